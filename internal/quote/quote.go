@@ -1,0 +1,56 @@
+// Package quote is the one place where users' names, text and types become DuckDB SQL, which is also the language of
+// expressions.
+package quote
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// Name quotes an identifier.
+func Name(name string) string {
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
+
+// Text quotes a string. A NUL byte would end the statement, so it is spelt as a call.
+func Text(text string) string {
+	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	if strings.Contains(text, "\x00") {
+		return "(" + strings.ReplaceAll(quoted, "\x00", "' || chr(0) || '") + ")"
+	}
+	return quoted
+}
+
+var scalarNames = map[types.Kind]string{
+	types.KindNull:      "INTEGER", // holds only NULL, which casts to any other type
+	types.KindBool:      "BOOLEAN",
+	types.KindInt:       "BIGINT",
+	types.KindFloat:     "DOUBLE",
+	types.KindText:      "VARCHAR",
+	types.KindBytes:     "BLOB",
+	types.KindDate:      "DATE",
+	types.KindTimestamp: "TIMESTAMP",
+	types.KindInterval:  "INTERVAL",
+}
+
+// Type names the DuckDB type that holds the values of t.
+func Type(t *types.Type) string {
+	switch t.Kind {
+	case types.KindDecimal:
+		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
+	case types.KindList:
+		return Type(t.Elem) + "[]"
+	case types.KindMap:
+		return "MAP(" + Type(t.Key) + ", " + Type(t.Elem) + ")"
+	case types.KindStruct:
+		fields := make([]string, len(t.Fields))
+		for i, f := range t.Fields {
+			fields[i] = Name(f.Name) + " " + Type(f.Type)
+		}
+		return "STRUCT(" + strings.Join(fields, ", ") + ")"
+	default:
+		return scalarNames[t.Kind]
+	}
+}

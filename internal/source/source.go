@@ -1,0 +1,25 @@
+// Package source describes the inputs of a plan, fully enough that any engine reads the same rows from them. Read
+// source.go first.
+package source
+
+import "github.com/wherefore-kernel/wherefore/internal/types"
+
+// Source is a table that a plan can scan: a *File or *Rows.
+type Source interface {
+	// Table is the name that qualifies its columns until As gives another. It may be empty.
+	Table() string
+	// Fields are its columns, whose names differ in more than letter case.
+	Fields() []types.Field
+}
+
+// Rows is a table held in Go.
+type Rows struct {
+	Columns []types.Field
+	Values  [][]any // one slice a row, in the forms that package types lists
+}
+
+// Table returns nothing, since Go values have no name.
+func (*Rows) Table() string { return "" }
+
+// Fields returns the columns.
+func (r *Rows) Fields() []types.Field { return r.Columns }

@@ -1,0 +1,74 @@
+package types
+
+import "slices"
+
+// IntDigits is the precision of the decimal that holds every integer.
+const IntDigits = 19
+
+// Common returns the type that values of both types convert to without a cast, if there is one.
+//
+// Numbers widen from integer to decimal to float, and dates to timestamps. Structs merge by field name, and a field
+// that one side lacks reads as NULL there. Text never mixes with another kind, since '9' > '10' but 9 < 10.
+func Common(a, b *Type) (*Type, bool) {
+	switch {
+	case b.Kind == KindNull || a.Equal(b):
+		return a, true
+	case a.Kind == KindNull:
+		return b, true
+	case a.Numeric() && b.Numeric():
+		return commonNumber(a, b)
+	case a.Temporal() && b.Temporal():
+		return Timestamp, true
+	case a.Kind != b.Kind:
+		return nil, false
+	case a.Kind == KindStruct:
+		return commonStruct(a, b)
+	}
+	elem, ok := Common(a.Elem, b.Elem)
+	if !ok {
+		return nil, false
+	}
+	if a.Kind == KindList {
+		return ListOf(elem), true
+	}
+	key, ok := Common(a.Key, b.Key)
+	return MapOf(key, elem), ok
+}
+
+func commonNumber(a, b *Type) (*Type, bool) {
+	if a.Kind == KindFloat || b.Kind == KindFloat {
+		return Float, true
+	}
+	a, b = AsDecimal(a), AsDecimal(b)
+	scale := max(a.Scale, b.Scale)
+	whole := max(a.Precision-a.Scale, b.Precision-b.Scale)
+	// The scale is kept at the cost of whole digits: too large a value is then an error, where rounding would be silent.
+	return DecimalOf(min(whole+scale, MaxPrecision), scale), true
+}
+
+// AsDecimal returns the decimal type that holds an integer or decimal type.
+func AsDecimal(t *Type) *Type {
+	if t.Kind == KindDecimal {
+		return t
+	}
+	return DecimalOf(IntDigits, 0)
+}
+
+func commonStruct(a, b *Type) (*Type, bool) {
+	fields := slices.Clone(a.Fields)
+	for i, f := range fields {
+		if other, both := b.Field(f.Name); both {
+			t, ok := Common(f.Type, other.Type)
+			if !ok {
+				return nil, false
+			}
+			fields[i].Type = t
+		}
+	}
+	for _, f := range b.Fields {
+		if _, both := a.Field(f.Name); !both {
+			fields = append(fields, f)
+		}
+	}
+	return StructOf(fields...), true
+}
