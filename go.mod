@@ -36,6 +36,7 @@ require (
 	github.com/tetratelabs/wazero v1.10.1 // indirect
 	github.com/traefik/yaegi v0.16.1 // indirect
 	github.com/zeebo/xxh3 v1.1.0 // indirect
+	go.yaml.in/yaml/v3 v3.0.5 // indirect
 	golang.org/x/exp v0.0.0-20260112195511-716be5621a96 // indirect
 	golang.org/x/image v0.21.0 // indirect
 	golang.org/x/mod v0.32.0 // indirect

@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/source"
+)
+
+// ReadOption settles something that Read would otherwise work out from the file.
+type ReadOption struct {
+	source string // the option as Go text
+	apply  func(*source.ReadOptions)
+}
+
+// Format names the format of a file whose extension does not: "csv", "tsv", "json", "jsonl" or "parquet".
+func Format(name string) ReadOption {
+	return ReadOption{fmt.Sprintf("engine.Format(%q)", name), func(o *source.ReadOptions) { o.Format = name }}
+}
+
+// Separator gives the text between the fields of a CSV file, such as ";" or "\t".
+func Separator(text string) ReadOption {
+	return ReadOption{fmt.Sprintf("engine.Separator(%q)", text), func(o *source.ReadOptions) { o.Separator = text }}
+}
+
+// Header says whether the first row of a CSV file names its columns. Without one they are column1, column2 and so on.
+func Header(present bool) ReadOption {
+	return ReadOption{fmt.Sprintf("engine.Header(%t)", present), func(o *source.ReadOptions) { o.Header = &present }}
+}
+
+// SkipRows gives the number of rows, blank ones included, above the table in a CSV file.
+func SkipRows(n int) ReadOption {
+	return ReadOption{fmt.Sprintf("engine.SkipRows(%d)", n), func(o *source.ReadOptions) { o.SkipRows = &n }}
+}
+
+// Encoding names the encoding of a CSV file that is not in UTF-8, such as "latin-1" or "utf-16".
+func Encoding(name string) ReadOption {
+	return ReadOption{fmt.Sprintf("engine.Encoding(%q)", name), func(o *source.ReadOptions) { o.Encoding = name }}
+}
+
+// DateFormat says how dates or timestamps are written, in strftime's notation: "%d/%m/%Y", "%m/%d/%Y %H:%M".
+func DateFormat(format string) ReadOption {
+	return ReadOption{fmt.Sprintf("engine.DateFormat(%q)", format), func(o *source.ReadOptions) { o.DateFormat = format }}
+}
+
+// DecimalMark says whether "." or "," starts the fraction of a number in a CSV file. The other may group thousands.
+func DecimalMark(mark string) ReadOption {
+	return ReadOption{fmt.Sprintf("engine.DecimalMark(%q)", mark), func(o *source.ReadOptions) { o.DecimalMark = mark }}
+}
+
+// NullWords lists the words that mean NULL in every column of a CSV file, as an empty field does. With no words,
+// only an empty field is NULL.
+func NullWords(words ...string) ReadOption {
+	words = append([]string{}, words...)
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = strconv.Quote(word)
+	}
+	return ReadOption{
+		"engine.NullWords(" + strings.Join(quoted, ", ") + ")",
+		func(o *source.ReadOptions) { o.NullWords = words },
+	}
+}
+
+// ColumnType gives a column its type: "text", "integer", "float", "decimal(15,2)", "boolean", "date" or "timestamp".
+// A value that the type cannot hold exactly is an error. It can be repeated.
+func ColumnType(column, typ string) ReadOption {
+	return ReadOption{fmt.Sprintf("engine.ColumnType(%q, %q)", column, typ), func(o *source.ReadOptions) {
+		o.ColumnTypes = append(o.ColumnTypes, source.ColumnType{Column: column, Type: typ})
+	}}
+}

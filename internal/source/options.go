@@ -1,0 +1,24 @@
+package source
+
+// ReadOptions is what the user asked of a file. The zero value of each field leaves the matter to the probe.
+type ReadOptions struct {
+	Format      string // as the user spelt it: "csv", "tsv", "json", "jsonl" or "parquet"
+	Separator   string
+	Header      *bool
+	SkipRows    *int
+	Encoding    string
+	DateFormat  string // in strftime's notation
+	DecimalMark string
+	NullWords   []string // empty but not nil when the user wants none
+	ColumnTypes []ColumnType
+}
+
+// ColumnType is the type that the user gave a column, in the user's words.
+type ColumnType struct {
+	Column, Type string
+}
+
+// WriteOptions is what the user asked of a written file.
+type WriteOptions struct {
+	KeepFormulas bool // leave CSV text as it is, even where a spreadsheet would run it
+}
