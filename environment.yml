@@ -1,0 +1,8 @@
+name: wherefore
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - jupyterlab>=4
+  - nbconvert>=7
