@@ -1,0 +1,216 @@
+package bind
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/nearest"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/syntax"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// synonyms maps the other names of a function to the plan's.
+var synonyms = map[string]plan.Op{
+	"~~": plan.OpLike, "like_escape": plan.OpLike, "~~*": plan.OpILike, "ilike_escape": plan.OpILike,
+	"**": "pow", "^": "pow", "power": "pow", "mod": "%", "ceiling": "ceil", "log": "log10",
+	"len": "length", "char_length": "length", "character_length": "length", "array_length": "length", "cardinality": "length",
+	"lcase": "lower", "ucase": "upper", "substr": "substring", "position": "strpos", "instr": "strpos",
+	"prefix": "starts_with", "^@": "starts_with", "suffix": "ends_with",
+	"split": "string_split", "str_split": "string_split", "string_to_array": "string_split",
+	"dayofmonth": "day", "weekofyear": "week", "datetrunc": "date_trunc", "datediff": "date_diff",
+	"list_contains": "contains", "array_contains": "contains", "list_has": "contains", "map_contains": "contains",
+	"list_concat": "||", "list_slice": "slice", "array_slice": "slice", "array_sort": "list_sort",
+	"array_distinct": "list_distinct", "mean": plan.OpAvg, "array_agg": plan.OpList,
+}
+
+// negations are the operators that the parser gives as functions, with the ones that they deny.
+var negations = map[string]plan.Op{
+	"!~~": plan.OpLike, "not_like_escape": plan.OpLike, "!~~*": plan.OpILike, "not_ilike_escape": plan.OpILike,
+}
+
+var dateParts = map[string]plan.Op{
+	"year": "year", "quarter": "quarter", "month": "month", "week": "week", "day": "day", "hour": "hour",
+	"minute": "minute", "second": "second", "dow": "dayofweek", "dayofweek": "dayofweek", "isodow": "isodow",
+	"doy": "dayofyear", "dayofyear": "dayofyear", "epoch": "epoch",
+}
+
+// clocks give another value on each run, so no repair or scenario could be checked against the query.
+var clocks = []string{"now", "today", "current_date", "current_timestamp", "current_time", "localtimestamp", "random", "uuid"}
+
+func errClock(name string) error {
+	return fmt.Errorf("%s changes from run to run; compute the value in Go and pass it as an argument", name)
+}
+
+var known = plan.Functions()
+
+func (s *Scope) function(e *syntax.Expr) (*plan.Expr, error) {
+	name := strings.ToLower(e.Function)
+	switch {
+	case e.Schema != "" && e.Schema != "main":
+		return nil, fmt.Errorf("write %s(%s, ...) for %s.%s(...)", name, e.Schema, e.Schema, name)
+	case len(e.OrderBy.Orders) > 0 || e.Export:
+		return nil, fmt.Errorf("ORDER BY and EXPORT_STATE in %s are not supported; list gives its members in ascending order", name)
+	case name != "struct_pack" && slices.ContainsFunc(e.Children, func(arg *syntax.Expr) bool { return arg.Alias != "" }):
+		return nil, fmt.Errorf("%s takes no named arguments", name)
+	}
+	bound, err := s.named(name, e.Children)
+	if err != nil || !e.Distinct && e.Filter == nil {
+		return bound, err
+	}
+	if !plan.IsAggregate(bound) {
+		return nil, fmt.Errorf("%s is not an aggregate, so it takes neither DISTINCT nor FILTER", name)
+	}
+	if e.Filter != nil {
+		if bound, err = s.filtered(bound, e.Filter); err != nil {
+			return nil, err
+		}
+	}
+	bound.Distinct = e.Distinct
+	return bound, nil
+}
+
+// filtered moves an aggregate's FILTER into its argument. That is sound because aggregates skip NULLs; list does not.
+func (s *Scope) filtered(call *plan.Expr, filter *syntax.Expr) (*plan.Expr, error) {
+	condition, err := s.Expr(filter)
+	if err != nil {
+		return nil, err
+	}
+	op, value := plan.OpCount, plan.Int(1)
+	switch call.Op {
+	case plan.OpList:
+		return nil, errors.New("FILTER on list is not supported; use list_filter on its result")
+	case plan.OpCountRows:
+	default:
+		op, value = call.Op, call.Args[0]
+	}
+	if value, err = plan.Call(plan.OpCase, condition, value, plan.Literal(nil, types.Null)); err != nil {
+		return nil, err
+	}
+	return plan.Call(op, value)
+}
+
+func (s *Scope) named(name string, parts []*syntax.Expr) (*plan.Expr, error) {
+	if op, ok := negations[name]; ok {
+		return negate(s.call(op, parts...))
+	}
+	switch {
+	case slices.Contains(clocks, name):
+		return nil, errClock(name)
+	case name == "-" && len(parts) == 1:
+		return s.call(plan.OpNegate, parts...)
+	case name == "+" && len(parts) == 1:
+		return s.Expr(parts[0])
+	case name == "count" && len(parts) == 0:
+		return s.call(plan.OpCountRows)
+	case name == "contains" && len(parts) == 2 && parts[0].Class == "ARGUMENT":
+		args, err := s.Exprs(parts...)
+		if err != nil {
+			return nil, err
+		}
+		return contains(args[0], args[1])
+	}
+	switch name {
+	case "struct_pack":
+		return s.structure(parts)
+	case "struct_extract", "list_extract", "list_element", "array_extract", "map_extract_value":
+		return s.extract(parts)
+	case "date_part", "datepart":
+		return s.datePart(parts)
+	case "list_filter", "list_transform":
+		return s.withLambda(plan.Op(name), parts)
+	case "unnest":
+		return nil, errors.New("unnest cannot stand inside an expression; use Explode")
+	case "row":
+		return nil, errors.New("a row needs names for its fields: write {a: x, b: y}")
+	}
+	op, ok := synonyms[name]
+	if !ok {
+		op = plan.Op(name)
+	}
+	if !slices.Contains(known, op) {
+		return nil, unknownFunction(name)
+	}
+	bound, err := s.call(op, parts...)
+	if err == nil && (op == "date_trunc" || op == "date_diff") {
+		err = checkUnit(bound.Args[0])
+	}
+	return bound, err
+}
+
+func unknownFunction(name string) error {
+	names := slices.Sorted(maps.Keys(synonyms))
+	for _, op := range known {
+		names = append(names, string(op))
+	}
+	if near, ok := nearest.Name(name, names); ok {
+		return fmt.Errorf("the function %s is not supported; did you mean %s?", name, near)
+	}
+	return fmt.Errorf("the function %s is not supported", name)
+}
+
+var units = []string{"year", "quarter", "month", "week", "day", "hour", "minute", "second"}
+
+func unit(e *plan.Expr) string {
+	text, _ := e.Value.(string)
+	return strings.TrimSuffix(strings.ToLower(text), "s")
+}
+
+func checkUnit(e *plan.Expr) error {
+	if !slices.Contains(units, unit(e)) {
+		return fmt.Errorf("the unit must be a constant: one of '%s'", strings.Join(units, "', '"))
+	}
+	return nil
+}
+
+func (s *Scope) datePart(parts []*syntax.Expr) (*plan.Expr, error) {
+	args, err := s.Exprs(parts...)
+	if err != nil {
+		return nil, err
+	}
+	if len(args) != 2 || dateParts[unit(args[0])] == "" {
+		return nil, fmt.Errorf("the part of a date must be a constant: one of %s", strings.Join(slices.Sorted(maps.Keys(dateParts)), ", "))
+	}
+	return plan.Call(dateParts[unit(args[0])], args[1])
+}
+
+func (s *Scope) structure(parts []*syntax.Expr) (*plan.Expr, error) {
+	values, err := s.Exprs(parts...)
+	if err != nil {
+		return nil, err
+	}
+	names := make([]string, len(parts))
+	for i, part := range parts {
+		if names[i] = part.Alias; part.Alias == "" && part.Class == "COLUMN_REF" {
+			names[i] = part.Names[len(part.Names)-1]
+		}
+		if names[i] == "" {
+			return nil, errors.New("each field of a struct needs a name: write {a: x, b: y}")
+		}
+	}
+	return plan.Struct(names, values)
+}
+
+func (s *Scope) withLambda(op plan.Op, parts []*syntax.Expr) (*plan.Expr, error) {
+	if len(parts) != 2 || parts[1].Class != "LAMBDA" || len(parts[1].Parameters.Names) != 1 {
+		return s.call(op, parts...) // which says what is wrong
+	}
+	list, err := s.Expr(parts[0])
+	if err != nil {
+		return nil, err
+	}
+	member := plan.Member(list.Type)
+	if member == nil {
+		return nil, fmt.Errorf("%s is %s, not a list", list.Describe(), list.Type.Brief())
+	}
+	parameter := plan.NewColumn(parts[1].Parameters.Names[0], member)
+	inner := &Scope{Columns: []plan.Column{parameter}, Outer: s, Args: s.Args, Special: s.Special}
+	body, err := inner.Expr(parts[1].Body)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Call(op, list, plan.Lambda(parameter, body))
+}

@@ -1,0 +1,149 @@
+package plan
+
+import (
+	"errors"
+
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// narrowPrecision is the most digits that fit a machine word. Arithmetic on narrow decimals stays narrow, and so fast,
+// and a result that does not fit fails the query.
+const narrowPrecision = 18
+
+// numbers converts two operands to one kind. Decimals keep their own scales, and the type returned is nil for them.
+func numbers(args []*Expr) ([]*Expr, *types.Type, error) {
+	if len(args) != 2 {
+		return nil, nil, errArity
+	}
+	for _, arg := range args {
+		if !arg.Type.Numeric() && arg.Type.Kind != types.KindNull {
+			return nil, nil, unfit(arg)
+		}
+	}
+	unified, t, err := unify(args)
+	if err != nil || t.Kind != types.KindDecimal {
+		return unified, t, err
+	}
+	return []*Expr{coerce(args[0], narrow(args[0])), coerce(args[1], narrow(args[1]))}, nil, nil
+}
+
+func decimalResult(precision, scale int, a, b *types.Type) *types.Type {
+	if max(a.Precision, b.Precision) <= narrowPrecision && scale < narrowPrecision {
+		precision = min(precision, narrowPrecision)
+	}
+	return types.DecimalOf(min(precision, types.MaxPrecision), scale)
+}
+
+func sum(op Op) signature {
+	return func(args []*Expr) ([]*Expr, *types.Type, error) {
+		if len(args) == 2 && (calendar(args[0].Type) || calendar(args[1].Type)) {
+			return dateSum(op, args[0], args[1])
+		}
+		args, t, err := numbers(args)
+		if err != nil || t != nil {
+			return args, t, err
+		}
+		a, b := args[0].Type, args[1].Type
+		scale := max(a.Scale, b.Scale)
+		return args, decimalResult(scale+max(a.Precision-a.Scale, b.Precision-b.Scale)+1, scale, a, b), nil
+	}
+}
+
+func calendar(t *types.Type) bool { return t.Temporal() || t.Kind == types.KindInterval }
+
+// dateSum types a date moved by days, a moment moved by an interval, and the days between two dates.
+func dateSum(op Op, a, b *Expr) ([]*Expr, *types.Type, error) {
+	if op == OpAdd && (b.Type.Temporal() || a.Type.Kind == types.KindInterval) {
+		a, b = b, a
+	}
+	args := []*Expr{a, b}
+	switch {
+	case a.Type.Kind == types.KindInterval && b.Type.Kind == types.KindInterval:
+		return args, types.Interval, nil
+	case b.Type.Kind == types.KindInterval:
+		return fixed(types.Timestamp, types.Timestamp, types.Interval)(args)
+	case a.Type.Kind == types.KindDate && (b.Type.Kind == types.KindInt || b.Type.Kind == types.KindNull):
+		return fixed(types.Date, types.Date, types.Int)(args)
+	case op == OpSub && a.Type.Kind != types.KindTimestamp && b.Type.Kind != types.KindTimestamp:
+		return fixed(types.Int, types.Date, types.Date)(args)
+	default:
+		return nil, nil, errors.New("move a timestamp by an INTERVAL, and measure between two with date_diff('second', start, end)")
+	}
+}
+
+func product(args []*Expr) ([]*Expr, *types.Type, error) {
+	if len(args) == 2 && args[0].Type.Kind == types.KindInterval {
+		return fixed(types.Interval, types.Interval, types.Int)(args)
+	}
+	if len(args) == 2 && args[1].Type.Kind == types.KindInterval {
+		return fixed(types.Interval, types.Int, types.Interval)(args)
+	}
+	args, t, err := numbers(args)
+	if err != nil || t != nil {
+		return args, t, err
+	}
+	a, b := args[0].Type, args[1].Type
+	if a.Scale+b.Scale > types.MaxPrecision {
+		return nil, nil, errors.New("the product has more than 38 digits after the point; cast a factor to DOUBLE")
+	}
+	return args, decimalResult(a.Precision+b.Precision, a.Scale+b.Scale, a, b), nil
+}
+
+func quotient(args []*Expr) ([]*Expr, *types.Type, error) {
+	return fixed(types.Int, types.Int, types.Int)(args)
+}
+
+func remainder(args []*Expr) ([]*Expr, *types.Type, error) {
+	if _, _, err := numbers(args); err != nil {
+		return nil, nil, err
+	}
+	return unify(args)
+}
+
+var sameNumber = unary(func(t *types.Type) *types.Type {
+	if t.Numeric() || t.Kind == types.KindNull || t.Kind == types.KindInterval {
+		return t
+	}
+	return nil
+})
+
+// rounding is the signature of functions that drop digits. With two arguments, the second counts the digits kept.
+func rounding(most int) signature {
+	return func(args []*Expr) ([]*Expr, *types.Type, error) {
+		if len(args) == 0 || len(args) > most {
+			return nil, nil, errArity
+		}
+		t, digits := args[0].Type, int64(0)
+		if !t.Numeric() && t.Kind != types.KindNull {
+			return nil, nil, unfit(args[0])
+		}
+		if len(args) == 2 {
+			var ok bool
+			if digits, ok = args[1].Value.(int64); !ok {
+				return nil, nil, errors.New("the count of digits must be an integer constant")
+			}
+		}
+		if t.Kind == types.KindDecimal {
+			t = types.DecimalOf(t.Precision, int(max(0, min(int64(t.Scale), digits))))
+		}
+		return args, t, nil
+	}
+}
+
+func sumOf(t *types.Type) *types.Type {
+	switch t.Kind {
+	case types.KindDecimal:
+		return types.DecimalOf(types.MaxPrecision, t.Scale)
+	case types.KindInt, types.KindFloat, types.KindNull:
+		return t
+	default:
+		return nil
+	}
+}
+
+func meanOf(t *types.Type) *types.Type {
+	if sumOf(t) == nil {
+		return nil
+	}
+	return types.Float
+}

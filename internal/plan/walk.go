@@ -1,0 +1,137 @@
+package plan
+
+import (
+	"iter"
+	"slices"
+)
+
+// All visits the expression and then everything inside it.
+func (e *Expr) All() iter.Seq[*Expr] {
+	return func(yield func(*Expr) bool) { e.visit(yield) }
+}
+
+func (e *Expr) visit(yield func(*Expr) bool) bool {
+	if !yield(e) {
+		return false
+	}
+	for _, arg := range e.Args {
+		if !arg.visit(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Has reports whether the expression or any part of it passes the test.
+func (e *Expr) Has(test func(*Expr) bool) bool {
+	return !e.visit(func(part *Expr) bool { return !test(part) })
+}
+
+// Reads lists the columns that the expression reads, in order and once each. A lambda's parameter is not one.
+func (e *Expr) Reads() []ID {
+	var ids []ID
+	seen := map[ID]bool{}
+	for part := range e.All() {
+		if part.Op == OpColumn && !seen[part.Column] {
+			ids = append(ids, part.Column)
+		}
+		seen[part.Column] = true
+	}
+	return ids
+}
+
+// Rewrite replaces each outermost part for which replace gives an expression, and derives the types above it again.
+// It fails if the result is ill typed.
+func (e *Expr) Rewrite(replace func(*Expr) (*Expr, error)) (*Expr, error) {
+	if replaced, err := replace(e); replaced != nil || err != nil {
+		return replaced, err
+	}
+	args := make([]*Expr, len(e.Args))
+	for i, arg := range e.Args {
+		var err error
+		if args[i], err = arg.Rewrite(replace); err != nil {
+			return nil, err
+		}
+	}
+	if slices.Equal(args, e.Args) {
+		return e, nil
+	}
+	return e.WithArgs(args...)
+}
+
+// WithArgs rebuilds the expression over other arguments.
+func (e *Expr) WithArgs(args ...*Expr) (*Expr, error) {
+	var rebuilt *Expr
+	var err error
+	switch {
+	case e.Implicit:
+		return args[0], nil // the parent casts it again if it must
+	case e.Op == OpField:
+		rebuilt, err = Field(args[0], e.Name)
+	case e.Op == OpCast || e.Op == OpTryCast:
+		rebuilt, err = cast(e.Op, args[0], e.Type)
+	case e.Op == OpStruct:
+		names := make([]string, len(args))
+		for i, f := range e.Type.Fields {
+			names[i] = f.Name
+		}
+		rebuilt, err = Struct(names, args)
+	case e.Op == OpLambda:
+		rebuilt = Lambda(Column{ID: e.Column, Name: e.Name}, args[0])
+	case e.Op == OpVariable:
+		rebuilt = Variable(e.Name, args, e.Value, e.Type)
+	default:
+		rebuilt, err = Call(e.Op, args...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	rebuilt = rebuilt.At(e.Span)
+	rebuilt.Distinct, rebuilt.Naming = e.Distinct, e.Naming
+	return rebuilt, nil
+}
+
+// Nodes visits the plan's nodes, each after its inputs.
+func Nodes(root Node) iter.Seq[Node] {
+	return func(yield func(Node) bool) { visitNode(root, yield) }
+}
+
+func visitNode(n Node, yield func(Node) bool) bool {
+	for _, input := range n.Inputs() {
+		if !visitNode(input, yield) {
+			return false
+		}
+	}
+	return yield(n)
+}
+
+// Operator is one thing that the user wrote: a vertex of the plan's graph.
+type Operator struct {
+	Origin
+	ID     int   // from 1, with every operator after its inputs
+	Inputs []int // the IDs of the operators that feed it
+}
+
+// Operators returns the plan's graph. Nodes of one origin make one operator, and nodes without an origin none.
+func Operators(root Node) []Operator {
+	var operators []Operator
+	ids := map[Origin]int{}
+	var number func(Node) []int
+	number = func(n Node) []int {
+		var inputs []int
+		for _, input := range n.Inputs() {
+			inputs = append(inputs, number(input)...)
+		}
+		origin := n.Origin()
+		if !origin.Known() {
+			return inputs
+		}
+		if ids[origin] == 0 {
+			ids[origin] = len(operators) + 1
+			operators = append(operators, Operator{Origin: origin, ID: ids[origin], Inputs: inputs})
+		}
+		return []int{ids[origin]}
+	}
+	number(root)
+	return operators
+}

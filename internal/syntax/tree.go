@@ -1,0 +1,161 @@
+package syntax
+
+import (
+	"encoding/json"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+)
+
+// Expr is a node of DuckDB's unbound expression tree. Which fields are set depends on its Class.
+type Expr struct {
+	Class    string
+	Type     string
+	Alias    string
+	Location uint64 `json:"query_location"`
+
+	Names []string `json:"column_names"` // COLUMN_REF
+	Value *Value   // CONSTANT
+
+	Function string `json:"function_name"` // FUNCTION
+	Schema   string
+	Distinct bool
+	Filter   *Expr
+	OrderBy  Modifier `json:"order_bys"`
+	Export   bool     `json:"export_state"`
+
+	Children            []*Expr // FUNCTION, OPERATOR and CONJUNCTION
+	Left, Right         *Expr   // COMPARISON
+	Input, Lower, Upper *Expr   // BETWEEN
+
+	Child    *Expr       // CAST, and the value that a SUBQUERY is compared with
+	CastType LogicalType `json:"cast_type"`
+	TryCast  bool        `json:"try_cast"`
+
+	Checks []struct {
+		When *Expr `json:"when_expr"`
+		Then *Expr `json:"then_expr"`
+	} `json:"case_checks"` // CASE
+	Else *Expr `json:"else_expr"`
+
+	Parameters *Expr `json:"lhs"` // LAMBDA
+	Body       *Expr `json:"expr"`
+
+	Table            string            `json:"relation_name"` // STAR
+	Exclude          []string          `json:"exclude_list"`
+	QualifiedExclude []json.RawMessage `json:"qualified_exclude_list"`
+	Replace          []json.RawMessage `json:"replace_list"`
+	Rename           []json.RawMessage `json:"rename_list"`
+	Columns          bool
+
+	Subquery     json.RawMessage // SUBQUERY
+	SubqueryType string          `json:"subquery_type"`
+	Comparison   string          `json:"comparison_type"`
+
+	// Span is set by Place. It is exact for a column, for a condition, and for a whole operand of a comparison; for a
+	// part of an operand it may be as wide as the operand.
+	Span plan.Span `json:"-"`
+	// Argument is the n of $n, set by Place. The Class is then ARGUMENT.
+	Argument int `json:"-"`
+}
+
+// Value is a constant as the parser serialises it.
+type Value struct {
+	Type  LogicalType
+	Null  bool `json:"is_null"`
+	Value json.RawMessage
+}
+
+// LogicalType is a type as the parser serialises it.
+type LogicalType struct {
+	ID   string
+	Info struct {
+		Width, Scale int
+		Child        *LogicalType `json:"child_type"`
+		Name         string
+	} `json:"type_info"`
+}
+
+// Modifier is an ORDER BY, or another clause that follows a select list.
+type Modifier struct {
+	Type   string
+	Orders []Order
+}
+
+// Order is one key of an ORDER BY.
+type Order struct {
+	Type       string // ASCENDING, DESCENDING or ORDER_DEFAULT
+	Nulls      string `json:"null_order"`
+	Expression *Expr
+}
+
+// Parts lists the expressions directly inside e.
+func (e *Expr) Parts() []*Expr {
+	var parts []*Expr
+	add := func(exprs ...*Expr) {
+		for _, part := range exprs {
+			if part != nil {
+				parts = append(parts, part)
+			}
+		}
+	}
+	add(e.Children...)
+	add(e.Left, e.Right, e.Input, e.Lower, e.Upper, e.Child, e.Parameters, e.Body, e.Filter)
+	for _, check := range e.Checks {
+		add(check.When, check.Then)
+	}
+	add(e.Else)
+	return parts
+}
+
+// clauses are the words that would take a builder's argument past its own clause.
+var clauses = []string{
+	"FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "FETCH", "UNION", "EXCEPT", "INTERSECT", "QUALIFY",
+	"WINDOW", "USING", "INTO", ";",
+}
+
+// fragment parses text that must stay inside the clause that prefix opens.
+func (t *Text) fragment(prefix string, tree any) error {
+	for i, token := range t.Tokens {
+		stray := t.keyIn(i, clauses...) && t.Key(i-1) != "DISTINCT" && t.Key(i-1) != "AS" || i == 0 && t.keyIn(i, "DISTINCT", "ALL")
+		if token.Inside < 0 && stray {
+			return Errorf(token.Span, "%s cannot stand in an expression; if it is a name, put it in double quotes", token.Key)
+		}
+	}
+	return t.Parse(prefix, tree)
+}
+
+// Items parses the text as a select list.
+func (t *Text) Items() ([]*Expr, error) {
+	var tree struct {
+		Items []*Expr `json:"select_list"`
+	}
+	if err := t.fragment("SELECT ", &tree); err != nil {
+		return nil, err
+	}
+	return tree.Items, t.Place(tree.Items...)
+}
+
+// Expression parses the text as one expression, with no alias.
+func (t *Text) Expression() (*Expr, error) {
+	var tree struct {
+		Where *Expr `json:"where_clause"`
+	}
+	if err := t.fragment("SELECT 1 WHERE ", &tree); err != nil {
+		return nil, err
+	}
+	return tree.Where, t.Place(tree.Where)
+}
+
+// Orders parses the text as the keys of an ORDER BY.
+func (t *Text) Orders() ([]Order, error) {
+	var tree struct{ Modifiers []Modifier }
+	if err := t.fragment("SELECT 1 ORDER BY ", &tree); err != nil {
+		return nil, err
+	}
+	for _, order := range tree.Modifiers[0].Orders {
+		if err := t.Place(order.Expression); err != nil {
+			return nil, err
+		}
+	}
+	return tree.Modifiers[0].Orders, nil
+}
