@@ -122,6 +122,12 @@ func (s *Scope) named(name string, parts []*syntax.Expr) (*plan.Expr, error) {
 		return s.datePart(parts)
 	case "list_filter", "list_transform":
 		return s.withLambda(plan.Op(name), parts)
+	case "invalid_literal": // what engine.Lit gives for a value that it cannot quote
+		why, err := s.call("concat", parts...)
+		if err != nil {
+			return nil, err
+		}
+		return nil, fmt.Errorf("engine.Lit: %v", why.Args[0].Value)
 	case "unnest":
 		return nil, errors.New("unnest cannot stand inside an expression; use Explode")
 	case "row":

@@ -21,7 +21,7 @@ func (g *Grouping) Lift(e *plan.Expr, free func(plan.ID) bool) (*plan.Expr, erro
 		if plan.IsAggregate(part) {
 			call := plan.Compute(string(part.Op), part)
 			g.Calls = append(g.Calls, call)
-			return call.Ref().At(part.Span), nil
+			return lifted(call, part), nil
 		}
 		if len(part.Reads()) == 0 {
 			return nil, nil
@@ -31,7 +31,7 @@ func (g *Grouping) Lift(e *plan.Expr, free func(plan.ID) bool) (*plan.Expr, erro
 				if part.Span.Known() && part.Span != key.Expr.Span {
 					g.Keys[i].Echoes = append(g.Keys[i].Echoes, part)
 				}
-				return key.Ref().At(part.Span), nil
+				return lifted(key, part), nil
 			}
 		}
 		if part.Op == plan.OpColumn && slices.Contains(reads, part.Column) && (free == nil || !free(part.Column)) {
@@ -39,4 +39,10 @@ func (g *Grouping) Lift(e *plan.Expr, free func(plan.ID) bool) (*plan.Expr, erro
 		}
 		return nil, nil
 	})
+}
+
+func lifted(item plan.Item, spelt *plan.Expr) *plan.Expr {
+	ref := item.Ref().At(spelt.Span)
+	ref.Lifted = true
+	return ref
 }

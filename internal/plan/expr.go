@@ -78,6 +78,7 @@ type Expr struct {
 	Distinct bool   // an aggregate over distinct values
 	Implicit bool   // a cast that the user did not write
 	Span     Span   // where the user wrote it, if they did
+	Lifted   bool   // a column that stands for what its span spells: a key or an aggregate computed below
 	Naming   bool   // a path that stands alone as a result column, and so names it
 }
 

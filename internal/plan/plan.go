@@ -6,6 +6,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -88,6 +89,7 @@ func Keep(columns ...Column) []Item {
 // one Agg, or the two uses of a frame that is joined to itself. The zero Origin marks a node that nobody wrote.
 type Origin struct {
 	Kind     string // the builder's name
+	Label    string // its fuller name, if it has one: LeftJoin for a Join
 	Text     string
 	Position site.Position
 	Call     any  // the builder call, whose arguments the spans in the node refer to
@@ -96,6 +98,9 @@ type Origin struct {
 
 // Known reports whether the user wrote the node.
 func (o Origin) Known() bool { return o.Kind != "" }
+
+// Name returns the origin's label, or else its kind.
+func (o Origin) Name() string { return cmp.Or(o.Label, o.Kind) }
 
 // Node is an operator of the algebra. The types in nodes.go are all there are.
 type Node interface {

@@ -104,34 +104,3 @@ func visitNode(n Node, yield func(Node) bool) bool {
 	}
 	return yield(n)
 }
-
-// Operator is one thing that the user wrote: a vertex of the plan's graph.
-type Operator struct {
-	Origin
-	ID     int   // from 1, with every operator after its inputs
-	Inputs []int // the IDs of the operators that feed it
-}
-
-// Operators returns the plan's graph. Nodes of one origin make one operator, and nodes without an origin none.
-func Operators(root Node) []Operator {
-	var operators []Operator
-	ids := map[Origin]int{}
-	var number func(Node) []int
-	number = func(n Node) []int {
-		var inputs []int
-		for _, input := range n.Inputs() {
-			inputs = append(inputs, number(input)...)
-		}
-		origin := n.Origin()
-		if !origin.Known() {
-			return inputs
-		}
-		if ids[origin] == 0 {
-			ids[origin] = len(operators) + 1
-			operators = append(operators, Operator{Origin: origin, ID: ids[origin], Inputs: inputs})
-		}
-		return []int{ids[origin]}
-	}
-	number(root)
-	return operators
-}

@@ -1,0 +1,172 @@
+// Package duck is the embedded backend: it runs plans on DuckDB. Read duck.go first.
+package duck
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/duckdb/duckdb-go/v2"
+	"github.com/google/uuid"
+
+	"github.com/wherefore-kernel/wherefore/engine/internal/files"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+)
+
+// Backend is an in-memory DuckDB, which starts when it is first needed. The zero value is ready to use.
+type Backend struct {
+	mu     sync.Mutex
+	engine *engine
+	closed bool
+}
+
+type engine struct {
+	db     *sql.DB
+	prober *files.Prober
+	tables tables
+}
+
+func (b *Backend) start(ctx context.Context) (*engine, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed {
+		return nil, errors.New("the session is closed")
+	}
+	if b.engine != nil {
+		return b.engine, nil
+	}
+	connector, err := duckdb.NewConnector("?autoinstall_known_extensions=false&autoload_known_extensions=false", nil)
+	if err != nil {
+		return nil, fmt.Errorf("starting DuckDB: %w", err)
+	}
+	db := sql.OpenDB(connector)
+	// DuckDB makes the spill folder only if it needs one, and removes it when it closes.
+	spill := filepath.Join(os.TempDir(), "wherefore-"+uuid.NewString())
+	settings := "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL temp_directory = " + quote.Text(spill) +
+		"; SET GLOBAL max_expression_depth = 10000"
+	if _, err := db.ExecContext(ctx, settings); err != nil {
+		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), db.Close())
+	}
+	b.engine = &engine{db: db, prober: files.NewProber(db)}
+	return b.engine, nil
+}
+
+// Close frees the engine. It can be called again.
+func (b *Backend) Close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.closed = true
+	if b.engine == nil {
+		return nil
+	}
+	return b.engine.db.Close()
+}
+
+// Probe settles how the files at a path are read.
+func (b *Backend) Probe(ctx context.Context, path string, options source.ReadOptions) (*source.File, error) {
+	e, err := b.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return e.prober.Probe(ctx, path, options)
+}
+
+// SQL returns a statement that runs in any DuckDB.
+func (*Backend) SQL(root plan.Node) (string, error) { return sqlgen.Select(sqlgen.DuckDB{}, root), nil }
+
+// run gives the plan's statement to do, and explains its failure.
+func (b *Backend) run(ctx context.Context, root plan.Node, do func(db *sql.DB, statement string) error) error {
+	e, err := b.start(ctx)
+	if err != nil {
+		return err
+	}
+	dialect := sqlgen.DuckDB{Loaded: map[*source.Rows]string{}}
+	var scanned []*source.File
+	for node := range plan.Nodes(root) {
+		scan, ok := node.(*plan.Scan)
+		if !ok {
+			continue
+		}
+		switch from := scan.Source.(type) {
+		case *source.File:
+			scanned = append(scanned, from)
+		case *source.Rows:
+			if dialect.Loaded[from], err = e.tables.load(ctx, e.db, from); err != nil {
+				return explain(ctx, err, nil)
+			}
+		}
+	}
+	err = do(e.db, sqlgen.Select(dialect, root))
+	runtime.KeepAlive(root) // a loaded table is dropped once its rows are garbage
+	return explain(ctx, err, scanned)
+}
+
+// explain leaves out the generated SQL, which means nothing to the user.
+func explain(ctx context.Context, err error, scanned []*source.File) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	err = files.Explain(err, scanned)
+	if raw, ok := errors.AsType[*duckdb.Error](err); ok && raw.Error() == err.Error() {
+		message, _, _ := strings.Cut(raw.Msg, "\n\nLINE ")
+		return errors.New("the query failed: " + message)
+	}
+	return err
+}
+
+// Query passes each row of the result to yield.
+func (b *Backend) Query(ctx context.Context, root plan.Node, most int, yield func(row []any) error) error {
+	return b.run(ctx, root, func(db *sql.DB, statement string) (err error) {
+		if most > 0 {
+			statement = fmt.Sprintf("SELECT * FROM (%s) LIMIT %d", statement, most)
+		}
+		rows, err := db.QueryContext(ctx, statement)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, rows.Close()) }()
+		columns := plan.Visible(root.Columns())
+		targets := make([]any, len(columns))
+		for rows.Next() {
+			row := make([]any, len(columns))
+			for i := range row {
+				targets[i] = &row[i]
+			}
+			if err := rows.Scan(targets...); err != nil {
+				return err
+			}
+			for i, c := range columns {
+				if row[i], err = decode(row[i], c.Type); err != nil {
+					return fmt.Errorf("column %q: %w", c.Name, err)
+				}
+			}
+			if err := yield(row); err != nil {
+				return err
+			}
+		}
+		return rows.Err()
+	})
+}
+
+// Write stores the result in a file.
+func (b *Backend) Write(ctx context.Context, root plan.Node, path string, options source.WriteOptions) error {
+	columns, err := plan.Result(root)
+	if err != nil {
+		return err
+	}
+	return b.run(ctx, root, func(db *sql.DB, statement string) error {
+		return files.Write(ctx, db, statement, columns, path, options)
+	})
+}

@@ -1,0 +1,86 @@
+package duck
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"weak"
+
+	"github.com/duckdb/duckdb-go/v2"
+
+	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+)
+
+// tables holds Go rows in DuckDB, each set for as long as a frame refers to it.
+type tables struct {
+	mu     sync.Mutex
+	names  map[weak.Pointer[source.Rows]]string
+	loaded int
+}
+
+// load returns the name of the table that holds the rows, and fills it on first use.
+func (t *tables) load(ctx context.Context, db *sql.DB, rows *source.Rows) (string, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	key := weak.Make(rows)
+	if name, ok := t.names[key]; ok {
+		return name, nil
+	}
+	t.loaded++
+	name := fmt.Sprintf("go_rows_%d", t.loaded)
+	// A table that cannot be dropped went with its database.
+	drop := func() { _, _ = db.ExecContext(context.WithoutCancel(ctx), "DROP TABLE IF EXISTS "+name) }
+	if err := fill(ctx, db, name, rows); err != nil {
+		drop()
+		return "", err
+	}
+	if t.names == nil {
+		t.names = map[weak.Pointer[source.Rows]]string{}
+	}
+	t.names[key] = name
+	runtime.AddCleanup(rows, func(key weak.Pointer[source.Rows]) {
+		t.mu.Lock()
+		delete(t.names, key)
+		t.mu.Unlock()
+		drop()
+	}, key)
+	return name, nil
+}
+
+func fill(ctx context.Context, db *sql.DB, name string, rows *source.Rows) (err error) {
+	columns := make([]string, len(rows.Columns))
+	for i, c := range rows.Columns {
+		columns[i] = quote.Name(c.Name) + " " + quote.Type(c.Type)
+	}
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, conn.Close()) }()
+	if _, err := conn.ExecContext(ctx, "CREATE TABLE "+name+" ("+strings.Join(columns, ", ")+")"); err != nil {
+		return err
+	}
+	return conn.Raw(func(raw any) (err error) {
+		appender, err := duckdb.NewAppenderFromConn(raw.(driver.Conn), "", name)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, appender.Close()) }()
+		encoded := make([]driver.Value, len(columns))
+		for _, row := range rows.Values {
+			for i, value := range row {
+				encoded[i] = encode(value, rows.Columns[i].Type)
+			}
+			if err := errors.Join(ctx.Err(), appender.AppendRow(encoded...)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// Schema describes a result.
+type Schema struct {
+	Columns []Field
+	Notes   []string // the judgements made in reading the files, such as a title that was skipped
+}
+
+// Field is a column, or a field of a struct.
+type Field struct {
+	Name string
+	// Type is boolean, integer, decimal(p,s), float, text, bytes, date, timestamp, struct, list<T> or map<K, V>. It is
+	// null where the data holds no value to tell.
+	Type string
+	// Fields are those of a struct, or of the structs that a list or a map holds.
+	Fields []Field
+}
+
+// Schema returns the result's columns. It reads no more than it needs to know the files' types.
+func (f *Frame) Schema(ctx context.Context) (Schema, error) {
+	root, columns, err := f.inner().Result(ctx)
+	if err != nil {
+		return Schema{}, err
+	}
+	schema := Schema{Columns: describe(columns)}
+	for node := range plan.Nodes(root) {
+		scan, ok := node.(*plan.Scan)
+		if !ok {
+			continue
+		}
+		if file, ok := scan.Source.(*source.File); ok {
+			for _, note := range file.Notes {
+				if note = scan.Origin().Text + ": " + note; !slices.Contains(schema.Notes, note) {
+					schema.Notes = append(schema.Notes, note)
+				}
+			}
+		}
+	}
+	return schema, nil
+}
+
+func describe(fields []types.Field) []Field {
+	var described []Field
+	for _, f := range fields {
+		inner := f.Type
+		for inner.Elem != nil {
+			inner = inner.Elem
+		}
+		described = append(described, Field{Name: f.Name, Type: f.Type.Brief(), Fields: describe(inner.Fields)})
+	}
+	return described
+}
+
+// String lists the columns as an indented tree, and then the notes.
+func (s Schema) String() string {
+	var lines []string
+	var add func(indent string, fields []Field)
+	add = func(indent string, fields []Field) {
+		for _, f := range fields {
+			lines = append(lines, indent+f.Name+": "+f.Type)
+			add(indent+"  ", f.Fields)
+		}
+	}
+	add("", s.Columns)
+	for _, note := range s.Notes {
+		lines = append(lines, "Note: "+note)
+	}
+	return strings.Join(lines, "\n")
+}

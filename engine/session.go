@@ -1,0 +1,106 @@
+// Package engine builds and runs queries over nested data.
+//
+// A [Session] reads files and Go values into a [Frame]. Builders make new frames and run nothing; actions such as
+// [Frame.Collect] run the query. Builders never fail: the first mistake comes back from the action, with the line of
+// the call that made it. Expressions are SQL, and names match in any letter case.
+//
+// Read session.go first, then frame.go and actions.go.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/engine/internal/duck"
+	"github.com/wherefore-kernel/wherefore/internal/govalue"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+)
+
+// Session is an engine that runs queries. It is safe for concurrent use.
+type Session lazy.Session
+
+// Option changes how Open sets a session up.
+type Option struct {
+	apply func(*settings)
+}
+
+type settings struct {
+	maxRows int
+}
+
+// MaxRows sets the most rows that Collect and Scan bring into Go. It is 1,000,000 by default.
+func MaxRows(n int) Option { return Option{func(s *settings) { s.maxRows = n }} }
+
+// Open returns a session on an embedded DuckDB.
+func Open(opts ...Option) (*Session, error) {
+	s := settings{maxRows: 1_000_000}
+	for _, opt := range opts {
+		if opt.apply != nil {
+			opt.apply(&s)
+		}
+	}
+	if s.maxRows < 1 {
+		return nil, errors.New("MaxRows must be at least 1")
+	}
+	return (*Session)(lazy.NewSession(new(duck.Backend), min(s.maxRows, math.MaxInt32))), nil
+}
+
+// Close frees the engine. The session's frames can no longer run.
+func (s *Session) Close() error {
+	if s == nil || s.inner().Backend() == nil {
+		return nil
+	}
+	return s.inner().Backend().Close()
+}
+
+func (s *Session) inner() *lazy.Session { return (*lazy.Session)(s) }
+
+// Read returns the rows of a CSV, TSV, JSON, JSON Lines or Parquet file, which may be gzipped, or of all such files in
+// a folder or a glob. Its columns have the file's stem as their alias, as in calls.Num. Each action sees the file as
+// it is then.
+func (s *Session) Read(path string, opts ...ReadOption) *Frame {
+	var options source.ReadOptions
+	args := []string{lazy.GoString(path)}
+	for _, opt := range opts {
+		if opt.apply != nil {
+			opt.apply(&options)
+			args = append(args, opt.source)
+		}
+	}
+	return (*Frame)(lazy.New(s.inner(), site.Caller(), lazy.Call{
+		Name:  "Read",
+		Texts: []string{path},
+		Build: func(ctx context.Context, step *lazy.Step) (plan.Node, error) {
+			file, err := step.Session.Backend().Probe(ctx, path, options)
+			if err != nil {
+				return nil, err
+			}
+			return plan.NewScan(step.Origin("Read", path), file), nil
+		},
+		Code: func(lazy.Call, []string) string { return "db.Read(" + strings.Join(args, ", ") + ")" },
+	}))
+}
+
+// From returns a copy of a slice of structs or maps. A json tag renames a field or leaves it out. Nested structs, and
+// maps with string keys, become structs; slices become lists; a nil pointer is NULL.
+func (s *Session) From(rows any) *Frame {
+	table, err := govalue.Table(rows)
+	return (*Frame)(lazy.New(s.inner(), site.Caller(), lazy.Call{
+		Name: "From",
+		Err:  err,
+		Build: func(_ context.Context, step *lazy.Step) (plan.Node, error) {
+			text := fmt.Sprintf("%d rows", len(table.Values))
+			if len(table.Values) == 1 {
+				text = "1 row"
+			}
+			return plan.NewScan(step.Origin("From", text), table), nil
+		},
+		Code: func(lazy.Call, []string) string { return "db.From(rows)" },
+	}))
+}

@@ -1,0 +1,135 @@
+package engine_test
+
+import (
+	"database/sql"
+	"encoding/json"
+	"math"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+)
+
+type audit struct {
+	Seen time.Time
+}
+
+type order struct {
+	audit
+	ID      int `json:"order_id"`
+	Note    *string
+	Lines   []point
+	Price   engine.Decimal
+	Raw     []byte
+	Weights map[int]float64
+	Ratio   float32
+	Maybe   sql.NullInt64
+	Skipped string `json:"-"`
+}
+
+func TestGoValuesMakeTheRoundTrip(t *testing.T) {
+	price, err := engine.ParseDecimal("-12345678901234567890.50")
+	require.NoError(t, err)
+	small, err := engine.ParseDecimal("0.05")
+	require.NoError(t, err)
+	note, seen := "é", time.Date(1969, 7, 20, 20, 17, 40, 5000, time.UTC)
+	in := []order{
+		{audit{seen}, 1, &note, []point{{1, "a"}, {2, ""}}, price, []byte{0, 255}, map[int]float64{3: 0.5}, 0.1, sql.NullInt64{Int64: 4, Valid: true}, ""},
+		{audit: audit{seen}, ID: math.MinInt64, Lines: []point{}, Price: small},
+	}
+	db := open(t)
+	q := db.From(in)
+	var out []order
+	require.NoError(t, q.Scan(t.Context(), &out))
+	assert.Equal(t, in, out)
+
+	rows, err := q.Select("Price", "Ratio").Collect(t.Context())
+	require.NoError(t, err)
+	text, err := json.Marshal(rows[0])
+	require.NoError(t, err)
+	assert.Equal(t, `{"Price":-12345678901234567890.50,"Ratio":0.1}`, string(text))
+
+	schema, err := db.From([]order{}).Drop("Price", "Weights", "Maybe").Schema(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, "Seen: timestamp\norder_id: integer\nNote: text\nLines: list<struct>\n  x: integer\n  y: text\nRaw: bytes\nRatio: float", schema.String())
+}
+
+func TestLitGivesWhatAnArgumentGives(t *testing.T) {
+	q := open(t).From([]engine.Row{{"a": 1}})
+	for _, value := range []any{
+		nil, true, -3, math.MinInt64, uint64(math.MaxUint64), 0.1, 1e300, -2.0, math.Inf(-1), "", []byte("a'\x00"), []int{1, -2}, []string{},
+		time.Date(2024, 1, 31, 1, 2, 3, 4000, time.FixedZone("", 3600)), point{1, "'"},
+	} {
+		rows, err := q.With("arg", "$1", value).With("lit", engine.Lit(value)).Collect(t.Context())
+		require.NoError(t, err, "%v", value)
+		assert.Equal(t, rows[0]["arg"], rows[0]["lit"], "%v", value)
+	}
+}
+
+func TestFromTakesACopy(t *testing.T) {
+	rows := []engine.Row{{"l": []any{1}}, {"L": []any{2.5}}}
+	q := open(t).From(rows)
+	rows[0]["l"].([]any)[0] = 9
+	requireRows(t, `[{"l":[1]},{"l":[2.5]}]`, q)
+}
+
+func TestCollectBringsALargeResultWhole(t *testing.T) {
+	rows := make([]point, 120_000)
+	for i := range rows {
+		rows[i].X = int64(len(rows) - i)
+	}
+	q := open(t).From(rows)
+	var plain, sorted []int
+	require.NoError(t, q.Select("x").Scan(t.Context(), &plain))
+	require.NoError(t, q.Select("x").Distinct().Scan(t.Context(), &sorted))
+	require.Len(t, plain, len(rows))
+	require.Len(t, sorted, len(rows))
+	for i := range rows {
+		if plain[i] != len(rows)-i || sorted[i] != i+1 {
+			t.Fatalf("row %d holds %d and %d", i, plain[i], sorted[i])
+		}
+	}
+}
+
+func TestFromRefuses(t *testing.T) {
+	loop := engine.Row{}
+	loop["self"] = loop
+	db := open(t)
+	for want, rows := range map[string]any{
+		"a slice of structs or maps is needed, not int":                  7,
+		"with string keys is needed, not []int":                          []int{1},
+		"the columns are unknown":                                        []engine.Row{},
+		`index 1: "a": the value is text, but an earlier one is integer`: []engine.Row{{"a": 1}, {"a": "1"}},
+		`"A" and "a" are one name`:                                       []engine.Row{{"a": 1, "A": 2}},
+		"nested more than 64 levels":                                     []engine.Row{loop},
+		"is not UTF-8":                                                   []point{{Y: "\xff"}},
+		"has no exported fields":                                         []struct{ a int }{{1}},
+	} {
+		_, err := db.From(rows).Count(t.Context())
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestScanNeverChangesAValueInSilence(t *testing.T) {
+	q := open(t).From([]engine.Row{{"user_id": 300, "f": 2.5, "none": nil}})
+	var one struct{ UserID uint16 }
+	require.NoError(t, q.Scan(t.Context(), &one))
+	assert.Equal(t, uint16(300), one.UserID)
+
+	kept := []int{7}
+	for want, err := range map[string]error{
+		"the integer 300 does not fit a int8":           q.Scan(t.Context(), &[]struct{ UserID int8 }{}),
+		"the float 2.5 does not fit a int":              q.Select("f").Scan(t.Context(), &kept),
+		"NULL does not fit a string":                    q.Scan(t.Context(), &[]struct{ None string }{}),
+		`no column for the field Non; did you mean "no`: q.Scan(t.Context(), &[]struct{ Non *string }{}),
+		"the result has 3 columns":                      q.Scan(t.Context(), &kept),
+		"the result has 2 rows":                         q.Union(q).Scan(t.Context(), &one),
+		"a pointer is needed":                           q.Scan(t.Context(), kept),
+	} {
+		assert.ErrorContains(t, err, want)
+	}
+	assert.Equal(t, []int{7}, kept)
+}

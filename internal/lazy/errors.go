@@ -1,0 +1,75 @@
+package lazy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/syntax"
+)
+
+// shown is the most characters of an argument that a message repeats.
+const shown = 72
+
+// Wrap puts the frame's position before an error of the query as a whole.
+func (f *Frame) Wrap(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	if position := site.Of(f).String(); position != "" {
+		return fmt.Errorf("%s: %w", position, err)
+	}
+	return err
+}
+
+// blame names the call, and the place in its text, that an error comes from.
+func (f *Frame) blame(err error) error {
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	texts := f.call.Texts
+	if placed, ok := errors.AsType[*syntax.Error](err); ok && placed.Span.Arg < len(texts) {
+		text := texts[placed.Span.Arg]
+		if f.call.Name == "SQL" || len(text) > shown || strings.Contains(text, "\n") {
+			start := min(placed.Span.Start, len(text))
+			line := strings.LastIndex(text[:start], "\n") + 1
+			near, _, _ := strings.Cut(text[start:min(placed.Span.End, len(text))], "\n")
+			return f.Wrap(fmt.Errorf("%s, at %d:%d of its text (%s): %w", f.call.Name,
+				strings.Count(text[:start], "\n")+1, utf8.RuneCountInString(text[line:start])+1, clip(near), err))
+		}
+		texts = []string{text}
+	}
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = GoString(clip(text))
+	}
+	if f.call.Name == "Limit" {
+		quoted = texts
+	}
+	if len(quoted) == 0 {
+		return f.Wrap(fmt.Errorf("%s: %w", f.call.Name, err))
+	}
+	if len(quoted) > 4 {
+		quoted = append(quoted[:3], "…")
+	}
+	return f.Wrap(fmt.Errorf("%s(%s): %w", f.call.Name, strings.Join(quoted, ", "), err))
+}
+
+func clip(text string) string {
+	if utf8.RuneCountInString(text) <= shown {
+		return text
+	}
+	return fmt.Sprintf("%.*s…", shown, text)
+}
+
+// GoString writes text as the Go literal that is easiest to read.
+func GoString(text string) string {
+	if strings.ContainsAny(text, "\"\\\n") && strconv.CanBackquote(strings.ReplaceAll(text, "\n", "")) {
+		return "`" + text + "`"
+	}
+	return strconv.Quote(text)
+}

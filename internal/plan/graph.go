@@ -1,0 +1,62 @@
+package plan
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Operator is one thing that the user wrote: a vertex of the plan's graph.
+type Operator struct {
+	Origin
+	ID     int   // from 1, with every operator after its inputs
+	Inputs []int // the IDs of the operators that feed it
+}
+
+// Graph is a plan as its user sees it.
+type Graph struct {
+	operators []Operator
+}
+
+// Operators lists the graph's vertices by ID.
+func (g Graph) Operators() []Operator { return g.operators }
+
+// NewGraph numbers a plan's operators. Nodes of one origin make one operator, and nodes without an origin none.
+func NewGraph(root Node) Graph {
+	var operators []Operator
+	ids := map[Origin]int{}
+	var number func(Node) []int
+	number = func(n Node) []int {
+		var inputs []int
+		for _, input := range n.Inputs() {
+			inputs = append(inputs, number(input)...)
+		}
+		origin := n.Origin()
+		if !origin.Known() {
+			return inputs
+		}
+		if ids[origin] == 0 {
+			ids[origin] = len(operators) + 1
+			operators = append(operators, Operator{Origin: origin, ID: ids[origin], Inputs: inputs})
+		}
+		return []int{ids[origin]}
+	}
+	number(root)
+	return Graph{operators: operators}
+}
+
+// String lists the operators, and names the inputs of those that do not simply follow the one before.
+func (g Graph) String() string {
+	lines := make([]string, len(g.operators))
+	for i, op := range g.operators {
+		lines[i] = strings.TrimSpace(fmt.Sprintf("%d. %s %s", op.ID, op.Name(), strings.Join(strings.Fields(op.Text), " ")))
+		if len(op.Inputs) > 1 || len(op.Inputs) == 1 && op.Inputs[0] != op.ID-1 {
+			inputs := make([]string, len(op.Inputs))
+			for j, id := range op.Inputs {
+				inputs[j] = strconv.Itoa(id)
+			}
+			lines[i] += "  (from " + strings.Join(inputs, " and ") + ")"
+		}
+	}
+	return strings.Join(lines, "\n")
+}

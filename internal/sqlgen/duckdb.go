@@ -1,0 +1,207 @@
+package sqlgen
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// DuckDB is the dialect of the embedded engine. Every expression that it writes has exactly the plan's type.
+type DuckDB struct {
+	// Loaded names the tables that hold Go rows. Rows that are not among them are written out in full.
+	Loaded map[*source.Rows]string
+}
+
+// Name quotes an identifier.
+func (DuckDB) Name(name string) string { return quote.Name(name) }
+
+// Table returns a table expression whose columns are the source's fields.
+func (d DuckDB) Table(from source.Source) string {
+	rows, ok := from.(*source.Rows)
+	if !ok {
+		return DuckDBScan(from.(*source.File))
+	}
+	if table, loaded := d.Loaded[rows]; loaded {
+		return quote.Name(table)
+	}
+	names := make([]string, len(rows.Columns))
+	for i, c := range rows.Columns {
+		names[i] = quote.Name(c.Name)
+	}
+	values, tail := rows.Values, ""
+	if len(values) == 0 {
+		values, tail = [][]any{make([]any, len(names))}, " LIMIT 0"
+	}
+	tuples := make([]string, len(values))
+	for i, row := range values {
+		cells := make([]string, len(row))
+		for j, value := range row {
+			cells[j] = quote.Typed(value, rows.Columns[j].Type)
+		}
+		tuples[i] = "(" + strings.Join(cells, ", ") + ")"
+	}
+	return "(VALUES " + strings.Join(tuples, ", ") + tail + ") AS go_rows(" + strings.Join(names, ", ") + ")"
+}
+
+// Members unnests in the select list, which DuckDB runs some twenty times faster than a lateral join.
+func (DuckDB) Members(list string, outer bool) string {
+	if outer {
+		return "unnest(CASE WHEN len(" + list + ") > 0 THEN " + list + " ELSE [NULL] END)"
+	}
+	return "unnest(" + list + ")"
+}
+
+var (
+	duckInfix = []plan.Op{
+		plan.OpAnd, plan.OpOr, plan.OpEq, plan.OpNe, plan.OpLt, plan.OpLe, plan.OpGt, plan.OpGe, plan.OpSame, plan.OpDiffers,
+		plan.OpAdd, plan.OpSub, plan.OpMul, plan.OpDiv, "//", "%", "||",
+	}
+
+	duckTemplates = map[plan.Op]string{
+		plan.OpNot: "(NOT %s)", plan.OpNegate: "(- %s)", plan.OpBetween: "(%s BETWEEN %s AND %s)",
+		plan.OpIsNull: "(%s IS NULL)", plan.OpIsNotNull: "(%s IS NOT NULL)", plan.OpLambda: "lambda %s: %s",
+		plan.OpCountRows: "count(*)", "slice": "array_slice(%s, %s, %s)",
+		"list_distinct": "list_sort(list_distinct(%s))", "to_timestamp": "make_timestamp((%s * 1e6)::BIGINT)",
+	}
+
+	// duckNarrow gives the argument that a function takes only as a 32-bit integer.
+	duckNarrow = map[plan.Op]int{
+		"round": 1, "chr": 0, "lpad": 1, "rpad": 1, "regexp_extract": 2,
+		"to_years": 0, "to_quarters": 0, "to_months": 0, "to_weeks": 0, "to_days": 0,
+	}
+
+	// duckRecast lists the functions whose result has another type than the plan's. So has any that gives a decimal.
+	duckRecast = []plan.Op{plan.OpSum, "list_sum", "sign", "length", "strptime", "try_strptime", "date_trunc"}
+)
+
+// Expr spells an expression, given the SQL of its arguments.
+func (DuckDB) Expr(e *plan.Expr, args []string) string {
+	if e.Type.Kind == types.KindNull && e.Op != plan.OpLambda && !plan.IsAggregate(e) {
+		return quote.Typed(nil, e.Type)
+	}
+	switch e.Op {
+	case plan.OpLiteral:
+		return quote.Typed(e.Value, e.Type)
+	case plan.OpField:
+		return "(" + args[0] + ")." + quote.Name(e.Name)
+	case plan.OpCast:
+		return duckCast("CAST", args[0], e.Args[0].Type, e.Type, 0)
+	case plan.OpTryCast:
+		return duckCast("TRY_CAST", args[0], e.Args[0].Type, e.Type, 0)
+	case plan.OpLambda:
+		return duckCall(e, args)
+	}
+	call := duckCall(e, args)
+	if e.Type.Kind == types.KindDecimal && e.Op != plan.OpMin && e.Op != plan.OpMax || slices.Contains(duckRecast, e.Op) {
+		return "CAST(" + call + " AS " + quote.Type(e.Type) + ")"
+	}
+	return call
+}
+
+func duckCall(e *plan.Expr, args []string) string {
+	if i, ok := duckNarrow[e.Op]; ok && i < len(args) {
+		args[i] += "::INTEGER"
+	}
+	if template, ok := duckTemplates[e.Op]; ok {
+		operands := make([]any, len(args))
+		for i, arg := range args {
+			operands[i] = arg
+		}
+		return fmt.Sprintf(template, operands...)
+	}
+	if slices.Contains(duckInfix, e.Op) {
+		if e.Type.Kind == types.KindDate {
+			args[1] += "::INTEGER"
+		}
+		return "(" + strings.Join(args, " "+strings.ToUpper(string(e.Op))+" ") + ")"
+	}
+	if special, ok := duckSpecial(e, args); ok {
+		return special
+	}
+	name := string(e.Op)
+	if e.Distinct {
+		args[0] = "DISTINCT " + args[0]
+	}
+	call := name + "(" + strings.Join(args, ", ") + ")"
+	if e.Op == plan.OpList {
+		return "list_sort(" + call + ")"
+	}
+	return call
+}
+
+// duckSpecial spells the expressions that have a syntax of their own, or that depend on their argument's type.
+func duckSpecial(e *plan.Expr, args []string) (string, bool) {
+	var first types.Kind
+	if len(args) > 0 {
+		first = e.Args[0].Type.Kind
+	}
+	switch e.Op {
+	case plan.OpIn:
+		return "(" + args[0] + " IN (" + strings.Join(args[1:], ", ") + "))", true
+	case plan.OpLike, plan.OpILike:
+		return "(" + args[0] + " " + strings.ToUpper(string(e.Op)) + " " + strings.Join(args[1:], " ESCAPE ") + ")", true
+	case plan.OpCase:
+		var checks strings.Builder
+		for i := 0; i+1 < len(args); i += 2 {
+			checks.WriteString(" WHEN " + args[i] + " THEN " + args[i+1])
+		}
+		return "(CASE" + checks.String() + " ELSE " + args[len(args)-1] + " END)", true
+	case plan.OpStruct:
+		return duckStruct(e.Type, args), true
+	case "list_value":
+		return "[" + strings.Join(args, ", ") + "]::" + quote.Type(e.Type), true
+	case "element":
+		return "(" + args[0] + ")[" + args[1] + "]", true
+	case "length":
+		return "cardinality(" + args[0] + ")", first == types.KindMap
+	case "floor", "ceil", "trunc":
+		return args[0], first == types.KindInt
+	default:
+		return "", false
+	}
+}
+
+func duckStruct(t *types.Type, values []string) string {
+	fields := make([]string, len(values))
+	for i, f := range t.Fields {
+		fields[i] = quote.Name(f.Name) + ": " + values[i]
+	}
+	return "{" + strings.Join(fields, ", ") + "}"
+}
+
+// duckCast converts nested values part by part, so that fields match by name and a missing one is NULL.
+func duckCast(keyword, value string, from, to *types.Type, depth int) string {
+	part := quote.Name("part " + strconv.Itoa(depth))
+	each := func(list string, from, to *types.Type) string {
+		return "list_transform(" + list + ", lambda " + part + ": " + duckCast(keyword, part, from, to, depth+1) + ")"
+	}
+	switch {
+	case from.Equal(to):
+		return value
+	case from.Kind == types.KindNull:
+		return quote.Typed(nil, to)
+	case to.Kind == types.KindList:
+		return each(value, from.Elem, to.Elem)
+	case to.Kind == types.KindMap:
+		return "map(" + each("map_keys("+value+")", from.Key, to.Key) + ", " + each("map_values("+value+")", from.Elem, to.Elem) + ")"
+	case to.Kind == types.KindStruct:
+		fields := make([]string, len(to.Fields))
+		for i, f := range to.Fields {
+			fields[i] = quote.Typed(nil, f.Type)
+			if old, ok := from.Field(f.Name); ok {
+				fields[i] = duckCast(keyword, "("+value+")."+quote.Name(old.Name), old.Type, f.Type, depth+1)
+			}
+		}
+		return "(CASE WHEN " + value + " IS NOT NULL THEN " + duckStruct(to, fields) + " END)"
+	case from.Kind == types.KindText && to.Kind == types.KindTimestamp:
+		return keyword + "(" + value + " AS TIMESTAMPTZ)::TIMESTAMP" // a plain cast would drop the offset
+	default:
+		return keyword + "(" + value + " AS " + quote.Type(to) + ")"
+	}
+}

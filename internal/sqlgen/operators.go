@@ -1,0 +1,217 @@
+package sqlgen
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+)
+
+// relation writes a node. If ordered is set, something above depends on the node's order.
+func (g *generator) relation(node plan.Node, need needs, ordered bool) relation {
+	switch n := node.(type) {
+	case *plan.Scan:
+		return g.scan(n, need)
+	case *plan.Project:
+		return g.compute(n.Input, need.of(n.Items), ordered)
+	case *plan.Filter:
+		r := g.relation(n.Input, maps.Clone(need).reading(n.Condition), ordered)
+		r.where = append(r.where, g.expr(n.Condition))
+		return r
+	case *plan.Flatten:
+		items := plan.Keep(n.Input.Columns()...)
+		for _, c := range n.Fields {
+			if need[c.ID] {
+				field, _ := plan.Field(n.Struct, c.Name) // the field is the struct's own
+				items = append(items, plan.Item{Column: c, Expr: field})
+			}
+		}
+		return g.compute(n.Input, need.of(items), ordered)
+	case *plan.Explode:
+		items := need.of(plan.Keep(n.Input.Columns()...))
+		r := g.relation(n.Input, inputs(items).reading(n.List), ordered)
+		list := n.List
+		if list.Type.Elem == nil {
+			list = plan.Must("list_value")
+		}
+		members := alias(g.dialect.Members(g.expr(list), n.Outer), g.name(n.Member.ID, n.Member.Name))
+		return g.project(r, items, []string{members}, "")
+	case *plan.Join:
+		return g.join(n, need)
+	case *plan.Aggregate:
+		return g.aggregate(n.Input, n.Keys, need.of(n.Calls))
+	case *plan.Distinct:
+		return g.aggregate(n.Input, plan.Keep(n.Columns()...), nil)
+	case *plan.Union:
+		return g.union(n, need)
+	case *plan.Sort:
+		return g.sort(n, need, ordered)
+	case *plan.Limit:
+		r, tail := g.limited(n)
+		r = g.project(r, need.of(plan.Keep(n.Columns()...)), nil, g.orderBy(r)+tail)
+		if !ordered {
+			r.order = nil
+		}
+		return r
+	default:
+		panic(fmt.Sprintf("sqlgen: unknown node %T", node))
+	}
+}
+
+func (g *generator) scan(n *plan.Scan, need needs) relation {
+	var items []string
+	for i, c := range n.Columns() {
+		if need[c.ID] {
+			items = append(items, alias(g.dialect.Name(n.Source.Fields()[i].Name), g.name(c.ID, c.Name)))
+		}
+	}
+	return g.subquery(relation{from: g.dialect.Table(n.Source)}.selecting(items))
+}
+
+func (g *generator) compute(input plan.Node, items []plan.Item, ordered bool) relation {
+	r := g.relation(input, inputs(items), ordered)
+	if !slices.ContainsFunc(items, func(item plan.Item) bool { return item.Expr.Op != plan.OpColumn || item.Expr.Column != item.ID }) {
+		return r
+	}
+	return g.project(r, items, nil, "")
+}
+
+// project selects the items, the extra SQL, and the columns that hold the relation's order.
+func (g *generator) project(r relation, items []plan.Item, extra []string, tail string) relation {
+	selected := make([]string, len(items))
+	have := needs{}
+	for i, item := range items {
+		selected[i], have[item.ID] = alias(g.expr(item.Expr), g.name(item.ID, item.Name)), true
+	}
+	for _, key := range r.order {
+		if !have[key.Expr.Column] {
+			selected, have[key.Expr.Column] = append(selected, g.expr(key.Expr)), true
+		}
+	}
+	projected := g.subquery(r.selecting(append(selected, extra...)) + tail)
+	projected.order = r.order
+	return projected
+}
+
+// side writes an input of a join as one table, with its filters inside.
+func (g *generator) side(input plan.Node, need needs) relation {
+	items := need.of(plan.Keep(input.Columns()...))
+	r := g.relation(input, inputs(items), false)
+	if len(r.where) == 0 && r.alias != "" {
+		return r
+	}
+	return g.project(r, items, nil, "")
+}
+
+func (g *generator) join(n *plan.Join, need needs) relation {
+	both := maps.Clone(need).reading(n.Conditions...)
+	if n.Type == plan.Scalar {
+		both.columns(n.Right.Columns()...)
+	}
+	left, right := g.side(n.Left, both), g.side(n.Right, both)
+	conditions := make([]string, len(n.Conditions))
+	for i, c := range n.Conditions {
+		conditions[i] = g.expr(c)
+	}
+	switch n.Type {
+	case plan.Scalar:
+		c := n.Right.Columns()[0]
+		value := "(" + right.selecting([]string{g.expr(c.Ref())}) + ") AS " + g.expr(c.Ref())
+		return g.project(left, need.of(plan.Keep(n.Left.Columns()...)), []string{value}, "")
+	case plan.NotIn:
+		pair := n.Conditions[0].Args
+		right.where = conditions[1:]
+		left.where = []string{"(" + g.expr(pair[0]) + " NOT IN (" + right.selecting([]string{g.expr(pair[1])}) + "))"}
+		return left
+	default:
+		if len(conditions) == 0 {
+			conditions = []string{"true"}
+		}
+		keyword := strings.ToUpper(n.Type.String())
+		return relation{from: left.from + "\n" + keyword + " JOIN " + right.from + "\nON " + strings.Join(conditions, " AND ")}
+	}
+}
+
+func (g *generator) aggregate(input plan.Node, keys, calls []plan.Item) relation {
+	items := slices.Concat(keys, calls)
+	if len(items) == 0 {
+		items = []plan.Item{plan.Compute("rows", plan.Must(plan.OpCountRows))} // keeps the one row that has no keys
+	}
+	positions := make([]string, len(keys))
+	for i := range keys {
+		positions[i] = strconv.Itoa(i + 1)
+	}
+	var tail string
+	if len(keys) > 0 {
+		tail = "\nGROUP BY " + strings.Join(positions, ", ")
+	}
+	return g.project(g.relation(input, inputs(items), false), items, nil, tail)
+}
+
+func (g *generator) union(n *plan.Union, need needs) relation {
+	var branches []string
+	for _, input := range n.Inputs() {
+		var items []plan.Item
+		for i, c := range n.Columns() {
+			if need[c.ID] {
+				items = append(items, plan.Item{Column: c, Expr: input.Columns()[i].Ref()})
+			}
+		}
+		r := g.relation(input, inputs(items), false)
+		selected := make([]string, len(items))
+		for i, item := range items {
+			selected[i] = alias(g.expr(item.Expr), g.name(item.ID, item.Name))
+		}
+		branches = append(branches, r.selecting(selected))
+	}
+	return g.subquery(strings.Join(branches, "\nUNION ALL\n"))
+}
+
+// sort only computes the keys. The ORDER BY is written where the order matters: at a limit, or at the end.
+func (g *generator) sort(n *plan.Sort, need needs, ordered bool) relation {
+	if !ordered {
+		return g.relation(n.Input, need, false)
+	}
+	order := slices.Clone(n.Keys)
+	items := maps.Clone(need).reading(n.Exprs()...).of(plan.Keep(n.Input.Columns()...))
+	for i, key := range order {
+		if key.Expr.Op != plan.OpColumn {
+			item := plan.Compute("sort_key", key.Expr)
+			items, order[i].Expr = append(items, item), item.Ref()
+		}
+	}
+	r := g.compute(n.Input, items, false)
+	r.order = order
+	return r
+}
+
+// limited returns a limit's input in its total order, and the clause that cuts it.
+func (g *generator) limited(n *plan.Limit) (relation, string) {
+	columns := plan.Visible(n.Columns())
+	for _, c := range n.Columns() {
+		if c.Hidden {
+			columns = append(columns, c)
+		}
+	}
+	r := g.relation(n.Input, needs{}.columns(columns...), true)
+	if r.alias == "" {
+		r = g.project(r, plan.Keep(columns...), nil, "")
+	}
+	keyed := needs{}
+	for _, key := range r.order {
+		keyed[key.Expr.Column] = true
+	}
+	for _, c := range columns {
+		if !keyed[c.ID] {
+			r.order = append(r.order, plan.SortKey{Expr: c.Ref()})
+		}
+	}
+	tail := fmt.Sprintf("\nLIMIT %d", n.Count)
+	if n.Offset > 0 {
+		tail += fmt.Sprintf(" OFFSET %d", n.Offset)
+	}
+	return r, tail
+}
