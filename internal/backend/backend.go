@@ -17,6 +17,9 @@ type Backend interface {
 	// Query passes each row of the result to yield, which may keep it: the visible columns, in the forms of package
 	// types. With a positive most, it stops after that many rows of the engine's own order.
 	Query(ctx context.Context, root plan.Node, most int, yield func(row []any) error) error
+	// Keep holds the result in the engine. Unless number is empty, a last column of that name counts the rows from 0 in
+	// the canonical order.
+	Keep(ctx context.Context, root plan.Node, number string) (*source.Kept, error)
 	// Write stores the result in a file, which it replaces only on success.
 	Write(ctx context.Context, root plan.Node, path string, options source.WriteOptions) error
 	Close() error

@@ -23,6 +23,9 @@ func (DuckDB) Name(name string) string { return quote.Name(name) }
 
 // Table returns a table expression whose columns are the source's fields.
 func (d DuckDB) Table(from source.Source) string {
+	if kept, ok := from.(*source.Kept); ok {
+		return quote.Name(kept.Name)
+	}
 	rows, ok := from.(*source.Rows)
 	if !ok {
 		return DuckDBScan(from.(*source.File))
