@@ -18,6 +18,8 @@ type Edit struct {
 	Span plan.Span
 	Text string
 	Name string // if set, the builder to call in place of this one, such as LeftJoin; Span and Text are then unused
+	// Other, if set, gives the frame to join in place of the second input.
+	Other func(*Frame) *Frame
 }
 
 // Edited returns the query with the edits made. Calls that no edit reaches are shared with the original.
@@ -61,6 +63,9 @@ func (c *Call) apply(edits []Edit) error {
 	}
 	for _, e := range edits {
 		c.Name = cmp.Or(e.Name, c.Name)
+		if e.Other != nil {
+			c.Inputs[1] = e.Other(c.Inputs[1])
+		}
 	}
 	// An edit may take away the only use of an argument.
 	*c = c.Inlined()
@@ -75,7 +80,7 @@ func Splice(text string, span plan.Span, edits []Edit) (string, error) {
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Span.Start-b.Span.Start, a.Span.End-b.Span.End) })
 	var b strings.Builder
 	at := span.Start
-	for _, e := range slices.Compact(edits) {
+	for _, e := range slices.CompactFunc(edits, func(a, b Edit) bool { return a.Span == b.Span && a.Text == b.Text }) {
 		if e.Span.Start < at {
 			return "", errors.New("two changes touch the same text")
 		}

@@ -98,11 +98,14 @@ var aggregates = map[Op]signature{
 
 // Call applies a function, an operator or an aggregate, and converts the arguments as it needs.
 func Call(op Op, args ...*Expr) (*Expr, error) {
-	check, ok := functions[op]
-	if !ok {
-		if check, ok = aggregates[op]; !ok {
-			return nil, fmt.Errorf("no function %q", op)
+	var check signature
+	for _, table := range []map[Op]signature{functions, aggregates, rewriteFunctions, rewriteAggregates} {
+		if check = table[op]; check != nil {
+			break
 		}
+	}
+	if check == nil {
+		return nil, fmt.Errorf("no function %q", op)
 	}
 	plain := make([]*Expr, len(args))
 	for i, arg := range args {
@@ -172,9 +175,9 @@ func Conjuncts(e *Expr) []*Expr {
 }
 
 // IsAggregate reports whether the expression itself is a call of an aggregate function.
-func IsAggregate(e *Expr) bool { return aggregates[e.Op] != nil }
+func IsAggregate(e *Expr) bool { return aggregates[e.Op] != nil || rewriteAggregates[e.Op] != nil }
 
-// Functions lists the names of all functions, operators and aggregates.
+// Functions lists the names of all functions, operators and aggregates that users can write.
 func Functions() []Op {
 	all := slices.AppendSeq(slices.Collect(maps.Keys(functions)), maps.Keys(aggregates))
 	slices.Sort(all)

@@ -102,7 +102,7 @@ func (o Origin) Known() bool { return o.Kind != "" }
 // Name returns the origin's label, or else its kind.
 func (o Origin) Name() string { return cmp.Or(o.Label, o.Kind) }
 
-// Node is an operator of the algebra. The types in nodes.go are all there are.
+// Node is an operator of the algebra. The types in nodes.go, join.go and window.go are all there are.
 type Node interface {
 	Columns() []Column
 	Inputs() []Node

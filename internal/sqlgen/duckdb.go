@@ -63,7 +63,7 @@ func (DuckDB) Members(list string, outer bool) string {
 var (
 	duckInfix = []plan.Op{
 		plan.OpAnd, plan.OpOr, plan.OpEq, plan.OpNe, plan.OpLt, plan.OpLe, plan.OpGt, plan.OpGe, plan.OpSame, plan.OpDiffers,
-		plan.OpAdd, plan.OpSub, plan.OpMul, plan.OpDiv, "//", "%", "||",
+		plan.OpAdd, plan.OpSub, plan.OpMul, plan.OpDiv, "//", "%", "||", plan.OpBitAnd,
 	}
 
 	duckTemplates = map[plan.Op]string{

@@ -49,6 +49,8 @@ func (g *generator) relation(node plan.Node, need needs, ordered bool) relation 
 		return g.union(n, need)
 	case *plan.Sort:
 		return g.sort(n, need, ordered)
+	case *plan.Window:
+		return g.window(n, need)
 	case *plan.Limit:
 		r, tail := g.limited(n)
 		r = g.project(r, need.of(plan.Keep(n.Columns()...)), nil, g.orderBy(r)+tail)
@@ -149,6 +151,25 @@ func (g *generator) aggregate(input plan.Node, keys, calls []plan.Item) relation
 		tail = "\nGROUP BY " + strings.Join(positions, ", ")
 	}
 	return g.project(g.relation(input, inputs(items), false), items, nil, tail)
+}
+
+func (g *generator) window(n *plan.Window, need needs) relation {
+	items := need.of(plan.Keep(n.Input.Columns()...))
+	r := g.relation(n.Input, inputs(items).reading(n.Exprs()...), false)
+	var over string
+	for i, key := range n.Partition {
+		if i == 0 {
+			over = "PARTITION BY " + g.expr(key)
+		} else {
+			over += ", " + g.expr(key)
+		}
+	}
+	over += g.orderBy(relation{order: n.Order})
+	var calls []string
+	for _, call := range need.of(n.Calls) {
+		calls = append(calls, g.expr(call.Expr)+" OVER ("+over+") AS "+g.name(call.ID, call.Name))
+	}
+	return g.project(r, items, calls, "")
 }
 
 func (g *generator) union(n *plan.Union, need needs) relation {

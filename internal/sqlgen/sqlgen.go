@@ -119,7 +119,9 @@ func (g *generator) orderBy(r relation) string {
 	}
 	keys := make([]string, len(r.order))
 	for i, key := range r.order {
-		keys[i] = r.alias + "." + g.expr(key.Expr)
+		if keys[i] = g.expr(key.Expr); r.alias != "" {
+			keys[i] = r.alias + "." + keys[i]
+		}
 		if key.Descending {
 			keys[i] += " DESC"
 		}
