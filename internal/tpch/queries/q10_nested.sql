@@ -1,0 +1,9 @@
+SELECT c_custkey, c_name, sum(l.l_extendedprice * (1 - l.l_discount)) AS revenue,
+  c_acctbal, n_name, c_address, c_phone, c_comment
+FROM customer, orders_nested, unnest(o_lineitems) AS items(l), nation
+WHERE c_custkey = o_custkey AND c_nationkey = n_nationkey
+  AND o_orderdate >= DATE '1993-10-01' AND o_orderdate < DATE '1993-10-01' + INTERVAL 3 MONTH
+  AND l.l_returnflag = 'R'
+GROUP BY c_custkey, c_name, c_acctbal, c_phone, n_name, c_address, c_comment
+ORDER BY revenue DESC
+LIMIT 20

@@ -1,0 +1,8 @@
+SELECT c_count, count(*) AS custdist
+FROM (
+  SELECT c_custkey, count(o.o_orderkey) FILTER (WHERE o.o_comment NOT LIKE '%special%requests%') AS c_count
+  FROM customer_nested LEFT JOIN unnest(c_orders) AS placed(o) ON true
+  GROUP BY c_custkey
+) AS counts
+GROUP BY c_count
+ORDER BY custdist DESC, c_count DESC
