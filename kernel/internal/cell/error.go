@@ -1,0 +1,125 @@
+package cell
+
+// This file words the failure of a cell.
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/kernel/internal/check"
+	"github.com/wherefore-kernel/wherefore/kernel/internal/machine"
+)
+
+// maxPlaces is how many lines of a long chain of calls are shown. The last is always the running cell's.
+const maxPlaces = 8
+
+// Error is why a cell failed.
+type Error struct {
+	Name    string   // CompileError, Error, Panic, Exit, Unsupported or Interrupt
+	Message string   // it starts with the cell and line
+	Detail  []string // lines that quote the code, and any further errors
+}
+
+// Report returns the message and the detail.
+func (e *Error) Report() string { return strings.Join(append([]string{e.Message}, e.Detail...), "\n") }
+
+func compileError(err error) *Error {
+	var all check.Errors
+	if !errors.As(err, &all) {
+		return &Error{Name: "CompileError", Message: err.Error()}
+	}
+	var lines []string
+	for _, e := range all {
+		lines = append(append(lines, locate(e.Place, e.Message)), quote([]check.Place{e.Place})...)
+	}
+	return &Error{Name: "CompileError", Message: lines[0], Detail: lines[1:]}
+}
+
+// ownPlace matches a message that says where its cause was written, as the engine's do.
+var ownPlace = regexp.MustCompile(`^cell (\d+), line (\d+): `)
+
+func (s *Session) runError(p *machine.Panic) *Error {
+	e := describe(p)
+	var places []check.Place
+	for _, pos := range p.Trace {
+		if place := s.scope.Place(pos); place.Source != nil && !slices.ContainsFunc(places, sameLine(place)) {
+			places = append(places, place)
+		}
+	}
+	if len(places) > maxPlaces {
+		places = append(places[:maxPlaces-1], places[len(places)-1])
+	}
+
+	if match := ownPlace.FindStringSubmatch(e.Message); match != nil {
+		count, _ := strconv.Atoi(match[1]) // on overflow there is no such cell
+		line, _ := strconv.Atoi(match[2])
+		if source, ok := s.sources.Load(count); ok {
+			cause := check.Place{Source: source.(*check.Source), Line: line}
+			places = slices.Insert(slices.DeleteFunc(places, sameLine(cause)), 0, cause)
+		}
+	} else if len(places) > 0 {
+		e.Message = locate(places[0], e.Message)
+	}
+	e.Detail = quote(places)
+	return e
+}
+
+func sameLine(a check.Place) func(check.Place) bool {
+	return func(b check.Place) bool { return a.Source == b.Source && a.Line == b.Line }
+}
+
+func describe(p *machine.Panic) *Error {
+	switch p.Kind {
+	case machine.Panicked:
+		if p.InGoroutine {
+			return &Error{Name: "Panic", Message: fmt.Sprint("panic in a goroutine: ", p.Value)}
+		}
+		return &Error{Name: "Panic", Message: fmt.Sprint("panic: ", p.Value)}
+	case machine.Failed:
+		return &Error{Name: "Error", Message: fmt.Sprint(p.Value)}
+	case machine.Unsupported:
+		return &Error{Name: "Unsupported", Message: fmt.Sprint(p.Value)}
+	case machine.Exited:
+		return &Error{Name: "Exit", Message: fmt.Sprint(p.Value, "; the cell has ended, and the kernel goes on")}
+	case machine.Overflowed:
+		return &Error{Name: "Panic", Message: fmt.Sprintf("stack overflow: more than %d nested calls, or a value that "+
+			"contains itself", machine.MaxDepth)}
+	}
+	return &Error{Name: "Interrupt", Message: "interrupted"}
+}
+
+func locate(p check.Place, message string) string {
+	if p.Source == nil {
+		return message
+	}
+	return p.Site().String() + ": " + message
+}
+
+// quote returns the source line of each place, with a caret under its column if that is known.
+func quote(places []check.Place) (lines []string) {
+	width := 0
+	for _, p := range places {
+		width = max(width, len(p.Site().String()))
+	}
+	for _, p := range places {
+		if p.Source == nil {
+			continue
+		}
+		all := strings.Split(p.Source.Text, "\n")
+		if p.Line < 1 || p.Line > len(all) {
+			continue
+		}
+		text := strings.TrimRight(all[p.Line-1], "\r")
+		expand := strings.NewReplacer("\t", "    ").Replace
+		lines = append(lines, fmt.Sprintf("  %-*s | %s", width, p.Site(), expand(text)))
+		if p.Column > 0 {
+			before := []rune(expand(text[:min(p.Column-1, len(text))]))
+			lines = append(lines, fmt.Sprintf("  %*s | %*s^", width, "", len(before), ""))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,256 @@
+// Package check parses a cell and type-checks it against what earlier cells declared.
+//
+// All cells share one package, whose scope is rebuilt for each step. A cell is checked in four steps: imports; types,
+// constants and signatures; the statements, one by one, each adding its variables to the scope; and function bodies.
+// So a function can use any name of its cell, and `x := x + 1` reads the x from before.
+//
+// Read check.go first.
+package check
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"strconv"
+	"sync"
+
+	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
+)
+
+// Scope holds the names that cells have declared. Only Place is safe for concurrent use.
+type Scope struct {
+	fset    *token.FileSet
+	library *library.Library
+	pkg     *types.Package
+	names   map[string]types.Object
+	uses    map[types.Object][]types.Object // the globals that each function's code mentions
+	sources sync.Map                        // *token.File to *Source
+}
+
+// NewScope returns a scope with the preimported packages.
+func NewScope(fset *token.FileSet, lib *library.Library) (*Scope, error) {
+	s := &Scope{
+		fset: fset, library: lib, pkg: types.NewPackage("main", "main"),
+		names: map[string]types.Object{}, uses: map[types.Object][]types.Object{},
+	}
+	for _, path := range library.Preimported() {
+		pkg, err := lib.Import(path)
+		if err != nil {
+			return nil, err
+		}
+		s.names[pkg.Name()] = types.NewPkgName(token.NoPos, s.pkg, pkg.Name(), pkg)
+	}
+	return s, nil
+}
+
+// Package returns the package of all cells.
+func (s *Scope) Package() *types.Package { return s.pkg }
+
+// Bind makes a variable's name refer to it, whatever the name meant before.
+func (s *Scope) Bind(v *types.Var) { s.names[v.Name()] = v }
+
+// Cell is a checked cell. It must be committed or discarded before the next one is checked.
+//
+// A variable or function that is declared again with the same type keeps its object, so that earlier code sees the
+// new value.
+type Cell struct {
+	Info  *types.Info
+	Funcs []Func
+	Stmts []Stmt
+	// Result is the last statement, if it is an expression to display.
+	Result *ast.ExprStmt
+	// Unread holds the variables, as assigned, whose error would go unnoticed.
+	Unread map[*ast.Ident]bool
+
+	scope    *Scope
+	declared map[string]types.Object // the scope before the first statement
+	names    map[string]types.Object // the scope so far
+	uses     map[types.Object][]types.Object
+	added    []*types.Func // methods given to the types of earlier cells
+}
+
+// Func is a function or method that a cell declares.
+type Func struct {
+	Object *types.Func
+	*library.Func
+}
+
+// Stmt is a top-level statement, with the global variables that it declares.
+type Stmt struct {
+	Node    ast.Stmt
+	Defines []*types.Var
+}
+
+// Check checks a cell. Its error is of type Errors.
+func (s *Scope) Check(src *Source) (*Cell, error) {
+	parsed, err := s.split(src)
+	if err != nil {
+		return nil, err
+	}
+	c := &Cell{Info: library.NewInfo(), scope: s, names: maps.Clone(s.names), uses: map[types.Object][]types.Object{}}
+	c.Result, _ = parsed.last.(*ast.ExprStmt)
+	steps := []func(*syntax) error{c.checkImports, c.checkDeclarations, c.checkStatements, c.checkBodies, c.checkOrder}
+	for _, step := range steps {
+		if err := step(parsed); err != nil {
+			c.Discard()
+			return nil, err
+		}
+	}
+	c.Unread = c.unreadErrors()
+	return c, nil
+}
+
+// Commit keeps the cell's declarations and the variables of its first n statements. It returns warnings about code
+// that still uses what the cell has replaced.
+func (c *Cell) Commit(n int) (warnings []string) {
+	s, before := c.scope, c.scope.names
+	s.names = c.declared
+	for _, f := range c.Funcs {
+		s.uses[f.Object] = c.uses[f.Object]
+	}
+	for _, stmt := range c.Stmts[:n] {
+		for _, v := range stmt.Defines {
+			s.names[v.Name()], s.uses[v] = v, c.uses[v]
+		}
+	}
+	return c.staleUses(before)
+}
+
+// Discard leaves the scope as it was before the cell.
+func (c *Cell) Discard() {
+	for _, method := range c.added {
+		// A method cannot be taken from a type, but one named _ cannot be found.
+		*method = *types.NewFunc(method.Pos(), method.Pkg(), "_", method.Signature())
+	}
+}
+
+// check checks declarations in the scope so far.
+func (c *Cell) check(decls ...ast.Decl) error {
+	s := c.scope
+	// A scope has no way to remove a name, so it is emptied in place.
+	*s.pkg.Scope() = *types.NewScope(types.Universe, token.NoPos, token.NoPos, "cells")
+	for _, obj := range c.names {
+		s.pkg.Scope().Insert(obj)
+	}
+	var found []types.Error
+	config := &types.Config{Error: func(err error) {
+		found = append(found, err.(types.Error)) //nolint:errorlint // the checker passes no other type
+	}}
+	file := &ast.File{Name: ast.NewIdent("main"), Decls: decls}
+	_ = types.NewChecker(config, s.fset, s.pkg, c.Info).Files([]*ast.File{file}) // it returns found[0]
+	return c.explain(found)
+}
+
+func (c *Cell) checkImports(parsed *syntax) error {
+	s := c.scope
+	for _, spec := range parsed.imports {
+		path, _ := strconv.Unquote(spec.Path.Value) // the parser has accepted it
+		pkg, err := s.library.Import(path)
+		if err != nil {
+			return s.Errorf(spec.Path.Pos(), "%v", err)
+		}
+		name := pkg.Name()
+		if spec.Name != nil {
+			name = spec.Name.Name
+		}
+		if name == "." {
+			return s.Errorf(spec.Pos(), "cells do not support dot imports; import %s by name", spec.Path.Value)
+		}
+		if name != "_" {
+			c.names[name] = types.NewPkgName(spec.Pos(), s.pkg, name, pkg)
+		}
+	}
+	return nil
+}
+
+// checkStatements checks each statement as the body of a function, and makes globals of the variables that it declares.
+func (c *Cell) checkStatements(parsed *syntax) error {
+	c.declared = maps.Clone(c.names)
+	own := map[string]*types.Var{}
+	for _, node := range parsed.stmts {
+		names := declaredBy(node)
+		body := &ast.BlockStmt{Lbrace: node.Pos(), List: append(redeclare(node, own), node), Rbrace: node.End()}
+		signature := &ast.FuncType{Func: node.Pos(), Params: &ast.FieldList{}}
+		if err := c.check(&ast.FuncDecl{Name: blank(node.Pos()), Type: signature, Body: body}); err != nil {
+			return err
+		}
+		stmt := Stmt{Node: node}
+		for _, name := range names {
+			t := c.Info.ObjectOf(name).Type()
+			v, ok := c.names[name.Name].(*types.Var)
+			if !ok || !types.Identical(v.Type(), t) {
+				v = types.NewVar(name.Pos(), c.scope.pkg, name.Name, t)
+			}
+			delete(c.Info.Uses, name)
+			c.Info.Defs[name], c.names[name.Name], own[name.Name] = v, v, v
+			stmt.Defines = append(stmt.Defines, v)
+		}
+		c.Stmts = append(c.Stmts, stmt)
+		c.restore(body.List[:len(body.List)-1], node)
+	}
+	return nil
+}
+
+// declaredBy returns the variables that a top-level statement declares.
+func declaredBy(stmt ast.Stmt) (names []*ast.Ident) {
+	add := func(e ast.Expr) {
+		if name, ok := e.(*ast.Ident); ok && name.Name != "_" {
+			names = append(names, name)
+		}
+	}
+	switch stmt := stmt.(type) {
+	case *ast.LabeledStmt:
+		return declaredBy(stmt.Stmt)
+	case *ast.DeclStmt:
+		if spec, ok := stmt.Decl.(*ast.GenDecl).Specs[0].(*ast.ValueSpec); ok {
+			for _, name := range spec.Names {
+				add(name)
+			}
+		}
+	case *ast.AssignStmt:
+		if stmt.Tok == token.DEFINE {
+			for _, e := range stmt.Lhs {
+				add(e)
+			}
+		}
+	}
+	return names
+}
+
+// redeclare keeps Go's meaning for `x, y := 1, 2` where the same cell has declared x: it assigns to x, which keeps its
+// type. It returns `x := x`, to be checked before the statement and in its block.
+func redeclare(stmt ast.Stmt, own map[string]*types.Var) (prelude []ast.Stmt) {
+	if _, ok := stmt.(*ast.AssignStmt); !ok {
+		return nil
+	}
+	names := declaredBy(stmt)
+	for _, name := range names {
+		if own[name.Name] != nil {
+			left, right := *name, *name
+			prelude = append(prelude, &ast.AssignStmt{
+				Lhs: []ast.Expr{&left}, TokPos: name.Pos(), Tok: token.DEFINE, Rhs: []ast.Expr{&right},
+			})
+		}
+	}
+	if len(prelude) == len(names) {
+		return nil // Go would refuse it for having no new variable; a cell declares them all again
+	}
+	return prelude
+}
+
+// restore points a statement's uses of its prelude's variables back at the globals that they stood for.
+func (c *Cell) restore(prelude []ast.Stmt, stmt ast.Stmt) {
+	for _, p := range prelude {
+		assign := p.(*ast.AssignStmt)
+		local, global := c.Info.Defs[assign.Lhs[0].(*ast.Ident)], c.Info.Uses[assign.Rhs[0].(*ast.Ident)]
+		ast.Inspect(stmt, func(n ast.Node) bool {
+			if name, ok := n.(*ast.Ident); ok && c.Info.Uses[name] == local {
+				c.Info.Uses[name] = global
+			}
+			return true
+		})
+	}
+}
+
+func blank(pos token.Pos) *ast.Ident { return &ast.Ident{NamePos: pos, Name: "_"} }

@@ -1,0 +1,63 @@
+package check
+
+// This file chooses which of the checker's errors apply to a cell, and adds advice to some.
+
+import (
+	"fmt"
+	"go/types"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
+)
+
+const maxErrors = 5
+
+var mismatch = regexp.MustCompile(`type (\S+)\) as (\S+) value`)
+
+func (c *Cell) explain(found []types.Error) error {
+	var errs Errors
+	for _, e := range found {
+		// A message that starts with a tab continues the one before.
+		if !c.tolerates(e) && !strings.HasPrefix(e.Msg, "\t") && len(errs) < maxErrors {
+			errs = append(errs, Error{c.scope.Place(e.Pos), c.advise(e.Msg)})
+		}
+	}
+	if errs == nil {
+		return nil
+	}
+	return errs
+}
+
+// tolerates reports whether an error is about something that a cell may do.
+func (c *Cell) tolerates(e types.Error) bool {
+	if e.Soft && strings.Contains(e.Msg, "declared and not used") {
+		return true
+	}
+	if strings.HasSuffix(e.Msg, "missing function body") || strings.HasSuffix(e.Msg, "must have a body") {
+		return true // bodies are checked last
+	}
+	if c.Result == nil || !strings.HasSuffix(e.Msg, " is not used") {
+		return false
+	}
+	return e.Pos == c.Result.Pos()
+}
+
+func (c *Cell) advise(message string) string {
+	if name, ok := strings.CutPrefix(message, "undefined: "); ok {
+		if c.scope.library.LacksGeneric(name) {
+			return name + " is not available: cells cannot use generic code from compiled packages"
+		}
+		paths := library.Paths()
+		paths = slices.DeleteFunc(paths, func(p string) bool { return path.Base(p) != name })
+		if len(paths) > 0 {
+			return fmt.Sprintf("%s; for the package, add import %q", message, paths[len(paths)-1])
+		}
+	}
+	if m := mismatch.FindStringSubmatch(message); m != nil && m[1] == m[2] {
+		return message + "; the type has been declared again, so run the cells that use it again too"
+	}
+	return message
+}

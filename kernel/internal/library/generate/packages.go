@@ -1,0 +1,23 @@
+package main
+
+// product lists the folders of this module that cells have imported from the start. To add one, add its line and run
+// `go generate ./...`.
+var product = []string{}
+
+// standard lists the compiled packages of the standard library that cells can import. The generic ones are in
+// ../source.
+var standard = []string{
+	"archive/tar", "archive/zip", "bufio", "bytes", "compress/bzip2", "compress/gzip", "container/heap",
+	"container/list", "container/ring", "context", "crypto/hmac", "crypto/md5", "crypto/rand", "crypto/sha1",
+	"crypto/sha256", "crypto/sha512", "encoding", "encoding/base32", "encoding/base64", "encoding/binary",
+	"encoding/csv", "encoding/hex", "encoding/json", "encoding/xml", "errors", "fmt", "hash", "hash/crc32", "hash/fnv",
+	"html", "io", "io/fs", "log", "math", "math/big", "math/bits", "math/cmplx", "math/rand", "math/rand/v2",
+	"net/http", "net/netip", "net/url", "os", "os/exec", "path", "path/filepath", "reflect", "regexp", "runtime",
+	"sort", "strconv", "strings", "sync", "sync/atomic", "text/tabwriter", "text/template", "time", "unicode",
+	"unicode/utf16", "unicode/utf8",
+}
+
+// withheld are names whose meaning depends on the call stack, which under an interpreter is not the cell's.
+var withheld = map[string]bool{
+	"runtime.Caller": true, "runtime.Callers": true, "runtime.Goexit": true, "runtime.Stack": true,
+}

@@ -1,0 +1,201 @@
+package machine
+
+// This file hands values of cells' types to compiled code that looks inside them by reflection, such as encoding/json
+// and the engine.
+
+import (
+	"encoding/json"
+	"go/types"
+	"reflect"
+)
+
+// hooks are the methods that reflecting code looks for. It would not find them on an erased type, and would go on
+// without them.
+var hooks = []string{
+	"MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText", "MarshalXML", "UnmarshalXML", "IsZero",
+}
+
+// exporter takes the boxes out of a value.
+type exporter struct {
+	callee string
+	hooks  []string
+	seen   map[visit]bool
+}
+
+type visit struct {
+	address uintptr
+	length  int
+	t       reflect.Type
+}
+
+// MarshalJSON implements json.Marshaler, for a Box that an encoder meets behind a pointer.
+func (b Box) MarshalJSON() ([]byte, error) {
+	e := exporter{callee: "encoding/json", hooks: hooks}
+	return json.Marshal(e.argument(reflect.ValueOf(b)).Interface())
+}
+
+// argument returns v without boxes. It copies only the containers that hold one. What a pointer argument points to is
+// left alone, since the callee may mean to fill it.
+func (e *exporter) argument(v reflect.Value) reflect.Value {
+	if v.Kind() == reflect.Interface && !v.IsNil() {
+		v = v.Elem()
+	}
+	if b, ok := v.Interface().(boxed); ok && v.Type().Kind() == reflect.Struct {
+		v = e.faithful(b.box())
+	}
+	if v.Kind() != reflect.Pointer {
+		v, _ = e.unbox(v)
+	}
+	return v
+}
+
+// faithful returns a boxed value under a type that shows its unexported and embedded fields for what they are.
+func (e *exporter) faithful(b Box) reflect.Value {
+	m := b.t.machine
+	type question struct {
+		t      *Type
+		callee string
+	}
+	view := remember(m, question{b.t, e.callee}, func() reflect.Type {
+		Walk(m.library, b.t.Go, func(t types.Type) bool {
+			if m.library.Compiled(t) == nil {
+				e.requireFaithful(m, t)
+			}
+			return true
+		})
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		return m.public.erase(b.t.Go)
+	})
+	held := reflect.New(b.t.Erased)
+	held.Elem().Set(reflect.ValueOf(b.value))
+	return reflect.NewAt(view, held.UnsafePointer()).Elem()
+}
+
+func (e *exporter) requireFaithful(m *Machine, t types.Type) {
+	for _, name := range e.hooks {
+		if _, isNamed := t.(*types.Named); isNamed && !types.IsInterface(t) && Select(t, true, m.pkg, name) != nil {
+			panic(unsupported("%s cannot call the method %s of %s, a type that a cell declares; call it yourself and "+
+				"pass the result", e.callee, name, m.Type(t)))
+		}
+	}
+	structure, ok := t.Underlying().(*types.Struct)
+	if !ok {
+		return
+	}
+	if rt := m.Type(t).Erased; rt.Name() != "" && hasMethods(rt) {
+		panic(unsupported("%s would take %s for %s, since a cell declares it", e.callee, m.Type(t), rt))
+	}
+	for field := range structure.Fields() {
+		rt := m.Type(field.Type()).Erased
+		if !field.Embedded() || !isStructOrPointer(field.Type()) || !hasMethods(rt) {
+			continue
+		}
+		if rt.Kind() == reflect.Pointer {
+			rt = rt.Elem()
+		}
+		for _, promoted := range reflect.VisibleFields(rt) {
+			if promoted.IsExported() {
+				panic(unsupported("%s cannot see that %s embeds %s; give the field a name", e.callee, m.Type(t), rt))
+			}
+		}
+	}
+}
+
+func (e *exporter) unbox(v reflect.Value) (result reflect.Value, changed bool) {
+	if v.Kind() == reflect.Interface {
+		if v.IsNil() || v.NumMethod() > 0 {
+			return v, false
+		}
+		if b, ok := v.Interface().(boxed); ok {
+			result, _ = e.unbox(e.faithful(b.box()))
+			return result, true
+		}
+		return e.unbox(v.Elem())
+	}
+	if !mayHoldBox(v.Type(), 0) {
+		return v, false
+	}
+	if k := v.Kind(); k == reflect.Pointer || k == reflect.Map || k == reflect.Slice {
+		here := visit{address: v.Pointer(), t: v.Type()}
+		if k == reflect.Slice {
+			here.length = v.Len()
+		}
+		if v.IsNil() || e.seen[here] {
+			return v, false
+		}
+		if e.seen == nil {
+			e.seen = map[visit]bool{}
+		}
+		e.seen[here] = true
+		defer delete(e.seen, here)
+	}
+
+	result = v
+	visit := func(part reflect.Value, set func(reflect.Value)) {
+		if plain, differs := e.unbox(part); differs {
+			if !changed {
+				result, changed = shallowCopy(v), true
+			}
+			set(plain)
+		}
+	}
+	switch v.Kind() {
+	case reflect.Pointer:
+		visit(v.Elem(), func(x reflect.Value) { result.Elem().Set(x) })
+	case reflect.Slice, reflect.Array:
+		for i := range v.Len() {
+			visit(v.Index(i), func(x reflect.Value) { result.Index(i).Set(x) })
+		}
+	case reflect.Map:
+		for key, value := range v.Seq2() {
+			visit(value, func(x reflect.Value) { result.SetMapIndex(key, x) })
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if v.Field(i).CanInterface() {
+				visit(v.Field(i), func(x reflect.Value) { result.Field(i).Set(x) })
+			}
+		}
+	}
+	return result, changed
+}
+
+func shallowCopy(v reflect.Value) reflect.Value {
+	c := reflect.New(v.Type()).Elem()
+	switch v.Kind() {
+	case reflect.Pointer:
+		c.Set(shallowCopy(v.Elem()).Addr())
+	case reflect.Slice:
+		c.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
+	case reflect.Map:
+		c.Set(reflect.MakeMapWithSize(v.Type(), v.Len()))
+		for key, value := range v.Seq2() {
+			c.SetMapIndex(key, value)
+		}
+	default:
+		c.Set(v)
+	}
+	return c
+}
+
+// mayHoldBox reports whether a value of a type can have an empty interface inside, other than in a compiled struct.
+// Beyond a few levels it assumes so.
+func mayHoldBox(t reflect.Type, depth int) bool {
+	if depth > 4 {
+		return true
+	}
+	switch t.Kind() {
+	case reflect.Interface:
+		return t.NumMethod() == 0
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		return mayHoldBox(t.Elem(), depth+1)
+	case reflect.Struct:
+		for i := 0; t.Name() == "" && i < t.NumField(); i++ {
+			if mayHoldBox(t.Field(i).Type, depth+1) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,125 @@
+// Package machine is the compiled run-time support of rewritten cells.
+//
+// The interpreter is trusted with arithmetic, indexing and jumps. The rest of Go is here: calls, defer and panic,
+// interfaces, channels, and the types that cells declare. Those types are erased to unnamed reflect types, and a value
+// of one is put in a Box, which remembers its type, whenever it is stored in an interface.
+//
+// Read machine.go first, then call.go, erase.go and box.go.
+package machine
+
+import (
+	"context"
+	"go/types"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
+)
+
+// abandonAfter is how long a stopped cell may stay inside compiled code before it is left behind. When that code
+// returns, the cell ends at its next check.
+const abandonAfter = 700 * time.Millisecond
+
+// Machine runs the cells of one session.
+type Machine struct {
+	library *library.Library
+	pkg     *types.Package
+	report  func(*Panic)
+
+	epoch   atomic.Pointer[epoch]
+	running atomic.Bool
+	calls   atomic.Int64 // in progress, in all goroutines
+
+	mu              sync.Mutex // guards the types and their slots
+	types           typeutil.Map
+	working, public eraser
+	answers         sync.Map // to questions about methods, which any cell can change
+}
+
+// epoch is the time between two stops. A stop ends every goroutine of its epoch, whichever cell started it, as it
+// would end a process.
+type epoch struct {
+	once  sync.Once
+	done  chan struct{}
+	over  atomic.Bool
+	cause *Panic
+}
+
+func (e *epoch) stop(cause *Panic) {
+	e.once.Do(func() {
+		e.cause = cause
+		e.over.Store(true)
+		close(e.done)
+	})
+}
+
+// New returns a machine for the cells of pkg. It calls report for a goroutine that fails while no cell is running.
+func New(lib *library.Library, pkg *types.Package, report func(*Panic)) *Machine {
+	m := &Machine{library: lib, pkg: pkg, report: report}
+	m.working.library, m.public.library, m.public.faithful = lib, lib, true
+	m.epoch.Store(&epoch{done: make(chan struct{})})
+	return m
+}
+
+// Run runs a cell, and returns nil or why it did not finish. Ending ctx interrupts the cell. Whatever stops the cell
+// from outside, Run calls cancel, which should end the context that the cell's queries use.
+func (m *Machine) Run(ctx context.Context, cancel func(), cell func()) *Panic {
+	e := m.epoch.Load()
+	if e.over.Load() {
+		e = &epoch{done: make(chan struct{})}
+		m.epoch.Store(e)
+	}
+	m.answers.Clear()
+	m.running.Store(true)
+	defer m.running.Store(false)
+
+	ended := make(chan *Panic, 1)
+	go func() { ended <- try(cell) }()
+	var p *Panic
+	finished := false
+	select {
+	case p = <-ended:
+		finished = true
+	case <-ctx.Done():
+	case <-e.done:
+	}
+	if ctx.Err() != nil {
+		e.stop(&Panic{Kind: Interrupted})
+	}
+	if !e.over.Load() {
+		return p
+	}
+	cancel()
+	if !finished {
+		select {
+		case p = <-ended:
+		case <-time.After(abandonAfter):
+		}
+	}
+	cause := *e.cause
+	if cause.Trace == nil && p != nil {
+		cause.Trace = p.Trace
+	}
+	return &cause
+}
+
+// halt stops all cell code, the caller first.
+func (m *Machine) halt(kind Kind, value any) {
+	m.epoch.Load().stop(&Panic{Kind: kind, Value: value})
+	panic(&Panic{Kind: stopped})
+}
+
+// goroutineFailed takes a panic that has reached the bottom of its goroutine.
+func (m *Machine) goroutineFailed(e *epoch, p *Panic) {
+	p.InGoroutine = true
+	switch {
+	case p.Kind == stopped:
+	case m.running.Load():
+		e.stop(p)
+	default:
+		m.report(p)
+	}
+}
