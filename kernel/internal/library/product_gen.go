@@ -2,8 +2,42 @@
 
 package library
 
-import ()
+import (
+	"github.com/wherefore-kernel/wherefore/engine"
+)
 
 func product() []table {
-	return []table{}
+	return []table{
+		{"github.com/wherefore-kernel/wherefore/engine", "engine", func() []symbol {
+			return []symbol{
+				function("ColumnType", engine.ColumnType),
+				function("DateFormat", engine.DateFormat),
+				typeName[engine.Decimal]("Decimal"),
+				function("DecimalMark", engine.DecimalMark),
+				function("Encoding", engine.Encoding),
+				typeName[engine.Field]("Field"),
+				function("Format", engine.Format),
+				typeName[engine.Frame]("Frame"),
+				typeName[engine.Grouped]("Grouped"),
+				function("Header", engine.Header),
+				function("KeepFormulas", engine.KeepFormulas),
+				function("Lit", engine.Lit),
+				function("MaxRows", engine.MaxRows),
+				function("Name", engine.Name),
+				function("NullWords", engine.NullWords),
+				function("Open", engine.Open),
+				typeName[engine.Option]("Option"),
+				function("ParseDecimal", engine.ParseDecimal),
+				typeName[engine.Plan]("Plan"),
+				typeName[engine.Position]("Position"),
+				typeName[engine.ReadOption]("ReadOption"),
+				typeName[engine.Row]("Row"),
+				typeName[engine.Schema]("Schema"),
+				function("Separator", engine.Separator),
+				typeName[engine.Session]("Session"),
+				function("SkipRows", engine.SkipRows),
+				typeName[engine.WriteOption]("WriteOption"),
+			}
+		}},
+	}
 }

@@ -1,0 +1,66 @@
+# Each target sets up what it needs. Tools that are not on PATH go into ./.env and ./.tools.
+
+export PATH := $(CURDIR)/.env/bin:$(CURDIR)/.tools/bin:$(PATH)
+
+LINT_VERSION := 2.12.2
+CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
+CONDA_CREATE := $(CONDA) $(if $(findstring micromamba,$(notdir $(CONDA))),create -y,env create) -q
+
+# $(call has,lab) succeeds if `jupyter lab` works and is recent enough.
+has = jupyter $(1) --version 2>/dev/null | awk -F. '$$1 >= $(if $(filter lab,$(1)),4,7) { ok = 1 } END { exit !ok }'
+fail = { echo "$(1)" >&2; exit 1; }
+
+.PHONY: build lab test notebooks save-notebooks lint bench generate need-go need-lab need-nbconvert need-linter
+
+build: need-go
+	go build -o bin/wherefore ./cmd/wherefore
+
+# The kernelspec goes under ./build, so the user's own Jupyter is left as it is.
+lab: build need-lab
+	bin/wherefore install --prefix build
+	JUPYTER_PATH="$(CURDIR)/build/share/jupyter$${JUPYTER_PATH:+:$$JUPYTER_PATH}" \
+		jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_FLAGS) notebooks
+
+test: need-go need-nbconvert
+	go test -timeout 15m $(TEST_FLAGS) ./...
+
+notebooks: need-go need-nbconvert
+	go test -count=1 ./notebooks -run TestNotebooks -html "$(CURDIR)/build/html"
+
+save-notebooks: need-go need-nbconvert
+	go test -count=1 ./notebooks -run TestNotebooks -save
+
+lint: need-go need-linter
+	go vet ./...
+	golangci-lint run ./...
+
+bench: need-go
+	@test -d bench || $(call fail,There are no benchmarks yet: ./bench does not exist.)
+	go run ./bench
+
+generate: need-go
+	go generate ./...
+
+need-go:
+	@command -v go >/dev/null || $(call fail,Go is missing: install version 1.26 or later.)
+	@command -v $$(go env CC) >/dev/null || $(call fail,A C compiler is missing: DuckDB needs gcc or clang.)
+
+need-nbconvert:
+	@$(call has,nbconvert) || { \
+		test -n "$(CONDA)" || $(call fail,Jupyter is missing: put nbconvert 7 on PATH or install micromamba or conda.); \
+		rm -rf .env && $(CONDA_CREATE) -p "$(CURDIR)/.env" -f environment.yml; }
+
+need-lab:
+	@$(call has,lab) || if test -n "$(CONDA)"; then \
+		rm -rf .env && $(CONDA_CREATE) -p "$(CURDIR)/.env" -f environment.yml; \
+	else \
+		command -v python3 >/dev/null || $(call fail,JupyterLab is missing: install micromamba or conda or Python 3.); \
+		python3 -m venv .env && .env/bin/pip install -q 'jupyterlab>=4' 'nbconvert>=7'; \
+	fi
+
+need-linter:
+	@golangci-lint config path >/dev/null 2>&1 || if test -n "$(CONDA)"; then \
+		$(CONDA) create -y -q -p "$(CURDIR)/.tools" --override-channels -c conda-forge golangci-lint=$(LINT_VERSION); \
+	else \
+		GOBIN="$(CURDIR)/.tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION); \
+	fi

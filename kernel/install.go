@@ -1,0 +1,72 @@
+package kernel
+
+// This file registers the kernel with Jupyter.
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+const name = "wherefore"
+
+// Install writes a kernelspec for the running binary, and returns its folder. It goes under an installation prefix, or,
+// if that is empty, in the user's own Jupyter data.
+func Install(prefix string) (string, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if strings.HasPrefix(filepath.Base(filepath.Dir(filepath.Dir(filepath.Dir(binary)))), "go-build") {
+		return "", errors.New("`go run` does not keep its binary; use `go install` or `go build` first")
+	}
+	data := filepath.Join(prefix, "share", "jupyter")
+	if prefix == "" {
+		if data, err = userData(); err != nil {
+			return "", err
+		}
+	}
+	spec, err := json.MarshalIndent(map[string]any{
+		"argv":           []string{binary, "kernel", "{connection_file}"},
+		"display_name":   "Go (Wherefore)",
+		"language":       "go",
+		"interrupt_mode": "signal", // which reaches the commands that a cell has started too
+	}, "", "  ")
+	if err != nil {
+		return "", err
+	}
+	folder := filepath.Join(data, "kernels", name)
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return "", err
+	}
+	return folder, os.WriteFile(filepath.Join(folder, "kernel.json"), append(spec, '\n'), 0o644)
+}
+
+func userData() (string, error) {
+	if dir := os.Getenv("JUPYTER_DATA_DIR"); dir != "" {
+		return dir, nil
+	}
+	home, err := os.UserHomeDir()
+	switch runtime.GOOS {
+	case "darwin":
+		return filepath.Join(home, "Library", "Jupyter"), err
+	case "windows":
+		return filepath.Join(os.Getenv("APPDATA"), "jupyter"), nil
+	}
+	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "jupyter"), err
+}
+
+// SysPrefix returns the prefix of the Python environment on PATH, which is what Jupyter means by --sys-prefix.
+func SysPrefix() (string, error) {
+	for _, python := range []string{"python3", "python"} {
+		if out, err := exec.Command(python, "-c", "import sys; print(sys.prefix)").Output(); err == nil {
+			return strings.TrimSpace(string(out)), nil
+		}
+	}
+	return "", errors.New("--sys-prefix needs Python on PATH; activate Jupyter's environment, or use --prefix")
+}

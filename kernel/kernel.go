@@ -1,0 +1,126 @@
+// Package kernel is the Jupyter kernel. It joins the protocol (internal/jupyter) to the evaluator of Go cells
+// (internal/cell), and gives cells their session and their display. Only the wherefore command uses it.
+//
+// Read kernel.go first.
+package kernel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/sink"
+	"github.com/wherefore-kernel/wherefore/kernel/internal/capture"
+	"github.com/wherefore-kernel/wherefore/kernel/internal/cell"
+	"github.com/wherefore-kernel/wherefore/kernel/internal/jupyter"
+)
+
+// closeWait bounds the wait for the engine at shutdown, which an abandoned query could otherwise hold up.
+const closeWait = 2 * time.Second
+
+// Serve serves a Jupyter connection file until a client shuts the kernel down, or ctx ends. It takes over the
+// process's standard output and its interrupt signal.
+func Serve(ctx context.Context, connectionFile string) error {
+	if remote := os.Getenv("WHEREFORE_REMOTE"); remote != "" {
+		return fmt.Errorf("WHEREFORE_REMOTE is %q, but this build cannot connect to a cluster; unset it to use the "+
+			"embedded engine", remote)
+	}
+	connection, err := jupyter.ReadConnection(connectionFile)
+	if err != nil {
+		return err
+	}
+	logger := log.New(os.Stderr, "wherefore: ", 0)
+
+	db, err := engine.Open()
+	if err != nil {
+		return err
+	}
+	defer closeEngine(db, logger)
+	session, err := cell.NewSession()
+	if err != nil {
+		return err
+	}
+	cell.Declare[*engine.Session](session, "db")(db)
+	n := &notebook{session: session, setContext: cell.Declare[context.Context](session, "ctx")}
+	if n.streams, err = capture.Start(n.stream); err != nil {
+		return err
+	}
+	defer n.streams.Stop()
+	sink.Set(n)
+	defer sink.Set(nil)
+
+	// An interrupt that comes as soon as the sockets exist must not end the process.
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+	server, err := jupyter.Listen(connection, jupyter.Kernel{Info: info(), Execute: n.execute}, logger)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
+	defer stop()
+	go watchProcess(ctx, interrupts, server.Interrupt, stop)
+	server.Serve(ctx)
+	return nil
+}
+
+// watchProcess passes interrupts on, and stops a kernel that outlives the Jupyter that started it.
+func watchProcess(ctx context.Context, interrupts <-chan os.Signal, interrupt, stop func()) {
+	parent, hasParent := os.Getppid(), os.Getenv("JPY_PARENT_PID") != ""
+	for tick := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-interrupts:
+			interrupt()
+		case <-tick:
+			if hasParent && os.Getppid() != parent {
+				stop()
+			}
+		}
+	}
+}
+
+func closeEngine(db *engine.Session, logger *log.Logger) {
+	closed := make(chan error, 1)
+	go func() { closed <- db.Close() }()
+	var err error
+	select {
+	case err = <-closed:
+	case <-time.After(closeWait):
+		err = errors.New("a query is still running")
+	}
+	if err != nil {
+		logger.Printf("closing the engine: %v", err)
+	}
+}
+
+func info() map[string]any {
+	version := "(devel)"
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		version = build.Main.Version
+	}
+	return map[string]any{
+		"implementation":         name,
+		"implementation_version": version,
+		"banner":                 "Wherefore: why is this answer missing, and what if the data were different?",
+		"help_links":             []any{},
+		"language_info": map[string]any{
+			"name":            "go",
+			"version":         strings.TrimPrefix(runtime.Version(), "go"),
+			"mimetype":        "text/x-go",
+			"file_extension":  ".go",
+			"pygments_lexer":  "go",
+			"codemirror_mode": "go",
+		},
+	}
+}

@@ -1,0 +1,82 @@
+package kernel
+
+// This file runs a cell for a client, and sends it the cell's output in order.
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/wherefore-kernel/wherefore/kernel/internal/capture"
+	"github.com/wherefore-kernel/wherefore/kernel/internal/cell"
+	"github.com/wherefore-kernel/wherefore/kernel/internal/jupyter"
+)
+
+// notebook is the state of a running kernel. It is the display's sink.
+type notebook struct {
+	session    *cell.Session
+	setContext func(context.Context)
+	streams    *capture.Streams
+	// latest is the running cell or else the last one, which gets what goroutines print between cells.
+	latest atomic.Pointer[execution]
+}
+
+type execution struct {
+	ctx context.Context
+	out *jupyter.Output
+}
+
+func (n *notebook) execute(interrupt context.Context, c jupyter.Cell, out *jupyter.Output) *jupyter.Failure {
+	ctx, cancel := context.WithCancel(interrupt)
+	n.latest.Store(&execution{ctx, out})
+	n.setContext(ctx)
+	show := func(values []any) error { return n.showResult(ctx, values, out) }
+	err := n.session.Run(interrupt, cell.Cell{Code: c.Code, Count: c.Count, Show: show, Cancel: cancel})
+	n.streams.Flush()
+	if err == nil {
+		return nil
+	}
+	return &jupyter.Failure{Name: err.Name, Message: err.Message, Traceback: append([]string{err.Message}, err.Detail...)}
+}
+
+// showResult shows the values of a trailing expression. A cell has one result, so any before the last are displays.
+func (n *notebook) showResult(ctx context.Context, values []any, out *jupyter.Output) error {
+	for i, value := range values {
+		bundle, err := render(ctx, value)
+		if err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		n.streams.Flush()
+		if i < len(values)-1 {
+			out.Display(bundle)
+		} else {
+			out.Result(bundle)
+		}
+	}
+	return nil
+}
+
+func render(_ context.Context, value any) (map[string]string, error) {
+	return map[string]string{"text/plain": fmt.Sprint(value)}, nil
+}
+
+func (n *notebook) stream(name, text string) {
+	if e := n.latest.Load(); e != nil {
+		e.out.Stream(name, text)
+	}
+}
+
+// Context implements sink.Sink.
+func (n *notebook) Context() context.Context { return n.latest.Load().ctx }
+
+// Display implements sink.Sink.
+func (n *notebook) Display(bundle map[string]string) {
+	n.streams.Flush()
+	n.latest.Load().out.Display(bundle)
+}
+
+// Fail implements sink.Sink.
+func (n *notebook) Fail(err error) { cell.Fail(err) }

@@ -1,0 +1,36 @@
+package notebooks
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestMistakesNameTheirLineAndKeepVariables(t *testing.T) {
+	got := runCells(t,
+		"type sale struct{ Item string; Count int }\nq := db.From([]sale{{\"tea\", 3}, {\"jam\", 12}})\nn := int64(7)",
+		"bad := q.\n\tWhere(\"cuont > 10\").\n\tSelect(\"Item\")",
+		"fmt.Println(\"before\")\nn, err := bad.Count(ctx)\nfmt.Println(\"after\")",
+		"\ndb.Read(\"no-such-file.csv\").Collect(ctx)",
+		"func first(v []int) int {\n\treturn v[0]\n}\nfirst(nil)",
+		"q := q.Where(\"Count > 10\")\nfmt.Println(n)\nq.Collect(ctx)",
+	)
+	assert.Empty(t, got[0])
+	assert.Empty(t, got[1])
+
+	assert.Equal(t, "before", got[2].Plain())
+	assert.Equal(t, `cell 2, line 2: Where("cuont > 10"): no column "cuont"; did you mean "Count"?
+  cell 2, line 2 |     Where("cuont > 10").
+  cell 3, line 2 | n, err := bad.Count(ctx)
+                 |               ^`, got[2].Failure())
+
+	assert.Regexp(t, `^cell 4, line 2: Read\("no-such-file.csv"\)`, got[3].Failure())
+
+	assert.Equal(t, `cell 5, line 2: panic: runtime error: index out of range [0] with length 0
+  cell 5, line 2 |     return v[0]
+                 |             ^
+  cell 5, line 4 | first(nil)
+                 | ^`, got[4].Failure())
+
+	assert.Equal(t, "7\n[map[Count:12 Item:jam]]", got[5].Plain())
+}
