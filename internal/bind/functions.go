@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -43,6 +44,12 @@ var clocks = []string{"now", "today", "current_date", "current_timestamp", "curr
 
 func errClock(name string) error {
 	return fmt.Errorf("%s changes from run to run; compute the value in Go and pass it as an argument", name)
+}
+
+// IsAggregate reports whether an expression that is not yet bound is itself a call of an aggregate function.
+func IsAggregate(e *syntax.Expr) bool {
+	name := strings.ToLower(e.Function)
+	return e.Class == "FUNCTION" && plan.IsAggregate(&plan.Expr{Op: cmp.Or(synonyms[name], plan.Op(name))})
 }
 
 var known = plan.Functions()

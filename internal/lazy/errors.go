@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/syntax"
 )
@@ -36,10 +37,9 @@ func (f *Frame) blame(err error) error {
 		text := texts[placed.Span.Arg]
 		if f.call.Name == "SQL" || len(text) > shown || strings.Contains(text, "\n") {
 			start := min(placed.Span.Start, len(text))
-			line := strings.LastIndex(text[:start], "\n") + 1
+			line, column := f.Place(placed.Span)
 			near, _, _ := strings.Cut(text[start:min(placed.Span.End, len(text))], "\n")
-			return f.Wrap(fmt.Errorf("%s, at %d:%d of its text (%s): %w", f.call.Name,
-				strings.Count(text[:start], "\n")+1, utf8.RuneCountInString(text[line:start])+1, clip(near), err))
+			return f.Wrap(fmt.Errorf("%s, at %d:%d of its text (%s): %w", f.call.Name, line, column, clip(near), err))
 		}
 		texts = []string{text}
 	}
@@ -57,6 +57,14 @@ func (f *Frame) blame(err error) error {
 		quoted = append(quoted[:3], "…")
 	}
 	return f.Wrap(fmt.Errorf("%s(%s): %w", f.call.Name, strings.Join(quoted, ", "), err))
+}
+
+// Place returns the line and the column, from 1, at which a span starts within its text. An operator's Position is that
+// of its call, since the text may have been written anywhere.
+func (f *Frame) Place(span plan.Span) (line, column int) {
+	text := f.call.Texts[span.Arg]
+	before := text[:min(span.Start, len(text))]
+	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:]) + 1
 }
 
 func clip(text string) string {

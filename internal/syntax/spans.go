@@ -42,6 +42,14 @@ func (t *Text) place(e *Expr, depth int) (stretch, error) {
 		}
 		return known, nil
 	}
+	if e.Subquery != nil {
+		if open := t.Forward(at, "("); located {
+			known.last = max(at, t.Tokens[open].Pair)
+		}
+		if err := t.placeQuery(e.Subquery.Node, at, depth+1); err != nil {
+			return known, err
+		}
+	}
 	for _, part := range e.Parts() {
 		covered, err := t.place(part, depth+1)
 		if err != nil {
@@ -59,8 +67,17 @@ func (t *Text) place(e *Expr, depth int) (stretch, error) {
 		known = stretch{open - 1, t.Tokens[open].Pair}
 	}
 	wide := t.widen(known, e)
+	if located && known.first == at && t.callsAt(at, e) {
+		wide = t.balance(known.with(stretch{at + 1, at + 1}))
+	}
 	e.Span = t.Between(wide.first, wide.last)
 	return known, nil
+}
+
+// callsAt reports whether the expression is written at a token as its function's name and a bracket.
+func (t *Text) callsAt(at int, e *Expr) bool {
+	name := strings.TrimSuffix(strings.ToUpper(e.Function), "_STAR")
+	return name != "" && t.Tokens[at].Kind == Word && t.Key(at) == name && t.Key(at+1) == "("
 }
 
 // balance widens a stretch until it closes every bracket that it opens.

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
@@ -47,12 +48,12 @@ type Expr struct {
 	Rename           []json.RawMessage `json:"rename_list"`
 	Columns          bool
 
-	Subquery     json.RawMessage // SUBQUERY
-	SubqueryType string          `json:"subquery_type"`
-	Comparison   string          `json:"comparison_type"`
+	Subquery     *Subquery // SUBQUERY
+	SubqueryType string    `json:"subquery_type"`
+	Comparison   string    `json:"comparison_type"`
 
-	// Span is set by Place. It is exact for a column, for a condition, and for a whole operand of a comparison; for a
-	// part of an operand it may be as wide as the operand.
+	// Span is set by Place. It is exact for a column, a call, a condition, and a whole operand of a comparison; for
+	// another part of an operand it may be as wide as the operand.
 	Span plan.Span `json:"-"`
 	// Argument is the n of $n, set by Place. The Class is then ARGUMENT.
 	Argument int `json:"-"`
@@ -77,8 +78,10 @@ type LogicalType struct {
 
 // Modifier is an ORDER BY, or another clause that follows a select list.
 type Modifier struct {
-	Type   string
-	Orders []Order
+	Type          string
+	Orders        []Order
+	DistinctOn    []*Expr `json:"distinct_on_targets"`
+	Limit, Offset *Expr
 }
 
 // Order is one key of an ORDER BY.
@@ -90,21 +93,24 @@ type Order struct {
 
 // Parts lists the expressions directly inside e.
 func (e *Expr) Parts() []*Expr {
-	var parts []*Expr
-	add := func(exprs ...*Expr) {
-		for _, part := range exprs {
-			if part != nil {
-				parts = append(parts, part)
-			}
+	parts := append(present(e.Children...), present(e.Left, e.Right, e.Input, e.Lower, e.Upper, e.Child, e.Parameters, e.Body, e.Filter)...)
+	for _, check := range e.Checks {
+		parts = append(parts, check.When, check.Then)
+	}
+	return append(parts, present(e.Else)...)
+}
+
+// Walk visits the expression and, where visit returns true, its parts. It does not enter subqueries.
+func (e *Expr) Walk(visit func(*Expr) bool) {
+	if visit(e) {
+		for _, part := range e.Parts() {
+			part.Walk(visit)
 		}
 	}
-	add(e.Children...)
-	add(e.Left, e.Right, e.Input, e.Lower, e.Upper, e.Child, e.Parameters, e.Body, e.Filter)
-	for _, check := range e.Checks {
-		add(check.When, check.Then)
-	}
-	add(e.Else)
-	return parts
+}
+
+func present(exprs ...*Expr) []*Expr {
+	return slices.DeleteFunc(slices.Clone(exprs), func(e *Expr) bool { return e == nil })
 }
 
 // clauses are the words that would take a builder's argument past its own clause.

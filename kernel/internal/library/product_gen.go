@@ -36,6 +36,7 @@ func product() []table {
 				function("Separator", engine.Separator),
 				typeName[engine.Session]("Session"),
 				function("SkipRows", engine.SkipRows),
+				typeName[engine.Tables]("Tables"),
 				typeName[engine.WriteOption]("WriteOption"),
 			}
 		}},

@@ -1,0 +1,44 @@
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/sqlplan"
+)
+
+// Tables names the frames that SQL text can read.
+type Tables map[string]*Frame
+
+// SQL returns the result of one SELECT statement over the tables, of which only those that it reads matter. In the
+// text, $1 and $2 stand for args.
+//
+// The statement becomes the same operators that the builders make. What those cannot express, such as a window
+// function, is refused by name, with its line and column in the text. The Position of each operator is that of this call.
+func (s *Session) SQL(query string, tables Tables, args ...any) *Frame {
+	names := sqlplan.FindTables(query, slices.Collect(maps.Keys(tables)))
+	call := lazy.Call{Name: "SQL", Texts: []string{query}, Build: names.Plan}
+	for _, name := range names.Used {
+		if tables[name] == nil {
+			call.Inputs, call.Err = nil, fmt.Errorf("the table %q is nil; a frame starts with Read, From or SQL", name)
+			break
+		}
+		call.Inputs = append(call.Inputs, tables[name].inner())
+	}
+	call.Code = func(call lazy.Call, inputs []string) string {
+		if len(inputs) == 0 {
+			return "db.SQL(" + lazy.GoString(call.Texts[0]) + ", nil)"
+		}
+		var entries strings.Builder
+		for i, input := range inputs {
+			entries.WriteString("\t" + strconv.Quote(names.Used[i]) + ": " + lazy.Inline(input) + ",\n")
+		}
+		return "db.SQL(" + lazy.GoString(call.Texts[0]) + ", engine.Tables{\n" + entries.String() + "})"
+	}
+	return (*Frame)(lazy.New(s.inner(), site.Caller(), call.WithArgs(args)))
+}
