@@ -75,8 +75,13 @@ func (t *Tree) Err() error {
 	}
 }
 
-// Text returns the pattern as it was written.
-func (t *Tree) Text() string { return t.text }
+// Text writes the pattern on one line, with its arguments in their places.
+func (t *Tree) Text() string {
+	if t.Err() != nil {
+		return ""
+	}
+	return t.root.String()
+}
 
 // mistake is an error at a byte offset of the pattern.
 type mistake struct {

@@ -1,0 +1,2 @@
+// Package whynot explains why an answer is missing from a query's result.
+package whynot
