@@ -5,19 +5,20 @@ import "github.com/wherefore-kernel/wherefore/internal/types"
 // Format is a way of storing a table.
 type Format string
 
-// The formats.
+// The formats. CSV covers every separator, and JSON covers JSON Lines.
 const (
 	CSV     Format = "csv"
 	JSON    Format = "json"
 	Parquet Format = "parquet"
 )
 
-// File is a table stored in one or more files. It is immutable, and describes one version of them.
+// File is a table stored in one or more files. It is immutable, describes one version of them, and leaves nothing for
+// an engine to guess.
 type File struct {
 	Name    string // the stem of the file or folder, such as "calls"
 	Format  Format
-	Paths   []string // absolute, in the order of their rows
 	Columns []types.Field
+	Parts   []Part   // in the order of their rows, at least one
 	Notes   []string // the judgements made in reading it, each a phrase for the user
 }
 
@@ -26,3 +27,94 @@ func (f *File) Table() string { return f.Name }
 
 // Fields returns the columns.
 func (f *File) Fields() []types.Field { return f.Columns }
+
+// Paths lists the files in the order of their rows.
+func (f *File) Paths() []string {
+	var paths []string
+	for _, part := range f.Parts {
+		paths = append(paths, part.Paths...)
+	}
+	return paths
+}
+
+// Part is a run of files that are read alike.
+type Part struct {
+	Paths []string // absolute, and never patterns
+	Gzip  bool
+	CSV   CSVLayout
+	JSON  JSONLayout
+
+	// Columns are what the files hold. Each gives the table's column of its name, whose type may be wider. A column of
+	// the table that the part lacks is NULL, as is a field of a struct.
+	Columns []Stored
+}
+
+// CSVLayout says where the cells of a CSV file are. The cells of a row are the part's columns, in order. An empty
+// line is no row, and an empty cell is NULL.
+type CSVLayout struct {
+	Encoding    string // "utf-8", "latin-1" or "utf-16"
+	Separator   string
+	Quote       string // `"`, or nothing where quotes are ordinary text
+	Escape      string // what stands before a quote inside quotes: `"` or `\`
+	Skip        int    // the rows above the data: titles, empty lines and the header
+	QuotedEmpty bool   // `""` is empty text, and only a bare empty cell is NULL
+	MaxRowBytes int    // room for the longest row, where it is over 2 MB
+
+	MixedLineEnds bool
+	ShortRows     bool       // some rows that are left out have too few cells
+	BlankRows     bool       // rows of nothing but spaces and separators occur, and are left out
+	LeftOut       [][]string // rows with exactly these cells are no data: a repeated header, a row of totals
+}
+
+// JSONLayout says where the records of a JSON file are.
+type JSONLayout struct {
+	Framing        Framing
+	MaxRecordBytes int // room for the longest record, where it is over 16 MB
+
+	// Whole is set where each record is the value of the only column. Otherwise a record is an object of columns.
+	Whole bool
+}
+
+// Framing is the way that JSON records follow each other.
+type Framing uint8
+
+// The framings.
+const (
+	Lines     Framing = iota // one record a line
+	Array                    // the members of one array
+	Documents                // one after another, over any number of lines
+)
+
+// Stored says how a file holds a column or a part of one.
+type Stored struct {
+	Name     string      // in the table; empty for a CSV column that is left out, and for a list's or map's members
+	Key      string      // in the file, where it may be empty or differ from another only in letter case
+	Type     *types.Type // once it is read
+	Form     Form
+	Spelling Spelling // of a Spelt or InPath value
+	Members  []Stored // a struct's fields, a list's member, or a map's key and value
+}
+
+// Form is what an engine must do to a stored value to give it its type.
+type Form uint8
+
+// The forms. That of a nested value is Exact, whatever its members need.
+const (
+	Exact   Form = iota // nothing
+	Cast                // convert it from a kindred type, such as a 32-bit integer or a UUID
+	Instant             // take a timestamp with a zone to UTC
+	Spelt               // read it as text, and follow its Spelling
+	Raw                 // give a JSON value's own text, even the quotes of a string; only a probe asks for this
+	InPath              // take it from the last folder named Key=value, undo %-escapes, and follow its Spelling
+)
+
+// Spelling says how text stands for a value. Its steps apply in order. After them a number is in SQL's notation, and
+// a date or timestamp without formats is in ISO 8601's.
+type Spelling struct {
+	Trim         bool     // spaces around the value are dropped
+	NullWords    []string // these mean NULL
+	Thousands    []string // these are dropped from a number
+	DecimalComma bool
+	DateFormats  []string // in strftime's notation; the first that fits applies
+	Zoned        bool     // some timestamps have a zone, and are taken to UTC; the others are in UTC already
+}

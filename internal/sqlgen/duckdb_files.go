@@ -2,31 +2,197 @@ package sqlgen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // DuckDBScan returns a table expression that gives the rows of f in file order, with the names of f.Fields and the
-// types that quote.Type gives them.
+// types that quote.Type gives them. A column that is stored in its own type is passed on untouched, so that filters
+// and projections reach the reader.
 func DuckDBScan(f *source.File) string {
-	columns := make([]string, len(f.Columns))
-	for i, c := range f.Columns {
-		columns[i] = fmt.Sprintf("TRY_CAST(%[1]s AS %[2]s) AS %[1]s", quote.Name(c.Name), quote.Type(c.Type))
+	selects := make([]string, len(f.Parts))
+	for i, part := range f.Parts {
+		selects[i] = scanFilePart(f, part)
 	}
-	return "(SELECT " + strings.Join(columns, ", ") + " FROM " + DuckDBReader(f) + ")"
+	return "(" + strings.Join(selects, " UNION ALL ") + ")"
 }
 
-// DuckDBReader returns the call that reads f with the types that DuckDB finds.
-func DuckDBReader(f *source.File) string {
-	paths := make([]string, len(f.Paths))
-	for i, path := range f.Paths {
-		paths[i] = quote.Text(path)
+// filePathColumn is the reader's name for the path that a row came from.
+const filePathColumn = "wherefore: path of the file"
+
+func scanFilePart(f *source.File, part source.Part) string {
+	stored := map[string]int{}
+	for i, s := range part.Columns {
+		stored[strings.ToLower(s.Name)] = i
 	}
-	options := map[source.Format]string{
-		source.CSV:  ", sample_size = -1",
-		source.JSON: ", sample_size = -1, map_inference_threshold = -1, field_appearance_threshold = 0",
+	from, cell := filePartReader(f.Format, part)
+	columns := make([]string, len(f.Columns))
+	for i, c := range f.Columns {
+		value := nullOfStoredType(c.Type)
+		if at, ok := stored[strings.ToLower(c.Name)]; ok {
+			s := part.Columns[at]
+			read := fileValue{json: f.Format == source.JSON}
+			if s.Form == source.InPath {
+				value = read.convert(folderValue(s.Key), s, c.Type)
+			} else {
+				value = read.convert(cell(at), s, c.Type)
+			}
+		}
+		columns[i] = value + " AS " + quote.Name(c.Name)
 	}
-	return fmt.Sprintf("read_%s([%s], union_by_name = true%s)", f.Format, strings.Join(paths, ", "), options[f.Format])
+	return "SELECT " + strings.Join(columns, ", ") + " FROM " + from
+}
+
+// filePartReader returns what follows FROM, and a function that gives a stored column as the reader yields it.
+func filePartReader(format source.Format, part source.Part) (from string, cell func(int) string) {
+	inFile := slices.DeleteFunc(slices.Clone(part.Columns), func(s source.Stored) bool { return s.Form == source.InPath })
+	var more string
+	if len(inFile) < len(part.Columns) {
+		more = ", filename = " + quote.Text(filePathColumn)
+	}
+	byKey := func(i int) string { return quote.Name(part.Columns[i].Key) }
+	switch format {
+	case source.CSV:
+		cellTypes := make([]string, len(inFile))
+		for i, s := range inFile {
+			cellTypes[i] = storedLeafType(s)
+		}
+		from = csvReaderCall(part, cellTypes, more)
+		if leftOut := DuckDBRowLeftOut(part.CSV, len(inFile)); leftOut != "" {
+			from += " WHERE NOT (" + leftOut + ")"
+		}
+		return from, DuckDBCell
+	case source.JSON:
+		if !part.JSON.Whole && !awkwardKeys(inFile) {
+			columns := make([]string, len(inFile))
+			for i, s := range inFile {
+				columns[i] = quote.Text(s.Key) + ": " + quote.Text(jsonReaderType(s))
+			}
+			more += ", records = true, columns = {" + strings.Join(columns, ", ") + "}"
+			return jsonReaderCall("read_json", part, more), byKey
+		}
+		return jsonReaderCall("read_json_objects", part, more), func(i int) string {
+			if part.JSON.Whole {
+				return jsonAsStored("json", part.Columns[i])
+			}
+			return jsonStoredMember("json", part.Columns[i])
+		}
+	default:
+		return fmt.Sprintf("read_parquet(%s, hive_partitioning = false%s)", DuckDBPaths(part.Paths), more), byKey
+	}
+}
+
+var literalPath = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+
+// DuckDBPaths returns a list of exactly these files. DuckDB takes every path for a pattern.
+func DuckDBPaths(paths []string) string {
+	literal := make([]string, len(paths))
+	for i, path := range paths {
+		literal[i] = literalPath.Replace(path)
+	}
+	return "[" + quotedTexts(literal) + "]"
+}
+
+// DuckDBCell names a cell of a CSV row, counting from 0.
+func DuckDBCell(i int) string { return fmt.Sprintf("cells.c%d", i) }
+
+// DuckDBCells returns a table expression for the rows of a CSV part as text, with none left out.
+func DuckDBCells(part source.Part, width int) string {
+	return csvReaderCall(part, slices.Repeat([]string{"VARCHAR"}, width), "")
+}
+
+// DuckDBCheckWidths returns a query that fails on a CSV row with too many cells, even if the spare ones are empty. A
+// scan lets those pass, though in 1,Smith, John, they show that the values have shifted.
+func DuckDBCheckWidths(part source.Part, width int) string {
+	return "SELECT count(*) FROM " + csvReaderCall(part, slices.Repeat([]string{"VARCHAR"}, width), ", nullstr = CAST([] AS VARCHAR[])")
+}
+
+// DuckDBRowLeftOut returns the condition, never NULL, under which a CSV row is no data, or nothing if all rows are.
+func DuckDBRowLeftOut(layout source.CSVLayout, width int) string {
+	if !layout.BlankRows && len(layout.LeftOut) == 0 {
+		return ""
+	}
+	cells := make([]string, width)
+	for i := range cells {
+		cells[i] = DuckDBCell(i)
+	}
+	// The first cell alone clears nearly every row, and CASE spares the work on the others.
+	var conditions []string
+	if layout.BlankRows {
+		conditions = append(conditions, fmt.Sprintf(
+			`CASE WHEN %s >= '!' AND %[1]s < '~' THEN false ELSE regexp_full_match(concat(%s), '[\s\pZ]*') END`,
+			cells[0], strings.Join(cells, ", ")))
+	}
+	for _, row := range layout.LeftOut {
+		conditions = append(conditions, fmt.Sprintf(
+			"CASE WHEN coalesce(trim(%s), '') = %s THEN [coalesce(trim(c), '') FOR c IN [%s]] = [%s] ELSE false END",
+			cells[0], quote.Text(row[0]), strings.Join(cells, ", "), quotedTexts(row)))
+	}
+	return strings.Join(conditions, " OR ")
+}
+
+func csvReaderCall(part source.Part, cellTypes []string, more string) string {
+	l := part.CSV
+	columns := make([]string, len(cellTypes))
+	for i, t := range cellTypes {
+		columns[i] = fmt.Sprintf("c%d: '%s'", i, t)
+	}
+	if l.Encoding != "utf-8" {
+		more += ", encoding = " + quote.Text(l.Encoding)
+	}
+	if l.QuotedEmpty {
+		more += ", allow_quoted_nulls = false"
+	}
+	if l.MaxRowBytes > 0 {
+		more += fmt.Sprintf(", max_line_size = %d, buffer_size = %d", l.MaxRowBytes, 2*l.MaxRowBytes)
+	}
+	if l.MixedLineEnds {
+		more += ", strict_mode = false"
+	}
+	if l.ShortRows {
+		more += ", null_padding = true"
+	}
+	if l.ShortRows || l.MixedLineEnds || l.MaxRowBytes > 0 {
+		more += ", parallel = false" // threads find the start of a row by its shape, which these blur
+	}
+	return fmt.Sprintf("read_csv(%s, auto_detect = false, header = false, skip = %d, delim = %s, quote = %s, "+
+		"escape = %s, columns = {%s}, %s%s) AS cells",
+		DuckDBPaths(part.Paths), l.Skip, quote.Text(l.Separator), quote.Text(l.Quote), quote.Text(l.Escape),
+		strings.Join(columns, ", "), textFileOptions(part), more)
+}
+
+// DuckDBRecords returns a table expression for the records of a JSON part, in a column named json.
+func DuckDBRecords(part source.Part) string { return jsonReaderCall("read_json_objects", part, "") }
+
+var jsonFramings = map[source.Framing]string{
+	source.Lines: "newline_delimited", source.Array: "array", source.Documents: "unstructured",
+}
+
+func jsonReaderCall(function string, part source.Part, more string) string {
+	if part.JSON.MaxRecordBytes > 0 {
+		more += fmt.Sprintf(", maximum_object_size = %d", part.JSON.MaxRecordBytes)
+	}
+	return fmt.Sprintf("%s(%s, format = '%s', %s%s)",
+		function, DuckDBPaths(part.Paths), jsonFramings[part.JSON.Framing], textFileOptions(part), more)
+}
+
+func textFileOptions(part source.Part) string {
+	if part.Gzip {
+		return "compression = 'gzip', hive_partitioning = false"
+	}
+	return "compression = 'uncompressed', hive_partitioning = false"
+}
+
+func nullOfStoredType(t *types.Type) string { return "CAST(NULL AS " + quote.Type(t) + ")" }
+
+func quotedTexts(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = quote.Text(text)
+	}
+	return strings.Join(quoted, ", ")
 }

@@ -1,123 +1,148 @@
 // Package files works out how to read a user's files, and writes results to files. Read probe.go first.
+//
+// DuckDB reads the data. Left alone it guesses from a sample, and some wrong guesses raise no error, so a probe looks
+// at every value once and hands on a source.File that leaves nothing to guess. It goes in three steps: paths.go lists
+// the files; csv.go, json.go or parquet.go finds their layout; survey.go and choose.go find what their text spells.
+// Whatever was a judgement becomes a note, and whatever stays ambiguous an error that names the option to settle it.
 package files
 
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
-	"sync"
 
-	"github.com/duckdb/duckdb-go/v2"
+	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// Prober settles the layout and types of files, once for each version of them.
+// remembered is the number of tables whose descriptions a Prober keeps.
+const remembered = 256
+
+// Prober settles the layout and types of files, once for each version of them. It is safe for concurrent use.
 type Prober struct {
+	db     *sql.DB
+	tables *lru.Cache[string, *table]
+}
+
+// table is what is known of one path read with one set of options.
+type table struct {
+	turn    chan struct{} // holds a token while a caller uses the other fields; unlike a mutex, its wait can be cancelled
+	version version
+	file    *source.File
+}
+
+// NewProber returns a Prober that reads with db, a DuckDB database.
+func NewProber(db *sql.DB) *Prober {
+	tables, _ := lru.New[string, *table](remembered) // fails only for a size below 1
+	return &Prober{db: db, tables: tables}
+}
+
+// Probe describes the table at path, which is a file, a folder or a pattern. While the files stay as they are it opens
+// none of them, and returns the same File.
+func (p *Prober) Probe(ctx context.Context, path string, options source.ReadOptions) (*source.File, error) {
+	asked, err := newRequest(options)
+	if err != nil {
+		return nil, err
+	}
+	found, err := list(path, asked.format)
+	if err != nil {
+		return nil, err
+	}
+	optionsKey, _ := json.Marshal(options) // plain data always marshals
+	key := found.path + "\x00" + string(optionsKey)
+	t, ok := p.tables.Get(key)
+	if !ok {
+		t = &table{turn: make(chan struct{}, 1)}
+		if earlier, raced, _ := p.tables.PeekOrAdd(key, t); raced {
+			t = earlier
+		}
+	}
+	select {
+	case t.turn <- struct{}{}:
+		defer func() { <-t.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+
+	const attempts = 3
+	for range attempts {
+		if t.file != nil && t.version == found.version {
+			return t.file, nil
+		}
+		file, err := (&probe{db: p.db, asked: asked, found: found}).run(ctx)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		// A probe makes several passes, and its outcome means nothing if they saw different versions.
+		after, listErr := list(path, asked.format)
+		if listErr != nil {
+			return nil, listErr
+		}
+		if after.version == found.version {
+			t.version, t.file = found.version, file
+			return file, err
+		}
+		found = after
+	}
+	return nil, fmt.Errorf("%s keeps changing while it is read; wait until it is complete, or read a copy", shown(found.path))
+}
+
+// probe is one look at one version of a table.
+type probe struct {
 	db    *sql.DB
-	known sync.Map
+	asked request
+	found listing
+	notes notes
 }
 
-// NewProber returns a Prober that reads with db.
-func NewProber(db *sql.DB) *Prober { return &Prober{db: db} }
-
-var formats = map[string]source.Format{
-	".json": source.JSON, ".jsonl": source.JSON, ".ndjson": source.JSON, ".parquet": source.Parquet,
-	".csv": source.CSV, ".tsv": source.CSV,
+func (p *probe) run(ctx context.Context) (*source.File, error) {
+	if err := p.asked.suits(p.found.format); err != nil {
+		return nil, fmt.Errorf("%s: %w", shown(p.found.path), err)
+	}
+	if len(p.found.ignored) > 0 {
+		p.notes.add("passed over files that are not %s: %s", formatNames[p.found.format], some(p.found.ignored))
+	}
+	var parts []source.Part
+	var err error
+	switch p.found.format {
+	case source.CSV:
+		parts, err = p.csv(ctx)
+	case source.JSON:
+		parts, err = p.json(ctx)
+	case source.Parquet:
+		parts, err = p.parquet(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := p.addFolderColumns(parts); err != nil {
+		return nil, err
+	}
+	columns, err := p.unite(parts)
+	if err != nil {
+		return nil, err
+	}
+	return &source.File{
+		Name: p.found.stem, Format: p.found.format, Columns: columns, Parts: parts, Notes: p.notes.list(),
+	}, nil
 }
 
-// Probe describes the table at path.
-func (p *Prober) Probe(ctx context.Context, path string, _ source.ReadOptions) (*source.File, error) {
-	path, err := filepath.Abs(path)
+// each runs a query, and calls visit after it has scanned each row into dst.
+func (p *probe) each(ctx context.Context, query string, dst []any, visit func() error) error {
+	rows, err := p.db.QueryContext(ctx, query)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	key := fmt.Sprint(path, info.Size(), info.ModTime())
-	if f, ok := p.known.Load(key); ok {
-		return f.(*source.File), nil
-	}
-	ext := filepath.Ext(path)
-	f := &source.File{Name: strings.TrimSuffix(filepath.Base(path), ext), Format: formats[ext], Paths: []string{path}}
-	conn, err := p.db.Conn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer conn.Close()
-	err = conn.Raw(func(raw any) error {
-		prepared, err := raw.(*duckdb.Conn).PrepareContext(ctx, "FROM "+sqlgen.DuckDBReader(f))
-		if err != nil {
+	defer rows.Close() //nolint:errcheck // rows.Err reports what went wrong
+	for rows.Next() {
+		if err := rows.Scan(dst...); err != nil {
 			return err
 		}
-		defer prepared.Close()
-		stmt := prepared.(*duckdb.Stmt)
-		n, _ := stmt.ColumnCount()
-		for i := range n {
-			name, _ := stmt.ColumnName(i)
-			info, err := stmt.ColumnTypeInfo(i)
-			if err != nil {
-				return err
-			}
-			f.Columns = append(f.Columns, types.Field{Name: name, Type: typeOf(info)})
+		if err := visit(); err != nil {
+			return err
 		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
 	}
-	p.known.Store(key, f)
-	return f, nil
-}
-
-func typeOf(info duckdb.TypeInfo) *types.Type {
-	switch d := info.Details().(type) {
-	case *duckdb.DecimalDetails:
-		return types.DecimalOf(int(d.Width), int(d.Scale))
-	case *duckdb.ListDetails:
-		return types.ListOf(typeOf(d.Child))
-	case *duckdb.MapDetails:
-		return types.MapOf(typeOf(d.Key), typeOf(d.Value))
-	case *duckdb.StructDetails:
-		var fields []types.Field
-		for _, e := range d.Entries {
-			fields = append(fields, types.Field{Name: e.Name(), Type: typeOf(e.Info())})
-		}
-		return types.StructOf(fields...)
-	}
-	if info.Alias() == "JSON" {
-		return types.Null
-	}
-	switch info.InternalType() {
-	case duckdb.TYPE_BOOLEAN:
-		return types.Bool
-	case duckdb.TYPE_TINYINT, duckdb.TYPE_SMALLINT, duckdb.TYPE_INTEGER, duckdb.TYPE_BIGINT:
-		return types.Int
-	case duckdb.TYPE_FLOAT, duckdb.TYPE_DOUBLE:
-		return types.Float
-	case duckdb.TYPE_DATE:
-		return types.Date
-	case duckdb.TYPE_TIMESTAMP:
-		return types.Timestamp
-	case duckdb.TYPE_BLOB:
-		return types.Bytes
-	}
-	return types.Text
-}
-
-// Explain turns an error that DuckDB raised while it scanned files into one that names the file and the line.
-func Explain(err error, _ []*source.File) error { return err }
-
-// Write stores the rows of query, which gives columns by name, at path.
-func Write(ctx context.Context, db *sql.DB, query string, _ []types.Field, path string, _ source.WriteOptions) error {
-	_, err := db.ExecContext(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT %s)", query, quote.Text(path), formats[filepath.Ext(path)]))
-	return err
+	return rows.Err()
 }

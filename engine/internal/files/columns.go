@@ -1,0 +1,150 @@
+package files
+
+import (
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// maxColumns bounds the columns of a table and the fields of a struct.
+const maxColumns = 10_000
+
+// distinctNames makes names that are not empty and differ in more than letter case. The first of its kind keeps its
+// name, and no new name takes one that the file uses.
+func distinctNames(keys []string) []string {
+	names := make([]string, len(keys))
+	taken := map[string]bool{}
+	fold := func(name string) string { return strings.ToLower(strings.ToUpper(name)) }
+	for i, key := range keys {
+		if key != "" && !strings.Contains(key, "\x00") && !taken[fold(key)] {
+			names[i], taken[fold(key)] = key, true
+		}
+	}
+	last := map[string]int{}
+	for i, key := range keys {
+		if names[i] != "" {
+			continue
+		}
+		base := strings.ReplaceAll(key, "\x00", "")
+		if base == "" {
+			base = fmt.Sprintf("column%d", i+1)
+		}
+		name := base
+		for taken[fold(name)] {
+			last[fold(base)]++
+			name = fmt.Sprintf("%s_%d", base, last[fold(base)]+1)
+		}
+		names[i], taken[fold(name)] = name, true
+	}
+	return names
+}
+
+// unite matches the columns of the parts by name, and finds the type that holds each.
+func (p *probe) unite(parts []source.Part) ([]types.Field, error) {
+	var columns []types.Field
+	var firstIn []string // the file that brought each column
+	var partsWith []int
+	index := map[string]int{}
+	for _, part := range parts {
+		for _, s := range part.Columns {
+			if s.Name == "" {
+				continue
+			}
+			i, known := index[strings.ToLower(s.Name)]
+			if !known {
+				index[strings.ToLower(s.Name)] = len(columns)
+				columns = append(columns, types.Field{Name: s.Name, Type: s.Type})
+				firstIn, partsWith = append(firstIn, part.Paths[0]), append(partsWith, 1)
+				continue
+			}
+			t, ok := types.Common(columns[i].Type, s.Type)
+			if !ok {
+				return nil, fmt.Errorf("column %q is %s in %s but %s in %s; read them apart, cast one and use Union",
+					s.Name, columns[i].Type, shown(firstIn[i]), s.Type, shown(part.Paths[0]))
+			}
+			if !s.Type.Equal(columns[i].Type) {
+				p.notes.about(columns[i].Name, "of different types in different files, and read as the widest")
+			}
+			columns[i].Type = t
+			partsWith[i]++
+		}
+	}
+	for i, c := range columns {
+		if partsWith[i] < len(parts) {
+			p.notes.about(c.Name, "missing from some of the files, and NULL in their rows")
+		}
+	}
+	if len(columns) == 0 {
+		return nil, faultAt(p.found.path, 0, "there are no columns to read")
+	}
+	return columns, nil
+}
+
+// hiveNull is the folder name that Hive and Spark give to NULL.
+const hiveNull = "__HIVE_DEFAULT_PARTITION__"
+
+// addFolderColumns adds the columns that folders such as year=2024 stand for, to the parts that lack them. Only
+// folders below the one that the user named count.
+func (p *probe) addFolderColumns(parts []source.Part) error {
+	var keys []string
+	values := map[string][]string{}
+	for _, path := range p.found.files {
+		for folder := range strings.SplitSeq(strings.TrimPrefix(filepath.Dir(path), p.found.root), string(filepath.Separator)) {
+			key, escaped, ok := strings.Cut(folder, "=")
+			if !ok || key == "" {
+				continue
+			}
+			value, err := url.PathUnescape(escaped)
+			if err != nil {
+				return faultAt(path, 0, "the folder name %q has a %% that starts no escape; write it as %%25", folder)
+			}
+			if values[key] == nil {
+				keys = append(keys, key)
+			}
+			values[key] = append(values[key], value)
+		}
+	}
+	for _, key := range keys {
+		s := source.Stored{
+			Name: key, Key: key, Type: folderType(values[key]),
+			Form: source.InPath, Spelling: source.Spelling{NullWords: []string{"", hiveNull}},
+		}
+		for i, part := range parts {
+			if !slices.ContainsFunc(part.Columns, func(c source.Stored) bool { return strings.EqualFold(c.Name, key) }) {
+				parts[i].Columns = append(slices.Clip(part.Columns), s)
+				p.notes.about(key, "taken from the names of the folders")
+			}
+		}
+	}
+	return nil
+}
+
+func folderType(values []string) *types.Type {
+	integers, dates := true, true
+	for _, v := range values {
+		if v == "" || v == hiveNull {
+			continue
+		}
+		n, err := strconv.ParseInt(v, 10, 64)
+		integers = integers && err == nil && strconv.FormatInt(n, 10) == v
+		_, err = time.Parse(time.DateOnly, v)
+		dates = dates && err == nil
+	}
+	switch {
+	case integers && dates:
+		return types.Null
+	case integers:
+		return types.Int
+	case dates:
+		return types.Date
+	default:
+		return types.Text
+	}
+}

@@ -1,0 +1,194 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+)
+
+// headRows is the number of rows that a layout is judged by. All the others are then checked against it.
+const headRows = 200
+
+var (
+	separatorLine = regexp.MustCompile(`^"?sep=(.)"?$`) // Excel's way to state the separator
+	jsonStart     = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
+	totalsLabel   = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
+	digitsComma   = regexp.MustCompile(`\d,\d`)
+)
+
+// head is the start of a CSV file.
+type head struct {
+	text  string
+	lines []string
+	whole bool // the file ends here
+	skip  int  // rows that are known to be above the table
+}
+
+// csvLayout finds the separator and the header of one file. Files that start alike share an entry of sniffed.
+func (p *probe) csvLayout(ctx context.Context, f textFile, sniffed map[string]string) (*csvPart, error) {
+	text, err := io.ReadAll(withLineFeeds(decoded(bytes.NewReader(f.head), p.asked.Encoding)))
+	if err != nil {
+		return nil, err
+	}
+	h := head{text: string(text), lines: strings.Split(string(text), "\n"), whole: len(f.head) < headBytes}
+	part := &csvPart{Part: source.Part{Paths: []string{f.path}, Gzip: f.gzip, CSV: source.CSVLayout{
+		Encoding: p.asked.Encoding, Separator: p.asked.Separator, Quote: `"`, Escape: `"`,
+	}}}
+	l := &part.CSV
+	switch {
+	case bytes.HasPrefix(f.head, []byte("\xFE\xFF")):
+		return nil, faultAt(f.path, 1, "the text is big-endian UTF-16, which cannot be read; save the file as UTF-8")
+	case l.Encoding != "utf-16" && (bytes.HasPrefix(f.head, []byte("\xFF\xFE")) || strings.Contains(h.lines[0], "\x00")):
+		return nil, faultAt(f.path, 1, `the text is not %s; if it is UTF-16, say so with engine.Encoding("utf-16")`,
+			strings.ToUpper(l.Encoding))
+	case l.Encoding == "utf-16" && !bytes.Contains(f.head, []byte{0}):
+		return nil, faultAt(f.path, 1, "the text is not UTF-16; change engine.Encoding")
+	case p.asked.format == "" && jsonStart.MatchString(h.text):
+		return nil, faultAt(f.path, 1, `the text looks like JSON; say what it is with engine.Format("json") or engine.Format("csv")`)
+	}
+	if m := separatorLine.FindStringSubmatch(strings.TrimSuffix(h.lines[0], "\r")); m != nil && m[1] != `"` {
+		h.skip = 1
+		if l.Separator == "" {
+			l.Separator = m[1]
+		}
+	}
+	if p.asked.SkipRows != nil {
+		h.skip = *p.asked.SkipRows
+	}
+	if l.Separator == "" {
+		proposed, known := sniffed[h.lines[0]]
+		if !known {
+			proposed, _ = p.sniff(ctx, part.Part, "ignore_errors = true, null_padding = true, strict_mode = false, sample_size = 2048")
+			sniffed[h.lines[0]] = proposed
+		}
+		l.Separator = h.separator(proposed, extension(f.path))
+	}
+
+	rows := h.rows(l.Separator)
+	if len(rows) == 0 {
+		if !h.whole {
+			return nil, faultAt(f.path, 0, "no row of the table ends within the first %d KB", headBytes>>10)
+		}
+		return nil, faultAt(f.path, 0, "the file has no values below the %s to skip", counted(h.skip, "row"))
+	}
+	top := p.findHeader(rows, part)
+	if len(part.header) > maxColumns {
+		return nil, faultAt(f.path, top.line, "there are %d columns, and the limit is %d", len(part.header), maxColumns)
+	}
+	if slices.ContainsFunc(part.header, func(name string) bool { return !utf8.ValidString(name) }) {
+		return nil, notUTF8(f.path, top.line)
+	}
+	line, gaps := h.lines[top.line-1], reach(top.cells)-1
+	part.spaced = gaps > 0 && strings.Count(line, l.Separator+" ") >= gaps
+	if part.spaced {
+		p.notes.add("spaces around the values are dropped, since one follows each separator")
+	}
+	// A writer that quotes everything has no other way to write NULL.
+	l.QuotedEmpty = strings.Count(line, `"`) < 2*filled(top.cells)
+	if p.asked.SkipRows == nil {
+		part.totals = labelledTotals(f, part)
+	}
+	return part, nil
+}
+
+// sniff asks DuckDB for a file's separator and escape. It gives nothing where DuckDB cannot tell.
+func (p *probe) sniff(ctx context.Context, part source.Part, options string) (separator, escape string) {
+	if part.Gzip {
+		options += ", compression = 'gzip'"
+	}
+	query := fmt.Sprintf("SELECT Delimiter, Escape FROM sniff_csv(%s[1], all_varchar = true, encoding = %s, %s)",
+		sqlgen.DuckDBPaths(part.Paths), quote.Text(part.CSV.Encoding), options)
+	if p.db.QueryRowContext(ctx, query).Scan(&separator, &escape) != nil {
+		return "", ""
+	}
+	return separator, escape
+}
+
+// rows returns the first complete rows that have a value.
+func (h head) rows(separator string) []row {
+	var rows []row
+	// Neither a string nor lazy quoting can fail.
+	_ = eachRow(strings.NewReader(h.text), separator, func(r row) bool {
+		if r.above >= h.skip {
+			rows = append(rows, r)
+		}
+		return len(rows) <= headRows
+	})
+	if len(rows) > 0 && (!h.whole || len(rows) > headRows) {
+		rows = rows[:len(rows)-1]
+	}
+	return slices.DeleteFunc(rows, func(r row) bool { return filled(r.cells) == 0 })
+}
+
+// separator keeps the one that the sniffer proposed unless another splits more rows evenly. A title or a line of
+// spaces is enough to mislead the sniffer.
+func (h head) separator(proposed, extension string) string {
+	usual := ","
+	if extension == ".tsv" || extension == ".tab" {
+		usual = "\t"
+	}
+	candidates := []string{usual, ",", ";", "\t", "|"}
+	switch {
+	case usual == "\t":
+	case slices.Contains(candidates, proposed) && proposed != ",":
+		candidates = slices.Insert(candidates, 0, proposed)
+	case len(h.lines) > 1 && h.onlyDecimalCommas():
+		candidates = []string{";", "\t", "|", ","}
+	}
+	best, bestRows := usual, 0
+	for _, separator := range candidates {
+		rows := h.rows(separator)
+		width, n := usualWidth(rows)
+		// A column of text has stray semicolons, but none in its name.
+		if width > 1 && n > bestRows && (separator == usual || len(rows[0].cells) > 1 || titleRows(rows) > 0) {
+			best, bestRows = separator, n
+		}
+	}
+	return best
+}
+
+// onlyDecimalCommas reports whether every comma below the first line stands between digits.
+func (h head) onlyDecimalCommas() bool {
+	text := strings.Join(h.lines[1:min(len(h.lines), headRows)], "\n")
+	return strings.Contains(text, ",") && !strings.Contains(digitsComma.ReplaceAllString(text, ""), ",")
+}
+
+// usualWidth returns the number of cells that most of the text is in rows of, and how many rows have it.
+func usualWidth(rows []row) (width, n int) {
+	counts := map[int]int{}
+	for _, r := range rows {
+		w := len(r.cells)
+		counts[w]++
+		if counts[w]*min(w, 4) > n*min(width, 4) || counts[w] == n && w > width {
+			width, n = w, counts[w]
+		}
+	}
+	return width, n
+}
+
+// labelledTotals returns the last row of a file if its first value is a word such as Total.
+func labelledTotals(f textFile, part *csvPart) []string {
+	text, _ := io.ReadAll(withLineFeeds(decoded(bytes.NewReader(f.tail), part.CSV.Encoding))) // memory cannot fail
+	lines := strings.Split(string(text), "\n")
+	for i := len(lines) - 1; i > part.CSV.Skip || i > 0 && len(f.tail) == tailBytes; i-- {
+		rows := head{text: lines[i], whole: true}.rows(part.CSV.Separator)
+		if len(rows) == 0 {
+			continue
+		}
+		cells := rows[0].cells
+		if len(cells) != len(part.header) || !totalsLabel.MatchString(label(cells)) || !utf8.ValidString(lines[i]) {
+			break
+		}
+		return cells
+	}
+	return nil
+}

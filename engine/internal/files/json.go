@@ -1,0 +1,321 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+const (
+	usualRecordBytes = 16 << 20 // DuckDB's own limit
+	maxRecordBytes   = 1 << 30
+
+	// wholeRecord names the only column of a file whose records are not objects.
+	wholeRecord = "value"
+)
+
+// jsonTable is JSON files and what is known so far of their records. It is also the text of their plain values.
+type jsonTable struct {
+	*probe
+	parts []source.Part
+	root  *shape
+
+	// The places that are read as text in order to look at them, and the way to each from a row of the scan.
+	columns map[*shape]*column
+	steps   map[*column][]step
+}
+
+func (p *probe) json(ctx context.Context) ([]source.Part, error) {
+	t := &jsonTable{probe: p, root: &shape{}}
+	err := p.eachTextFile(ctx, func(f textFile) error {
+		framing, err := findFraming(ctx, f)
+		if n := len(t.parts) - 1; n >= 0 && t.parts[n].JSON.Framing == framing && t.parts[n].Gzip == f.gzip {
+			t.parts[n].Paths = append(t.parts[n].Paths, f.path)
+		} else {
+			t.parts = append(t.parts, source.Part{Paths: []string{f.path}, Gzip: f.gzip, JSON: source.JSONLayout{Framing: framing}})
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range t.parts {
+		if err := t.findShape(ctx, &t.parts[i]); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case t.root.kinds&objects != 0 && t.root.mixed():
+		return nil, strayRecord(ctx, t.parts)
+	case t.root.kinds == 0 || t.root.kinds == objects && len(t.root.keys) == 0 && t.root.values == nil:
+		return nil, faultAt(p.found.path, 0, "no record has a key, so there are no columns")
+	}
+	if err := t.settleUnsure(ctx); err != nil {
+		return nil, Explain(err, []*source.File{t.file()})
+	}
+	if err := t.typeValues(ctx); err != nil {
+		return nil, Explain(err, []*source.File{t.file()})
+	}
+	t.takeNotes()
+	return t.file().Parts, nil
+}
+
+// findFraming tells from both ends of a file how its records follow each other.
+func findFraming(ctx context.Context, f textFile) (source.Framing, error) {
+	text, marked := bytes.CutPrefix(f.head, []byte(byteOrderMark))
+	first, rest, ended := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
+	firstIsWhole := json.Valid(first)
+	switch {
+	case bytes.HasPrefix(first, []byte("[")) && (!firstIsWhole || len(rest) == 0):
+		// DuckDB takes an array that stops after a comma for a whole one.
+		if !bytes.HasSuffix(bytes.TrimSpace(f.tail), []byte("]")) {
+			if line, reason := syntaxFault(ctx, f.path, f.gzip); line > 0 {
+				return 0, faultAt(f.path, line, "%s", reason)
+			}
+			return 0, faultAt(f.path, 0, cutShort)
+		}
+		return source.Array, nil
+	case !marked && (firstIsWhole || !ended && len(f.head) == headBytes && extension(f.path) != ".json"):
+		return source.Lines, nil // which alone is read in parallel
+	default:
+		return source.Documents, nil
+	}
+}
+
+// findShape merges the structure of every record into the root.
+func (t *jsonTable) findShape(ctx context.Context, part *source.Part) error {
+	// json_structure recurses, and overflows the stack on values nested many thousands deep. A run of brackets gives
+	// those away, and only a long record can have one that matters.
+	const structures = `
+		SELECT CASE WHEN strlen(json) > 2000 AND regexp_matches(json, '([\]}]\s*){500}|([\[{]\s*("\w*"\s*:\s*)?){500}') THEN ''
+			ELSE CAST(json_structure(json) AS VARCHAR) END AS structure,
+			regexp_matches(json, '(^|[:,\[])\s*-?\d{16}') AS long
+		FROM `
+	for {
+		records := sqlgen.DuckDBRecords(*part)
+		var structure string
+		var long bool
+		add := func() error {
+			if structure == "" {
+				return errTooDeep
+			}
+			return t.root.add(structure, long)
+		}
+		// Keys take their order from the first records, and later ones an order that does not depend on threads.
+		err := t.each(ctx, structures+"(FROM "+records+" LIMIT 100)", []any{&structure, &long}, add)
+		if err == nil {
+			err = t.each(ctx, "SELECT DISTINCT * FROM ("+structures+records+") ORDER BY ALL", []any{&structure, &long}, add)
+		}
+		room := max(part.JSON.MaxRecordBytes, usualRecordBytes)
+		switch {
+		case errors.Is(err, errTooDeep):
+			return faultAt(t.found.path, 0, "%v", err)
+		case err == nil || !aboutInput(err):
+			return err
+		case strings.Contains(err.Error(), "maximum_object_size") && room < maxRecordBytes:
+			part.JSON.MaxRecordBytes = 4 * room
+		default:
+			return explainJSON(ctx, err, *part)
+		}
+	}
+}
+
+// walk visits each place in the records that the table has a value for, outermost first, until visit returns false.
+func (t *jsonTable) walk(visit func(s *shape, path string, steps []step) bool) {
+	var walk func(s *shape, path string, steps []step)
+	fields := func(s *shape, prefix string, steps []step) {
+		for i, name := range distinctNames(s.keys) {
+			walk(s.fields[s.keys[i]], prefix+name, append(slices.Clip(steps), step{types.KindStruct, name}))
+		}
+	}
+	walk = func(s *shape, path string, steps []step) {
+		switch {
+		case !visit(s, path, steps) || s.mixed():
+		case s.member != nil:
+			walk(s.member, path, append(slices.Clip(steps), step{kind: types.KindList}))
+		case s.values != nil:
+			walk(s.values, path, append(slices.Clip(steps), step{kind: types.KindMap}))
+		default:
+			fields(s, path+".", steps)
+		}
+	}
+	if t.whole() {
+		walk(t.root, wholeRecord, []step{{types.KindStruct, wholeRecord}})
+	} else {
+		fields(t.root, "", nil)
+	}
+}
+
+func (t *jsonTable) whole() bool { return len(t.root.keys) == 0 }
+
+// look makes the places that pass a test the table's columns, to be read as text.
+func (t *jsonTable) look(test func(s *shape) bool) []*column {
+	var columns []*column
+	t.columns, t.steps = map[*shape]*column{}, map[*column][]step{}
+	t.walk(func(s *shape, path string, steps []step) bool {
+		if !test(s) {
+			return true
+		}
+		c := &column{index: len(columns), name: path}
+		columns, t.columns[s], t.steps[c] = append(columns, c), c, steps
+		return false
+	})
+	return columns
+}
+
+// settleUnsure tells empty objects from mixtures within arrays. It takes a pass for each level that has any.
+func (t *jsonTable) settleUnsure(ctx context.Context) error {
+	for {
+		columns := t.look(func(s *shape) bool { return s.unsure && !s.mixed() })
+		if len(columns) == 0 {
+			return nil
+		}
+		var i int
+		mixed := map[int]bool{}
+		query := "SELECT DISTINCT i FROM (" + t.query(columns) + ") WHERE NOT starts_with(v, '{')"
+		if err := t.each(ctx, query, []any{&i}, func() error { mixed[i] = true; return nil }); err != nil {
+			return err
+		}
+		for s, c := range t.columns {
+			if s.unsure = false; mixed[c.index] {
+				s.kinds |= mixture
+			}
+		}
+	}
+}
+
+// typeValues finds the dates among the texts and the integers too long for 64 bits, and applies the user's types.
+func (t *jsonTable) typeValues(ctx context.Context) error {
+	all := t.look(func(s *shape) bool { return s.mixed() || s.kinds&(objects|arrays) == 0 })
+	if err := t.asked.giveTypes(all); err != nil {
+		return faultAt(t.found.path, 0, "%v", err)
+	}
+	for s, c := range t.columns {
+		if c.given == nil && s.kinds != texts && (!s.long || s.mixed()) {
+			delete(t.columns, s)
+		}
+	}
+	shapes := map[*column]*shape{}
+	for s, c := range t.columns {
+		shapes[c] = s
+	}
+	columns := slices.DeleteFunc(slices.Clone(all), func(c *column) bool { return shapes[c] == nil })
+	if len(columns) == 0 {
+		return nil
+	}
+	if err := t.survey(ctx, t.query(columns), all); err != nil {
+		return err
+	}
+	var numbers []*column
+	columns = slices.DeleteFunc(columns, func(c *column) bool {
+		if c.given == nil && shapes[c].long {
+			numbers = append(numbers, c)
+		}
+		return c.given == nil && shapes[c].long
+	})
+	// The columns stay text while the chooser has them scanned, and take their types all at once.
+	if err := (chooser{probe: t.probe, text: t, columns: columns}).choose(ctx); err != nil {
+		return err
+	}
+	for _, c := range numbers {
+		if c.only(class.number) {
+			chooser{probe: t.probe}.spellNumbers(c, ".")
+		} else {
+			c.typ = types.Float
+			t.notes.about(c.name, "read as floats, which round values such as %s", excerpt(c.sample(not(class.number))))
+		}
+	}
+	t.steps = nil
+	return nil
+}
+
+func (t *jsonTable) takeNotes() {
+	if t.whole() && t.root.values == nil {
+		t.notes.add("the records are not objects, so each is the value of one column, %q", wholeRecord)
+	}
+	renamed := func(s *shape, prefix string) {
+		for i, name := range distinctNames(s.keys) {
+			if name != s.keys[i] {
+				t.notes.add("the key %s is read as %s, since names cannot be empty or differ only in case", excerpt(s.keys[i]), prefix+name)
+			}
+		}
+	}
+	renamed(t.root, "")
+	t.walk(func(s *shape, path string, _ []step) bool {
+		c := t.columns[s]
+		switch {
+		case c != nil && c.given != nil:
+		case s.mixed():
+			t.notes.about(path, "text, since the values are of several kinds; objects and arrays among them stay in JSON")
+		case s.values != nil:
+			t.notes.about(path, "read as a map, since there are thousands of different keys")
+		default:
+			renamed(s, path+".")
+		}
+		if c != nil && c.count[empty] > 0 && c.typ.Kind != types.KindText {
+			t.notes.about(path, "empty text read as NULL")
+		}
+		return true
+	})
+}
+
+// file describes the table as far as it is known.
+func (t *jsonTable) file() *source.File {
+	row := t.stored(t.root, wholeRecord, wholeRecord)
+	columns := row.Members
+	if t.whole() {
+		columns = []source.Stored{row}
+	}
+	f := &source.File{Format: source.JSON, Parts: slices.Clone(t.parts)}
+	for _, s := range columns {
+		f.Columns = append(f.Columns, types.Field{Name: s.Name, Type: s.Type})
+	}
+	for i := range f.Parts {
+		f.Parts[i].Columns, f.Parts[i].JSON.Whole = columns, t.whole()
+	}
+	return f
+}
+
+func (t *jsonTable) stored(s *shape, name, key string) source.Stored {
+	stored := source.Stored{Name: name, Key: key, Type: types.Text}
+	switch c := t.columns[s]; {
+	case c != nil && t.steps != nil:
+		if s.unsure && !s.mixed() {
+			stored.Form = source.Raw // a string, too, may start with a brace
+		}
+	case c != nil:
+		if stored = c.stored(name, key); c.typ.Temporal() || c.typ.Kind == types.KindDecimal || c.given != nil {
+			stored.Form = source.Spelt // the reader has its own ideas of dates, and takes fractions through a float
+		}
+	case s.mixed():
+	case s.kinds == 0:
+		stored.Type = types.Null
+	case s.kinds == booleans:
+		stored.Type = types.Bool
+	case s.kinds == integers:
+		stored.Type = types.Int
+	case s.kinds&fractions != 0:
+		stored.Type = types.Float
+	case s.member != nil:
+		stored.Members = []source.Stored{t.stored(s.member, "", "")}
+		stored.Type = types.ListOf(stored.Members[0].Type)
+	case s.values != nil:
+		stored.Members = []source.Stored{{Type: types.Text}, t.stored(s.values, "", "")}
+		stored.Type = types.MapOf(types.Text, stored.Members[1].Type)
+	case len(s.keys) > 0:
+		fields := make([]types.Field, len(s.keys))
+		for i, name := range distinctNames(s.keys) {
+			member := t.stored(s.fields[s.keys[i]], name, s.keys[i])
+			stored.Members, fields[i] = append(stored.Members, member), types.Field{Name: name, Type: member.Type}
+		}
+		stored.Type = types.StructOf(fields...)
+	}
+	return stored
+}

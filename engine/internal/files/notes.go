@@ -1,0 +1,85 @@
+package files
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// notes collects judgements. One that holds for several columns is said once, with their names.
+type notes struct {
+	texts   []string
+	columns map[string][]string // by text
+}
+
+func (n *notes) add(format string, args ...any) { n.about("", format, args...) }
+
+func (n *notes) about(column, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if n.columns == nil {
+		n.columns = map[string][]string{}
+	}
+	names, known := n.columns[text]
+	if !known {
+		n.texts = append(n.texts, text)
+	}
+	if column != "" && !slices.Contains(names, column) {
+		names = append(names, column)
+	}
+	n.columns[text] = names
+}
+
+func (n *notes) list() []string {
+	var list []string
+	for _, text := range n.texts {
+		if names := n.columns[text]; len(names) > 0 {
+			text = some(names) + ": " + text
+		}
+		list = append(list, text)
+	}
+	return list
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	const most = 8
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// excerpt quotes the start of a value.
+func excerpt(text string) string {
+	const most = 60
+	if runes := []rune(text[:min(len(text), 4*most+4)]); len(runes) > most {
+		text = string(runes[:most]) + "…"
+	}
+	return strconv.Quote(text)
+}
+
+func counted[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// fault is an error at a place in a file.
+type fault struct {
+	path string
+	line int // from 1, or 0 where the fault has no one line
+	text string
+}
+
+func faultAt(path string, line int, format string, args ...any) error {
+	return &fault{path, line, fmt.Sprintf(format, args...)}
+}
+
+func (f *fault) Error() string {
+	if f.line == 0 {
+		return shown(f.path) + ": " + f.text
+	}
+	return fmt.Sprintf("%s, line %d: %s", shown(f.path), f.line, f.text)
+}

@@ -1,0 +1,126 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// The classes that are numbers under one decimal mark only.
+var (
+	needPoint = []class{point, longPoint, pointExponent, commaGroups, commaGroupsPoint, spaceGroupsPoint}
+	needComma = []class{comma, longComma, commaExponent, pointGroups, pointGroupsComma, spaceGroupsComma}
+)
+
+// chooseNumbers types the columns of numbers.
+func (ch chooser) chooseNumbers(ctx context.Context) error {
+	var columns []*column
+	for _, c := range ch.columns {
+		if c.given != nil && c.given.Numeric() || c.given == nil && c.typ == nil && ch.isCSV() && surelyNumbers(c) {
+			columns = append(columns, c)
+		}
+	}
+	// The marks that some column leaves no doubt of. Between commas, "1,2" may as well be a list.
+	points := slices.ContainsFunc(columns, func(c *column) bool { return c.has(needPoint...) && !c.has(needComma...) })
+	commas := slices.ContainsFunc(columns, func(c *column) bool {
+		return c.has(needComma...) && !c.has(needPoint...) && (ch.separators != "," || c.has(pointGroupsComma, spaceGroupsComma))
+	})
+	for _, c := range columns {
+		mark := ch.asked.DecimalMark
+		switch {
+		case mark != "":
+		case !ch.isCSV() || !c.has(needComma...) && !c.has(pointOrGroup, commaOrGroup):
+			mark = "."
+		case c.has(needPoint...) && len(ch.separators) == 1:
+			mark = "."
+		case c.has(needComma...) && ch.separators == "," && points && !commas:
+			mark = "."
+		case c.has(needComma...) && commas && (len(ch.separators) == 1 || !c.has(pointOrGroup, commaOrGroup)):
+			mark = ","
+		case c.has(needComma...) && c.has(needPoint...):
+			mark = "."
+		case points != commas && len(ch.separators) == 1:
+			mark = map[bool]string{true: ".", false: ","}[points]
+		case !c.has(commaOrGroup) && !c.has(needComma...) && !commas && !strings.Contains(ch.separators, ";"):
+			mark = "."
+		default:
+			return ch.faultIn(ctx, c, c.sample(among(append(needComma, pointOrGroup, commaOrGroup)...)),
+				`can be read in more than one way; say which mark starts a fraction, with engine.DecimalMark(".") or `+
+					`engine.DecimalMark(","), or keep it with engine.ColumnType(%q, "text")`, c.name)
+		}
+		ch.spellNumbers(c, mark)
+	}
+	return nil
+}
+
+// surelyNumbers reports whether all of a column is numbers, and they could not just as well be codes: +44, 12E3,
+// 192.168.100.200, 555 123 456.
+func surelyNumbers(c *column) bool {
+	return c.only(class.number) && !c.only(among(plusInteger, pointGroups, spaceGroups, bareExponent)) &&
+		(!c.has(bareExponent) || !c.only(among(bareExponent, integer, longInteger, hugeInteger)))
+}
+
+// spellNumbers reads a column with a decimal mark, or leaves it as text if some value goes against that mark.
+func (ch chooser) spellNumbers(c *column, mark string) {
+	against, fractions := needComma, []class{pointOrGroup, point, longPoint, commaGroupsPoint, spaceGroupsPoint}
+	group, grouped := ",", []class{commaOrGroup, commaGroups, commaGroupsPoint}
+	if mark == "," {
+		against, fractions = needPoint, []class{commaOrGroup, comma, longComma, pointGroupsComma, spaceGroupsComma}
+		group, grouped = ".", []class{pointOrGroup, pointGroups, pointGroupsComma}
+	}
+	if c.given == nil && c.has(against...) {
+		c.typ = types.Text
+		ch.notes.about(c.name, "text, since %s is not a number where %q starts a fraction", excerpt(c.sample(among(against...))), mark)
+		return
+	}
+	if c.has(grouped...) {
+		c.spelling.Thousands = []string{group}
+		if ch.asked.DecimalMark == "" {
+			ch.notes.about(c.name, "%q read as a thousands separator", group)
+		}
+	}
+	if c.has(spaceGroups, spaceGroupsPoint, spaceGroupsComma) {
+		c.spelling.Thousands = append(c.spelling.Thousands, groupSpaces...)
+		ch.notes.about(c.name, "spaces or apostrophes between digits read as thousands separators")
+	}
+	c.spelling.DecimalComma = mark == "," && (c.has(fractions...) || c.has(commaExponent) || c.given != nil)
+	if c.spelling.DecimalComma && ch.asked.DecimalMark == "" {
+		ch.notes.about(c.name, "read with a decimal comma")
+	}
+
+	floats := c.has(notFinite, bareExponent, pointExponent, commaExponent)
+	tooLong := c.has(longInteger, hugeInteger, longPoint, longComma)
+	switch {
+	case c.given != nil:
+		c.typ = c.given
+	case !floats && !c.has(fractions...) && c.has(hugeInteger):
+		c.typ = types.DecimalOf(types.MaxPrecision, 0)
+	case !floats && !c.has(fractions...):
+		c.typ = types.Int
+	case tooLong && !floats && c.whole+c.scale <= types.MaxPrecision && len(c.spelling.Thousands) == 0:
+		c.typ = types.DecimalOf(types.MaxPrecision, c.scale)
+	default:
+		c.typ = types.Float
+		if tooLong {
+			ch.notes.about(c.name, "read as floats, which round values such as %s",
+				excerpt(c.sample(among(longInteger, hugeInteger, longPoint, longComma))))
+		}
+	}
+}
+
+// numberPattern matches the numbers of a spelling that have no more digits after the mark than t keeps.
+func numberPattern(t *types.Type, s source.Spelling) string {
+	mark, groups := `\.`, byCommas
+	if s.DecimalComma {
+		mark, groups = ",", byPoints
+	}
+	whole := `(` + sign + `\d*|` + groups + `|` + bySpaces + `)`
+	if t.Kind == types.KindFloat {
+		return whole + `(` + mark + `\d*)?(` + exponent + `)?|(?i:nan|` + sign + `inf(inity)?)`
+	}
+	return fmt.Sprintf(`%s(%s\d{0,%d}0*)?`, whole, mark, t.Scale)
+}

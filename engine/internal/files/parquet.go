@@ -1,0 +1,186 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/duckdb/duckdb-go/v2"
+
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// parquet makes a part of each run of files with one schema. Given files that differ, DuckDB would cast them all to
+// the schema of the first.
+func (p *probe) parquet(ctx context.Context) ([]source.Part, error) {
+	schemas := map[string]string{}
+	var path, schema string
+	var rounded bool
+	query := fmt.Sprintf(`
+		SELECT file_name, md5(CAST(list((name, type, type_length, repetition_type, num_children, converted_type, scale,
+			precision, logical_type) ORDER BY column_id) AS VARCHAR)), coalesce(max(precision) > %d, false)
+		FROM parquet_schema(%s) GROUP BY file_name`, types.MaxPrecision, sqlgen.DuckDBPaths(p.found.files))
+	err := p.each(ctx, query, []any{&path, &schema, &rounded}, func() error {
+		if schemas[path] = schema; rounded {
+			p.notes.add("decimals of more than %d digits are read as floats", types.MaxPrecision)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, p.explainParquet(err)
+	}
+
+	var parts []source.Part
+	described := map[string][]source.Stored{}
+	for i, path := range p.found.files {
+		schema, ok := schemas[path]
+		if !ok {
+			return nil, faultAt(path, 0, "DuckDB gives no schema for the file")
+		}
+		if i > 0 && schema == schemas[p.found.files[i-1]] {
+			parts[len(parts)-1].Paths = append(parts[len(parts)-1].Paths, path)
+			continue
+		}
+		if described[schema] == nil {
+			if described[schema], err = p.parquetColumns(ctx, path); err != nil {
+				return nil, err
+			}
+		}
+		parts = append(parts, source.Part{Paths: []string{path}, Columns: described[schema]})
+	}
+	return parts, nil
+}
+
+func (p *probe) explainParquet(err error) error {
+	if !aboutInput(err) {
+		return err
+	}
+	path := p.found.path
+	if at := slices.IndexFunc(p.found.files, func(path string) bool { return namesFile(err, path) }); at >= 0 {
+		path = p.found.files[at]
+	}
+	return explainIn(err, source.Parquet, source.Part{Paths: []string{path}})
+}
+
+func (p *probe) parquetColumns(ctx context.Context, path string) (columns []source.Stored, err error) {
+	conn, err := p.db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close() //nolint:errcheck // it only goes back to the pool
+	err = conn.Raw(func(driverConn any) error {
+		query := fmt.Sprintf("FROM read_parquet(%s, hive_partitioning = false)", sqlgen.DuckDBPaths([]string{path}))
+		prepared, err := driverConn.(*duckdb.Conn).PrepareContext(ctx, query)
+		if err != nil {
+			return p.explainParquet(err)
+		}
+		defer prepared.Close() //nolint:errcheck // it was never run
+		statement := prepared.(*duckdb.Stmt)
+		n, err := statement.ColumnCount()
+		if err != nil {
+			return err
+		}
+		keys, infos := make([]string, n), make([]duckdb.TypeInfo, n)
+		for i := range n {
+			if keys[i], err = statement.ColumnName(i); err != nil {
+				return err
+			}
+			if infos[i], err = statement.ColumnTypeInfo(i); err != nil {
+				return faultAt(path, 0, "column %q has a type that cannot be read: %v", keys[i], err)
+			}
+		}
+		if columns, err = p.parquetFields(keys, infos, ""); err != nil {
+			return faultAt(path, 0, "%v", err)
+		}
+		return nil
+	})
+	return columns, err
+}
+
+func (p *probe) parquetFields(keys []string, infos []duckdb.TypeInfo, prefix string) ([]source.Stored, error) {
+	fields := make([]source.Stored, len(keys))
+	for i, name := range distinctNames(keys) {
+		var err error
+		if fields[i], err = p.parquetValue(infos[i], prefix+name); err != nil {
+			return nil, err
+		}
+		fields[i].Name, fields[i].Key = name, keys[i]
+	}
+	return fields, nil
+}
+
+var parquetScalars = map[duckdb.Type]source.Stored{
+	duckdb.TYPE_BOOLEAN:   {Type: types.Bool},
+	duckdb.TYPE_BIGINT:    {Type: types.Int},
+	duckdb.TYPE_DOUBLE:    {Type: types.Float},
+	duckdb.TYPE_VARCHAR:   {Type: types.Text},
+	duckdb.TYPE_BLOB:      {Type: types.Bytes},
+	duckdb.TYPE_DATE:      {Type: types.Date},
+	duckdb.TYPE_TIMESTAMP: {Type: types.Timestamp},
+
+	duckdb.TYPE_TIMESTAMP_TZ: {Type: types.Timestamp, Form: source.Instant},
+
+	duckdb.TYPE_SQLNULL:      {Type: types.Null, Form: source.Cast},
+	duckdb.TYPE_TINYINT:      {Type: types.Int, Form: source.Cast},
+	duckdb.TYPE_SMALLINT:     {Type: types.Int, Form: source.Cast},
+	duckdb.TYPE_INTEGER:      {Type: types.Int, Form: source.Cast},
+	duckdb.TYPE_UTINYINT:     {Type: types.Int, Form: source.Cast},
+	duckdb.TYPE_USMALLINT:    {Type: types.Int, Form: source.Cast},
+	duckdb.TYPE_UINTEGER:     {Type: types.Int, Form: source.Cast},
+	duckdb.TYPE_UBIGINT:      {Type: types.DecimalOf(20, 0), Form: source.Cast},
+	duckdb.TYPE_FLOAT:        {Type: types.Float, Form: source.Cast},
+	duckdb.TYPE_TIMESTAMP_S:  {Type: types.Timestamp, Form: source.Cast},
+	duckdb.TYPE_TIMESTAMP_MS: {Type: types.Timestamp, Form: source.Cast},
+	duckdb.TYPE_TIMESTAMP_NS: {Type: types.Timestamp, Form: source.Cast},
+	duckdb.TYPE_TIME:         {Type: types.Text, Form: source.Cast},
+	duckdb.TYPE_TIME_TZ:      {Type: types.Text, Form: source.Cast},
+	duckdb.TYPE_INTERVAL:     {Type: types.Text, Form: source.Cast},
+	duckdb.TYPE_UUID:         {Type: types.Text, Form: source.Cast},
+	duckdb.TYPE_ENUM:         {Type: types.Text, Form: source.Cast},
+	duckdb.TYPE_GEOMETRY:     {Type: types.Text, Form: source.Cast},
+}
+
+func (p *probe) parquetValue(info duckdb.TypeInfo, path string) (source.Stored, error) {
+	switch d := info.Details().(type) {
+	case *duckdb.DecimalDetails:
+		return source.Stored{Type: types.DecimalOf(int(d.Width), int(d.Scale))}, nil
+	case *duckdb.ListDetails:
+		member, err := p.parquetValue(d.Child, path)
+		return source.Stored{Type: types.ListOf(member.Type), Members: []source.Stored{member}}, err
+	case *duckdb.MapDetails:
+		key, err := p.parquetValue(d.Key, path)
+		if err != nil {
+			return key, err
+		}
+		if key.Type.Nested() {
+			return key, fmt.Errorf("column %q is a map whose keys are %ss, which cannot be read", path, key.Type.Kind)
+		}
+		value, err := p.parquetValue(d.Value, path)
+		return source.Stored{Type: types.MapOf(key.Type, value.Type), Members: []source.Stored{key, value}}, err
+	case *duckdb.StructDetails:
+		keys, infos := make([]string, len(d.Entries)), make([]duckdb.TypeInfo, len(d.Entries))
+		for i, e := range d.Entries {
+			keys[i], infos[i] = e.Name(), e.Info()
+		}
+		members, err := p.parquetFields(keys, infos, path+".")
+		fields := make([]types.Field, len(members))
+		for i, m := range members {
+			fields[i] = types.Field{Name: m.Name, Type: m.Type}
+		}
+		return source.Stored{Type: types.StructOf(fields...), Members: members}, err
+	}
+	s, ok := parquetScalars[info.InternalType()]
+	switch {
+	case !ok:
+		return s, fmt.Errorf("column %q has a type that cannot be read, such as a variant", path)
+	case info.Alias() != "": // JSON
+		s.Form = source.Cast
+	case info.InternalType() == duckdb.TYPE_TIMESTAMP_NS:
+		p.notes.about(path, finerThanKept)
+	case info.InternalType() == duckdb.TYPE_FLOAT:
+		p.notes.about(path, "stored as 32-bit floats, in which 0.1 is 0.10000000149")
+	}
+	return s, nil
+}

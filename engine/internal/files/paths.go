@@ -1,0 +1,273 @@
+package files
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/wherefore-kernel/wherefore/internal/nearest"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+)
+
+// listing is the files that a path stands for.
+type listing struct {
+	path    string // the user's, made absolute
+	root    string // the folder that was searched, or the one that holds a single file
+	stem    string
+	format  source.Format
+	files   []string // absolute, in the order of their names
+	ignored []string // names of a folder's other files
+	version version
+}
+
+// version changes whenever one of a listing's files does, or their set.
+type version [sha256.Size]byte
+
+var (
+	extensions = map[string]source.Format{
+		".csv": source.CSV, ".tsv": source.CSV, ".tab": source.CSV, ".psv": source.CSV, ".txt": source.CSV,
+		".json": source.JSON, ".jsonl": source.JSON, ".ndjson": source.JSON,
+		".parquet": source.Parquet, ".parq": source.Parquet, ".pq": source.Parquet,
+	}
+	urlStart = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+]+://`)
+
+	// These mark folders that keep deleted rows in their data files.
+	tableLogs = map[string]string{"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
+)
+
+// extension is the one before any ".gz", in lower case.
+func extension(path string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
+}
+
+// list finds the files at path without opening them. A path that exists is never taken for a pattern.
+func list(path string, format source.Format) (listing, error) {
+	if path == "" {
+		return listing{}, errors.New("the path is empty")
+	}
+	if urlStart.MatchString(path) {
+		return listing{}, fmt.Errorf("%s is a URL; only local files can be read", path)
+	}
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return listing{}, err
+	}
+	l := listing{path: abs, root: filepath.Dir(abs), format: format}
+	info, err := os.Stat(abs)
+	switch {
+	case err == nil && info.IsDir():
+		l.root, l.stem = abs, filepath.Base(abs)
+		if err = l.walk(abs); err == nil {
+			err = l.keepData()
+		}
+	case err == nil:
+		l.files, l.stem = []string{abs}, fileStem(abs)
+	case strings.ContainsAny(path, "*?[{"):
+		err = l.match()
+	case errors.Is(err, fs.ErrNotExist):
+		err = missing(abs)
+	}
+	if err != nil {
+		return l, err
+	}
+	slices.SortFunc(l.files, compareNames)
+	l.files = slices.Compact(l.files)
+	if err := l.settleFormat(); err != nil {
+		return l, err
+	}
+	return l, l.stamp()
+}
+
+func fileStem(path string) string {
+	name := filepath.Base(path)
+	if strings.EqualFold(filepath.Ext(name), ".gz") {
+		name = name[:len(name)-len(".gz")]
+	}
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+func missing(path string) error {
+	entries, _ := os.ReadDir(filepath.Dir(path)) // without the folder there is just no hint
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = e.Name()
+	}
+	if name, ok := nearest.Name(filepath.Base(path), names); ok {
+		return fmt.Errorf("%s: %w; did you mean %q?", shown(path), fs.ErrNotExist, name)
+	}
+	return fmt.Errorf("%s: %w", shown(path), fs.ErrNotExist)
+}
+
+// hidden reports whether a name is of the kind that tools leave beside data: _SUCCESS, .part-0.crc, ~$locks.
+func hidden(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") ||
+		strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
+}
+
+// walk adds the files under a folder. It follows links, and the system's limit on them ends a cycle with an error.
+func (l *listing) walk(folder string) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		if kind := tableLogs[e.Name()]; kind != "" {
+			return fmt.Errorf("%s is a %s table, whose files also hold deleted rows; export it to plain Parquet",
+				shown(folder), kind)
+		}
+		if hidden(e.Name()) {
+			continue
+		}
+		if err := l.add(filepath.Join(folder, e.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *listing) add(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		return l.walk(path)
+	}
+	l.files = append(l.files, path)
+	return nil
+}
+
+// keepData drops what else a folder holds, such as a README.
+func (l *listing) keepData() error {
+	var data, others []string
+	for _, path := range l.files {
+		format := extensions[extension(path)]
+		if format != "" && extension(path) != ".txt" && (l.format == "" || format == l.format) {
+			data = append(data, path)
+		} else {
+			others = append(others, path)
+		}
+	}
+	if len(l.files) == 0 {
+		return fmt.Errorf("the folder %s has no files to read", shown(l.path))
+	}
+	if len(data) > 0 {
+		l.files = data
+		for _, path := range others {
+			l.ignored = append(l.ignored, filepath.Base(path))
+		}
+	}
+	return nil
+}
+
+// match expands a pattern below the deepest folder that exists as it is written, brackets and all.
+func (l *listing) match() error {
+	for l.root != filepath.Dir(l.root) {
+		if info, err := os.Stat(l.root); err == nil && info.IsDir() {
+			break
+		}
+		l.root = filepath.Dir(l.root)
+	}
+	l.stem = filepath.Base(l.root)
+	pattern, err := filepath.Rel(l.root, l.path)
+	if err != nil {
+		return err
+	}
+	pattern = filepath.ToSlash(pattern)
+	matches, err := doublestar.Glob(os.DirFS(l.root), pattern, doublestar.WithFailOnIOErrors())
+	if err != nil {
+		return fmt.Errorf("%s: %w", shown(l.path), err)
+	}
+	wantsHidden := slices.ContainsFunc(strings.Split(pattern, "/"), hidden)
+	for _, match := range matches {
+		if match == "." || !wantsHidden && slices.ContainsFunc(strings.Split(match, "/"), hidden) {
+			continue
+		}
+		if err := l.add(filepath.Join(l.root, match)); err != nil {
+			return err
+		}
+	}
+	if len(l.files) == 0 {
+		return fmt.Errorf("%s matches nothing: %w", shown(l.path), fs.ErrNotExist)
+	}
+	return nil
+}
+
+func (l *listing) settleFormat() error {
+	if l.format != "" {
+		return nil
+	}
+	l.format = extensions[extension(l.files[0])]
+	for _, path := range l.files {
+		switch format := extensions[extension(path)]; format {
+		case "":
+			return fmt.Errorf(`%s: the extension names no format that can be read; if the file is CSV, JSON or Parquet, `+
+				`say which with engine.Format("csv"), "json" or "parquet"`, shown(path))
+		case l.format:
+		default:
+			return fmt.Errorf("%s is %s but %s is %s; read one kind, with a pattern such as *%s",
+				shown(l.files[0]), formatNames[l.format], shown(path), formatNames[format], filepath.Ext(path))
+		}
+	}
+	return nil
+}
+
+func (l *listing) stamp() error {
+	hash := sha256.New()
+	for _, path := range l.files {
+		info, err := os.Stat(path)
+		if err != nil {
+			return err
+		}
+		if !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is a pipe or a device, which cannot be read twice; save it to a file", shown(path))
+		}
+		if filepath.Separator == '/' && strings.Contains(path, `\`) && strings.ContainsAny(path, "*?[") {
+			return fmt.Errorf("%s: a path cannot have both a backslash and one of * ? [; rename it", shown(path))
+		}
+		fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano(), identity(path))
+	}
+	fmt.Fprintln(hash, l.ignored)
+	hash.Sum(l.version[:0])
+	return nil
+}
+
+// compareNames orders paths by their text, but runs of digits by their value: part-2 comes before part-10.
+func compareNames(a, b string) int {
+	for x, y := a, b; x != "" && y != ""; {
+		i, j := len(x)-len(strings.TrimLeft(x, digits)), len(y)-len(strings.TrimLeft(y, digits))
+		if i == 0 || j == 0 {
+			i, j = 1, 1
+		}
+		m, n := x[:i], y[:j]
+		if strings.Contains(digits, m[:1]) && strings.Contains(digits, n[:1]) {
+			m, n = strings.TrimLeft(m, "0"), strings.TrimLeft(n, "0")
+		}
+		if c := cmp.Or(cmp.Compare(len(m), len(n)), strings.Compare(m, n)); c != 0 {
+			return c
+		}
+		x, y = x[i:], y[j:]
+	}
+	return strings.Compare(a, b)
+}
+
+const digits = "0123456789"
+
+// shown is a path as messages give it: from the working folder, if it lies within.
+func shown(path string) string {
+	if dir, err := os.Getwd(); err == nil {
+		if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
+			return rel
+		}
+	}
+	return path
+}

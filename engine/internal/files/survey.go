@@ -1,0 +1,302 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// class is a way in which a value can be written.
+type class uint8
+
+const (
+	plainText class = iota
+	empty
+	nullWord
+	boolean
+
+	integer      // a float holds it exactly
+	longInteger  // 64 bits hold it
+	hugeInteger  // a decimal holds it
+	plusInteger  // +44, a number or a dialling code
+	bareExponent // 12E3, a number or a code
+	notFinite    // NaN, inf
+	pointOrGroup // 1.234
+	commaOrGroup // 1,234
+	point        // 0.15
+	comma        // 0,15
+	longPoint    // more digits than a float holds
+	longComma
+	pointExponent
+	commaExponent
+	commaGroups      // 1,234,567
+	pointGroups      // 1.234.567
+	spaceGroups      // 1 234 567
+	commaGroupsPoint // 1,234.5
+	pointGroupsComma // 1.234,5
+	spaceGroupsPoint // 1 234.5
+	spaceGroupsComma // 1 234,5
+
+	leadingZero // 02134, a code
+	adorned     // $5, 12 kg, (3.5)
+
+	isoDate
+	isoTimestamp
+	isoZoned
+	otherDate // 31/01/2024, 31 Jan 2024
+	otherTimestamp
+	vagueDate // 31/01/24, or ISO's shape with no such day
+
+	classCount
+)
+
+func (c class) number() bool { return c >= integer && c <= spaceGroupsComma }
+func (c class) date() bool   { return c >= isoDate && c <= otherTimestamp }
+
+// Pieces of the patterns below, which are in RE2's notation.
+const (
+	sign        = `[+-]?`
+	wholePart   = `(0|[1-9]\d*)?`
+	firstGroup  = sign + `[1-9]\d{0,2}`
+	byCommas    = `(` + firstGroup + `(,\d{3}){1,5}|` + sign + `[1-9]\d?(,\d\d){1,6},\d{3})` // the second is India's way
+	byPoints    = firstGroup + `(\.\d{3}){1,5}`
+	bySpaces    = firstGroup + `([ '\x{A0}\x{202F}]\d{3}){1,5}`
+	exponent    = `[eE][+-]?\d{1,3}`
+	isoDay      = `\d{4}-\d\d-\d\d`
+	isoTime     = `[T ]\d\d:\d\d(:\d\d(\.\d+)?)?`
+	monthName   = `(?i:(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)`
+	otherDay    = `(\d\d?[/.-]\d\d?[/.-]\d{4}|\d{4}[/.-]\d\d?[/.-]\d\d?|\d\d?[ -]` + monthName + `[ -]\d{4}|` + monthName + ` \d\d?, \d{4})`
+	otherTime   = ` \d\d?:\d\d(:\d\d(\.\d+)?)?( [AaPp][Mm])?`
+	amount      = `\d[\d.,]*`
+	floatDigits = 17 // the most that the shortest text of a float has
+)
+
+// groupSpaces are the marks of bySpaces.
+var groupSpaces = []string{" ", "'", "\u00A0", "\u202F"}
+
+// usualNullWords stand for NULL in a column whose other values are all numbers, dates or booleans.
+var usualNullWords = []string{"NA", "N/A", "n/a", "na", "#N/A", "<NA>", "NULL", "null", "Null", "None", "nil", "NaT", `\N`}
+
+// classify returns SQL for the class of t, which is a value without spaces around it. The first test that passes
+// decides, so the commonest come first.
+func classify(nullWords []string) string {
+	var sql strings.Builder
+	when := func(c class, conditions ...string) {
+		fmt.Fprintf(&sql, " WHEN %s THEN %d", strings.Join(conditions, " AND "), c)
+	}
+	is := func(pattern string) string { return "regexp_full_match(t, " + quote.Text(pattern) + ")" }
+	casts := func(to string) string { return "TRY_CAST(t AS " + to + ") IS NOT NULL" }
+	long := fmt.Sprintf(`CASE WHEN strlen(t) > %d THEN strlen(trim(regexp_replace(t, '\D', '', 'g'), '0')) > %[1]d END`, floatDigits)
+	finite := "isfinite(TRY_CAST(replace(t, ',', '.') AS DOUBLE))"
+
+	when(empty, "t = ''")
+	if len(nullWords) > 0 {
+		when(nullWord, "t IN ("+textList(nullWords)+")")
+	}
+	when(integer, "t < ':'", is(`-?(0|[1-9]\d{0,14})`))
+	when(plainText, "t >= 'A'", "t < '~'", "NOT "+is(`(?i:true|false|nan|inf|infinity)|`+monthName+` \d.*`))
+	when(pointOrGroup, is(firstGroup+`\.\d{3}`))
+	when(longPoint, long, is(sign+wholePart+`\.\d+`))
+	when(point, is(sign+wholePart+`\.\d+`))
+	when(vagueDate, "t LIKE '0000-__-__%'", "t NOT LIKE '0000-____-%'")
+	when(isoDate, is(isoDay), casts("DATE"))
+	when(isoTimestamp, is(isoDay+isoTime), casts("TIMESTAMP"))
+	when(isoZoned, is(isoDay+isoTime+`(Z| UTC|[+-]\d\d(:?\d\d)?)`), casts("TIMESTAMP"))
+	when(vagueDate, is(isoDay+`([T ]\d\d:.*)?|\d\d?(/\d\d?/|-`+monthName+`-)\d\d(`+otherTime+`)?|\d\d[.-]\d\d[.-]\d\d`))
+	when(boolean, is(`(?i:true|false)`))
+	when(longInteger, is(`-?[1-9]\d*`), casts("BIGINT"))
+	when(hugeInteger, is(`-?[1-9]\d{0,37}`))
+	when(leadingZero, is(`0\d+`))
+	when(commaOrGroup, is(firstGroup+`,\d{3}`))
+	when(longComma, long, is(sign+wholePart+`,\d+`))
+	when(comma, is(sign+wholePart+`,\d+`))
+	when(plusInteger, is(`\+(0|[1-9]\d{0,5})`))
+	when(bareExponent, is(`\d+[eE]\d{1,3}`), finite)
+	when(pointExponent, is(sign+`\d+(\.\d+)?`+exponent), finite)
+	when(commaExponent, is(sign+`\d+,\d+`+exponent), finite)
+	when(notFinite, is(`(?i:nan|`+sign+`inf(inity)?)`))
+	when(commaGroups, is(byCommas))
+	when(pointGroups, is(byPoints))
+	when(spaceGroups, is(bySpaces))
+	when(commaGroupsPoint, is(byCommas+`\.\d+`))
+	when(pointGroupsComma, is(byPoints+`,\d+`))
+	when(spaceGroupsPoint, is(bySpaces+`\.\d+`))
+	when(spaceGroupsComma, is(bySpaces+`,\d+`))
+	when(otherDate, is(otherDay))
+	when(otherTimestamp, is(otherDay+otherTime))
+	when(adorned, is(`-?[\p{Sc}−] ?-?`+amount+`|-?`+amount+`(-|\pZ?[%\p{Sc}]|\pZ\pL{1,3})|\(`+amount+`\)|\d{39,}`))
+	return fmt.Sprintf("CASE%s ELSE %d END", sql.String(), plainText)
+}
+
+// column is a CSV column or a plain value in JSON records, whose type is to be found from its text.
+type column struct {
+	index int
+	name  string      // a dotted path in JSON
+	given *types.Type // by the user
+
+	count   [classCount]int64
+	example [classCount]string // the least, so that it is the same on every run
+	words   []string           // the null words that occur
+	padded  bool               // some value has spaces around it
+	fine    bool               // some timestamp is finer than a microsecond
+	whole   int                // the most characters before the last mark of a number
+	scale   int                // the most after it
+
+	typ      *types.Type
+	spelling source.Spelling
+}
+
+// values counts the values whose class passes a test.
+func (c *column) values(test func(class) bool) int64 {
+	var n int64
+	for k, count := range c.count {
+		if k := class(k); k != empty && k != nullWord && test(k) {
+			n += count
+		}
+	}
+	return n
+}
+
+func (c *column) total() int64 { return c.values(func(class) bool { return true }) }
+
+func (c *column) only(test func(class) bool) bool { return c.values(test) == c.total() }
+
+func (c *column) has(classes ...class) bool { return c.values(among(classes...)) > 0 }
+
+// sample returns a value whose class passes a test.
+func (c *column) sample(test func(class) bool) string {
+	for k := range classCount {
+		if c.has(k) && test(k) {
+			return c.example[k]
+		}
+	}
+	return ""
+}
+
+func among(classes ...class) func(class) bool {
+	return func(k class) bool { return slices.Contains(classes, k) }
+}
+
+func not(test func(class) bool) func(class) bool {
+	return func(k class) bool { return !test(k) }
+}
+
+// cells is the text of a table.
+type cells interface {
+	// query selects a row for each value of these columns: i, the column's index, and v, the value.
+	query(columns []*column) string
+	// locate finds a value of a column. The line is 0 if it cannot be told.
+	locate(ctx context.Context, c *column, value string) (path string, line int)
+}
+
+// survey counts the classes in each column, in one pass whatever their number. It adds to what they have counted.
+func (p *probe) survey(ctx context.Context, values string, columns []*column) error {
+	nullWords := p.asked.NullWords
+	if nullWords == nil && p.found.format == source.CSV {
+		nullWords = usualNullWords
+	}
+	query := fmt.Sprintf(`
+		SELECT i, class, count(*), min(t), bool_or(strlen(t) < strlen(v)),
+			bool_or(CASE WHEN class IN (%d, %d) AND strlen(t) > 26 THEN regexp_matches(t, '\.\d{6}0*[1-9]') ELSE false END),
+			max(CASE WHEN mark > 0 THEN mark - 1 ELSE strlen(t) END), max(CASE WHEN mark > 0 THEN strlen(t) - mark ELSE 0 END)
+		FROM (
+			SELECT *, CASE WHEN class BETWEEN %d AND %d THEN greatest(strpos(t, '.'), strpos(t, ',')) END AS mark
+			FROM (SELECT *, %s AS class FROM (SELECT i, v, trim(v) AS t FROM (%s) WHERE v IS NOT NULL)))
+		GROUP BY i, class, CASE WHEN class = %d THEN t END
+		ORDER BY ALL`,
+		isoTimestamp, isoZoned, pointOrGroup, spaceGroupsComma, classify(nullWords), values, nullWord)
+	var (
+		i, whole, scale int
+		k               class
+		n               int64
+		example         string
+		padded, fine    bool
+	)
+	return p.each(ctx, query, []any{&i, &k, &n, &example, &padded, &fine, &whole, &scale}, func() error {
+		c := columns[i]
+		if c.count[k] == 0 {
+			c.example[k] = example
+		}
+		c.count[k] += n
+		c.padded, c.fine = c.padded || padded, c.fine || fine
+		if k == nullWord && !slices.Contains(c.words, example) {
+			c.words = append(c.words, example)
+		}
+		if k.number() {
+			c.whole, c.scale = max(c.whole, whole), max(c.scale, scale)
+		}
+		return nil
+	})
+}
+
+// trial asks whether every value of a column meets a condition on t, the value without spaces around it.
+type trial struct {
+	column    *column
+	condition string
+
+	passes int64
+	failed bool
+	misfit string // the least value that fails
+}
+
+// try runs all the trials in one pass. Empty values and null words take no part.
+func (p *probe) try(ctx context.Context, text cells, trials []*trial) error {
+	if len(trials) == 0 {
+		return nil
+	}
+	var columns []*column
+	var conditions, nullWords []string
+	indexes := map[string][]string{}
+	byColumn := map[int][]*trial{}
+	for _, t := range trials {
+		if byColumn[t.column.index] == nil {
+			columns, nullWords = append(columns, t.column), append(nullWords, t.column.words...)
+		}
+		if indexes[t.condition] == nil {
+			conditions = append(conditions, t.condition)
+		}
+		byColumn[t.column.index] = append(byColumn[t.column.index], t)
+		indexes[t.condition] = append(indexes[t.condition], strconv.Itoa(t.column.index))
+	}
+	tests := make([]string, len(conditions))
+	for k, condition := range conditions {
+		tests[k] = fmt.Sprintf("CASE WHEN i IN (%s) THEN coalesce(%s, false) END", strings.Join(indexes[condition], ", "), condition)
+	}
+	slices.Sort(nullWords)
+	query := fmt.Sprintf(`
+		SELECT i, k, ok, count(*), min(t)
+		FROM (SELECT i, t, unnest(range(%d)) AS k, unnest([%s]) AS ok
+			FROM (SELECT i, trim(v) AS t FROM (%s)) WHERE t NOT IN (%s))
+		WHERE ok IS NOT NULL GROUP BY ALL`,
+		len(tests), strings.Join(tests, ", "), text.query(columns), textList(append(slices.Compact(nullWords), "")))
+	var (
+		i, k  int
+		ok    bool
+		n     int64
+		least string
+	)
+	return p.each(ctx, query, []any{&i, &k, &ok, &n, &least}, func() error {
+		for _, t := range byColumn[i] {
+			if t.condition == conditions[k] && ok {
+				t.passes = n
+			} else if t.condition == conditions[k] {
+				t.failed, t.misfit = true, least
+			}
+		}
+		return nil
+	})
+}
+
+func textList(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = quote.Text(text)
+	}
+	return strings.Join(quoted, ", ")
+}

@@ -1,0 +1,180 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+)
+
+const (
+	headBytes = 256 << 10
+	tailBytes = 64 << 10
+
+	byteOrderMark = "\uFEFF"
+)
+
+// textFile is a CSV or JSON file that is known to be whole.
+type textFile struct {
+	path       string
+	gzip       bool
+	head, tail []byte // the first and last bytes, uncompressed but not decoded; they may overlap
+}
+
+// otherKinds names files by their first bytes.
+var otherKinds = map[string]string{
+	"PAR1\x15":         `Parquet; read it with engine.Format("parquet")`,
+	"PK\x03\x04":       "a zip archive or an Excel workbook; unpack it, or save it as CSV",
+	"\xD0\xCF\x11\xE0": "an Excel workbook; save it as CSV",
+	"\x28\xB5\x2F\xFD": "compressed with zstd; unpack it, or compress it with gzip",
+	"\xFD7zXZ":         "compressed with xz; unpack it, or compress it with gzip",
+	"BZh91AY":          "compressed with bzip2; unpack it, or compress it with gzip",
+
+	"version https://git-lfs": "a Git LFS pointer; fetch the data with git lfs pull",
+}
+
+// peek reads both ends of a file. It goes through all of a compressed one, since DuckDB takes a gzip stream that was
+// cut short for a shorter file.
+func peek(ctx context.Context, path string) (textFile, error) {
+	f := textFile{path: path}
+	file, err := os.Open(path)
+	if err != nil {
+		return f, err
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	if f.head, err = io.ReadAll(io.LimitReader(file, headBytes)); err != nil {
+		return f, err
+	}
+	if f.gzip = bytes.HasPrefix(f.head, []byte("\x1f\x8b")); f.gzip {
+		if err := f.unzip(ctx); err != nil {
+			return f, err
+		}
+	} else {
+		size, err := file.Seek(0, io.SeekEnd)
+		if err != nil {
+			return f, err
+		}
+		if f.tail, err = io.ReadAll(io.NewSectionReader(file, max(0, size-tailBytes), tailBytes)); err != nil {
+			return f, err
+		}
+	}
+	for start, kind := range otherKinds {
+		if bytes.HasPrefix(f.head, []byte(start)) {
+			return f, faultAt(path, 0, "the file is %s", kind)
+		}
+	}
+	return f, nil
+}
+
+func (f *textFile) unzip(ctx context.Context) error {
+	f.head = nil
+	line := 1
+	err := readText(ctx, f.path, true, "utf-8", func(r io.Reader) error {
+		chunk := make([]byte, tailBytes)
+		for {
+			n, err := r.Read(chunk)
+			line += bytes.Count(chunk[:n], []byte("\n"))
+			f.head = append(f.head, chunk[:min(n, headBytes-len(f.head))]...)
+			f.tail = append(f.tail, chunk[:n]...)
+			f.tail = f.tail[max(0, len(f.tail)-tailBytes):]
+			if err == io.EOF {
+				return nil
+			} else if err != nil {
+				return err
+			}
+		}
+	})
+	if err != nil {
+		return faultAt(f.path, line, "the compressed data is cut short or damaged (%v); fetch the file again", err)
+	}
+	return nil
+}
+
+// blank reports whether the file holds nothing but white space.
+func (f textFile) blank() bool {
+	return len(f.head) < headBytes && strings.TrimSpace(strings.TrimPrefix(string(f.head), byteOrderMark)) == ""
+}
+
+// readText gives read the text of a file, uncompressed and decoded.
+func readText(ctx context.Context, path string, zipped bool, encoding string, read func(io.Reader) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()                                          //nolint:errcheck // it was only read
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })() // which fails the next read
+	var r io.Reader = file
+	if zipped {
+		if r, err = gzip.NewReader(r); err != nil {
+			return err
+		}
+	}
+	return read(decoded(r, encoding))
+}
+
+// decoded leaves UTF-8 as it is, so that invalid bytes can be found.
+func decoded(r io.Reader, encoding string) io.Reader {
+	switch encoding {
+	case "latin-1":
+		return charmap.ISO8859_1.NewDecoder().Reader(r)
+	case "utf-16":
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().Reader(r)
+	default:
+		return r
+	}
+}
+
+// lineFeeds turns a carriage return that ends a line on its own into a line feed, and drops a byte order mark.
+type lineFeeds struct {
+	in *bufio.Reader
+}
+
+func withLineFeeds(r io.Reader) io.Reader {
+	in := bufio.NewReaderSize(r, tailBytes)
+	if start, _ := in.Peek(len(byteOrderMark)); string(start) == byteOrderMark {
+		_, _ = in.Discard(len(start)) // they are in the buffer
+	}
+	return lineFeeds{in}
+}
+
+func (l lineFeeds) Read(p []byte) (int, error) {
+	n, err := l.in.Read(p)
+	for rest := p[:n]; ; {
+		i := bytes.IndexByte(rest, '\r')
+		if i < 0 {
+			return n, err
+		}
+		next := rest[i+1:]
+		if len(next) == 0 {
+			next, _ = l.in.Peek(1) // an error comes back from the next Read
+		}
+		if len(next) == 0 || next[0] != '\n' {
+			rest[i] = '\n'
+		}
+		rest = rest[i+1:]
+	}
+}
+
+// firstLine returns the number of the first line of a file that match accepts, or 0.
+func firstLine(ctx context.Context, path string, zipped bool, encoding string, match func([]byte) bool) int {
+	found := 0
+	// This only adds a line to a message, so a file that cannot be read has none.
+	_ = readText(ctx, path, zipped, encoding, func(r io.Reader) error {
+		lines := bufio.NewScanner(withLineFeeds(r))
+		lines.Buffer(nil, maxRecordBytes)
+		for n := 1; lines.Scan(); n++ {
+			if match(lines.Bytes()) {
+				found = n
+				break
+			}
+		}
+		return lines.Err()
+	})
+	return found
+}

@@ -1,0 +1,174 @@
+package sqlgen
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// fileValue converts what a reader yields into the types of the table.
+type fileValue struct {
+	json  bool
+	depth int // of lambdas, which name their parameters by it
+}
+
+// convert returns value, which is held as s says, in the type want.
+func (v fileValue) convert(value string, s source.Stored, want *types.Type) string {
+	cast := func(value string) string { return "CAST(" + value + " AS " + quote.Type(want) + ")" }
+	switch {
+	case s.Type.Kind == types.KindNull && want.Kind != types.KindNull:
+		return nullOfStoredType(want)
+	case s.Type.Equal(want) && storedWithin(s, source.Exact):
+		return value
+	case !s.Type.Nested():
+		switch s.Form {
+		case source.Instant:
+			value = instantInUTC(value)
+		case source.Spelt, source.InPath:
+			value = DuckDBSpelt(value, s.Spelling, s.Type)
+		default:
+			return cast(value)
+		}
+		if s.Type.Equal(want) {
+			return value
+		}
+		return cast(value)
+	case s.Type.Equal(want) && storedWithin(s, source.Cast):
+		return cast(value)
+	}
+
+	inner := fileValue{v.json, v.depth + 1}
+	x := fmt.Sprintf("member%d", v.depth)
+	switch s.Type.Kind {
+	case types.KindList:
+		return fmt.Sprintf("list_transform(%s, lambda %s: %s)", value, x, inner.convert(x, s.Members[0], want.Elem))
+	case types.KindMap:
+		return fmt.Sprintf("map_from_entries(list_transform(map_entries(%s), lambda %s: {key: %s, value: %s}))", value, x,
+			inner.convert("struct_extract("+x+", 'key')", s.Members[0], want.Key),
+			inner.convert("struct_extract("+x+", 'value')", s.Members[1], want.Elem))
+	}
+	asText := v.json && awkwardKeys(s.Members)
+	members := map[string]source.Stored{}
+	for _, m := range s.Members {
+		members[strings.ToLower(m.Name)] = m
+	}
+	fields := make([]string, len(want.Fields))
+	for i, f := range want.Fields {
+		field := nullOfStoredType(f.Type)
+		if m, ok := members[strings.ToLower(f.Name)]; ok && asText {
+			field = v.convert(jsonStoredMember(value, m), m, f.Type)
+		} else if ok {
+			field = v.convert("struct_extract("+value+", "+quote.Text(m.Key)+")", m, f.Type)
+		}
+		fields[i] = quote.Name(f.Name) + " := " + field
+	}
+	return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, strings.Join(fields, ", "))
+}
+
+// storedWithin reports whether all of s keeps its names, and needs no more than the given form, Exact or Cast.
+func storedWithin(s source.Stored, most source.Form) bool {
+	return s.Form <= most && !slices.ContainsFunc(s.Members, func(m source.Stored) bool {
+		return m.Name != m.Key || !storedWithin(m, most)
+	})
+}
+
+// awkwardKeys reports whether an object has keys that a DuckDB struct cannot. It is then read as JSON text.
+func awkwardKeys(members []source.Stored) bool {
+	return slices.ContainsFunc(members, func(m source.Stored) bool { return m.Name != m.Key })
+}
+
+func storedLeafType(s source.Stored) string {
+	switch s.Form {
+	case source.Spelt:
+		return "VARCHAR"
+	case source.Raw:
+		return "JSON"
+	default:
+		return quote.Type(s.Type)
+	}
+}
+
+// jsonReaderType is the type in which the JSON reader is to yield s.
+func jsonReaderType(s source.Stored) string {
+	switch s.Type.Kind {
+	case types.KindList:
+		return jsonReaderType(s.Members[0]) + "[]"
+	case types.KindMap:
+		return "MAP(VARCHAR, " + jsonReaderType(s.Members[1]) + ")"
+	case types.KindStruct:
+		if awkwardKeys(s.Members) {
+			return "JSON"
+		}
+		fields := make([]string, len(s.Members))
+		for i, m := range s.Members {
+			fields[i] = quote.Name(m.Key) + " " + jsonReaderType(m)
+		}
+		return "STRUCT(" + strings.Join(fields, ", ") + ")"
+	default:
+		return storedLeafType(s)
+	}
+}
+
+func jsonAsStored(text string, s source.Stored) string {
+	structure, _ := json.Marshal(jsonReaderType(s)) // a string always marshals
+	return fmt.Sprintf("json_transform(%s, %s)", text, quote.Text(string(structure)))
+}
+
+var jsonPointerKey = strings.NewReplacer("~", "~0", "/", "~1")
+
+func jsonStoredMember(object string, m source.Stored) string {
+	return jsonAsStored(fmt.Sprintf("json_extract(%s, %s)", object, quote.Text("/"+jsonPointerKey.Replace(m.Key))), m)
+}
+
+func folderValue(key string) string {
+	pattern := `.*[/\\]` + regexp.QuoteMeta(key) + `=([^/\\]*)[/\\]`
+	return fmt.Sprintf("url_decode(regexp_extract(%s, %s, 1))", quote.Name(filePathColumn), quote.Text(pattern))
+}
+
+// instantInUTC does not depend on the session's time zone, as a cast would.
+func instantInUTC(instant string) string {
+	return fmt.Sprintf("CASE WHEN isfinite(%[1]s) THEN make_timestamp(epoch_us(%[1]s)) ELSE CAST(%[1]s AS TIMESTAMP) END",
+		instant)
+}
+
+// DuckDBTidied applies the steps of a spelling that turn text into text.
+func DuckDBTidied(text string, s source.Spelling) string {
+	if s.Trim {
+		text = "trim(" + text + ")"
+	}
+	if len(s.NullWords) > 0 {
+		text = fmt.Sprintf("CASE WHEN %[1]s NOT IN (%[2]s) THEN %[1]s END", text, quotedTexts(s.NullWords))
+	}
+	for _, mark := range s.Thousands {
+		text = fmt.Sprintf("replace(%s, %s, '')", text, quote.Text(mark))
+	}
+	if s.DecimalComma {
+		text = "replace(" + text + ", ',', '.')"
+	}
+	return text
+}
+
+// DuckDBSpelt returns the value of type t that text spells.
+func DuckDBSpelt(text string, s source.Spelling, t *types.Type) string {
+	text = DuckDBTidied(text, s)
+	switch {
+	case t.Kind == types.KindText:
+		return text
+	case len(s.DateFormats) > 0:
+		text = fmt.Sprintf("strptime(%s, [%s])", text, quotedTexts(s.DateFormats))
+		if s.Zoned {
+			text = "make_timestamp(epoch_us(" + text + "))"
+		}
+	case s.Zoned:
+		// A cast to TIMESTAMP drops an offset without applying it, and one to TIMESTAMPTZ assumes the session's zone.
+		return fmt.Sprintf(`CASE WHEN regexp_matches(%[1]s, ':.*[+-]') THEN make_timestamp(epoch_us(CAST(%[1]s AS TIMESTAMPTZ))) `+
+			"ELSE CAST(%[1]s AS TIMESTAMP) END", text)
+	}
+	return "CAST(" + text + " AS " + quote.Type(t) + ")"
+}
