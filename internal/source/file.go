@@ -60,7 +60,8 @@ type CSVLayout struct {
 	QuotedEmpty bool   // `""` is empty text, and only a bare empty cell is NULL
 	MaxRowBytes int    // room for the longest row, where it is over 2 MB
 
-	MixedLineEnds bool
+	Serial        bool       // the start of a row cannot be told from the middle of the file, so each file is read by one thread
+	MixedLineEnds bool       // some lines end in LF and others in CRLF
 	ShortRows     bool       // some rows that are left out have too few cells
 	BlankRows     bool       // rows of nothing but spaces and separators occur, and are left out
 	LeftOut       [][]string // rows with exactly these cells are no data: a repeated header, a row of totals

@@ -156,8 +156,8 @@ func csvReaderCall(part source.Part, cellTypes []string, more string) string {
 	if l.ShortRows {
 		more += ", null_padding = true"
 	}
-	if l.ShortRows || l.MixedLineEnds || l.MaxRowBytes > 0 {
-		more += ", parallel = false" // threads find the start of a row by its shape, which these blur
+	if l.Serial {
+		more += ", parallel = false"
 	}
 	return fmt.Sprintf("read_csv(%s, auto_detect = false, header = false, skip = %d, delim = %s, quote = %s, "+
 		"escape = %s, columns = {%s}, %s%s) AS cells",

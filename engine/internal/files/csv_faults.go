@@ -24,36 +24,40 @@ const (
 // readLeniently calls read until DuckDB gets through the part's files. Each of DuckDB's lenient settings also hides
 // real damage, so one is turned on only when the files have been checked and what is odd about them is harmless.
 func (p *probe) readLeniently(ctx context.Context, part *csvPart, read func() error) error {
+	l := &part.CSV
+	var found oddities
 	var quoting error // the fault that another way of quoting is to cure
 	for {
 		err := read()
-		if err == nil || ctx.Err() != nil || !aboutInput(err) {
-			if err == nil && part.CSV.Quote == "" {
-				p.notes.add("quotes are read as ordinary text, since they do not enclose whole values")
-			}
+		switch {
+		case err == nil && l.Quote == "":
+			p.notes.add("quotes are read as ordinary text, since they do not enclose whole values")
+			return nil
+		case err == nil || ctx.Err() != nil || !aboutInput(err):
 			return err
-		}
-		l := &part.CSV
-		if quoting != nil && l.Escape == `\` {
+		case l.Escape == `\`: // which encoding/csv cannot check
 			return explainByDuckDB(err, part.Paths)
-		}
-		found, fault := inspectCSV(ctx, part.Part, len(part.header), err)
-		if fault != nil {
-			if quoting != nil {
+		case !part.inspected:
+			var fault error
+			if found, fault = inspectCSV(ctx, part.Part, len(part.header), err); fault == nil {
+				part.inspected, l.ShortRows = true, found.shortRows
+				if found.longest >= usualRowBytes {
+					l.MaxRowBytes = min(2*found.longest, maxRowBytes)
+				}
+				l.Serial = l.ShortRows || l.MaxRowBytes > 0 || strings.Contains(err.Error(), "Parallel CSV Reader")
+			} else if quoting != nil {
 				return quoting
-			}
-			if quoting = fault; found.badQuote == "" || !requote(ctx, part, found) {
+			} else if quoting = fault; found.badQuote == "" || !requote(ctx, part, found) {
 				return fault
 			}
-			continue
-		}
-		if part.inspected {
+		case found.strayReturn != nil: // after which DuckDB, if lenient, drops a character
+			return found.strayReturn
+		case found.mixedLineEnds && !l.MixedLineEnds:
+			l.MixedLineEnds, l.Serial = true, true
+		case !l.Serial:
+			l.Serial = true
+		default:
 			return explainByDuckDB(err, part.Paths)
-		}
-		part.inspected = true
-		l.ShortRows, l.MixedLineEnds = found.shortRows, found.mixedLineEnds
-		if found.longest >= usualRowBytes {
-			l.MaxRowBytes = min(2*found.longest, maxRowBytes)
 		}
 	}
 }
@@ -78,7 +82,8 @@ func requote(ctx context.Context, part *csvPart, found oddities) bool {
 // oddities is what an inspection found out about files that DuckDB would not read.
 type oddities struct {
 	shortRows, mixedLineEnds bool
-	longest                  int // bytes in a row
+	longest                  int   // bytes in a row
+	strayReturn              error // about a line that ends in a bare carriage return, in a file where others do not
 
 	badQuote              string // the file that has one
 	quoteStart, quoteLine int    // where its row starts, and where it goes wrong
@@ -115,33 +120,43 @@ func notUTF8(path string, line int) error {
 func (o *oddities) checkText(ctx context.Context, path string, part source.Part) error {
 	encoding := part.CSV.Encoding
 	line := firstLine(ctx, path, part.Gzip, encoding, func(line []byte) bool {
-		return !utf8.Valid(line) || encoding == "latin-1" && bytes.ContainsFunc(line, func(r rune) bool { return r >= 0x80 && r < 0xA0 })
+		return !utf8.Valid(line) || encoding != "utf-8" && bytes.ContainsFunc(line, func(r rune) bool {
+			return encoding == "latin-1" && r >= 0x80 && r < 0xA0 || r > 0xFFFF
+		})
 	})
-	if line > 0 && encoding == "latin-1" {
+	switch {
+	case line > 0 && encoding == "latin-1":
 		return faultAt(path, line, "the text has a character outside Latin-1, such as € or a curly quote; save the file as UTF-8")
-	} else if line > 0 {
+	case line > 0 && encoding == "utf-16":
+		return faultAt(path, line, "the text has a character, such as an emoji, that cannot be read in UTF-16; save the file as UTF-8")
+	case line > 0:
 		return notUTF8(path, line)
 	}
 	return readText(ctx, path, part.Gzip, encoding, func(r io.Reader) error {
-		ends := map[string]bool{}
-		lines := bufio.NewReaderSize(r, tailBytes)
-		for {
-			line, err := lines.ReadSlice('\n')
-			if rest, ok := bytes.CutSuffix(line, []byte("\r\n")); ok {
-				ends["\r\n"], line = true, rest
+		var feeds, pairs, firstReturn int
+		in := bufio.NewReaderSize(r, tailBytes)
+		for last := byte(0); ; {
+			b, err := in.ReadByte()
+			switch {
+			case b == '\n' && last == '\r':
+				pairs++
+			case b == '\n':
+				feeds++
+			case last == '\r' && firstReturn == 0:
+				firstReturn = feeds + pairs + 1
 			}
-			for _, end := range []string{"\r", "\n"} {
-				if bytes.Contains(line, []byte(end)) {
-					ends[end] = true
-				}
-			}
-			if err == io.EOF {
-				o.mixedLineEnds = o.mixedLineEnds || len(ends) > 1
-				return nil
-			} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			if last = b; err == io.EOF {
+				break
+			} else if err != nil {
 				return err
 			}
 		}
+		o.mixedLineEnds = o.mixedLineEnds || feeds > 0 && pairs > 0
+		if firstReturn > 0 && feeds+pairs > 0 && o.strayReturn == nil {
+			o.strayReturn = faultAt(path, firstReturn, "the line ends in a bare carriage return, and others in a line feed; "+
+				"save the file with one kind of line end")
+		}
+		return nil
 	})
 }
 

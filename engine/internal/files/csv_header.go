@@ -27,7 +27,7 @@ func (p *probe) findHeader(rows []row, part *csvPart) row {
 
 	// Stray separators may end the header, the other rows, or both.
 	width, _ := usualWidth(below)
-	if width < reach(top.cells) || slices.ContainsFunc(below, func(r row) bool { return reach(r.cells) > min(width, len(top.cells)) }) {
+	if width < reach(top.cells) || slices.ContainsFunc(below, func(r row) bool { return len(r.cells) != width || reach(r.cells) > len(top.cells) }) {
 		width = len(top.cells)
 	}
 	part.header = make([]string, width)
@@ -83,7 +83,7 @@ func titleRows(rows []row) int {
 		remarks = remarks && isRemark(r, width)
 		captions = captions && reach(r.cells) == 1 && len(r.cells) == width
 		outsiders = outsiders && len(r.cells) != width
-		if n >= width {
+		if n >= width && !isRemark(r, width) {
 			break
 		}
 	}

@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,8 @@ var (
 	needPoint = []class{point, longPoint, pointExponent, commaGroups, commaGroupsPoint, spaceGroupsPoint}
 	needComma = []class{comma, longComma, commaExponent, pointGroups, pointGroupsComma, spaceGroupsComma}
 )
+
+var dateName = regexp.MustCompile(`(?i)(date|day)$|^date`)
 
 // chooseNumbers types the columns of numbers.
 func (ch chooser) chooseNumbers(ctx context.Context) error {
@@ -46,13 +49,19 @@ func (ch chooser) chooseNumbers(ctx context.Context) error {
 		case points != commas && len(ch.separators) == 1:
 			mark = map[bool]string{true: ".", false: ","}[points]
 		case !c.has(commaOrGroup) && !c.has(needComma...) && !commas && !strings.Contains(ch.separators, ";"):
-			mark = "."
+			if mark = "."; ch.separators != "," {
+				ch.notes.about(c.name, `"." read as a decimal point, though it could group thousands; engine.DecimalMark says which`)
+			}
 		default:
 			return ch.faultIn(ctx, c, c.sample(among(append(needComma, pointOrGroup, commaOrGroup)...)),
 				`can be read in more than one way; say which mark starts a fraction, with engine.DecimalMark(".") or `+
 					`engine.DecimalMark(","), or keep it with engine.ColumnType(%q, "text")`, c.name)
 		}
 		ch.spellNumbers(c, mark)
+		if least := c.example[integer]; c.given == nil && c.only(among(integer)) && dateName.MatchString(c.name) &&
+			c.whole == 5 && len(least) == 5 && least > "3" && least < "5" {
+			ch.notes.about(c.name, "read as integers, but may be a spreadsheet's dates, which count days from 1899-12-30")
+		}
 	}
 	return nil
 }

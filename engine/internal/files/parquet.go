@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
 
@@ -16,14 +17,17 @@ import (
 // the schema of the first.
 func (p *probe) parquet(ctx context.Context) ([]source.Part, error) {
 	schemas := map[string]string{}
-	var path, schema string
+	nulls := map[string]string{}
+	var path, schema, leaves string
 	var rounded bool
 	query := fmt.Sprintf(`
 		SELECT file_name, md5(CAST(list((name, type, type_length, repetition_type, num_children, converted_type, scale,
-			precision, logical_type) ORDER BY column_id) AS VARCHAR)), coalesce(max(precision) > %d, false)
+			precision, logical_type) ORDER BY column_id) AS VARCHAR)), coalesce(max(precision) > %d, false),
+			coalesce(string_agg(CASE WHEN logical_type LIKE 'NullType%%' THEN 'n' ELSE '-' END, '' ORDER BY column_id)
+				FILTER (coalesce(num_children, 0) = 0), '')
 		FROM parquet_schema(%s) GROUP BY file_name`, types.MaxPrecision, sqlgen.DuckDBPaths(p.found.files))
-	err := p.each(ctx, query, []any{&path, &schema, &rounded}, func() error {
-		if schemas[path] = schema; rounded {
+	err := p.each(ctx, query, []any{&path, &schema, &rounded, &leaves}, func() error {
+		if schemas[path], nulls[schema] = schema, leaves; rounded {
 			p.notes.add("decimals of more than %d digits are read as floats", types.MaxPrecision)
 		}
 		return nil
@@ -44,7 +48,7 @@ func (p *probe) parquet(ctx context.Context) ([]source.Part, error) {
 			continue
 		}
 		if described[schema] == nil {
-			if described[schema], err = p.parquetColumns(ctx, path); err != nil {
+			if described[schema], err = (&parquetSchema{p, nulls[schema]}).columns(ctx, path); err != nil {
 				return nil, err
 			}
 		}
@@ -64,7 +68,13 @@ func (p *probe) explainParquet(err error) error {
 	return explainIn(err, source.Parquet, source.Part{Paths: []string{path}})
 }
 
-func (p *probe) parquetColumns(ctx context.Context, path string) (columns []source.Stored, err error) {
+// parquetSchema turns the types that DuckDB gives one file into ours.
+type parquetSchema struct {
+	*probe
+	leaves string // a letter for each plain value still to come: n for Parquet's null type, which DuckDB calls INTEGER
+}
+
+func (p *parquetSchema) columns(ctx context.Context, path string) (columns []source.Stored, err error) {
 	conn, err := p.db.Conn(ctx)
 	if err != nil {
 		return nil, err
@@ -91,7 +101,7 @@ func (p *probe) parquetColumns(ctx context.Context, path string) (columns []sour
 				return faultAt(path, 0, "column %q has a type that cannot be read: %v", keys[i], err)
 			}
 		}
-		if columns, err = p.parquetFields(keys, infos, ""); err != nil {
+		if columns, err = p.fields(keys, infos, ""); err != nil {
 			return faultAt(path, 0, "%v", err)
 		}
 		return nil
@@ -99,11 +109,11 @@ func (p *probe) parquetColumns(ctx context.Context, path string) (columns []sour
 	return columns, err
 }
 
-func (p *probe) parquetFields(keys []string, infos []duckdb.TypeInfo, prefix string) ([]source.Stored, error) {
+func (p *parquetSchema) fields(keys []string, infos []duckdb.TypeInfo, prefix string) ([]source.Stored, error) {
 	fields := make([]source.Stored, len(keys))
 	for i, name := range distinctNames(keys) {
 		var err error
-		if fields[i], err = p.parquetValue(infos[i], prefix+name); err != nil {
+		if fields[i], err = p.value(infos[i], prefix+name); err != nil {
 			return nil, err
 		}
 		fields[i].Name, fields[i].Key = name, keys[i]
@@ -142,29 +152,29 @@ var parquetScalars = map[duckdb.Type]source.Stored{
 	duckdb.TYPE_GEOMETRY:     {Type: types.Text, Form: source.Cast},
 }
 
-func (p *probe) parquetValue(info duckdb.TypeInfo, path string) (source.Stored, error) {
+func (p *parquetSchema) value(info duckdb.TypeInfo, path string) (source.Stored, error) {
 	switch d := info.Details().(type) {
 	case *duckdb.DecimalDetails:
 		return source.Stored{Type: types.DecimalOf(int(d.Width), int(d.Scale))}, nil
 	case *duckdb.ListDetails:
-		member, err := p.parquetValue(d.Child, path)
+		member, err := p.value(d.Child, path)
 		return source.Stored{Type: types.ListOf(member.Type), Members: []source.Stored{member}}, err
 	case *duckdb.MapDetails:
-		key, err := p.parquetValue(d.Key, path)
+		key, err := p.value(d.Key, path)
 		if err != nil {
 			return key, err
 		}
 		if key.Type.Nested() {
 			return key, fmt.Errorf("column %q is a map whose keys are %ss, which cannot be read", path, key.Type.Kind)
 		}
-		value, err := p.parquetValue(d.Value, path)
+		value, err := p.value(d.Value, path)
 		return source.Stored{Type: types.MapOf(key.Type, value.Type), Members: []source.Stored{key, value}}, err
 	case *duckdb.StructDetails:
 		keys, infos := make([]string, len(d.Entries)), make([]duckdb.TypeInfo, len(d.Entries))
 		for i, e := range d.Entries {
 			keys[i], infos[i] = e.Name(), e.Info()
 		}
-		members, err := p.parquetFields(keys, infos, path+".")
+		members, err := p.fields(keys, infos, path+".")
 		fields := make([]types.Field, len(members))
 		for i, m := range members {
 			fields[i] = types.Field{Name: m.Name, Type: m.Type}
@@ -172,7 +182,11 @@ func (p *probe) parquetValue(info duckdb.TypeInfo, path string) (source.Stored, 
 		return source.Stored{Type: types.StructOf(fields...), Members: members}, err
 	}
 	s, ok := parquetScalars[info.InternalType()]
+	null := strings.HasPrefix(p.leaves, "n")
+	p.leaves = p.leaves[min(1, len(p.leaves)):]
 	switch {
+	case null && info.InternalType() == duckdb.TYPE_INTEGER:
+		s.Type = types.Null
 	case !ok:
 		return s, fmt.Errorf("column %q has a type that cannot be read, such as a variant", path)
 	case info.Alias() != "": // JSON

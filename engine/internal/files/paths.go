@@ -119,16 +119,24 @@ func (l *listing) walk(folder string) error {
 	if err != nil {
 		return err
 	}
+	if err := plainFolder(folder); err != nil {
+		return err
+	}
 	for _, e := range entries {
-		if kind := tableLogs[e.Name()]; kind != "" {
-			return fmt.Errorf("%s is a %s table, whose files also hold deleted rows; export it to plain Parquet",
-				shown(folder), kind)
-		}
 		if hidden(e.Name()) {
 			continue
 		}
 		if err := l.add(filepath.Join(folder, e.Name())); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+func plainFolder(folder string) error {
+	for log, kind := range tableLogs {
+		if _, err := os.Stat(filepath.Join(folder, log)); err == nil {
+			return fmt.Errorf("%s is a %s table, whose files also hold deleted rows; export it to plain Parquet", shown(folder), kind)
 		}
 	}
 	return nil
@@ -176,6 +184,9 @@ func (l *listing) match() error {
 			break
 		}
 		l.root = filepath.Dir(l.root)
+	}
+	if err := plainFolder(l.root); err != nil {
+		return err
 	}
 	l.stem = filepath.Base(l.root)
 	pattern, err := filepath.Rel(l.root, l.path)

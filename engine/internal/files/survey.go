@@ -84,37 +84,45 @@ var groupSpaces = []string{" ", "'", "\u00A0", "\u202F"}
 var usualNullWords = []string{"NA", "N/A", "n/a", "na", "#N/A", "<NA>", "NULL", "null", "Null", "None", "nil", "NaT", `\N`}
 
 // classify returns SQL for the class of t, which is a value without spaces around it. The first test that passes
-// decides, so the commonest come first.
+// decides, so the commonest come first, and the conditions of a test are tried in order, so the cheapest do.
 func classify(nullWords []string) string {
 	var sql strings.Builder
 	when := func(c class, conditions ...string) {
-		fmt.Fprintf(&sql, " WHEN %s THEN %d", strings.Join(conditions, " AND "), c)
+		test := conditions[len(conditions)-1]
+		for _, earlier := range slices.Backward(conditions[:len(conditions)-1]) {
+			test = "CASE WHEN " + earlier + " THEN " + test + " END"
+		}
+		fmt.Fprintf(&sql, " WHEN %s THEN %d", test, c)
 	}
 	is := func(pattern string) string { return "regexp_full_match(t, " + quote.Text(pattern) + ")" }
 	casts := func(to string) string { return "TRY_CAST(t AS " + to + ") IS NOT NULL" }
-	long := fmt.Sprintf(`CASE WHEN strlen(t) > %d THEN strlen(trim(regexp_replace(t, '\D', '', 'g'), '0')) > %[1]d END`, floatDigits)
+	long := fmt.Sprintf("strlen(t) > %d", floatDigits+1)
+	precise := fmt.Sprintf("strlen(trim(replace(replace(t, '.', ''), ',', ''), '+-0')) > %d", floatDigits)
 	finite := "isfinite(TRY_CAST(replace(t, ',', '.') AS DOUBLE))"
+	const (
+		dashed = "t LIKE '____-%' AND t >= '0001'"
+		dotted = "contains(t, '.')"
+	)
 
 	when(empty, "t = ''")
 	if len(nullWords) > 0 {
-		when(nullWord, "t IN ("+textList(nullWords)+")")
+		when(nullWord, "t >= "+quote.Text(slices.Min(nullWords)), "list_contains(["+textList(nullWords)+"], t)")
 	}
-	when(integer, "t < ':'", is(`-?(0|[1-9]\d{0,14})`))
-	when(plainText, "t >= 'A'", "t < '~'", "NOT "+is(`(?i:true|false|nan|inf|infinity)|`+monthName+` \d.*`))
-	when(pointOrGroup, is(firstGroup+`\.\d{3}`))
-	when(longPoint, long, is(sign+wholePart+`\.\d+`))
+	when(plainText, "t >= 'A' AND t < '~'", "NOT "+is(`(?i:true|false|nan|inf|infinity)|`+monthName+` \d.*`))
+	when(isoDate, "strlen(t) = 10", dashed, is(isoDay), casts("DATE"))
+	when(isoTimestamp, "strlen(t) > 15", dashed, is(isoDay+isoTime), casts("TIMESTAMP"))
+	when(integer, "NOT "+dotted, is(`-?(0|[1-9]\d{0,14})`))
+	when(pointOrGroup, "strlen(t) - strpos(t, '.') = 3", is(firstGroup+`\.\d{3}`))
+	when(longPoint, long, dotted, precise, is(sign+wholePart+`\.\d+`))
 	when(point, is(sign+wholePart+`\.\d+`))
-	when(vagueDate, "t LIKE '0000-__-__%'", "t NOT LIKE '0000-____-%'")
-	when(isoDate, is(isoDay), casts("DATE"))
-	when(isoTimestamp, is(isoDay+isoTime), casts("TIMESTAMP"))
-	when(isoZoned, is(isoDay+isoTime+`(Z| UTC|[+-]\d\d(:?\d\d)?)`), casts("TIMESTAMP"))
+	when(isoZoned, dashed, is(isoDay+isoTime+`(Z| UTC|[+-]\d\d(:?\d\d)?)`), casts("TIMESTAMP"))
 	when(vagueDate, is(isoDay+`([T ]\d\d:.*)?|\d\d?(/\d\d?/|-`+monthName+`-)\d\d(`+otherTime+`)?|\d\d[.-]\d\d[.-]\d\d`))
 	when(boolean, is(`(?i:true|false)`))
 	when(longInteger, is(`-?[1-9]\d*`), casts("BIGINT"))
 	when(hugeInteger, is(`-?[1-9]\d{0,37}`))
 	when(leadingZero, is(`0\d+`))
 	when(commaOrGroup, is(firstGroup+`,\d{3}`))
-	when(longComma, long, is(sign+wholePart+`,\d+`))
+	when(longComma, long, precise, is(sign+wholePart+`,\d+`))
 	when(comma, is(sign+wholePart+`,\d+`))
 	when(plusInteger, is(`\+(0|[1-9]\d{0,5})`))
 	when(bareExponent, is(`\d+[eE]\d{1,3}`), finite)
@@ -201,13 +209,16 @@ func (p *probe) survey(ctx context.Context, values string, columns []*column) er
 	if nullWords == nil && p.found.format == source.CSV {
 		nullWords = usualNullWords
 	}
+	// trim decodes every character, so it is spared ASCII that has nothing to lose.
 	query := fmt.Sprintf(`
 		SELECT i, class, count(*), min(t), bool_or(strlen(t) < strlen(v)),
 			bool_or(CASE WHEN class IN (%d, %d) AND strlen(t) > 26 THEN regexp_matches(t, '\.\d{6}0*[1-9]') ELSE false END),
 			max(CASE WHEN mark > 0 THEN mark - 1 ELSE strlen(t) END), max(CASE WHEN mark > 0 THEN strlen(t) - mark ELSE 0 END)
 		FROM (
 			SELECT *, CASE WHEN class BETWEEN %d AND %d THEN greatest(strpos(t, '.'), strpos(t, ',')) END AS mark
-			FROM (SELECT *, %s AS class FROM (SELECT i, v, trim(v) AS t FROM (%s) WHERE v IS NOT NULL)))
+			FROM (SELECT *, %s AS class FROM (
+				SELECT i, v, CASE WHEN strlen(v) = length(v) AND NOT starts_with(v, ' ') AND NOT ends_with(v, ' ') THEN v ELSE trim(v) END AS t
+				FROM (%s) WHERE v IS NOT NULL)))
 		GROUP BY i, class, CASE WHEN class = %d THEN t END
 		ORDER BY ALL`,
 		isoTimestamp, isoZoned, pointOrGroup, spaceGroupsComma, classify(nullWords), values, nullWord)
