@@ -154,7 +154,7 @@ func TestReadPublicJSON(t *testing.T) {
 func TestReadPublicParquet(t *testing.T) {
 	t.Parallel()
 	db := open(t)
-	// The values are those that the files' writers describe, or that Apache Arrow reads from them.
+	// The values are those that Apache Arrow reads from the files.
 	for name, c := range map[string]struct {
 		rows         int64
 		where, value string

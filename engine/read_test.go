@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -174,8 +176,8 @@ func TestReadFoldersAndPatterns(t *testing.T) {
 		{[]string{"y=2023/city=New%20York/p.csv", "n\n1\n", "y=2024/city=__HIVE_DEFAULT_PARTITION__/p.csv", "n\n2\n"}, "", readCase{
 			name: "partitions", columns: "n integer, y integer, city text", rows: `[[1,2023,"New York"],[2,2024,null]]`,
 			notes: []string{"y, city: taken from the names of the folders"}}},
-		{[]string{"d=2024-01-31/p.jsonl", `{"n":1}`}, "*/*.jsonl", readCase{
-			name: "JSON partitions", columns: "n integer, d date", rows: `[[1,"2024-01-31"]]`, notes: []string{"d: taken"}}},
+		{[]string{"d=2024-01-31/p.jsonl", `{"filename":1}`}, "*/*.jsonl", readCase{
+			name: "JSON partitions", columns: "filename integer, d date", rows: `[[1,"2024-01-31"]]`, notes: []string{"d: taken"}}},
 		{[]string{"n=7/p.csv", "n\n1\n"}, "n=7/p.csv", readCase{name: "folders above are no partitions", columns: "n integer", rows: `[[1]]`}},
 		{[]string{`it's "x" [1]/a*.csv`, "n\n1\n", `it's "x" [1]/ab.csv`, "n\n2\n", `it's "x" 1/ab.csv`, "n\n3\n"}, `it's "x" [1]/a*.csv`,
 			readCase{name: "a path that exists is no pattern", columns: "n integer", rows: `[[1]]`}},
@@ -204,6 +206,22 @@ func TestReadFoldersAndPatterns(t *testing.T) {
 	}
 	_, err := db.Read("testdata/absent.csv").Count(t.Context())
 	require.ErrorIs(t, err, fs.ErrNotExist)
+}
+
+func TestReadKeepsTheOrderOfFilesThatDiffer(t *testing.T) {
+	var files []string
+	var want []int
+	for f, header := range []string{"n,a", "n,b", "n,a"} {
+		text := []byte(header + "\n")
+		for i := range 30_000 / (1 + 100*f) {
+			want = append(want, 1_000_000-f*100_000-i)
+			text = fmt.Appendf(text, "%d,x\n", want[len(want)-1])
+		}
+		files = append(files, fmt.Sprint(f, ".csv"), string(text))
+	}
+	var got []int
+	require.NoError(t, open(t).Read(folderOf(t, files...)).Select("n").Scan(t.Context(), &got))
+	require.True(t, slices.Equal(want, got))
 }
 
 func TestReadRefusesBadOptions(t *testing.T) {

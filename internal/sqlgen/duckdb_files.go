@@ -21,8 +21,15 @@ func DuckDBScan(f *source.File) string {
 	return "(" + strings.Join(selects, " UNION ALL ") + ")"
 }
 
-// filePathColumn is the reader's name for the path that a row came from.
-const filePathColumn = "wherefore: path of the file"
+// filePathColumn is the reader's name for the path that a row came from. Only under DuckDB's own name does a filter
+// on it spare whole files, so another is used only where that one is taken.
+func filePathColumn(part source.Part) string {
+	name := "filename"
+	for slices.ContainsFunc(part.Columns, func(s source.Stored) bool { return strings.EqualFold(s.Key, name) }) {
+		name += "_"
+	}
+	return name
+}
 
 func scanFilePart(f *source.File, part source.Part) string {
 	stored := map[string]int{}
@@ -37,7 +44,7 @@ func scanFilePart(f *source.File, part source.Part) string {
 			s := part.Columns[at]
 			read := fileValue{json: f.Format == source.JSON}
 			if s.Form == source.InPath {
-				value = read.convert(folderValue(s.Key), s, c.Type)
+				value = read.convert(folderValue(filePathColumn(part), s.Key), s, c.Type)
 			} else {
 				value = read.convert(cell(at), s, c.Type)
 			}
@@ -52,7 +59,7 @@ func filePartReader(format source.Format, part source.Part) (from string, cell f
 	inFile := slices.DeleteFunc(slices.Clone(part.Columns), func(s source.Stored) bool { return s.Form == source.InPath })
 	var more string
 	if len(inFile) < len(part.Columns) {
-		more = ", filename = " + quote.Text(filePathColumn)
+		more = ", filename = " + quote.Text(filePathColumn(part))
 	}
 	byKey := func(i int) string { return quote.Name(part.Columns[i].Key) }
 	switch format {

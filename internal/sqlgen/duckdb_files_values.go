@@ -126,9 +126,9 @@ func jsonStoredMember(object string, m source.Stored) string {
 	return jsonAsStored(fmt.Sprintf("json_extract(%s, %s)", object, quote.Text("/"+jsonPointerKey.Replace(m.Key))), m)
 }
 
-func folderValue(key string) string {
+func folderValue(pathColumn, key string) string {
 	pattern := `.*[/\\]` + regexp.QuoteMeta(key) + `=([^/\\]*)[/\\]`
-	return fmt.Sprintf("url_decode(regexp_extract(%s, %s, 1))", quote.Name(filePathColumn), quote.Text(pattern))
+	return fmt.Sprintf("url_decode(regexp_extract(%s, %s, 1))", quote.Name(pathColumn), quote.Text(pattern))
 }
 
 // instantInUTC does not depend on the session's time zone, as a cast would.

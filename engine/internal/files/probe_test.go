@@ -62,9 +62,14 @@ func scan(t *testing.T, db *sql.DB, f *source.File) string {
 		require.NoError(t, db.QueryRow(query).Scan(&got, &want))
 		require.Equal(t, want, got, c.Name)
 	}
-	var rows string
-	require.NoError(t, db.QueryRow("SELECT CAST(to_json(list(r)) AS VARCHAR) FROM "+sqlgen.DuckDBScan(f)+" r").Scan(&rows))
-	return rows
+	var rows []string
+	var row string
+	query := "SELECT CAST(to_json(r) AS VARCHAR) FROM " + sqlgen.DuckDBScan(f) + " r"
+	require.NoError(t, (&probe{db: db}).each(t.Context(), query, []any{&row}, func() error {
+		rows = append(rows, row)
+		return nil
+	}))
+	return "[" + strings.Join(rows, ",") + "]"
 }
 
 func TestProbeIsOncePerVersion(t *testing.T) {
@@ -139,7 +144,7 @@ func TestScanOfParquetHasThePromisedTypes(t *testing.T) {
 		255::UTINYINT AS small, 18446744073709551615::UBIGINT AS big, 0.5::FLOAT AS f, 1.50::DECIMAL(9,2) AS d,
 		TIME '10:30:00' AS clock, '123e4567-e89b-12d3-a456-426614174000'::UUID AS id, 'b'::ENUM('a', 'b') AS e,
 		'{"a":1}'::JSON AS j, INTERVAL 2 DAY AS span, TIMESTAMP_NS '2024-01-31 10:00:00.123456001' AS ns,
-		[{at: TIMESTAMPTZ '2024-01-31 10:00:00+02', n: 1::SMALLINT}, NULL] AS l,
+		[{'at': TIMESTAMPTZ '2024-01-31 10:00:00+02', n: 1::SMALLINT}, NULL] AS l,
 		MAP {1: TIMESTAMPTZ '2024-01-31 10:00:00+00'} AS m`))
 	require.Equal(t, `[{"small":255,"big":18446744073709551615,"f":0.5,"d":1.5,"clock":"10:30:00",`+
 		`"id":"123e4567-e89b-12d3-a456-426614174000","e":"b","j":"{\"a\":1}","span":"2 days","ns":"2024-01-31 10:00:00.123456",`+
@@ -171,8 +176,8 @@ func TestFiltersAndColumnsReachParquet(t *testing.T) {
 	var kind, plan string
 	require.NoError(t, p.db.QueryRow("EXPLAIN (FORMAT json) SELECT label FROM "+sqlgen.DuckDBScan(mustProbe(t, p, dir))+
 		" WHERE wide > 7::BIGINT AND narrow < 50::BIGINT AND y = 2024").Scan(&kind, &plan))
+	require.NotContains(t, plan, `"FILTER"`)
 	require.Contains(t, plan, "wide>7")
-	require.Contains(t, plan, "narrow<50")
 	require.Contains(t, plan, `"Scanning Files": "1/2"`)
 	require.NotContains(t, plan, "unused")
 }
