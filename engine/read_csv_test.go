@@ -56,6 +56,7 @@ func TestReadCSVLayouts(t *testing.T) {
 		{name: "names like the reader's", text: "c1,c0,cells\n1,2,x\n,,\n", columns: "c1 integer, c0 integer, cells text", rows: `[[1,2,"x"]]`, notes: []string{"1 row"}},
 		{name: "one column with semicolons", text: "a\nx; y\nz; w\n", columns: "a text", rows: `[["x; y"],["z; w"]]`},
 		{name: "semicolons and commas tie", text: "a;b, EUR\nx;0,5\n", columns: "a text, b, EUR float", rows: `[["x",0.5]]`, notes: []string{"decimal comma"}},
+		{name: "a space after a comma in a name", text: "a,\"b, c\"\nx,y \n", columns: "a text, b, c text", rows: `[["x","y "]]`, notes: []string{"which are kept"}},
 		{name: "inches", text: "a,b\n12\" pipe,1\n", columns: ab, rows: `[["12\" pipe",1]]`},
 		{name: "backslash escapes", text: "a,b\n\"say \\\"hi\\\", ok\",1\n", columns: ab, rows: `[["say \"hi\", ok",1]]`},
 		{name: "backslashes as text", text: "a,b\n\"C:\\dir\\\",1\n", columns: ab, rows: `[["C:\\dir\\",1]]`},

@@ -44,6 +44,8 @@ func TestReadJSON(t *testing.T) {
 			opts: readOptions(engine.ColumnType("s.p", "decimal(9,2)"), engine.ColumnType("s.d", "text"), engine.ColumnType("n", "integer"),
 				engine.ColumnType("z", "float"), engine.NullWords("n/a")),
 			columns: "s struct{p decimal(9,2), d text}, n integer, z float", rows: `[[{"p":0.10,"d":"2024-01-31"},12,null],[{"p":null,"d":null},13,null]]`},
+		{name: "null words", text: lines(`{"p":1.5,"n":-999,"s":"n/a"}`, `{"p":"n/a","n":2,"s":"x"}`), opts: readOptions(engine.NullWords("n/a", "-999")),
+			columns: "p float, n integer, s text", rows: `[[1.5,null,null],[null,2,"x"]]`},
 		{name: "keys that clash", text: lines(`{"id":1,"ID":"x","":[{"a/b":1,"A/B":{"p":1}},null]}`, `{"ID":"y","":[{"A/B":{"q":2}}]}`),
 			columns: "id integer, ID_2 text, column3 list<struct>{a/b integer, A/B_2 struct{p integer, q integer}}",
 			rows:    `[[1,"x",[{"a/b":1,"A/B_2":{"p":1,"q":null}},null]],[null,"y",[{"a/b":null,"A/B_2":{"p":null,"q":2}}]]]`,

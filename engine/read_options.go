@@ -19,7 +19,7 @@ func Format(name string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.Format(%q)", name), func(o *source.ReadOptions) { o.Format = name }}
 }
 
-// Separator gives the text between the fields of a CSV file, such as ";" or "\t".
+// Separator gives the character between the fields of a CSV file, such as ";" or "\t".
 func Separator(text string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.Separator(%q)", text), func(o *source.ReadOptions) { o.Separator = text }}
 }
@@ -29,12 +29,13 @@ func Header(present bool) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.Header(%t)", present), func(o *source.ReadOptions) { o.Header = &present }}
 }
 
-// SkipRows gives the number of rows, blank ones included, above the table in a CSV file.
+// SkipRows gives the number of rows, blank ones included, above the table in a CSV file. No title, row of units or
+// row of totals is then left out unasked.
 func SkipRows(n int) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.SkipRows(%d)", n), func(o *source.ReadOptions) { o.SkipRows = &n }}
 }
 
-// Encoding names the encoding of a CSV file that is not in UTF-8, such as "latin-1" or "utf-16".
+// Encoding names the encoding of a CSV file that is not in UTF-8: "latin-1", "windows-1252" or "utf-16".
 func Encoding(name string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.Encoding(%q)", name), func(o *source.ReadOptions) { o.Encoding = name }}
 }
@@ -49,8 +50,8 @@ func DecimalMark(mark string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.DecimalMark(%q)", mark), func(o *source.ReadOptions) { o.DecimalMark = mark }}
 }
 
-// NullWords lists the words that mean NULL in every column of a CSV file, as an empty field does. With no words,
-// only an empty field is NULL.
+// NullWords lists the words that mean NULL in every column of a CSV or JSON file. They take the place of the usual
+// ones, such as NA and NULL, which count only in CSV columns that are not text.
 func NullWords(words ...string) ReadOption {
 	words = append([]string{}, words...)
 	quoted := make([]string, len(words))
@@ -64,7 +65,8 @@ func NullWords(words ...string) ReadOption {
 }
 
 // ColumnType gives a column its type: "text", "integer", "float", "decimal(15,2)", "boolean", "date" or "timestamp".
-// A value that the type cannot hold exactly is an error. It can be repeated.
+// In JSON the column may be a path such as "user.zip". A value that the type cannot hold is an error, and is never
+// rounded to fit an integer or a decimal. The option can be repeated.
 func ColumnType(column, typ string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.ColumnType(%q, %q)", column, typ), func(o *source.ReadOptions) {
 		o.ColumnTypes = append(o.ColumnTypes, source.ColumnType{Column: column, Type: typ})

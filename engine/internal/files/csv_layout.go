@@ -87,8 +87,9 @@ func (p *probe) csvLayout(ctx context.Context, f textFile, sniffed map[string]st
 	if slices.ContainsFunc(part.header, func(name string) bool { return !utf8.ValidString(name) }) {
 		return nil, notUTF8(f.path, top.line)
 	}
-	line, gaps := h.lines[top.line-1], reach(top.cells)-1
-	part.spaced = gaps > 0 && strings.Count(line, l.Separator+" ") >= gaps
+	line := h.lines[top.line-1]
+	inner := strings.TrimRight(line, l.Separator+" \r")
+	part.spaced = reach(top.cells) > 1 && strings.Count(inner, l.Separator+" ") == strings.Count(inner, l.Separator)
 	if part.spaced {
 		p.notes.add("spaces around the values are dropped, since one follows each separator")
 	}

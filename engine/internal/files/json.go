@@ -27,7 +27,8 @@ type jsonTable struct {
 	parts []source.Part
 	root  *shape
 
-	// The places that are read as text in order to look at them, and the way to each from a row of the scan.
+	// The places that are read as text in order to look at them, and the way to each from a row of the scan. Once they
+	// have their types, steps is nil.
 	columns map[*shape]*column
 	steps   map[*column][]step
 }
@@ -197,40 +198,42 @@ func (t *jsonTable) typeValues(ctx context.Context) error {
 	if err := t.asked.giveTypes(all); err != nil {
 		return faultAt(t.found.path, 0, "%v", err)
 	}
+	var surveyed, numbers, others []*column
+	anyNullWords := len(t.asked.NullWords) > 0
 	for s, c := range t.columns {
-		if c.given == nil && s.kinds != texts && (!s.long || s.mixed()) {
+		c.someNumbers = s.kinds&(integers|fractions) != 0
+		switch {
+		case c.given != nil || s.kinds == texts || s.mixed() && anyNullWords:
+			others = append(others, c)
+		case c.someNumbers && !s.mixed() && (s.long || anyNullWords):
+			numbers = append(numbers, c)
+		default:
 			delete(t.columns, s)
 		}
 	}
-	shapes := map[*column]*shape{}
-	for s, c := range t.columns {
-		shapes[c] = s
+	for _, columns := range [][]*column{others, numbers} {
+		slices.SortFunc(columns, func(a, b *column) int { return a.index - b.index })
+		surveyed = append(surveyed, columns...)
 	}
-	columns := slices.DeleteFunc(slices.Clone(all), func(c *column) bool { return shapes[c] == nil })
-	if len(columns) == 0 {
+	if len(surveyed) == 0 {
 		return nil
 	}
-	if err := t.survey(ctx, t.query(columns), all); err != nil {
+	if err := t.survey(ctx, t.query(surveyed), all); err != nil {
 		return err
 	}
-	var numbers []*column
-	columns = slices.DeleteFunc(columns, func(c *column) bool {
-		if c.given == nil && shapes[c].long {
-			numbers = append(numbers, c)
-		}
-		return c.given == nil && shapes[c].long
-	})
 	// The columns stay text while the chooser has them scanned, and take their types all at once.
-	if err := (chooser{probe: t.probe, text: t, columns: columns}).choose(ctx); err != nil {
+	ch := chooser{probe: t.probe, text: t, columns: others}
+	if err := ch.choose(ctx); err != nil {
 		return err
 	}
 	for _, c := range numbers {
 		if c.only(class.number) {
-			chooser{probe: t.probe}.spellNumbers(c, ".")
+			ch.spellNumbers(c, ".")
 		} else {
 			c.typ = types.Float
 			t.notes.about(c.name, "read as floats, which round values such as %s", excerpt(c.sample(not(class.number))))
 		}
+		ch.settleNulls(c)
 	}
 	t.steps = nil
 	return nil
@@ -251,7 +254,7 @@ func (t *jsonTable) takeNotes() {
 	t.walk(func(s *shape, path string, _ []step) bool {
 		c := t.columns[s]
 		switch {
-		case c != nil && c.given != nil:
+		case c != nil && (c.given != nil || c.typ.Kind != types.KindText):
 		case s.mixed():
 			t.notes.about(path, "text, since the values are of several kinds; objects and arrays among them stay in JSON")
 		case s.values != nil:
@@ -291,7 +294,7 @@ func (t *jsonTable) stored(s *shape, name, key string) source.Stored {
 			stored.Form = source.Raw // a string, too, may start with a brace
 		}
 	case c != nil:
-		if stored = c.stored(name, key); c.typ.Temporal() || c.typ.Kind == types.KindDecimal || c.given != nil {
+		if stored = c.stored(name, key); c.typ.Temporal() || c.typ.Kind == types.KindDecimal || c.given != nil || s.mixed() {
 			stored.Form = source.Spelt // the reader has its own ideas of dates, and takes fractions through a float
 		}
 	case s.mixed():

@@ -23,7 +23,7 @@ var dateName = regexp.MustCompile(`(?i)(date|day)$|^date`)
 func (ch chooser) chooseNumbers(ctx context.Context) error {
 	var columns []*column
 	for _, c := range ch.columns {
-		if c.given != nil && c.given.Numeric() || c.given == nil && c.typ == nil && ch.isCSV() && surelyNumbers(c) {
+		if c.given != nil && c.given.Numeric() || c.given == nil && c.typ == nil && (ch.isCSV() || c.someNumbers) && surelyNumbers(c) {
 			columns = append(columns, c)
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
+	"github.com/duckdb/duckdb-go/v2/mapping"
 
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
@@ -17,19 +17,18 @@ import (
 // the schema of the first.
 func (p *probe) parquet(ctx context.Context) ([]source.Part, error) {
 	schemas := map[string]string{}
-	nulls := map[string]string{}
+	leavesOf := map[string]string{}
 	var path, schema, leaves string
-	var rounded bool
 	query := fmt.Sprintf(`
 		SELECT file_name, md5(CAST(list((name, type, type_length, repetition_type, num_children, converted_type, scale,
-			precision, logical_type) ORDER BY column_id) AS VARCHAR)), coalesce(max(precision) > %d, false),
-			coalesce(string_agg(CASE WHEN logical_type LIKE 'NullType%%' THEN 'n' ELSE '-' END, '' ORDER BY column_id)
+				precision, logical_type) ORDER BY column_id) AS VARCHAR)),
+			coalesce(string_agg(CASE WHEN logical_type LIKE 'NullType%%' THEN '%s' WHEN precision > %d THEN '%s'
+					WHEN logical_type LIKE 'Timestamp%%NanoSeconds%%' THEN '%s' ELSE '-' END, '' ORDER BY column_id)
 				FILTER (coalesce(num_children, 0) = 0), '')
-		FROM parquet_schema(%s) GROUP BY file_name`, types.MaxPrecision, sqlgen.DuckDBPaths(p.found.files))
-	err := p.each(ctx, query, []any{&path, &schema, &rounded, &leaves}, func() error {
-		if schemas[path], nulls[schema] = schema, leaves; rounded {
-			p.notes.add("decimals of more than %d digits are read as floats", types.MaxPrecision)
-		}
+		FROM parquet_schema(%s) GROUP BY file_name`,
+		nullLeaf, types.MaxPrecision, wideLeaf, nanosLeaf, sqlgen.DuckDBPaths(p.found.files))
+	err := p.each(ctx, query, []any{&path, &schema, &leaves}, func() error {
+		schemas[path], leavesOf[schema] = schema, leaves
 		return nil
 	})
 	if err != nil {
@@ -48,7 +47,7 @@ func (p *probe) parquet(ctx context.Context) ([]source.Part, error) {
 			continue
 		}
 		if described[schema] == nil {
-			if described[schema], err = (&parquetSchema{p, nulls[schema]}).columns(ctx, path); err != nil {
+			if described[schema], err = (&parquetSchema{p, leavesOf[schema]}).columns(ctx, path); err != nil {
 				return nil, err
 			}
 		}
@@ -71,8 +70,15 @@ func (p *probe) explainParquet(err error) error {
 // parquetSchema turns the types that DuckDB gives one file into ours.
 type parquetSchema struct {
 	*probe
-	leaves string // a letter for each plain value still to come: n for Parquet's null type, which DuckDB calls INTEGER
+	leaves string // a letter for each plain value still to come
 }
+
+// The letters for what DuckDB's type of a plain value does not tell.
+const (
+	nullLeaf  = "n" // Parquet's null type, which it calls INTEGER
+	wideLeaf  = "w" // a decimal of over 38 digits, which it reads as a float of the wrong value
+	nanosLeaf = "f" // a timestamp in nanoseconds
+)
 
 func (p *parquetSchema) columns(ctx context.Context, path string) (columns []source.Stored, err error) {
 	conn, err := p.db.Conn(ctx)
@@ -145,6 +151,7 @@ var parquetScalars = map[duckdb.Type]source.Stored{
 	duckdb.TYPE_TIMESTAMP_MS: {Type: types.Timestamp, Form: source.Cast},
 	duckdb.TYPE_TIMESTAMP_NS: {Type: types.Timestamp, Form: source.Cast},
 	duckdb.TYPE_TIME:         {Type: types.Text, Form: source.Cast},
+	mapping.TypeTimeNS:       {Type: types.Text, Form: source.Cast},
 	duckdb.TYPE_TIME_TZ:      {Type: types.Text, Form: source.Cast},
 	duckdb.TYPE_INTERVAL:     {Type: types.Text, Form: source.Cast},
 	duckdb.TYPE_UUID:         {Type: types.Text, Form: source.Cast},
@@ -153,6 +160,10 @@ var parquetScalars = map[duckdb.Type]source.Stored{
 }
 
 func (p *parquetSchema) value(info duckdb.TypeInfo, path string) (source.Stored, error) {
+	leaf := p.leaves[:min(1, len(p.leaves))]
+	if kind := info.InternalType(); kind != duckdb.TYPE_LIST && kind != duckdb.TYPE_MAP && kind != duckdb.TYPE_STRUCT {
+		p.leaves = p.leaves[len(leaf):]
+	}
 	switch d := info.Details().(type) {
 	case *duckdb.DecimalDetails:
 		return source.Stored{Type: types.DecimalOf(int(d.Width), int(d.Scale))}, nil
@@ -182,16 +193,16 @@ func (p *parquetSchema) value(info duckdb.TypeInfo, path string) (source.Stored,
 		return source.Stored{Type: types.StructOf(fields...), Members: members}, err
 	}
 	s, ok := parquetScalars[info.InternalType()]
-	null := strings.HasPrefix(p.leaves, "n")
-	p.leaves = p.leaves[min(1, len(p.leaves)):]
 	switch {
-	case null && info.InternalType() == duckdb.TYPE_INTEGER:
+	case leaf == wideLeaf:
+		return s, fmt.Errorf("column %q is a decimal of more than %d digits, which cannot be read", path, types.MaxPrecision)
+	case leaf == nullLeaf && info.InternalType() == duckdb.TYPE_INTEGER:
 		s.Type = types.Null
 	case !ok:
 		return s, fmt.Errorf("column %q has a type that cannot be read, such as a variant", path)
 	case info.Alias() != "": // JSON
 		s.Form = source.Cast
-	case info.InternalType() == duckdb.TYPE_TIMESTAMP_NS:
+	case leaf == nanosLeaf:
 		p.notes.about(path, finerThanKept)
 	case info.InternalType() == duckdb.TYPE_FLOAT:
 		p.notes.about(path, "stored as 32-bit floats, in which 0.1 is 0.10000000149")

@@ -17,6 +17,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // openDB opens DuckDB far from UTC, which no reading may depend on.
@@ -153,6 +154,18 @@ func TestScanOfParquetHasThePromisedTypes(t *testing.T) {
 
 	_, err := p.Probe(t.Context(), putParquet(t, p.db, t.TempDir(), "t.parquet", "SELECT 1::VARIANT AS v"), source.ReadOptions{})
 	require.ErrorContains(t, err, `column "v" has a type that cannot be read`)
+}
+
+// PyArrow wrote these files, with types that DuckDB does not write.
+func TestParquetFromArrow(t *testing.T) {
+	p := NewProber(openDB(t))
+	f := mustProbe(t, p, "testdata/arrow.parquet")
+	require.Equal(t, "struct<price decimal(9,2), nothing null, n integer, clock text, zoned timestamp>", types.StructOf(f.Columns...).String())
+	require.Equal(t, `[{"price":1.5,"nothing":null,"n":7,"clock":"00:00:00.000000001","zoned":"2024-01-31 10:00:00.123456"}]`, scan(t, p.db, f))
+	require.Equal(t, []string{"zoned: " + finerThanKept}, f.Notes)
+
+	_, err := p.Probe(t.Context(), "testdata/decimal256.parquet", source.ReadOptions{})
+	require.ErrorContains(t, err, `column "d" is a decimal of more than 38 digits`)
 }
 
 func TestParquetFilesThatDiffer(t *testing.T) {

@@ -148,6 +148,8 @@ type column struct {
 	name  string      // a dotted path in JSON
 	given *types.Type // by the user
 
+	someNumbers bool // JSON has some of its values as numbers, so text among them may spell one
+
 	count   [classCount]int64
 	example [classCount]string // the least, so that it is the same on every run
 	words   []string           // the null words that occur
