@@ -1,12 +1,15 @@
 package engine_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/wherefore-kernel/wherefore/engine"
 )
@@ -95,4 +98,46 @@ func TestReadJSONWithManyKeys(t *testing.T) {
 func TestReadJSONRecordOverTheUsualLimit(t *testing.T) {
 	text := `{"s":"` + strings.Repeat("x", 40<<20) + `"}`
 	requireRows(t, `[{"n":41943040}]`, open(t).Read(filepath.Join(folderOf(t, "t.json", text), "t.json")).Select("length(s) AS n"))
+}
+
+func TestReadJSONArrayCutAnywhere(t *testing.T) {
+	const text = "[{\"a\":[1]},\n{\"a\":[]} ]"
+	db := open(t)
+	for n := 1; n < len(text); n++ {
+		_, err := db.Read(filepath.Join(folderOf(t, "t.json", text[:n]), "t.json")).Count(t.Context())
+		require.ErrorContains(t, err, fmt.Sprintf("t.json, line %d: ", 1+strings.Count(strings.TrimSpace(text[:n]), "\n")), text[:n])
+	}
+}
+
+func jsonValues(depth int) *rapid.Generator[any] {
+	plain := rapid.SampledFrom([]any{nil, nil, true, 1, -2, 2.5, "x", "{"})
+	if depth == 0 {
+		return plain
+	}
+	inner := jsonValues(depth - 1)
+	object := rapid.MapOfN(rapid.SampledFrom([]string{"a", "b"}), inner, 0, 2).AsAny()
+	list := rapid.SliceOfN(inner, 0, 3).AsAny()
+	return rapid.OneOf(object, object, list, list, plain)
+}
+
+// No value is lost or changed, whatever the shapes. Where kinds are mixed, a value comes back as its JSON text.
+func TestReadJSONAgreesWithEncodingJSON(t *testing.T) {
+	t.Parallel()
+	db, path := open(t), filepath.Join(t.TempDir(), "t.jsonl")
+	rapid.Check(t, func(r *rapid.T) {
+		var text []byte
+		var want []any
+		for _, v := range rapid.SliceOfN(jsonValues(3), 1, 2).Draw(r, "values") {
+			line, err := json.Marshal(engine.Row{"v": v})
+			require.NoError(r, err)
+			text, want = append(append(text, line...), '\n'), append(want, exactJSON(r, line))
+		}
+		require.NoError(r, os.WriteFile(path, text, 0o644))
+		rows, err := db.Read(path).Collect(t.Context())
+		require.NoError(r, err, "%s", text)
+		require.Len(r, rows, len(want))
+		for i, row := range rows {
+			requireSameJSON(r, want[i], row, string(text), true)
+		}
+	})
 }

@@ -97,9 +97,15 @@ func TestReadPublicCSV(t *testing.T) {
 	}
 }
 
-// requireSameJSON compares a value with what encoding/json made of its text. A missing key is a NULL field.
-func requireSameJSON(t *testing.T, want, got any, path string) {
-	t.Helper()
+// requireSameJSON compares a value with what encoding/json made of its text. A missing key is a NULL field, and
+// if kinds are mixed a value may be its JSON text.
+func requireSameJSON(t require.TestingT, want, got any, path string, mixed bool) {
+	if _, isText := want.(string); mixed && want != nil && !isText {
+		if text, ok := got.(string); ok {
+			require.Equal(t, want, exactJSON(t, []byte(text)), path)
+			return
+		}
+	}
 	switch w := want.(type) {
 	case map[string]any:
 		if len(w) == 0 && got == "{}" {
@@ -110,12 +116,12 @@ func requireSameJSON(t *testing.T, want, got any, path string) {
 			require.Contains(t, got, key, path)
 		}
 		for key, value := range got.(engine.Row) {
-			requireSameJSON(t, w[key], value, path+"."+key)
+			requireSameJSON(t, w[key], value, path+"."+key, mixed)
 		}
 	case []any:
 		require.Len(t, got, len(w), path)
 		for i, member := range got.([]any) {
-			requireSameJSON(t, w[i], member, path)
+			requireSameJSON(t, w[i], member, path, mixed)
 		}
 	case json.Number:
 		if f, ok := got.(float64); ok {
@@ -143,7 +149,7 @@ func TestReadPublicJSON(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, rows, n)
 		for i, line := range bytes.Split(bytes.TrimSpace(text), []byte("\n")) {
-			requireSameJSON(t, exactJSON(t, line), rows[i], fmt.Sprint(name, ":", i+1))
+			requireSameJSON(t, exactJSON(t, line), rows[i], fmt.Sprint(name, ":", i+1), false)
 		}
 	}
 	schema, err := db.Read(publicdata.Path(t, "twitter/tweets.ndjson")).Select("retweeted_status.entities.hashtags").Schema(t.Context())

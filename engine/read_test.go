@@ -72,8 +72,7 @@ func (c readCase) check(t *testing.T, q *engine.Frame) {
 }
 
 // exactJSON keeps every digit of a number.
-func exactJSON(t *testing.T, text []byte) (value any) {
-	t.Helper()
+func exactJSON(t require.TestingT, text []byte) (value any) {
 	d := json.NewDecoder(bytes.NewReader(text))
 	d.UseNumber()
 	require.NoError(t, d.Decode(&value))
