@@ -8,9 +8,9 @@ func (t *Text) First(span plan.Span) int { return t.tokenAt(span.Start) }
 // Last returns the index of a span's last token.
 func (t *Text) Last(span plan.Span) int { return t.tokenAt(span.End - 1) }
 
-// keyword reports whether the i-th token is one of the keys, and neither an alias nor a part of IS DISTINCT FROM.
+// keyword reports whether the i-th token is one of the keys, and not a part of IS DISTINCT FROM.
 func (t *Text) keyword(i int, keys ...string) bool {
-	return t.keyIn(i, keys...) && t.Key(i-1) != "AS" && (t.Key(i) != "FROM" || t.Key(i-1) != "DISTINCT")
+	return t.keyIn(i, keys...) && (t.Key(i) != "FROM" || t.Key(i-1) != "DISTINCT")
 }
 
 // Back returns the nearest of the keywords at or before a token, leaving brackets but entering none. If there is none

@@ -27,7 +27,7 @@ const (
 type Token struct {
 	Kind TokenKind
 	Span plan.Span
-	// Key is a symbol's text or a word in upper case. It is empty for other tokens, and for a word after a dot.
+	// Key is a symbol's text or a word in upper case. It is empty for other tokens, and for a word after a dot or AS.
 	Key string
 	// Pair is the index of the matching token, for brackets and for CASE and END. Otherwise it is the token's own.
 	Pair int
@@ -42,7 +42,7 @@ var lexemes = []struct {
 	{Constant, regexp.MustCompile(`(?s)^(?:[eE]'(?:[^'\\]|\\.|'')*'|'(?:[^']|'')*'|(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][+-]?\d+)?)`)},
 	{QuotedName, regexp.MustCompile(`^"(?:[^"]|"")*"`)},
 	{Parameter, regexp.MustCompile(`^\$\d+`)},
-	{Word, regexp.MustCompile(`^[^\x00-@\[-^{-\x7f\x60\pZ\x{feff}\x{200b}][^\x00-#%-/:-@\[-^{-\x7f\x60\pZ\x{feff}\x{200b}]*`)},
+	{Word, regexp.MustCompile(`^[^\x00-@\[-^{-\x7f\x60\pZ\x{feff}\x{200b}-\x{200f}\x{2060}][^\x00-#%-/:-@\[-^{-\x7f\x60\pZ\x{feff}\x{200b}-\x{200f}\x{2060}]*`)},
 	{Symbol, regexp.MustCompile(`^(?:::|:=|->|<>|<=|>=|!=|==)`)},
 }
 
@@ -56,8 +56,12 @@ func (t *Text) tokenize() error {
 	inside, depth := -1, 0
 	for at := 0; at < len(t.Source); {
 		if n := blank(t.Source[at:]); n > 0 {
-			// The parser would shorten a no-break space, and so move every later offset.
-			if t.Source[at] >= utf8.RuneSelf {
+			if n > len(t.Source)-at {
+				return Errorf(t.Span(at, at+2), "the comment is never closed")
+			}
+			// The parser would shorten a no-break space, and so move every later offset. It finds those by a rule that
+			// takes a quote in a comment for the start of a string.
+			if n > 1 {
 				copy(masked[at:], strings.Repeat(" ", n))
 			}
 			at += n
@@ -66,7 +70,7 @@ func (t *Text) tokenize() error {
 		kind, n := lexeme(t.Source[at:])
 		i := len(t.Tokens)
 		token := Token{Kind: kind, Span: t.Span(at, at+n), Pair: i, Inside: inside}
-		if kind == Symbol || kind == Word && t.Key(i-1) != "." {
+		if kind == Symbol || kind == Word && !t.keyIn(i-1, ".", "AS") {
 			token.Key = strings.ToUpper(t.Source[at : at+n])
 		}
 		switch {
@@ -106,9 +110,9 @@ func lexeme(rest string) (TokenKind, int) {
 	return Symbol, 1
 }
 
-// blank measures the space or comment that starts the text.
+// blank measures the space or comment that starts the text. A comment that is never closed is longer than the text.
 func blank(rest string) int {
-	if r, n := utf8.DecodeRuneInString(rest); unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' {
+	if r, n := utf8.DecodeRuneInString(rest); unicode.IsSpace(r) || r == '\ufeff' || r == '\u2060' || r >= '\u200b' && r <= '\u200f' {
 		return n
 	}
 	if strings.HasPrefix(rest, "--") {
@@ -117,21 +121,20 @@ func blank(rest string) int {
 		}
 		return len(rest)
 	}
+	if !strings.HasPrefix(rest, "/*") {
+		return 0
+	}
 	for at, depth := 0, 0; at < len(rest); at++ {
 		switch {
 		case strings.HasPrefix(rest[at:], "/*"):
 			at, depth = at+1, depth+1
-		case depth == 0:
-			return 0
 		case strings.HasPrefix(rest[at:], "*/"):
 			if at, depth = at+1, depth-1; depth == 0 {
 				return at + 1
 			}
-		case at == len(rest)-1:
-			return len(rest)
 		}
 	}
-	return 0
+	return len(rest) + 1
 }
 
 // Key returns the key of the i-th token, or nothing past either end.

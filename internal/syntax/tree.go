@@ -122,7 +122,7 @@ var clauses = []string{
 // fragment parses text that must stay inside the clause that prefix opens.
 func (t *Text) fragment(prefix string, tree any) error {
 	for i, token := range t.Tokens {
-		stray := t.keyIn(i, clauses...) && t.Key(i-1) != "DISTINCT" && t.Key(i-1) != "AS" || i == 0 && t.keyIn(i, "DISTINCT", "ALL")
+		stray := t.keyIn(i, clauses...) && t.Key(i-1) != "DISTINCT" || i == 0 && t.keyIn(i, "DISTINCT", "ALL")
 		if token.Inside < 0 && stray {
 			return Errorf(token.Span, "%s cannot stand in an expression; if it is a name, put it in double quotes", token.Key)
 		}

@@ -18,6 +18,7 @@ SELECT a AS z, z + 0 AS y FROM t WHERE EXISTS (SELECT 1 AS t FROM u WHERE u.a = 
 SELECT id AS x, list_transform(k, lambda x: x + 1) AS m FROM n
 SELECT z: a + 1 FROM t
 SELECT a AS "from", b AS "Select" FROM t /* FROM u */ -- WHERE false
+SELECT a AS case, b AS end, s AS as FROM t WHERE a > 1 AND b > 5
 SELECT ALL a FROM t WHERE a IS DISTINCT FROM 2 AND b IS NOT DISTINCT FROM b
 SELECT DISTINCT a, s FROM t
 SELECT a FROM t WHERE NULL
