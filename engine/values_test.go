@@ -133,3 +133,24 @@ func TestScanNeverChangesAValueInSilence(t *testing.T) {
 	}
 	assert.Equal(t, []int{7}, kept)
 }
+
+func TestLongNumbersKeepEveryDigit(t *testing.T) {
+	one := open(t).From([]engine.Row{{"id": json.Number("12345678901234567891")}})
+	var id engine.Decimal
+	require.NoError(t, one.Scan(t.Context(), &id))
+	assert.Equal(t, "12345678901234567891", id.String())
+
+	fraction, err := engine.ParseDecimal("-0.12345678901234567890123456789012345678")
+	require.NoError(t, err)
+	for _, q := range []*engine.Frame{one.With("id", "$1", fraction), one.With("id", engine.Lit(fraction))} {
+		require.NoError(t, q.Scan(t.Context(), &id))
+		assert.Equal(t, fraction, id)
+	}
+
+	var wide float64
+	var narrow float32
+	assert.ErrorContains(t, one.Select("9007199254740993").Scan(t.Context(), &wide), "does not fit a float64")
+	assert.ErrorContains(t, one.Select("16777217").Scan(t.Context(), &narrow), "does not fit a float32")
+	require.NoError(t, one.Select("16777217").Scan(t.Context(), &wide))
+	assert.Equal(t, 16777217.0, wide)
+}

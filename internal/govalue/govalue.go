@@ -86,6 +86,9 @@ func of(v reflect.Value, depth int) (any, *types.Type, error) {
 		if n, err := x.Int64(); err == nil {
 			return n, types.Int, nil
 		}
+		if d, err := types.ParseDecimal(x.String()); err == nil && !strings.Contains(x.String(), ".") {
+			return d, types.TypeOfDecimal(d), nil // a float would lose the last digits of an id
+		}
 		f, err := x.Float64()
 		return f, types.Float, err
 	case driver.Valuer:

@@ -128,6 +128,9 @@ func storeScalar(into reflect.Value, value any) bool {
 	switch {
 	case into.CanFloat() && !into.OverflowFloat(number):
 		into.SetFloat(number)
+		if _, integer := value.(int64); integer { // two ids must not become one
+			return into.Float() < 1<<63 && int64(into.Float()) == whole
+		}
 	case into.CanInt() && isWhole && !into.OverflowInt(whole):
 		into.SetInt(whole)
 	case into.CanUint() && isWhole && whole >= 0 && !into.OverflowUint(uint64(whole)):

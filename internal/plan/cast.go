@@ -126,9 +126,10 @@ func ParseLiteral(text string, t *types.Type) (*Expr, error) {
 	}
 }
 
-// narrow gives an integer constant the decimal type of its own digits, so that 1 - price stays a narrow decimal.
+// narrow gives a small integer constant the decimal type of its own digits, so that 1 - price stays a narrow decimal.
+// A large one makes the arithmetic wide, where it would otherwise overflow.
 func narrow(e *Expr) *types.Type {
-	if n, ok := e.Value.(int64); ok && e.Op == OpLiteral {
+	if n, ok := e.Value.(int64); ok && e.Op == OpLiteral && n == int64(int32(n)) {
 		return types.DecimalOf(len(strings.TrimPrefix(strconv.FormatInt(n, 10), "-")), 0)
 	}
 	return types.AsDecimal(e.Type)

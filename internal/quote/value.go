@@ -41,7 +41,7 @@ func (w writer) untyped(value any, t *types.Type) (text string, exact bool) {
 	case int64:
 		return signed(strconv.FormatInt(v, 10)), false
 	case types.Decimal:
-		return signed(v.String()), false
+		return signed(decimal(v)), false
 	case float64:
 		return float(v), true
 	case []byte:
@@ -88,6 +88,14 @@ func signed(number string) string {
 		return "(" + number + ")"
 	}
 	return number
+}
+
+// decimal drops the zero before 38 decimal places, which DuckDB would count as a digit too many and so read a float.
+func decimal(d types.Decimal) string {
+	if types.TypeOfDecimal(d).Scale == types.MaxPrecision {
+		return strings.Replace(d.String(), "0.", ".", 1)
+	}
+	return d.String()
 }
 
 // float always writes an exponent, since without one the number would be a decimal.
