@@ -120,14 +120,22 @@ func fields(e *plan.Expr, names []string) (*plan.Expr, error) {
 	return e, err
 }
 
-// membership binds x IN (a, b). A slice given as the one argument, as in x IN ($1), stands for its members.
+// membership binds x IN (a, b). A list that is the one value, as in x IN ($1), stands for its members. It must mean the
+// same once the argument is written out, as a repair does.
 func (s *Scope) membership(parts ...*syntax.Expr) (*plan.Expr, error) {
 	args, err := s.Exprs(parts...)
 	if err != nil {
 		return nil, err
 	}
 	if len(args) == 2 && args[1].Type.Kind == types.KindList && args[0].Type.Kind != types.KindList {
-		return contains(args[1], args[0])
+		switch list := args[1]; {
+		case list.Op != "list_value":
+			return contains(list, args[0])
+		case len(list.Args) == 0:
+			return plan.Bool(false), nil
+		default:
+			args = append(args[:1], list.Args...)
+		}
 	}
 	return plan.Call(plan.OpIn, args...)
 }

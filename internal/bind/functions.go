@@ -24,7 +24,7 @@ var synonyms = map[string]plan.Op{
 	"split": "string_split", "str_split": "string_split", "string_to_array": "string_split",
 	"dayofmonth": "day", "weekofyear": "week", "datetrunc": "date_trunc", "datediff": "date_diff",
 	"list_contains": "contains", "array_contains": "contains", "list_has": "contains", "map_contains": "contains",
-	"list_concat": "||", "list_slice": "slice", "array_slice": "slice", "array_sort": "list_sort",
+	"list_slice": "slice", "array_slice": "slice", "array_sort": "list_sort",
 	"array_distinct": "list_distinct", "mean": plan.OpAvg, "array_agg": plan.OpList,
 }
 
@@ -127,6 +127,8 @@ func (s *Scope) named(name string, parts []*syntax.Expr) (*plan.Expr, error) {
 		return s.extract(parts)
 	case "date_part", "datepart":
 		return s.datePart(parts)
+	case "list_concat":
+		return s.listConcat(parts)
 	case "list_filter", "list_transform":
 		return s.withLambda(plan.Op(name), parts)
 	case "invalid_literal": // what engine.Lit gives for a value that it cannot quote
@@ -188,6 +190,21 @@ func (s *Scope) datePart(parts []*syntax.Expr) (*plan.Expr, error) {
 		return nil, fmt.Errorf("the part of a date must be a constant: one of %s", strings.Join(slices.Sorted(maps.Keys(dateParts)), ", "))
 	}
 	return plan.Call(dateParts[unit(args[0])], args[1])
+}
+
+// listConcat differs from || in that it reads a NULL list as an empty one.
+func (s *Scope) listConcat(parts []*syntax.Expr) (*plan.Expr, error) {
+	lists, err := s.Exprs(parts...)
+	for i := 0; i < len(lists) && err == nil; i++ {
+		if plan.Member(lists[i].Type) == nil {
+			return nil, fmt.Errorf("%s is %s, not a list", lists[i].Describe(), lists[i].Type.Brief())
+		}
+		lists[i], err = plan.Call(plan.OpCoalesce, lists[i], plan.Must("list_value"))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return plan.Call("||", lists...)
 }
 
 func (s *Scope) structure(parts []*syntax.Expr) (*plan.Expr, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/syntax"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // Edit changes one call of a query: a span of its text, or its name.
@@ -107,7 +108,7 @@ func (c Call) Inlined() Call {
 			continue
 		}
 		value := quote.Value(c.Args[n-1].Value, c.Args[n-1].Type)
-		if text.Key(i+1) == "." || text.Key(i-1) == "INTERVAL" {
+		if text.Key(i+1) == "." || text.Key(i-1) == "INTERVAL" || text.Key(i-1) == "IN" && c.Args[n-1].Type.Kind == types.KindList {
 			value = "(" + value + ")"
 		}
 		edits = append(edits, Edit{Span: token.Span, Text: value})
