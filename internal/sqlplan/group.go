@@ -25,6 +25,9 @@ func (b *block) groupBy() error {
 		if err != nil {
 			return err
 		}
+		if e.Class == "ARGUMENT" { // written out, as a repair does, it would be a position
+			return refuse(e.Span, "an argument as a grouping key", "name a column")
+		}
 		scope := b.scope(names{})
 		if name, ok := bareName(e); ok && !scope.Has(e.Names) {
 			i = b.aliasedItem(name)

@@ -22,7 +22,7 @@ type planner struct {
 	tables Tables
 	taken  map[int]bool // the inputs whose first plan is in use
 
-	parts    int // the queries and tables planned so far, each use of a CTE counting again
+	parts    int // the queries and the tables' operators planned so far, each use of a CTE counting again
 	expanded int // the parts of expressions that aliases have stood for
 }
 
@@ -79,12 +79,12 @@ func (p *planner) enter(q *syntax.Query, e env) (env, error) {
 			return e, p.refuse(p.text.Back(entry.Value.Query.Node.At, "USING"), "USING KEY", "")
 		}
 	}
-	return e.with(q), p.count()
+	return e.with(q), p.count(1)
 }
 
 // count stops a statement whose CTEs multiply long before its plan is complete.
-func (p *planner) count() error {
-	if p.parts++; p.parts > 2*lazy.MaxOperators {
+func (p *planner) count(parts int) error {
+	if p.parts += parts; p.parts > 2*lazy.MaxOperators {
 		return lazy.ErrTooLarge
 	}
 	return p.ctx.Err()

@@ -182,7 +182,8 @@ func (b *block) decorrelate(s *scalar) error {
 		args := slices.Clone(e.Args)
 		i := slices.IndexFunc(args, func(arg *plan.Expr) bool { return within(arg, own) })
 		// The key is grouped as it is compared, since a cast can make two values one.
-		key := plan.Compute("key", args[i])
+		key := plan.Compute("key", args[i].At(args[i].Span))
+		key.Expr.Implicit = false
 		keys, args[i] = append(keys, key), key.Ref()
 		s.join.Conditions = append(s.join.Conditions, plan.Must(e.Op, args...))
 	}

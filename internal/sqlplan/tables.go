@@ -129,12 +129,12 @@ func (p *planner) named(t *syntax.Table, e env) (plan.Node, error) {
 	if len(names) != 1 {
 		return nil, syntax.At(p.token(t.At), p.unknownTable(t.Name, names, e))
 	}
-	if err := p.count(); err != nil {
-		return nil, err
-	}
 	i := slices.Index(p.tables.Used, names[0])
 	if i < 0 {
 		return nil, syntax.Errorf(p.token(t.At), "%q is no input of this query", t.Name)
+	}
+	if err := p.count(len(plan.NewGraph(p.step.Nodes[i]).Operators())); err != nil {
+		return nil, err
 	}
 	if p.taken[i] {
 		return p.step.Inputs[i].Plan(p.ctx)
