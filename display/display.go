@@ -9,8 +9,10 @@ import (
 	"fmt"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/sink"
 )
 
@@ -53,6 +55,12 @@ func Render(ctx context.Context, value any) (map[string]string, error) {
 		return frame(ctx, v)
 	case engine.Plan:
 		return planGraph(ctx, v)
+	case *whatif.Provenance:
+		return polynomials(ctx, (*provenance.Provenance)(v))
+	case *whatif.Outcome:
+		return outcome(ctx, (*provenance.Outcome)(v))
+	case *whatif.Outcomes:
+		return outcomes(ctx, (*provenance.Outcomes)(v).All())
 	case *whynot.Tree:
 		return bundle{plainText: v.String()}, (*pattern.Tree)(v).Err()
 	case *whynot.Report:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"html"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -55,8 +56,25 @@ func table(t lazy.Table, footer string) bundle {
 	return bundle{plainText: tableText(t) + footer, htmlText: tableHTML(t, footer)}
 }
 
+// typeset is a cell that brings its own text and markup. It stands on the left unless it is a number.
+type typeset struct {
+	text, html string
+	number     bool
+}
+
+// rightAligned reports whether a column holds numbers and no formulas.
+func rightAligned(t lazy.Table, i int) bool {
+	return t.Columns[i].Type.Numeric() && !slices.ContainsFunc(t.Rows, func(row []any) bool {
+		set, ok := row[i].(typeset)
+		return ok && !set.number
+	})
+}
+
 // cell gives a value's text on one line. Text that could be taken for something else is quoted.
 func cell(value any, t *types.Type) string {
+	if set, ok := value.(typeset); ok {
+		return set.text
+	}
 	text := types.Show(value, t)
 	if _, isText := value.(string); isText && (text == "" || text == "NULL" || text != strings.TrimSpace(text)) {
 		text = strconv.Quote(text)
@@ -94,7 +112,7 @@ func tableText(t lazy.Table) string {
 		texts[1] = strings.Repeat("-", width)
 		for j, text := range texts {
 			padding := strings.Repeat(" ", width-uniseg.StringWidth(text))
-			if c.Type.Numeric() {
+			if rightAligned(t, i) {
 				lines[j] += padding + text + "  "
 			} else {
 				lines[j] += text + padding + "  "
@@ -112,27 +130,29 @@ func tableText(t lazy.Table) string {
 const noMath = `<div class="tex2jax_ignore mathjax_ignore"`
 
 func tableHTML(t lazy.Table, footer string) string {
-	align := func(c types.Field) string {
-		if c.Type.Numeric() {
+	align := func(i int) string {
+		if rightAligned(t, i) {
 			return "text-align:right"
 		}
 		return "text-align:left"
 	}
 	var b strings.Builder
 	b.WriteString(noMath + `><table style="margin:0"><thead><tr>`)
-	for _, c := range t.Columns {
+	for i, c := range t.Columns {
 		fmt.Fprintf(&b, `<th style="%s">%s<br><span style="font-weight:normal;%s">%s</span></th>`,
-			align(c), escape(clip(c.Name, cellWidth)), muted, escape(c.Type.Brief()))
+			align(i), escape(clip(c.Name, cellWidth)), muted, escape(c.Type.Brief()))
 	}
 	b.WriteString("</tr></thead><tbody>")
 	for _, row := range t.Rows {
 		b.WriteString("\n<tr>")
 		for i, c := range t.Columns {
 			text := escape(cell(row[i], c.Type))
-			if row[i] == nil {
+			if set, ok := row[i].(typeset); ok {
+				text = set.html
+			} else if row[i] == nil {
 				text = `<i style="` + muted + `">NULL</i>`
 			}
-			fmt.Fprintf(&b, `<td style="%s">%s</td>`, align(c), text)
+			fmt.Fprintf(&b, `<td style="%s">%s</td>`, align(i), text)
 		}
 		b.WriteString("</tr>")
 	}

@@ -41,7 +41,7 @@ at_ + INTERVAL 1 QUARTER + INTERVAL 1 WEEK + INTERVAL 2 HOUR + INTERVAL 3 MINUTE
 [i, j, 3];[i, d];[];l[1];l[-1];l[9];l[2:];l[:1];len(l);list_contains(l, 3);3 IN l;list_sort(l);list_sort(list_distinct(l));list_reverse(l);l || [9]
 list_min(l);list_max(l);list_sum(l);flatten([l, l]);array_to_string(string_split(s, ' '), '+');list_filter(l, x -> x > j)
 list_transform(l, lambda x: x * 2 + i);p.x;p['y'];{a: i, b: [s]};struct_pack(i, t := s);[p][1].x;p IS NULL
-range(j);list_concat(l, [1]);list_concat(NULL, l);list_concat(l, l);l || NULL;d * 100000000000000000;.12345678901234567890123456789012345678
+list_concat(l, [1]);list_concat(NULL, l);list_concat(l, l);l || NULL;d * 100000000000000000;.12345678901234567890123456789012345678
 m[1];cardinality(m);map_keys(m);map_values(m);map_entries(m);map_contains(m, 1)`, "\n")
 
 var aggregateSamples = strings.Split(`count(*);count(i);count(DISTINCT b);sum(i);sum(d);sum(f);sum(DISTINCT j);avg(i);avg(d);min(s);max(day);min(l)

@@ -66,7 +66,7 @@ var functions = map[Op]signature{
 	"to_years":     period, "to_quarters": period, "to_months": period, "to_weeks": period, "to_days": period,
 	"to_hours": period, "to_minutes": period, "to_seconds": fixed(types.Interval, types.Float),
 
-	"list_value": listValue, "element": element, "slice": slice, "range": fixed(types.ListOf(types.Int), types.Int),
+	"list_value": listValue, "element": element, "slice": slice,
 	"list_sort": onList(same), "list_distinct": onList(same), "list_reverse": onList(same),
 	"list_min": onList(member), "list_max": onList(member), "list_sum": onList(total), "flatten": onList(inner),
 	"array_to_string": fixed(types.Text, types.ListOf(types.Text), types.Text),

@@ -33,6 +33,8 @@ func WithInputs(n Node, inputs ...Node) Node {
 		return changed(n, func(c *Sort) { c.inputs, c.Input = inputs, inputs[0] })
 	case *Limit:
 		return changed(n, func(c *Limit) { c.inputs, c.Input = inputs, inputs[0] })
+	case *Window:
+		return changed(n, func(c *Window) { c.inputs, c.Input = inputs, inputs[0] })
 	case *Join:
 		return changed(n, func(c *Join) { c.inputs, c.Left, c.Right = inputs, inputs[0], inputs[1] })
 	case *Union:

@@ -1,0 +1,139 @@
+// Package capture runs a rewritten query once, and leaves its provenance in the engine.
+//
+// Read capture.go first. The variables are listed and numbered (families.go). Each cut is one aggregation of the data by
+// its keys and by all that its factors read (cuts.go). From those much smaller tables come the guards and the monomials
+// (monomials.go).
+package capture
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/rewrite"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+)
+
+// Request is a query to capture.
+type Request struct {
+	// Query is rewritten to use the views, if there are any.
+	Query plan.Node
+	// Declared are the plans as the user wrote them: the query, and then the views.
+	Declared     []plan.Node
+	Layout       provenance.Layout
+	MaxMonomials int64
+}
+
+type capturer struct {
+	Request
+	session *lazy.Session
+	model   *provenance.Model
+	options rewrite.Options
+	scratch []*source.Kept
+}
+
+// Run captures the query's provenance.
+func Run(ctx context.Context, session *lazy.Session, request Request) (model *provenance.Model, err error) {
+	c := &capturer{Request: request, session: session, model: &provenance.Model{}}
+	c.options = rewrite.Options{
+		Families: map[string]*provenance.Family{}, KeepsOwn: map[*provenance.Family]bool{}, Inexact: map[plan.ID]bool{},
+		Unique: c.uniqueness(ctx),
+	}
+	defer func() {
+		if err != nil {
+			c.scratch = append(c.scratch, c.model.Tables()...)
+		}
+		c.release()
+	}()
+	if err := c.families(ctx); err != nil {
+		return nil, err
+	}
+	sources, err := c.cuts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.monomials(ctx, sources); err != nil {
+		return nil, err
+	}
+	return c.model, nil
+}
+
+func (c *capturer) release() {
+	for _, kept := range c.scratch {
+		kept.Release()
+	}
+	c.scratch = nil
+}
+
+// cuts rewrites the query and captures its cuts. It starts again if a column proves unfit for polynomials.
+func (c *capturer) cuts(ctx context.Context) ([]*summand, error) {
+	for {
+		result, err := rewrite.Query(c.Query, c.options)
+		if err != nil {
+			return nil, err
+		}
+		c.model.Finish, c.model.Steps, c.model.Parts = result.Finish, result.Steps, nil
+		inexact, shapes := len(c.options.Inexact), &shapes{families: c.options.Families}
+		var summands []*summand
+		var first int64
+		for _, cut := range result.Cuts {
+			cut.Part.First, c.model.Parts = first, append(c.model.Parts, cut.Part)
+			more, err := c.cut(ctx, cut, shapes)
+			if err != nil {
+				return nil, err
+			}
+			summands, first = append(summands, more...), cut.Part.End()
+		}
+		if len(c.options.Inexact) == inexact {
+			return summands, nil
+		}
+		for _, part := range c.model.Parts {
+			part.Rows.Release()
+		}
+		c.release()
+	}
+}
+
+// uniqueness answers rewrite.Options.Unique, once for each join.
+func (c *capturer) uniqueness(ctx context.Context) func(*plan.Join, plan.Node, []*plan.Expr) (bool, error) {
+	known := map[*plan.Join]bool{}
+	return func(join *plan.Join, side plan.Node, key []*plan.Expr) (bool, error) {
+		if unique, ok := known[join]; ok {
+			return unique, nil
+		}
+		for _, e := range key {
+			side = compose.Filter(side, plan.Must(plan.OpIsNotNull, e))
+		}
+		grouped, _, counts := compose.Group(side, key, plan.Must(plan.OpCountRows))
+		repeated, err := c.session.Count(ctx, compose.Filter(grouped, plan.Must(plan.OpGt, counts[0], plan.Int(1))))
+		known[join] = repeated == 0
+		return repeated == 0, err
+	}
+}
+
+func (c *capturer) keep(ctx context.Context, n plan.Node) (*source.Kept, error) {
+	return c.session.Backend().Keep(ctx, n, "")
+}
+
+// number keeps a result with a last column that counts its rows.
+func (c *capturer) number(ctx context.Context, n plan.Node) (*source.Kept, error) {
+	return c.session.Backend().Keep(ctx, n, compose.Name(len(n.Columns())))
+}
+
+// totals runs an aggregation without keys.
+func (c *capturer) totals(ctx context.Context, n plan.Node, calls ...*plan.Expr) ([]any, error) {
+	grouped, _, _ := compose.Group(n, nil, calls...)
+	rows, err := c.session.First(ctx, grouped, 1)
+	if err != nil {
+		return nil, err
+	}
+	return rows[0], nil
+}
+
+func (c *capturer) tooMany(what string) error {
+	return fmt.Errorf("%s, and the limit is %s; merge variables with whatif.Coarsen, or raise whatif.MaxMonomials",
+		what, provenance.Counted(c.MaxMonomials, "monomial"))
+}

@@ -1,0 +1,85 @@
+package whatif
+
+import (
+	"context"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/site"
+)
+
+// Outcome is a query's result under a scenario. It displays each row's baseline, new value and change.
+//
+// It holds the values of the polynomials. The operators above them run when its rows are asked for, so an error in one of
+// those, such as a cast that fails, comes from there as it would from the query.
+type Outcome provenance.Outcome
+
+func (o *Outcome) inner() *provenance.Outcome { return (*provenance.Outcome)(o) }
+
+// Collect returns the rows, with the query's own columns. They are sorted by the query's order, and then by each column
+// in turn.
+func (o *Outcome) Collect(ctx context.Context) ([]engine.Row, error) {
+	rows, err := o.inner().Rows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return lazy.Table{Columns: o.inner().Provenance().Model().Columns(), Rows: rows}.Maps(), nil
+}
+
+// Frame returns the rows as a frame, to scan, write or query further.
+func (o *Outcome) Frame() *engine.Frame {
+	var session *lazy.Session
+	err := o.inner().Check()
+	if err == nil {
+		session = o.inner().Provenance().Session()
+	}
+	return (*engine.Frame)(lazy.New(session, site.Caller(), lazy.Call{
+		Name: "Frame",
+		Err:  err,
+		Build: func(_ context.Context, step *lazy.Step) (plan.Node, error) {
+			root, err := o.inner().Plan()
+			if err != nil {
+				return nil, err
+			}
+			return plan.NewProject(step.Origin("Outcome", ""), root, plan.Keep(root.Columns()...))
+		},
+		Code: func(lazy.Call, []string) string { return "outcome.Frame()" },
+	}))
+}
+
+// Change is one row in the baseline and under a scenario. It is nil on the side where the row does not exist.
+type Change struct {
+	Before, After engine.Row
+}
+
+// Changes pairs each row with the baseline's row that agrees on the columns which do not vary. The pairs come in the
+// order of Collect, and then the rows that the scenario removes.
+func (o *Outcome) Changes(ctx context.Context) ([]Change, error) {
+	pairs, err := o.inner().Pairs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	columns := o.inner().Provenance().Model().Columns()
+	named := func(row []any) engine.Row {
+		if row == nil {
+			return nil
+		}
+		return lazy.Table{Columns: columns, Rows: [][]any{row}}.Maps()[0]
+	}
+	changes := make([]Change, len(pairs))
+	for i, pair := range pairs {
+		changes[i] = Change{Before: named(pair.Before), After: named(pair.After)}
+	}
+	return changes, nil
+}
+
+// Outcomes holds one outcome for each of several scenarios, in their order.
+type Outcomes provenance.Outcomes
+
+// Len counts the outcomes.
+func (o *Outcomes) Len() int { return len((*provenance.Outcomes)(o).All()) }
+
+// At returns the outcome of the i-th scenario. Like a slice, it panics if there is none.
+func (o *Outcomes) At(i int) *Outcome { return (*Outcome)((*provenance.Outcomes)(o).All()[i]) }

@@ -1,0 +1,142 @@
+package whatif
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/capture"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/site"
+)
+
+// ErrUnanswerable is in every error that refuses a query or a scenario because the answer could differ from a rerun. The
+// message names the operator and the reason.
+var ErrUnanswerable = provenance.ErrUnanswerable
+
+// Provenance is a query's result with polynomials in place of values. It is safe for concurrent use, and lasts as long as
+// its session.
+type Provenance provenance.Provenance
+
+func (p *Provenance) inner() *provenance.Provenance { return (*provenance.Provenance)(p) }
+
+// Option changes how Provision works.
+type Option struct {
+	apply func(*settings)
+}
+
+type settings struct {
+	layout       Layout
+	budget       int64
+	maxMonomials int64
+}
+
+// Layout is how the engine stores polynomials. All layouts give the same answers.
+type Layout int
+
+// The layouts.
+const (
+	Auto      Layout = iota // picks from the measured sizes
+	Combined                // a whole polynomial in each row, for many small ones
+	Separated               // one monomial in each row, for a few huge polynomials
+	Hybrid                  // at most 1,024 monomials of one polynomial in each row
+)
+
+var layouts = [...]provenance.Layout{provenance.Auto, provenance.Combined, provenance.Separated, provenance.Hybrid}
+
+// String gives the layout's name in lower case.
+func (l Layout) String() string {
+	if l < Auto || l > Hybrid {
+		return fmt.Sprintf("Layout(%d)", int(l))
+	}
+	return string(layouts[l])
+}
+
+// WithLayout sets the layout. It is Auto by default.
+func WithLayout(l Layout) Option { return Option{func(s *settings) { s.layout = l }} }
+
+// MemoryBudget sets the most bytes that the provenance may take in Go, where scenarios are fastest. One that needs more is
+// evaluated in the engine. It is 256 MiB by default, and 0 keeps all evaluation in the engine.
+func MemoryBudget(bytes int64) Option { return Option{func(s *settings) { s.budget = bytes }} }
+
+// MaxMonomials sets the size past which Provision fails. It is 100,000,000 by default.
+func MaxMonomials(n int64) Option { return Option{func(s *settings) { s.maxMonomials = n }} }
+
+// Provision runs a query once, and returns its result in terms of the variables that its frames declare.
+func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenance, error) {
+	s := settings{budget: 256 << 20, maxMonomials: 100_000_000}
+	for _, opt := range opts {
+		if opt.apply != nil {
+			opt.apply(&s)
+		}
+	}
+	switch {
+	case s.layout < Auto || s.layout > Hybrid:
+		return nil, fmt.Errorf("%v is not a layout; there are Auto, Combined, Separated and Hybrid", s.layout)
+	case s.budget < 0:
+		return nil, errors.New("MemoryBudget cannot be negative")
+	case s.maxMonomials < 1:
+		return nil, errors.New("MaxMonomials must be at least 1")
+	}
+	frame := (*lazy.Frame)(q)
+	root, _, err := frame.Result(ctx)
+	if err != nil {
+		return nil, err
+	}
+	data := &provenance.Data{Frames: []*lazy.Frame{frame}, Plans: []plan.Node{root}}
+	model, err := capture.Run(ctx, frame.Session(), capture.Request{
+		Query: root, Declared: data.Plans, Layout: layouts[s.layout], MaxMonomials: s.maxMonomials,
+	})
+	if err != nil {
+		return nil, err
+	}
+	p, err := provenance.New(ctx, frame.Session(), model, s.budget, data)
+	if err == nil {
+		err = data.Unchanged(ctx) // it was read more than once
+	}
+	if err != nil {
+		for _, table := range model.Tables() {
+			table.Release()
+		}
+		return nil, err
+	}
+	return (*Provenance)(p), nil
+}
+
+// String gives the size, the layout and where scenarios are evaluated. Package display shows the polynomials.
+func (p *Provenance) String() string {
+	if err := p.inner().Check(); err != nil {
+		return err.Error()
+	}
+	return p.inner().Summary()
+}
+
+// Variables lists the variables, sorted by family and then by key. Its columns are family, key and default. The key is
+// text, as it stands between brackets. The default is a float, or text if any family is a choice.
+func (p *Provenance) Variables() *engine.Frame {
+	return p.frame(site.Caller(), "Variables", p.inner().VariablesPlan)
+}
+
+// Monomials lists the monomials. Each has the plain columns of its row, and then column, which names its polynomial,
+// coefficient, and factors, a list of the variables and bracketed conditions that the coefficient is multiplied by.
+func (p *Provenance) Monomials() *engine.Frame {
+	return p.frame(site.Caller(), "Monomials", p.inner().MonomialsPlan)
+}
+
+func (p *Provenance) frame(at site.Mark, name string, build func(context.Context, plan.Origin) (plan.Node, error)) *engine.Frame {
+	call := lazy.Call{
+		Name: name,
+		Err:  p.inner().Check(),
+		Build: func(ctx context.Context, step *lazy.Step) (plan.Node, error) {
+			return build(ctx, step.Origin(name, ""))
+		},
+		Code: func(lazy.Call, []string) string { return "pe." + name + "()" },
+	}
+	if call.Err != nil {
+		return (*engine.Frame)(lazy.New(nil, at, call))
+	}
+	return (*engine.Frame)(lazy.New(p.inner().Session(), at, call))
+}

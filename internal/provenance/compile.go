@@ -1,0 +1,200 @@
+package provenance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/flat"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/interpret"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// compiled is a model's copy in Go.
+type compiled struct {
+	*flat.Evaluator
+	numbers map[*Family]map[string]int32 // by the text of the key
+	// finish is set if the finish runs in Go too. It then has one part, whose plain columns are in rows.
+	finish *interpret.Program
+	rows   [][]any
+}
+
+// What the copy takes, in bytes. Text and nested values are counted on top as they arrive.
+const (
+	bytesPerMonomial   = 12 // its coefficient and its polynomial
+	bytesPerDegree     = 8  // a factor, and its place in the index
+	bytesPerPolynomial = 64
+	bytesPerFactor     = 48
+	bytesPerValue      = 32
+)
+
+var errOverBudget = errors.New("over budget")
+
+// compiler copies a model while its budget lasts.
+type compiler struct {
+	*Provenance
+	left int64
+}
+
+func (c *compiler) spend(bytes int64) error {
+	if c.left -= bytes; c.left < 0 {
+		return errOverBudget
+	}
+	return nil
+}
+
+func (c *compiler) hold(values []any) error {
+	for _, v := range values {
+		size := int64(bytesPerValue)
+		switch v := v.(type) {
+		case string:
+			size += int64(len(v))
+		case []byte:
+			size += int64(len(v))
+		case []any, map[string]any:
+			size += 4 * int64(len(fmt.Sprint(v)))
+		}
+		if err := c.spend(size); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compile returns nil for a model that does not fit the budget, or that has a guard which only the engine can test.
+func (p *Provenance) compile(ctx context.Context) (*compiled, error) {
+	m, c := p.model, &compiler{Provenance: p, left: p.budget}
+	entries := m.Monomials.Count * int64(m.Monomials.Degree)
+	size := m.Monomials.Count*bytesPerMonomial + entries*bytesPerDegree + m.Polynomials()*bytesPerPolynomial + m.Factors()*bytesPerFactor
+	unknown := func(g *Guard) bool { return interpret.Expr(g.Condition, g.Inputs) == nil }
+	if c.spend(size) != nil || max(entries, m.Polynomials(), m.Factors()) >= math.MaxInt32/2 || slices.ContainsFunc(m.Guards, unknown) {
+		return nil, nil
+	}
+	result, err := c.polynomials(ctx)
+	if errors.Is(err, errOverBudget) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if finish := interpret.Plan(m.Finish); finish != nil {
+		scan, columns := compose.Scan(m.Parts[0].Rows)
+		last := len(columns) - 1
+		var rows [][]any
+		err := p.query(ctx, scan, compose.Refs(slices.Concat(columns[last:], columns[:last])), 1, func(row []any) error {
+			rows = append(rows, row[1:])
+			return c.hold(row)
+		})
+		if err == nil {
+			result.finish, result.rows = finish, rows
+		} else if !errors.Is(err, errOverBudget) {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+func (c *compiler) polynomials(ctx context.Context) (*compiled, error) {
+	m, result := c.model, &compiled{numbers: map[*Family]map[string]int32{}}
+	defaults := make([]float64, m.Factors())
+	defaults[One] = 1
+	for _, f := range m.Families {
+		numbers, variables := map[string]int32{}, f.Scan()
+		result.numbers[f] = numbers
+		err := c.query(ctx, variables.Node, append([]*plan.Expr{variables.Factor, variables.Default}, variables.Key...), 0, func(row []any) error {
+			factor, text := row[0].(int64), f.KeyText(row[2:])
+			defaults[factor], numbers[text] = row[1].(float64), int32(factor-f.First)
+			return c.spend(bytesPerValue + int64(len(text)))
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	var guards []flat.Guards
+	for _, g := range m.Guards {
+		run, err := c.guards(ctx, g)
+		if err != nil {
+			return nil, err
+		}
+		guards = append(guards, run)
+	}
+	p := flat.Polynomials{Starts: make([]int32, m.Polynomials()+1), Coefficients: make([]float64, 0, m.Monomials.Count)}
+	for range m.Monomials.Degree {
+		p.Factors = append(p.Factors, make([]int32, 0, m.Monomials.Count))
+	}
+	terms := m.Monomials.Scan()
+	exprs := slices.Concat([]*plan.Expr{terms.Polynomial}, terms.Factors, []*plan.Expr{terms.Coefficient})
+	err := c.query(ctx, terms.Node, exprs, len(exprs)-1, func(row []any) error {
+		p.Starts[row[0].(int64)+1]++
+		for d := range p.Factors {
+			p.Factors[d] = append(p.Factors[d], int32(row[1+d].(int64)))
+		}
+		p.Coefficients = append(p.Coefficients, row[len(row)-1].(float64))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := 1; i < len(p.Starts); i++ {
+		p.Starts[i] += p.Starts[i-1]
+	}
+	result.Evaluator = flat.New(p, defaults, guards)
+	return result, nil
+}
+
+func (c *compiler) guards(ctx context.Context, g *Guard) (flat.Guards, error) {
+	run := flat.Guards{First: int32(g.First), Variables: make([][]int32, g.Variables)}
+	var constants []any
+	scan, inputs, factor := g.Scan()
+	err := c.query(ctx, scan, append([]*plan.Expr{factor}, inputs...), 1, func(row []any) error {
+		for v := range run.Variables {
+			variable, _ := row[1+v].(int64)
+			run.Variables[v] = append(run.Variables[v], int32(variable))
+		}
+		constants = append(constants, row[1+g.Variables:]...)
+		return c.hold(row[1+g.Variables:])
+	})
+	condition, width := interpret.Expr(g.Condition, g.Inputs), len(g.Inputs)-g.Variables
+	run.Holds = func(i int, values []float64) bool {
+		row := make([]any, g.Variables, len(g.Inputs))
+		for v, variables := range run.Variables {
+			if variables[i] != One {
+				row[v] = values[variables[i]]
+			}
+		}
+		return condition(append(row, constants[i*width:(i+1)*width]...)) == true
+	}
+	if e := g.Condition; width == 1 && e.Op == plan.OpEq && e.Args[0].Column == g.Inputs[0].ID && e.Args[1].Column == g.Inputs[1].ID {
+		// This is the test of a choice, of which there can be millions.
+		run.Holds = func(i int, values []float64) bool {
+			wanted, ok := constants[i].(float64)
+			return ok && run.Variables[0][i] != One && values[run.Variables[0][i]] == wanted
+		}
+	}
+	return run, err
+}
+
+// row gives a row of the only part.
+func (c *compiled) row(part *Part, r flat.Result, number int) []any {
+	row := append(make([]any, 0, len(part.Columns)), c.rows[number]...)
+	for slot, column := range part.Columns[part.Plain():] {
+		row = append(row, slotValue(c.Value(r, number*part.Slots+slot), column.Type))
+	}
+	return row
+}
+
+func slotValue(v float64, t *types.Type) any {
+	switch t.Kind {
+	case types.KindInt:
+		return int64(v)
+	case types.KindDecimal:
+		return types.NewDecimal(big.NewInt(int64(v)), t.Scale)
+	default:
+		return v
+	}
+}

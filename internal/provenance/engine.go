@@ -1,0 +1,129 @@
+package provenance
+
+import (
+	"context"
+	"maps"
+	"math/big"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// pairs are the columns of a table of numbered values: factors or polynomials.
+var pairs = []types.Field{{Name: "number", Type: types.Int}, {Name: "value", Type: types.Float}}
+
+// evalInEngine keeps the value of each polynomial that has monomials.
+func (p *Provenance) evalInEngine(ctx context.Context, settings []Setting) (*source.Kept, error) {
+	values, err := p.factorValues(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	defer values.Release()
+	kept, err := p.session.Backend().Keep(ctx, p.model.Monomials.evaluate(values), "")
+	if err != nil {
+		return nil, err
+	}
+	scan, columns := compose.Scan(kept)
+	value := columns[1].Ref()
+	n, err := p.session.Count(ctx, compose.Filter(scan, plan.Or(plan.Must("isnan", value), plan.Must("isinf", value))))
+	if err == nil && n > 0 {
+		err = errOverflow
+	}
+	if err != nil {
+		kept.Release()
+		return nil, err
+	}
+	return kept, nil
+}
+
+// factorValues keeps the value of every factor.
+func (p *Provenance) factorValues(ctx context.Context, settings []Setting) (*source.Kept, error) {
+	b := p.session.Backend()
+	variables, err := b.Keep(ctx, p.variableValues(settings), "")
+	if err != nil || len(p.model.Guards) == 0 {
+		return variables, err
+	}
+	defer variables.Release()
+	all, _ := compose.Scan(variables)
+	branches := []plan.Node{all}
+	for _, g := range p.model.Guards {
+		n, inputs, factor := g.Scan()
+		bound := map[plan.ID]*plan.Expr{}
+		for i, input := range inputs {
+			if i < g.Variables {
+				scan, pair := compose.Scan(variables)
+				n, input = compose.Join(plan.Left, n, scan, plan.Must(plan.OpEq, input, pair[0].Ref())), pair[1].Ref()
+			}
+			bound[g.Inputs[i].ID] = input
+		}
+		holds := compose.If(compose.Substitute(g.Condition, bound), compose.Float(1), compose.Float(0))
+		branches = append(branches, compose.Select(n, factor, holds))
+	}
+	return b.Keep(ctx, compose.Union(branches...), "")
+}
+
+// variableValues gives One and each variable with its value. One value for a whole family stays a constant of the plan.
+func (p *Provenance) variableValues(settings []Setting) plan.Node {
+	whole, single := map[*Family]float64{}, map[int64]float64{}
+	for _, s := range settings {
+		if s.Values == nil && s.Count > 1 {
+			whole[p.model.FamilyOf(s.First)] = s.Value
+			maps.DeleteFunc(single, func(factor int64, _ float64) bool { return s.First <= factor && factor < s.First+s.Count })
+			continue
+		}
+		for i := range s.Count {
+			if single[s.First+i] = s.Value; s.Values != nil {
+				single[s.First+i] = s.Values[i]
+			}
+		}
+	}
+	one, _ := compose.Scan(&source.Rows{Columns: pairs, Values: [][]any{{int64(One), 1.0}}})
+	branches := []plan.Node{one}
+	for _, f := range p.model.Families {
+		variables := f.Scan()
+		if value, ok := whole[f]; ok {
+			variables.Default = compose.Float(value)
+		}
+		branches = append(branches, compose.Select(variables.Node, variables.Factor, variables.Default))
+	}
+	all := compose.Union(branches...)
+	set := &source.Rows{Columns: pairs}
+	for factor, value := range single {
+		set.Values = append(set.Values, []any{factor, value})
+	}
+	scan, pair := compose.Scan(set)
+	factor, value := all.Columns()[0].Ref(), all.Columns()[1].Ref()
+	joined := compose.Join(plan.Left, all, scan, plan.Must(plan.OpEq, factor, pair[0].Ref()))
+	return compose.Select(joined, factor, plan.Must(plan.OpCoalesce, pair[1].Ref(), value))
+}
+
+// finishPlan gives the finish over the engine's tables, given a table of the polynomials' values.
+func (m *Model) finishPlan(values source.Source) (plan.Node, error) {
+	return plan.Replace(m.Finish, func(n plan.Node) (plan.Node, error) {
+		scan, ok := n.(*plan.Scan)
+		if !ok {
+			return n, nil
+		}
+		part := scan.Source.(*Part)
+		rows, columns := compose.Scan(part.Rows)
+		exprs, number := compose.Refs(columns[:part.Plain()]), columns[part.Plain()].Ref()
+		for slot, c := range part.Columns[part.Plain():] {
+			all, pair := compose.Scan(values)
+			rows = compose.Join(plan.Left, rows, all, plan.Must(plan.OpEq, part.Polynomial(number, slot), pair[0].Ref()))
+			exprs = append(exprs, slotExpr(plan.Must(plan.OpCoalesce, pair[1].Ref(), compose.Float(0)), c.Type))
+		}
+		return compose.Alias(rows, scan.Columns(), exprs), nil
+	})
+}
+
+// slotExpr is slotValue in the engine.
+func slotExpr(value *plan.Expr, t *types.Type) *plan.Expr {
+	if t.Kind != types.KindDecimal {
+		return compose.Cast(value, t)
+	}
+	unit := types.NewDecimal(big.NewInt(1), t.Scale)
+	units := compose.Cast(compose.Cast(value, types.Int), types.DecimalOf(types.MaxPrecision, 0))
+	return compose.Cast(plan.Must(plan.OpMul, units, plan.Literal(unit, types.TypeOfDecimal(unit))), t)
+}

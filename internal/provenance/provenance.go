@@ -1,0 +1,186 @@
+package provenance
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/flat"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+)
+
+// Provenance is a model that is ready to evaluate. It is safe for concurrent use.
+type Provenance struct {
+	session  *lazy.Session
+	model    *Model
+	budget   int64
+	data     *Data
+	compiled *compiled // nil if evaluation stays in the engine
+	baseline *Outcome
+}
+
+// Data is what a provenance was made from. A loaded one has none.
+type Data struct {
+	// Frames are the query and then its views, and Plans are their plans as they were then.
+	Frames []*lazy.Frame
+	Plans  []plan.Node
+}
+
+// Unchanged checks that the frames still read the same files, and that those have not been written since.
+func (d *Data) Unchanged(ctx context.Context) error {
+	scans := func(root plan.Node) (all []*plan.Scan) {
+		for node := range plan.Nodes(root) {
+			if scan, ok := node.(*plan.Scan); ok {
+				all = append(all, scan)
+			}
+		}
+		return all
+	}
+	for i, frame := range d.Frames {
+		root, err := frame.Plan(ctx)
+		if err != nil {
+			return err
+		}
+		now := scans(root)
+		for j, then := range scans(d.Plans[i]) {
+			if _, isFile := then.Source.(*source.File); isFile && (j >= len(now) || now[j].Source != then.Source) {
+				return Refuse(then.Origin(), "the data has changed since Provision read it; call Provision again")
+			}
+		}
+	}
+	return nil
+}
+
+// New compiles a model to Go if it fits a budget of bytes, and evaluates its baseline.
+func New(ctx context.Context, session *lazy.Session, model *Model, budget int64, data *Data) (*Provenance, error) {
+	p := &Provenance{session: session, model: model, budget: budget, data: data}
+	var err error
+	if p.compiled, err = p.compile(ctx); err != nil {
+		return nil, err
+	}
+	if p.compiled != nil {
+		if err := p.checkFinite(p.compiled.Baseline()); err != nil {
+			return nil, err
+		}
+	}
+	if p.baseline, err = p.Eval(ctx, nil); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Check refuses a provenance that came from neither Provision nor Load.
+func (p *Provenance) Check() error {
+	if p == nil || p.model == nil {
+		return errors.New("the provenance is nil; get one from whatif.Provision or whatif.Load, and check their error")
+	}
+	return nil
+}
+
+// Session returns the session whose engine holds the model.
+func (p *Provenance) Session() *lazy.Session { return p.session }
+
+// Model returns the model.
+func (p *Provenance) Model() *Model { return p.model }
+
+// Budget returns the most bytes that the provenance may take in Go.
+func (p *Provenance) Budget() int64 { return p.budget }
+
+// Data returns what the provenance was made from, or nil.
+func (p *Provenance) Data() *Data { return p.data }
+
+// Compiled reports whether polynomials are evaluated in Go.
+func (p *Provenance) Compiled() bool { return p.compiled != nil }
+
+// FinishesInGo reports whether a scenario needs nothing of the engine.
+func (p *Provenance) FinishesInGo() bool { return p.compiled != nil && p.compiled.finish != nil }
+
+// Baseline returns the outcome at the defaults.
+func (p *Provenance) Baseline() *Outcome { return p.baseline }
+
+// Summary gives the size and the layout in one line.
+func (p *Provenance) Summary() string {
+	m, where := p.model, "evaluated in the engine"
+	if p.Compiled() {
+		where = "compiled"
+	}
+	return fmt.Sprintf("%s, %s, %s; %s layout, %s", Counted(m.Polynomials(), "polynomial"), Counted(m.Monomials.Count, "monomial"),
+		Counted(m.Variables()-1, "variable"), m.Monomials.Layout, where)
+}
+
+// Setting gives values to a run of variables of one family.
+type Setting = flat.Setting
+
+// Eval evaluates the polynomials once the settings are made in order.
+func (p *Provenance) Eval(ctx context.Context, settings []Setting) (*Outcome, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	o := &Outcome{provenance: p}
+	if p.compiled != nil {
+		o.result = p.compiled.Eval(settings)
+		return o, p.checkFinite(o.result.Values)
+	}
+	var err error
+	o.kept, err = p.evalInEngine(ctx, settings)
+	return o, err
+}
+
+var errOverflow = fmt.Errorf("%w: a polynomial overflows, and might not do so as the query does; use smaller values", ErrUnanswerable)
+
+func (*Provenance) checkFinite(values []float64) error {
+	for _, v := range values {
+		if v-v != 0 {
+			return errOverflow
+		}
+	}
+	return nil
+}
+
+// Each calls do for every number below n, on all cores if that needs nothing of the engine, which uses them all itself.
+// It returns the error of the lowest number that has one.
+func (p *Provenance) Each(ctx context.Context, n int, do func(i int) error) error {
+	workers, block := 1, 64
+	if p.compiled != nil {
+		workers = min(runtime.GOMAXPROCS(0), n)
+		block = max(1, min(block, n/(4*max(1, workers))))
+	}
+	var next atomic.Int64
+	var mu sync.Mutex
+	var failure error
+	failedAt := n
+	var group sync.WaitGroup
+	for range workers {
+		group.Go(func() {
+			for start := int(next.Add(int64(block))) - block; start < n; start = int(next.Add(int64(block))) - block {
+				for i := start; i < min(start+block, n); i++ {
+					if err := cmp.Or(ctx.Err(), do(i)); err != nil {
+						next.Store(int64(n))
+						mu.Lock()
+						defer mu.Unlock()
+						if i < failedAt {
+							failedAt, failure = i, err
+						}
+						return
+					}
+				}
+			}
+		})
+	}
+	group.Wait()
+	return cmp.Or(ctx.Err(), failure)
+}
+
+// query passes each row of the expressions to yield, sorted by the first few of them.
+func (p *Provenance) query(ctx context.Context, input plan.Node, exprs []*plan.Expr, sorted int, yield func(row []any) error) error {
+	selected := compose.Select(input, exprs...)
+	order := compose.Ascending(compose.Refs(selected.Columns()[:sorted])...)
+	return p.session.Backend().Query(ctx, compose.Sort(selected, order...), 0, yield)
+}
