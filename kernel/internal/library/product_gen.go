@@ -4,6 +4,7 @@ package library
 
 import (
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whatif"
 )
 
 func product() []table {
@@ -38,6 +39,32 @@ func product() []table {
 				function("SkipRows", engine.SkipRows),
 				typeName[engine.Tables]("Tables"),
 				typeName[engine.WriteOption]("WriteOption"),
+			}
+		}},
+		{"github.com/wherefore-kernel/wherefore/engine/whatif", "whatif", func() []symbol {
+			return []symbol{
+				typeName[whatif.Assignment]("Assignment"),
+				typedConstant("Auto", whatif.Auto),
+				typeName[whatif.Change]("Change"),
+				function("Choice", whatif.Choice),
+				typedConstant("Combined", whatif.Combined),
+				typeName[whatif.Defaults]("Defaults"),
+				variable("ErrUnanswerable", &whatif.ErrUnanswerable),
+				typedConstant("Hybrid", whatif.Hybrid),
+				typeName[whatif.Layout]("Layout"),
+				function("MaxMonomials", whatif.MaxMonomials),
+				function("MemoryBudget", whatif.MemoryBudget),
+				typeName[whatif.Option]("Option"),
+				function("Optional", whatif.Optional),
+				typeName[whatif.Outcome]("Outcome"),
+				typeName[whatif.Outcomes]("Outcomes"),
+				function("Parameterize", whatif.Parameterize),
+				typeName[whatif.Provenance]("Provenance"),
+				function("Provision", whatif.Provision),
+				typeName[whatif.Scenario]("Scenario"),
+				typedConstant("Separated", whatif.Separated),
+				function("Set", whatif.Set),
+				function("WithLayout", whatif.WithLayout),
 			}
 		}},
 	}

@@ -4,6 +4,7 @@ package main
 // `go generate ./...`.
 var product = []string{
 	"engine",
+	"engine/whatif",
 }
 
 // standard lists the compiled packages of the standard library that cells can import. The generic ones are in
