@@ -81,6 +81,11 @@ func shownOnly(root plan.Node) plan.Node {
 	return visible
 }
 
+// Fetch brings all of a plan's rows in the engine's own order. It is for plans that are known to give few.
+func (s *Session) Fetch(ctx context.Context, root plan.Node) ([][]any, error) {
+	return s.fetch(ctx, root, 0)
+}
+
 func (s *Session) fetch(ctx context.Context, root plan.Node, most int) ([][]any, error) {
 	var rows [][]any
 	err := s.backend.Query(ctx, root, most, func(row []any) error {

@@ -95,9 +95,8 @@ func (c *compiler) fields(p place) (names []string, places []place) {
 		}
 		return names, places
 	}
-	for _, f := range p.value.Type.Fields {
-		value, _ := plan.Field(p.value, f.Name) // the field is the struct's own
-		names, places = append(names, f.Name), append(places, p.down(f.Name, value))
+	for i, f := range p.value.Type.Fields {
+		names, places = append(names, f.Name), append(places, p.down(f.Name, plan.Part(p.value, i)))
 	}
 	return names, places
 }

@@ -97,6 +97,15 @@ func NewFlatten(origin Origin, input Node, from *Expr) (*Flatten, error) {
 	return n, n.check(false)
 }
 
+// Items gives each new column with the field that it reads.
+func (n *Flatten) Items() []Item {
+	items := make([]Item, len(n.Fields))
+	for i, c := range n.Fields {
+		items[i] = Item{Column: c, Expr: &Expr{Op: OpField, Args: []*Expr{n.Struct}, Name: c.Name, Type: c.Type}}
+	}
+	return items
+}
+
 // shadow appends columns, and hides the earlier ones that have their names. A column that comes with an alias of its
 // own stands beside its namesakes instead.
 func shadow(columns []Column, added ...Column) []Column {

@@ -22,14 +22,7 @@ func (g *generator) relation(node plan.Node, need needs, ordered bool) relation 
 		r.where = append(r.where, g.expr(n.Condition))
 		return r
 	case *plan.Flatten:
-		items := plan.Keep(n.Input.Columns()...)
-		for _, c := range n.Fields {
-			if need[c.ID] {
-				field, _ := plan.Field(n.Struct, c.Name) // the field is the struct's own
-				items = append(items, plan.Item{Column: c, Expr: field})
-			}
-		}
-		return g.compute(n.Input, need.of(items), ordered)
+		return g.compute(n.Input, need.of(append(plan.Keep(n.Input.Columns()...), n.Items()...)), ordered)
 	case *plan.Explode:
 		items := need.of(plan.Keep(n.Input.Columns()...))
 		r := g.relation(n.Input, inputs(items).reading(n.List), ordered)

@@ -1,0 +1,52 @@
+package whynot
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/attribute"
+)
+
+// shownPlaces is how many other attributes a note names.
+const shownPlaces = 3
+
+// diagnose says, when no change explains the absence, which input lacks which value, and what it has instead.
+func (e *explainer) diagnose() ([]string, error) {
+	sightings, err := e.finder.Look(e.ctx, e.query.Session(), e.question.Clues)
+	if err != nil {
+		return nil, err
+	}
+	var notes []string
+	for _, s := range slices.DeleteFunc(slices.Clone(sightings), attribute.Sighting.Held) {
+		var places, near []string
+		for _, a := range s.Expected {
+			values, err := attribute.Near(e.ctx, e.query.Session(), a, s.Clue.Value)
+			if err != nil {
+				return nil, err
+			}
+			places, near = append(places, a.Where()), append(near, values...)
+		}
+		note := fmt.Sprintf("No value of %s matches %s.", strings.Join(slices.Compact(places), " or of "), s.Clue)
+		if len(near) > 0 {
+			note += " Near values: " + strings.Join(slices.Compact(near), ", ") + "."
+		}
+		if len(s.Found) > 0 {
+			var elsewhere []string
+			for _, a := range s.Found[:min(len(s.Found), shownPlaces)] {
+				elsewhere = append(elsewhere, a.Where())
+			}
+			note += " It does occur as " + strings.Join(elsewhere, ", and as ") + "."
+		}
+		notes = append(notes, note)
+	}
+	switch {
+	case len(notes) > 0:
+		return notes, nil
+	case len(sightings) > 1:
+		return []string{"The inputs hold each value of the pattern, but no change that was tried brings them together in one answer. " +
+			"Try a pattern with fewer values."}, nil
+	default:
+		return []string{"No change that was tried gives a row that matches."}, nil
+	}
+}

@@ -1,0 +1,198 @@
+package attribute
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// maxProbes bounds the tests of one pass over an input: a clue against an attribute is one.
+const maxProbes = 4000
+
+// Sighting says where the inputs hold a value that the pattern asks for.
+type Sighting struct {
+	Clue     pattern.Clue
+	Expected []Attribute // where the query takes that part of its result from
+	Found    []Attribute
+}
+
+// Held reports whether an attribute that the query reads holds the value.
+func (s Sighting) Held() bool { return slices.ContainsFunc(s.Expected, s.has) }
+
+func (s Sighting) has(a Attribute) bool {
+	return slices.ContainsFunc(s.Found, func(found Attribute) bool { return found.key() == a.key() })
+}
+
+// Look finds the attributes that hold each clue's value, in one pass over each input. It looks only once.
+func (f *Finder) Look(ctx context.Context, session *lazy.Session, clues []pattern.Clue) ([]Sighting, error) {
+	if f.sightings != nil {
+		return f.sightings, nil
+	}
+	sightings := []Sighting{}
+	for _, clue := range clues {
+		if expected := f.origins(clue.Column.Ref(), clue.Path...); len(expected) > 0 {
+			sightings = append(sightings, Sighting{Clue: clue, Expected: expected})
+		}
+	}
+	for _, scan := range f.scans {
+		if err := f.lookIn(ctx, session, scan, sightings); err != nil {
+			return nil, err
+		}
+	}
+	f.sightings = sightings
+	return sightings, nil
+}
+
+func (f *Finder) lookIn(ctx context.Context, session *lazy.Session, scan *plan.Scan, sightings []Sighting) error {
+	var calls []plan.Item
+	var record []func()
+	for _, own := range []bool{true, false} {
+		for _, a := range attributesOf(scan) {
+			for i := range sightings {
+				s := &sightings[i]
+				expected := slices.ContainsFunc(s.Expected, func(e Attribute) bool { return e.key() == a.key() })
+				if expected != own || !own && (a.Type.Nested() || similarShape(s.Expected[0].Type, a.Type) == 0 || len(calls) >= maxProbes) {
+					continue
+				}
+				if test, err := anywhere(a.column(), a.Path[1:], s.Clue); err == nil {
+					calls = append(calls, plan.Compute("found", plan.Must("bool_or", test)))
+					record = append(record, func() { s.Found = append(s.Found, a) })
+				}
+			}
+		}
+	}
+	if len(calls) == 0 {
+		return nil
+	}
+	probe, err := plan.NewAggregate(plan.Origin{}, scan, nil, calls)
+	if err != nil {
+		return err
+	}
+	rows, err := session.Fetch(ctx, probe)
+	if err != nil {
+		return err
+	}
+	for i, found := range rows[0] {
+		if found == true {
+			record[i]()
+		}
+	}
+	return nil
+}
+
+func (a Attribute) column() *plan.Expr {
+	columns := a.Scan.Columns()
+	return columns[slices.IndexFunc(columns, func(c plan.Column) bool { return c.Name == a.Path[0] })].Ref()
+}
+
+// anywhere tests the clue at a path below a value, in every member of the lists on the way.
+func anywhere(value *plan.Expr, steps []string, clue pattern.Clue) (*plan.Expr, error) {
+	if len(steps) == 0 {
+		return clue.Test(value)
+	}
+	if steps[0] != members {
+		field, err := plan.Field(value, steps[0])
+		if err != nil {
+			return nil, err
+		}
+		return anywhere(field, steps[1:], clue)
+	}
+	member := plan.NewColumn("member", plan.Member(value.Type))
+	test, err := anywhere(member.Ref(), steps[1:], clue)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Call(plan.OpGt, plan.CountMembers(value, member, test), plan.Int(0))
+}
+
+// sighted reports whether b holds a wanted value at the place where the query looks for it in a.
+func (f *Finder) sighted(a, b Attribute) bool {
+	for _, s := range f.sightings {
+		for _, expected := range s.Expected {
+			if len(expected.Path) < len(a.Path) {
+				continue
+			}
+			start := Attribute{Scan: expected.Scan, Path: expected.Path[:len(a.Path)]}
+			if start.key() == a.key() && s.has(b.below(expected.Path[len(a.Path):]...)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Where names an attribute with its input, for a message.
+func (a Attribute) Where() string {
+	if origin := a.Scan.Origin(); origin.Kind == "Read" {
+		return fmt.Sprintf("%s in %s", a, origin.Text)
+	}
+	return fmt.Sprintf("%s in the rows given to From", a)
+}
+
+// shownNear is how many near values a message gives.
+const shownNear = 3
+
+// Near returns the values of an attribute that are closest to a constant, written as a pattern would.
+func Near(ctx context.Context, session *lazy.Session, a Attribute, constant *plan.Expr) ([]string, error) {
+	var node plan.Node = a.Scan
+	value := a.column()
+	for _, step := range a.Path[1:] {
+		if step != members {
+			var err error
+			if value, err = plan.Field(value, step); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		exploded, err := plan.NewExplode(plan.Origin{}, node, value, "", "member", false)
+		if err != nil {
+			return nil, err
+		}
+		node, value = exploded, exploded.Member.Ref()
+	}
+	values := plan.Compute("value", value)
+	gap, near := gapTo(values.Ref(), constant)
+	if gap == nil {
+		return nil, nil
+	}
+	node, err := plan.NewAggregate(plan.Origin{}, node, []plan.Item{values}, nil)
+	if err == nil {
+		node, err = plan.NewFilter(plan.Origin{}, node, near)
+	}
+	if err == nil {
+		node, err = plan.NewSort(plan.Origin{}, node, []plan.SortKey{{Expr: gap}})
+	}
+	if err != nil {
+		return nil, err
+	}
+	rows, err := session.First(ctx, node, shownNear)
+	spelt := make([]string, len(rows))
+	for i, row := range rows {
+		spelt[i] = fmt.Sprintf("%.80s", pattern.Spell(row[0], a.Type))
+	}
+	return spelt, err
+}
+
+// gapTo measures how far a value is from a constant, and says when that is near enough to mention.
+func gapTo(value, constant *plan.Expr) (gap, near *plan.Expr) {
+	t := value.Type
+	if text, ok := constant.Value.(string); ok && t.Kind == types.KindText {
+		wanted := []rune(strings.ToLower(strings.Trim(text, " %")))
+		wanted = wanted[:min(len(wanted), 100)]
+		folded := plan.Must("lower", plan.Must("trim", value))
+		slips := int64(max(1, len(wanted)/4))
+		gap = plan.Must("levenshtein", plan.Must("left", folded, plan.Int(int64(len(wanted))+slips+1)), plan.Text(string(wanted)))
+		return gap, plan.Or(plan.Must(plan.OpLe, gap, plan.Int(slips)), plan.Must("contains", folded, plan.Text(string(wanted))))
+	}
+	pair, err := plan.Call(plan.OpEq, value, constant)
+	if err != nil || !t.Numeric() && !t.Temporal() {
+		return nil, nil
+	}
+	return plan.Must("abs", plan.Must(plan.OpSub, plan.Measure(value), plan.Measure(pair.Args[1]))), plan.Must(plan.OpIsNotNull, value)
+}

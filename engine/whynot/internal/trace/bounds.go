@@ -1,0 +1,170 @@
+package trace
+
+import (
+	"math"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/change"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+)
+
+// Bounds limits the side effects of one setting, without running it.
+type Bounds struct {
+	AddedMin, AddedMax     int64 // AddedMax is math.MaxInt64 where no bound is known
+	RemovedMin, RemovedMax int64
+}
+
+// Bound bounds the side effects of all the settings in one counting pass.
+//
+// If each result row comes from rows of its own, the pass is a trace without a goal, which counts the rows under each
+// combination of marks. Otherwise it only counts the original result.
+func (t *Tracer) Bound(settings []change.Setting) (bounds []Bounds, err error) {
+	defer recoverFailure(&err)
+	bounds = make([]Bounds, len(settings))
+	var marks []*mark
+	var groups [][]any
+	if rowByRow(t.root) {
+		marks, groups = t.count(settings)
+	} else {
+		groups = [][]any{{must(t.session.Count(t.ctx, t.root))}}
+	}
+	for i, s := range settings {
+		b := &bounds[i]
+		wider, exact, known := relaxed(s, marks)
+		var before, after int64
+		for _, group := range groups {
+			n, was, is := group[len(marks)].(int64), admitted(marks, group, nil), known && admitted(marks, group, wider)
+			before, after = before+n*ones(was), after+n*ones(is)
+			b.AddedMax, b.RemovedMax = b.AddedMax+n*ones(is && !was), b.RemovedMax+n*ones(was && !is)
+		}
+		if !exact {
+			b.RemovedMax = before
+		}
+		if monotone(t.root) && !slices.ContainsFunc(s, func(o *change.Option) bool { return !o.Widens || o.Shape == "outer" }) {
+			b.RemovedMax = 0
+		}
+		switch {
+		case !known:
+			b.AddedMax = mostRows(t.root, s)
+		case exact:
+			b.AddedMin = max(0, after-before)
+			fallthrough
+		default:
+			b.RemovedMin = max(0, before-after)
+		}
+	}
+	return bounds, nil
+}
+
+func ones(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// count traces only the options of the settings, and gives each combination of marks with its number of rows.
+func (t *Tracer) count(settings []change.Setting) ([]*mark, [][]any) {
+	t.only = map[*change.Option]bool{}
+	defer func() { t.only = nil }()
+	for _, s := range settings {
+		for _, o := range s {
+			if t.only[o] = o.Shape != "outer"; o.Choice.Condition && o.Kind == change.Adjust {
+				t.only[o.Choice.Dropped()] = true
+			}
+		}
+	}
+	d := demand{need: map[plan.ID]interest{}, counted: true}
+	for _, c := range plan.Visible(t.root.Columns()) {
+		d.want(live, c.Ref())
+	}
+	r := t.trace(t.root, d)
+	keys := make([]*plan.Expr, len(r.marks))
+	for i, m := range r.marks {
+		keys[i] = m.column
+	}
+	grouped, counts := r.group(keys, []*plan.Expr{call(plan.OpCountRows)})
+	items, _ := named("mark", append(mapped(keys, grouped), counts...))
+	return r.marks, t.fetch(must(plan.NewProject(plan.Origin{}, r.plan(), items)))
+}
+
+// relaxed returns a setting that the marks can judge, and that gives at least the rows of s. It reports whether the two
+// give the same rows, and whether there is such a setting at all.
+func relaxed(s change.Setting, marks []*mark) (wider change.Setting, exact, known bool) {
+	exact = true
+	for _, o := range s {
+		listed := func(m *mark) bool { _, ok := m.indexes[change.Setting{o}.Key()]; return ok }
+		if o.Choice.Condition && o.Kind == change.Adjust && !slices.ContainsFunc(marks, listed) {
+			o, exact = o.Choice.Dropped(), false
+		}
+		if !slices.ContainsFunc(marks, listed) || o.Loose && o.Choice.Operator.Kind != "Flatten" {
+			return nil, false, false
+		}
+		wider = append(wider, o)
+	}
+	return wider, exact, true
+}
+
+func admitted(marks []*mark, group []any, s change.Setting) bool {
+	for i, m := range marks {
+		value, marked := group[i].(int64)
+		if r, _ := m.request(s); marked && (m.single && value != r.want || !m.single && value&r.want == 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// rowByRow reports whether no result row depends on how many other rows there are, or on one being absent.
+func rowByRow(root plan.Node) bool {
+	for node := range plan.Nodes(root) {
+		switch n := node.(type) {
+		case *plan.Aggregate, *plan.Distinct, *plan.Limit:
+			return false
+		case *plan.Join:
+			if n.Type != plan.Inner {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// monotone reports whether more rows anywhere in the plan can only add rows to its result.
+func monotone(root plan.Node) bool {
+	for node := range plan.Nodes(root) {
+		switch n := node.(type) {
+		case *plan.Limit:
+			return false
+		case *plan.Aggregate:
+			if len(n.Calls) > 0 {
+				return false
+			}
+		case *plan.Join:
+			if n.Type != plan.Inner && n.Type != plan.Semi {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// mostRows is what the plan's shape says of its size under a setting.
+func mostRows(node plan.Node, s change.Setting) int64 {
+	switch n := node.(type) {
+	case *plan.Aggregate:
+		if len(n.Keys) == 0 {
+			return 1
+		}
+		return mostRows(n.Input, s)
+	case *plan.Limit:
+		if !slices.ContainsFunc(s, func(o *change.Option) bool { return o.Choice.Operator == n.Origin() }) {
+			return n.Count
+		}
+		return mostRows(n.Input, s)
+	case *plan.Project, *plan.Filter, *plan.Flatten, *plan.Sort, *plan.Distinct:
+		return mostRows(node.Inputs()[0], s)
+	default:
+		return math.MaxInt64
+	}
+}

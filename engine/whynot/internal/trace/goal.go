@@ -1,0 +1,133 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+)
+
+// Bounds on one backtraced condition. A larger one is not pushed further, which costs only speed.
+const (
+	maxGoalParts    = 2000
+	maxGoalVariants = 64
+)
+
+// columnSet is a set of columns.
+type columnSet map[plan.ID]bool
+
+func setOf(columns []plan.Column) columnSet {
+	set := columnSet{}
+	for _, c := range columns {
+		set[c.ID] = true
+	}
+	return set
+}
+
+// holds reports whether the expression reads only these columns.
+func (s columnSet) holds(e *plan.Expr) bool {
+	return !slices.ContainsFunc(e.Reads(), func(id plan.ID) bool { return !s[id] })
+}
+
+// backtrace restates a goal over a node's input. Defined gives, for a column that the node makes, every expression that
+// it could hold under some swap; a row stays if it passes under any. A condition on any other column is left behind.
+func backtrace(goal []*plan.Expr, defined map[plan.ID][]*plan.Expr, passed columnSet) []*plan.Expr {
+	var below []*plan.Expr
+	for _, g := range goal {
+		if restated := restate(g, defined, passed); restated != nil {
+			below = append(below, plan.Conjuncts(restated)...)
+		}
+	}
+	return below
+}
+
+func restate(g *plan.Expr, defined map[plan.ID][]*plan.Expr, passed columnSet) *plan.Expr {
+	combinations := []map[plan.ID]*plan.Expr{{}}
+	for _, id := range g.Reads() {
+		variants := defined[id]
+		switch {
+		case variants == nil && passed[id]:
+			continue
+		case variants == nil || len(combinations)*len(variants) > maxGoalVariants:
+			return nil
+		}
+		var extended []map[plan.ID]*plan.Expr
+		for _, c := range combinations {
+			for _, v := range variants {
+				next := map[plan.ID]*plan.Expr{id: v}
+				for other, e := range c {
+					next[other] = e
+				}
+				extended = append(extended, next)
+			}
+		}
+		combinations = extended
+	}
+	var cases []*plan.Expr
+	parts := 0
+	for _, c := range combinations {
+		restated, err := substitute(g, c)
+		if err != nil || restated.Has(func(*plan.Expr) bool { parts++; return parts > maxGoalParts }) {
+			return nil
+		}
+		cases = append(cases, restated)
+	}
+	return plan.Or(cases...)
+}
+
+func substitute(e *plan.Expr, columns map[plan.ID]*plan.Expr) (*plan.Expr, error) {
+	return e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
+		if part.Op == plan.OpColumn {
+			return columns[part.Column], nil
+		}
+		return nil, nil
+	})
+}
+
+// rejectsNull reports whether the goal fails for every row in which all these columns are NULL. It may say no wrongly,
+// which costs only speed.
+func rejectsNull(goal []*plan.Expr, null columnSet) bool {
+	return slices.ContainsFunc(goal, func(g *plan.Expr) bool {
+		switch g.Op {
+		case plan.OpAnd:
+			return rejectsNull(g.Args, null)
+		case plan.OpOr:
+			return !slices.ContainsFunc(g.Args, func(arg *plan.Expr) bool { return !rejectsNull([]*plan.Expr{arg}, null) })
+		case plan.OpIsNotNull:
+			return givesNull(g.Args[0], null)
+		default:
+			return givesNull(g, null)
+		}
+	})
+}
+
+// strict lists operators that give NULL for any NULL argument, and strictInFirst those that do for their first.
+var (
+	strict = []plan.Op{
+		plan.OpEq, plan.OpNe, plan.OpLt, plan.OpLe, plan.OpGt, plan.OpGe, plan.OpLike, plan.OpILike, plan.OpNot,
+		plan.OpAdd, plan.OpSub, plan.OpMul, plan.OpDiv, plan.OpNegate,
+	}
+	strictInFirst = []plan.Op{
+		plan.OpField, plan.OpCast, plan.OpBetween, plan.OpIn, "contains", "length", "list_filter", "lower", "upper",
+		"substring", "strpos", "year", "month", "round",
+	}
+)
+
+func givesNull(e *plan.Expr, null columnSet) bool {
+	switch {
+	case e.Op == plan.OpColumn:
+		return null[e.Column]
+	case slices.Contains(strictInFirst, e.Op):
+		return givesNull(e.Args[0], null)
+	default:
+		return slices.Contains(strict, e.Op) && slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return givesNull(arg, null) })
+	}
+}
+
+// seeksMember reports whether a condition says only that some member of a list column passes a test of its own.
+func seeksMember(g *plan.Expr) bool {
+	if g.Op != plan.OpGe || g.Args[1].Value != int64(1) || g.Args[0].Op != "length" {
+		return false
+	}
+	filter := g.Args[0].Args[0]
+	return filter.Op == "list_filter" && filter.Args[0].Op == plan.OpColumn && len(filter.Args[1].Reads()) == 0
+}

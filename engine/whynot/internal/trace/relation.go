@@ -1,0 +1,179 @@
+package trace
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// relation is a traced node while it is built. Every expression in env, marks and order is one of its columns.
+type relation struct {
+	node    plan.Node
+	pending []plan.Item // columns still to be added to node
+	// env gives the traced column for each column of the original node. Its type is wider where an alternative's is.
+	env   map[plan.ID]*plan.Expr
+	marks []*mark
+	order []plan.SortKey
+}
+
+func newRelation(node plan.Node) *relation {
+	r := &relation{node: node, env: map[plan.ID]*plan.Expr{}}
+	for _, c := range node.Columns() {
+		r.env[c.ID] = c.Ref()
+	}
+	return r
+}
+
+// plan returns the node with all its columns.
+func (r *relation) plan() plan.Node {
+	if len(r.pending) > 0 {
+		r.node = must(plan.NewProject(plan.Origin{}, r.node, append(plan.Keep(r.node.Columns()...), r.pending...)))
+		r.pending = nil
+	}
+	return r.node
+}
+
+// with returns a column that holds the expression.
+func (r *relation) with(name string, e *plan.Expr) *plan.Expr {
+	if e.Op == plan.OpColumn {
+		return e
+	}
+	reads := e.Reads()
+	if slices.ContainsFunc(r.pending, func(item plan.Item) bool { return slices.Contains(reads, item.ID) }) {
+		r.plan()
+	}
+	item := plan.Compute(name, e)
+	r.pending = append(r.pending, item)
+	return item.Ref()
+}
+
+// retype restates an expression of the original plan over the traced columns.
+func (r *relation) retype(e *plan.Expr) *plan.Expr {
+	return must(e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
+		if traced := r.env[part.Column]; traced != nil && part.Op == plan.OpColumn {
+			return traced.At(part.Span), nil
+		}
+		return nil, nil
+	}))
+}
+
+// read is retype for an expression that is evaluated.
+func (r *relation) read(e *plan.Expr) *plan.Expr { return harmless(r.retype(e)) }
+
+// risky lists the functions that fail on some values.
+var risky = []plan.Op{
+	"sqrt", "ln", "log10", "log2", "sin", "cos", "tan", "chr", "strptime", "make_date", "to_timestamp", "regexp_matches",
+	"regexp_full_match", "regexp_extract", "regexp_replace",
+}
+
+// harmless keeps an expression from failing the trace on a row that the query's filters would have dropped first.
+func harmless(e *plan.Expr) *plan.Expr {
+	if plan.IsAggregate(e) {
+		if len(e.Args) == 0 {
+			return e
+		}
+		return must(e.WithArgs(harmless(e.Args[0])))
+	}
+	fails := func(part *plan.Expr) bool {
+		narrowing := part.Op == plan.OpCast && !part.Implicit && part.Type.Kind != types.KindText
+		overflows := part.Op == plan.OpMul && part.Type.Kind == types.KindInt
+		return (narrowing || overflows || slices.Contains(risky, part.Op)) && len(part.Reads()) > 0
+	}
+	if e.Has(fails) {
+		return call("try", e)
+	}
+	return e
+}
+
+func (r *relation) where(condition *plan.Expr) {
+	if !condition.Is(true) {
+		r.node = must(plan.NewFilter(plan.Origin{}, r.plan(), condition))
+	}
+}
+
+// pursue drops the rows that fail a part of the goal whose columns are here.
+func (r *relation) pursue(goal []*plan.Expr) {
+	var conditions []*plan.Expr
+	for _, g := range goal {
+		if !slices.ContainsFunc(g.Reads(), func(id plan.ID) bool { return r.env[id] == nil }) {
+			conditions = append(conditions, r.read(g))
+		}
+	}
+	r.where(plan.And(conditions...))
+}
+
+// explode repeats each row for the members of a list, and returns the member's column.
+func (r *relation) explode(name string, list *plan.Expr, outer bool) *plan.Expr {
+	exploded := must(plan.NewExplode(plan.Origin{}, r.plan(), list, "", name, outer))
+	r.node = exploded
+	return exploded.Member.Ref()
+}
+
+// window adds the calls' columns.
+func (r *relation) window(partition []*plan.Expr, order []plan.SortKey, calls ...*plan.Expr) []*plan.Expr {
+	items, columns := named("window", calls)
+	r.node = must(plan.NewWindow(r.plan(), partition, order, items...))
+	return columns
+}
+
+// group aggregates the rows. It returns the function that gives the new column for a key, and the calls' columns. The
+// relation's env and marks are then stale, until the caller remaps or replaces them.
+func (r *relation) group(keys, calls []*plan.Expr) (func(*plan.Expr) *plan.Expr, []*plan.Expr) {
+	var keyItems []plan.Item
+	grouped := map[string]*plan.Expr{}
+	for _, key := range keys {
+		if grouped[key.Key()] == nil {
+			item := plan.Compute(key.Name, key)
+			keyItems, grouped[key.Key()] = append(keyItems, item), item.Ref()
+		}
+	}
+	callItems, columns := named("total", calls)
+	r.node, r.order = must(plan.NewAggregate(plan.Origin{}, r.plan(), keyItems, callItems)), nil
+	return func(key *plan.Expr) *plan.Expr { return grouped[key.Key()] }, columns
+}
+
+func named(name string, exprs []*plan.Expr) (items []plan.Item, columns []*plan.Expr) {
+	for _, e := range exprs {
+		item := plan.Compute(name, e)
+		items, columns = append(items, item), append(columns, item.Ref())
+	}
+	return items, columns
+}
+
+// keepOnly forgets the columns that nothing above needs.
+func (r *relation) keepOnly(need map[plan.ID]interest) {
+	maps.DeleteFunc(r.env, func(id plan.ID, _ *plan.Expr) bool { return need[id] == 0 })
+}
+
+// remap replaces each column of env and marks, in a fixed order. A mark's reading is dropped where to gives nil.
+func (r *relation) remap(to func(*plan.Expr) *plan.Expr) {
+	for _, id := range slices.Sorted(maps.Keys(r.env)) {
+		r.env[id] = to(r.env[id])
+	}
+	for i, m := range r.marks {
+		r.marks[i] = m.remap(to)
+	}
+}
+
+// columns lists those of env and marks, in the order of remap.
+func (r *relation) columns() []*plan.Expr {
+	var all []*plan.Expr
+	r.remap(func(e *plan.Expr) *plan.Expr {
+		all = append(all, e)
+		return e
+	})
+	return all
+}
+
+// joined returns the join of two relations, with the columns and marks of both.
+func joined(kind plan.JoinType, left, right *relation, conditions []*plan.Expr) *relation {
+	node := must(plan.NewJoin(plan.Origin{}, plan.Join{Type: kind, Left: left.plan(), Right: right.plan(), Conditions: conditions}))
+	r := &relation{node: node, env: maps.Clone(left.env), marks: slices.Clone(left.marks)}
+	if !kind.Filters() {
+		maps.Copy(r.env, right.env)
+		r.marks = append(r.marks, right.marks...)
+	}
+	return r
+}

@@ -1,0 +1,48 @@
+package whynot
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+)
+
+// rank gathers the repairs by their operators, and orders both: fewer operators first, then fewer side effects.
+func (e *explainer) rank(found []candidate) []Explanation {
+	operators := map[plan.Origin]Operator{}
+	for _, op := range plan.NewGraph(e.root).Operators() {
+		operators[op.Origin] = Operator{ID: op.ID, Kind: op.Kind, Text: op.Text, Position: op.Position}
+	}
+	byID := func(a, b Operator) int { return a.ID - b.ID }
+	var explanations []Explanation
+	for _, c := range found {
+		repair := Repair{Query: (*engine.Frame)(c.frame), Verified: !e.quick, Added: c.added, Removed: c.removed, original: e.query}
+		var changed []Operator
+		for _, o := range c.setting {
+			op := operators[o.Choice.Operator]
+			repair.Changes, changed = append(repair.Changes, Change{Operator: op, Before: o.Choice.Before, After: o.After}), append(changed, op)
+		}
+		slices.SortStableFunc(repair.Changes, func(a, b Change) int { return byID(a.Operator, b.Operator) })
+		slices.SortFunc(changed, byID)
+		changed = slices.Compact(changed)
+		i := slices.IndexFunc(explanations, func(x Explanation) bool { return slices.Equal(x.Operators, changed) })
+		if i < 0 {
+			i, explanations = len(explanations), append(explanations, Explanation{Operators: changed})
+		}
+		explanations[i].Repairs = append(explanations[i].Repairs, repair)
+	}
+	for _, x := range explanations {
+		slices.SortStableFunc(x.Repairs, func(a, b Repair) int { return cmp.Compare(a.sideEffects(), b.sideEffects()) })
+	}
+	slices.SortStableFunc(explanations, func(a, b Explanation) int {
+		return cmp.Or(len(a.Operators)-len(b.Operators), cmp.Compare(a.Repairs[0].sideEffects(), b.Repairs[0].sideEffects()))
+	})
+	return explanations
+}
+
+// sideEffects is the upper bound on the rows added and removed.
+func (r Repair) sideEffects() int64 {
+	return r.Added.Max + min(r.Removed.Max, math.MaxInt64-r.Added.Max)
+}

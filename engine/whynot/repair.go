@@ -1,0 +1,46 @@
+package whynot
+
+import (
+	"context"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/effects"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/site"
+)
+
+// AddedRows returns the rows that the repaired query gives and the original does not, with their duplicates.
+func (r Repair) AddedRows() *engine.Frame {
+	return minus(site.Caller(), "AddedRows", (*lazy.Frame)(r.Query), r.original)
+}
+
+// RemovedRows returns the rows that the original query gives and the repaired one does not, with their duplicates.
+func (r Repair) RemovedRows() *engine.Frame {
+	return minus(site.Caller(), "RemovedRows", r.original, (*lazy.Frame)(r.Query))
+}
+
+func minus(at site.Mark, name string, a, b *lazy.Frame) *engine.Frame {
+	return (*engine.Frame)(lazy.New(nil, at, lazy.Call{
+		Name:   name,
+		Inputs: []*lazy.Frame{a, b},
+		Build: func(_ context.Context, step *lazy.Step) (plan.Node, error) {
+			return effects.Minus(step.Origin(name, ""), step.Nodes[0], step.Nodes[1])
+		},
+		Code: func(lazy.Call, []string) string { return "repair." + name + "()" },
+	}))
+}
+
+// Source returns the repaired query as text to copy: the SQL, if the query is one SQL call and only its text changed, and
+// otherwise a Go expression over the session db, in which rows stands for what was given to From.
+func (r Repair) Source() string {
+	if r.Query == nil {
+		return ""
+	}
+	repaired := (*lazy.Frame)(r.Query)
+	if call := repaired.Call(); call.Name == "SQL" && r.original != nil && slices.Equal(call.Inputs, r.original.Call().Inputs) {
+		return call.Inlined().Texts[0]
+	}
+	return repaired.Code()
+}

@@ -1,0 +1,231 @@
+package whynot
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/change"
+	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/effects"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+)
+
+// The budget for checking what the trace proposes.
+const (
+	maxRuns    = 60 // repairs checked in all
+	maxRepairs = 3  // kept for one explanation
+	maxTries   = 6  // failures before a story is given up
+)
+
+// candidate is a setting that has been turned into a query.
+type candidate struct {
+	setting change.Setting
+	*edited
+	added, removed Range
+}
+
+// story is the settings that change the same operators and make the same swaps, the smallest change first.
+type story struct {
+	settings []change.Setting
+	shapes   map[string]bool // of those that worked
+	failures int
+}
+
+func swaps(s change.Setting) change.Setting {
+	return s.Only(func(o *change.Option) bool { return o.Kind == change.Swap })
+}
+
+func dropsAny(s change.Setting) bool {
+	return slices.ContainsFunc(s, func(o *change.Option) bool { return o.Kind == change.Drop })
+}
+
+// operatorsOf lists the operators that a setting changes, once each.
+func operatorsOf(s change.Setting) []plan.Origin {
+	var operators []plan.Origin
+	for _, o := range s {
+		if !slices.Contains(operators, o.Choice.Operator) {
+			operators = append(operators, o.Choice.Operator)
+		}
+	}
+	return operators
+}
+
+func within[T comparable](some, all []T) bool {
+	return !slices.ContainsFunc(some, func(x T) bool { return !slices.Contains(all, x) })
+}
+
+func sameOperators(a, b change.Setting) bool {
+	return within(operatorsOf(a), operatorsOf(b)) && within(operatorsOf(b), operatorsOf(a))
+}
+
+// outdone reports whether a working setting makes another one needless.
+//
+// It does if it changes fewer of the same operators with the same swaps. A further swap tells a different story, even
+// where the answer appears without it, but only if it changes what the answer holds and is no mere guess.
+func outdone(s, working change.Setting) bool {
+	if !within(operatorsOf(working), operatorsOf(s)) || !within(swaps(working), swaps(s)) {
+		return false
+	}
+	further := swaps(s).Only(func(o *change.Option) bool { return !slices.Contains(working, o) })
+	if len(further) == 0 {
+		return !sameOperators(s, working) || len(working) < len(s)
+	}
+	return slices.ContainsFunc(further, func(o *change.Option) bool {
+		return o.Choice.Condition || o.Choice.Operator.Kind == "Join" || o.Weight > 1
+	})
+}
+
+// search traces the query and checks what the trace proposes.
+func (e *explainer) search() ([]candidate, error) {
+	settings, err := e.tracer.Find(e.question.Condition)
+	if err != nil {
+		return nil, err
+	}
+	found, err := e.check(nil, settings)
+	if err != nil {
+		return nil, err
+	}
+	stretched := func(c candidate) bool {
+		return slices.ContainsFunc(c.setting, func(o *change.Option) bool { return o.Choice.Operator.Kind == "Limit" })
+	}
+	if slices.ContainsFunc(found, stretched) {
+		if settings, err = e.tracer.FindRanked(e.question.Condition); err != nil {
+			return nil, err
+		}
+		if found, err = e.check(found, settings); err != nil {
+			return nil, err
+		}
+	}
+	all := slices.Clone(found)
+	found = slices.DeleteFunc(found, func(c candidate) bool { return needless(c.setting, all) })
+	if e.quick && len(found) > 0 {
+		err = e.bound(found)
+	}
+	return found, err
+}
+
+// needless reports whether a setting is outdone, or drops a condition although something gentler works.
+func needless(s change.Setting, found []candidate) bool {
+	return slices.ContainsFunc(found, func(c candidate) bool {
+		gentler := dropsAny(s) && !dropsAny(c.setting) && sameOperators(s, c.setting) && slices.Equal(swaps(s), swaps(c.setting))
+		return gentler || outdone(s, c.setting)
+	})
+}
+
+// check adds to found the settings that work. Each set of operators first gets one repair, the smallest sets first, and
+// only then does any get more.
+func (e *explainer) check(found []candidate, settings []change.Setting) ([]candidate, error) {
+	stories := storiesOf(settings)
+	for wanted := 1; wanted <= maxRepairs; wanted++ {
+		for _, st := range stories {
+			for len(st.settings) > 0 && st.failures < maxTries {
+				s := st.settings[0]
+				repairs := 0
+				for _, c := range found {
+					if sameOperators(s, c.setting) && !needless(c.setting, found) {
+						repairs++
+					}
+				}
+				if repairs >= wanted {
+					break
+				}
+				if st.settings = st.settings[1:]; st.shapes[s.Shape()] || needless(s, found) {
+					continue
+				}
+				if e.runs == maxRuns {
+					if wanted == 1 && len(e.cuts) == 0 {
+						e.cuts = append(e.cuts, fmt.Sprintf("Only the %d likeliest repairs were checked.", maxRuns))
+					}
+					return found, nil
+				}
+				c, works, err := e.try(s)
+				if err != nil {
+					return nil, err
+				}
+				if st.shapes[s.Shape()] = works; !works {
+					st.failures++
+					continue
+				}
+				if !slices.ContainsFunc(found, func(other candidate) bool { return other.setting.Shape() == c.setting.Shape() }) {
+					found = append(found, c)
+				}
+				break
+			}
+		}
+	}
+	return found, nil
+}
+
+// storiesOf groups settings, which come with the smallest changes first.
+func storiesOf(settings []change.Setting) []*story {
+	var stories []*story
+	byKey := map[string]*story{}
+	numbers := map[plan.Origin]int{}
+	for _, s := range settings {
+		var operators []int
+		for _, operator := range operatorsOf(s) {
+			if numbers[operator] == 0 {
+				numbers[operator] = len(numbers) + 1
+			}
+			operators = append(operators, numbers[operator])
+		}
+		slices.Sort(operators)
+		key := fmt.Sprint(operators, swaps(s).Key())
+		if byKey[key] == nil {
+			byKey[key] = &story{shapes: map[string]bool{}}
+			stories = append(stories, byKey[key])
+		}
+		byKey[key].settings = append(byKey[key].settings, s)
+	}
+	slices.SortStableFunc(stories, func(a, b *story) int {
+		return len(operatorsOf(a.settings[0])) - len(operatorsOf(b.settings[0]))
+	})
+	return stories
+}
+
+// try builds a repair and, unless the search is quick, runs it. A repair that fails with an error simply does not work:
+// a looser filter can let a row through that a later cast rejects.
+func (e *explainer) try(s change.Setting) (c candidate, works bool, err error) {
+	c = candidate{setting: s, edited: e.edit(s)}
+	if c.edited == nil {
+		return c, false, e.ctx.Err()
+	}
+	e.runs++
+	if e.tracer.Limited() {
+		if c.setting, works, err = e.tracer.Stretch(s, c.root, c.match); !works || err != nil {
+			return c, false, e.ctx.Err()
+		}
+		c.edited = e.edit(c.setting)
+	}
+	if len(c.setting) == 0 || c.edited == nil || e.quick {
+		return c, len(c.setting) > 0 && c.edited != nil, e.ctx.Err()
+	}
+	original, err := e.query.Plan(e.ctx) // with columns of its own
+	if err != nil {
+		return c, false, err
+	}
+	measured, err := effects.Measure(e.ctx, e.query.Session(), c.root, original, c.match)
+	if err != nil {
+		message, _, _ := strings.Cut(err.Error(), "\n")
+		e.failed = fmt.Sprintf("A repair that changes %s was left out, since %s", c.setting[0].Choice.Before, message)
+	}
+	c.added, c.removed = Range{measured.Added, measured.Added}, Range{measured.Removed, measured.Removed}
+	return c, err == nil && measured.Matches > 0, e.ctx.Err()
+}
+
+// bound gives unverified candidates their side effects. One whose trace is exact adds at least the missing answer.
+func (e *explainer) bound(found []candidate) error {
+	settings := make([]change.Setting, len(found))
+	for i, c := range found {
+		settings[i] = c.setting
+	}
+	rough := e.tracer.Rough
+	bounds, err := e.tracer.Bound(settings)
+	for i, b := range bounds {
+		if !rough && !slices.ContainsFunc(settings[i], func(o *change.Option) bool { return o.Loose }) {
+			b.AddedMin = max(b.AddedMin, 1)
+		}
+		found[i].added, found[i].removed = Range{b.AddedMin, b.AddedMax}, Range{b.RemovedMin, b.RemovedMax}
+	}
+	return err
+}
