@@ -2,11 +2,9 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -32,21 +30,7 @@ func (f *Frame) Schema(ctx context.Context) (Schema, error) {
 	if err != nil {
 		return Schema{}, err
 	}
-	schema := Schema{Columns: describe(columns)}
-	for node := range plan.Nodes(root) {
-		scan, ok := node.(*plan.Scan)
-		if !ok {
-			continue
-		}
-		if file, ok := scan.Source.(*source.File); ok {
-			for _, note := range file.Notes {
-				if note = scan.Origin().Text + ": " + note; !slices.Contains(schema.Notes, note) {
-					schema.Notes = append(schema.Notes, note)
-				}
-			}
-		}
-	}
-	return schema, nil
+	return Schema{Columns: describe(columns), Notes: lazy.FileNotes(root)}, nil
 }
 
 func describe(fields []types.Field) []Field {

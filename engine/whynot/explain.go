@@ -3,11 +3,12 @@
 // Describe the answer with a [Pattern], and [Explain] reports the sets of operators that can be changed so that it
 // appears. Each comes with repairs: changed queries that were run, with the rows that they add and remove.
 //
-// Read explain.go first, then search.go. The tracing is in internal/trace.
+// Read explain.go first, then search.go and verify.go. The tracing is in internal/trace.
 package whynot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,7 +43,8 @@ func Alternatives(paths ...string) Option {
 // occur in the data.
 func Discover() Option { return Option{func(s *settings) { s.discover = true }} }
 
-// Quick runs no repair. Its repairs are not verified, and their side effects are bounds.
+// Quick takes the repairs from the trace without running them in full. They are not verified, and their side effects
+// are bounds.
 func Quick() Option { return Option{func(s *settings) { s.quick = true }} }
 
 // Explain finds out why no row of q matches the pattern.
@@ -78,6 +80,7 @@ type explainer struct {
 	tracer   *trace.Tracer
 	fitted   map[string]bool
 	cuts     []string
+	notes    []string
 	failed   string // why the last repair that gave an error did so
 	runs     int
 }
@@ -92,8 +95,12 @@ func (e *explainer) prepare() (err error) {
 	e.finder = attribute.NewFinder(e.root)
 	e.finder.Discover = e.discover
 	for _, group := range e.groups {
-		if err := e.finder.Give(group); err != nil {
-			return fmt.Errorf("whynot.Alternatives(%s): %w", strings.Join(lazy.GoStrings(group), ", "), err)
+		call := "whynot.Alternatives(" + strings.Join(lazy.GoStrings(group), ", ") + ")"
+		// One list of groups often serves several queries, so a group that is about other tables is no error.
+		if err := e.finder.Give(group); errors.Is(err, attribute.ErrUnknown) {
+			e.notes = append(e.notes, fmt.Sprintf("%s was not used: %s.", call, err))
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", call, err)
 		}
 	}
 	e.tracer = trace.New(e.ctx, e.query.Session(), e.root, e.finder)
@@ -108,11 +115,7 @@ func (e *explainer) prepare() (err error) {
 
 func (e *explainer) answer(report *Report) error {
 	// The plain query comes first. It is cheap, as the pattern prunes it, and it fails if the query itself does.
-	matching, err := plan.NewFilter(plan.Origin{}, e.root, e.question.Condition)
-	if err != nil {
-		return err
-	}
-	matches, err := e.query.Session().Count(e.ctx, matching)
+	matches, err := e.count(e.root, e.question.Condition)
 	if err != nil {
 		return err
 	}
@@ -138,7 +141,7 @@ func (e *explainer) answer(report *Report) error {
 			return err
 		}
 	}
-	report.Notes = slices.Concat(report.Notes, e.tracer.Gaps, cuts)
+	report.Notes = slices.Concat(report.Notes, e.notes, lazy.FileNotes(e.root), e.tracer.Gaps, cuts)
 	if e.failed != "" {
 		report.Notes = append(report.Notes, e.failed)
 	}

@@ -3,10 +3,8 @@ package whynot
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/change"
-	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/effects"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
@@ -61,7 +59,8 @@ func sameOperators(a, b change.Setting) bool {
 // outdone reports whether a working setting makes another one needless.
 //
 // It does if it changes fewer of the same operators with the same swaps. A further swap tells a different story, even
-// where the answer appears without it, but only if it changes what the answer holds and is no mere guess.
+// where the answer appears without it, but only if it changes what the answer holds, and either the user suggested it
+// or it is the only swap and the data speaks for it.
 func outdone(s, working change.Setting) bool {
 	if !within(operatorsOf(working), operatorsOf(s)) || !within(swaps(working), swaps(s)) {
 		return false
@@ -71,7 +70,7 @@ func outdone(s, working change.Setting) bool {
 		return !sameOperators(s, working) || len(working) < len(s)
 	}
 	return slices.ContainsFunc(further, func(o *change.Option) bool {
-		return o.Choice.Condition || o.Choice.Operator.Kind == "Join" || o.Weight > 1
+		return o.Choice.Condition || o.Choice.Operator.Kind == "Join" || o.Weight > 1 || o.Discovered && len(swaps(working)) > 0
 	})
 }
 
@@ -181,51 +180,4 @@ func storiesOf(settings []change.Setting) []*story {
 		return len(operatorsOf(a.settings[0])) - len(operatorsOf(b.settings[0]))
 	})
 	return stories
-}
-
-// try builds a repair and, unless the search is quick, runs it. A repair that fails with an error simply does not work:
-// a looser filter can let a row through that a later cast rejects.
-func (e *explainer) try(s change.Setting) (c candidate, works bool, err error) {
-	c = candidate{setting: s, edited: e.edit(s)}
-	if c.edited == nil {
-		return c, false, e.ctx.Err()
-	}
-	e.runs++
-	if e.tracer.Limited() {
-		if c.setting, works, err = e.tracer.Stretch(s, c.root, c.match); !works || err != nil {
-			return c, false, e.ctx.Err()
-		}
-		c.edited = e.edit(c.setting)
-	}
-	if len(c.setting) == 0 || c.edited == nil || e.quick {
-		return c, len(c.setting) > 0 && c.edited != nil, e.ctx.Err()
-	}
-	original, err := e.query.Plan(e.ctx) // with columns of its own
-	if err != nil {
-		return c, false, err
-	}
-	measured, err := effects.Measure(e.ctx, e.query.Session(), c.root, original, c.match)
-	if err != nil {
-		message, _, _ := strings.Cut(err.Error(), "\n")
-		e.failed = fmt.Sprintf("A repair that changes %s was left out, since %s", c.setting[0].Choice.Before, message)
-	}
-	c.added, c.removed = Range{measured.Added, measured.Added}, Range{measured.Removed, measured.Removed}
-	return c, err == nil && measured.Matches > 0, e.ctx.Err()
-}
-
-// bound gives unverified candidates their side effects. One whose trace is exact adds at least the missing answer.
-func (e *explainer) bound(found []candidate) error {
-	settings := make([]change.Setting, len(found))
-	for i, c := range found {
-		settings[i] = c.setting
-	}
-	rough := e.tracer.Rough
-	bounds, err := e.tracer.Bound(settings)
-	for i, b := range bounds {
-		if !rough && !slices.ContainsFunc(settings[i], func(o *change.Option) bool { return o.Loose }) {
-			b.AddedMin = max(b.AddedMin, 1)
-		}
-		found[i].added, found[i].removed = Range{b.AddedMin, b.AddedMax}, Range{b.RemovedMin, b.RemovedMax}
-	}
-	return err
 }

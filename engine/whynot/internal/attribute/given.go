@@ -1,6 +1,7 @@
 package attribute
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,20 +12,33 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/syntax"
 )
 
+// ErrUnknown is the error for a group of which no input has any attribute.
+var ErrUnknown = errors.New("the query's inputs have none of these attributes")
+
 // Give adds a group of attributes that may stand for each other.
 func (f *Finder) Give(names []string) error {
 	if len(names) < 2 {
-		return fmt.Errorf("a group needs at least two attributes")
+		return errors.New("a group needs at least two attributes")
 	}
 	group := map[key]bool{}
+	var unknown error
 	for _, name := range names {
-		attributes, err := f.resolve(name)
+		attributes, known, err := f.resolve(name)
 		if err != nil {
 			return err
+		}
+		if len(attributes) == 0 && unknown == nil {
+			unknown = fmt.Errorf("no input has the attribute %q%s", name, nearest.Hint(name, known))
 		}
 		for _, a := range attributes {
 			group[a.key()] = true
 		}
+	}
+	if len(group) == 0 {
+		return ErrUnknown
+	}
+	if unknown != nil {
+		return unknown
 	}
 	f.groups = append(f.groups, group)
 	return nil
@@ -35,8 +49,8 @@ func (f *Finder) given(a, b Attribute) bool {
 }
 
 // resolve finds an attribute by its path, by its path with a table in front, or by an unambiguous end of its path. A
-// whole path that several inputs have means it in each.
-func (f *Finder) resolve(name string) ([]Attribute, error) {
+// whole path that several inputs have means it in each. It also returns all the paths that there are.
+func (f *Finder) resolve(name string) (found []Attribute, known []string, err error) {
 	wanted := name
 	if text, err := syntax.Scan(name, 0); err == nil {
 		if steps, ok := text.Path(); ok {
@@ -45,7 +59,6 @@ func (f *Finder) resolve(name string) ([]Attribute, error) {
 	}
 	wanted = strings.ToLower(wanted)
 	var whole, ends []Attribute
-	var known []string
 	tables := f.tables()
 	for _, scan := range f.scans {
 		for _, a := range attributesOf(scan) {
@@ -63,18 +76,15 @@ func (f *Finder) resolve(name string) ([]Attribute, error) {
 			}
 		}
 	}
-	switch {
-	case len(whole) > 0:
-		return whole, nil
-	case len(ends) == 0:
-		return nil, fmt.Errorf("no input has the attribute %q%s", name, nearest.Hint(name, known))
+	if len(whole) > 0 {
+		return whole, known, nil
 	}
 	for _, other := range ends {
 		if other.String() != ends[0].String() {
-			return nil, fmt.Errorf("%q is ambiguous; write %s or %s", name, ends[0], other)
+			return nil, nil, fmt.Errorf("%q is ambiguous; write %s or %s", name, ends[0], other)
 		}
 	}
-	return ends, nil
+	return ends, known, nil
 }
 
 // tables gives, in lower case, the names under which the query knows each source.

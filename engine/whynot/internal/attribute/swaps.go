@@ -130,7 +130,14 @@ func paths(e *plan.Expr) []*plan.Expr {
 type alternative struct {
 	path   *plan.Expr
 	weight int
-	score  float64
+	score  float64 // 0 for a given one
+}
+
+func (a alternative) unlikeness() float64 {
+	if a.score == 0 {
+		return 0
+	}
+	return 1 / a.score
 }
 
 // alternatives lists what could stand for a path, the likeliest first. A given group also applies to the start of the
@@ -156,7 +163,9 @@ func (f *Finder) alternatives(use Use, path *plan.Expr) []alternative {
 		}
 		rest = append([]string{start.Name}, rest...)
 	}
-	slices.SortStableFunc(found, func(a, b alternative) int { return cmp.Or(a.weight-b.weight, cmp.Compare(b.score, a.score)) })
+	slices.SortStableFunc(found, func(a, b alternative) int {
+		return cmp.Or(a.weight-b.weight, cmp.Compare(a.unlikeness(), b.unlikeness()))
+	})
 	seen := map[string]bool{path.Key(): true}
 	return slices.DeleteFunc(found, func(alt alternative) bool {
 		repeated := seen[alt.path.Key()]
@@ -174,7 +183,6 @@ func (f *Finder) judge(use Use, a Attribute, h held, rest []string) (alternative
 		}
 	}
 	if f.given(a, h.attribute) {
-		alt.score = 1000
 		return alt, true
 	}
 	if !f.Discover || len(rest) > 0 {
@@ -226,7 +234,7 @@ func (f *Finder) inside(path *plan.Expr) []held {
 // swap replaces the paths at some places, in the expression and in the text.
 func (use Use) swap(places []*plan.Expr, to alternative) (Swap, bool) {
 	swap := Swap{From: places[0], To: to.path}
-	swap.Option = change.Option{Kind: change.Swap, Weight: to.weight, Distance: -to.score}
+	swap.Option = change.Option{Kind: change.Swap, Weight: to.weight, Discovered: to.score > 0, Distance: to.unlikeness()}
 	chosen := func(e *plan.Expr) bool {
 		_, _, isPath := e.Path()
 		return isPath && slices.ContainsFunc(places, func(p *plan.Expr) bool { return p.Span == e.Span })

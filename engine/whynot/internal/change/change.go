@@ -110,6 +110,8 @@ type Option struct {
 	Widens bool
 	// Weight is what a swap takes from MaxWeight. It is 1 unless the swap is a guess.
 	Weight int
+	// Discovered is set for a swap that the user did not suggest.
+	Discovered bool
 	// Loose is set if a trace follows the edit only roughly, so that only a run can show that it works.
 	Loose bool
 	// Tuning is the condition that an option with other constants stands for.

@@ -125,10 +125,10 @@ func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls [
 			g.tunable = append(g.tunable, m)
 		}
 	}
-	s := t.survey(operator, r, r.marks, g.estimates(merge != nil)...)
+	s := t.survey(r, r.marks, g.estimates(merge != nil)...)
 	g.apart = merge != nil && len(g.tunable) > 0 && s.estimates[0] > fewCells
 	if g.apart && len(g.conditions()) > 1 {
-		remark(&t.Cuts, "Below %s, a changed constant was not tried together with a change of another condition.", name(operator))
+		remark(&t.Cuts, "Below %s, a changed constant was not tried together with a change of another condition.", t.name(operator))
 	}
 	settings := t.combine(operator, r.marks, s, most, func(setting change.Setting) int64 {
 		if !g.apart {

@@ -69,9 +69,7 @@ func (t *Tracer) count(settings []change.Setting) ([]*mark, [][]any) {
 	defer func() { t.only = nil }()
 	for _, s := range settings {
 		for _, o := range s {
-			if t.only[o] = o.Shape != "outer"; o.Choice.Condition && o.Kind == change.Adjust {
-				t.only[o.Choice.Dropped()] = true
-			}
+			t.only[o] = o.Shape != "outer"
 		}
 	}
 	d := demand{need: map[plan.ID]interest{}, counted: true}
@@ -97,7 +95,7 @@ func relaxed(s change.Setting, marks []*mark) (wider change.Setting, exact, know
 		if o.Choice.Condition && o.Kind == change.Adjust && !slices.ContainsFunc(marks, listed) {
 			o, exact = o.Choice.Dropped(), false
 		}
-		if !slices.ContainsFunc(marks, listed) || o.Loose && o.Choice.Operator.Kind != "Flatten" {
+		if !slices.ContainsFunc(marks, listed) || o.Loose {
 			return nil, false, false
 		}
 		wider = append(wider, o)

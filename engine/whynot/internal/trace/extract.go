@@ -30,7 +30,14 @@ func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
 	}
 	r := t.trace(t.root, d)
 	r.pursue(d.goal)
-	rows := t.fetch(summarize(r))
+	summary := summarize(r)
+	for node := range plan.Nodes(summary) {
+		// Where the trace passes over an error, a repair would meet it.
+		t.Rough = t.Rough || slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
+			return e.Has(func(part *plan.Expr) bool { return part.Op == "try" })
+		})
+	}
+	rows := t.fetch(summary)
 	if len(rows) > maxGroups {
 		remark(&t.Cuts, "Only the %d simplest combinations of changes were read from the trace.", maxGroups)
 	}

@@ -14,7 +14,7 @@ import (
 type condition struct {
 	*value
 	conjuncts []*plan.Expr
-	choice    *change.Choice // nil if the user did not write it
+	choice    *change.Choice // nil if it stays as it is
 	count     bool           // it is the count of a Limit
 }
 
@@ -27,7 +27,10 @@ func (t *Tracer) condition(operator plan.Origin, conjuncts []*plan.Expr, scope [
 	if operator.Kind != "Where" && operator.Kind != "Join" || slices.ContainsFunc(spans, func(s plan.Span) bool { return !s.Known() }) {
 		return c
 	}
-	c.choice = t.choices.At(operator, "condition", spans...)
+	if c.choice = t.choices.At(operator, "condition", spans...); t.only != nil && !t.changes(c.choice) {
+		c.choice = nil
+		return c
+	}
 	use := attribute.Use{Operator: operator, Expr: c.expr, Role: attribute.Tested, From: scope, Scope: scope}
 	c.value = t.value(use, func() *change.Choice { return c.choice }, func(swap *attribute.Swap) bool {
 		// Comparing an attribute with itself is a way to drop the condition, not another story about it.
@@ -68,13 +71,7 @@ func (t *Tracer) guard(r *relation, c condition) {
 		}
 	}
 	if !g.Count {
-		if options = append(options, c.choice.Dropped()); t.only != nil && !t.only[c.choice.Dropped()] {
-			if len(tests) == 1 {
-				r.where(tests[0])
-				return
-			}
-			r.where(plan.Or(tests...))
-		}
+		options = append(options, c.choice.Dropped())
 	}
 	m := newMark(r.with("passes", bits(append(tests, plan.Bool(true)))), each(options), false)
 	m.guard, m.choices[c.choice] = g, true

@@ -79,7 +79,7 @@ func (t *Tracer) takeApart(n *plan.Join, d demand) *joining {
 			continue
 		}
 		j.others = append(j.others, condition{value: &value{expr: e}})
-		remark(&t.Gaps, "The condition of %s has no equality, so no change of it was tried: that would take a cross product.", name(n.Origin()))
+		remark(&t.Gaps, "The condition of %s has no equality, so no change of it was tried: that would take a cross product.", t.name(n.Origin()))
 	}
 	possible := [2]bool{left: n.Type.Filters() || !rejectsNull(d.goal, j.columns[right]), right: !rejectsNull(d.goal, j.nullOnLeft())}
 	for _, kind := range outerKinds[n.Type] {

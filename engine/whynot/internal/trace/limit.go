@@ -32,7 +32,7 @@ func (t *Tracer) limit(n *plan.Limit, d demand) *relation {
 	r := t.trace(n.Input, below)
 	var partition []*plan.Expr
 	if len(r.marks) > 0 {
-		s := t.survey(n.Origin(), r, r.marks, call(plan.OpCountRows))
+		s := t.survey(r, r.marks, call(plan.OpCountRows))
 		cost := sortCost * share(r.marks, s.estimates[0])
 		settle(r, t.combine(n.Origin(), r.marks, s, maxSettings, func(change.Setting) int64 { return cost }), false, nil, nil)
 		partition = []*plan.Expr{r.marks[0].column}

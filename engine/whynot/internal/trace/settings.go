@@ -27,7 +27,7 @@ type survey struct {
 }
 
 // survey reads the values that the marks' constants are compared with, and so finds the other constants to try.
-func (t *Tracer) survey(operator plan.Origin, r *relation, marks []*mark, estimates ...*plan.Expr) survey {
+func (t *Tracer) survey(r *relation, marks []*mark, estimates ...*plan.Expr) survey {
 	s := survey{tuned: map[*change.Choice][]*change.Option{}}
 	var tunable []*mark
 	calls := slices.Clone(estimates)
@@ -59,7 +59,7 @@ func (t *Tracer) survey(operator plan.Origin, r *relation, marks []*mark, estima
 		values, _ := found["0"].([]any)
 		options, all := m.tunable().Tune(change.Survey{Values: values, Min: found["1"], Max: found["2"]})
 		if s.tuned[m.guard.Choice] = append(s.tuned[m.guard.Choice], options...); !all {
-			remark(&t.Cuts, "For %s, only nearby and round constants were tried in %s.", name(operator), m.guard.Choice.Before)
+			remark(&t.Cuts, "Only nearby and round constants were tried in %s.", t.name(m.guard.Choice.Operator))
 		}
 	}
 	return s
@@ -87,7 +87,7 @@ func (t *Tracer) combine(operator plan.Origin, marks []*mark, s survey, most int
 	for _, round := range order {
 		check(t.ctx.Err())
 		if !c.extend(nil, 0, round[0], round[1]) {
-			remark(&t.Cuts, "Only the likeliest %d combinations of changes were tried below %s.", len(c.settings), name(operator))
+			remark(&t.Cuts, "Only the likeliest %d combinations of changes were tried below %s.", len(c.settings), t.name(operator))
 			break
 		}
 	}
@@ -138,7 +138,7 @@ func (c *combiner) add(s change.Setting) bool {
 
 // fewSettings lists as many settings as one set of bits holds.
 func (t *Tracer) fewSettings(operator plan.Origin, r *relation, marks []*mark) []change.Setting {
-	return t.combine(operator, marks, t.survey(operator, r, marks), maxBits, func(change.Setting) int64 { return 0 })
+	return t.combine(operator, marks, t.survey(r, marks), maxBits, func(change.Setting) int64 { return 0 })
 }
 
 // share is the number of rows, out of so many, that one setting meets. A mark with one setting for each row is joined

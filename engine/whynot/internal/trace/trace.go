@@ -130,6 +130,16 @@ func (t *Tracer) offer(choice *change.Choice, o change.Option) *change.Option {
 	return option
 }
 
+// changes reports whether a restricted trace has any option for a choice.
+func (t *Tracer) changes(choice *change.Choice) bool {
+	for o, traced := range t.only {
+		if traced && o.Choice == choice {
+			return true
+		}
+	}
+	return false
+}
+
 func remark(notes *[]string, format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(*notes, note) {
 		*notes = append(*notes, note)
@@ -137,11 +147,13 @@ func remark(notes *[]string, format string, args ...any) {
 }
 
 // name names an operator in a note.
-func name(operator plan.Origin) string {
-	if !operator.Known() {
-		return "a subquery"
+func (t *Tracer) name(operator plan.Origin) string {
+	for _, op := range plan.NewGraph(t.root).Operators() {
+		if op.Origin == operator {
+			return fmt.Sprintf("operator %d (%s)", op.ID, op.Name())
+		}
 	}
-	return fmt.Sprintf("%s %.60s", operator.Name(), operator.Text)
+	return "a subquery"
 }
 
 // fetch runs a plan that gives few rows.

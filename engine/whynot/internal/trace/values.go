@@ -38,11 +38,11 @@ func (t *Tracer) value(use attribute.Use, choice func() *change.Choice, adjust f
 			return false
 		}
 		if len(options) == maxSwaps {
-			remark(&t.Cuts, "Only %d swaps were tried in %s.", maxSwaps, name(use.Operator))
+			remark(&t.Cuts, "Only %d swaps were tried in %s.", maxSwaps, t.name(use.Operator))
 			return false
 		}
 		// The edited text is resolved again, and there the columns around these operators come and go by name.
-		swap.Option.Loose = swap.Option.Loose || slices.Contains([]string{"Flatten", "Rename", "Pack", "Nest"}, use.Operator.Kind)
+		swap.Option.Loose = swap.Option.Loose || slices.Contains([]string{"Rename", "Pack", "Nest"}, use.Operator.Kind)
 		option := t.offer(choice(), swap.Option)
 		if option != nil {
 			options[swap.Expr] = option
