@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/cockroachdb/datadriven"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
@@ -27,10 +28,32 @@ func TestGolden(t *testing.T) {
 				require.Error(t, err, text)
 				_, message, _ := strings.Cut(err.Error(), ": ") // this file's line
 				fmt.Fprintf(&out, "%s\n  %s\n", text, message)
+				if _, placed, ok := strings.Cut(message, " of its text "); ok && !strings.Contains(message, "at 1:1 ") && !strings.Contains(message, "syntax") {
+					_, err = p.db.SQL(inUnion(text), p.tables).Collect(t.Context())
+					assert.ErrorContains(t, err, placed, text)
+				}
 			}
 			return out.String()
 		})
 	})
+}
+
+// inUnion puts a statement where DuckDB serialises a copy of its tree, which lacks some offsets.
+func inUnion(text string) string {
+	text = "(" + strings.TrimSuffix(text, ";") + "\n)"
+	return text + " UNION ALL " + text
+}
+
+func TestSpansAreTheSameWithinAUnion(t *testing.T) {
+	p := small(t)
+	for _, text := range statements(t) {
+		if strings.Contains(text, "UNION ALL") {
+			continue // the parser regroups a chain of them
+		}
+		alone := describe(t, (*lazy.Frame)(p.db.SQL(" "+text, p.tables)))
+		within := describe(t, (*lazy.Frame)(p.db.SQL(inUnion(text), p.tables)))
+		assert.Equal(t, alone, within[:min(len(alone), len(within))], text)
+	}
 }
 
 func describe(t *testing.T, q *lazy.Frame) string {

@@ -122,17 +122,9 @@ func (f *from) using(t *syntax.Table) int {
 		switch at = next; {
 		case f.text.Key(at) != "JOIN":
 			open--
-		case !slices.Contains([]string{"CROSS", "NATURAL"}, f.text.Key(f.startOfJoin(at))):
+		case !slices.Contains([]string{"CROSS", "NATURAL"}, f.text.Key(f.text.StartOfJoin(at))):
 			open++
 		}
-	}
-	return at
-}
-
-// startOfJoin returns the first of the keywords that end in the JOIN at a token.
-func (f *from) startOfJoin(at int) int {
-	for slices.Contains([]string{"CROSS", "NATURAL", "INNER", "OUTER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"}, f.text.Key(at-1)) {
-		at--
 	}
 	return at
 }

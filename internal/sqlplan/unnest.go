@@ -122,7 +122,7 @@ func (f *from) explodeOrigin(t, join *syntax.Table, outer bool) plan.Origin {
 	case ",":
 		first--
 	case "JOIN":
-		first = f.startOfJoin(first - 1)
+		first = f.text.StartOfJoin(first - 1)
 	}
 	if join != nil && join.Condition != nil && f.isTrue(join.Condition) && f.text.First(join.Condition.Span) == last+2 {
 		last += 2

@@ -68,3 +68,11 @@ func (t *Text) Call(e *Expr) plan.Span {
 	}
 	return t.Between(at, last)
 }
+
+// StartOfJoin returns the first of the keywords that end in the JOIN at a token.
+func (t *Text) StartOfJoin(at int) int {
+	for t.keyIn(at-1, "CROSS", "NATURAL", "ASOF", "POSITIONAL", "INNER", "OUTER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI") {
+		at--
+	}
+	return at
+}

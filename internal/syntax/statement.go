@@ -65,6 +65,7 @@ type Table struct {
 	Ordinality string `json:"with_ordinality"`
 
 	Values [][]*Expr // EXPRESSION_LIST
+	Source *Table    // PIVOT
 
 	// At is the index of the name's token or of a join's first keyword, set by Statement. For a comma join or a subquery
 	// it is that of a token within.
@@ -172,7 +173,16 @@ func (t *Text) placeTable(table *Table, near, depth int) error {
 				return err
 			}
 		}
-		table.At = table.Right.At
+		// The parser's own offset for a join is lost within a set operation.
+		if table.At = table.Right.At; t.Key(t.lead(table.Right)) == "JOIN" {
+			table.At = t.StartOfJoin(t.lead(table.Right))
+		}
+		return nil
+	}
+	if table.Source != nil {
+		err := t.placeTable(table.Source, near, depth)
+		table.At = table.Source.At
+		return err
 	}
 	if table.Subquery != nil {
 		err := t.placeQuery(table.Subquery.Node, near, depth)
@@ -183,4 +193,22 @@ func (t *Text) placeTable(table *Table, near, depth int) error {
 		table.At = at
 	}
 	return nil
+}
+
+// lead returns the FROM, the JOIN or the comma that comes before a table.
+func (t *Text) lead(table *Table) int {
+	at := table.At
+	switch {
+	case table.Left != nil:
+		return t.lead(table.Left)
+	case table.Subquery != nil:
+		// The parser makes a subquery of a join in brackets that has an alias.
+		if from := table.Subquery.Node.From; from != nil && from.Left != nil {
+			if lead := t.lead(from); t.Key(lead) != "FROM" {
+				return lead
+			}
+		}
+		at = max(0, t.Tokens[at].Inside)
+	}
+	return t.Back(at, "FROM", "JOIN", ",")
 }

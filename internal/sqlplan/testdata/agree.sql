@@ -54,6 +54,9 @@ SELECT * FROM t NATURAL FULL JOIN u
 SELECT * FROM t LEFT JOIN (u JOIN v USING (c)) USING (a)
 SELECT * FROM t LEFT JOIN u JOIN v USING (c) USING (a)
 SELECT d FROM (u JOIN v USING (c)) j
+SELECT b, d FROM t LEFT JOIN (u JOIN v USING (c)) j ON b = c
+SELECT b FROM t SEMI JOIN (FROM u JOIN v ON u.c = v.c SELECT a, d) w USING (a) UNION ALL SELECT 1
+SELECT b, d FROM t LEFT JOIN (FROM u JOIN v USING (c)) w USING (a)
 SELECT t.a, d FROM t LEFT JOIN (u CROSS JOIN v) ON t.a = u.a AND u.c = v.c
 SELECT t.a, u.c, d FROM t, u RIGHT JOIN v ON u.c = v.c
 SELECT t.a, u.c, d FROM t CROSS JOIN u RIGHT JOIN v ON u.c = v.c
