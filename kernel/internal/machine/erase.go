@@ -260,8 +260,8 @@ func (e *eraser) standIn(t types.Type, owner *types.Struct) reflect.Type {
 // a recursive type. It relies on how the runtime lays out a struct type, and looks for what it expects before it writes.
 func setFieldType(owner reflect.Type, index int, to reflect.Type) {
 	type field struct {
-		name, typ unsafe.Pointer
-		offset    uintptr
+		_, typ unsafe.Pointer // the name, and the type
+		_      uintptr        // the offset
 	}
 	type tail struct {
 		_      unsafe.Pointer // the package path
