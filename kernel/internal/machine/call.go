@@ -20,6 +20,8 @@ const (
 type Function struct {
 	Machine *Machine
 	Body    reflect.Value
+	// Recovers says that the body calls RecoverInCallee.
+	Recovers bool
 }
 
 // Frame is one call of a Function.
@@ -27,9 +29,10 @@ type Frame struct {
 	At       int  // the token.Pos that the call has reached
 	Returned bool // set last by the body, since the interpreter ends a function silently at an operation that it lacks
 
-	epoch    *epoch
-	deferred []func()
-	panic    *Panic
+	epoch      *epoch
+	deferredBy *Frame
+	deferred   []func()
+	panic      *Panic
 }
 
 // Closure sets *dst to a function value that runs fn with the given pointers to captured variables.
@@ -40,12 +43,18 @@ func Closure(fn *Function, dst any, captured ...any) {
 	}
 	slot := reflect.ValueOf(dst).Elem()
 	t := slot.Type()
-	slot.Set(reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value { return fn.call(t, bound, args) }))
+	variant := func(deferredBy *Frame) reflect.Value {
+		return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value { return fn.call(t, deferredBy, bound, args) })
+	}
+	slot.Set(variant(nil))
+	if fn.Recovers {
+		recoverers.Store(identity(slot), variant)
+	}
 }
 
-func (fn *Function) call(t reflect.Type, captured, args []reflect.Value) []reflect.Value {
+func (fn *Function) call(t reflect.Type, deferredBy *Frame, captured, args []reflect.Value) []reflect.Value {
 	m := fn.Machine
-	f := &Frame{epoch: m.epoch.Load()}
+	f := &Frame{epoch: m.epoch.Load(), deferredBy: deferredBy}
 	results := make([]reflect.Value, t.NumOut())
 	in := make([]reflect.Value, 0, 1+len(captured)+len(args)+len(results))
 	in = append(append(append(in, reflect.ValueOf(f)), captured...), args...)
@@ -112,13 +121,3 @@ func Defer(f *Frame, call func()) { f.deferred = append(f.deferred, call) }
 
 // Go is the go statement. The call is a cell's function, which guards itself.
 func Go(call func()) { go call() }
-
-// Recover is the built-in recover, in a function that f has deferred.
-func Recover(f *Frame) any {
-	p := f.panic
-	if p == nil || p.Kind != Panicked {
-		return nil
-	}
-	f.panic = nil
-	return p.Value
-}

@@ -129,9 +129,16 @@ func curry(f, first reflect.Value) reflect.Value {
 	for i := range t.NumOut() {
 		out = append(out, t.Out(i))
 	}
-	return reflect.MakeFunc(reflect.FuncOf(in, out, t.IsVariadic()), func(args []reflect.Value) []reflect.Value {
-		return forward(f, append([]reflect.Value{kept}, args...))
-	})
+	around := func(f reflect.Value) reflect.Value {
+		return reflect.MakeFunc(reflect.FuncOf(in, out, t.IsVariadic()), func(args []reflect.Value) []reflect.Value {
+			return forward(f, append([]reflect.Value{kept}, args...))
+		})
+	}
+	curried := around(f)
+	if variant, ok := variants(f); ok {
+		recoverers.Store(identity(curried), func(deferredBy *Frame) reflect.Value { return around(variant(deferredBy)) })
+	}
+	return curried
 }
 
 // forward calls f with the arguments that reflect.MakeFunc received.

@@ -55,7 +55,8 @@ type activity struct {
 	results    []*variable
 	exit       *label
 	frame      *variable
-	deferredBy *variable // the frame that deferred this function, or nil
+	deferredBy *variable // the frame that deferred this function, if it is a literal
+	recovers   bool      // it calls recover, and is not such a literal
 }
 
 func (u *unit) newFunction(info *types.Info, subst *substitution) *function {
@@ -78,6 +79,7 @@ func (g *function) finish(pos token.Pos) *machine.Function {
 		head += fmt.Sprintf(", c%d %s", i, g.spell(types.NewPointer(v.typ)))
 	}
 	body := Body{Name: g.name("F"), Pos: pos, Function: &machine.Function{Machine: g.machine}}
+	body.Function.Recovers = g.source.recovers && g.source.frame.owner == g
 	body.Source = fmt.Sprintf("func %s(%s%s) {\n%s%s}\n", body.Name, head, &g.params, &g.temps, &g.body)
 	g.code.Bodies = append(g.code.Bodies, body)
 	return body.Function

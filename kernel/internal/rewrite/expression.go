@@ -55,11 +55,14 @@ func (g *function) expr(e ast.Expr) value {
 	case *ast.TypeAssertExpr:
 		return g.assertion(e)
 	case *ast.CallExpr:
+		if c := g.info.Types[e.Args[0]].Value; c != nil && isBasic(g.typeOf(e), types.IsFloat|types.IsComplex) {
+			return g.constant(c, g.typeOf(e)) // to a type parameter, or the checker would have folded it
+		}
 		return g.convert(g.expr(e.Args[0]), g.typeOf(e))
 	case *ast.UnaryExpr:
 		return g.unary(e)
 	case *ast.BinaryExpr:
-		return g.convert(g.binary(e.Op, g.expr(e.X), g.expr(e.Y)), g.typeOf(e))
+		return g.convert(g.binary(e.Op, g.expr(e.X), g.rightOperand(e.Op, e.Y)), g.typeOf(e))
 	}
 	return g.locate(e, false)
 }
@@ -217,6 +220,14 @@ func (g *function) fresh(v value) value {
 	place := g.use(g.declare(v.typ))
 	g.emit("%s = %s", place, v)
 	return place
+}
+
+// rightOperand allows for a constant shift count, which has no type and need not fit an int.
+func (g *function) rightOperand(op token.Token, e ast.Expr) value {
+	if c := g.info.Types[e].Value; c != nil && (op == token.SHL || op == token.SHR) {
+		return g.constant(c, types.Typ[types.Uint64])
+	}
+	return g.expr(e)
 }
 
 // binary is any binary operation but && and ||.

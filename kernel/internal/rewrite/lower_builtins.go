@@ -32,9 +32,8 @@ func (g *function) prepareBuiltin(e *ast.CallExpr, deferred bool) pendingCall {
 			operands[i] = g.convert(v, machine.Parts(operands[0].typ)[0])
 		}
 	}
-	if name == "recover" && (deferred || g.source.deferredBy == nil) {
-		g.at(e.Pos())
-		refuse("in a cell, recover works only directly inside `defer func() { ... }()`")
+	if name == "recover" && deferred {
+		refuse("recover cannot be the call of a defer statement; use `defer func() { recover() }()`")
 	}
 	return pendingCall{operands, func(g *function, operands []value) []value {
 		if g.builtinStatement(name, operands) {
@@ -79,6 +78,9 @@ func (g *function) builtinValue(name string, t types.Type, args []value, spread 
 		}
 		return g.addressOf(g.fresh(args[0]))
 	case "make":
+		if channel, ok := t.Underlying().(*types.Chan); ok {
+			t = types.NewChan(types.SendRecv, channel.Elem()) // reflection makes no other kind
+		}
 		text := g.spell(t)
 		for _, size := range args {
 			text += ", " + g.dynamic(g.convert(size, intType)).code
@@ -91,6 +93,10 @@ func (g *function) builtinValue(name string, t types.Type, args []value, spread 
 	case "min", "max":
 		return g.extreme(name, t, args)
 	case "recover":
+		if g.source.deferredBy == nil {
+			g.source.recovers = true
+			return g.compute(anyType, "%s", g.call(machine.RecoverInCallee, g.use(g.source.frame)))
+		}
 		return g.compute(anyType, "%s", g.call(machine.Recover, g.use(g.source.deferredBy)))
 	case "complex":
 		join := func(re, im float64) complex128 { return complex(re, im) }

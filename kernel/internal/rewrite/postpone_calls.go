@@ -25,6 +25,9 @@ func (g *function) postpone(e *ast.CallExpr, deferredBy *variable) value {
 		copies[i] = g.declare(operand.typ)
 		g.set(g.use(copies[i]), operand)
 	}
+	if deferredBy != nil && !g.info.Types[e.Fun].IsBuiltin() {
+		g.emit("%s", g.call(machine.TieToFrame, g.use(deferredBy), g.pointerTo(copies[0])))
+	}
 	return g.closure(types.NewSignatureType(nil, nil, nil, nil, nil, false), e.Pos(), func(inner *function) {
 		operands := make([]value, len(copies))
 		for i, v := range copies {

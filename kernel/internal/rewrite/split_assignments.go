@@ -110,7 +110,8 @@ func (g *function) assignment(s *ast.AssignStmt) {
 		return
 	}
 	g.hoist(s.Lhs[0], s.Rhs[0])
-	g.update(s.Lhs[0], s.Tok-token.ADD_ASSIGN+token.ADD, g.expr(s.Rhs[0]))
+	op := s.Tok - token.ADD_ASSIGN + token.ADD
+	g.update(s.Lhs[0], op, g.rightOperand(op, s.Rhs[0]))
 }
 
 func (g *function) increment(s *ast.IncDecStmt) {
