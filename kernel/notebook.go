@@ -4,9 +4,9 @@ package kernel
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
 
+	"github.com/wherefore-kernel/wherefore/display"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/capture"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/cell"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/jupyter"
@@ -27,7 +27,8 @@ type execution struct {
 }
 
 func (n *notebook) execute(interrupt context.Context, c jupyter.Cell, out *jupyter.Output) *jupyter.Failure {
-	ctx, cancel := context.WithCancel(interrupt)
+	// The session ends ctx only once it has stopped the cell, which could otherwise wake from <-ctx.Done() and go on.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(interrupt))
 	n.latest.Store(&execution{ctx, out})
 	n.setContext(ctx)
 	show := func(values []any) error { return n.showResult(ctx, values, out) }
@@ -42,7 +43,7 @@ func (n *notebook) execute(interrupt context.Context, c jupyter.Cell, out *jupyt
 // showResult shows the values of a trailing expression. A cell has one result, so any before the last are displays.
 func (n *notebook) showResult(ctx context.Context, values []any, out *jupyter.Output) error {
 	for i, value := range values {
-		bundle, err := render(ctx, value)
+		bundle, err := display.Render(ctx, value)
 		if err != nil {
 			return err
 		}
@@ -57,10 +58,6 @@ func (n *notebook) showResult(ctx context.Context, values []any, out *jupyter.Ou
 		}
 	}
 	return nil
-}
-
-func render(_ context.Context, value any) (map[string]string, error) {
-	return map[string]string{"text/plain": fmt.Sprint(value)}, nil
 }
 
 func (n *notebook) stream(name, text string) {

@@ -34,3 +34,28 @@ func TestMistakesNameTheirLineAndKeepVariables(t *testing.T) {
 
 	assert.Equal(t, "7\n[map[Count:12 Item:jam]]", got[5].Plain())
 }
+
+func TestDisplayFailsTheCellAtAMistake(t *testing.T) {
+	got := runCells(t,
+		"q := db.From([]engine.Row{{\"n\": 1}})\nq",
+		"display.Show(q.Select(\"m\"))\nfmt.Println(\"unreached\")",
+		"p := whynot.\n\tPattern(`{n: `)\np",
+	)
+	assert.Contains(t, got[0][0].Data["text/html"], "<table")
+	assert.Regexp(t, `^cell 2, line 1: Select\("m"\): no column "m"`, got[1].Failure())
+	assert.Empty(t, got[1].Plain())
+	assert.Regexp(t, `(?s)^cell 3, line 2: .*cell 3, line 3 \| p`, got[2].Failure())
+}
+
+func TestEngineSeesCellTypesAsCompiledCodeWould(t *testing.T) {
+	got := runCells(t, `
+		type Level int
+		type base struct{ ID int }
+		type Row struct { base; Level Level; Tags []string; secret string }
+		var back []Row
+		db.From([]Row{{base{1}, 2, []string{"a"}, "s"}, {}}).Where("Level = $1", Level(2)).Scan(ctx, &back)
+		fmt.Printf("%+v\n", back)
+		db.From([]engine.Row{{"r": back[0]}}).Collect(ctx)`)
+	assert.Empty(t, got[0].Failure())
+	assert.Equal(t, "[{base:{ID:1} Level:2 Tags:[a] secret:}]\n[map[r:map[ID:1 Level:2 Tags:[a]]]]", got[0].Plain())
+}

@@ -52,16 +52,16 @@ func (n *notebook) deliver(name, text string) {
 
 func (n *notebook) run(code string) outcome { return n.runUntil(context.Background(), code) }
 
-func (n *notebook) runUntil(ctx context.Context, code string) outcome {
+func (n *notebook) runUntil(interrupt context.Context, code string) outcome {
 	n.t.Helper()
 	var err error
 	n.streams, err = capture.Start(n.deliver)
 	require.NoError(n.t, err)
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(context.Background())
 	n.t.Cleanup(cancel)
 	n.setContext(ctx)
 	n.count++
-	failure := n.Run(ctx, Cell{Code: code, Count: n.count, Cancel: cancel, Show: func(values []any) error {
+	failure := n.Run(interrupt, Cell{Code: code, Count: n.count, Cancel: cancel, Show: func(values []any) error {
 		fmt.Print(strings.TrimSuffix(fmt.Sprintln(values...), "\n"))
 		return nil
 	}})

@@ -64,7 +64,7 @@ type Cell struct {
 	Count int // the number that errors call it by
 	// Show displays the values of a trailing expression. Its error fails the cell.
 	Show func(values []any) error
-	// Cancel ends the context that the cell's queries use. It is called if something other than ctx stops the cell.
+	// Cancel ends the context that the cell's queries use. It is called once the cell has been stopped.
 	Cancel func()
 }
 

@@ -89,7 +89,9 @@ func (s *Scope) Check(src *Source) (*Cell, error) {
 		return nil, err
 	}
 	c := &Cell{Info: library.NewInfo(), scope: s, names: maps.Clone(s.names), uses: map[types.Object][]types.Object{}}
-	c.Result, _ = parsed.last.(*ast.ExprStmt)
+	if n := len(parsed.stmts); n > 0 {
+		c.Result, _ = parsed.stmts[n-1].(*ast.ExprStmt)
+	}
 	steps := []func(*syntax) error{c.checkImports, c.checkDeclarations, c.checkStatements, c.checkBodies, c.checkOrder}
 	for _, step := range steps {
 		if err := step(parsed); err != nil {

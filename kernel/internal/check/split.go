@@ -27,7 +27,6 @@ type syntax struct {
 	funcs   []*ast.FuncDecl
 	decls   []*ast.GenDecl // const and type
 	stmts   []ast.Stmt
-	last    ast.Stmt // the last of stmts, if only comments follow it
 }
 
 type lexeme struct {
@@ -37,7 +36,7 @@ type lexeme struct {
 }
 
 func (s *Scope) split(src *Source) (*syntax, error) {
-	parts, endsInStatement, err := partition(src)
+	parts, err := partition(src)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +51,6 @@ func (s *Scope) split(src *Source) (*syntax, error) {
 		cell.funcs = append(cell.funcs, decl.(*ast.FuncDecl))
 	}
 	for _, stmt := range files[statementPart].Decls[0].(*ast.FuncDecl).Body.List {
-		cell.last = nil
 		if decl, ok := stmt.(*ast.DeclStmt); ok {
 			gen := decl.Decl.(*ast.GenDecl)
 			if gen.Tok != token.VAR {
@@ -66,20 +64,17 @@ func (s *Scope) split(src *Source) (*syntax, error) {
 			continue
 		}
 		cell.stmts = append(cell.stmts, stmt)
-		if endsInStatement {
-			cell.last = stmt
-		}
 	}
 	return cell, nil
 }
 
 // partition says which part each byte of a cell belongs to.
-func partition(src *Source) (parts []part, endsInStatement bool, err error) {
+func partition(src *Source) ([]part, error) {
 	lexemes, err := scan(src)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	parts = make([]part, len(src.Text))
+	parts := make([]part, len(src.Text))
 	for len(lexemes) > 0 {
 		n := 0
 		for n < len(lexemes) && (lexemes[n].token != token.SEMICOLON || lexemes[n].depth > 0) {
@@ -96,11 +91,10 @@ func partition(src *Source) (parts []part, endsInStatement bool, err error) {
 			for i := lexemes[0].offset; i < end; i++ {
 				parts[i] = p
 			}
-			endsInStatement = p == statementPart
 		}
 		lexemes = lexemes[min(n+1, len(lexemes)):]
 	}
-	return parts, endsInStatement, nil
+	return parts, nil
 }
 
 func scan(src *Source) (lexemes []lexeme, err error) {

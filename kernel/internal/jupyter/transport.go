@@ -24,7 +24,7 @@ const (
 
 	silenceTimeout   = time.Minute     // for a new connection's first byte; nobody waits meanwhile
 	handshakeTimeout = 2 * time.Second // for the rest of the handshake, which holds up other new clients
-	writeTimeout     = 10 * time.Second
+	writeTimeout     = 5 * time.Second
 	writeChunk       = 64 << 10 // the deadline is for each chunk, so that a slow peer is not taken for a stalled one
 	maxMessageSize   = 64 << 20
 	greetingSize     = 64

@@ -3,12 +3,20 @@
 package library
 
 import (
+	"github.com/wherefore-kernel/wherefore/display"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
+	"github.com/wherefore-kernel/wherefore/engine/whynot"
 )
 
 func product() []table {
 	return []table{
+		{"github.com/wherefore-kernel/wherefore/display", "display", func() []symbol {
+			return []symbol{
+				function("Render", display.Render),
+				function("Show", display.Show),
+			}
+		}},
 		{"github.com/wherefore-kernel/wherefore/engine", "engine", func() []symbol {
 			return []symbol{
 				function("ColumnType", engine.ColumnType),
@@ -65,6 +73,24 @@ func product() []table {
 				typedConstant("Separated", whatif.Separated),
 				function("Set", whatif.Set),
 				function("WithLayout", whatif.WithLayout),
+			}
+		}},
+		{"github.com/wherefore-kernel/wherefore/engine/whynot", "whynot", func() []symbol {
+			return []symbol{
+				function("Alternatives", whynot.Alternatives),
+				typeName[whynot.Change]("Change"),
+				function("Discover", whynot.Discover),
+				function("Explain", whynot.Explain),
+				typeName[whynot.Explanation]("Explanation"),
+				function("Matches", whynot.Matches),
+				typeName[whynot.Operator]("Operator"),
+				typeName[whynot.Option]("Option"),
+				function("Pattern", whynot.Pattern),
+				function("Quick", whynot.Quick),
+				typeName[whynot.Range]("Range"),
+				typeName[whynot.Repair]("Repair"),
+				typeName[whynot.Report]("Report"),
+				typeName[whynot.Tree]("Tree"),
 			}
 		}},
 	}

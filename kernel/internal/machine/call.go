@@ -10,7 +10,7 @@ import (
 
 const (
 	// MaxDepth is about how deep calls may nest. Go's own limit cannot be recovered from.
-	MaxDepth = 20_000
+	MaxDepth = 10_000
 	// framesPerCall is fewer than the Go frames that one call of a cell's function takes.
 	framesPerCall = 6
 )
@@ -75,6 +75,9 @@ func (fn *Function) call(t reflect.Type, deferredBy *Frame, captured, args []ref
 		Check(f)
 	})
 	for len(f.deferred) > 0 {
+		if f.panic != nil {
+			m.unwound.Store(true)
+		}
 		last := f.deferred[len(f.deferred)-1]
 		f.deferred = f.deferred[:len(f.deferred)-1]
 		f.attempt(last)

@@ -41,10 +41,10 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 	for i := range t.NumIn() {
 		takesAny = takesAny || mayHoldBox(t.In(i), 0)
 	}
-	if !takesAny || slices.Contains(keepers, pkg) || full == "reflect.DeepEqual" || full == "display.Show" {
+	if !takesAny || slices.Contains(keepers, pkg) || full == "reflect.DeepEqual" || path.Base(pkg) == "display" {
 		return f
 	}
-	prepare := exportArguments(full, t)
+	prepare := exportArguments(full, hooksOf(pkg), t)
 	switch {
 	case pkg == "sort" || pkg == "fmt" && strings.Contains(strings.ToLower(name), "scan"):
 		prepare = eachBox(func(b Box) any { return b.value })
@@ -61,11 +61,7 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 	})
 }
 
-func exportArguments(callee string, t reflect.Type) func([]reflect.Value) {
-	sought := hooks
-	if strings.HasPrefix(callee, "template.") {
-		sought = []string{"String", "Error"}
-	}
+func exportArguments(callee string, sought hooks, t reflect.Type) func([]reflect.Value) {
 	return func(args []reflect.Value) {
 		e := exporter{callee: callee, hooks: sought}
 		for i, arg := range args {

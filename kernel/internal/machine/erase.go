@@ -204,10 +204,9 @@ func (e *eraser) structure(t *types.Struct) reflect.Type {
 		} else {
 			f.Type = e.build(v.Type())
 		}
-		embedsStruct := v.Embedded() && isStructOrPointer(v.Type())
-		f.Anonymous = e.faithful && embedsStruct && !hasMethods(f.Type)
+		f.Anonymous = e.faithful && v.Embedded() && isStructOrPointer(v.Type()) && !hasMethods(f.Type)
 		switch {
-		case e.faithful && !f.Anonymous && (embedsStruct || !v.Exported()):
+		case e.faithful && !f.Anonymous && (v.Embedded() && isLock(f.Type) || !v.Exported()):
 			f.Name, f.PkgPath = "_", "main"
 		case !v.Exported():
 			f.Name = fmt.Sprintf("X%d_%s", i, v.Name())

@@ -6,19 +6,40 @@ package machine
 import (
 	"encoding/json"
 	"go/types"
+	"maps"
 	"reflect"
+	"slices"
+	"strings"
+	"time"
 )
 
-// hooks are the methods that reflecting code looks for. It would not find them on an erased type, and would go on
-// without them.
-var hooks = []string{
-	"MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText", "MarshalXML", "UnmarshalXML", "IsZero",
+// hooks are the methods that a package looks for, with their numbers of results. It would not find them on an erased
+// type, and would go on without them.
+type hooks map[string]int
+
+var (
+	encodingHooks = hooks{
+		"MarshalJSON": 2, "UnmarshalJSON": 1, "MarshalText": 2, "UnmarshalText": 1, "MarshalXML": 1, "UnmarshalXML": 1,
+		"MarshalXMLAttr": 2, "UnmarshalXMLAttr": 1, "IsZero": 1,
+	}
+	templateHooks = hooks{"String": 1, "Error": 1}
+	engineHooks   = hooks{"Value": 2, "Scan": 1}
+)
+
+func hooksOf(pkg string) hooks {
+	switch {
+	case strings.HasPrefix(pkg, "encoding/"):
+		return encodingHooks
+	case pkg == "text/template":
+		return templateHooks
+	}
+	return engineHooks
 }
 
 // exporter takes the boxes out of a value.
 type exporter struct {
 	callee string
-	hooks  []string
+	hooks  hooks
 	seen   map[visit]bool
 }
 
@@ -30,7 +51,7 @@ type visit struct {
 
 // MarshalJSON implements json.Marshaler, for a Box that an encoder meets behind a pointer.
 func (b Box) MarshalJSON() ([]byte, error) {
-	e := exporter{callee: "encoding/json", hooks: hooks}
+	e := exporter{callee: "encoding/json", hooks: encodingHooks}
 	return json.Marshal(e.argument(reflect.ValueOf(b)).Interface())
 }
 
@@ -73,8 +94,9 @@ func (e *exporter) faithful(b Box) reflect.Value {
 }
 
 func (e *exporter) requireFaithful(m *Machine, t types.Type) {
-	for _, name := range e.hooks {
-		if _, isNamed := t.(*types.Named); isNamed && !types.IsInterface(t) && Select(t, true, m.pkg, name) != nil {
+	for _, name := range slices.Sorted(maps.Keys(e.hooks)) {
+		found := Select(t, true, m.pkg, name)
+		if found != nil && !types.IsInterface(t) && found.Method.Signature().Results().Len() == e.hooks[name] {
 			panic(unsupported("%s cannot call the method %s of %s, a type that a cell declares; call it yourself and "+
 				"pass the result", e.callee, name, m.Type(t)))
 		}
@@ -88,19 +110,15 @@ func (e *exporter) requireFaithful(m *Machine, t types.Type) {
 	}
 	for field := range structure.Fields() {
 		rt := m.Type(field.Type()).Erased
-		if !field.Embedded() || !isStructOrPointer(field.Type()) || !hasMethods(rt) {
-			continue
-		}
-		if rt.Kind() == reflect.Pointer {
-			rt = rt.Elem()
-		}
-		for _, promoted := range reflect.VisibleFields(rt) {
-			if promoted.IsExported() {
-				panic(unsupported("%s cannot see that %s embeds %s; give the field a name", e.callee, m.Type(t), rt))
-			}
+		// Reflection cannot embed a type that has methods. A lock holds no data, and a time is one value either way.
+		harmless := isLock(rt) || rt == reflect.TypeFor[time.Time]()
+		if field.Embedded() && isStructOrPointer(field.Type()) && hasMethods(rt) && !harmless {
+			panic(unsupported("%s cannot see that %s embeds %s; give the field a name", e.callee, m.Type(t), rt))
 		}
 	}
 }
+
+func isLock(rt reflect.Type) bool { return rt.PkgPath() == "sync" }
 
 func (e *exporter) unbox(v reflect.Value) (result reflect.Value, changed bool) {
 	if v.Kind() == reflect.Interface {

@@ -117,9 +117,13 @@ func (p printer) byMethod(b Box) (printed bool) {
 			}
 		}
 	})
-	if v := reflect.ValueOf(b.value); failure != nil && v.Kind() == reflect.Pointer && v.IsNil() {
+	switch v := reflect.ValueOf(b.value); {
+	case failure == nil || failure.Kind == stopped:
+	case failure.Kind != Panicked: // fmt would print it and go on
+		b.t.machine.epoch.Load().stop(failure)
+	case v.Kind() == reflect.Pointer && v.IsNil():
 		p.text("<nil>")
-	} else if failure != nil {
+	default:
 		p.text(fmt.Sprintf("%%!%c(PANIC=String method: %v)", p.verb, failure.Value))
 	}
 	return printed

@@ -21,7 +21,10 @@ import (
 
 // abandonAfter is how long a stopped cell may stay inside compiled code before it is left behind. When that code
 // returns, the cell ends at its next check.
-const abandonAfter = 700 * time.Millisecond
+const abandonAfter = 400 * time.Millisecond
+
+// panicGrace is how long a cell that has ended waits to learn whether a panic was recovered.
+const panicGrace = 50 * time.Millisecond
 
 // Machine runs the cells of one session.
 type Machine struct {
@@ -31,6 +34,7 @@ type Machine struct {
 
 	epoch   atomic.Pointer[epoch]
 	running atomic.Bool
+	unwound atomic.Bool  // a panic has run deferred calls during this cell
 	calls   atomic.Int64 // in progress, in all goroutines
 
 	mu              sync.Mutex // guards the types and their slots
@@ -73,16 +77,23 @@ func (m *Machine) Run(ctx context.Context, cancel func(), cell func()) *Panic {
 		m.epoch.Store(e)
 	}
 	m.answers.Clear()
+	m.unwound.Store(false)
 	m.running.Store(true)
 	defer m.running.Store(false)
 
 	ended := make(chan *Panic, 1)
 	go func() { ended <- try(cell) }()
 	var p *Panic
-	finished := false
 	select {
 	case p = <-ended:
-		finished = true
+		ended <- p
+		if p == nil && m.unwound.Load() {
+			// A goroutine's `defer wg.Done()` can release the cell before its panic has reached the bottom.
+			select {
+			case <-e.done:
+			case <-time.After(panicGrace):
+			}
+		}
 	case <-ctx.Done():
 	case <-e.done:
 	}
@@ -93,17 +104,27 @@ func (m *Machine) Run(ctx context.Context, cancel func(), cell func()) *Panic {
 		return p
 	}
 	cancel()
-	if !finished {
-		select {
-		case p = <-ended:
-		case <-time.After(abandonAfter):
-		}
-	}
+	p = m.await(ended)
 	cause := *e.cause
 	if cause.Trace == nil && p != nil {
 		cause.Trace = p.Trace
 	}
 	return &cause
+}
+
+// await waits for a stopped cell to end, for as long as it is seen to unwind.
+func (m *Machine) await(ended <-chan *Panic) *Panic {
+	for {
+		before := m.calls.Load()
+		select {
+		case p := <-ended:
+			return p
+		case <-time.After(abandonAfter):
+			if m.calls.Load() >= before {
+				return nil
+			}
+		}
+	}
 }
 
 // halt stops all cell code, the caller first.

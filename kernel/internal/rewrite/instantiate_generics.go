@@ -13,8 +13,11 @@ import (
 	"github.com/wherefore-kernel/wherefore/kernel/internal/machine"
 )
 
-// maxNesting stops a function that instantiates itself with ever larger types.
-const maxNesting = 2000
+// These stop a function that instantiates itself with ever larger types.
+const (
+	maxChain     = 30 // instances, each first needed by the one before
+	maxInstances = 2000
+)
 
 func (g *function) funcInstance(f *types.Func, instance types.Instance) value {
 	t := f.Type()
@@ -53,15 +56,15 @@ func (u *unit) instantiateMethods(t types.Type) {
 // instance returns the slot of an instance. If the cell does not have it yet, it is defined in the slot given.
 func (u *unit) instance(f *library.Func, params *types.TypeParamList, arguments []types.Type, slot reflect.Value) reflect.Value {
 	key := fmt.Sprintf("%p", f)
-	subst := &substitution{decl: f.Decl, to: map[types.Type]types.Type{}}
+	subst := &substitution{decl: f.Decl, chain: u.chain + 1, to: map[types.Type]types.Type{}}
 	for i, argument := range arguments {
-		if len(argument.String()) > maxNesting {
-			refuse("%s instantiates itself without end", f.Decl.Name.Name)
-		}
 		key += fmt.Sprintf(" %p", u.machine.Type(argument))
 		subst.to[params.At(i)] = argument
 	}
 	if _, ok := u.instances[key]; !ok {
+		if subst.chain > maxChain || len(u.instances) > maxInstances {
+			refuse("%s is instantiated without end", f.Decl.Name.Name)
+		}
 		u.instances[key] = slot
 		u.defineFunc(slot, f, subst)
 	}
@@ -70,8 +73,9 @@ func (u *unit) instance(f *library.Func, params *types.TypeParamList, arguments 
 
 // substitution replaces the type parameters of one function. A nil one replaces nothing.
 type substitution struct {
-	decl *ast.FuncDecl
-	to   map[types.Type]types.Type
+	decl  *ast.FuncDecl
+	chain int
+	to    map[types.Type]types.Type
 }
 
 func (s *substitution) apply(t types.Type) types.Type {

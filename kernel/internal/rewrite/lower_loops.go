@@ -61,7 +61,8 @@ func (g *function) rangeLoop(s *ast.RangeStmt, name types.Object) {
 		}
 	}
 	loop := target{name: name, end: g.newLabel(), next: g.newLabel()}
-	step := g.iterator(g.copy(over), s.Value != nil, loop.end)
+	element, isName := s.Value.(*ast.Ident)
+	step := g.iterator(g.copy(over), s.Value != nil && (!isName || element.Name != "_"), loop.end)
 	g.mark(loop.next)
 	g.at(s.Pos())
 	g.checkStop()
@@ -78,7 +79,7 @@ func (g *function) assignRange(s *ast.RangeStmt, values []value) {
 			left = append(left, e)
 		}
 	}
-	g.assignValues(left, values)
+	g.assignValues(left[:min(len(left), len(values))], values)
 }
 
 // iterator writes the start of a range, and returns a function that writes one step of it. The step jumps to end or

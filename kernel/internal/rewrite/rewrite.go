@@ -90,6 +90,7 @@ type unit struct {
 	names     int
 	symbols   map[any]string
 	instances map[string]reflect.Value
+	chain     int       // how many instances led to the function being written
 	pending   []func()  // functions still to write
 	pos       token.Pos // the latest place in a cell, for errors
 }
@@ -146,6 +147,9 @@ func (u *unit) declareFunc(f check.Func) {
 
 func (u *unit) defineFunc(slot reflect.Value, f *library.Func, subst *substitution) {
 	u.define(slot, func() *machine.Function {
+		if u.chain = 0; subst != nil {
+			u.chain = subst.chain
+		}
 		g := u.newFunction(f.Info, subst)
 		g.writeBody(f.Signature, f.Decl.Body)
 		return g.finish(f.Decl.Pos())

@@ -3,8 +3,10 @@ package main
 // product lists the folders of this module that cells have imported from the start. To add one, add its line and run
 // `go generate ./...`.
 var product = []string{
+	"display",
 	"engine",
 	"engine/whatif",
+	"engine/whynot",
 }
 
 // standard lists the compiled packages of the standard library that cells can import. The generic ones are in

@@ -1,0 +1,57 @@
+package notebooks
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestWithJupyterClient(t *testing.T) {
+	const script = "testdata/client.py"
+	_, err := os.ReadFile(script) // so that the test cache sees it change
+	require.NoError(t, err)
+	// The shell finds the Python that lies beside Jupyter, which is first on this PATH.
+	cmd := exec.CommandContext(t.Context(), "sh", "-c", "python3 "+script)
+	cmd.Env = jupyter(t).Env
+	out, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+}
+
+func TestCommandRefusesWhatItCannotServe(t *testing.T) {
+	require.NoError(t, install())
+	partial := filepath.Join(t.TempDir(), "partial.json")
+	require.NoError(t, os.WriteFile(partial, []byte(`{"shell_port": 1}`), 0o600))
+	for _, c := range []struct {
+		remote string
+		args   []string
+		want   string
+	}{
+		{"", []string{"kernel", "no-such.json"}, "reading the connection file"},
+		{"", []string{"kernel", "doc.go"}, "is not a Jupyter connection file"},
+		{"", []string{"kernel", partial}, "must give shell_port, control_port"},
+		{"sc://localhost", []string{"kernel", partial}, "cannot connect to a cluster"},
+		{"", []string{"install", "--user", "--prefix", t.TempDir()}, "none of the others"},
+	} {
+		cmd := exec.Command(filepath.Join(prefix, "wherefore"), c.args...)
+		cmd.Env = append(os.Environ(), "WHEREFORE_REMOTE="+c.remote)
+		out, err := cmd.CombinedOutput()
+		assert.Error(t, err)
+		assert.Contains(t, string(out), c.want)
+	}
+}
+
+func TestInstallForUser(t *testing.T) {
+	list := jupyter(t, "kernelspec", "list")
+	data := t.TempDir()
+	list.Env = append(list.Env, "JUPYTER_PATH=", "JUPYTER_DATA_DIR="+data, "JUPYTER_PREFER_ENV_PATH=0")
+	cmd := exec.Command(filepath.Join(prefix, "wherefore"), "install")
+	cmd.Env = list.Env
+	require.NoError(t, cmd.Run())
+	out, err := list.Output()
+	require.NoError(t, err)
+	require.Contains(t, string(out), filepath.Join(data, "kernels", "wherefore"))
+}
