@@ -78,9 +78,9 @@ func isAction(stmt Stmt) bool {
 	return !declares
 }
 
-// closureMentions returns what the function literals of a statement name, if the variable that it declares is a function.
+// closureMentions returns what the function literals of a statement name, if its variable can hold one.
 func (c *Cell) closureMentions(stmt ast.Stmt, v *types.Var) (found []types.Object) {
-	if _, ok := v.Type().Underlying().(*types.Signature); !ok {
+	if !c.holdsFunc(v.Type(), 3) {
 		return nil
 	}
 	ast.Inspect(stmt, func(n ast.Node) bool {
@@ -91,6 +91,24 @@ func (c *Cell) closureMentions(stmt ast.Stmt, v *types.Var) (found []types.Objec
 		return !ok
 	})
 	return found
+}
+
+// holdsFunc looks a few levels into a type for a function. It does not look into compiled types.
+func (c *Cell) holdsFunc(t types.Type, depth int) bool {
+	if _, ok := t.Underlying().(*types.Signature); ok || depth == 0 || c.scope.library.Compiled(t) != nil {
+		return ok
+	}
+	switch t := t.Underlying().(type) {
+	case interface{ Elem() types.Type }:
+		return c.holdsFunc(t.Elem(), depth-1)
+	case *types.Struct:
+		for field := range t.Fields() {
+			if c.holdsFunc(field.Type(), depth-1) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // staleUses warns of each function in scope that uses a global that this cell has replaced, or has failed to set.

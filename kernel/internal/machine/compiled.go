@@ -47,12 +47,17 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 	prepare := exportArguments(full, hooksOf(pkg), t)
 	switch {
 	case pkg == "sort" || pkg == "fmt" && strings.Contains(strings.ToLower(name), "scan"):
-		prepare = eachBox(func(b Box) any { return b.value })
+		prepare = eachBox(func(b Box) any {
+			if pkg == "fmt" && b.t.selection("Scan") != nil {
+				panic(unsupported("%s cannot call the method Scan of %s, a type that a cell declares", full, b.t))
+			}
+			return b.value
+		})
 	case pkg == "fmt" || pkg == "log":
 		prepare = printArguments(name)
-	case pkg == "reflect":
+	case pkg == "reflect" || pkg == "encoding/xml" && (strings.HasPrefix(name, "Marshal") || strings.HasPrefix(name, "Encoder")):
 		prepare = eachBox(func(b Box) any {
-			panic(unsupported("%s cannot describe %s, a type that a cell declares", full, b.t))
+			panic(unsupported("%s cannot see the name of %s, a type that a cell declares", full, b.t))
 		})
 	}
 	return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {

@@ -206,8 +206,10 @@ func (e *eraser) structure(t *types.Struct) reflect.Type {
 		}
 		f.Anonymous = e.faithful && v.Embedded() && isStructOrPointer(v.Type()) && !hasMethods(f.Type)
 		switch {
-		case e.faithful && !f.Anonymous && (v.Embedded() && isLock(f.Type) || !v.Exported()):
-			f.Name, f.PkgPath = "_", "main"
+		case e.faithful && v.Embedded() && isLock(f.Type):
+			f.Name, f.PkgPath, f.Anonymous = "_", "main", false
+		case e.faithful && !f.Anonymous && !v.Exported():
+			f.PkgPath = "main"
 		case !v.Exported():
 			f.Name = fmt.Sprintf("X%d_%s", i, v.Name())
 		}
