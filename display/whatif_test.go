@@ -65,3 +65,26 @@ oil          3      –       –  removed
        1  rye          9    4.5    -4.5
 2 scenarios; only rows that change are shown`, render(t, outcomes)["text/plain"])
 }
+
+func TestSweepAndSensitivityTables(t *testing.T) {
+	q := prices(t, engine.Row{"item": "<b>jam", "price": 2}, engine.Row{"item": "oil", "price": 3}, engine.Row{"item": "tea", "price": -8})
+	series, err := provision(t, q.Where("price < 5")).Sweep(t.Context(), "p[oil]", 1, 2, 3)
+	require.NoError(t, err)
+	assert.Equal(t, `p[oil]  price[oil]
+------  ----------
+     1           3
+   1.5         4.5
+     2           –
+3 points; 1 cell moved`, render(t, series)["text/plain"])
+
+	ranking, err := provision(t, q.Agg("sum(price) AS total")).Sensitivity(t.Context(), whatif.CellOf("total"))
+	require.NoError(t, err)
+	shown := render(t, ranking)
+	assert.Equal(t, `variable   set to  total  change  size
+---------  ------  -----  ------  --------------------
+p[tea]     2         -11      -8  ████████████████████
+p[oil]     2           0      +3  ████████
+p[<b>jam]  2          -1      +2  █████
+Baseline -3; 3 variables`, shown["text/plain"])
+	assert.Contains(t, readable(t, shown["text/html"]), "p[<b>jam]")
+}

@@ -32,6 +32,8 @@ type settings struct {
 	layout       Layout
 	budget       int64
 	maxMonomials int64
+	views        []*lazy.Frame
+	coarser      []coarser
 }
 
 // Layout is how the engine stores polynomials. All layouts give the same answers.
@@ -82,11 +84,10 @@ func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenanc
 		return nil, errors.New("MaxMonomials must be at least 1")
 	}
 	frame := (*lazy.Frame)(q)
-	root, _, err := frame.Result(ctx)
+	root, data, err := s.prepare(ctx, frame)
 	if err != nil {
 		return nil, err
 	}
-	data := &provenance.Data{Frames: []*lazy.Frame{frame}, Plans: []plan.Node{root}}
 	model, err := capture.Run(ctx, frame.Session(), capture.Request{
 		Query: root, Declared: data.Plans, Layout: layouts[s.layout], MaxMonomials: s.maxMonomials,
 	})

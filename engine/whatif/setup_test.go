@@ -52,6 +52,21 @@ func (d telephony) revenue() *engine.Frame {
 	return d.joined().GroupBy("Mo").Agg("sum(Dur * Price) AS Revenue")
 }
 
+func (d telephony) byZip() *engine.Frame {
+	return whatif.Parameterize(d.cust.Join(d.plans, "Plan"), "Price", "Price * z[Zip] + w[Zip]", whatif.Defaults{"z": 1, "w": 0})
+}
+
+func (d telephony) byDuration() *engine.Frame {
+	return whatif.Parameterize(d.joined(), "Price", "Price * d[Dur]", whatif.Defaults{"d": 1})
+}
+
+func using(views ...*engine.Frame) (opts []whatif.Option) {
+	for _, view := range views {
+		opts = append(opts, whatif.Using(view))
+	}
+	return opts
+}
+
 func provision(t testing.TB, q *engine.Frame, opts ...whatif.Option) *whatif.Provenance {
 	t.Helper()
 	pe, err := whatif.Provision(t.Context(), q, opts...)

@@ -1,6 +1,7 @@
 package whatif_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,6 +13,10 @@ import (
 
 func TestWorkedAnswers(t *testing.T) {
 	d := read(open(t))
+	moves := whatif.Scenario{whatif.Set("n[555-777]", "Plan2")}
+	inZip := whatif.Scenario{whatif.Set("z", 0).At(10002), whatif.Set("w[10002]", 0.3)}
+	shortCalls := whatif.Scenario{whatif.Set("d", 0.75).Where("Dur < 10")}
+	all := whatif.Parameterize(d.moving().joined(), "Price", "(Price * z[Zip] + w[Zip]) * d[Dur]", whatif.Defaults{"z": 1, "w": 0, "d": 1})
 	cases := []struct {
 		name     string
 		query    *engine.Frame
@@ -22,7 +27,13 @@ func TestWorkedAnswers(t *testing.T) {
 		{"none", d.priced().revenue(), nil, nil, 27.5, 39.1},
 		{"new prices", d.priced().revenue(), nil,
 			whatif.Scenario{whatif.Set("p[Plan1]", 0.9), whatif.Set("p[Plan2]", 0), whatif.Set("s[Plan2]", 0.3)}, 38.67, 55.23},
-		{"a customer moves", d.moving().revenue(), nil, whatif.Scenario{whatif.Set("n[555-777]", "Plan2")}, 31.8, 44.8},
+		{"a customer moves", d.moving().revenue(), nil, moves, 31.8, 44.8},
+		{"a price in one zip code", d.revenue(), using(d.byZip()), inZip, 36.7, 49.9},
+		{"short calls", d.revenue(), using(d.byDuration()), shortCalls, 26.1, 38.925},
+		{"three views", d.revenue(), using(d.byZip(), d.byDuration(), d.moving().cust), slices.Concat(moves, inZip, shortCalls), 39.4, 55.25},
+		{"one view of all three", d.revenue(), using(all), slices.Concat(moves, inZip, shortCalls), 39.4, 55.25},
+		{"a choice in the query and two views", d.moving().revenue(), using(d.byZip(), d.byDuration()),
+			slices.Concat(moves, inZip, shortCalls), 39.4, 55.25},
 		{"a customer leaves", d.leaving().revenue(), nil, whatif.Scenario{whatif.Set("t[555-465]", 0)}, 22.7, 27.3},
 	}
 	for _, c := range cases {
@@ -35,6 +46,16 @@ func TestWorkedAnswers(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestPriceOfAPlanThroughTheZipViewIsUnanswerable(t *testing.T) {
+	d := read(open(t))
+	eachWay(t, func(t *testing.T, opts ...whatif.Option) {
+		_, err := whatif.Provision(t.Context(), d.plans.Where("Plan = 'Plan1'").Select("Price"), append(opts, whatif.Using(d.byZip()))...)
+		require.ErrorIs(t, err, whatif.ErrUnanswerable)
+		require.Regexp(t, `^setup_test.go, line \d+: Read\(testdata/plans.csv\): unanswerable: Parameterize\(.*\) defines plans.Price `+
+			`only in a join with cust, and the query reads it without that inner join`, err.Error())
+	})
 }
 
 func TestPolynomials(t *testing.T) {

@@ -2,6 +2,7 @@ package lazy
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strconv"
@@ -151,3 +152,34 @@ func GoStrings(texts []string) []string {
 	}
 	return quoted
 }
+
+// WithSources returns the query with a function applied to the plan of each call that has no inputs.
+func (f *Frame) WithSources(wrap func(plan.Node) plan.Node) *Frame {
+	done := map[*Frame]*Frame{}
+	var visit func(*Frame) *Frame
+	visit = func(f *Frame) *Frame {
+		if done[f] != nil {
+			return done[f]
+		}
+		call := f.call
+		call.Inputs = make([]*Frame, len(f.call.Inputs))
+		for i, input := range f.call.Inputs {
+			call.Inputs[i] = visit(input)
+		}
+		if len(call.Inputs) == 0 {
+			call.Build = func(ctx context.Context, step *Step) (plan.Node, error) {
+				node, err := f.call.Build(ctx, step)
+				if err != nil {
+					return nil, err
+				}
+				return wrap(node), nil
+			}
+		}
+		done[f] = New(f.session, f.mark, call)
+		return done[f]
+	}
+	return visit(f)
+}
+
+// SameCall reports whether two frames are one call that the user made, or copies of it.
+func (f *Frame) SameCall(other *Frame) bool { return f.mark == other.mark }

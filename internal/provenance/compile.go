@@ -183,12 +183,13 @@ func (c *compiler) guards(ctx context.Context, g *Guard) (flat.Guards, error) {
 func (c *compiled) row(part *Part, r flat.Result, number int) []any {
 	row := append(make([]any, 0, len(part.Columns)), c.rows[number]...)
 	for slot, column := range part.Columns[part.Plain():] {
-		row = append(row, slotValue(c.Value(r, number*part.Slots+slot), column.Type))
+		row = append(row, SlotValue(c.Value(r, number*part.Slots+slot), column.Type))
 	}
 	return row
 }
 
-func slotValue(v float64, t *types.Type) any {
+// SlotValue gives a polynomial's value the type of its slot.
+func SlotValue(v float64, t *types.Type) any {
 	switch t.Kind {
 	case types.KindInt:
 		return int64(v)

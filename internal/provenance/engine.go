@@ -118,7 +118,7 @@ func (m *Model) finishPlan(values source.Source) (plan.Node, error) {
 	})
 }
 
-// slotExpr is slotValue in the engine.
+// slotExpr is SlotValue in the engine.
 func slotExpr(value *plan.Expr, t *types.Type) *plan.Expr {
 	if t.Kind != types.KindDecimal {
 		return compose.Cast(value, t)

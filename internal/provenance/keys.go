@@ -39,7 +39,7 @@ func Convert(value any, t *types.Type) (any, error) {
 	case from.Equal(t):
 		return v, nil
 	}
-	return nil, fmt.Errorf("%s is not a value of type %s", quote.Value(v, from), t.Brief())
+	return nil, fmt.Errorf("%s is not a value of type %s", Spell(v, from), t.Brief())
 }
 
 func convertNumber(v any, from, to *types.Type) (any, bool) {

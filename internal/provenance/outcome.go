@@ -186,3 +186,30 @@ func Difference(before, after float64) float64 {
 	}
 	return rounded
 }
+
+// Cells visits the numbers in a result that vary, each named by its column and its row's key, as in Revenue[Jan].
+func (m *Model) Cells(rows [][]any) iter.Seq2[types.Field, any] {
+	return func(yield func(types.Field, any) bool) {
+		columns, varying, seen := m.Columns(), m.Varying(), map[string]int{}
+		for _, row := range rows {
+			var key []string
+			for i, c := range columns {
+				if !varying[i] {
+					key = append(key, types.Show(row[i], c.Type))
+				}
+			}
+			var suffix string
+			if len(key) > 0 {
+				suffix = "[" + strings.Join(key, ", ") + "]"
+			}
+			if seen[suffix]++; seen[suffix] > 1 {
+				suffix += fmt.Sprintf(" #%d", seen[suffix])
+			}
+			for i, c := range columns {
+				if varying[i] && c.Type.Numeric() && !yield(types.Field{Name: c.Name + suffix, Type: c.Type}, row[i]) {
+					return
+				}
+			}
+		}
+	}
+}

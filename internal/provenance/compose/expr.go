@@ -86,3 +86,12 @@ func (s *Exprs) Add(e *plan.Expr) int {
 	s.indexes[key], s.List = len(s.List), append(s.List, e)
 	return len(s.List) - 1
 }
+
+// Longer reports whether an expression has more than so many parts, without counting them all. Substitution can double
+// an expression at each step.
+func Longer(e *plan.Expr, most int) bool {
+	return e.Has(func(*plan.Expr) bool {
+		most--
+		return most < 0
+	})
+}

@@ -173,7 +173,7 @@ func (w *rewriter) rewrite(node plan.Node, need compose.Needs) (relation, error)
 	}
 	r = r.only(need).pin()
 	for _, e := range r.columns {
-		if size(e) > mostParts {
+		if compose.Longer(e, mostParts) {
 			return w.cutRows(node.Origin(), r, false)
 		}
 	}
@@ -198,17 +198,6 @@ func isAggregation(node plan.Node) bool {
 	_, aggregate := node.(*plan.Aggregate)
 	_, distinct := node.(*plan.Distinct)
 	return aggregate || distinct
-}
-
-// size counts an expression's parts, as far as mostParts.
-func size(e *plan.Expr) int {
-	n := 0
-	for range e.All() {
-		if n++; n > mostParts {
-			break
-		}
-	}
-	return n
 }
 
 // step notes that an operator runs for each scenario.

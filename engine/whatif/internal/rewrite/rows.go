@@ -38,8 +38,12 @@ func (w *rewriter) cutRows(at plan.Origin, r relation, result bool) (relation, e
 				continue
 			}
 		}
-		columns[id] = c.exact(e)
-		c.show(id, name, columns[id])
+		lookups := len(c.lookups)
+		if columns[id] = c.exact(e); len(c.lookups) == lookups {
+			c.show(id, name, columns[id])
+		} else {
+			c.show(0, name+" at defaults", c.key(atDefaults(e))) // its variables are in a part of their own
+		}
 	}
 	order := slices.Clone(r.order)
 	for i, key := range order {
@@ -63,6 +67,15 @@ func (w *rewriter) cutRows(at plan.Origin, r relation, result bool) (relation, e
 		cut.node, _ = compose.Explode(cut.node, plan.Must(plan.OpRange, count), false)
 	}
 	return cut.pin(), nil
+}
+
+func atDefaults(e *plan.Expr) *plan.Expr {
+	return compose.Swap(e, func(part *plan.Expr) *plan.Expr {
+		if part.Op == plan.OpVariable {
+			return plan.Literal(part.Value, part.Type)
+		}
+		return nil
+	})
 }
 
 // rowCutter is a cut of rows.

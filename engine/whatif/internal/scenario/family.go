@@ -79,6 +79,13 @@ func (r *resolver) mapKey(key any) ([]any, error) {
 	if len(r.family.Key) == 1 {
 		return r.family.ConvertKey([]any{key})
 	}
+	if array := reflect.ValueOf(key); array.Kind() == reflect.Array {
+		parts := make([]any, array.Len())
+		for i := range parts {
+			parts[i] = array.Index(i).Interface()
+		}
+		return r.family.ConvertKey(parts)
+	}
 	converted, t, err := govalue.Of(key)
 	if err != nil {
 		return nil, err
@@ -86,8 +93,6 @@ func (r *resolver) mapKey(key any) ([]any, error) {
 	switch v := converted.(type) {
 	case string:
 		return r.family.ParseKey(v)
-	case []any:
-		return r.family.ConvertKey(v)
 	case map[string]any:
 		order, err := r.keyColumns(t.Fields)
 		parts := make([]any, len(order))

@@ -1,0 +1,113 @@
+package whatif
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/declare"
+	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/views"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/nearest"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
+)
+
+// This file applies the options that change the query: Using and Coarsen.
+
+// Using answers a query over base tables through a parameterized view: a join of some of those tables, with variables. A
+// table of the query matches one of the view if they read the same source in the same way.
+//
+// Wherever the query reads a column that the view parameterizes, it must make the inner join that lies below that
+// declaration, with at least the same conditions. Otherwise it is unanswerable. Several views apply in their order.
+func Using(view *engine.Frame) Option {
+	return Option{func(s *settings) { s.views = append(s.views, (*lazy.Frame)(view)) }}
+}
+
+// Coarsen merges a family's variables by a coarser key, such as "Zip" or "(Zip, Plan)" for a family that was declared by
+// customer. An empty key merges them into one. The provenance is smaller, and exact for the scenarios that it can still
+// express: those that give one value to all the variables that were merged. The key reads the frame that the family was
+// declared on, and each old key must have only one new key.
+func Coarsen(family, key string) Option {
+	return Option{func(s *settings) { s.coarser = append(s.coarser, coarser{family, key}) }}
+}
+
+type coarser struct{ family, key string }
+
+// prepare returns the plan to capture, and what it was made from.
+func (s *settings) prepare(ctx context.Context, query *lazy.Frame) (plan.Node, *provenance.Data, error) {
+	root, _, err := query.Result(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	data := &provenance.Data{Frames: append([]*lazy.Frame{query}, s.views...), Plans: []plan.Node{root}}
+	for _, view := range s.views {
+		root, err := view.Plan(ctx)
+		if err == nil && view.Session() != query.Session() {
+			err = errors.New("the view and the query belong to different sessions; read both with the same one")
+		}
+		if err != nil {
+			return nil, nil, fmt.Errorf("Using: %w", err)
+		}
+		data.Plans = append(data.Plans, root)
+	}
+	if len(s.views) > 0 {
+		changes, err := views.Read(data.Plans[1:])
+		if err != nil {
+			return nil, nil, err
+		}
+		if data.Plans[0], _, err = changes.Retype(query, root).Result(ctx); err != nil {
+			return nil, nil, fmt.Errorf("%w (a column that a view parameterizes is a float)", err)
+		}
+	}
+	for _, c := range s.coarser {
+		if err := c.apply(ctx, query.Session(), data.Plans); err != nil {
+			return nil, nil, fmt.Errorf("Coarsen(%s, %s): %w", lazy.GoString(c.family), lazy.GoString(c.key), err)
+		}
+	}
+	if len(s.views) == 0 {
+		return data.Plans[0], data, nil
+	}
+	changes, err := views.Read(data.Plans[1:]) // as they are once coarsened
+	if err != nil {
+		return nil, nil, err
+	}
+	root, err = changes.Apply(data.Plans[0])
+	return root, data, err
+}
+
+// apply changes the plans in place.
+func (c coarser) apply(ctx context.Context, session *lazy.Session, plans []plan.Node) error {
+	var pairs []plan.Node
+	var names []string
+	for i, root := range plans {
+		coarse, more, err := declare.Coarsen(root, c.family, c.key)
+		if err != nil {
+			return err
+		}
+		plans[i], pairs = coarse, append(pairs, more...)
+		for _, d := range declare.All(root) {
+			for _, use := range declare.Uses(d.Expr) {
+				names = append(names, use.Variable.Name)
+			}
+		}
+	}
+	if slices.Sort(names); len(pairs) == 0 {
+		return fmt.Errorf("no variable %q%s", c.family, nearest.Hint(c.family, slices.Compact(names)))
+	}
+	all, err := plan.NewUnion(plan.Origin{}, pairs...)
+	if err != nil {
+		return fmt.Errorf("the family's keys differ in type between its declarations: %w", err)
+	}
+	distinct, keys, _ := compose.Group(all, compose.Refs(all.Columns()))
+	grouped, _, counts := compose.Group(distinct, keys[:1], plan.Must(plan.OpCountRows))
+	split, err := session.Count(ctx, compose.Filter(grouped, plan.Must(plan.OpGt, counts[0], plan.Int(1))))
+	if err == nil && split > 0 {
+		err = fmt.Errorf("the key is not coarser, since it would split %s; choose one that the old key determines",
+			provenance.Counted(split, "variable"))
+	}
+	return err
+}

@@ -1,0 +1,39 @@
+package whatif
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/saved"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+)
+
+// Save stores the provenance as a folder of Parquet files with a manifest. The path must be new, an empty folder or an
+// earlier save, which is replaced only on success. The folder holds keys, coefficients, and whatever rows the operators
+// after evaluation read.
+func (p *Provenance) Save(ctx context.Context, path string) error {
+	err := p.inner().Check()
+	if err == nil {
+		err = saved.Save(ctx, p.inner(), path)
+	}
+	if err != nil {
+		return fmt.Errorf("Save(%s): %w", lazy.GoString(path), err)
+	}
+	return nil
+}
+
+// Load reads what Save stored, with its layout and memory budget. The result needs neither the source data nor the
+// folder. An [Assignment.Where] on it can read only keys.
+func Load(ctx context.Context, s *engine.Session, path string) (*Provenance, error) {
+	session := (*lazy.Session)(s)
+	if s == nil || session.Backend() == nil {
+		return nil, errors.New("the session is not open; get one from engine.Open")
+	}
+	p, err := saved.Load(ctx, session, path)
+	if err != nil {
+		return nil, fmt.Errorf("Load(%s): %w", lazy.GoString(path), err)
+	}
+	return (*Provenance)(p), nil
+}

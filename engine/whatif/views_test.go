@@ -1,0 +1,113 @@
+package whatif_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whatif"
+)
+
+func TestQueriesThatAViewAnswers(t *testing.T) {
+	db := open(t)
+	d := read(db)
+	view, doubled := d.byZip(), whatif.Set("z[10002]", 2)
+	sql := func(text string) *engine.Frame {
+		return db.SQL(text, engine.Tables{"calls": d.calls, "cust": d.cust, "plans": d.plans})
+	}
+	for name, c := range map[string]struct {
+		query *engine.Frame
+		want  []engine.Row
+	}{
+		"joins in another order": {sql(`SELECT Mo, sum(Dur * p.Price) AS Revenue FROM plans p, calls, cust c
+			WHERE calls.Num = c.Num AND p.Plan = c.Plan GROUP BY Mo`), months(45.9, 60.7)},
+		"an equality that follows from two": {sql(`SELECT sum(Price) AS x FROM plans p, cust c, (SELECT DISTINCT Plan FROM cust) o
+			WHERE p.Plan = o.Plan AND o.Plan = c.Plan`), []engine.Row{{"x": 0.7}}},
+		"a filter on the price": {d.cust.Join(d.plans.Where("Price > 0.3"), "Plan").Select("Name"), []engine.Row{{"Name": "Alice"}}},
+		"the join inside an outer one": {d.calls.LeftJoin(d.cust.Join(d.plans, "Plan"), "Num").GroupBy("Mo").
+			Agg("sum(Dur * Price) AS Revenue"), months(45.9, 60.7)},
+		"the view itself":        {view.Agg("sum(Price) AS x"), []engine.Row{{"x": 0.7}}},
+		"other tables":           {d.calls.Agg("sum(Dur) AS x"), []engine.Row{{"x": int64(383)}}},
+		"other columns":          {d.plans.Select("Plan").Where("Plan > 'Plan1'"), []engine.Row{{"Plan": "Plan2"}}},
+		"every column, no other": {sql("SELECT * FROM cust JOIN plans USING (Plan) WHERE Zip = 10002"), []engine.Row{{"Num": "555-942", "Name": "Alice", "Zip": int64(10002), "Plan": "Plan2", "Price": 0.4}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			requireRows(t, c.want, eval(t, provision(t, c.query, whatif.Using(view)), doubled))
+		})
+	}
+}
+
+func TestViewMakesAnIntegerColumnAFloat(t *testing.T) {
+	d := read(open(t))
+	view := whatif.Parameterize(d.calls.Join(d.cust, "Num"), "Dur", "Dur * e[Zip]", whatif.Defaults{"e": 1})
+	pe := provision(t, d.joined().Where("Mo = 'Jan'").Agg("sum(Dur) AS x"), whatif.Using(view), whatif.Using(d.byZip()))
+	requireRows(t, []engine.Row{{"x": 137.5}}, eval(t, pe, whatif.Set("e[10001]", 0.5)))
+}
+
+func TestViewOfOptionalPairsAndOfNestedFields(t *testing.T) {
+	d := read(open(t))
+	pairs := whatif.Optional(d.calls.Join(d.cust, "Num"), "t[(Zip, Mo)]")
+	requireRows(t, months(23.2, 39.1), eval(t, provision(t, d.revenue(), whatif.Using(pairs)), whatif.Set("t[10001, Jan]", 0)))
+
+	type terms struct{ Price, Fee int }
+	type tariff struct {
+		Plan  string
+		Terms terms
+	}
+	db := open(t)
+	d = read(db)
+	plans := db.From([]tariff{{"Plan1", terms{1, 10}}, {"Plan2", terms{2, 20}}})
+	view := whatif.Parameterize(d.cust.Join(plans, "Plan").Flatten("Terms"), "Price", "Price * z[Zip]", whatif.Defaults{"z": 1})
+	pe := provision(t, plans.Join(d.cust, "Plan").Agg("sum(Terms.Price + Terms.Fee) AS x"), whatif.Using(view))
+	requireRows(t, []engine.Row{{"x": 53.5}}, eval(t, pe, whatif.Set("z[10003]", 0.25)))
+}
+
+func TestQueriesThatAViewCannotAnswer(t *testing.T) {
+	db := open(t)
+	d := read(db)
+	price := func(f *engine.Frame, column string) *engine.Frame {
+		return whatif.Parameterize(f, column, column+" * z[Zip]", whatif.Defaults{"z": 1})
+	}
+	for reason, c := range map[string][2]*engine.Frame{
+		"without that inner join":           {d.cust.LeftJoin(d.plans, "Plan").Agg("sum(Price)"), d.byZip()},
+		"only where cust.Plan = plans.Plan": {d.cust.Join(d.plans, "cust.Plan <> plans.Plan").Agg("sum(Price)"), d.byZip()},
+		"only where cust.Zip > 10001":       {d.revenue(), price(d.cust.Where("Zip > 10001").Join(d.plans, "Plan"), "Price")},
+		"in more than one way":              {d.cust.As("a").Join(d.plans, "Plan").Join(d.cust.As("b"), "Plan").Agg("sum(Price)"), d.byZip()},
+		"is computed in the view":           {d.revenue(), price(d.joined().With("Cost", "Dur * Price"), "Cost")},
+		"declare it on its table":           {d.revenue(), whatif.Choice(d.cust.Join(d.plans, "Plan"), "Plan", "n[Num]")},
+		"only inner joins":                  {d.revenue(), price(d.cust.LeftJoin(d.plans, "Plan"), "Price")},
+		"reads plans twice":                 {d.revenue(), d.priced().plans.As("a").Join(d.plans.As("b"), "Plan")},
+		"defines the rows of cust":          {d.cust.Agg("count(*)"), whatif.Optional(d.cust.Join(d.plans, "Plan"), "t[Num]")},
+		"from before that was parameterized": {d.revenue(), whatif.Parameterize(price(d.joined().With("Old", "Price"), "Price"),
+			"Dur", "Dur * Old * e", whatif.Defaults{"e": 1})},
+		"the same file in another way": {db.Read("testdata/plans.csv", engine.ColumnType("Price", "decimal(5,2)")), d.priced().plans},
+	} {
+		_, err := whatif.Provision(t.Context(), c[0], whatif.Using(c[1]))
+		assert.ErrorIs(t, err, whatif.ErrUnanswerable, reason)
+		assert.ErrorContains(t, err, reason)
+	}
+}
+
+func TestCoarsen(t *testing.T) {
+	d := read(open(t))
+	view := whatif.Parameterize(d.cust.Join(d.plans, "Plan"), "Price", "Price * c[Num]", whatif.Defaults{"c": 1})
+	pe := provision(t, d.revenue(), whatif.Using(view), whatif.Coarsen("c", "Plan"))
+	assert.Equal(t, []string{"Feb | 5.7·c[Plan1] + 33.4·c[Plan2]", "Jan | 4.3·c[Plan1] + 23.2·c[Plan2]"}, formulas(t, pe))
+	fine := provision(t, d.revenue(), whatif.Using(view))
+	requireRows(t, eval(t, fine, whatif.Set("c[555-942]", 2), whatif.Set("c[555-465]", 2)), eval(t, pe, whatif.Set("c[Plan2]", 2)))
+
+	// Merged choices start with each customer on their own plan.
+	pe = provision(t, d.moving().revenue(), whatif.Coarsen("n", ""))
+	requireRows(t, months(27.5, 39.1), eval(t, pe))
+	requireRows(t, months(15.9, 22.4), eval(t, pe, whatif.Set("n", "Plan1")))
+
+	for message, opt := range map[string]whatif.Option{
+		"would split 1 variable":      whatif.Coarsen("t", "Zip"),
+		`no variable "q"`:             whatif.Coarsen("q", "Zip"),
+		`"Zipp"; did you mean "Zip"?`: whatif.Coarsen("t", "Zipp"),
+	} {
+		_, err := whatif.Provision(t.Context(), whatif.Optional(d.cust, "t[Plan]"), opt)
+		assert.ErrorContains(t, err, message)
+	}
+}
