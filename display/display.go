@@ -61,6 +61,14 @@ func Render(ctx context.Context, value any) (map[string]string, error) {
 		return outcome(ctx, (*provenance.Outcome)(v))
 	case *whatif.Outcomes:
 		return outcomes(ctx, (*provenance.Outcomes)(v).All())
+	case *whatif.Series:
+		if v != nil {
+			return series(ctx, v)
+		}
+	case *whatif.Ranking:
+		if v != nil {
+			return ranking(v), nil
+		}
 	case *whynot.Tree:
 		return bundle{plainText: v.String()}, (*pattern.Tree)(v).Err()
 	case *whynot.Report:

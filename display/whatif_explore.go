@@ -1,5 +1,20 @@
 package display
 
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/engine/whatif"
+	"github.com/wherefore-kernel/wherefore/internal/govalue"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
 // shownLines is the most cells that a sweep shows.
 const shownLines = 8
 

@@ -1,5 +1,16 @@
 package whatif_test
 
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+
+	"github.com/wherefore-kernel/wherefore/display"
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whatif"
+)
+
 func Example() {
 	ctx := context.Background()
 	db, _ := engine.Open()

@@ -10,7 +10,6 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 

@@ -1,5 +1,13 @@
 package flat
 
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
 // random makes polynomials of degree two over variables, and guards that each test that one variable exceeds another.
 func random(r *rand.Rand, polynomials, monomials, variables, guards int) (Polynomials, []float64, Guards) {
 	p := Polynomials{Starts: []int32{0}, Factors: make([][]int32, 2)}

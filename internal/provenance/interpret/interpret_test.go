@@ -1,5 +1,21 @@
 package interpret_test
 
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/interpret"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+)
+
 func edgeValues(t *testing.T) *engine.Frame {
 	db, err := engine.Open()
 	require.NoError(t, err)
@@ -30,7 +46,9 @@ func requireAgreement(t *testing.T, q *engine.Frame) {
 	got, ok := program.Run(root.(*plan.Scan).Source.(*source.Rows).Values)
 	require.True(t, ok)
 	// The engine's sort does not keep the sign of a zero.
-	text := func(rows [][]any) string { return regexp.MustCompile(`-0([] ])`).ReplaceAllString(fmt.Sprint(rows), "0$1") }
+	text := func(rows [][]any) string {
+		return regexp.MustCompile(`-0([] ])`).ReplaceAllString(fmt.Sprint(rows), "0$1")
+	}
 	require.Equal(t, text(want), text(got), frame.Code())
 }
 
