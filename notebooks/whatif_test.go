@@ -1,0 +1,26 @@
+package notebooks
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestTelephonyShowsItsPolynomialsAndEvaluates(t *testing.T) {
+	got := runCells(t,
+		`plans := whatif.Parameterize(db.Read("data/plans.csv"), "Price", "Price * p[Plan] + s[Plan]", whatif.Defaults{"p": 1, "s": 0})
+revenue := db.Read("data/calls.csv").Join(db.Read("data/cust.csv"), "Num").Join(plans, "Plan").
+	GroupBy("Mo").Agg("sum(Dur * Price) AS Revenue")
+pe, err := whatif.Provision(ctx, revenue)
+pe`,
+		`pe.Eval(ctx, whatif.Set("p[Plan1]", 0.9), whatif.Set("p[Plan2]", 0), whatif.Set("s[Plan2]", 0.3))`,
+		"\n"+`whatif.Provision(ctx, whatif.Optional(plans, "t[Price]"))`,
+	)
+	assert.Contains(t, got[0].Plain(), "Jan  4.3·p[Plan1] + 23.2·p[Plan2] + 43·s[Plan1] + 116·s[Plan2]\n", got[0].Failure())
+	assert.Equal(t, `Mo   baseline  Revenue  change
+---  --------  -------  ------
+Feb      39.1    55.23  +16.13
+Jan      27.5    38.67  +11.17
+2 rows, 2 changed`, got[1].Plain())
+	assert.Regexp(t, `^cell 3, line 2: Optional\(t\[Price\]\): unanswerable: `, got[2].Failure())
+}
