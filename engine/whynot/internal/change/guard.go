@@ -196,7 +196,7 @@ var widening = map[plan.Op][]plan.Op{
 var others = map[plan.Op][]plan.Op{
 	plan.OpLt: {plan.OpLe, plan.OpGt, plan.OpGe}, plan.OpLe: {plan.OpLt, plan.OpGe, plan.OpGt},
 	plan.OpGt: {plan.OpGe, plan.OpLt, plan.OpLe}, plan.OpGe: {plan.OpGt, plan.OpLe, plan.OpLt},
-	plan.OpEq: {plan.OpLe, plan.OpGe, plan.OpNe}, plan.OpNe: {plan.OpEq},
+	plan.OpEq: {plan.OpLe, plan.OpGe, plan.OpNe, plan.OpLt, plan.OpGt}, plan.OpNe: {plan.OpEq, plan.OpLt, plan.OpGt},
 	plan.OpLike: {plan.OpILike},
 }
 
@@ -209,8 +209,9 @@ func (g *Guard) Variants() []Variant {
 	var variants []Variant
 	if args := a.Test.Args; len(args) == 2 && args[0].Uncast().Span.Known() && args[1].Uncast().Span.Known() && a.Test.Span.Known() {
 		for i, op := range others[a.Test.Op] {
-			if a.Test.Op == plan.OpEq && op != plan.OpNe && !args[0].Type.Numeric() && !args[0].Type.Temporal() {
-				continue
+			equality := func(op plan.Op) bool { return op == plan.OpEq || op == plan.OpNe }
+			if equality(a.Test.Op) && !equality(op) && !args[0].Type.Numeric() && !args[0].Type.Temporal() {
+				continue // nobody writes = on text and means <
 			}
 			text := a.text(args[0].Uncast()) + " " + strings.ToUpper(string(op)) + " " + a.text(args[1].Uncast())
 			option := g.Choice.Offer(Option{
