@@ -1,0 +1,37 @@
+package faults_test
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/bench/internal/faults"
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/publicdata"
+	"github.com/wherefore-kernel/wherefore/internal/tpch"
+)
+
+var cases = flag.Int("cases", 7, "how many faults of each kind to inject")
+
+// These are the first cases of each kind in the benchmark.
+func TestNineInTenFaultsAreFound(t *testing.T) {
+	db, err := engine.Open()
+	require.NoError(t, err)
+	defer func() { require.NoError(t, db.Close()) }()
+	bench := faults.New(db, tpch.Slice(t), publicdata.Path(t, "."))
+	var asked, found int
+	for _, kind := range faults.Kinds {
+		t.Run(kind.Name, func(t *testing.T) {
+			result, err := bench.Run(t.Context(), kind, *cases)
+			require.NoError(t, err)
+			for _, miss := range result.Misses {
+				t.Log(miss)
+			}
+			assert.Positive(t, result.Found)
+			asked, found = asked+result.Cases, found+result.Found
+		})
+	}
+	assert.GreaterOrEqual(t, 10*found, 9*asked, "found %d of %d", found, asked)
+}
