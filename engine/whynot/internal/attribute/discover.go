@@ -60,7 +60,8 @@ func similarShape(a, b *types.Type) float64 {
 				shared++
 			}
 		}
-		return 2 * float64(shared) / float64(len(a.Fields)+len(b.Fields))
+		// Even structs with no field in common can be confused, since a name that Flatten lacks finds an outer column.
+		return max(0.01, 2*float64(shared)/float64(len(a.Fields)+len(b.Fields)))
 	default:
 		return 1
 	}

@@ -50,7 +50,7 @@ func (f *Finder) Look(ctx context.Context, session *lazy.Session, clues []patter
 }
 
 func (f *Finder) lookIn(ctx context.Context, session *lazy.Session, scan *plan.Scan, sightings []Sighting) error {
-	var calls []plan.Item
+	calls := []plan.Item{plan.Compute("rows", plan.Must(plan.OpCountRows))}
 	var record []func()
 	for _, own := range []bool{true, false} {
 		for _, a := range attributesOf(scan) {
@@ -67,9 +67,6 @@ func (f *Finder) lookIn(ctx context.Context, session *lazy.Session, scan *plan.S
 			}
 		}
 	}
-	if len(calls) == 0 {
-		return nil
-	}
 	probe, err := plan.NewAggregate(plan.Origin{}, scan, nil, calls)
 	if err != nil {
 		return err
@@ -78,7 +75,8 @@ func (f *Finder) lookIn(ctx context.Context, session *lazy.Session, scan *plan.S
 	if err != nil {
 		return err
 	}
-	for i, found := range rows[0] {
+	f.rows += rows[0][0].(int64)
+	for i, found := range rows[0][1:] {
 		if found == true {
 			record[i]()
 		}
@@ -111,10 +109,14 @@ func anywhere(value *plan.Expr, steps []string, clue pattern.Clue) (*plan.Expr, 
 	return plan.Call(plan.OpGt, plan.CountMembers(value, member, test), plan.Int(0))
 }
 
-// sighted reports whether b holds a wanted value at the place where the query looks for it in a.
-func (f *Finder) sighted(a, b Attribute) bool {
+// sighted reports whether b holds a wanted value at the place where the query looks for it in a. If b is to be
+// flattened, it may also hold the value under a name that the query now finds outside a.
+func (f *Finder) sighted(a, b Attribute, flattened bool) bool {
 	for _, s := range f.sightings {
 		for _, expected := range s.Expected {
+			if flattened && s.has(b.below(expected.Path...)) {
+				return true
+			}
 			if len(expected.Path) < len(a.Path) {
 				continue
 			}

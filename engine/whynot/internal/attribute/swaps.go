@@ -21,6 +21,7 @@ type Finder struct {
 	root      plan.Node
 	groups    []map[key]bool
 	sightings []Sighting
+	rows      int64 // in all the inputs, once Look has run
 	places    map[key]int
 	reachable map[plan.ID][]held
 }
@@ -36,6 +37,19 @@ func (f *Finder) Active() bool { return f.Discover || len(f.groups) > 0 }
 // Role is what an operator does with an attribute. It sets how many guesses are worth their cost.
 type Role struct {
 	guesses, weight int
+}
+
+// On inputs of at most fewRows rows in all, every role gets at least manyGuesses.
+const (
+	fewRows     = 10_000
+	manyGuesses = 16
+)
+
+func (f *Finder) guesses(role Role) int {
+	if f.rows <= fewRows {
+		return max(role.guesses, manyGuesses)
+	}
+	return role.guesses
 }
 
 // The roles. A condition's alternative costs a bit in each traced row, a value's a copy of the row, and a join key's a
@@ -91,7 +105,7 @@ func (f *Finder) Swaps(use Use, fit func(*Swap) bool) []Swap {
 		}
 		guesses := 0
 		for _, alternative := range f.alternatives(use, path) {
-			if alternative.weight > 1 && guesses >= use.Role.guesses {
+			if alternative.weight > 1 && guesses >= f.guesses(use.Role) {
 				break
 			}
 			before := len(swaps)
@@ -194,7 +208,7 @@ func (f *Finder) judge(use Use, a Attribute, h held, rest []string) (alternative
 	if use.Partner != nil {
 		alt.score += 4 * similarName(use.Partner.Uncast().Name, h.path.Name)
 	}
-	if use.Role != Carried || !f.sighted(a, h.attribute) {
+	if use.Role != Carried || !f.sighted(a, h.attribute, use.Operator.Kind == "Flatten") {
 		alt.weight = use.Role.weight
 	}
 	return alt, use.Role != Joined || a.Type.Kind == h.attribute.Type.Kind

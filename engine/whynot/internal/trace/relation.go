@@ -77,7 +77,7 @@ func harmless(e *plan.Expr) *plan.Expr {
 		return must(e.WithArgs(harmless(e.Args[0])))
 	}
 	fails := func(part *plan.Expr) bool {
-		narrowing := part.Op == plan.OpCast && !part.Implicit && part.Type.Kind != types.KindText
+		narrowing := part.Op == plan.OpCast && !part.Implicit && !widens(part.Args[0].Type, part.Type)
 		overflows := part.Op == plan.OpMul && part.Type.Kind == types.KindInt
 		return (narrowing || overflows || slices.Contains(risky, part.Op)) && len(part.Reads()) > 0
 	}
@@ -85,6 +85,11 @@ func harmless(e *plan.Expr) *plan.Expr {
 		return call("try", e)
 	}
 	return e
+}
+
+func widens(from, to *types.Type) bool {
+	common, ok := types.Common(from, to)
+	return to.Kind == types.KindText || ok && common.Equal(to)
 }
 
 func (r *relation) where(condition *plan.Expr) {

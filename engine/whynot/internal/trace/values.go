@@ -49,10 +49,23 @@ func (t *Tracer) value(use attribute.Use, choice func() *change.Choice, adjust f
 		}
 		return option != nil
 	})
-	for _, swap := range v.swaps {
-		v.options = append(v.options, options[swap.Expr])
+	for i, swap := range v.swaps {
+		v.options, v.swaps[i].Expr = append(v.options, options[swap.Expr]), roomy(swap.Expr)
 	}
 	return v
+}
+
+// roomy gives products of decimals all the digits there are. An alternative can be far larger than the attribute that
+// it stands for, and one that overflows must not fail the trace of the others.
+func roomy(e *plan.Expr) *plan.Expr {
+	return must(e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
+		if part.Op != plan.OpMul || part.Type.Kind != types.KindDecimal {
+			return nil, nil
+		}
+		first := roomy(part.Args[0])
+		first = must(plan.Cast(first, types.DecimalOf(types.MaxPrecision, first.Type.Scale)))
+		return part.WithArgs(first, roomy(part.Args[1]))
+	}))
 }
 
 // item is value for an expression that makes a column. Only a live one is swapped.
