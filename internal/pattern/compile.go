@@ -18,7 +18,7 @@ const tolerance = 1e-11
 // maxSteps bounds the work of one compilation. Lists within lists and descendant edges multiply a pattern's size.
 const maxSteps = 50_000
 
-var errTooLarge = errors.New("the pattern is too intricate for this schema; use fewer lists within lists, or paths in place of ..")
+var errTooLarge = errors.New("the pattern is too intricate for this schema; use fewer lists within lists and fewer descendant edges")
 
 // Question is a pattern fitted to a result's columns.
 type Question struct {

@@ -17,6 +17,8 @@ type Finder struct {
 	*lineage
 	// Discover adds alternatives that look alike, or that hold the pattern's values, to the given ones.
 	Discover bool
+	// Frugal leaves out the guesses that copy the rows of large inputs, for a trace that cannot prune them.
+	Frugal bool
 
 	root      plan.Node
 	groups    []map[key]bool
@@ -46,18 +48,22 @@ const (
 )
 
 func (f *Finder) guesses(role Role) int {
-	if f.rows <= fewRows {
+	switch {
+	case f.rows <= fewRows:
 		return max(role.guesses, manyGuesses)
+	case f.Frugal && role != Tested:
+		return 0
+	default:
+		return role.guesses
 	}
-	return role.guesses
 }
 
 // The roles. A condition's alternative costs a bit in each traced row, a value's a copy of the row, and a join key's a
 // copy of the join.
 var (
 	Tested  = Role{guesses: 12, weight: 2}
-	Carried = Role{guesses: 8, weight: 2}
-	Joined  = Role{guesses: 3, weight: 3}
+	Carried = Role{guesses: 8, weight: 3}
+	Joined  = Role{guesses: 3, weight: 4}
 )
 
 // Use is an expression of one operator.

@@ -119,7 +119,7 @@ type Option struct {
 }
 
 // MaxWeight bounds the swaps of one repair, whose combinations would otherwise multiply the traced rows.
-const MaxWeight = 4
+const MaxWeight = 5
 
 // Offer adds an option to the choice, unless it has one with the same effect, and returns the one that it has.
 func (c *Choice) Offer(o Option) *Option {

@@ -51,14 +51,10 @@ func (t *Tracer) join(n *plan.Join, d demand) *relation {
 			keys[side] = append(keys[side], t.compute(sides[side], key[side]))
 		}
 	}
-	var r *relation
 	if n.Type.Filters() {
-		r = t.semi(j, sides, keys, d)
-	} else {
-		r = t.pairs(j, sides, keys)
+		return t.semi(j, sides, keys, d)
 	}
-	t.limitSwaps(r)
-	return r
+	return t.pairs(j, sides, keys)
 }
 
 func (t *Tracer) takeApart(n *plan.Join, d demand) *joining {

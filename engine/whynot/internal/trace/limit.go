@@ -33,7 +33,7 @@ func (t *Tracer) limit(n *plan.Limit, d demand) *relation {
 	var partition []*plan.Expr
 	if len(r.marks) > 0 {
 		s := t.survey(r, r.marks, call(plan.OpCountRows))
-		cost := sortCost * share(r.marks, s.estimates[0])
+		cost := share(r.marks, s.estimates[0])
 		settle(r, t.combine(n.Origin(), r.marks, s, maxSettings, func(change.Setting) int64 { return cost }), false, nil, nil)
 		partition = []*plan.Expr{r.marks[0].column}
 	}
@@ -69,8 +69,8 @@ func (t *Tracer) Limited() bool { return len(limits(t.root)) > 0 }
 
 // FindRanked is Find with every Limit in force. It also finds changes that let the answer in by pushing other rows out.
 func (t *Tracer) FindRanked(goal *plan.Expr) ([]change.Setting, error) {
-	t.rankLimits = true
-	defer func() { t.rankLimits = false }()
+	t.rankLimits, t.finder.Frugal = true, true
+	defer func() { t.rankLimits, t.finder.Frugal = false, false }()
 	return t.Find(goal)
 }
 

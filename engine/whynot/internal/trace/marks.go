@@ -232,11 +232,13 @@ func satisfied(marks []*mark, settings []change.Setting) *plan.Expr {
 
 // limitSwaps drops the rows that need more swaps than one repair may make. Without it, each operator's alternatives
 // would multiply the copies that the others made.
-func (t *Tracer) limitSwaps(r *relation) {
+func (t *Tracer) limitSwaps(r *relation) { r.where(t.fewSwaps(r.marks)) }
+
+func (t *Tracer) fewSwaps(marks []*mark) *plan.Expr {
 	var terms []*plan.Expr
 	most := 0
 	seen := map[*change.Choice]bool{}
-	for _, m := range r.marks {
+	for _, m := range marks {
 		if !m.single || len(m.choices) != 1 || len(m.settings) > maxBits || len(m.settings) < 2 || seen[m.settings[1][0].Choice] {
 			continue
 		}
@@ -248,10 +250,11 @@ func (t *Tracer) limitSwaps(r *relation) {
 		weight := call("element", plan.Literal(weights, types.ListOf(types.Int)), call(plan.OpAdd, m.column, plan.Int(1)))
 		terms, most = append(terms, call(plan.OpCoalesce, weight, plan.Int(0))), most+heaviest
 	}
-	if most > change.MaxWeight {
-		r.where(call(plan.OpLe, total(terms), plan.Int(change.MaxWeight)))
-		if !t.finder.Discover {
-			remark(&t.Cuts, "Repairs with more than %d swaps were not tried.", change.MaxWeight)
-		}
+	if most <= change.MaxWeight {
+		return plan.Bool(true)
 	}
+	if !t.finder.Discover {
+		remark(&t.Cuts, "Repairs with more than %d swaps were not tried.", change.MaxWeight)
+	}
+	return call(plan.OpLe, total(terms), plan.Int(change.MaxWeight))
 }

@@ -19,6 +19,9 @@ func (t *Tracer) match(j *joining, kind plan.JoinType, sides [2]*relation, equal
 			equalities = append(equalities, both.read(c.expr))
 		}
 	}
+	if few := t.fewSwaps(slices.Concat(sides[left].marks, sides[right].marks)); !few.Is(true) && !kind.Filters() {
+		equalities = append(equalities, few)
+	}
 	r := joined(kind, sides[left], sides[right], equalities)
 	before := len(r.marks)
 	for _, c := range j.others {

@@ -73,6 +73,9 @@ var rounds = [][2]int{{1, 4}, {1, 24}, {2, 4}, {1, math.MaxInt}, {2, 20}, {3, 5}
 // for one to leave out.
 func (t *Tracer) combine(operator plan.Origin, marks []*mark, s survey, most int, cost func(change.Setting) int64) []change.Setting {
 	c := &combiner{marks: marks, most: most, cost: cost, settings: []change.Setting{nil}, seen: map[string]bool{"": true}}
+	if c.budget = maxWork; t.rankLimits {
+		c.budget /= sortCost // all that is made here is sorted above
+	}
 	for _, m := range marks {
 		own := m.settings[1:]
 		if m.tunable() != nil {
@@ -95,14 +98,14 @@ func (t *Tracer) combine(operator plan.Origin, marks []*mark, s survey, most int
 }
 
 type combiner struct {
-	marks    []*mark
-	own      [][]change.Setting
-	most     int
-	cost     func(change.Setting) int64
-	settings []change.Setting
-	seen     map[string]bool
-	work     int64
-	steps    int
+	marks        []*mark
+	own          [][]change.Setting
+	most         int
+	cost         func(change.Setting) int64
+	settings     []change.Setting
+	seen         map[string]bool
+	work, budget int64
+	steps        int
 }
 
 // extend adds to a setting one from each of n more marks. It reports false once the budget is spent.
@@ -129,7 +132,7 @@ func (c *combiner) add(s change.Setting) bool {
 	if c.seen[s.Key()] || slices.ContainsFunc(c.marks, unjudged) {
 		return true
 	}
-	if c.work += c.cost(s); len(c.settings) == c.most || c.work > maxWork && len(c.settings) >= minSettings {
+	if c.work += c.cost(s); len(c.settings) == c.most || c.work > c.budget && len(c.settings) >= minSettings {
 		return false
 	}
 	c.settings, c.seen[s.Key()] = append(c.settings, s), true
