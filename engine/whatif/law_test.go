@@ -32,6 +32,8 @@ func randomRows(d dice, t tables, view bool) *engine.Frame {
 		q = join(t.calls, t.members, "ID")
 	} else if view {
 		q = t.calls.Join(t.plans, "Dur > 3").With("Zip", "1")
+	} else if d.chance(25) {
+		q = join(join(t.calls, t.cust, "ID"), t.plans.Rename("Plan", "Tariff"), "Dur > 3 AND Tariff = 'a'")
 	} else {
 		q = join(join(t.calls, t.cust, "ID"), t.plans, "Plan")
 	}
@@ -70,7 +72,7 @@ func randomQuery(d dice, t tables, view bool) (q *engine.Frame, ordered bool, fe
 	grouped := q.GroupBy(key + " AS k")
 	total := pick(d, "sum(Dur * Price)", "sum(Price)", "sum(Dur)", "sum(Fee)", "count(*)", "count(Price)", "sum(Dur) FILTER (WHERE Price > 0.5)")
 	other := pick(d, "avg(Price)", "avg(Dur)", "min(Price)", "max(Dur)", "count(DISTINCT ID)", "sum(1 / Dur)", "sum(Dur * 1234567890123457)",
-		"list(Price)", "sum(CASE WHEN Price > 1 THEN Fee ELSE 1 END)", "bool_or(Price > 1)", "avg(Dur * Price)")
+		"list(Price)", "sum(CASE WHEN Price > 1 THEN Fee ELSE 1 END)", "bool_or(Price > 1)", "count(Plan)", "avg(Dur * Price)")
 	switch d.IntN(12) {
 	case 0:
 		return q.Agg(total+" AS x", other+" AS y"), false, "total"

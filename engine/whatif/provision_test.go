@@ -180,3 +180,41 @@ func TestWhyNotRepairsAParameterizedQuery(t *testing.T) {
 	}
 	assert.Equal(t, "Where", report.Explanations[0].Operators[0].Kind)
 }
+
+// A customer with a choice has a row for each plan, and must still be missing only once.
+func TestOuterJoinToOptionalRowsWithAChoice(t *testing.T) {
+	d := read(open(t))
+	query := func(cust *engine.Frame) *engine.Frame {
+		return d.calls.LeftJoin(cust, "Num").Agg("count(*) AS n", "count(Plan) AS known")
+	}
+	pe := provision(t, query(d.moving().leaving().cust))
+	requireRows(t, collect(t, query(d.cust.Where("Name <> 'Bob'"))), eval(t, pe, whatif.Set("t[555-777]", 0)))
+}
+
+func TestGuardWithAnInterval(t *testing.T) {
+	q := whatif.Parameterize(numbers(open(t), 5), "I", "I * g", whatif.Defaults{"g": 1}).
+		Where("DATE '2024-01-01' + I::INT + INTERVAL 1 MONTH > '2024-02-04'").Agg("count(*) AS n")
+	requireRows(t, []engine.Row{{"n": int64(3)}}, eval(t, provision(t, q), whatif.Set("g", 2)))
+}
+
+func TestTermsThatCancel(t *testing.T) {
+	db := open(t)
+	var rows []engine.Row
+	for i := range 300 {
+		rows = append(rows, engine.Row{"k": i % 30, "id": i, "x": 1e8 + 0.1*float64(i), "y": 1e8 + 0.1*float64(i) + 0.01, "price": 0.1 * float64(i)})
+	}
+	plain := db.From(rows).With("old", "price")
+	eachWay(t, func(t *testing.T, opts ...whatif.Option) {
+		// Every row gives exactly 0, so no order of summation lets an untouched group pass.
+		q := whatif.Parameterize(plain, "price", "price * p[id]", whatif.Defaults{"p": 1}).GroupBy("k").Agg("sum(price - old) AS gain").Where("gain <> 0")
+		requireRows(t, []engine.Row{{"k": int64(7), "gain": 3.7}}, eval(t, provision(t, q, opts...), whatif.Set("p[37]", 2)))
+	})
+	// Expanded, the squares are some 10^20 times their difference.
+	scaled := whatif.Parameterize(plain, "x", "x * g", whatif.Defaults{"g": 1})
+	for _, query := range []func(*engine.Frame) *engine.Frame{
+		func(f *engine.Frame) *engine.Frame { return f.Agg("sum((x - y) * (x - y)) AS squares") },
+		func(f *engine.Frame) *engine.Frame { return f.Select("id", "(x - y) * (x - y) AS square") },
+	} {
+		requireRows(t, collect(t, query(plain)), eval(t, provision(t, query(scaled))))
+	}
+}

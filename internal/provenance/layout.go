@@ -7,6 +7,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/flat"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 )
 
@@ -118,11 +119,12 @@ func (t Terms) Times(values *source.Kept) (plan.Node, *plan.Expr) {
 // list of monomials is summed where it lies, against a list of all values.
 func (m Monomials) evaluate(values *source.Kept) plan.Node {
 	var n plan.Node
-	var polynomial, value *plan.Expr
+	var polynomial, value, size *plan.Expr
 	if m.Layout == Separated || values.Count > mostBroadcast {
 		terms := m.Scan()
 		polynomial = terms.Polynomial
 		n, value = terms.Times(values)
+		size = plan.Must("abs", value)
 	} else {
 		pairs, pair := compose.Scan(values)
 		all, _, sorted := compose.Group(pairs, nil, plan.Must(plan.OpList, compose.Struct(compose.Refs(pair)...)))
@@ -131,17 +133,21 @@ func (m Monomials) evaluate(values *source.Kept) plan.Node {
 		}))
 		lists, columns := compose.Scan(m.Table)
 		n, polynomial = compose.Join(plan.Inner, lists, all), columns[0].Ref()
-		value = plan.Must("list_sum", compose.Each("list_transform", columns[1].Ref(), func(member *plan.Expr) *plan.Expr {
+		products := plan.Compute("products", compose.Each("list_transform", columns[1].Ref(), func(member *plan.Expr) *plan.Expr {
 			product, factors := m.unpack(member)
 			for _, factor := range factors {
 				product = plan.Must(plan.OpMul, product, plan.Must("element", all.Columns()[0].Ref(), offset(factor, 1)))
 			}
 			return product
 		}))
+		n, value = compose.Extend(n, products), plan.Must("list_sum", products.Ref())
+		size = plan.Must("list_sum", compose.Each("list_transform", products.Ref(), func(x *plan.Expr) *plan.Expr { return plan.Must("abs", x) }))
 	}
-	if m.Layout == Combined && values.Count <= mostBroadcast {
-		return compose.Select(n, polynomial, value)
+	if m.Layout != Combined || values.Count > mostBroadcast {
+		var keys, sums []*plan.Expr
+		n, keys, sums = compose.Group(n, []*plan.Expr{polynomial}, plan.Must(plan.OpSum, value), plan.Must(plan.OpSum, size))
+		polynomial, value, size = keys[0], sums[0], sums[1]
 	}
-	n, _, _ = compose.Group(n, []*plan.Expr{polynomial}, plan.Must(plan.OpSum, value))
-	return n
+	noise := plan.Must("least", compose.Float(flat.NoiseFloor), plan.Must(plan.OpMul, size, compose.Float(flat.NoiseShare)))
+	return compose.Select(n, polynomial, compose.If(plan.Must(plan.OpLt, plan.Must("abs", value), noise), compose.Float(0), value))
 }

@@ -5,6 +5,7 @@
 package flat
 
 import (
+	"math"
 	"slices"
 	"sync"
 )
@@ -152,6 +153,13 @@ func (e *Evaluator) all(values []float64) []float64 {
 	return sums
 }
 
+// A sum is 0 if it is below both NoiseFloor, which spares integers, and NoiseShare of the size of its terms. Such a sum is
+// only what rounding left of terms that cancel, and must not pass a filter such as gain > 0.
+const (
+	NoiseFloor = 0.5
+	NoiseShare = 1e-12
+)
+
 func (e *Evaluator) sum(polynomial int32, values []float64) (sum float64) {
 	start, end := e.Starts[polynomial], e.Starts[polynomial+1]
 	if len(e.Factors) == 1 {
@@ -159,10 +167,20 @@ func (e *Evaluator) sum(polynomial int32, values []float64) (sum float64) {
 		for i, factor := range e.Factors[0][start:end] {
 			sum += coefficients[i] * values[factor]
 		}
+	} else {
+		for m := start; m < end; m++ {
+			sum += e.term(m, values)
+		}
+	}
+	if sum == 0 || math.Abs(sum) >= NoiseFloor {
 		return sum
 	}
+	size := 0.0
 	for m := start; m < end; m++ {
-		sum += e.term(m, values)
+		size += math.Abs(e.term(m, values))
+	}
+	if math.Abs(sum) < NoiseShare*size {
+		return 0
 	}
 	return sum
 }

@@ -97,19 +97,15 @@ func (c *capturer) cuts(ctx context.Context) ([]*summand, error) {
 	}
 }
 
-// uniqueness answers rewrite.Options.Unique, once for each join.
-func (c *capturer) uniqueness(ctx context.Context) func(*plan.Join, plan.Node, []*plan.Expr) (bool, error) {
-	known := map[*plan.Join]bool{}
-	return func(join *plan.Join, side plan.Node, key []*plan.Expr) (bool, error) {
-		if unique, ok := known[join]; ok {
-			return unique, nil
-		}
+// uniqueness answers rewrite.Options.Unique. An answer holds for one rewrite only, since another may give the same join
+// more rows.
+func (c *capturer) uniqueness(ctx context.Context) func(plan.Node, []*plan.Expr) (bool, error) {
+	return func(side plan.Node, key []*plan.Expr) (bool, error) {
 		for _, e := range key {
 			side = compose.Filter(side, plan.Must(plan.OpIsNotNull, e))
 		}
 		grouped, _, counts := compose.Group(side, key, plan.Must(plan.OpCountRows))
 		repeated, err := c.session.Count(ctx, compose.Filter(grouped, plan.Must(plan.OpGt, counts[0], plan.Int(1))))
-		known[join] = repeated == 0
 		return repeated == 0, err
 	}
 }

@@ -41,10 +41,15 @@ func (c *capturer) cut(ctx context.Context, cut *rewrite.Cut, shapes *shapes) (s
 	rows := compose.Alias(scan, append(slices.Clone(part.Columns[:part.Plain()]), columns[part.Plain()]), compose.Refs(columns))
 	var once []*summand
 	for i, slot := range cut.Slots {
-		for _, term := range slot.Terms {
-			if !slot.Once {
-				continue
+		if !slot.Once {
+			continue
+		}
+		if slot.Net != nil {
+			if err := c.checkCancelling(ctx, slot.Column, rows, slot.Net, slot.Gross); err != nil {
+				return nil, err
 			}
+		}
+		for _, term := range slot.Terms {
 			s := &summand{slot: i, rows: rows, polynomial: part.Polynomial(columns[part.Plain()].Ref(), i), spare: slot.Spare}
 			s.coefficient, s.size = term.Coefficient(), plan.Must("abs", term.Coefficient())
 			for _, e := range term.Factors {
@@ -67,10 +72,14 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 	}
 	var summands []*summand
 	for i, slot := range cut.Slots {
+		if slot.Once {
+			continue
+		}
+		if slot.Net != nil {
+			calls.Add(plan.Must(plan.OpSum, slot.Net))
+			calls.Add(plan.Must(plan.OpSum, slot.Gross))
+		}
 		for _, term := range slot.Terms {
-			if slot.Once {
-				continue
-			}
 			s := &summand{slot: i, coefficient: plan.Must(plan.OpSum, term.Coefficient())}
 			calls.Add(s.coefficient)
 			if slot.Column != 0 && cut.Part.Columns[cut.Part.Plain()+i].Type.Kind != types.KindFloat {
@@ -94,6 +103,16 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 	refs := compose.Refs(columns)
 	key := func(e *plan.Expr) *plan.Expr { return refs[keys.Add(e)] }
 	call := func(e *plan.Expr) *plan.Expr { return refs[len(keys.List)+calls.Add(e)] }
+	for _, slot := range cut.Slots {
+		if slot.Net == nil || slot.Once {
+			continue
+		}
+		total := func(e *plan.Expr) *plan.Expr { return plan.Must(plan.OpSum, call(plan.Must(plan.OpSum, e))) }
+		groups, _, sizes := compose.Group(scan, refs[:len(cut.Keys)], total(slot.Net), total(slot.Gross))
+		if err := c.checkCancelling(ctx, slot.Column, groups, sizes[0], sizes[1]); err != nil {
+			return nil, err
+		}
+	}
 	var rollups []*plan.Expr
 	for _, total := range cut.Totals {
 		if total.Op == plan.OpCount {
@@ -127,6 +146,21 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 		}
 	}
 	return summands, nil
+}
+
+// mostCancelling is how many times larger than their values a polynomial's terms may be, and still leave ten digits.
+const mostCancelling = 1e6
+
+// checkCancelling finds a column that is a small difference of large terms, as a sum of squared errors is. The query
+// subtracts before it multiplies and sums, and so keeps digits that a polynomial loses. Terms that cancel to exactly 0
+// do no harm, since evaluation rounds what is left of them away.
+func (c *capturer) checkCancelling(ctx context.Context, column plan.ID, rows plan.Node, net, gross *plan.Expr) error {
+	n, err := c.session.Count(ctx, compose.Filter(rows, plan.Must(plan.OpGt, net, compose.Float(0)),
+		plan.Must(plan.OpGt, gross, plan.Must(plan.OpMul, net, compose.Float(mostCancelling)))))
+	if n > 0 {
+		c.options.Inexact[column] = true
+	}
+	return err
 }
 
 // checkSizes finds the columns that polynomials would get wrong. A coefficient that is NaN or infinite spoils a sum even

@@ -138,7 +138,7 @@ func (a *aggregation) call(item plan.Item, call *plan.Expr, columns map[plan.ID]
 	if a.certain && !compose.Varies(arg) {
 		value = a.total(plan.Must(plan.OpSum, compose.Cast(arg, types.Float)))
 	} else {
-		value = a.slot("sum("+argText+")", call.Type, Slot{Terms: terms, Column: item.ID})
+		value = a.slot("sum("+argText+")", call.Type, numberSlot(terms, arg, item.ID))
 	}
 	if call.Op == plan.OpAvg {
 		value = plan.Must(plan.OpDiv, value, count)

@@ -32,6 +32,43 @@ type Slot struct {
 	Spare bool
 	// Column is the query's column that must be computed in another way if floats cannot carry the coefficients.
 	Column plan.ID
+	// Net is the size of a row's value at the defaults, and Gross that of its terms. They are set where terms may cancel.
+	Net, Gross *plan.Expr
+}
+
+// numberSlot is the slot of a number's polynomials.
+func numberSlot(terms []Term, e *plan.Expr, column plan.ID) Slot {
+	s := Slot{Terms: terms, Column: column}
+	adds := func(part *plan.Expr) bool {
+		return (part.Op == plan.OpAdd || part.Op == plan.OpSub) && compose.Varies(part)
+	}
+	if e.Type.Kind == types.KindFloat && e.Has(adds) {
+		s.Net, s.Gross = plan.Must("abs", atDefaults(e)), gross(e)
+	}
+	return s
+}
+
+// gross gives the value of a polynomial expression at the defaults, as if no term were negative.
+func gross(e *plan.Expr) *plan.Expr {
+	if !compose.Varies(e) || e.Type.Kind != types.KindFloat {
+		return plan.Must("abs", compose.Cast(atDefaults(e), types.Float))
+	}
+	args := make([]*plan.Expr, len(e.Args))
+	switch e.Op {
+	case plan.OpAdd, plan.OpSub:
+		return plan.Must(plan.OpAdd, gross(e.Args[0]), gross(e.Args[1]))
+	case plan.OpNegate:
+		return gross(e.Args[0])
+	case plan.OpMul, plan.OpDiv, plan.OpCoalesce, plan.OpCase:
+		for i, arg := range e.Args {
+			if args[i] = atDefaults(arg); arg.Type.Kind != types.KindBool {
+				args[i] = gross(arg)
+			}
+		}
+		return plan.Must(e.Op, args...)
+	default:
+		return plan.Must("abs", atDefaults(e))
+	}
 }
 
 // cutter builds a cut, whose columns can be used before their order is known.

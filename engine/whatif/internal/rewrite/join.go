@@ -58,7 +58,7 @@ func (w *rewriter) tryJoin(n *plan.Join, left, right relation) (r relation, ok b
 		return r, false, nil
 	}
 	if len(matches) > 0 {
-		if ok, err = w.Unique(n, right.node, equated(fixed, right.node)); !ok || err != nil {
+		if ok, err = w.Unique(right.node, equated(fixed, right.node)); !ok || err != nil {
 			return r, false, err
 		}
 	}

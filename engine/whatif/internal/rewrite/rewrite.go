@@ -26,10 +26,10 @@ type Options struct {
 	Families map[string]*provenance.Family
 	// KeepsOwn holds the choices in which some variable starts at provenance.Own.
 	KeepsOwn map[*provenance.Family]bool
-	// Inexact holds the columns whose polynomials turned out to have coefficients that floats cannot carry.
+	// Inexact holds the columns whose polynomials turned out to be more than floats can carry.
 	Inexact map[plan.ID]bool
 	// Unique reports whether no two rows of one side of a join have the same key.
-	Unique func(join *plan.Join, side plan.Node, key []*plan.Expr) (bool, error)
+	Unique func(side plan.Node, key []*plan.Expr) (bool, error)
 }
 
 // Result is a rewritten query.

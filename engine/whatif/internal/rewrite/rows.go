@@ -32,8 +32,9 @@ func (w *rewriter) cutRows(at plan.Origin, r relation, result bool) (relation, e
 		x := &expander{families: w.Families}
 		if polynomials && e.Type.Kind == types.KindFloat && compose.Varies(e) && !compose.Varies(notNull(e)) && !w.Inexact[id] {
 			if x.value(e, 0); !x.failed {
-				slot := c.slot(name, types.Float, Slot{Terms: x.value(c.keyed(e), 0), Once: true, Column: id})
-				columns[id] = compose.When(c.key(notNull(e)), slot)
+				slot := numberSlot(x.value(c.keyed(e), 0), c.keyed(e), id)
+				slot.Once = true
+				columns[id] = compose.When(c.key(notNull(e)), c.slot(name, types.Float, slot))
 				c.show(id, name, columns[id])
 				continue
 			}

@@ -36,8 +36,8 @@ type condition struct {
 // leaf is an input of a block.
 type leaf struct {
 	node     plan.Node
-	scan     *plan.Scan    // if it is a table, which may have declarations of its own
-	declared []plan.Origin // those declarations
+	scan     *plan.Scan // if it is a table, which may have declarations of its own
+	declared []*declare.Declaration
 	group    *group
 }
 
@@ -89,7 +89,7 @@ func (v *Views) rewrite(n plan.Node, need compose.Needs, above []plan.Origin) (p
 		if slices.ContainsFunc(above, c.is) {
 			continue
 		}
-		applied, err := b.apply(c)
+		applied, err := b.apply(v, c)
 		if err != nil {
 			return nil, err
 		}
@@ -148,7 +148,7 @@ func (b *block) addTable(n plan.Node) bool {
 			l.scan = scan
 			continue
 		case declare.Of(below) != nil:
-			l.declared = append(l.declared, below.Origin())
+			l.declared = append(l.declared, declare.Of(below))
 		case below == n || !inPlace(below):
 			return false
 		}

@@ -15,16 +15,19 @@ import (
 const mostTries = 100_000
 
 // apply makes a change for each of the block's tables that it touches, and reports whether there was one.
-func (b *block) apply(c *change) (applied bool, err error) {
+func (b *block) apply(v *Views, c *change) (applied bool, err error) {
 	var made [][]*leaf
 	for _, l := range b.leaves {
-		if l.scan == nil || slices.ContainsFunc(l.declared, c.is) {
+		if l.scan == nil || slices.ContainsFunc(l.declared, func(d *declare.Declaration) bool { return c.is(d.Origin()) }) {
 			continue
 		}
 		for _, table := range c.anchors() {
 			var failure error
 			switch {
 			case sameSource(table.Source, l.scan.Source):
+				if err := v.checkOrder(c, l); err != nil {
+					return false, err
+				}
 				var match []*leaf
 				if match, failure = b.match(c, table, l); failure == nil && !slices.ContainsFunc(made, func(m []*leaf) bool { return slices.Equal(m, match) }) {
 					made = append(made, match)
@@ -43,6 +46,19 @@ func (b *block) apply(c *change) (applied bool, err error) {
 		}
 	}
 	return len(made) > 0, nil
+}
+
+// checkOrder refuses a table whose own declarations in the query read a column that the view changes, other than to
+// change it too. They come first, and so would read its old value.
+func (v *Views) checkOrder(c *change, l *leaf) error {
+	i := slices.Index(c.tables[c.owner].Columns(), c.target)
+	for _, d := range l.declared {
+		inView := slices.ContainsFunc(v.changes, func(other *change) bool { return other.is(d.Origin()) })
+		if i >= 0 && i != d.Index && !inView && reads(d.Expr, d.Input.Columns()[i].ID) {
+			return provenance.Refuse(d.Origin(), "it reads %q, which the view changes only afterwards; declare both in the view", c.target.Name)
+		}
+	}
+	return nil
 }
 
 // match finds the one way in which leaves stand for the change's tables, given one of them, such that the block's
