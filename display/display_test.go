@@ -1,6 +1,7 @@
 package display_test
 
 import (
+	"encoding/base64"
 	"encoding/xml"
 	"io"
 	"strings"
@@ -44,9 +45,33 @@ func readable(t *testing.T, markup string) string {
 		case xml.CharData:
 			text.Write(token)
 		case xml.StartElement:
-			require.NotContains(t, []string{"script", "img"}, token.Name.Local)
+			require.NotContains(t, []string{"script", "iframe"}, token.Name.Local)
 		}
 	}
+}
+
+// image returns the SVG of the graph in an output.
+func image(t *testing.T, markup string) string {
+	t.Helper()
+	_, rest, found := strings.Cut(markup, "data:image/svg+xml;base64,")
+	require.True(t, found)
+	encoded, _, _ := strings.Cut(rest, `"`)
+	svg, err := base64.StdEncoding.DecodeString(encoded)
+	require.NoError(t, err)
+	return string(svg)
+}
+
+func TestReportMarksTheOperatorsAtFault(t *testing.T) {
+	q := open(t).From([]engine.Row{{"n": 1, "s": "<script>"}}).Where("n > 10").Select("s")
+	report, err := whynot.Explain(t.Context(), q, whynot.Pattern(`{s: "<script>"}`))
+	require.NoError(t, err)
+	shown := render(t, report)
+	assert.Contains(t, shown["text/plain"], "1. Where n > 10 → n > 0   +1 −0")
+	assert.Contains(t, shown["text/plain"], "1. From 1 row\n  2. Where n > 10   ◀ explanation 1\n  3. Select s")
+	text := readable(t, shown["text/html"])
+	assert.Contains(t, text, `for the absence of {s: "<script>"}`)
+	assert.Contains(t, text, "Verified: adds 1 row, removes 0")
+	assert.Regexp(t, `(?s)2 Where.*n > 10\s+explanation 1\s+3 Select`, readable(t, image(t, shown["text/html"])))
 }
 
 func TestTable(t *testing.T) {
@@ -71,7 +96,7 @@ func TestTable(t *testing.T) {
 }
 
 func TestMarkupInDataStaysText(t *testing.T) {
-	const name, value = `<img>&amp;`, `</td><script>\N$a$`
+	const name, value = `<iframe>&amp;`, `</td><script>\N$a$`
 	q := open(t).From([]engine.Row{{name: value}}).Where(engine.Name(name) + " = " + engine.Lit(value))
 	text := readable(t, render(t, q)["text/html"])
 	assert.Contains(t, text, name)
@@ -80,7 +105,7 @@ func TestMarkupInDataStaysText(t *testing.T) {
 	graph, err := q.Plan(t.Context())
 	require.NoError(t, err)
 	shown := render(t, graph)
-	text = readable(t, shown["text/html"])
+	text = readable(t, image(t, shown["text/html"]))
 	assert.Contains(t, text, name)
 	assert.Contains(t, text, value)
 	assert.Equal(t, shown, render(t, graph), "the same on every run")

@@ -3,6 +3,7 @@ package display
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"html"
@@ -13,6 +14,7 @@ import (
 	"github.com/goccy/go-graphviz"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
@@ -26,19 +28,20 @@ const (
 )
 
 func planGraph(ctx context.Context, p engine.Plan) (bundle, error) {
-	svg, err := graph(ctx, plan.Graph(p), nil)
-	return bundle{plainText: p.String(), htmlText: noMath + ">" + svg + "</div>"}, err
+	image, err := graph(ctx, plan.Graph(p), nil)
+	return bundle{plainText: p.String(), htmlText: image}, err
 }
 
 // graph draws the operators from the inputs down to the result. Marks gives a caption for those at fault.
 func graph(ctx context.Context, g plan.Graph, marks map[int]string) (string, error) {
 	var dot strings.Builder
 	dot.WriteString(`digraph { bgcolor=transparent; ranksep=0.24; nodesep=0.25; edge [arrowsize=0.6, color="#888888"];
-		node [shape=box, style=rounded, fontname=Courier, fontsize=10, margin="0.12,0.06", height=0.3, color="#888888"];`)
+		node [shape=box, style="rounded,filled", fillcolor="#fafafa", color="#888888", fontname=Courier, fontsize=10,
+			margin="0.12,0.06", height=0.3];`)
 	for _, op := range g.Operators() {
 		label := fmt.Sprintf("<B>%d %s</B>", op.ID, op.Name())
-		if position := op.Position.String(); position != "" {
-			label += `<FONT COLOR="#888888"> · ` + html.EscapeString(clip(position, labelWidth)) + "</FONT>"
+		if position := place(op); position != "" {
+			label += `<FONT COLOR="#666666"> · ` + html.EscapeString(clip(position, labelWidth)) + "</FONT>"
 		}
 		label += `<BR ALIGN="LEFT"/>`
 		for _, line := range wrap(op.Text) {
@@ -47,7 +50,7 @@ func graph(ctx context.Context, g plan.Graph, marks map[int]string) (string, err
 		style := ""
 		if mark, ok := marks[op.ID]; ok {
 			label += fmt.Sprintf(`<FONT COLOR="%s"><B>%s</B></FONT><BR ALIGN="LEFT"/>`, accent, mark)
-			style = fmt.Sprintf(`, style="rounded,filled", color="%s", fillcolor="%[1]s1a", penwidth=2.5`, accent)
+			style = fmt.Sprintf(`, color="%s", fillcolor="#fff1e6", penwidth=2.5`, accent)
 		}
 		// Graphviz reads a backslash as the start of an escape of its own, even in a label of markup.
 		fmt.Fprintf(&dot, "\nn%d [label=<%s>%s];", op.ID, strings.ReplaceAll(label, `\`, `\\`), style)
@@ -59,12 +62,21 @@ func graph(ctx context.Context, g plan.Graph, marks map[int]string) (string, err
 	if err != nil {
 		return "", fmt.Errorf("drawing the query's graph: %w", err)
 	}
+	// As an image, the graph shows in an untrusted notebook too, where Jupyter strips inline SVG.
 	svg = clutter.ReplaceAllString(svg[strings.Index(svg, "<svg"):], "")
-	return strings.Replace(svg, "<svg", `<svg role="img" aria-label="The query's operators" fill="currentColor" `+
-		`style="max-width:100%;height:auto"`, 1), nil
+	return `<img alt="The query's operators" style="max-width:100%" src="data:image/svg+xml;base64,` +
+		base64.StdEncoding.EncodeToString([]byte(svg)) + `"/>`, nil
 }
 
-// clutter is what a page with several graphs must not repeat or show: ids, tooltips and comments.
+// place says where an operator was written.
+func place(op plan.Operator) string {
+	if line, _ := lazy.PlaceInSQL(op.Origin); line > 0 {
+		return fmt.Sprintf("SQL line %d", line)
+	}
+	return op.Position.String()
+}
+
+// clutter is what only adds to an image's size: ids, tooltips and comments.
 var clutter = regexp.MustCompile(`(?s)<!--.*?-->\n?|<title>.*?</title>\n?| id="[a-z]+\d+"`)
 
 // wrap breaks text into lines at its spaces.

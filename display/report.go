@@ -27,13 +27,13 @@ func report(ctx context.Context, r *whynot.Report) (bundle, error) {
 	for id, numbers := range ranks {
 		marks[id] = "explanation " + strings.Join(numbers, ", ")
 	}
-	svg, err := graph(ctx, plan.Graph(r.Plan), marks)
+	image, err := graph(ctx, plan.Graph(r.Plan), marks)
 	if err != nil {
 		return nil, err
 	}
 	var b strings.Builder
 	b.WriteString(noMath + ` style="display:flex;flex-wrap:wrap;gap:12px 28px;align-items:flex-start">`)
-	b.WriteString(`<div style="flex:0 1 auto">` + svg + `</div><div style="flex:1 1 340px;max-width:680px;min-width:0">`)
+	b.WriteString(`<div style="flex:0 1 auto">` + image + `</div><div style="flex:1 1 340px;max-width:680px;min-width:0">`)
 	question := code((*pattern.Tree)(r.Missing).Text())
 	switch {
 	case r.Present:
@@ -44,7 +44,7 @@ func report(ctx context.Context, r *whynot.Report) (bundle, error) {
 		fmt.Fprintf(&b, "<div><b>%s</b> for the absence of %s</div>", plural(int64(len(r.Explanations)), "explanation"), question)
 	}
 	for i, e := range shown {
-		explanation(&b, i+1, e)
+		explanation(&b, i+1, e, plan.Graph(r.Plan))
 	}
 	notes := r.Notes
 	if len(shown) < len(r.Explanations) {
@@ -73,14 +73,14 @@ func code(text string) string {
 	return `<span style="` + mono + `;overflow-wrap:anywhere">` + escape(clip(strings.Join(strings.Fields(text), " "), 300)) + "</span>"
 }
 
-func explanation(b *strings.Builder, rank int, e whynot.Explanation) {
+func explanation(b *strings.Builder, rank int, e whynot.Explanation, g plan.Graph) {
 	names := make([]string, len(e.Operators))
 	for i, op := range e.Operators {
-		place := fmt.Sprintf("operator %d", op.ID)
-		if position := op.Position.String(); position != "" {
-			place += ", " + escape(position)
+		where := fmt.Sprintf("operator %d", op.ID)
+		if position := place(g.Operators()[op.ID-1]); position != "" {
+			where += ", " + escape(position)
 		}
-		names[i] = fmt.Sprintf(`<b>%s</b> <span style="%s">(%s)</span>`, escape(op.Kind), muted, place)
+		names[i] = fmt.Sprintf(`<b>%s</b> <span style="%s">(%s)</span>`, escape(op.Kind), muted, where)
 	}
 	fmt.Fprintf(b, "\n"+`<div style="margin-top:12px;padding:2px 0 2px 12px;border-left:3px solid %s">`, accent)
 	fmt.Fprintf(b, `<div><b style="color:%s">%d.</b> %s</div>`, accent, rank, strings.Join(names, " and "))

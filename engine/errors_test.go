@@ -62,6 +62,7 @@ func TestMistakes(t *testing.T) {
 		`an aggregate cannot stand here`:                                                   calls.Where("sum(Dur) > 1"),
 		`an aggregate cannot stand inside another`:                                         calls.Agg("sum(max(Dur))"),
 		`"Num" is neither a grouping key nor inside an aggregate`:                          calls.GroupBy("Mo").Agg("Num"),
+		`GroupBy("Mon"): no column "Mon"`:                                                  calls.GroupBy("Mon").Agg("count(*)"),
 		`the second frame has no column "Mo"`:                                              calls.Union(cust),
 		`"Mo" is text on one side and integer on the other`:                                calls.Union(calls.With("Mo", "1")),
 		`a constant sorts nothing`:                                                         calls.OrderBy("1"),

@@ -124,12 +124,19 @@ func (f *Frame) Nest(name string, columns ...string) *Frame {
 
 // Grouped is a frame with grouping keys, waiting for its aggregates.
 type Grouped struct {
+	mark
 	frame *Frame
 	keys  []string
 }
 
+type mark = site.Mark
+
 // GroupBy names the columns or expressions to group by. NULL keys make a group too.
-func (f *Frame) GroupBy(keys ...string) *Grouped { return &Grouped{frame: f, keys: slices.Clone(keys)} }
+func (f *Frame) GroupBy(keys ...string) *Grouped {
+	at, call := site.Caller(), f.call("GroupBy", builders.GroupBy, keys...)
+	call.Code = func(_ lazy.Call, inputs []string) string { return inputs[0] } // Agg writes the keys, as it may edit them
+	return &Grouped{mark: at, frame: record(at, call), keys: call.Texts}
+}
 
 // Agg gives one row for each group: its keys, then expressions such as "sum(Dur * Price) AS Revenue".
 func (g *Grouped) Agg(exprs ...string) *Frame {

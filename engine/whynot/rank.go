@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
@@ -13,11 +14,12 @@ import (
 func (e *explainer) rank(found []candidate) []Explanation {
 	operators := map[plan.Origin]Operator{}
 	for _, op := range plan.NewGraph(e.root).Operators() {
-		operators[op.Origin] = Operator{ID: op.ID, Kind: op.Kind, Text: op.Text, Position: op.Position}
+		line, column := lazy.PlaceInSQL(op.Origin)
+		operators[op.Origin] = Operator{ID: op.ID, Kind: op.Kind, Text: op.Text, Position: op.Position, SQLLine: line, SQLColumn: column}
 	}
 	byID := func(a, b Operator) int { return a.ID - b.ID }
 	var explanations []Explanation
-	for _, c := range found {
+	for n, c := range found {
 		repair := Repair{Query: (*engine.Frame)(c.frame), Verified: !e.quick, Added: c.added, Removed: c.removed, original: e.query}
 		var changed []Operator
 		for _, o := range c.setting {
@@ -31,7 +33,14 @@ func (e *explainer) rank(found []candidate) []Explanation {
 		if i < 0 {
 			i, explanations = len(explanations), append(explanations, Explanation{Operators: changed})
 		}
-		explanations[i].Repairs = append(explanations[i].Repairs, repair)
+		// Two ways to write one change, as > 0 and >= 1 are, show as the same swaps with the same side effects.
+		same := func(other candidate) bool {
+			return sameOperators(c.setting, other.setting) && slices.Equal(swaps(c.setting), swaps(other.setting)) &&
+				c.added == other.added && c.removed == other.removed
+		}
+		if e.quick || !slices.ContainsFunc(found[:n], same) {
+			explanations[i].Repairs = append(explanations[i].Repairs, repair)
+		}
 	}
 	for _, x := range explanations {
 		slices.SortStableFunc(x.Repairs, func(a, b Repair) int { return cmp.Compare(a.sideEffects(), b.sideEffects()) })

@@ -31,6 +31,8 @@ type Operator struct {
 	Kind     string          // the builder's name: "Where", "Flatten", "Explode", "Join" (every type), "Select", "With", "Agg", ...
 	Text     string          // as the user wrote it
 	Position engine.Position // Cell or File, Line, Column
+	// For an operator of SQL text, Position is that of the call, and these give its place within the text, from 1.
+	SQLLine, SQLColumn int
 }
 
 // Repair is a changed query that gives the missing answer.

@@ -67,6 +67,14 @@ func (f *Frame) Place(span plan.Span) (line, column int) {
 	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:]) + 1
 }
 
+// PlaceInSQL returns the line and the column of an operator within its SQL text, or zeros for a builder's.
+func PlaceInSQL(operator plan.Origin) (line, column int) {
+	if f, ok := operator.Call.(*Frame); ok && f.call.Name == "SQL" && operator.Span.Known() {
+		return f.Place(operator.Span)
+	}
+	return 0, 0
+}
+
 func clip(text string) string {
 	if utf8.RuneCountInString(text) <= shown {
 		return text

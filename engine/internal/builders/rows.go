@@ -29,6 +29,13 @@ func Where(_ context.Context, step *lazy.Step) (plan.Node, error) {
 	return bind.Filters(c.origin("Where"), &syntax.Text{Source: c.Texts[0]}, c.input, conjuncts)
 }
 
+// GroupBy only checks the keys, so that a mistake in them is reported at its own line. Agg makes the operator.
+func GroupBy(_ context.Context, step *lazy.Step) (plan.Node, error) {
+	c := start(step)
+	_, err := c.items(0, len(c.Texts))
+	return c.input, err
+}
+
 // Agg returns the plan of GroupBy(keys...).Agg(exprs...), whose first few texts are the keys.
 func Agg(keys int) func(context.Context, *lazy.Step) (plan.Node, error) {
 	return func(_ context.Context, step *lazy.Step) (plan.Node, error) {

@@ -137,7 +137,7 @@ func (l *lineage) origins(e *plan.Expr, steps ...string) []Attribute {
 		}
 	case e.Op == plan.OpList && len(steps) > 0:
 		return l.origins(e.Args[0], steps[1:]...)
-	case e.Op == plan.OpCoalesce || e.Implicit:
+	case e.Op == plan.OpCoalesce || e.Op == plan.OpMin || e.Op == plan.OpMax || e.Implicit:
 		from = e.Args
 	case e.Op != plan.OpColumn:
 	case l.exploded[e.Column] != nil:
@@ -158,4 +158,15 @@ func (l *lineage) origins(e *plan.Expr, steps ...string) []Attribute {
 		all = append(all, some...)
 	}
 	return all
+}
+
+// Picked reports whether the expression is a column that an earlier operator made from an attribute of its own choosing,
+// and gave another name.
+func (l *lineage) Picked(e *plan.Expr) bool {
+	made := l.computed[e.Column]
+	if e.Op != plan.OpColumn || len(made) != 1 {
+		return false
+	}
+	_, _, isPath := made[0].Path()
+	return isPath && (made[0].Span.Known() && !made[0].Naming && !made[0].Lifted || l.Picked(made[0]))
 }

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -200,6 +201,8 @@ var others = map[plan.Op][]plan.Op{
 	plan.OpLike: {plan.OpILike},
 }
 
+func equality(op plan.Op) bool { return op == plan.OpEq || op == plan.OpNe }
+
 // Variants lists the changes that need no look at the data: another comparison, and letting NULL through.
 func (g *Guard) Variants() []Variant {
 	if len(g.Atoms) != 1 || g.Count {
@@ -209,13 +212,17 @@ func (g *Guard) Variants() []Variant {
 	var variants []Variant
 	if args := a.Test.Args; len(args) == 2 && args[0].Uncast().Span.Known() && args[1].Uncast().Span.Known() && a.Test.Span.Known() {
 		for i, op := range others[a.Test.Op] {
-			equality := func(op plan.Op) bool { return op == plan.OpEq || op == plan.OpNe }
 			if equality(a.Test.Op) && !equality(op) && !args[0].Type.Numeric() && !args[0].Type.Temporal() {
 				continue // nobody writes = on text and means <
 			}
 			text := a.text(args[0].Uncast()) + " " + strings.ToUpper(string(op)) + " " + a.text(args[1].Uncast())
+			// Only a change at the boundary, as from < to <=, is a smaller step than any other constant.
+			distance := math.MaxFloat32 * float64(i)
+			if equality(a.Test.Op) {
+				distance += math.MaxFloat32
+			}
 			option := g.Choice.Offer(Option{
-				Edits: []lazy.Edit{{Span: a.Test.Span, Text: text}}, Shape: "comparison", Distance: float64(i),
+				Edits: []lazy.Edit{{Span: a.Test.Span, Text: text}}, Shape: "comparison", Distance: distance,
 				Widens: op == plan.OpILike || slices.Contains(widening[a.Test.Op], op),
 			})
 			variants = append(variants, Variant{option, plan.Must(op, args...)})

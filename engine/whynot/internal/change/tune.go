@@ -30,7 +30,10 @@ func (a *Atom) Tune(s Survey) (options []*Option, all bool) {
 	var found []Option
 	values := s.Values
 	if all = values != nil && len(values) <= 2*nearby+spread; !all {
-		values = a.likely(s)
+		values = a.near(values)
+		for _, value := range a.round(s) {
+			found = append(found, a.placed(value)...)
+		}
 	}
 	for _, value := range values {
 		found = append(found, a.around(value)...)
@@ -98,37 +101,43 @@ func (a *Atom) around(value any) []Option {
 	return options
 }
 
-// likely picks from too many values those near a written constant, and those beside the constants that people write:
-// round numbers and the starts of months.
-func (a *Atom) likely(s Survey) []any {
-	round := a.round(s)
-	if s.Values == nil {
-		return round
+// placed lists the changes that put a constant in place of a written one, and keep the comparison.
+func (a *Atom) placed(value any) []Option {
+	if a.form != ranged {
+		return a.around(value)
 	}
-	picked := map[int]bool{}
-	pick := func(value any, reach int) {
-		middle := sort.Search(len(s.Values), func(i int) bool { return compare(s.Values[i], value) >= 0 })
-		for i := max(0, middle-reach); i < min(len(s.Values), middle+reach+1); i++ {
-			picked[i] = true
+	var options []Option
+	if a.Low != nil {
+		options = append(options, a.between("low", &Bound{Value: value, Strict: a.Low.Strict}, a.High))
+	}
+	if a.High != nil && (!a.guard.Count || a.outside(value) > 0) {
+		options = append(options, a.between("high", a.Low, &Bound{Value: value, Strict: a.High.Strict}))
+	}
+	if _, count := a.months(); count == 0 {
+		if moved, ok := a.moved(value, -1); ok {
+			options = append(options, moved)
 		}
+	}
+	return options
+}
+
+// near picks from too many values those next to a written bound or, where there is none, an even sample.
+func (a *Atom) near(values []any) []any {
+	var picked []any
+	for i := 0; a.form != ranged && i < len(values); i += len(values)/spread + 1 {
+		picked = append(picked, values[i])
 	}
 	for _, b := range []*Bound{a.Low, a.High} {
 		if b != nil {
-			pick(b.Value, nearby)
+			middle := sort.Search(len(values), func(i int) bool { return compare(values[i], b.Value) >= 0 })
+			picked = append(picked, values[max(0, middle-nearby):min(len(values), middle+nearby)]...)
 		}
 	}
-	for _, value := range round {
-		pick(value, 1)
-	}
-	var values []any
-	for i, value := range s.Values {
-		if picked[i] || len(round) == 0 && i%(len(s.Values)/spread+1) == 0 {
-			values = append(values, value)
-		}
-	}
-	return values
+	return picked
 }
 
+// round lists the constants that people write, between the least value and the greatest: round numbers, and the starts
+// of months.
 func (a *Atom) round(s Survey) []any {
 	var values []any
 	if from, ok := s.Min.(time.Time); ok {

@@ -18,8 +18,8 @@ type column struct {
 	*value
 }
 
-// items finds the swaps of the items that are needed. An item that only carries an attribute along is not swapped for
-// another that the node carries too: if one of them is the wrong one, the fault lies with the operator that picks it.
+// items finds the swaps of the items that are needed. An item that only carries an attribute along is not to blame, where
+// another operator picks it: one below that chose and renamed it, or one above to which both candidates are passed.
 func (t *Tracer) items(operator plan.Origin, input plan.Node, items []plan.Item, need map[plan.ID]interest) []column {
 	var columns []column
 	for _, item := range items {
@@ -27,9 +27,8 @@ func (t *Tracer) items(operator plan.Origin, input plan.Node, items []plan.Item,
 			continue
 		}
 		columns = append(columns, column{item.ID, t.item(operator, item, input, need[item.ID], func(swap *attribute.Swap) bool {
-			return !item.Expr.Naming || !slices.ContainsFunc(items, func(other plan.Item) bool {
-				return other.Expr.Naming && other.Expr.Key() == swap.To.Key()
-			})
+			carriedToo := func(other plan.Item) bool { return other.Expr.Naming && other.Expr.Key() == swap.To.Key() }
+			return !item.Expr.Naming || !t.finder.Picked(item.Expr) && !slices.ContainsFunc(items, carriedToo)
 		})})
 	}
 	return columns
@@ -77,11 +76,17 @@ func (t *Tracer) project(n *plan.Project, d demand) *relation {
 // flatten gives each name the column that it would have after the swap. That is the alternative's field if it has one
 // of that name, and otherwise the input's column, which the original's field may have shadowed.
 func (t *Tracer) flatten(n *plan.Flatten, d demand) *relation {
-	why := carried
-	for _, c := range n.Fields {
-		why = max(why, d.need[c.ID])
+	feeds := func(from *plan.Expr) bool {
+		return slices.ContainsFunc(plan.Visible(n.Columns()), func(c plan.Column) bool {
+			_, lifted := from.Type.Field(c.Name)
+			return lifted && d.need[c.ID] > carried
+		})
 	}
-	v := t.item(n.Origin(), plan.Item{Expr: n.Struct}, n.Input, why, nil)
+	why := carried
+	if feeds(n.Struct) {
+		why = live
+	}
+	v := t.item(n.Origin(), plan.Item{Expr: n.Struct}, n.Input, live, func(swap *attribute.Swap) bool { return why == live || feeds(swap.Expr) })
 	inputs := map[string]*plan.Expr{}
 	for _, c := range plan.Visible(n.Input.Columns()) {
 		inputs[strings.ToLower(c.Name)] = c.Ref()
