@@ -116,9 +116,6 @@ func New(p Polynomials, defaults []float64, guards []Guards) *Evaluator {
 // Baseline gives the polynomials at the defaults. The caller must not change it.
 func (e *Evaluator) Baseline() []float64 { return e.baseline }
 
-// Default gives a factor's value in the baseline.
-func (e *Evaluator) Default(factor int64) float64 { return e.defaults[factor] }
-
 // Value gives one polynomial of a result.
 func (e *Evaluator) Value(r Result, polynomial int) float64 {
 	if r.Dense {

@@ -35,7 +35,7 @@ type Condition struct {
 	Err  error
 }
 
-// Resolve gives the settings that the assignments stand for, in their order.
+// Resolve appends the settings that an assignment stands for.
 func Resolve(ctx context.Context, p *provenance.Provenance, settings []provenance.Setting, a Assignment) ([]provenance.Setting, error) {
 	r := resolver{p: p, settings: settings}
 	if err := r.assign(ctx, a); err != nil {
