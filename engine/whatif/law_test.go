@@ -67,7 +67,9 @@ func randomRows(d dice, t tables, view bool) *engine.Frame {
 
 // randomQuery also reports whether the result's order is the query's own, and names the features that it has.
 func randomQuery(d dice, t tables, view bool) (q *engine.Frame, ordered bool, feature string) {
-	q = randomRows(d, t, view)
+	if q = randomRows(d, t, view); d.chance(20) {
+		q = t.byMonth(q)
+	}
 	key := pick(d, "Mo", "Mo", "Plan", "Zip", "Price")
 	grouped := q.GroupBy(key + " AS k")
 	total := pick(d, "sum(Dur * Price)", "sum(Price)", "sum(Dur)", "sum(Fee)", "count(*)", "count(Price)", "sum(Dur) FILTER (WHERE Price > 0.5)")

@@ -149,7 +149,8 @@ func TestMistakesAndLimits(t *testing.T) {
 		"nothing in the query varies":              d.revenue(),
 		"unanswerable: the key of t is itself":     whatif.Optional(d.priced().plans, "t[Price]"),
 		"is parameterized; make the choice first":  whatif.Choice(d.priced().plans, "Price", "n[Plan]"),
-		"unanswerable: its rows come from Agg(":    whatif.Optional(d.priced().revenue(), "t[Mo]"),
+		"unanswerable: its rows come from Agg(":    whatif.Optional(d.priced().revenue(), "t[Revenue]"),
+		"a choice needs rows of the data":          whatif.Choice(d.priced().revenue(), "Mo", "n[Mo]"),
 		"at most 1000 values, since each adds a monomial for every variable; list the values that matter, and merge variables with whatif.Coarsen": whatif.Choice(numbers(db, 1001), "I", "n[I]"),
 		"n has 100,001 variables with 1,000 values each, and the limit is 100,000,000 monomials; merge variables with whatif.Coarsen":              whatif.Choice(numbers(db, 100_001).With("k", "I % 1000"), "k", "n[I]"),
 	} {
@@ -217,4 +218,16 @@ func TestTermsThatCancel(t *testing.T) {
 	} {
 		requireRows(t, collect(t, query(plain)), eval(t, provision(t, query(scaled))))
 	}
+}
+
+func TestVariablesAboveAnAggregate(t *testing.T) {
+	d := read(open(t))
+	// January is not in the baseline's result, and has its variables all the same.
+	top := d.priced().revenue().Where("Revenue > 30")
+	net := whatif.Optional(whatif.Parameterize(top, "Revenue", "Revenue * (1 - tax[Mo]) - fee", whatif.Defaults{"tax": 0, "fee": 0}), "t[Mo]")
+	eachWay(t, func(t *testing.T, opts ...whatif.Option) {
+		pe := provision(t, net, opts...)
+		requireRows(t, months(26.5, 77.2), eval(t, pe, whatif.Set("p", 2), whatif.Set("tax[Jan]", 0.5), whatif.Set("fee", 1)))
+		requireRows(t, []engine.Row{}, eval(t, pe, whatif.Set("t[Feb]", 0)))
+	})
 }

@@ -90,6 +90,8 @@ func newWorld(d dice) world {
 type tables struct {
 	db                          *engine.Session
 	cust, plans, calls, members *engine.Frame
+	// byMonth scales the price in rows that may already have been through any operator.
+	byMonth func(*engine.Frame) *engine.Frame
 }
 
 func (w world) tables(db *engine.Session) tables {
@@ -141,6 +143,9 @@ func (v declarations) declare(t tables) (tables, []whatif.Option) {
 		t.calls = whatif.Optional(t.calls, "c[No]")
 	}
 	t.members = t.cust.Join(t.plans, "Plan")
+	t.byMonth = func(q *engine.Frame) *engine.Frame {
+		return whatif.Parameterize(q, "Price", "Price * k[Mo] + h", whatif.Defaults{"k": 1, "h": 0})
+	}
 	return t, opts
 }
 
@@ -219,5 +224,10 @@ func (s *scenario) modify(db *engine.Session, w world, v declarations) tables {
 	}
 	t := modified.tables(db)
 	t.members = db.From(members)
+	t.byMonth = func(q *engine.Frame) *engine.Frame {
+		early, h := pick(s.dice, numbers...), draw(s, "h", 0, numbers)
+		s.assignments = append(s.assignments, whatif.Set("k", early).Where("Mo IS NULL OR Mo = 'Jan'"))
+		return q.With("Price", "Price * if(Mo IS NULL OR Mo = 'Jan', $1, 1) + $2", early, h)
+	}
 	return t
 }

@@ -14,10 +14,6 @@ import (
 
 // declaration brings variables into a relation, and notes where their keys can be found.
 func (w *rewriter) declaration(d *declare.Declaration, r relation, need compose.Needs) (relation, error) {
-	if r.late() {
-		return r, provenance.Refuse(d.Origin(), "its rows come from %s, whose result already depends on variables; "+
-			"declare these variables below that operator", r.finishing)
-	}
 	names := map[string]bool{}
 	e := r.bind(compose.Swap(d.Expr, func(part *plan.Expr) *plan.Expr {
 		if part.Op != plan.OpVariable {
@@ -31,6 +27,9 @@ func (w *rewriter) declaration(d *declare.Declaration, r relation, need compose.
 		names[family.Name] = true
 		return plan.Variable(family.Name, key, part.Value, part.Type)
 	}))
+	if r.late() {
+		return w.declareLate(d, r, e)
+	}
 	var seen compose.Exprs
 	for _, use := range declare.Uses(e) {
 		if !names[use.Variable.Name] || len(seen.List) > seen.Add(use.Variable) {
