@@ -68,7 +68,7 @@ const maxDraws = 2000
 func (b *Bench) Run(ctx context.Context, kind Kind, cases int) (Result, error) {
 	in := &injector{Rand: rand.New(rand.NewPCG(uint64(slices.Index(Kinds, kind)), 4)), db: b.db, tables: b.tables}
 	var result Result
-	seen := map[string]bool{}
+	reports := map[string]*whynot.Report{}
 	for draws := 0; result.Cases < cases; draws++ {
 		c, err := b.draw(ctx, in, kind)
 		switch {
@@ -79,18 +79,18 @@ func (b *Bench) Run(ctx context.Context, kind Kind, cases int) (Result, error) {
 		case c == nil:
 			continue
 		}
-		report, err := whynot.Explain(ctx, c.faulty, c.missing, whynot.Discover())
-		if err != nil {
-			return result, fmt.Errorf("%s: %w", c.story, err)
+		if reports[c.story] == nil {
+			if reports[c.story], err = whynot.Explain(ctx, c.faulty, c.missing, whynot.Discover()); err != nil {
+				return result, fmt.Errorf("%s: %w", c.story, err)
+			}
 		}
-		rank := slices.IndexFunc(report.Explanations, func(e whynot.Explanation) bool {
+		rank := slices.IndexFunc(reports[c.story].Explanations, func(e whynot.Explanation) bool {
 			return slices.EqualFunc(e.Operators, c.operators, func(op whynot.Operator, id int) bool { return op.ID == id })
 		})
-		seen[c.story], draws = true, 0
-		result.Cases, result.Distinct = result.Cases+1, len(seen)
+		result.Cases, result.Distinct, draws = result.Cases+1, len(reports), 0
 		switch {
 		case rank < 0 || rank >= 3:
-			result.Misses = append(result.Misses, fmt.Sprintf("%s\n%s", c.story, report))
+			result.Misses = append(result.Misses, fmt.Sprintf("%s\n%s", c.story, reports[c.story]))
 		case rank == 0:
 			result.First++
 			fallthrough

@@ -111,6 +111,9 @@ func (a *Atom) literal(value any) string {
 		if own := at(p, a.written.Type); own != nil {
 			value, t = own, a.written.Type
 		}
+		if t.Temporal() && at(p, types.Date) != nil {
+			t = types.Date // midnight reads better as its day
+		}
 	}
 	if f, ok := value.(float64); ok && position(f) != nil {
 		if text := strconv.FormatFloat(f, 'f', -1, 64); len(text) <= 24 {
