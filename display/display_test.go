@@ -3,6 +3,7 @@ package display_test
 import (
 	"encoding/base64"
 	"encoding/xml"
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -37,7 +38,7 @@ func readable(t *testing.T, markup string) string {
 	var text strings.Builder
 	for {
 		token, err := decoder.Token()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return strings.ReplaceAll(text.String(), "\u00a0", " ")
 		}
 		require.NoError(t, err)

@@ -41,7 +41,7 @@ func graph(ctx context.Context, g plan.Graph, marks map[int]string) (string, err
 	for _, op := range g.Operators() {
 		label := fmt.Sprintf("<B>%d %s</B>", op.ID, op.Name())
 		if position := place(op); position != "" {
-			label += `<FONT COLOR="#666666"> · ` + html.EscapeString(clip(position, labelWidth)) + "</FONT>"
+			label += `<FONT COLOR="#666666">&nbsp;· ` + html.EscapeString(clip(position, labelWidth)) + "</FONT>"
 		}
 		label += `<BR ALIGN="LEFT"/>`
 		for _, line := range wrap(op.Text) {

@@ -83,6 +83,8 @@ type explainer struct {
 	notes    []string
 	failed   string // why the last repair that gave an error did so
 	runs     int
+	// passedOver is set once a row was traced that no larger count lets through a Limit, as when it lies before an offset.
+	passedOver bool
 }
 
 func (e *explainer) prepare() (err error) {
@@ -140,8 +142,9 @@ func (e *explainer) answer(report *Report) error {
 		if report.Notes, err = e.diagnose(); err != nil {
 			return err
 		}
+		report.Notes = append(report.Notes, e.tracer.Gaps...)
 	}
-	report.Notes = slices.Concat(report.Notes, e.notes, lazy.FileNotes(e.root), e.tracer.Gaps, cuts)
+	report.Notes = slices.Concat(report.Notes, e.notes, lazy.FileNotes(e.root), cuts)
 	if e.failed != "" {
 		report.Notes = append(report.Notes, e.failed)
 	}

@@ -124,6 +124,13 @@ func surplus(a, b map[string]int64) (n int64) {
 	return n
 }
 
+func assertBounds(t *testing.T, repair whynot.Repair, before, after map[string]int64, story string) {
+	t.Helper()
+	for bounds, n := range map[*whynot.Range]int64{&repair.Added: surplus(after, before), &repair.Removed: surplus(before, after)} {
+		assert.True(t, bounds.Min <= n && n <= bounds.Max, "%s\n%s, but one count is %d", story, repair, n)
+	}
+}
+
 func TestAgainstOracle(t *testing.T) {
 	db := open(t)
 	var expected, found, quickRepairs, quickWrong int
@@ -165,9 +172,7 @@ func TestAgainstOracle(t *testing.T) {
 						quickWrong++
 						t.Logf("%s\nQuick lists %s, which does not work", story, repair)
 					}
-					for bounds, n := range map[*whynot.Range]int64{&repair.Added: surplus(after, before), &repair.Removed: surplus(before, after)} {
-						assert.True(t, bounds.Min <= n && n <= bounds.Max, "%s\n%s, but one count is %d", story, repair, n)
-					}
+					assertBounds(t, repair, before, after, story)
 				}
 			}
 		}

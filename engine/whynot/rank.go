@@ -20,7 +20,9 @@ func (e *explainer) rank(found []candidate) []Explanation {
 	byID := func(a, b Operator) int { return a.ID - b.ID }
 	var explanations []Explanation
 	for n, c := range found {
-		repair := Repair{Query: (*engine.Frame)(c.frame), Verified: !e.quick, Added: c.added, Removed: c.removed, original: e.query}
+		repair := Repair{
+			Query: (*engine.Frame)(c.frame), Verified: !e.quick, Added: c.added, Removed: c.removed, original: e.query, missing: e.missing,
+		}
 		var changed []Operator
 		for _, o := range c.setting {
 			op := operators[o.Choice.Operator]

@@ -13,20 +13,28 @@ import (
 
 // AddedRows returns the rows that the repaired query gives and the original does not, with their duplicates.
 func (r Repair) AddedRows() *engine.Frame {
-	return minus(site.Caller(), "AddedRows", (*lazy.Frame)(r.Query), r.original)
+	return r.minus(site.Caller(), "AddedRows", (*lazy.Frame)(r.Query), r.original)
 }
 
 // RemovedRows returns the rows that the original query gives and the repaired one does not, with their duplicates.
 func (r Repair) RemovedRows() *engine.Frame {
-	return minus(site.Caller(), "RemovedRows", r.original, (*lazy.Frame)(r.Query))
+	return r.minus(site.Caller(), "RemovedRows", r.original, (*lazy.Frame)(r.Query))
 }
 
-func minus(at site.Mark, name string, a, b *lazy.Frame) *engine.Frame {
+func (r Repair) minus(at site.Mark, name string, a, b *lazy.Frame) *engine.Frame {
 	return (*engine.Frame)(lazy.New(nil, at, lazy.Call{
 		Name:   name,
 		Inputs: []*lazy.Frame{a, b},
 		Build: func(_ context.Context, step *lazy.Step) (plan.Node, error) {
-			return effects.Minus(step.Origin(name, ""), step.Nodes[0], step.Nodes[1])
+			var sides [2]effects.Side
+			for i, root := range step.Nodes {
+				question, err := r.missing.Compile(root.Columns())
+				if err != nil {
+					return nil, err
+				}
+				sides[i] = effects.Side{Root: root, Match: question.Condition}
+			}
+			return effects.Minus(step.Origin(name, ""), sides[0], sides[1])
 		},
 		Code: func(lazy.Call, []string) string { return "repair." + name + "()" },
 	}))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/pattern"
 )
 
 // Report is the answer to a why-not question.
@@ -43,6 +44,7 @@ type Repair struct {
 	Added, Removed Range // rows, against the original result; Min == Max once verified
 
 	original *lazy.Frame
+	missing  *pattern.Tree
 }
 
 // Change is one edit of an operator's text. A condition that is dropped becomes "true".

@@ -11,13 +11,15 @@ import (
 // The budget for checking what the trace proposes.
 const (
 	maxRuns    = 60 // repairs checked in all
-	maxRepairs = 3  // kept for one explanation
+	maxRepairs = 2  // kept for one explanation: so many with swaps, and so many without
 	maxTries   = 6  // failures before a story is given up
 )
 
 // candidate is a setting that has been turned into a query.
 type candidate struct {
 	setting change.Setting
+	// traced is the setting that is held against others. While the trace in hand ignores limits, it has no larger count.
+	traced change.Setting
 	*edited
 	added, removed Range
 }
@@ -58,16 +60,17 @@ func sameOperators(a, b change.Setting) bool {
 
 // outdone reports whether a working setting makes another one needless.
 //
-// It does if it changes fewer of the same operators with the same swaps. A further swap tells a different story, even
-// where the answer appears without it, but only if it changes what the answer holds, and either the user suggested it
+// It does if it changes fewer of the same operators with the same swaps. A swap in place of another change tells a
+// different story. So does a further swap, even where the answer appears without it, but only if it changes what the answer holds, and either the user suggested it
 // or it is the only swap and the data speaks for it.
 func outdone(s, working change.Setting) bool {
 	if !within(operatorsOf(working), operatorsOf(s)) || !within(swaps(working), swaps(s)) {
 		return false
 	}
 	further := swaps(s).Only(func(o *change.Option) bool { return !slices.Contains(working, o) })
-	if len(further) == 0 {
-		return !sameOperators(s, working) || len(working) < len(s)
+	larger := !sameOperators(s, working) || len(working) < len(s)
+	if len(further) == 0 || !larger {
+		return larger
 	}
 	return slices.ContainsFunc(further, func(o *change.Option) bool {
 		return o.Choice.Condition || o.Choice.Operator.Kind == "Join" || o.Weight > 1 || o.Discovered && len(swaps(working)) > 0
@@ -87,7 +90,7 @@ func (e *explainer) search() ([]candidate, error) {
 	stretched := func(c candidate) bool {
 		return slices.ContainsFunc(c.setting, func(o *change.Option) bool { return o.Choice.Operator.Kind == "Limit" })
 	}
-	if slices.ContainsFunc(found, stretched) {
+	if slices.ContainsFunc(found, stretched) || e.passedOver {
 		if settings, err = e.tracer.FindRanked(e.question.Condition); err != nil {
 			return nil, err
 		}
@@ -96,7 +99,7 @@ func (e *explainer) search() ([]candidate, error) {
 		}
 	}
 	all := slices.Clone(found)
-	found = slices.DeleteFunc(found, func(c candidate) bool { return needless(c.setting, all) })
+	found = slices.DeleteFunc(found, func(c candidate) bool { return needless(c.setting, all) || !e.quick && idle(c, all) })
 	if e.quick && len(found) > 0 {
 		err = e.bound(found)
 	}
@@ -106,14 +109,27 @@ func (e *explainer) search() ([]candidate, error) {
 // needless reports whether a setting is outdone, or drops a condition although something gentler works.
 func needless(s change.Setting, found []candidate) bool {
 	return slices.ContainsFunc(found, func(c candidate) bool {
-		gentler := dropsAny(s) && !dropsAny(c.setting) && sameOperators(s, c.setting) && slices.Equal(swaps(s), swaps(c.setting))
-		return gentler || outdone(s, c.setting)
+		gentler := dropsAny(s) && !dropsAny(c.traced) && sameOperators(s, c.traced) && slices.Equal(swaps(s), swaps(c.traced))
+		return gentler || outdone(s, c.traced)
+	})
+}
+
+// idle reports whether a candidate adds to a smaller one only discovered swaps that make no difference.
+func idle(c candidate, found []candidate) bool {
+	given := c.setting.Only(func(o *change.Option) bool { return !o.Discovered })
+	return len(given) < len(c.setting) && slices.ContainsFunc(found, func(smaller candidate) bool {
+		return slices.Equal(smaller.setting, given) && smaller.added == c.added && smaller.removed == c.removed
 	})
 }
 
 // check adds to found the settings that work. Each set of operators first gets one repair, the smallest sets first, and
 // only then does any get more.
-func (e *explainer) check(found []candidate, settings []change.Setting) ([]candidate, error) {
+func (e *explainer) check(found []candidate, settings []change.Setting) (checked []candidate, err error) {
+	defer func() {
+		for i := range checked {
+			checked[i].traced = checked[i].setting
+		}
+	}()
 	stories := storiesOf(settings)
 	for wanted := 1; wanted <= maxRepairs; wanted++ {
 		for _, st := range stories {
@@ -121,7 +137,7 @@ func (e *explainer) check(found []candidate, settings []change.Setting) ([]candi
 				s := st.settings[0]
 				repairs := 0
 				for _, c := range found {
-					if sameOperators(s, c.setting) && !needless(c.setting, found) {
+					if sameOperators(s, c.traced) && (s.Weight() > 0) == (c.traced.Weight() > 0) && !needless(c.traced, found) {
 						repairs++
 					}
 				}

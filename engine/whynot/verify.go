@@ -13,7 +13,7 @@ import (
 // try builds a repair and finds out whether it works. One that fails with an error simply does not: a looser filter can
 // let a row through that a later cast rejects.
 func (e *explainer) try(s change.Setting) (c candidate, works bool, err error) {
-	c = candidate{setting: s, edited: e.edit(s)}
+	c = candidate{setting: s, traced: s, edited: e.edit(s)}
 	if c.edited == nil {
 		return c, false, e.ctx.Err()
 	}
@@ -29,6 +29,7 @@ func (e *explainer) try(s change.Setting) (c candidate, works bool, err error) {
 func (e *explainer) run(c *candidate) (works bool, err error) {
 	if e.tracer.Limited() {
 		if c.setting, works, err = e.tracer.Stretch(c.setting, c.root, c.match); !works || err != nil {
+			e.passedOver = true
 			return false, err
 		}
 		c.edited = e.edit(c.setting)
@@ -37,7 +38,8 @@ func (e *explainer) run(c *candidate) (works bool, err error) {
 	case len(c.setting) == 0 || c.edited == nil:
 		return false, nil
 	case !e.quick:
-		measured, err := effects.Measure(e.ctx, e.query.Session(), c.root, e.root, c.match)
+		measured, err := effects.Measure(e.ctx, e.query.Session(),
+			effects.Side{Root: c.root, Match: c.match}, effects.Side{Root: e.root, Match: e.question.Condition})
 		c.added, c.removed = Range{measured.Added, measured.Added}, Range{measured.Removed, measured.Removed}
 		return measured.Matches > 0, err
 	case e.tracer.Rough || slices.ContainsFunc(c.setting, func(o *change.Option) bool { return o.Loose }):

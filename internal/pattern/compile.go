@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/nearest"
@@ -12,8 +13,15 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// tolerance is how closely a float must agree to be equal: a value copied from a table's 12 digits matches.
-const tolerance = 1e-11
+// slack is how far a float may be from a constant and still equal it. A constant that could have been copied from a
+// table, which shows 12 digits, matches all that would show so. A longer one allows only for the order of a summation.
+func slack(constant float64) float64 {
+	size := math.Abs(constant)
+	if shown, _ := strconv.ParseFloat(types.Show(constant, types.Float), 64); shown == constant {
+		return 0.5 * math.Pow(10, math.Floor(math.Log10(size))-11)
+	}
+	return size * 1e-13
+}
 
 // maxSteps bounds the work of one compilation. Lists within lists and descendant edges multiply a pattern's size.
 const maxSteps = 50_000
@@ -323,8 +331,7 @@ func test(n *node, value *plan.Expr) (*plan.Expr, error) {
 		return nil, fmt.Errorf("it cannot be compared with the %s %s", constant.Type.Kind, Spell(constant.Value, constant.Type))
 	}
 	if f, ok := condition.Args[1].Value.(float64); ok && (n.op == plan.OpEq || n.op == plan.OpNe) && !math.IsNaN(f) && !math.IsInf(f, 0) {
-		slack := math.Abs(f) * tolerance
-		condition = plan.Must(plan.OpBetween, value, plan.Literal(f-slack, types.Float), plan.Literal(f+slack, types.Float))
+		condition = plan.Must(plan.OpBetween, value, plan.Literal(f-slack(f), types.Float), plan.Literal(f+slack(f), types.Float))
 		if n.op == plan.OpNe {
 			condition = plan.Must(plan.OpNot, condition)
 		}

@@ -9,23 +9,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
-// Tuning is an atom with other constants, in a form that a trace can take as data. A value passes if it is Plus, or if
-// it passes Base, lies between the bounds and is not Minus. What is nil is not tested.
-type Tuning struct {
-	Base        Base
-	Low, High   *Bound
-	Plus, Minus any
-}
-
-// Base is the part of a tuning that does not depend on its constants.
-type Base uint8
-
-// The bases.
-const (
-	Everything Base = iota
-	AsWritten
-)
-
 // between returns the option that gives a range other bounds. A bound that is the atom's own stays as it is.
 func (a *Atom) between(shape string, low, high *Bound) Option {
 	o := Option{Shape: shape, Tuning: &Tuning{Low: low, High: high}, Widens: true}
@@ -108,7 +91,7 @@ func (a *Atom) moved(value any, end int) (Option, bool) {
 		return Option{}, false
 	}
 	low, high, target := position(a.Low.Value), position(a.High.Value), position(value)
-	if low == nil || high == nil || target == nil {
+	if low == nil || high == nil || target == nil || low.Cmp(high) > 0 {
 		return Option{}, false
 	}
 	edge := a.restate(a.Low, false, -1)
@@ -198,3 +181,11 @@ func (a *Atom) shortened(i int) Option {
 func (a *Atom) index(value any) int {
 	return slices.IndexFunc(a.values, func(listed any) bool { return compare(listed, value) == 0 })
 }
+
+// once reports whether the i-th constant of a list has no copy, which would undo a change to it.
+func (a *Atom) once(i int) bool {
+	same := func(value any) bool { return compare(value, a.values[i]) == 0 }
+	return !slices.ContainsFunc(a.values[:i], same) && !slices.ContainsFunc(a.values[i+1:], same)
+}
+
+func (a *Atom) removable(i int) bool { return len(a.values) > 1 && a.once(i) }

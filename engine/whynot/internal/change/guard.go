@@ -75,7 +75,7 @@ func NewGuard(choice *Choice, conjuncts []*plan.Expr, fold Fold) *Guard {
 func (g *Guard) join(anyOf bool, tests []*plan.Expr, fold Fold) *clause {
 	joined := &clause{any: anyOf}
 	for _, test := range tests {
-		if test.Op == plan.OpAnd || test.Op == plan.OpOr {
+		if test = outsideRange(test); test.Op == plan.OpAnd || test.Op == plan.OpOr {
 			joined.parts = append(joined.parts, g.join(test.Op == plan.OpOr, test.Args, fold))
 			continue
 		}
@@ -86,6 +86,18 @@ func (g *Guard) join(anyOf bool, tests []*plan.Expr, fold Fold) *clause {
 		}
 	}
 	return joined
+}
+
+// outsideRange writes NOT BETWEEN as two comparisons, where each can take any bound by a change of its constant alone.
+func outsideRange(test *plan.Expr) *plan.Expr {
+	if test.Op != plan.OpNot || test.Args[0].Op != plan.OpBetween {
+		return test
+	}
+	args := test.Args[0].Args
+	if step(args[0].Type) == nil || args[0].Implicit {
+		return test
+	}
+	return plan.Or(plan.Must(plan.OpLt, args[0], args[1]).At(test.Span), plan.Must(plan.OpGt, args[0], args[2]).At(test.Span))
 }
 
 var mirrored = map[plan.Op]plan.Op{
@@ -240,4 +252,11 @@ func (g *Guard) Variants() []Variant {
 	return variants
 }
 
-func (a *Atom) text(e *plan.Expr) string { return Written(a.guard.Choice.Operator, e.Span) }
+// text gives an operand as it was written, in the brackets that its span leaves out if it needs them.
+func (a *Atom) text(e *plan.Expr) string {
+	text := Written(a.guard.Choice.Operator, e.Span)
+	if _, _, isPath := e.Path(); e.Type.Kind == types.KindBool && !isPath && e.Op != plan.OpLiteral {
+		return "(" + text + ")"
+	}
+	return text
+}

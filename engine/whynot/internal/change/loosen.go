@@ -89,7 +89,7 @@ func (a *Atom) admit(value any) []Option {
 	case among:
 		return []Option{a.extended(value)}
 	case notAmong:
-		if i := a.index(value); i >= 0 && len(a.values) > 1 {
+		if i := a.index(value); i >= 0 && a.removable(i) {
 			return []Option{a.shortened(i)}
 		}
 	}

@@ -18,7 +18,9 @@ func keepNames(root plan.Node, edits []lazy.Edit) []lazy.Edit {
 		case *plan.Project:
 			items = n.Items
 		case *plan.Aggregate:
-			items = n.Keys
+			if call := Call(n.Origin()); call != nil && call.Call().Name != "SQL" { // in SQL, the select list names a key
+				items = n.Keys
+			}
 		}
 		call := Call(node.Origin())
 		for _, item := range items {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sort"
 	"time"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
 // Survey is what an atom's operand holds in the rows that matter.
@@ -46,8 +48,10 @@ func (a *Atom) Tune(s Survey) (options []*Option, all bool) {
 			}
 		}
 	}
-	for i := 0; i < len(a.values) && len(a.values) > 1 && a.form != ranged; i++ {
-		found = append(found, a.shortened(i))
+	for i := range a.values {
+		if a.form != ranged && a.removable(i) {
+			found = append(found, a.shortened(i))
+		}
 	}
 	// Each shape takes its turn, so that a budget cuts all of them evenly.
 	slices.SortStableFunc(found, func(x, y Option) int { return cmp.Compare(x.Distance, y.Distance) })
@@ -74,7 +78,9 @@ func (a *Atom) around(value any) []Option {
 			options = append(options, a.extended(value))
 		}
 		for i := range min(len(a.values), 8) {
-			options = append(options, a.replaced(i, value))
+			if a.once(i) {
+				options = append(options, a.replaced(i, value))
+			}
 		}
 		return options
 	}
@@ -165,4 +171,40 @@ func (a *Atom) round(s Survey) []any {
 		}
 	}
 	return values
+}
+
+// Retuned returns the guard's condition with other constants in its i-th atom.
+func (g *Guard) Retuned(i int, t *Tuning) *plan.Expr {
+	var build func(c *clause) *plan.Expr
+	build = func(c *clause) *plan.Expr {
+		if c.parts == nil && c.atom == i {
+			return g.Atoms[i].tuned(t)
+		}
+		if c.parts == nil {
+			return g.Atoms[c.atom].Test
+		}
+		parts := make([]*plan.Expr, len(c.parts))
+		for j, part := range c.parts {
+			parts[j] = build(part)
+		}
+		if c.any {
+			return plan.Or(parts...)
+		}
+		return plan.And(parts...)
+	}
+	return build(g.tree)
+}
+
+func (a *Atom) tuned(t *Tuning) *plan.Expr {
+	test := plan.Bool(true)
+	if t.Base == AsWritten {
+		test = a.Test
+	}
+	var constants [Slots]*plan.Expr
+	for i, value := range t.Constants() {
+		if value != nil {
+			constants[i] = plan.Literal(value, a.Operand.Type)
+		}
+	}
+	return Admits(test, a.Operand, constants)
 }

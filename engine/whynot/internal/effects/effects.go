@@ -17,10 +17,17 @@ type Effects struct {
 	Added, Removed int64
 }
 
-// Measure runs both plans in one query. Match is the pattern's condition on the repaired one.
-func Measure(ctx context.Context, session *lazy.Session, repaired, original plan.Node, match *plan.Expr) (Effects, error) {
+// Side is a plan to compare, with the pattern's condition on it. A row that matches never equals one that does not,
+// however close their floats are.
+type Side struct {
+	Root  plan.Node
+	Match *plan.Expr
+}
+
+// Measure runs both plans in one query.
+func Measure(ctx context.Context, session *lazy.Session, repaired, original Side) (Effects, error) {
 	zero := plan.Int(0)
-	groups, net, matched, err := difference(repaired, original, plan.Must(plan.OpCase, match, plan.Int(1), zero), plan.OpSum)
+	groups, net, matched, err := difference(repaired, original, plan.Must(plan.OpCase, repaired.Match, plan.Int(1), zero), plan.OpSum)
 	if err != nil {
 		return Effects{}, err
 	}
@@ -44,8 +51,8 @@ func Measure(ctx context.Context, session *lazy.Session, repaired, original plan
 }
 
 // Minus returns the rows of a that are left when each row of b takes one equal row away.
-func Minus(origin plan.Origin, a, b plan.Node) (plan.Node, error) {
-	columns := plan.Visible(a.Columns())
+func Minus(origin plan.Origin, a, b Side) (plan.Node, error) {
+	columns := plan.Visible(a.Root.Columns())
 	refs := make([]*plan.Expr, len(columns))
 	for i, c := range columns {
 		refs[i] = c.Ref()
@@ -67,9 +74,12 @@ func Minus(origin plan.Origin, a, b plan.Node) (plan.Node, error) {
 
 // difference groups the rows of both plans by their values. For each group it gives how many more rows a has than b, and
 // an aggregate of an expression over a's rows.
-func difference(a, b plan.Node, over *plan.Expr, aggregate plan.Op) (groups plan.Node, net, total *plan.Expr, err error) {
-	keys := alike(a, b)
-	sides := []plan.Node{a, b}
+func difference(a, b Side, over *plan.Expr, aggregate plan.Op) (groups plan.Node, net, total *plan.Expr, err error) {
+	keys := alike(a.Root, b.Root)
+	for i, match := range []*plan.Expr{a.Match, b.Match} {
+		keys[i] = append(keys[i], plan.Must(plan.OpCoalesce, match, plan.Bool(false)))
+	}
+	sides := []plan.Node{a.Root, b.Root}
 	for i, extra := range [][]*plan.Expr{{plan.Int(1), over}, {plan.Int(-1), plan.Literal(nil, over.Type)}} {
 		var items []plan.Item
 		for _, e := range append(extra, keys[i]...) {

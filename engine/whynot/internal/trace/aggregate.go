@@ -77,7 +77,19 @@ func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan
 	for i, key := range keys {
 		by[i] = env[key.ID]
 	}
+	// A sum that overflows under one setting must not fail the trace of the others.
+	integral := make([]bool, len(variants))
+	for i, e := range variants {
+		if integral[i] = e.Op == plan.OpSum && e.Type.Kind == types.KindInt; integral[i] {
+			variants[i] = must(e.WithArgs(must(plan.Cast(e.Args[0], types.AsDecimal(types.Int)))))
+		}
+	}
 	by, variants = t.groupBySetting(operator, r, by, variants, maxSettings)
+	for i, e := range variants {
+		if integral[i] {
+			variants[i] = must(plan.TryCast(e, types.Int))
+		}
+	}
 	for i, key := range keys {
 		env[key.ID] = by[i]
 	}

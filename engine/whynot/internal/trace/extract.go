@@ -34,7 +34,7 @@ func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
 	for node := range plan.Nodes(summary) {
 		// Where the trace passes over an error, a repair would meet it.
 		t.Rough = t.Rough || slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
-			return e.Has(func(part *plan.Expr) bool { return part.Op == "try" })
+			return e.Has(func(part *plan.Expr) bool { return part.Op == "try" || part.Op == plan.OpTryCast })
 		})
 	}
 	rows := t.fetch(summary)
@@ -153,8 +153,8 @@ func (t *Tracer) settingsOf(marks []*mark, row []any) []change.Setting {
 			for _, o := range own {
 				if both, ok := s.With(o); ok && both.Weight() <= change.MaxWeight {
 					next = append(next, both)
-				} else if len(o) == 1 && m.guard != nil && o[0].Kind == change.Adjust {
-					next = append(next, s) // the other use's constant may serve this one too
+				} else if !ok && m.guard != nil {
+					next = append(next, reconcile(s, o[0])...)
 				}
 			}
 		}
@@ -164,6 +164,24 @@ func (t *Tracer) settingsOf(marks []*mark, row []any) []change.Setting {
 		}
 	}
 	return settings
+}
+
+// reconcile handles two uses of one condition that each ask for a constant of their own. The wider of two widenings
+// serves both; otherwise either may, and a run decides.
+func reconcile(s change.Setting, o *change.Option) []change.Setting {
+	first := s.Only(func(other *change.Option) bool { return other.Choice == o.Choice })[0]
+	if first.Kind != change.Adjust || o.Kind != change.Adjust {
+		return nil
+	}
+	second, _ := s.Only(func(other *change.Option) bool { return other != first }).With(change.Setting{o})
+	switch {
+	case first.Shape != o.Shape || !first.Widens || !o.Widens || first.Distance == o.Distance:
+		return []change.Setting{s, second}
+	case first.Distance > o.Distance:
+		return []change.Setting{s}
+	default:
+		return []change.Setting{second}
+	}
 }
 
 // allowed lists the settings that a value of the mark stands for.

@@ -15,11 +15,13 @@ type condition struct {
 	*value
 	conjuncts []*plan.Expr
 	choice    *change.Choice // nil if it stays as it is
-	count     bool           // it is the count of a Limit
+	// together is set if an answer can depend on many of the rows at once, so that no one witness gives the constants.
+	together bool
+	count    bool // it is the count of a Limit
 }
 
-func (t *Tracer) condition(operator plan.Origin, conjuncts []*plan.Expr, scope []plan.Column) condition {
-	c := condition{value: &value{expr: plan.And(conjuncts...)}, conjuncts: conjuncts}
+func (t *Tracer) condition(operator plan.Origin, conjuncts []*plan.Expr, scope []plan.Column, together bool) condition {
+	c := condition{value: &value{expr: plan.And(conjuncts...)}, conjuncts: conjuncts, together: together}
 	spans := make([]plan.Span, len(conjuncts))
 	for i, e := range conjuncts {
 		spans[i] = e.Span
@@ -40,7 +42,7 @@ func (t *Tracer) condition(operator plan.Origin, conjuncts []*plan.Expr, scope [
 }
 
 func (t *Tracer) filter(n *plan.Filter, d demand) *relation {
-	c := t.condition(n.Origin(), plan.Conjuncts(n.Condition), n.Input.Columns())
+	c := t.condition(n.Origin(), plan.Conjuncts(n.Condition), n.Input.Columns(), d.counted || d.exact)
 	below := d.passing(d.goal)
 	c.ask(below, live)
 	r := t.trace(n.Input, below)
@@ -65,7 +67,11 @@ func (t *Tracer) guard(r *relation, c condition) {
 	for _, swap := range c.swaps {
 		tests = append(tests, r.read(swap.Expr))
 	}
-	for _, variant := range g.Variants() {
+	variants := g.Variants()
+	if c.together && t.only == nil {
+		variants = append(variants, t.retuned(r, g, maxBits-len(tests)-len(variants)-1)...)
+	}
+	for _, variant := range variants {
 		if t.only == nil || t.only[variant.Option] {
 			tests, options = append(tests, harmless(variant.Test)), append(options, variant.Option)
 		}
@@ -81,12 +87,41 @@ func (t *Tracer) guard(r *relation, c condition) {
 			m.passed[i] = r.with("passed", harmless(atom.Test))
 		}
 		if atom.Operand != nil {
-			operand := *atom.Operand
-			operand.Implicit = false // the cast must last, although nothing compares the operand here
-			m.operands[i] = r.with("operand", harmless(&operand))
+			m.operands[i] = r.with("operand", operandOf(atom))
 		}
 	}
 	r.marks = append(r.marks, m)
+}
+
+// retuned lists variants with other constants for a condition of several atoms. A condition of one needs none, since
+// its operand travels with the rows and any constant can be tried later.
+func (t *Tracer) retuned(r *relation, g *change.Guard, room int) []change.Variant {
+	var tunable []int
+	var operands []*plan.Expr
+	for i, atom := range g.Atoms {
+		if atom.Operand != nil {
+			tunable, operands = append(tunable, i), append(operands, r.with("operand", operandOf(atom)))
+		} else if atom.Test.Has(func(e *plan.Expr) bool { return e.Op == plan.OpLiteral }) {
+			remark(&t.Gaps, "No other constant was tried for a part of %s.", t.name(g.Choice.Operator))
+		}
+	}
+	if len(g.Atoms) == 1 {
+		return nil
+	}
+	var variants []change.Variant
+	values, _ := t.look(r, operands, nil)
+	for k, i := range tunable {
+		for _, o := range t.tune(g, g.Atoms[i], values[k], room/len(tunable)) {
+			variants = append(variants, change.Variant{Option: o, Test: g.Retuned(i, o.Tuning)})
+		}
+	}
+	return variants
+}
+
+func operandOf(atom *change.Atom) *plan.Expr {
+	operand := *atom.Operand
+	operand.Implicit = false // the cast must last, although nothing compares the operand here
+	return harmless(&operand)
 }
 
 // fold evaluates a constant such as DATE '1994-01-01' + INTERVAL 1 YEAR. It gives nil for one that fails.

@@ -30,6 +30,8 @@ type joining struct {
 	options []*change.Option
 	// lone says for each side whether its rows without a partner can matter.
 	lone [2]bool
+	// wantsNull is set if the goal asks for a NULL, which a row may get by losing its partners.
+	wantsNull bool
 }
 
 // keepsLone reports whether a type of join keeps the rows of a side that match nothing.
@@ -71,12 +73,13 @@ func (t *Tracer) takeApart(n *plan.Join, d demand) *joining {
 	}
 	for _, e := range others {
 		if len(j.keys) > 0 {
-			j.others = append(j.others, t.condition(n.Origin(), []*plan.Expr{e}, scope))
+			j.others = append(j.others, t.condition(n.Origin(), []*plan.Expr{e}, scope, d.counted || d.exact || keepsLone(n.Type, left) || keepsLone(n.Type, right)))
 			continue
 		}
 		j.others = append(j.others, condition{value: &value{expr: e}})
 		remark(&t.Gaps, "The condition of %s has no equality, so no change of it was tried: that would take a cross product.", t.name(n.Origin()))
 	}
+	j.wantsNull = plan.And(d.goal...).Has(func(e *plan.Expr) bool { return e.Op == plan.OpIsNull })
 	possible := [2]bool{left: n.Type.Filters() || !rejectsNull(d.goal, j.columns[right]), right: !rejectsNull(d.goal, j.nullOnLeft())}
 	for _, kind := range outerKinds[n.Type] {
 		helps := func(side int) bool { return keepsLone(kind, side) && !keepsLone(n.Type, side) && possible[side] }
@@ -156,7 +159,7 @@ func (j *joining) demand(side int, d demand) demand {
 		}
 	}
 	below := d.passing(append(goal, present...))
-	below.ordered, below.exact = false, d.exact || j.lone[other] && keepsLone(j.Type, other)
+	below.ordered, below.exact = false, d.exact || j.lone[other]
 	if side == right && j.Type.Filters() {
 		below.counted, below.exact = false, below.exact || d.counted
 	}
@@ -184,9 +187,10 @@ func (t *Tracer) outerJoin(n *plan.Join, kind plan.JoinType) *change.Option {
 	case operator.Known() && !inSQL(operator):
 		o.Edits = []lazy.Edit{{Name: strings.ToUpper(word[:1]) + word[1:] + "Join"}}
 		return t.offer(t.choices.At(operator, "type"), o)
-	default:
-		return nil
+	case operator.Known():
+		remark(&t.Gaps, "No outer type was tried for %s, since it is written with a comma. Write JOIN … ON to have that tried.", t.name(operator))
 	}
+	return nil
 }
 
 // key finds the swaps of one side of an equality.

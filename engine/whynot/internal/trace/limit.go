@@ -80,6 +80,7 @@ func (t *Tracer) Stretch(s change.Setting, edited plan.Node, goal *plan.Expr) (c
 	ranker := New(t.ctx, t.session, edited, attribute.NewFinder(edited))
 	ranker.only = map[*change.Option]bool{}
 	found, err := ranker.FindRanked(goal)
+	t.Rough = t.Rough || ranker.Rough
 	if err != nil || len(found) == 0 {
 		return nil, false, err
 	}

@@ -107,23 +107,10 @@ func (m *mark) asWritten() *plan.Expr {
 	return m.admits(want.constants(m))
 }
 
-// The constants of a request, by the test that the operand must pass.
-const (
-	atLeast = iota
-	above
-	atMost
-	under
-	except
-	also
-	slots
-)
-
-var slotTests = [slots]plan.Op{plan.OpGe, plan.OpGt, plan.OpLe, plan.OpLt, plan.OpNe, plan.OpEq}
-
 // request is what one setting asks of a mark: an index or a bit, and for a tuned guard its constants.
 type request struct {
 	want  int64
-	slots [slots]any
+	slots [change.Slots]any
 }
 
 // request reports false for a setting that the mark cannot judge.
@@ -140,21 +127,14 @@ func (m *mark) request(s change.Setting) (request, bool) {
 	}
 	tuning := own[0].Tuning
 	r := request{want: map[change.Base]int64{change.Everything: 1 << m.freeBit(), change.AsWritten: 1}[tuning.Base]}
-	r.slots[except], r.slots[also] = tuning.Minus, tuning.Plus
-	for slot, b := range map[int]*change.Bound{atLeast: tuning.Low, atMost: tuning.High} {
-		if b != nil && b.Strict {
-			r.slots[slot+1] = b.Value
-		} else if b != nil {
-			r.slots[slot] = b.Value
-		}
-	}
+	r.slots = tuning.Constants()
 	return r, true
 }
 
 // parameters is a request as expressions: constants, or the columns of a table of requests. An unused slot is nil.
 type parameters struct {
 	want  *plan.Expr
-	slots [slots]*plan.Expr
+	slots [change.Slots]*plan.Expr
 }
 
 func (r request) constants(m *mark) parameters {
@@ -173,19 +153,8 @@ func (m *mark) admits(p parameters) *plan.Expr {
 	if !m.single {
 		passes = call(plan.OpNe, call(plan.OpBitAnd, m.column, p.want), plan.Int(0))
 	}
-	for i, constant := range p.slots {
-		if constant == nil {
-			continue
-		}
-		test := call(slotTests[i], m.operands[0], constant)
-		switch {
-		case i == also:
-			passes = plan.Or(passes, test)
-		case constant.Op == plan.OpLiteral:
-			passes = plan.And(passes, test)
-		default:
-			passes = plan.And(passes, plan.Or(call(plan.OpIsNull, constant), test))
-		}
+	if m.tunable() != nil {
+		passes = change.Admits(passes, m.operands[0], p.slots)
 	}
 	if m.nullable {
 		return plan.Or(call(plan.OpIsNull, m.column), passes)

@@ -120,10 +120,10 @@ func (t *Tracer) pairs(j *joining, sides [2]*relation, keys [2][]*plan.Expr) *re
 }
 
 // loneness marks the settings under which a row of one side has no partner, and picks one of that row's pairs to stand
-// for it. Where the join does not keep such rows as it is written, only the query as written is judged.
+// for it. Unless the join keeps such rows as it is written, or the goal asks for one, only the query as written is judged.
 func (t *Tracer) loneness(j *joining, side int, r *relation, partner []*mark, row, paired *plan.Expr) (m *mark, first *plan.Expr) {
 	settings := []change.Setting{nil}
-	if keepsLone(j.Type, side) {
+	if keepsLone(j.Type, side) || j.wantsNull {
 		settings = t.fewSettings(j.Origin(), r, partner)
 	}
 	t.Rough = true
@@ -200,6 +200,7 @@ func (t *Tracer) scalar(n *plan.Join, d demand) *relation {
 		sub.env = map[plan.ID]*plan.Expr{result.ID: sub.node.Columns()[0].Ref()}
 		return joined(plan.Scalar, r, sub, nil)
 	}
+	t.Rough = true // under some settings the subquery may give several rows, which is an error
 	_, values := t.groupBySetting(n.Origin(), sub, nil, []*plan.Expr{call(plan.OpMin, sub.env[result.ID])}, maxBits)
 	m := sub.marks[0]
 	_, all := sub.group(nil, []*plan.Expr{call(plan.OpList, plan.Tuple(m.column, values[0]))})

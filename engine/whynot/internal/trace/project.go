@@ -187,17 +187,15 @@ func (t *Tracer) outerExplode(operator plan.Origin) *change.Option {
 	case !inSQL(operator):
 		return t.offer(t.choices.At(operator, "type"), o)
 	case change.Written(operator, operator.Span) == operator.Text:
-		return nil // it stands in a select list, or first in FROM
+		remark(&t.Gaps, "The rows with empty lists, which %s drops, were not tried. Move its unnest to FROM to have that tried.", t.name(operator))
+		return nil
 	}
-	text := " LEFT JOIN " + operator.Text + " ON true"
-	o.Edits, o.After = []lazy.Edit{{Span: operator.Span, Text: text}}, text[1:]
 	// The edit is made in two parts around the call, so that a swap of the list can go between them.
-	if at := strings.Index(change.Written(operator, operator.Span), operator.Text); at >= 0 {
-		before, after := operator.Span, operator.Span
-		before.End = before.Start + at
-		after.Start = before.End + len(operator.Text)
-		o.Edits = []lazy.Edit{{Span: before, Text: " LEFT JOIN "}, {Span: after, Text: " ON true"}}
-	}
+	before, after := operator.Span, operator.Span
+	before.End = before.Start + strings.Index(change.Written(operator, operator.Span), operator.Text)
+	after.Start = before.End + len(operator.Text)
+	o.Edits = []lazy.Edit{{Span: before, Text: " LEFT JOIN "}, {Span: after, Text: " ON true"}}
+	o.After = "LEFT JOIN " + operator.Text + " ON true"
 	return t.offer(t.choices.At(operator, "type", operator.Span), o)
 }
 

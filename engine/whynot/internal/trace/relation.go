@@ -68,23 +68,29 @@ var risky = []plan.Op{
 	"regexp_full_match", "regexp_extract", "regexp_replace",
 }
 
+var arithmetic = []plan.Op{plan.OpAdd, plan.OpSub, plan.OpMul, plan.OpNegate, "abs", "list_sum"}
+
 // harmless keeps an expression from failing the trace on a row that the query's filters would have dropped first.
+//
+// Each side of an OR is guarded by itself. A goal is an OR over the swaps, and one that fails must not hide the others.
 func harmless(e *plan.Expr) *plan.Expr {
-	if plan.IsAggregate(e) {
-		if len(e.Args) == 0 {
-			return e
-		}
-		return must(e.WithArgs(harmless(e.Args[0])))
-	}
-	fails := func(part *plan.Expr) bool {
-		narrowing := part.Op == plan.OpCast && !part.Implicit && !widens(part.Args[0].Type, part.Type)
-		overflows := part.Op == plan.OpMul && part.Type.Kind == types.KindInt
-		return (narrowing || overflows || slices.Contains(risky, part.Op)) && len(part.Reads()) > 0
-	}
-	if e.Has(fails) {
+	switch {
+	case !canFail(e):
+		return e
+	case plan.IsAggregate(e) || e.Op == plan.OpAnd || e.Op == plan.OpOr:
+		return must(e.WithArgs(mapped(e.Args, harmless)...))
+	default:
 		return call("try", e)
 	}
-	return e
+}
+
+func canFail(e *plan.Expr) bool {
+	narrowing := e.Op == plan.OpCast && !e.Implicit && !widens(e.Args[0].Type, e.Type)
+	overflows := slices.Contains(arithmetic, e.Op) && (e.Type.Kind == types.KindInt || e.Type.Temporal())
+	if (narrowing || overflows || slices.Contains(risky, e.Op)) && len(e.Reads()) > 0 {
+		return true
+	}
+	return e.Op != "try" && slices.ContainsFunc(e.Args, canFail)
 }
 
 func widens(from, to *types.Type) bool {

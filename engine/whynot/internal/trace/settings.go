@@ -19,52 +19,6 @@ const (
 	maxSteps    = 300_000    // combinations looked at
 )
 
-// survey is what a look at an operator's input tells about the settings worth trying there.
-type survey struct {
-	tuned map[*change.Choice][]*change.Option
-	// estimates holds the value of each further aggregate that was asked for.
-	estimates []int64
-}
-
-// survey reads the values that the marks' constants are compared with, and so finds the other constants to try.
-func (t *Tracer) survey(r *relation, marks []*mark, estimates ...*plan.Expr) survey {
-	s := survey{tuned: map[*change.Choice][]*change.Option{}}
-	var tunable []*mark
-	calls := slices.Clone(estimates)
-	for _, m := range marks {
-		if m.tunable() != nil {
-			distinct := call(plan.OpList, m.operands[0])
-			distinct.Distinct = true
-			tunable, calls = append(tunable, m), append(calls, distinct)
-		}
-	}
-	if len(calls) == 0 {
-		return s
-	}
-	look := &relation{node: r.plan()}
-	_, columns := look.group(nil, calls)
-	for i, list := range columns[len(estimates):] {
-		member := plan.NewColumn("value", list.Type.Elem)
-		list = look.with("values", call("list_filter", list, plan.Lambda(member, call(plan.OpIsNotNull, member.Ref()))))
-		few := plan.If(call(plan.OpLe, call("length", list), plan.Int(maxSurveyed)), list)
-		columns[len(estimates)+i] = plan.Tuple(few, call("element", list, plan.Int(1)), call("element", list, plan.Int(-1)))
-	}
-	items, _ := named("survey", columns)
-	row := t.fetch(must(plan.NewProject(plan.Origin{}, look.plan(), items)))[0]
-	for _, n := range row[:len(estimates)] {
-		s.estimates = append(s.estimates, n.(int64))
-	}
-	for i, m := range tunable {
-		found := row[len(estimates)+i].(map[string]any)
-		values, _ := found["0"].([]any)
-		options, all := m.tunable().Tune(change.Survey{Values: values, Min: found["1"], Max: found["2"]})
-		if s.tuned[m.guard.Choice] = append(s.tuned[m.guard.Choice], options...); !all {
-			remark(&t.Cuts, "Only nearby and round constants were tried in %s.", t.name(m.guard.Choice.Operator))
-		}
-	}
-	return s
-}
-
 // rounds orders the search: how many marks change at once, and how many of each one's settings are used. The likelier
 // combinations come first, since the budget may end the search anywhere.
 var rounds = [][2]int{{1, 4}, {1, 24}, {2, 4}, {1, math.MaxInt}, {2, 20}, {3, 5}, {2, math.MaxInt}, {4, 3}, {3, 20}}
@@ -172,14 +126,14 @@ func settle(r *relation, settings []change.Setting, all bool, view *plan.Expr, v
 	if view != nil {
 		add(types.Int, func(i int) any { return int64(viewOf(settings[i])) })
 	}
-	places := make([][slots + 1]int, len(r.marks))
+	places := make([][change.Slots + 1]int, len(r.marks))
 	for k, m := range r.marks {
 		requests := make([]request, len(settings))
 		for i, s := range settings {
 			requests[i], _ = m.request(s)
 		}
-		places[k][slots] = add(types.Int, func(i int) any { return requests[i].want })
-		for slot := range slots {
+		places[k][change.Slots] = add(types.Int, func(i int) any { return requests[i].want })
+		for slot := range change.Slots {
 			if slices.ContainsFunc(requests, func(r request) bool { return r.slots[slot] != nil }) {
 				places[k][slot] = add(m.operands[0].Type, func(i int) any { return requests[i].slots[slot] })
 			}
@@ -192,8 +146,8 @@ func settle(r *relation, settings []change.Setting, all bool, view *plan.Expr, v
 		conditions = append(conditions, call(plan.OpEq, view, columns[1].Ref()))
 	}
 	for k, m := range r.marks {
-		p := parameters{want: columns[places[k][slots]].Ref()}
-		for slot := range slots {
+		p := parameters{want: columns[places[k][change.Slots]].Ref()}
+		for slot := range change.Slots {
 			if places[k][slot] > 0 {
 				p.slots[slot] = columns[places[k][slot]].Ref()
 			}

@@ -46,6 +46,9 @@ func (t *Tracer) value(use attribute.Use, choice func() *change.Choice, adjust f
 		option := t.offer(choice(), swap.Option)
 		if option != nil {
 			options[swap.Expr] = option
+		} else if !swap.Option.Discovered && t.only == nil {
+			remark(&t.Gaps, "In %s, %s was not tried for %s: the query or the pattern would no longer fit.",
+				t.name(use.Operator), swap.To.Describe(), swap.From.Describe())
 		}
 		return option != nil
 	})
