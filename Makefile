@@ -35,7 +35,6 @@ lint: need-go need-linter
 	golangci-lint run ./...
 
 bench: need-go
-	@test -d bench || $(call fail,There are no benchmarks yet: ./bench does not exist.)
 	go run ./bench
 
 generate: need-go

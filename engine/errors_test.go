@@ -88,6 +88,12 @@ func TestLimits(t *testing.T) {
 	for range 100 {
 		doubled = doubled.Union(doubled)
 	}
+	packed, cleaned := calls, calls.Limit(1)
+	for range 60 {
+		packed, cleaned = packed.With("Dur", "{a: Dur, b: Dur}"), cleaned.With("Mo", "CASE WHEN Mo = 'Feb' THEN 'February' ELSE Mo END")
+	}
+	// This ends only if the filter is not written out through all the steps.
+	requireRows(t, `[{"Mo":"February"}]`, cleaned.Where("Mo <> 'Jan'").Select("Mo"))
 	for range 249 {
 		long = long.With("Dur", "Dur + 1").Where("Dur > 0")
 	}
@@ -97,6 +103,7 @@ func TestLimits(t *testing.T) {
 		q    *engine.Frame
 	}{
 		{"more than 500 operators", doubled},
+		{"more than 20000 fields", packed},
 		{"more than 500 operators", long.Distinct()},
 		{"more than 500 operators", calls.Where("true" + strings.Repeat(" AND Dur <> 1", 600))},
 		{"more than 200 levels deep", calls.Select(strings.Repeat("(", 5000) + "1" + strings.Repeat(")", 5000))},

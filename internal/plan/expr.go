@@ -139,7 +139,25 @@ func Struct(names []string, values []*Expr) (*Expr, error) {
 		seen[strings.ToLower(names[i])] = true
 		fields[i] = types.Field{Name: names[i], Type: v.Type}
 	}
-	return &Expr{Op: OpStruct, Args: values, Type: types.StructOf(fields...)}, nil
+	t := types.StructOf(fields...)
+	if fieldsIn(t) > MaxFields {
+		return nil, fmt.Errorf("the struct would have more than %d fields, with those inside them", MaxFields)
+	}
+	return &Expr{Op: OpStruct, Args: values, Type: t}, nil
+}
+
+// MaxFields bounds a struct that a query makes. Packing a column twice doubles it, so few steps could make it vast.
+const MaxFields = 20_000
+
+func fieldsIn(t *types.Type) int {
+	n := len(t.Fields)
+	for _, f := range t.Fields {
+		n += fieldsIn(f.Type)
+	}
+	if t.Elem != nil {
+		n += fieldsIn(t.Elem)
+	}
+	return n
 }
 
 // Lambda returns a function of one list member, for list_filter and list_transform.

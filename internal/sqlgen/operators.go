@@ -71,7 +71,33 @@ func (g *generator) compute(input plan.Node, items []plan.Item, ordered bool) re
 	if !slices.ContainsFunc(items, func(item plan.Item) bool { return item.Expr.Op != plan.OpColumn || item.Expr.Column != item.ID }) {
 		return r
 	}
-	return g.project(r, items, nil, "")
+	return g.project(r, items, nil, g.fence(items))
+}
+
+// maxInlined is the most parts that a column may have once the columns that it reads are written out.
+const maxInlined = 5000
+
+// fence returns a clause that keeps filters from being pushed through the items, if they need one. An engine pushes a
+// filter by writing each column's expression into it, so twenty steps that each read their column twice would make it
+// a million parts long.
+func (g *generator) fence(items []plan.Item) string {
+	fenced := false
+	for _, item := range items {
+		parts := 0
+		for e := range item.Expr.All() {
+			parts += max(1, g.inlined[e.Column])
+		}
+		// An item that only passes a column on, or that is large by itself, multiplies nothing.
+		repeats := slices.ContainsFunc(item.Expr.Reads(), func(id plan.ID) bool { return g.inlined[id] > 1 && g.inlined[id] < parts })
+		g.inlined[item.ID], fenced = parts, fenced || parts > maxInlined && repeats
+	}
+	if !fenced {
+		return ""
+	}
+	for _, item := range items {
+		delete(g.inlined, item.ID)
+	}
+	return "\nOFFSET 0"
 }
 
 // project selects the items, the extra SQL, and the columns that hold the relation's order.

@@ -26,7 +26,7 @@ type Dialect interface {
 
 // Select returns the statement whose result is the plan's visible columns, in the plan's order if it has one.
 func Select(d Dialect, root plan.Node) string {
-	g := &generator{dialect: d, names: map[plan.ID]string{}, taken: map[string]int{}}
+	g := &generator{dialect: d, names: map[plan.ID]string{}, taken: map[string]int{}, inlined: map[plan.ID]int{}}
 	result := plan.Visible(root.Columns())
 	var r relation
 	var tail string
@@ -50,6 +50,7 @@ type generator struct {
 	names   map[plan.ID]string
 	taken   map[string]int
 	tables  int
+	inlined map[plan.ID]int // the size of each computed column's expression, with its inputs written out
 }
 
 // name returns a column's quoted name, which no other column in the statement has.

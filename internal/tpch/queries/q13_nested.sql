@@ -1,7 +1,8 @@
 SELECT c_count, count(*) AS custdist
 FROM (
-  SELECT c_custkey, count(o.o_orderkey) FILTER (WHERE o.o_comment NOT LIKE '%special%requests%') AS c_count
-  FROM customer_nested LEFT JOIN unnest(c_orders) AS placed(o) ON true
+  SELECT c_custkey, count(o.o_orderkey) AS c_count
+  FROM customer_nested
+    LEFT JOIN unnest(list_filter(c_orders, lambda x: x.o_comment NOT LIKE '%special%requests%')) AS placed(o) ON true
   GROUP BY c_custkey
 ) AS counts
 GROUP BY c_count

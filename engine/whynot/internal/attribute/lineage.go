@@ -150,12 +150,19 @@ func (l *lineage) origins(e *plan.Expr, steps ...string) []Attribute {
 		}
 	}
 	var all []Attribute
-	for _, part := range from {
+	for i, part := range from {
+		if slices.ContainsFunc(from[:i], func(earlier *plan.Expr) bool { return earlier.Key() == part.Key() }) {
+			continue
+		}
 		some := l.origins(part, steps...)
 		if len(some) == 0 {
 			return nil
 		}
-		all = append(all, some...)
+		for _, a := range some {
+			if !slices.ContainsFunc(all, func(b Attribute) bool { return a.Scan == b.Scan && a.key() == b.key() }) {
+				all = append(all, a)
+			}
+		}
 	}
 	return all
 }
