@@ -1,6 +1,8 @@
 package notebooks
 
 import (
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,4 +25,23 @@ Feb      39.1    55.23  +16.13
 Jan      27.5    38.67  +11.17
 2 rows, 2 changed`, got[1].Plain())
 	assert.Regexp(t, `^cell 3, line 2: Optional\(t\[Price\]\): unanswerable: `, got[2].Failure())
+}
+
+func TestASavedProvenanceAnswersManyScenariosInEachLayout(t *testing.T) {
+	got := runCells(t, "dir := "+strconv.Quote(t.TempDir())+`
+cust := whatif.Optional(db.Read("data/cust.csv"), "t[Num]")
+plans := whatif.Parameterize(db.Read("data/plans.csv"), "Price", "Price * p[Plan]", whatif.Defaults{"p": 1})
+revenue := db.SQL("SELECT sum(Dur * Price) AS r FROM calls JOIN cust USING (Num) JOIN plans USING (Plan) WHERE Mo = 'Jan'",
+	engine.Tables{"calls": db.Read("data/calls.csv"), "cust": cust, "plans": plans})
+for _, layout := range []whatif.Layout{whatif.Combined, whatif.Separated, whatif.Hybrid} {
+	pe, err := whatif.Provision(ctx, revenue, whatif.WithLayout(layout))
+	pe.Save(ctx, dir+"/saved")
+	loaded, err := whatif.Load(ctx, db, dir+"/saved")
+	outcomes, err := loaded.EvalMany(ctx, []whatif.Scenario{{whatif.Set("t[555-465]", 0)}, {whatif.Set("p", []float64{2, 2})}})
+	for i := range outcomes.Len() {
+		rows, err := outcomes.At(i).Collect(ctx)
+		fmt.Printf("%.2f;", rows[0]["r"])
+	}
+}`)
+	assert.Equal(t, strings.Repeat("22.70;55.00;", 3), got[0].Plain(), got[0].Failure())
 }
