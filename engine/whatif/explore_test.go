@@ -1,6 +1,7 @@
 package whatif_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -83,8 +84,13 @@ func TestSolve(t *testing.T) {
 			"a guard":              {one.Where("x > 4").Agg("sum(x) AS y"), 9, 3, nil},
 			"a jump":               {one.Where("x > 4").Agg("sum(x) AS y"), 14, 0, whatif.ErrUnanswerable},
 			"no polynomial":        {one.Agg("sqrt(abs(sum(x))) AS y"), 3, 2.25, nil},
+			"small beside terms":   {one.Agg("sum(x * 308641972808.64 - 550000000000.385) AS y"), 1.3, 0.89100000722, nil},
+			"past a failure":       {one.Agg("ln(sum(x)) AS y"), 0, 0.25, nil},
+			"a floor near zero":    {one.Agg("(sum(x) - 8) * (sum(x) - 8) * 1e10 + 5 AS y"), 0, 0, whatif.ErrUnanswerable},
+			"touching zero":        {one.Agg("(sum(x) - 8.4) * (sum(x) - 8.4) AS y"), 0, 2.1, nil},
+			"decay towards zero":   {one.Agg("pow(abs(sum(x)), -3) AS y"), 0, 0, whatif.ErrUnanswerable},
 		} {
-			if name == "a jump" && strings.HasSuffix(t.Name(), "engine") {
+			if errors.Is(c.err, whatif.ErrUnanswerable) && strings.HasSuffix(t.Name(), "engine") {
 				continue // the same search, and some hundreds of queries
 			}
 			got, err := provision(t, c.query, budget).Solve(t.Context(), "g", whatif.CellOf("y"), c.target)

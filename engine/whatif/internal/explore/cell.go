@@ -4,6 +4,7 @@ package explore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -87,6 +88,8 @@ func (c *Cell) picks(row []any) bool {
 	return true
 }
 
+var errAmbiguous = errors.New("in more than one row")
+
 // read gives NaN for a cell that is NULL or whose row is not there.
 func (c *Cell) read(ctx context.Context, o *provenance.Outcome) (float64, error) {
 	rows, err := o.RowsNear(ctx, c.sources)
@@ -99,7 +102,7 @@ func (c *Cell) read(ctx context.Context, o *provenance.Outcome) (float64, error)
 			continue
 		}
 		if found {
-			return 0, fmt.Errorf("%s is in more than one row; %s", c.Name, c.advice())
+			return 0, fmt.Errorf("%s is %w; %s", c.Name, errAmbiguous, c.advice())
 		}
 		found = true
 		if number, ok := provenance.Number(row[c.column]); ok {

@@ -64,8 +64,12 @@ func (s *solver) roots(ctx context.Context) (roots []float64, complete bool, err
 		for _, ratio := range ratios {
 			difference := ratio.above.minus(ratio.below.times(polynomial{s.target}))
 			complete = complete && len(difference) > 0 // or else the branch is the target wherever it applies
-			// Where the cell only touches the target, it does so at a turning point.
-			roots = slices.Concat(roots, difference.roots(), difference.derivative().roots())
+			// Where the cell only touches the target, it does so at a turning point, which rounding may flank by two roots.
+			turns := difference.derivative().roots()
+			crossings := slices.DeleteFunc(difference.roots(), func(x float64) bool {
+				return slices.ContainsFunc(turns, func(turn float64) bool { return math.Abs(x-turn) <= nudge*math.Abs(x) })
+			})
+			roots = slices.Concat(roots, crossings, turns)
 		}
 	}
 	return roots, complete, nil

@@ -17,16 +17,22 @@ import (
 var ErrNoSolution = errors.New("no solution")
 
 const (
-	// A cell has reached the target when it is this close, relative to the target or, if that is 0, to the cell's start.
+	// A cell has reached the target when it is this close, relative to the target. It may instead be this close relative
+	// to its start, as it must for a target of 0, if the target also lies within what a nudge of the variable does.
 	tolerance = 1e-9
+	nudge     = 1e-7
 	// A root that misses by less than this may have done so through rounding alone, and so rules nothing out.
 	nearMiss = 1e-5
 )
 
 type solver struct {
-	axis          *Axis
-	cell          *Cell
-	target, scale float64
+	axis   *Axis
+	cell   *Cell
+	target float64
+	// size is that of the cell at the start. Scale is that of the target, or else size.
+	size, scale float64
+	// failure is the first error that a value gave, such as a logarithm's.
+	failure error
 }
 
 // Solve finds where on an axis a cell reaches a target.
@@ -34,7 +40,6 @@ func Solve(ctx context.Context, axis *Axis, cell *Cell, target float64) (float64
 	if math.IsNaN(target) || math.IsInf(target, 0) {
 		return 0, fmt.Errorf("the target must be a finite number, not %v", target)
 	}
-	s := &solver{axis: axis, cell: cell, target: target, scale: math.Abs(target)}
 	start, err := cell.under(ctx, axis.at(axis.start))
 	if err != nil {
 		return 0, err
@@ -42,73 +47,112 @@ func Solve(ctx context.Context, axis *Axis, cell *Cell, target float64) (float64
 	if start == target {
 		return axis.start, nil
 	}
-	if target == 0 {
-		if s.scale = math.Abs(start); math.IsNaN(start) || math.IsInf(start, 0) {
-			s.scale = 1
-		}
+	s := &solver{axis: axis, cell: cell, target: target, size: math.Abs(start)}
+	if math.IsNaN(start) || math.IsInf(start, 0) {
+		s.size = 1
 	}
+	s.scale = cmp.Or(math.Abs(target), s.size)
 	roots, complete, err := s.roots(ctx)
 	if err != nil {
 		return 0, err
 	}
 	slices.SortStableFunc(roots, func(a, b float64) int { return cmp.Compare(math.Abs(a-axis.start), math.Abs(b-axis.start)) })
-	for _, x := range roots {
-		// The short form is tried first, so that an answer of 0.9 is not given as 0.8999999999999999.
-		short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 13, 64), 64)
-		for _, x := range []float64{short + 0, x} {
-			miss, err := s.miss(ctx, x)
-			if err != nil || math.Abs(miss) <= tolerance {
+	for _, root := range roots {
+		// Short forms are tried first, so that an answer of 0.9 is not given as 0.8999999999999999, nor 0 as 1e-162.
+		short, _ := strconv.ParseFloat(strconv.FormatFloat(root, 'g', 13, 64), 64)
+		forms := []float64{short + 0, root}
+		if math.Abs(root) < 1e-15 {
+			forms = slices.Insert(forms, 0, 0)
+		}
+		for _, x := range slices.Compact(forms) {
+			at, err := s.try(ctx, x)
+			if err != nil {
+				return 0, err
+			}
+			if reached, err := s.reached(ctx, at, x == root); reached || err != nil {
 				return x, err
 			}
-			complete = complete && (math.IsNaN(miss) || math.Abs(miss) > nearMiss)
+			complete = complete && (math.IsNaN(at.miss) || math.Abs(at.miss) > nearMiss)
 		}
 	}
 	goal := types.Show(target, types.Float)
-	if complete {
+	if complete && s.failure == nil {
 		return 0, fmt.Errorf("%w: %s is never %s", ErrNoSolution, cell.Name, goal)
 	}
 	x, found, err := s.search(ctx)
-	if err == nil && !found {
-		err = fmt.Errorf("%w: a search found no value at which %s is %s, but the cell is not a polynomial or a ratio in the "+
-			"variable, so there may be one; Sweep shows its shape", provenance.ErrUnanswerable, cell.Name, goal)
+	if err != nil || found {
+		return x, err
 	}
-	return x, err
+	err = fmt.Errorf("%w: a search found no value at which %s is %s, but it may have missed one; Sweep shows the cell's shape",
+		provenance.ErrUnanswerable, cell.Name, goal)
+	if s.failure != nil {
+		err = fmt.Errorf("%w; %w", err, s.failure)
+	}
+	return 0, err
 }
 
-// miss gives how far the cell is above the target, relative to the scale. It is NaN where the cell has no value.
-func (s *solver) miss(ctx context.Context, x float64) (float64, error) {
+// point is a value of the variable, and how far the cell is then above the target, relative to the scale. That is NaN
+// where the cell has no value.
+type point struct{ x, miss float64 }
+
+// try evaluates a point. The cell has no value where it overflows or where the query fails.
+func (s *solver) try(ctx context.Context, x float64) (point, error) {
 	value, err := s.cell.under(ctx, s.axis.at(x))
-	if errors.Is(err, provenance.ErrUnanswerable) {
-		return math.NaN(), nil // so far out that it overflows
+	if err == nil || ctx.Err() != nil || errors.Is(err, errAmbiguous) {
+		return point{x, (value - s.target) / s.scale}, err
 	}
-	return (value - s.target) / s.scale, err
+	if s.failure == nil && !errors.Is(err, provenance.ErrUnanswerable) {
+		s.failure = fmt.Errorf("at %s, %w", types.Show(x, types.Float), err)
+	}
+	return point{x, math.NaN()}, nil
+}
+
+// reached reports whether a point is a solution. At a root, rounding may keep the cell from a target that is small
+// beside its terms.
+func (s *solver) reached(ctx context.Context, at point, isRoot bool) (bool, error) {
+	miss := math.Abs(at.miss)
+	if miss == 0 || s.target != 0 && miss <= tolerance {
+		return true, nil
+	}
+	if near := miss*s.scale <= tolerance*s.size; !near || s.target != 0 && !isRoot {
+		return false, nil
+	}
+	// A cell that is merely small, as at the bottom of a parabola or along an asymptote, hardly moves.
+	step := nudge * max(math.Abs(at.x), math.Abs(s.axis.start))
+	for _, x := range []float64{at.x - step, at.x + step} {
+		if beside, err := s.try(ctx, x); err != nil || miss <= math.Abs(beside.miss-at.miss) {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // search steps outwards in both directions, doubling each step, and halves each interval over which the cell crosses the
 // target or gains or loses its value.
 func (s *solver) search(ctx context.Context) (float64, bool, error) {
 	start := s.axis.start
-	first, err := s.miss(ctx, start)
-	if err != nil || math.Abs(first) <= tolerance {
+	first, err := s.try(ctx, start)
+	if err != nil || math.Abs(first.miss) <= tolerance {
 		return start, true, err
 	}
-	last := [2]point{{start, first}, {start, first}}
+	last := [2]point{first, first}
 	for step := max(1, math.Abs(start)) / 64; step < max(1, math.Abs(start))*(1<<30); step *= 2 {
 		for side, x := range []float64{start + step, start - step} {
-			miss, err := s.miss(ctx, x)
-			if err != nil || math.Abs(miss) <= tolerance {
-				return x, true, err
+			at, err := s.try(ctx, x)
+			if err != nil {
+				return 0, false, err
 			}
-			if x, found, err := s.bisect(ctx, last[side], point{x, miss}, 60); found || err != nil {
+			if found, err := s.reached(ctx, at, false); found || err != nil {
 				return x, found, err
 			}
-			last[side] = point{x, miss}
+			if x, found, err := s.bisect(ctx, last[side], at, 60); found || err != nil {
+				return x, found, err
+			}
+			last[side] = at
 		}
 	}
 	return 0, false, nil
 }
-
-type point struct{ x, miss float64 }
 
 // side is −1 below the target, 1 above it, and 0 where the cell has no value.
 func (p point) side() int {
@@ -119,13 +163,18 @@ func (p point) side() int {
 }
 
 func (s *solver) bisect(ctx context.Context, a, b point, depth int) (float64, bool, error) {
-	middle := point{x: a.x + (b.x-a.x)/2}
-	if a.side() == b.side() || depth == 0 || middle.x == a.x || middle.x == b.x {
+	x := a.x + (b.x-a.x)/2
+	if a.side() == b.side() || depth == 0 || x == a.x || x == b.x {
 		return 0, false, nil
 	}
-	var err error
-	if middle.miss, err = s.miss(ctx, middle.x); err != nil || math.Abs(middle.miss) <= tolerance/1000 {
-		return middle.x, true, err
+	middle, err := s.try(ctx, x)
+	if err != nil {
+		return 0, false, err
+	}
+	if math.Abs(middle.miss) <= tolerance/1000 {
+		if found, err := s.reached(ctx, middle, false); found || err != nil {
+			return x, found, err
+		}
 	}
 	if x, found, err := s.bisect(ctx, a, middle, depth-1); found || err != nil {
 		return x, found, err
@@ -133,5 +182,6 @@ func (s *solver) bisect(ctx context.Context, a, b point, depth int) (float64, bo
 	if x, found, err := s.bisect(ctx, middle, b, depth-1); found || err != nil {
 		return x, found, err
 	}
-	return middle.x, math.Abs(middle.miss) <= tolerance, nil
+	found, err := s.reached(ctx, middle, false)
+	return x, found, err
 }
