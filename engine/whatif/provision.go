@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,13 +89,28 @@ func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenanc
 	if err != nil {
 		return nil, err
 	}
-	model, err := capture.Run(ctx, frame.Session(), capture.Request{
-		Query: root, Declared: data.Plans, Layout: layouts[s.layout], MaxMonomials: s.maxMonomials,
-	})
+	request := capture.Request{Query: root, Declared: data.Plans, Layout: layouts[s.layout], MaxMonomials: s.maxMonomials}
+	p, err := s.capture(ctx, frame.Session(), request, data)
+	if err == nil || ctx.Err() != nil || !request.WorthCaution(err) {
+		return p, err
+	}
+	// A cast or a logarithm may have failed on a row or in a branch that the query itself never reaches.
+	request.Cautious = true
+	if p, again := s.capture(ctx, frame.Session(), request, data); again == nil {
+		return p, nil
+	}
+	return nil, cmp.Or(ctx.Err(), err)
+}
+
+func (s *settings) capture(ctx context.Context, session *lazy.Session, request capture.Request, data *provenance.Data) (*Provenance, error) {
+	model, err := capture.Run(ctx, session, request)
 	if err != nil {
 		return nil, err
 	}
-	p, err := provenance.New(ctx, frame.Session(), model, s.budget, data)
+	p, err := provenance.New(ctx, session, model, s.budget, data)
+	if err == nil && request.Cautious {
+		err = p.Baseline().Try(ctx) // the query itself may be what fails
+	}
 	if err == nil {
 		err = data.Unchanged(ctx) // it was read more than once
 	}

@@ -103,6 +103,15 @@ func (o *Outcome) Rows(ctx context.Context) ([][]any, error) {
 	return p.session.Collect(ctx, compose.Limit(root, math.MaxInt32, 0))
 }
 
+// Try runs the finish only to learn whether it fails.
+func (o *Outcome) Try(ctx context.Context) error {
+	root, err := o.Plan()
+	if err != nil {
+		return err
+	}
+	return o.provenance.session.Backend().Query(ctx, root, 0, func([]any) error { return nil })
+}
+
 // Pair is a row before and after a scenario. It is nil on the side where it does not exist.
 type Pair struct{ Before, After []any }
 

@@ -7,6 +7,7 @@ package capture
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/rewrite"
@@ -25,6 +26,8 @@ type Request struct {
 	Declared     []plan.Node
 	Layout       provenance.Layout
 	MaxMonomials int64
+	// Cautious keeps rows for every expression that may fail, rather than compute it where the query might not.
+	Cautious bool
 }
 
 type capturer struct {
@@ -35,13 +38,24 @@ type capturer struct {
 	scratch []*source.Kept
 }
 
-// Run captures the query's provenance.
-func Run(ctx context.Context, session *lazy.Session, request Request) (model *provenance.Model, err error) {
+func newCapturer(ctx context.Context, session *lazy.Session, request Request) *capturer {
 	c := &capturer{Request: request, session: session, model: &provenance.Model{}}
 	c.options = rewrite.Options{
 		Families: map[string]*provenance.Family{}, KeepsOwn: map[*provenance.Family]bool{}, Inexact: map[plan.ID]bool{},
-		Unique: c.uniqueness(ctx),
+		Cautious: request.Cautious, Unique: c.uniqueness(ctx),
 	}
+	return c
+}
+
+// WorthCaution reports whether a request that failed might succeed if it were Cautious.
+func (r Request) WorthCaution(err error) bool {
+	_, tooMany := errors.AsType[limitError](err)
+	return !tooMany && !errors.Is(err, provenance.ErrUnanswerable) && rewrite.Fallible(r.Query)
+}
+
+// Run captures the query's provenance.
+func Run(ctx context.Context, session *lazy.Session, request Request) (model *provenance.Model, err error) {
+	c := newCapturer(ctx, session, request)
 	defer func() {
 		if err != nil {
 			c.scratch = append(c.scratch, c.model.Tables()...)
@@ -129,7 +143,9 @@ func (c *capturer) totals(ctx context.Context, n plan.Node, calls ...*plan.Expr)
 	return rows[0], nil
 }
 
+type limitError struct{ error }
+
 func (c *capturer) tooMany(what string) error {
-	return fmt.Errorf("%s, and the limit is %s; merge variables with whatif.Coarsen, or raise whatif.MaxMonomials",
-		what, provenance.Counted(c.MaxMonomials, "monomial"))
+	return limitError{fmt.Errorf("%s, and the limit is %s; merge variables with whatif.Coarsen, or raise whatif.MaxMonomials",
+		what, provenance.Counted(c.MaxMonomials, "monomial"))}
 }

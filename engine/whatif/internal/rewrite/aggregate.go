@@ -110,7 +110,7 @@ func (a *aggregation) call(item plan.Item, call *plan.Expr, columns map[plan.ID]
 		return true
 	}
 	switch {
-	case call.Distinct:
+	case call.Distinct || partial(call):
 		return false
 	case call.Op == plan.OpCountRows:
 		count := a.count(plan.Bool(true), text)

@@ -39,7 +39,7 @@ func (w *rewriter) tryJoin(n *plan.Join, left, right relation) (r relation, ok b
 	// A pair that meets the fixed conditions matches in the scenarios that meet these.
 	matches := slices.Concat(right.present, varying)
 	switch {
-	case !guardable(plan.And(varying...)):
+	case !guardable(plan.And(varying...)), len(left.present)+len(right.present) > 0 && partial(plan.And(varying...)):
 		return r, false, nil
 	case kind == plan.Inner:
 		r.node = compose.Join(kind, left.node, right.node, fixed...)

@@ -28,6 +28,8 @@ type Options struct {
 	KeepsOwn map[*provenance.Family]bool
 	// Inexact holds the columns whose polynomials turned out to be more than floats can carry.
 	Inexact map[plan.ID]bool
+	// Cautious leaves to the finish every expression that may fail and that meets rows or values that vary.
+	Cautious bool
 	// Unique reports whether no two rows of one side of a join have the same key.
 	Unique func(side plan.Node, key []*plan.Expr) (bool, error)
 }
@@ -160,7 +162,10 @@ func (w *rewriter) rewrite(node plan.Node, need compose.Needs) (relation, error)
 	inputs := make([]relation, len(node.Inputs()))
 	for i, input := range node.Inputs() {
 		var err error
-		if inputs[i], err = w.rewrite(input, below); err != nil {
+		if inputs[i], err = w.rewrite(input, below); err == nil && w.Cautious {
+			inputs[i], err = w.shield(node, inputs[i])
+		}
+		if err != nil {
 			return relation{}, err
 		}
 	}
@@ -220,7 +225,7 @@ func (w *rewriter) operator(node plan.Node, inputs []relation, need compose.Need
 	case *plan.Project:
 		return w.project(r, n.Items, need), nil
 	case *plan.Filter:
-		r, err := w.cutUnless(guardable(r.bind(n.Condition)), n, r)
+		r, err := w.cutUnless(guardable(r.bind(n.Condition)) && (len(r.present) == 0 || !partial(r.bind(n.Condition))), n, r)
 		return r.where(r.bind(n.Condition)), err
 	case *plan.Flatten:
 		for _, c := range n.Fields {

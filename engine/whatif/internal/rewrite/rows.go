@@ -30,7 +30,8 @@ func (w *rewriter) cutRows(at plan.Origin, r relation, result bool) (relation, e
 			name = *label
 		}
 		x := &expander{families: w.Families}
-		if polynomials && e.Type.Kind == types.KindFloat && compose.Varies(e) && !compose.Varies(notNull(e)) && !w.Inexact[id] {
+		if polynomials && e.Type.Kind == types.KindFloat && compose.Varies(e) && !compose.Varies(notNull(e)) && !w.Inexact[id] &&
+			!partial(e) && (!w.Cautious || !fallible(e)) {
 			if x.value(e, 0); !x.failed {
 				slot := numberSlot(x.value(c.keyed(e), 0), c.keyed(e), id)
 				slot.Once = true
