@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/capture"
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/declare"
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/views"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
@@ -30,7 +32,7 @@ func Using(view *engine.Frame) Option {
 // Coarsen merges a family's variables by a coarser key, such as "Zip" or "(Zip, Plan)" for a family that was declared by
 // customer. An empty key merges them into one. The provenance is smaller, and exact for the scenarios that it can still
 // express: those that give one value to all the variables that were merged. The key reads the frame that the family was
-// declared on, and each old key must have only one new key.
+// declared on, and each old key must have only one new key, whatever a choice or a deleted row does.
 func Coarsen(family, key string) Option {
 	return Option{func(s *settings) { s.coarser = append(s.coarser, coarser{family, key}) }}
 }
@@ -63,50 +65,73 @@ func (s *settings) prepare(ctx context.Context, query *lazy.Frame) (plan.Node, *
 			return nil, nil, fmt.Errorf("%w (a column that a view parameterizes is a float)", err)
 		}
 	}
-	for _, c := range s.coarser {
-		if err := c.apply(ctx, query.Session(), data.Plans); err != nil {
+	// The views are matched first, so that a query which they cannot answer is not blamed on Coarsen.
+	root, err = throughViews(data.Plans)
+	for i := 0; err == nil && i < len(s.coarser); i++ {
+		c := s.coarser[i]
+		if data.Plans, err = c.apply(ctx, query.Session(), data.Plans); err != nil {
 			return nil, nil, fmt.Errorf("Coarsen(%s, %s): %w", lazy.GoString(c.family), lazy.GoString(c.key), err)
 		}
+		root, err = throughViews(data.Plans)
 	}
-	if len(s.views) == 0 {
-		return data.Plans[0], data, nil
-	}
-	changes, err := views.Read(data.Plans[1:]) // as they are once coarsened
-	if err != nil {
-		return nil, nil, err
-	}
-	root, err = changes.Apply(data.Plans[0])
 	return root, data, err
 }
 
-// apply changes the plans in place.
-func (c coarser) apply(ctx context.Context, session *lazy.Session, plans []plan.Node) error {
-	var pairs []plan.Node
+// throughViews rewrites the first plan to have the variables of the others.
+func throughViews(plans []plan.Node) (plan.Node, error) {
+	if len(plans) == 1 {
+		return plans[0], nil
+	}
+	changes, err := views.Read(plans[1:])
+	if err != nil {
+		return nil, err
+	}
+	return changes.Apply(plans[0])
+}
+
+// apply returns the plans with the coarser key.
+func (c coarser) apply(ctx context.Context, session *lazy.Session, plans []plan.Node) ([]plan.Node, error) {
 	var names []string
+	width := -1 // of the old key
+	coarse, both := make([]plan.Node, len(plans)), make([]plan.Node, len(plans))
 	for i, root := range plans {
-		coarse, more, err := declare.Coarsen(root, c.family, c.key)
-		if err != nil {
-			return err
-		}
-		plans[i], pairs = coarse, append(pairs, more...)
 		for _, d := range declare.All(root) {
 			for _, use := range declare.Uses(d.Expr) {
-				names = append(names, use.Variable.Name)
+				if names = append(names, use.Variable.Name); strings.EqualFold(use.Variable.Name, c.family) {
+					width = len(use.Variable.Args)
+				}
 			}
 		}
+		var err error
+		if coarse[i], err = declare.Coarsen(root, c.family, c.key, false); err != nil {
+			return nil, err
+		}
+		if both[i], err = declare.Coarsen(root, c.family, c.key, true); err != nil {
+			return nil, err
+		}
 	}
-	if slices.Sort(names); len(pairs) == 0 {
-		return fmt.Errorf("no variable %q%s", c.family, nearest.Hint(c.family, slices.Compact(names)))
+	if slices.Sort(names); width < 0 {
+		return nil, fmt.Errorf("no variable %q%s", c.family, nearest.Hint(c.family, slices.Compact(names)))
 	}
-	all, err := plan.NewUnion(plan.Origin{}, pairs...)
+	return coarse, c.check(ctx, session, both, width)
+}
+
+// check takes plans in which the family has the old key and then the new. The one must determine the other in every
+// scenario, or a row that a choice moves would take another variable's value.
+func (c coarser) check(ctx context.Context, session *lazy.Session, plans []plan.Node, width int) error {
+	root, err := throughViews(plans)
 	if err != nil {
-		return fmt.Errorf("the family's keys differ in type between its declarations: %w", err)
+		return err
 	}
-	distinct, keys, _ := compose.Group(all, compose.Refs(all.Columns()))
-	grouped, _, counts := compose.Group(distinct, keys[:1], plan.Must(plan.OpCountRows))
+	pairs, err := capture.Keys(ctx, session, capture.Request{Query: root, Declared: plans}, c.family)
+	if err != nil || len(pairs.Columns()) == width {
+		return err
+	}
+	distinct, keys, _ := compose.Group(pairs, compose.Refs(pairs.Columns()))
+	grouped, _, counts := compose.Group(distinct, keys[:width], plan.Must(plan.OpCountRows))
 	split, err := session.Count(ctx, compose.Filter(grouped, plan.Must(plan.OpGt, counts[0], plan.Int(1))))
 	if err == nil && split > 0 {
-		err = fmt.Errorf("the key is not coarser, since it would split %s; choose one that the old key determines",
+		err = fmt.Errorf("the key is not coarser, since it would split %s; choose one that the old key determines in every scenario",
 			provenance.Counted(split, "variable"))
 	}
 	return err

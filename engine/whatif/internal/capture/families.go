@@ -11,49 +11,18 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/declare"
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/rewrite"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// families settles what each family is, and lists its variables. They are those of every row that a scenario could bring
-// to a declaration, which one rewrite finds before another uses them.
+// families lists each family's variables.
 func (c *capturer) families(ctx context.Context) error {
-	sites := map[*provenance.Family][]*declare.Declaration{}
-	for _, root := range c.Declared {
-		for _, d := range declare.All(root) {
-			for _, use := range declare.Uses(d.Expr) {
-				f, err := c.declare(d, use.Variable)
-				if err != nil {
-					return provenance.Blame(d.Origin(), err)
-				}
-				sites[f] = append(sites[f], d)
-			}
-		}
-	}
-	if len(sites) == 0 {
-		return errors.New("nothing in the query varies; declare variables with whatif.Parameterize, Choice or Optional, " +
-			"or name a view with whatif.Using")
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.options.Families)) {
-		f := c.options.Families[name]
-		c.model.Families = append(c.model.Families, f)
-		if f.Kind == provenance.Choice && f.Domain == nil {
-			if err := c.findDomain(ctx, f, sites[f]); err != nil {
-				return provenance.Blame(sites[f][0].Origin(), err)
-			}
-		}
-	}
-	keys := map[*provenance.Family][]plan.Node{}
-	for _, root := range append([]plan.Node{c.Query}, c.Declared[1:]...) {
-		sightings, err := rewrite.Variables(root, c.options)
-		if err != nil {
-			return err
-		}
-		for _, s := range sightings {
-			keys[s.Family] = append(keys[s.Family], s.Keys)
-		}
+	sites, keys, err := c.sight(ctx)
+	if err != nil {
+		return err
 	}
 	first := int64(provenance.One + 1)
 	for _, f := range c.model.Families {
@@ -63,6 +32,59 @@ func (c *capturer) families(ctx context.Context) error {
 		f.First, first = first, first+f.Table.Count
 	}
 	return nil
+}
+
+// Keys plans the keys that a declared family has in any scenario, with repeats.
+func Keys(ctx context.Context, session *lazy.Session, request Request, family string) (plan.Node, error) {
+	c := newCapturer(ctx, session, request)
+	_, keys, err := c.sight(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f := c.options.Families[strings.ToLower(family)]
+	all := compose.Union(keys[f]...)
+	return compose.Select(all, compose.Refs(all.Columns()[:len(f.Key)])...), nil
+}
+
+// sight settles what each family is, and plans its keys. They are those of every row that a scenario could bring to a
+// declaration, which one rewrite finds before another uses them.
+func (c *capturer) sight(ctx context.Context) (sites map[*provenance.Family][]*declare.Declaration, keys map[*provenance.Family][]plan.Node, err error) {
+	sites = map[*provenance.Family][]*declare.Declaration{}
+	for _, root := range c.Declared {
+		for _, d := range declare.All(root) {
+			for _, use := range declare.Uses(d.Expr) {
+				f, err := c.declare(d, use.Variable)
+				if err != nil {
+					return nil, nil, provenance.Blame(d.Origin(), err)
+				}
+				sites[f] = append(sites[f], d)
+			}
+		}
+	}
+	if len(sites) == 0 {
+		return nil, nil, errors.New("nothing in the query varies; declare variables with whatif.Parameterize, Choice or Optional, " +
+			"or name a view with whatif.Using")
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.options.Families)) {
+		f := c.options.Families[name]
+		c.model.Families = append(c.model.Families, f)
+		if f.Kind == provenance.Choice && f.Domain == nil {
+			if err := c.findDomain(ctx, f, sites[f]); err != nil {
+				return nil, nil, provenance.Blame(sites[f][0].Origin(), err)
+			}
+		}
+	}
+	keys = map[*provenance.Family][]plan.Node{}
+	for _, root := range append([]plan.Node{c.Query}, c.Declared[1:]...) {
+		sightings, err := rewrite.Variables(root, c.options)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, s := range sightings {
+			keys[s.Family] = append(keys[s.Family], s.Keys)
+		}
+	}
+	return sites, keys, nil
 }
 
 // declare returns a variable's family, and checks it against the other declarations of that name.
@@ -100,8 +122,16 @@ func (c *capturer) declare(d *declare.Declaration, v *plan.Expr) (*provenance.Fa
 		if !ok {
 			return nil, clash("a key of type " + f.Key[i].Type.Brief())
 		}
-		if !strings.EqualFold(f.Key[i].Name, part.Name) {
+		// A condition on the key alone may use only a name that means this part wherever the family stands.
+		switch first := f.Key[i]; {
+		case !strings.EqualFold(first.Name, part.Name):
 			f.Key[i] = provenance.KeyPart{}
+		case strings.EqualFold(first.Qualifier, part.Qualifier):
+			f.Key[i].Qualified = first.Qualified || part.Qualified
+		case first.Qualified || part.Qualified:
+			f.Key[i] = provenance.KeyPart{}
+		default:
+			f.Key[i].Qualifier = ""
 		}
 		f.Key[i].Type = common
 	}

@@ -95,10 +95,14 @@ func (b *binder) special(scope *bind.Scope, e *syntax.Expr) (*plan.Expr, error) 
 			return nil, fmt.Errorf("%q has no default, so it is not a variable, and there is %w", name, err)
 		}
 	}
+	return b.member(scope, e)
+}
+
+// member binds a path in which the name of a list stands for the member at hand.
+func (b *binder) member(scope *bind.Scope, e *syntax.Expr) (*plan.Expr, error) {
 	if e.Class != "COLUMN_REF" || b.members == nil {
 		return nil, nil
 	}
-	// The name of a list on the path stands for the member at hand.
 	value, rest, err := rootOf(scope, e.Names)
 	for err == nil {
 		for b.members[value.Key()] != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/bind"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
@@ -187,9 +188,19 @@ func bindKey(scope *bind.Scope, parts []*syntax.Expr) ([]*plan.Expr, error) {
 	return key, err
 }
 
-// Key binds the text of a key, such as "Zip" or "(Zip, Plan)", over the columns.
-func Key(columns []plan.Column, key string) ([]*plan.Expr, error) {
-	scope := &bind.Scope{Columns: columns}
+// bind binds the text of another key for the use, such as "Zip" or "(Zip, Plan)". The name of a list that the use stands
+// in means the member at hand.
+func (u Use) bind(columns []plan.Column, key string) ([]*plan.Expr, error) {
+	if strings.TrimSpace(key) == "" {
+		return nil, nil
+	}
+	b := &binder{scope: &bind.Scope{Columns: columns}, members: map[string]*plan.Expr{}}
+	scope := b.scope
+	for _, call := range u.Within {
+		list, function := call.Args[0], call.Args[1]
+		b.members[list.Key()] = plan.Column{ID: function.Column, Name: function.Name, Type: plan.Member(list.Type)}.Ref()
+		scope.Special = b.member
+	}
 	if scope.Has([]string{key}) {
 		key = quote.Name(key)
 	}
