@@ -182,3 +182,44 @@ func TestChanges(t *testing.T) {
 		{Before: engine.Row{"Plan": "Plan1", "n": int64(1)}},
 	}, changes)
 }
+
+func TestConditionOnOneOfTwoNamesakesInAKey(t *testing.T) {
+	db := open(t)
+	routes := db.SQL("SELECT {id: 1} AS src, {id: 2} AS dst, 10 AS x UNION ALL SELECT {id: 2}, {id: 1}, 1", nil)
+	pe := provision(t, whatif.Parameterize(routes, "x", "x * p[src.id] * p[dst.id]", whatif.Defaults{"p": 1}))
+	_, err := pe.Eval(t.Context(), whatif.Set("p", 2).Where("src.id = 1"))
+	require.ErrorIs(t, err, whatif.ErrUnanswerable)
+
+	cust := read(db).cust
+	pe = provision(t, whatif.Optional(cust.As("a"), "t[Num]").Union(whatif.Optional(cust.As("b"), "t[Num]")).Agg("count(*) AS n"))
+	_, err = pe.Eval(t.Context(), whatif.Set("t", 0).Where("a.Num = '555-777'"))
+	require.ErrorIs(t, err, whatif.ErrUnanswerable)
+	requireRows(t, []engine.Row{{"n": int64(4)}}, eval(t, pe, whatif.Set("t", 0).Where("Num = '555-777'")))
+}
+
+func TestFramesThatLookLikeVariables(t *testing.T) {
+	db := open(t)
+	table := db.From([]engine.Row{{"k": "NULL", "x": 1}, {"k": nil, "x": 2}, {"k": "'a'", "x": 4}, {"k": "b, c", "x": 8}})
+	inGoAndInTheEngine(t, func(t *testing.T, budget whatif.Option) {
+		pe := provision(t, whatif.Optional(table, "t[k]").Agg("sum(x) AS x"), budget)
+		deleting := func(f *engine.Frame) whatif.Assignment { return whatif.Set("t", f.With("value", "0")) }
+		requireRows(t, []engine.Row{{"x": int64(1)}}, eval(t, pe, deleting(table.Where("x > 1").Select("k AS key"))))
+		requireRows(t, []engine.Row{{"x": int64(3)}}, eval(t, pe, deleting(pe.Variables().Select("key").Where("key NOT LIKE '%NULL%'"))))
+		_, err := pe.Eval(t.Context(), deleting(table.Where("x = 1").Select("k AS key")))
+		require.ErrorContains(t, err, "could mean t[NULL] or t['NULL']")
+		_, err = pe.Eval(t.Context(), deleting(pe.Variables().With("family", "'tt'")))
+		require.ErrorContains(t, err, `no variable "tt"`)
+	})
+
+	pe := provision(t, read(db).priced().moving().revenue())
+	changed := pe.Variables().With("default", `if(key = 'Plan1', '2', "default")`)
+	requireRows(t, months(31.8, 44.8), eval(t, pe, whatif.Set("p", changed), whatif.Set("n", changed)))
+}
+
+func TestKeysOfBytesAreSetByTheirNames(t *testing.T) {
+	table := open(t).From([]engine.Row{{"k": []byte("a"), "x": 1}, {"k": []byte("0x61"), "x": 2}})
+	inGoAndInTheEngine(t, func(t *testing.T, budget whatif.Option) {
+		pe := provision(t, whatif.Optional(table, "t[k]").Agg("sum(x) AS x"), budget)
+		requireRows(t, []engine.Row{{"x": int64(2)}}, eval(t, pe, whatif.Set("t[0x61]", 0), whatif.Set("t", pe.Variables().Where("key <> '0x61'"))))
+	})
+}

@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"encoding/hex"
 	"fmt"
 	"math/big"
 	"regexp"
@@ -13,13 +14,19 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// Convert gives a Go value the form of type t, if that loses nothing. Text is read as SQL reads it beside such a value.
+// Convert gives a Go value the form of type t, if that loses nothing. Text is read as SQL reads it beside such a value,
+// and bytes as Spell writes them.
 func Convert(value any, t *types.Type) (any, error) {
 	v, from, err := govalue.Of(value)
 	if err != nil || v == nil {
 		return nil, err
 	}
 	if text, ok := v.(string); ok {
+		if digits, ok := strings.CutPrefix(text, "0x"); ok && t.Kind == types.KindBytes {
+			if decoded, err := hex.DecodeString(digits); err == nil {
+				return decoded, nil
+			}
+		}
 		parsed, err := plan.ParseLiteral(text, t)
 		if err != nil {
 			return nil, err

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
@@ -154,26 +156,72 @@ func (r *resolver) fromFrame(ctx context.Context, frame *lazy.Frame) error {
 	}
 	var keys [][]any
 	var values []any
+	unclear := map[int][]any{}
 	err = frame.Session().Backend().Query(ctx, root, 0, func(row []any) (err error) {
 		var key []any
-		if text >= 0 && family >= 0 && !strings.EqualFold(fmt.Sprint(row[family]), r.family.Name) {
-			return nil
+		value := row[last]
+		if text >= 0 && family >= 0 {
+			if f, err := Family(r.p, types.Format(row[family], types.Text)); f != r.family {
+				return err
+			}
+			value = r.unspell(value)
 		}
 		if text >= 0 && len(r.family.Key) > 0 {
 			key, err = r.family.ParseKey(types.Format(row[text], types.Text))
+			if family < 0 && row[text] != nil && len(key) == 1 && r.family.Key[0].Type.Kind == types.KindText && key[0] != row[text] {
+				unclear[len(keys)] = []any{row[text]}
+			}
 		} else {
 			for _, i := range order {
 				key = append(key, row[i])
 			}
 			key, err = r.family.ConvertKey(key)
 		}
-		keys, values = append(keys, key), append(values, row[last])
+		keys, values = append(keys, key), append(values, value)
 		return err
 	})
+	if err == nil && len(unclear) > 0 {
+		err = r.settle(ctx, keys, unclear)
+	}
 	if err != nil {
 		return err
 	}
 	return r.setEach(ctx, keys, values)
+}
+
+// unspell reads a number from the text that Variables gives as its default when some family is a choice.
+func (r *resolver) unspell(value any) any {
+	if text, ok := value.(string); ok && r.family.Kind != provenance.Choice {
+		if number, err := strconv.ParseFloat(text, 64); err == nil {
+			return number
+		}
+	}
+	return value
+}
+
+// settle decides on text in a column named key, such as NULL or 'a', which is one key as Variables spells it and another
+// as it stands. Plain has the latter, by its position among the keys.
+func (r *resolver) settle(ctx context.Context, keys [][]any, plain map[int][]any) error {
+	positions := slices.Sorted(maps.Keys(plain))
+	var readings [][]any
+	for _, i := range positions {
+		readings = append(readings, keys[i], plain[i])
+	}
+	factors, err := r.p.Find(ctx, r.family, readings)
+	if err != nil {
+		return err
+	}
+	for n, i := range positions {
+		switch {
+		case factors[2*n+1] == provenance.Missing:
+		case factors[2*n] == provenance.Missing:
+			keys[i] = plain[i]
+		default:
+			return fmt.Errorf("the key %q could mean %s or %s; keep the column family if it comes from Variables, and otherwise "+
+				"give the column key another name", plain[i][0], r.family.VariableName(keys[i]), r.family.VariableName(plain[i]))
+		}
+	}
+	return nil
 }
 
 // setEach sets variables that come in no order, so that none may have two values.
