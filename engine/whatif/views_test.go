@@ -83,6 +83,7 @@ func TestQueriesThatAViewCannotAnswer(t *testing.T) {
 		"defines the rows of cust": {d.cust.Agg("count(*)"), whatif.Optional(d.cust.Join(d.plans, "Plan"), "t[Num]")},
 		"from before that was parameterized": {d.revenue(), whatif.Parameterize(price(d.joined().With("Old", "Price"), "Price"),
 			"Dur", "Dur * Old * e", whatif.Defaults{"e": 1})},
+		"rows come from no table":      {db.SQL("SELECT 5 AS other", nil), whatif.Optional(db.SQL("SELECT 1 AS id", nil), "t")},
 		"the same file in another way": {db.Read("testdata/plans.csv", engine.ColumnType("Price", "decimal(5,2)")), d.priced().plans},
 	} {
 		_, err := whatif.Provision(t.Context(), c[0], whatif.Using(c[1]))
@@ -112,4 +113,33 @@ func TestCoarsen(t *testing.T) {
 		_, err := whatif.Provision(t.Context(), whatif.Optional(d.cust, "t[Plan]"), opt)
 		assert.ErrorContains(t, err, message)
 	}
+}
+
+func TestCoarsenNeedsAKeyThatNoScenarioMoves(t *testing.T) {
+	d := read(open(t))
+	scaled := func(f *engine.Frame) *engine.Frame {
+		return whatif.Parameterize(f, "Dur", "Dur * k[Num]", whatif.Defaults{"k": 1}).Agg("sum(Dur) AS x")
+	}
+	for name, c := range map[string]struct{ query, view *engine.Frame }{
+		"a choice":           {query: scaled(d.calls.Join(d.moving().cust, "Num"))},
+		"a choice in a view": {scaled(d.calls.Join(d.cust, "Num")), d.moving().cust},
+		"an outer join":      {query: scaled(d.calls.LeftJoin(d.leaving().cust, "Num"))},
+	} {
+		opts := []whatif.Option{whatif.Coarsen("k", "Plan")}
+		if c.view != nil {
+			opts = append(opts, whatif.Using(c.view))
+		}
+		_, err := whatif.Provision(t.Context(), c.query, opts...)
+		assert.ErrorContains(t, err, "would split 3 variables", name)
+	}
+	pe := provision(t, scaled(d.calls.Join(d.moving().cust, "Num")), whatif.Coarsen("k", "Zip"), whatif.Coarsen("n", ""), whatif.Coarsen("n", ""))
+	requireRows(t, []engine.Row{{"x": 283.0}}, eval(t, pe, whatif.Set("k[10001]", 0), whatif.Set("n", "Plan2")))
+}
+
+func TestCoarsenInAList(t *testing.T) {
+	orders := open(t).SQL("SELECT [{sku: 'a', kind: 'x', price: 1}, {sku: 'b', kind: 'x', price: 2}, {sku: 'c', kind: 'y', price: 4}] AS items", nil)
+	orders = whatif.Parameterize(orders, "items.price", "items.price * m[items.sku]", whatif.Defaults{"m": 1})
+	pe := provision(t, orders.Explode("items", "it").Agg("sum(it.price) AS x"), whatif.Coarsen("m", "items.kind"))
+	assert.Equal(t, []string{"3·m[x] + 4·m[y]"}, formulas(t, pe))
+	requireRows(t, []engine.Row{{"x": 4.0}}, eval(t, pe, whatif.Set("m", 0).Where("items.kind = 'x'")))
 }

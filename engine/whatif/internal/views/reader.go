@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,6 +16,7 @@ import (
 // reader finds the changes of one view.
 type reader struct {
 	changes []*change
+	top     plan.Origin // the declaration being read, which is blamed for an operator that the user did not write
 }
 
 // context is a join of tables, with the columns of its result in terms of theirs. A table's column stands for its value
@@ -28,6 +30,7 @@ type context struct {
 // find reads each topmost declaration. What stands above it changes no base table.
 func (r *reader) find(n plan.Node) error {
 	if declare.Of(n) != nil {
+		r.top = n.Origin()
 		_, err := r.read(n)
 		return err
 	}
@@ -82,7 +85,11 @@ func (r *reader) read(n plan.Node) (context, error) {
 	}
 	items, conditions, ok := transparent(n)
 	if !ok {
-		return c, provenance.Refuse(n.Origin(), "below its declarations a view may have only inner joins, filters and "+
+		at := n.Origin()
+		if !at.Known() {
+			at = r.top
+		}
+		return c, provenance.Refuse(at, "below its declarations a view may have only inner joins, filters and "+
 			"projections; build the query on the parameterized frame itself, and leave Using out")
 	}
 	for _, item := range items {
@@ -123,6 +130,11 @@ func transparent(node plan.Node) (items []plan.Item, conditions []*plan.Expr, ok
 func (r *reader) declaration(d *declare.Declaration, below context) (err error) {
 	c := &change{kind: d.Kind, origin: d.Origin(), tables: below.tables, conditions: below.conditions, domain: d.Domain}
 	r.changes = append(r.changes, c)
+	// Every SELECT without FROM scans an equal row, which would match them all.
+	if d.Kind == provenance.Row && slices.ContainsFunc(c.tables, func(t *plan.Scan) bool { return !t.Origin().Known() }) {
+		return errors.New("some of its rows come from no table, so a query's cannot be matched to them; " +
+			"build the query on the parameterized frame itself")
+	}
 	if c.expr, err = substitute(d.Expr, below.columns); err != nil || d.Kind == provenance.Row {
 		return err
 	}
