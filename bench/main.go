@@ -97,7 +97,7 @@ func timeWorked(ctx context.Context, db *engine.Session) error {
 }
 
 func findFaults(ctx context.Context, db *engine.Session) error {
-	dir, err := data(0.01)
+	dir, err := data(faults.Scale)
 	if err != nil {
 		return err
 	}

@@ -133,3 +133,25 @@ func TestCancelledContextStopsAnAction(t *testing.T) {
 	_, err := open(t).Read("testdata/calls.csv").Count(ctx)
 	require.ErrorIs(t, err, context.Canceled)
 }
+
+// A filter that reaches below a Limit changes which rows it keeps. Whether a join's does is a race, so each query runs
+// many times.
+func TestNoFilterPassesThroughALimit(t *testing.T) {
+	db := open(t)
+	people := db.From([]engine.Row{{"id": 1}, {"id": 2}, {"id": 3}, {"id": 4}})
+	orders := db.From([]engine.Row{{"buyer": 1, "net": 10}, {"buyer": 1, "net": 20}, {"buyer": 2, "net": 50}, {"buyer": 2, "net": 5}})
+	largest := orders.OrderBy("net DESC").Limit(1)
+	idle := people.LeftJoin(orders, "id = buyer").OrderBy("net DESC NULLS FIRST").Limit(2)
+	for want, queries := range map[int64][]*engine.Frame{
+		0: {largest.Join(people.Where("id % 4 = 1"), "id = buyer"), largest.SemiJoin(people.Where("id = 1"), "id = buyer"), idle.Where("net <= 20")},
+		1: {people.LeftJoin(largest, "id = buyer").Where("id = 1 AND net IS NULL"), people.Where("id = 1").AntiJoin(largest, "id = buyer")},
+	} {
+		for i, q := range queries {
+			for range 25 {
+				n, err := q.Count(t.Context())
+				require.NoError(t, err)
+				require.Equal(t, want, n, "query %d", i)
+			}
+		}
+	}
+}

@@ -60,6 +60,12 @@ func (DuckDB) Members(list string, outer bool) string {
 	return "unnest(" + list + ")"
 }
 
+// Sealed materialises the rows. DuckDB 1.5 otherwise pushes a join's run-time filter below a LIMIT, and so, on some
+// runs, keeps other rows than it should.
+func (DuckDB) Sealed(table string) string {
+	return "(WITH limited AS MATERIALIZED (SELECT * FROM " + table + ") SELECT * FROM limited)"
+}
+
 var (
 	duckInfix = []plan.Op{
 		plan.OpAnd, plan.OpOr, plan.OpEq, plan.OpNe, plan.OpLt, plan.OpLe, plan.OpGt, plan.OpGe, plan.OpSame, plan.OpDiffers,

@@ -47,6 +47,7 @@ func (g *generator) relation(node plan.Node, need needs, ordered bool) relation 
 	case *plan.Limit:
 		r, tail := g.limited(n)
 		r = g.project(r, need.of(plan.Keep(n.Columns()...)), nil, g.orderBy(r)+tail)
+		r.from = g.dialect.Sealed(r.from) + " AS " + r.alias
 		if !ordered {
 			r.order = nil
 		}

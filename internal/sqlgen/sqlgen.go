@@ -22,6 +22,8 @@ type Dialect interface {
 	Expr(e *plan.Expr, args []string) string
 	// Members spells the select item that repeats a row for each member of a list.
 	Members(list string, outer bool) string
+	// Sealed returns a table expression with the rows of one that has a LIMIT, into which the engine moves no filter.
+	Sealed(table string) string
 }
 
 // Select returns the statement whose result is the plan's visible columns, in the plan's order if it has one.

@@ -20,6 +20,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/tpch"
 )
 
+// Scale is the scale factor of the TPC-H data.
+const Scale = 0.01
+
 // Kind is a kind of fault.
 type Kind struct {
 	Name string

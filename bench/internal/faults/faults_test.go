@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"flag"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,7 +21,9 @@ func TestNineInTenFaultsAreFound(t *testing.T) {
 	db, err := engine.Open()
 	require.NoError(t, err)
 	defer func() { require.NoError(t, db.Close()) }()
-	bench := faults.New(db, tpch.Slice(t), publicdata.Path(t, "."))
+	dir := filepath.Join(t.TempDir(), "tpch")
+	require.NoError(t, tpch.Ensure(dir, faults.Scale))
+	bench := faults.New(db, dir, publicdata.Path(t, "."))
 	var asked, found int
 	for _, kind := range faults.Kinds {
 		t.Run(kind.Name, func(t *testing.T) {

@@ -35,6 +35,10 @@ type engine struct {
 	tables tables
 }
 
+// distrusted lists the optimisers that have given wrong results or errors in releases of DuckDB 1.5, on shapes that our
+// rewrites make all the time: unions of nearly equal queries, and windows over windows.
+const distrusted = "common_subplan,window_self_join"
+
 func (b *Backend) start(ctx context.Context) (*engine, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -52,7 +56,7 @@ func (b *Backend) start(ctx context.Context) (*engine, error) {
 	// DuckDB makes the spill folder only if it needs one, and removes it when it closes.
 	spill := filepath.Join(os.TempDir(), "wherefore-"+uuid.NewString())
 	settings := "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL temp_directory = " + quote.Text(spill) +
-		"; SET GLOBAL max_expression_depth = 10000"
+		"; SET GLOBAL max_expression_depth = 10000; SET GLOBAL disabled_optimizers = " + quote.Text(distrusted)
 	if _, err := db.ExecContext(ctx, settings); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), db.Close())
 	}
