@@ -37,11 +37,7 @@ func frame(ctx context.Context, q *engine.Frame) (bundle, error) {
 	if more {
 		footer = fmt.Sprintf("The first %d rows; there are more", previewRows)
 	}
-	root, err := (*lazy.Frame)(q).Plan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, note := range lazy.FileNotes(root) {
+	for _, note := range preview.Notes {
 		footer += ". " + clip(note, 2*cellWidth)
 	}
 	return table(preview, footer), nil

@@ -87,6 +87,7 @@ func (e *explainer) search() ([]candidate, error) {
 	if err != nil {
 		return nil, err
 	}
+	widenTraced(found)
 	stretched := func(c candidate) bool {
 		return slices.ContainsFunc(c.setting, func(o *change.Option) bool { return o.Choice.Operator.Kind == "Limit" })
 	}
@@ -97,6 +98,7 @@ func (e *explainer) search() ([]candidate, error) {
 		if found, err = e.check(found, settings); err != nil {
 			return nil, err
 		}
+		widenTraced(found)
 	}
 	all := slices.Clone(found)
 	found = slices.DeleteFunc(found, func(c candidate) bool { return needless(c.setting, all) || !e.quick && idle(c, all) })
@@ -104,6 +106,13 @@ func (e *explainer) search() ([]candidate, error) {
 		err = e.bound(found)
 	}
 	return found, err
+}
+
+// widenTraced makes each candidate's larger counts count against others, once the trace that proposed it is done.
+func widenTraced(found []candidate) {
+	for i := range found {
+		found[i].traced = found[i].setting
+	}
 }
 
 // needless reports whether a setting is outdone, or drops a condition although something gentler works.
@@ -124,12 +133,7 @@ func idle(c candidate, found []candidate) bool {
 
 // check adds to found the settings that work. Each set of operators first gets one repair, the smallest sets first, and
 // only then does any get more.
-func (e *explainer) check(found []candidate, settings []change.Setting) (checked []candidate, err error) {
-	defer func() {
-		for i := range checked {
-			checked[i].traced = checked[i].setting
-		}
-	}()
+func (e *explainer) check(found []candidate, settings []change.Setting) ([]candidate, error) {
 	stories := storiesOf(settings)
 	for wanted := 1; wanted <= maxRepairs; wanted++ {
 		for _, st := range stories {

@@ -13,6 +13,7 @@ import (
 type Table struct {
 	Columns []types.Field
 	Rows    [][]any
+	Notes   []string // of a preview: the judgements made in reading its files
 }
 
 // Maps gives the rows by column name.
@@ -50,7 +51,7 @@ func (f *Frame) Preview(ctx context.Context, n int) (table Table, more bool, err
 	if err != nil {
 		return Table{}, false, f.Wrap(err)
 	}
-	return Table{Columns: columns, Rows: rows[:min(n, len(rows))]}, len(rows) > n, nil
+	return Table{Columns: columns, Rows: rows[:min(n, len(rows))], Notes: FileNotes(root)}, len(rows) > n, nil
 }
 
 // Collect fetches the frame's whole result.

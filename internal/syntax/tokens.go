@@ -163,17 +163,23 @@ func (t *Text) Between(first, last int) plan.Span {
 	return t.Span(t.Tokens[first].Span.Start, t.Tokens[last].Span.End)
 }
 
+// Unquoted returns the name that the i-th token spells, without its quotes if it has them.
+func (t *Text) Unquoted(i int) string {
+	text := t.Of(t.Tokens[i].Span)
+	if t.Tokens[i].Kind != QuotedName {
+		return text
+	}
+	return strings.ReplaceAll(text[1:len(text)-1], `""`, `"`)
+}
+
 // Path reads the whole text as a dotted path. Keywords count as names here. It reports false for any other text.
 func (t *Text) Path() ([]string, bool) {
 	var names []string
 	for i, token := range t.Tokens {
-		text := t.Of(token.Span)
 		switch {
 		case i%2 == 1 && token.Key == ".":
-		case i%2 == 0 && token.Kind == Word:
-			names = append(names, text)
-		case i%2 == 0 && token.Kind == QuotedName:
-			names = append(names, strings.ReplaceAll(text[1:len(text)-1], `""`, `"`))
+		case i%2 == 0 && (token.Kind == Word || token.Kind == QuotedName):
+			names = append(names, t.Unquoted(i))
 		default:
 			return nil, false
 		}

@@ -142,8 +142,7 @@ func onlyWords(text *syntax.Text) bool {
 func (c call) newName(i int) (string, error) {
 	name := c.Texts[i]
 	if text, err := syntax.Scan(name, i); err == nil && len(text.Tokens) == 1 && text.Tokens[0].Kind == syntax.QuotedName {
-		names, _ := text.Path()
-		name = names[0]
+		name = text.Unquoted(0)
 	}
 	if strings.TrimSpace(name) == "" || strings.Contains(name, "\x00") || !utf8.ValidString(name) {
 		return "", errors.New("a name must be UTF-8 text that is not blank and holds no NUL")

@@ -3,7 +3,6 @@ package builders
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/bind"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
@@ -54,7 +53,7 @@ func (c call) sharedNames() ([]bind.SharedName, bool) {
 		name.Name = text.Of(name.Span)
 		switch one := i == first+1; {
 		case one && text.Tokens[first].Kind == syntax.QuotedName:
-			name.Name = strings.ReplaceAll(name.Name[1:len(name.Name)-1], `""`, `"`)
+			name.Name = text.Unquoted(first)
 		case one && text.Tokens[first].Kind == syntax.Word && text.Key(first) != "TRUE" && text.Key(first) != "FALSE":
 		case !c.scope.Has([]string{name.Name}):
 			return nil, false
