@@ -10,7 +10,7 @@ CONDA_CREATE := $(CONDA) $(if $(findstring micromamba,$(notdir $(CONDA))),create
 has = jupyter $(1) --version 2>/dev/null | awk -F. '$$1 >= $(if $(filter lab,$(1)),4,7) { ok = 1 } END { exit !ok }'
 fail = { echo "$(1)" >&2; exit 1; }
 
-.PHONY: build lab test notebooks save-notebooks lint bench generate need-go need-lab need-nbconvert need-linter
+.PHONY: build lab test notebooks save-notebooks lint bench generate need-go need-lab need-nbconvert need-clients need-browser need-linter
 
 build: need-go
 	go build -o bin/wherefore ./cmd/wherefore
@@ -21,7 +21,7 @@ lab: build need-lab
 	JUPYTER_PATH="$(CURDIR)/build/share/jupyter$${JUPYTER_PATH:+:$$JUPYTER_PATH}" \
 		jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_FLAGS) notebooks
 
-test: need-go need-nbconvert
+test: need-go need-clients need-browser
 	go test -timeout 15m $(TEST_FLAGS) ./...
 
 notebooks: need-go need-nbconvert
@@ -54,7 +54,21 @@ need-lab:
 		rm -rf .env && $(CONDA_CREATE) -p "$(CURDIR)/.env" -f environment.yml; \
 	else \
 		command -v python3 >/dev/null || $(call fail,JupyterLab is missing: install micromamba or conda or Python 3.); \
-		python3 -m venv .env && .env/bin/pip install -q 'jupyterlab>=4' 'nbconvert>=7'; \
+		python3 -m venv .env && .env/bin/pip install -q 'jupyterlab>=4' 'nbconvert>=7' 'jupyterlab_widgets>=3'; \
+	fi
+
+need-clients:
+	@{ $(call has,lab) && $(call has,nbconvert) && python -c 'import jupyter_kernel_test, jupyterlab_widgets' 2>/dev/null; } || { \
+		test -n "$(CONDA)" || $(call fail,The tests need the packages of environment.yml: install them or micromamba or conda.); \
+		rm -rf .env && $(CONDA_CREATE) -p "$(CURDIR)/.env" -f environment.yml; }
+
+# conda-forge has no Chromium. Without one the browser test is skipped, or fails under CI=true.
+need-browser:
+	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || \
+	 if test "$$(id -u)" = 0 && command -v apt-get >/dev/null; then \
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium fonts-dejavu-core >/dev/null; \
+	else \
+		echo "Chromium is missing: install it to run the browser test." >&2; \
 	fi
 
 need-linter:

@@ -6,3 +6,5 @@ dependencies:
   - python>=3.11,<3.14
   - jupyterlab>=4
   - nbconvert>=7
+  - jupyterlab_widgets>=3
+  - jupyter_kernel_test>=0.7
