@@ -7,7 +7,6 @@ package kernel
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log"
 	"os"
 	"os/signal"
@@ -30,21 +29,17 @@ const closeWait = 2 * time.Second
 // Serve serves a Jupyter connection file until a client shuts the kernel down, or ctx ends. It takes over the
 // process's standard output and its interrupt signal.
 func Serve(ctx context.Context, connectionFile string) error {
-	if remote := os.Getenv("WHEREFORE_REMOTE"); remote != "" {
-		return fmt.Errorf("WHEREFORE_REMOTE is %q, but this build cannot connect to a cluster; unset it to use the "+
-			"embedded engine", remote)
-	}
-	connection, err := jupyter.ReadConnection(connectionFile)
-	if err != nil {
-		return err
-	}
 	logger := log.New(os.Stderr, "wherefore: ", 0)
-
-	db, err := engine.Open()
+	db, err := openSession()
 	if err != nil {
 		return err
 	}
 	defer closeEngine(db, logger)
+	connection, err := jupyter.ReadConnection(connectionFile)
+	if err != nil {
+		return err
+	}
+
 	session, err := cell.NewSession()
 	if err != nil {
 		return err
@@ -62,7 +57,7 @@ func Serve(ctx context.Context, connectionFile string) error {
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
-	server, err := jupyter.Listen(connection, jupyter.Kernel{Info: info(), Execute: n.execute}, logger)
+	server, err := jupyter.Listen(connection, jupyter.Kernel{Info: info(), Execute: n.execute, AcceptComm: n.acceptComm}, logger)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/wherefore-kernel/wherefore/display"
+	"github.com/wherefore-kernel/wherefore/internal/sink"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/capture"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/cell"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/jupyter"
@@ -29,6 +30,8 @@ type execution struct {
 func (n *notebook) execute(interrupt context.Context, c jupyter.Cell, out *jupyter.Output) *jupyter.Failure {
 	// The session ends ctx only once it has stopped the cell, which could otherwise wake from <-ctx.Done() and go on.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(interrupt))
+	ctx, stop := watchProgress(ctx, out)
+	defer stop()
 	n.latest.Store(&execution{ctx, out})
 	n.setContext(ctx)
 	show := func(values []any) error { return n.showResult(ctx, values, out) }
@@ -43,7 +46,7 @@ func (n *notebook) execute(interrupt context.Context, c jupyter.Cell, out *jupyt
 // showResult shows the values of a trailing expression. A cell has one result, so any before the last are displays.
 func (n *notebook) showResult(ctx context.Context, values []any, out *jupyter.Output) error {
 	for i, value := range values {
-		bundle, err := display.Render(ctx, value)
+		shown, err := render(ctx, value)
 		if err != nil {
 			return err
 		}
@@ -51,13 +54,24 @@ func (n *notebook) showResult(ctx context.Context, values []any, out *jupyter.Ou
 			return err
 		}
 		n.streams.Flush()
-		if i < len(values)-1 {
-			out.Display(bundle)
-		} else {
-			out.Result(bundle)
+		switch {
+		case len(shown.Data) == 0:
+		case i < len(values)-1:
+			out.Display(shown)
+		default:
+			out.Result(shown)
 		}
 	}
 	return nil
+}
+
+func render(ctx context.Context, value any) (jupyter.Display, error) {
+	if sink.Renderer != nil {
+		shown, err := sink.Renderer(ctx, value)
+		return jupyter.Display(shown), err
+	}
+	data, err := display.Render(ctx, value)
+	return jupyter.Display{Data: data}, err
 }
 
 func (n *notebook) stream(name, text string) {
@@ -65,15 +79,3 @@ func (n *notebook) stream(name, text string) {
 		e.out.Stream(name, text)
 	}
 }
-
-// Context implements sink.Sink.
-func (n *notebook) Context() context.Context { return n.latest.Load().ctx }
-
-// Display implements sink.Sink.
-func (n *notebook) Display(bundle map[string]string) {
-	n.streams.Flush()
-	n.latest.Load().out.Display(bundle)
-}
-
-// Fail implements sink.Sink.
-func (n *notebook) Fail(err error) { cell.Fail(err) }

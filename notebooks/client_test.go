@@ -10,15 +10,27 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestWithJupyterClient(t *testing.T) {
-	const script = "testdata/client.py"
-	_, err := os.ReadFile(script) // so that the test cache sees it change
-	require.NoError(t, err)
+func TestWithJupyterClient(t *testing.T) { python(t, "client.py") }
+
+func TestSink(t *testing.T) {
+	installProbe(t)
+	python(t, "sink.py")
+}
+
+// python runs a script of the testdata folder, in Jupyter's environment, and returns what it printed.
+func python(t *testing.T, script string, args ...string) string {
+	t.Helper()
+	for _, name := range []string{script, "driver.py"} {
+		_, err := os.ReadFile(filepath.Join("testdata", name)) // so that the test cache sees it change
+		require.NoError(t, err)
+	}
 	// The shell finds the Python that lies beside Jupyter, which is first on this PATH.
-	cmd := exec.CommandContext(t.Context(), "sh", "-c", "python3 "+script)
+	args = append([]string{"-c", `exec python3 -B "$@"`, "sh", filepath.Join("testdata", script)}, args...)
+	cmd := exec.CommandContext(t.Context(), "sh", args...)
 	cmd.Env = jupyter(t).Env
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
+	return string(out)
 }
 
 func TestCommandRefusesWhatItCannotServe(t *testing.T) {

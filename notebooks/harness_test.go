@@ -161,6 +161,12 @@ var install = sync.OnceValue(func() error {
 })
 
 func TestMain(m *testing.M) {
+	if len(os.Args) == 3 && os.Args[1] == probeName {
+		if err := serveProbe(os.Args[2]); err != nil {
+			panic(err)
+		}
+		return
+	}
 	var err error
 	if prefix, err = os.MkdirTemp("", "wherefore"); err != nil {
 		panic(err)

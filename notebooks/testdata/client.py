@@ -4,50 +4,11 @@ import os
 import tempfile
 import unittest
 
+from driver import WAIT, Driver
 from jupyter_client.manager import KernelManager
 
-WAIT = 60  # seconds; only a broken kernel takes this long
 
-
-class OverTCP(unittest.TestCase):
-    def manager(self):
-        return KernelManager(kernel_name="wherefore")
-
-    def setUp(self):
-        self.kernel = self.manager()
-        self.kernel.start_kernel()
-        self.addCleanup(self.kernel.shutdown_kernel, now=True)
-        self.client = self.kernel.client()
-        self.client.start_channels()
-        self.addCleanup(self.client.stop_channels)
-        self.client.wait_for_ready(WAIT)
-
-    def reply(self, request, channel="shell"):
-        while True:
-            message = getattr(self.client, f"get_{channel}_msg")(timeout=WAIT)
-            if message["parent_header"]["msg_id"] == request:
-                return message["content"]
-
-    def published(self, request, until="idle"):
-        """Returns the (type, content) pairs of a request, up to its idle status or a message of the given type."""
-        messages = []
-        while True:
-            message = self.client.get_iopub_msg(timeout=WAIT)
-            if message["parent_header"].get("msg_id") == request:
-                messages.append((message["msg_type"], message["content"]))
-                if until in (message["msg_type"], message["content"].get("execution_state")):
-                    return messages
-
-    def value(self, code):
-        request = self.client.execute(code)
-        self.assertEqual(self.reply(request)["status"], "ok")
-        return dict(self.published(request))["execute_result"]["data"]["text/plain"]
-
-    def control(self, kind, **content):
-        message = self.client.session.msg(kind, content)
-        self.client.control_channel.send(message)
-        return self.reply(message["header"]["msg_id"], "control")
-
+class OverTCP(Driver):
     def test_output_comes_in_order(self):
         request = self.client.execute('fmt.Print("a"); display.Show(1); fmt.Print("b"); 2')
         self.assertEqual(

@@ -96,5 +96,14 @@ func (s *Session) Run(ctx context.Context, c Cell) *Error {
 	return nil
 }
 
+// Call runs compiled code as a cell is run: until it ends or ctx does, and with a panic as its error. Once the code has
+// been stopped, Call calls cancel.
+func (s *Session) Call(ctx context.Context, cancel func(), code func() error) *Error {
+	if ended := s.machine.Run(ctx, cancel, func() { machine.Fail(code()) }); ended != nil {
+		return s.runError(ended)
+	}
+	return nil
+}
+
 // Fail fails the running cell with err, from compiled code that the cell has called. It does not return.
 func Fail(err error) { machine.Fail(err) }

@@ -3,18 +3,11 @@ package jupyter
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"sync/atomic"
 	"time"
 )
 
-const (
-	// settleTime is how long a failed cell waits for requests that were sent behind it and are still on their way.
-	settleTime = 30 * time.Millisecond
-	// The most that one cell may print, and display, in bytes. Beyond these a browser stops responding.
-	maxStreamed  = 4 << 20
-	maxDisplayed = 64 << 20
-)
+// settleTime is how long a failed cell waits for requests that were sent behind it and are still on their way.
+const settleTime = 30 * time.Millisecond
 
 // Cell is code to run.
 type Cell struct {
@@ -50,7 +43,7 @@ func (s *Server) execute(r *request) (waiting []*request) {
 		StopOnError  bool              `json:"stop_on_error"`
 		Expressions  map[string]string `json:"user_expressions"`
 	}{StoreHistory: true, StopOnError: true}
-	out := &Output{server: s, parent: r}
+	out := &Output{server: s, parent: r, notes: notes{open: true}}
 	var failure *Failure
 	if err := json.Unmarshal(r.content, &asked); err != nil {
 		failure = malformed(r, err)
@@ -76,12 +69,20 @@ func (s *Server) execute(r *request) (waiting []*request) {
 }
 
 func (s *Server) run(cell Cell, out *Output) *Failure {
-	// The context outlives a cell that ends by itself, since the cell's goroutines may hold it.
-	ctx, cancel := context.WithCancel(context.Background())
-	s.setInterrupt(cancel)
-	defer s.setInterrupt(nil)
+	ctx, done := s.interruptible()
+	defer done()
+	defer out.finish()
+	s.cause.Store(out.parent)
 	out.publish("execute_input", object{"code": cell.Code, "execution_count": cell.Count})
 	return s.kernel.Execute(ctx, cell, out)
+}
+
+// interruptible returns a context that an interrupt cancels, until done is called. The context outlives work that ends
+// by itself, since a cell's goroutines may hold it.
+func (s *Server) interruptible() (_ context.Context, done func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	s.setInterrupt(cancel)
+	return ctx, func() { s.setInterrupt(nil) }
 }
 
 func (s *Server) setInterrupt(cancel context.CancelFunc) {
@@ -119,53 +120,4 @@ func (s *Server) abort(r *request) {
 	s.status(r, "busy")
 	s.reply(s.shell, r, object{"status": "aborted"})
 	s.status(r, "idle")
-}
-
-// Output publishes what one cell prints and shows. It is safe for concurrent use.
-type Output struct {
-	server *Server
-	parent *request
-	count  int
-	silent bool
-
-	streamed, displayed atomic.Int64
-}
-
-// Stream publishes text on "stdout" or "stderr".
-func (o *Output) Stream(name, text string) {
-	if o.admit(&o.streamed, len(text), maxStreamed, "printed") {
-		o.publish("stream", object{"name": name, "text": text})
-	}
-}
-
-// Display publishes a value, given as text by MIME type.
-func (o *Output) Display(bundle map[string]string) {
-	size := 1 << 10 // every message has a cost, however small its value
-	for _, text := range bundle {
-		size += len(text)
-	}
-	if o.admit(&o.displayed, size, maxDisplayed, "displayed") {
-		o.publish("display_data", object{"data": bundle, "metadata": object{}, "transient": object{}})
-	}
-}
-
-// Result publishes the value of the cell.
-func (o *Output) Result(bundle map[string]string) {
-	o.publish("execute_result", object{"data": bundle, "metadata": object{}, "execution_count": o.count})
-}
-
-// admit counts output against a limit, and says so once when it begins to drop it.
-func (o *Output) admit(used *atomic.Int64, size int, limit int64, verb string) bool {
-	total := used.Add(int64(size))
-	if total > limit && total-int64(size) <= limit {
-		notice := fmt.Sprintf("\nThis cell has %s more than %d MiB. The rest is not shown.\n", verb, limit>>20)
-		o.publish("stream", object{"name": "stderr", "text": notice})
-	}
-	return total <= limit
-}
-
-func (o *Output) publish(kind string, content object) {
-	if !o.silent {
-		o.server.publish(o.parent, kind, content)
-	}
 }

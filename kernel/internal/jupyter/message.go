@@ -26,6 +26,13 @@ const (
 // object is the content of an outgoing message.
 type object = map[string]any
 
+// message is an outgoing message.
+type message struct {
+	kind              string
+	parent            *request // what it answers, or nil
+	metadata, content object
+}
+
 // request is a message from a client whose signature has been verified.
 type request struct {
 	route   [][]byte
@@ -95,22 +102,30 @@ func (c *codec) replayed(signature string) bool {
 	return false
 }
 
-func (c *codec) encode(route [][]byte, kind string, parent *request, content object) ([][]byte, error) {
+func (c *codec) encode(route [][]byte, m message) ([][]byte, error) {
 	header, err := json.Marshal(object{
 		"msg_id":   uuid.NewString(),
 		"session":  c.session,
 		"username": "kernel",
 		"date":     time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"),
-		"msg_type": kind,
+		"msg_type": m.kind,
 		"version":  protocolVersion,
 	})
 	if err != nil {
 		return nil, err
 	}
-	body, err := json.Marshal(content)
+	metadata, err := json.Marshal(orEmpty(m.metadata))
 	if err != nil {
 		return nil, err
 	}
-	parts := [][]byte{header, parent.header, []byte("{}"), body}
+	body, err := json.Marshal(m.content)
+	if err != nil {
+		return nil, err
+	}
+	parent := []byte("{}")
+	if m.parent != nil {
+		parent = m.parent.header
+	}
+	parts := [][]byte{header, parent, metadata, body}
 	return slices.Concat(route, [][]byte{[]byte(delimiter), c.sign(parts)}, parts), nil
 }

@@ -11,6 +11,7 @@ import (
 	"log"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-zeromq/zmq4"
@@ -32,6 +33,8 @@ type Kernel struct {
 	Info map[string]any
 	// Execute runs one cell at a time. An interrupt cancels ctx. The output stays usable after the call returns.
 	Execute func(ctx context.Context, cell Cell, out *Output) *Failure
+	// AcceptComm returns the receiver of a comm that a client has opened, or nil to close it.
+	AcceptComm func(ctx context.Context, target string, e CommEvent) Receiver
 }
 
 // Server serves one kernel to any number of clients.
@@ -46,6 +49,9 @@ type Server struct {
 	subscribed sync.Once
 	shutdown   context.CancelFunc
 	count      int // the execution counter; only the shell's goroutine uses it
+
+	comms sync.Map                // the open *Comm of each id
+	cause atomic.Pointer[request] // the comm message that is being handled, or else the latest cell
 
 	mu        sync.Mutex
 	interrupt context.CancelFunc // of the running cell, or nil
@@ -163,8 +169,8 @@ func (s *Server) handle(socket zmq4.Socket, r *request) {
 	s.status(r, "busy")
 	if strings.HasSuffix(r.kind, "_request") {
 		s.reply(socket, r, s.answer(r))
-	} else if r.kind == "comm_open" {
-		s.refuseComm(r)
+	} else if socket == s.shell && (r.kind == "comm_open" || r.kind == "comm_msg" || r.kind == "comm_close") {
+		s.handleComm(r)
 	}
 	s.status(r, "idle")
 	if r.kind == "shutdown_request" {
@@ -174,8 +180,9 @@ func (s *Server) handle(socket zmq4.Socket, r *request) {
 
 func (s *Server) answer(r *request) object {
 	var asked struct {
-		Cursor  int  `json:"cursor_pos"`
-		Restart bool `json:"restart"`
+		Cursor  int    `json:"cursor_pos"`
+		Restart bool   `json:"restart"`
+		Target  string `json:"target_name"`
 	}
 	if err := json.Unmarshal(r.content, &asked); err != nil {
 		return malformed(r, err).content()
@@ -201,21 +208,11 @@ func (s *Server) answer(r *request) object {
 	case "history_request":
 		content["history"] = []any{}
 	case "comm_info_request":
-		content["comms"] = object{}
+		content["comms"] = s.commInfo(asked.Target)
 	default:
 		return newFailure("UnsupportedRequest", "this kernel does not answer "+r.kind+" here").content()
 	}
 	return content
-}
-
-// refuseComm closes a comm at once, which tells the client that its target does not exist.
-func (s *Server) refuseComm(r *request) {
-	var comm struct {
-		ID string `json:"comm_id"`
-	}
-	if json.Unmarshal(r.content, &comm) == nil {
-		s.publish(r, "comm_close", object{"comm_id": comm.ID, "data": object{}})
-	}
 }
 
 func malformed(r *request, err error) *Failure {
@@ -227,25 +224,35 @@ func (s *Server) status(parent *request, state string) {
 }
 
 func (s *Server) publish(parent *request, kind string, content object) {
+	if err := s.broadcast(message{kind: kind, parent: parent, content: content}); err != nil {
+		s.log.Print(err)
+	}
+}
+
+func (s *Server) broadcast(m message) error {
 	s.subscribed.Do(func() {
 		deadline := time.Now().Add(subscriberWait)
 		for len(s.iopub.(zmq4.Topics).Topics()) == 0 && time.Now().Before(deadline) {
 			time.Sleep(2 * time.Millisecond)
 		}
 	})
-	s.send(s.iopub, [][]byte{[]byte(kind)}, kind, parent, content)
+	return s.send(s.iopub, [][]byte{[]byte(m.kind)}, m)
 }
 
 func (s *Server) reply(socket zmq4.Socket, r *request, content object) {
-	s.send(socket, r.route, strings.TrimSuffix(r.kind, "_request")+"_reply", r, content)
+	kind := strings.TrimSuffix(r.kind, "_request") + "_reply"
+	if err := s.send(socket, r.route, message{kind: kind, parent: r, content: content}); err != nil {
+		s.log.Print(err)
+	}
 }
 
-func (s *Server) send(socket zmq4.Socket, route [][]byte, kind string, parent *request, content object) {
-	frames, err := s.codec.encode(route, kind, parent, content)
+func (s *Server) send(socket zmq4.Socket, route [][]byte, m message) error {
+	frames, err := s.codec.encode(route, m)
 	if err == nil {
 		err = socket.SendMulti(zmq4.NewMsgFrom(frames...))
 	}
 	if err != nil {
-		s.log.Printf("could not send %s: %v", kind, err)
+		return fmt.Errorf("could not send %s: %w", m.kind, err)
 	}
+	return nil
 }

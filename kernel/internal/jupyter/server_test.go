@@ -80,7 +80,7 @@ func (f *fixture) raw(port int, data string) net.Conn {
 }
 
 func (f *fixture) request(c *codec, code any) [][]byte {
-	frames, err := c.encode(nil, "execute_request", &request{header: []byte("{}")}, object{"code": code, "stop_on_error": false})
+	frames, err := c.encode(nil, message{kind: "execute_request", content: object{"code": code, "stop_on_error": false}})
 	require.NoError(f.t, err)
 	return frames
 }

@@ -1,0 +1,56 @@
+package sink
+
+// This file describes comms, the two-way channels that widgets use.
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+)
+
+// Opening is the first message of a comm that the kernel opens.
+type Opening struct {
+	ID       string // a random one if empty
+	Target   string // such as "jupyter.widget"
+	Data     map[string]any
+	Metadata map[string]any // of the message itself, where ipywidgets looks for {"version": "2.1.0"}
+}
+
+// Comm is the kernel's end of a comm. It is safe for concurrent use.
+type Comm interface {
+	ID() string
+	// Send sends a comm_msg. It fails if the comm is closed, or the data do not suit encoding/json.
+	Send(data map[string]any) error
+	// Close sends a comm_close, unless the comm is closed already. It does not call Handler.Closed.
+	Close()
+}
+
+// Handler receives what the client sends on a comm. Either function may be nil.
+//
+// Handlers run one at a time and between cells, with the kernel shown as busy. An interrupt cancels ctx, and so does
+// the handler's return. What a handler sends, shows or prints answers the client's message, so it appears in no cell:
+// use [Notebook.Update] or [Comm.Send] to change the page. An error or a panic goes to the client's log as standard
+// error, and the comm stays open.
+type Handler struct {
+	// Message gets the "data" of a comm_msg.
+	Message func(ctx context.Context, comm Comm, data json.RawMessage) error
+	// Closed says that the client has closed the comm.
+	Closed func(ctx context.Context, comm Comm)
+}
+
+// Target accepts a comm that the client has opened, given the "data" of its comm_open. It runs as a [Handler] does,
+// except that an error or a panic closes the comm.
+type Target func(ctx context.Context, comm Comm, data json.RawMessage) (Handler, error)
+
+var targets sync.Map
+
+// RegisterTarget lets clients open comms to a name, such as "jupyter.widget.control". It needs no sink, so an init
+// function can call it. A comm to any other name is closed at once.
+func RegisterTarget(name string, target Target) { targets.Store(name, target) }
+
+// FindTarget returns the target of a name, or nil.
+func FindTarget(name string) Target {
+	found, _ := targets.Load(name)
+	target, _ := found.(Target)
+	return target
+}

@@ -1,0 +1,122 @@
+package jupyter
+
+// This file keeps the comms: channels that either side opens, and on which both send.
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+)
+
+// Opening is the first message of a comm that the kernel opens.
+type Opening struct {
+	ID       string // a random one if empty
+	Target   string
+	Data     map[string]any
+	Metadata map[string]any // of the message
+}
+
+// CommEvent is a client's message about a comm.
+type CommEvent struct {
+	Comm   *Comm
+	Data   json.RawMessage
+	Closed bool
+	Out    *Output // publishes in answer to the message
+}
+
+// Receiver handles the events of a comm, between cells. An interrupt cancels ctx.
+type Receiver func(ctx context.Context, e CommEvent)
+
+// Comm is an open comm. It is safe for concurrent use.
+type Comm struct {
+	server     *Server
+	id, target string
+	receive    Receiver
+}
+
+// OpenComm opens a comm to the clients.
+func (o *Output) OpenComm(opening Opening, receive Receiver) (*Comm, error) {
+	s := o.server
+	c := &Comm{server: s, id: cmp.Or(opening.ID, uuid.NewString()), target: opening.Target, receive: receive}
+	if _, taken := s.comms.LoadOrStore(c.id, c); taken {
+		return nil, fmt.Errorf("the comm %q is open already", c.id)
+	}
+	content := object{"comm_id": c.id, "target_name": c.target, "data": orEmpty(opening.Data)}
+	if err := s.broadcast(message{kind: "comm_open", parent: o.parent, metadata: opening.Metadata, content: content}); err != nil {
+		s.comms.Delete(c.id)
+		return nil, err
+	}
+	return c, nil
+}
+
+// ID returns the name that both sides know the comm by.
+func (c *Comm) ID() string { return c.id }
+
+// Send publishes data, in answer to the latest cell or comm message.
+func (c *Comm) Send(data map[string]any) error {
+	if open, _ := c.server.comms.Load(c.id); open != c {
+		return errors.New("the comm is closed")
+	}
+	return c.publish("comm_msg", data)
+}
+
+// Close closes the comm, if it is open.
+func (c *Comm) Close() {
+	if c.server.comms.CompareAndDelete(c.id, c) {
+		_ = c.publish("comm_close", nil) // with no data it fails only once the sockets have closed
+	}
+}
+
+func (c *Comm) publish(kind string, data object) error {
+	content := object{"comm_id": c.id, "data": orEmpty(data)}
+	return c.server.broadcast(message{kind: kind, parent: c.server.cause.Load(), content: content})
+}
+
+// handleComm takes a comm_open, comm_msg or comm_close.
+func (s *Server) handleComm(r *request) {
+	var asked struct {
+		ID     string          `json:"comm_id"`
+		Target string          `json:"target_name"`
+		Data   json.RawMessage `json:"data"`
+	}
+	if err := json.Unmarshal(r.content, &asked); err != nil {
+		s.log.Printf("dropped a message: %s", malformed(r, err).Message)
+		return
+	}
+	defer s.cause.Store(s.cause.Swap(r))
+	ctx, done := s.interruptible()
+	defer done()
+	e := CommEvent{Data: asked.Data, Closed: r.kind == "comm_close", Out: &Output{server: s, parent: r}}
+
+	if r.kind == "comm_open" {
+		e.Comm = &Comm{server: s, id: asked.ID, target: asked.Target}
+		s.comms.Store(asked.ID, e.Comm)
+		if e.Comm.receive = s.kernel.AcceptComm(ctx, asked.Target, e); e.Comm.receive == nil {
+			e.Comm.Close()
+		}
+		return
+	}
+	found, ok := s.comms.Load(asked.ID)
+	if !ok {
+		return // the kernel has closed it meanwhile, or has restarted
+	}
+	if e.Comm = found.(*Comm); e.Closed {
+		s.comms.Delete(asked.ID)
+	}
+	e.Comm.receive(ctx, e)
+}
+
+// commInfo lists the open comms of a target, or all of them.
+func (s *Server) commInfo(target string) object {
+	comms := object{}
+	for _, found := range s.comms.Range {
+		if c := found.(*Comm); target == "" || c.target == target {
+			comms[c.id] = object{"target_name": c.target}
+		}
+	}
+	return comms
+}

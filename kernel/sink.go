@@ -1,0 +1,79 @@
+package kernel
+
+// This file makes a notebook the sink of the display package.
+
+import (
+	"context"
+
+	"github.com/wherefore-kernel/wherefore/internal/sink"
+	"github.com/wherefore-kernel/wherefore/kernel/internal/cell"
+	"github.com/wherefore-kernel/wherefore/kernel/internal/jupyter"
+)
+
+var _ sink.Notebook = (*notebook)(nil)
+
+func (n *notebook) Context() context.Context         { return n.latest.Load().ctx }
+func (n *notebook) Fail(err error)                   { cell.Fail(err) }
+func (n *notebook) Display(bundle map[string]string) { n.Show(sink.Output{Data: bundle}) }
+func (n *notebook) Show(o sink.Output)               { n.flushed().Display(jupyter.Display(o)) }
+func (n *notebook) Update(o sink.Output)             { n.flushed().Update(jupyter.Display(o)) }
+func (n *notebook) Clear(wait bool)                  { n.flushed().Clear(wait) }
+
+func (n *notebook) OpenComm(o sink.Opening, h sink.Handler) (sink.Comm, error) {
+	comm, err := n.flushed().OpenComm(jupyter.Opening(o), n.receiver(h))
+	if err != nil {
+		return nil, err
+	}
+	return comm, nil
+}
+
+// flushed returns the current output, once all that has been printed is in it.
+func (n *notebook) flushed() *jupyter.Output {
+	n.streams.Flush()
+	return n.latest.Load().out
+}
+
+// acceptComm returns the receiver of a comm that a client opens, or nil.
+func (n *notebook) acceptComm(ctx context.Context, name string, e jupyter.CommEvent) jupyter.Receiver {
+	target := sink.FindTarget(name)
+	if target == nil {
+		return nil
+	}
+	var h sink.Handler
+	accepted := n.handle(ctx, e.Out, func(ctx context.Context) (err error) {
+		h, err = target(ctx, e.Comm, e.Data)
+		return err
+	})
+	if !accepted {
+		return nil
+	}
+	return n.receiver(h)
+}
+
+func (n *notebook) receiver(h sink.Handler) jupyter.Receiver {
+	return func(ctx context.Context, e jupyter.CommEvent) {
+		n.handle(ctx, e.Out, func(ctx context.Context) error {
+			switch {
+			case e.Closed && h.Closed != nil:
+				h.Closed(ctx, e.Comm)
+			case !e.Closed && h.Message != nil:
+				return h.Message(ctx, e.Comm, e.Data)
+			}
+			return nil
+		})
+	}
+}
+
+// handle runs the handler of a comm message as a cell is run, and reports whether it succeeded.
+func (n *notebook) handle(interrupt context.Context, out *jupyter.Output, handler func(context.Context) error) bool {
+	ctx, cancel := context.WithCancel(interrupt)
+	defer cancel()
+	n.streams.Flush()
+	defer n.latest.Store(n.latest.Swap(&execution{ctx, out}))
+	err := n.session.Call(interrupt, cancel, func() error { return handler(ctx) })
+	n.streams.Flush()
+	if err != nil {
+		out.Stream("stderr", err.Report()+"\n")
+	}
+	return err == nil
+}
