@@ -15,7 +15,7 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 	"github.com/google/uuid"
 
-	"github.com/wherefore-kernel/wherefore/engine/internal/files"
+	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/source"
