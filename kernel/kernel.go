@@ -19,7 +19,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/sink"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/capture"
-	"github.com/wherefore-kernel/wherefore/kernel/internal/cell"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/jupyter"
 )
 
@@ -40,12 +39,11 @@ func Serve(ctx context.Context, connectionFile string) error {
 		return err
 	}
 
-	session, err := cell.NewSession()
-	if err != nil {
+	n := &notebook{db: db}
+	if err := n.reset(); err != nil {
 		return err
 	}
-	cell.Declare[*engine.Session](session, "db")(db)
-	n := &notebook{session: session, setContext: cell.Declare[context.Context](session, "ctx")}
+	defer n.close()
 	if n.streams, err = capture.Start(n.stream); err != nil {
 		return err
 	}
@@ -57,7 +55,10 @@ func Serve(ctx context.Context, connectionFile string) error {
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
-	server, err := jupyter.Listen(connection, jupyter.Kernel{Info: info(), Execute: n.execute, AcceptComm: n.acceptComm}, logger)
+	server, err := jupyter.Listen(connection, jupyter.Kernel{
+		Info: info(), Execute: n.execute, Evaluate: n.evaluate, AcceptComm: n.acceptComm,
+		Complete: n.complete, Inspect: n.inspect, IsComplete: n.isComplete,
+	}, logger)
 	if err != nil {
 		return err
 	}

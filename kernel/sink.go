@@ -70,7 +70,7 @@ func (n *notebook) handle(interrupt context.Context, out *jupyter.Output, handle
 	defer cancel()
 	n.streams.Flush()
 	defer n.latest.Store(n.latest.Swap(&execution{ctx, out}))
-	err := n.session.Call(interrupt, cancel, func() error { return handler(ctx) })
+	err := n.session.Call(interrupt, cell.Cell{Cancel: cancel}, func() error { return handler(ctx) })
 	n.streams.Flush()
 	if err != nil {
 		out.Stream("stderr", err.Report()+"\n")

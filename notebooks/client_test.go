@@ -12,6 +12,8 @@ import (
 
 func TestWithJupyterClient(t *testing.T) { python(t, "client.py") }
 
+func TestConformance(t *testing.T) { python(t, "conformance.py") }
+
 func TestSink(t *testing.T) {
 	installProbe(t)
 	python(t, "sink.py")

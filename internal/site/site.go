@@ -67,6 +67,9 @@ func Stamp(v Marked, p Position) {
 	}
 }
 
+// Restamp replaces the position of a value that the kernel has built for a cell.
+func Restamp(v Marked, p Position) { v.siteMark().position.Store(&p) }
+
 // Of returns the position of a value.
 func Of(v Marked) Position {
 	if m := v.siteMark(); m.position != nil {

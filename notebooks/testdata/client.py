@@ -1,9 +1,12 @@
 """Drives the kernel with Jupyter's own client, for what nbconvert cannot ask of it."""
 
+import contextlib
 import os
 import tempfile
+import time
 import unittest
 
+import psutil
 from driver import WAIT, Driver
 from jupyter_client.manager import KernelManager
 
@@ -22,11 +25,95 @@ class OverTCP(Driver):
         info = self.reply(self.client.kernel_info())
         self.assertEqual((info["protocol_version"], info["language_info"]["name"]), ("5.3", "go"))
         self.assertEqual(self.control("kernel_info_request"), info)
-        self.assertEqual(self.reply(self.client.complete("fm", 2))["cursor_end"], 2)
-        self.assertFalse(self.reply(self.client.inspect("fmt", 1))["found"])
-        self.assertEqual(self.reply(self.client.is_complete("x"))["status"], "unknown")
-        self.assertEqual(self.reply(self.client.history())["history"], [])
         self.assertEqual(self.reply(self.client.comm_info())["comms"], {})
+
+    def test_positions_count_code_points(self):
+        self.value('größe := db.From([]engine.Row{{"𝒳y": 1}}); 0')
+        code = '_ = "😀😀"; größe.Where("𝒳 > 1")'
+        cursor = code.index(" > 1")
+        for _ in range(WAIT):  # a first look at a schema is not waited for
+            found = self.reply(self.client.complete(code, cursor))
+            if found["matches"]:
+                break
+        self.assertEqual((found["matches"], found["cursor_start"], found["cursor_end"]), (["𝒳y"], cursor - 1, cursor))
+        self.assertEqual(found["metadata"]["_jupyter_types_experimental"][0]["signature"], "integer")
+        self.assertIn("func (f *Frame) Where(cond string", self.reply(self.client.inspect(code, code.index("here")))["data"]["text/plain"])
+        self.assertFalse(self.reply(self.client.inspect("unknown", 2))["found"])
+
+    def test_malformed_requests_are_refused(self):
+        for kind, content in (
+            ("complete_request", {"code": 1}),
+            ("history_request", {"hist_access_type": "all"}),
+            ("execute_request", {"code": "x" * 2_000_000}),
+            ("unknown_request", {}),
+        ):
+            self.assertEqual(self.reply(self.send(kind, **content))["status"], "error")
+        for cursor, end in ((-5, 0), (99, 2)):
+            self.assertEqual(self.reply(self.client.complete("fm", cursor))["cursor_end"], end)
+        self.assertEqual(self.value("1"), "1")
+
+    def test_history(self):
+        for code in ("1 + 1", "x := 2", "1 + 1"):
+            self.client.execute(code)
+        self.client.execute("3", store_history=False)
+
+        def history(**asked):
+            return self.reply(self.client.history(**asked))["history"]
+
+        self.assertEqual(history(hist_access_type="tail", n=2, output=True), [[1, 2, ["x := 2", None]], [1, 3, ["1 + 1", "2"]]])
+        self.assertEqual(history(hist_access_type="range", start=1, stop=3), [[1, 1, "1 + 1"], [1, 2, "x := 2"]])
+        self.assertEqual(history(hist_access_type="range", session=-1), [])
+        self.assertEqual(history(hist_access_type="search", pattern="1 +*", unique=True), [[1, 3, "1 + 1"]])
+
+    def test_user_expressions(self):
+        asked = {"a": "x * 2", "b": "y", "c": "x = 5", "d": "[]int{}[x]"}
+        got = self.reply(self.client.execute("x := 4", user_expressions=asked))["user_expressions"]
+        self.assertEqual(got.pop("a"), {"status": "ok", "data": {"text/plain": "8"}, "metadata": {}})
+        self.assertEqual({name: e["ename"] for name, e in got.items()}, {"b": "CompileError", "c": "CompileError", "d": "Panic"})
+        self.assertEqual(self.value("x"), "4")
+
+    def answer(self, code, *lines):
+        request = self.client.execute(code, allow_stdin=True)
+        for line in lines:
+            self.assertEqual(self.client.get_stdin_msg(timeout=WAIT)["parent_header"]["msg_id"], request)
+            self.client.input(line)
+        return request
+
+    def test_stdin(self):
+        self.value('import ("bufio"; "io"; "os"); 0')
+        for code, lines, want in (
+            ("var a, b int; fmt.Scan(&a, &b); a + b", ["1", "2 3"], "3"),
+            ("s := bufio.NewScanner(os.Stdin); n := 0; for s.Scan() { n += len(s.Text()) }; n", ["ab", "é", "\x04"], "4"),
+            ("var r io.Reader = os.Stdin; p := make([]byte, 9); n, _ := r.Read(p); string(p[:n])", ["hi"], "hi\n"),
+        ):
+            self.assertEqual(self.outputs(self.answer(code, *lines))[0][1]["data"]["text/plain"], want)
+
+        reading = "bufio.NewScanner(os.Stdin).Scan(); n = -1"
+        self.assertIn("cannot give any", self.reply(self.client.execute(reading, allow_stdin=False))["evalue"])
+        request = self.answer(reading)
+        self.client.get_stdin_msg(timeout=WAIT)
+        self.kernel.interrupt_kernel()
+        self.assertEqual(self.reply(request)["ename"], "Interrupt")
+        self.assertEqual(self.value("n"), "3")
+
+    def test_restart_forgets_everything(self):
+        self.value("x := 1; x")
+        self.kernel.restart_kernel()
+        self.client.wait_for_ready(WAIT)
+        reply = self.reply(self.client.execute("x"))
+        self.assertEqual((reply["execution_count"], reply["evalue"]), (1, "cell 1, line 1: undefined: x"))
+
+    def test_interrupt_ends_a_command_and_its_children(self):
+        request = self.client.execute("!trap '' INT; sleep 600 & echo $!; wait\nx := 1")
+        child = psutil.Process(int(self.published(request, until="stream")[-1][1]["text"]))
+        self.control("interrupt_request")
+        self.assertEqual(self.reply(request)["ename"], "Interrupt")
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for _ in range(100 * WAIT):
+                if child.status() == psutil.STATUS_ZOMBIE:
+                    return
+                time.sleep(0.01)
+            self.fail("the child still runs")
 
     def test_silent_cell_runs_unseen_and_uncounted(self):
         request = self.client.execute('x := 4; fmt.Print("a"); x', silent=True)
@@ -83,4 +170,5 @@ class OverIPC(OverTCP):
 
 
 if __name__ == "__main__":
-    unittest.main(defaultTest=["OverTCP", "OverIPC.test_output_comes_in_order"])
+    over_ipc = ("output_comes_in_order", "stdin", "restart_forgets_everything", "interrupt_by_signal_and_by_message")
+    unittest.main(defaultTest=["OverTCP"] + [f"OverIPC.test_{name}" for name in over_ipc])

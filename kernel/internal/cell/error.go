@@ -39,6 +39,12 @@ func compileError(err error) *Error {
 	return &Error{Name: "CompileError", Message: lines[0], Detail: lines[1:]}
 }
 
+// Blame returns the error of a line that is not Go.
+func (s *Session) Blame(c Cell, line int, name string, err error) *Error {
+	at := check.Place{Source: s.remember(c), Line: line}
+	return &Error{Name: name, Message: locate(at, err.Error()), Detail: quote([]check.Place{at})}
+}
+
 // ownPlace matches a message that says where its cause was written, as the engine's do.
 var ownPlace = regexp.MustCompile(`^cell (\d+), line (\d+): `)
 
@@ -59,6 +65,7 @@ func (s *Session) runError(p *machine.Panic) *Error {
 		line, _ := strconv.Atoi(match[2])
 		if source, ok := s.sources.Load(count); ok {
 			cause := check.Place{Source: source.(*check.Source), Line: line}
+			e.Message, cause = placeInSQL(e.Message, cause)
 			places = slices.Insert(slices.DeleteFunc(places, sameLine(cause)), 0, cause)
 		}
 	} else if len(places) > 0 {
@@ -66,6 +73,25 @@ func (s *Session) runError(p *machine.Panic) *Error {
 	}
 	e.Detail = quote(places)
 	return e
+}
+
+// inSQL matches the engine's words for a place in the text of a query.
+var inSQL = regexp.MustCompile(`(?s)^cell \d+, line \d+: SQL, at (\d+):(\d+) of its text \(.*?\): `)
+
+// placeInSQL moves an error from the line of a %%sql command to its place in the query below that line.
+func placeInSQL(message string, at check.Place) (string, check.Place) {
+	match, lines := inSQL.FindStringSubmatch(message), strings.Split(at.Source.Written, "\n")
+	if match == nil || at.Line < 1 || at.Line > len(lines) || at.Source.Text != "" {
+		return message, at
+	}
+	line, _ := strconv.Atoi(match[1]) // the engine wrote both
+	column, _ := strconv.Atoi(match[2])
+	if line < 1 || at.Line+line > len(lines) {
+		return message, at
+	}
+	at.Line += line
+	at.Column = len(fmt.Sprintf("%.*s", column-1, lines[at.Line-1])) + 1
+	return locate(at, message[len(match[0]):]), at
 }
 
 func sameLine(a check.Place) func(check.Place) bool {
@@ -109,7 +135,7 @@ func quote(places []check.Place) (lines []string) {
 		if p.Source == nil {
 			continue
 		}
-		all := strings.Split(p.Source.Text, "\n")
+		all := strings.Split(p.Source.Written, "\n")
 		if p.Line < 1 || p.Line > len(all) {
 			continue
 		}

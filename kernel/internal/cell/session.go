@@ -9,6 +9,7 @@
 package cell
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"go/token"
@@ -62,6 +63,8 @@ func Declare[T any](s *Session, name string) (set func(T)) {
 type Cell struct {
 	Code  string
 	Count int // the number that errors call it by
+	// Written is the cell as errors quote it, if Code has parts of it blanked out.
+	Written string
 	// Show displays the values of a trailing expression. Its error fails the cell.
 	Show func(values []any) error
 	// Cancel ends the context that the cell's queries use. It is called once the cell has been stopped.
@@ -71,9 +74,7 @@ type Cell struct {
 // Run runs a cell until it ends or ctx does. A cell that fails keeps its declarations and the variables that it had
 // set. One that does not compile changes nothing.
 func (s *Session) Run(ctx context.Context, c Cell) *Error {
-	source := &check.Source{Count: c.Count, Text: c.Code}
-	s.sources.Store(c.Count, source)
-	checked, err := s.scope.Check(source)
+	checked, err := s.scope.Check(s.remember(c))
 	if err != nil {
 		return compileError(err)
 	}
@@ -87,23 +88,42 @@ func (s *Session) Run(ctx context.Context, c Cell) *Error {
 	}
 
 	ended := s.machine.Run(ctx, c.Cancel, code.Run)
-	for _, warning := range checked.Commit(code.Finished()) {
-		fmt.Fprintln(os.Stderr, "warning:", warning)
-	}
+	warn(checked.Commit(code.Finished()))
 	if ended != nil {
 		return s.runError(ended)
 	}
 	return nil
 }
 
-// Call runs compiled code as a cell is run: until it ends or ctx does, and with a panic as its error. Once the code has
-// been stopped, Call calls cancel.
-func (s *Session) Call(ctx context.Context, cancel func(), code func() error) *Error {
-	if ended := s.machine.Run(ctx, cancel, func() { machine.Fail(code()) }); ended != nil {
+func (s *Session) remember(c Cell) *check.Source {
+	source := &check.Source{Count: c.Count, Text: c.Code, Written: cmp.Or(c.Written, c.Code)}
+	if source.Written != "" {
+		s.sources.Store(c.Count, source)
+	}
+	return source
+}
+
+func warn(warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "warning:", warning)
+	}
+}
+
+// Call runs compiled code in place of a cell's own: until it ends or ctx does, and with a panic as its error.
+func (s *Session) Call(ctx context.Context, c Cell, code func() error) *Error {
+	s.remember(c)
+	if ended := s.machine.Run(ctx, c.Cancel, func() { machine.Fail(code()) }); ended != nil {
 		return s.runError(ended)
 	}
 	return nil
 }
+
+// SetInput makes ask the source of what cells read from os.Stdin. It returns a line, or io.EOF at the end of the input.
+// Any other error fails the running cell. It is never called twice at once.
+func (s *Session) SetInput(ask func() (string, error)) { s.machine.SetInput(ask) }
+
+// Close ends the goroutines that cells have left running.
+func (s *Session) Close() { s.machine.Stop() }
 
 // Fail fails the running cell with err, from compiled code that the cell has called. It does not return.
 func Fail(err error) { machine.Fail(err) }

@@ -25,6 +25,7 @@ type Scope struct {
 	pkg     *types.Package
 	names   map[string]types.Object
 	uses    map[types.Object][]types.Object // the globals that each function's code mentions
+	written map[types.Object]span           // the latest declaration of each function and variable
 	sources sync.Map                        // *token.File to *Source
 }
 
@@ -32,7 +33,7 @@ type Scope struct {
 func NewScope(fset *token.FileSet, lib *library.Library) (*Scope, error) {
 	s := &Scope{
 		fset: fset, library: lib, pkg: types.NewPackage("main", "main"),
-		names: map[string]types.Object{}, uses: map[types.Object][]types.Object{},
+		names: map[string]types.Object{}, uses: map[types.Object][]types.Object{}, written: map[types.Object]span{},
 	}
 	for _, path := range library.Preimported() {
 		pkg, err := lib.Import(path)
@@ -49,6 +50,14 @@ func (s *Scope) Package() *types.Package { return s.pkg }
 
 // Bind makes a variable's name refer to it, whatever the name meant before.
 func (s *Scope) Bind(v *types.Var) { s.names[v.Name()] = v }
+
+// Define is Bind for a variable that the user has asked for. It returns the warnings that Commit would.
+func (s *Scope) Define(v *types.Var) (warnings []string) {
+	c := s.newCell()
+	c.names[v.Name()], c.declared = v, c.names
+	delete(s.written, v)
+	return c.Commit(0)
+}
 
 // Cell is a checked cell. It must be committed or discarded before the next one is checked.
 //
@@ -68,6 +77,7 @@ type Cell struct {
 	names    map[string]types.Object // the scope so far
 	uses     map[types.Object][]types.Object
 	added    []*types.Func // methods given to the types of earlier cells
+	draft    bool          // its mistakes are passed over
 }
 
 // Func is a function or method that a cell declares.
@@ -88,7 +98,7 @@ func (s *Scope) Check(src *Source) (*Cell, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cell{Info: library.NewInfo(), scope: s, names: maps.Clone(s.names), uses: map[types.Object][]types.Object{}}
+	c := s.newCell()
 	if n := len(parsed.stmts); n > 0 {
 		c.Result, _ = parsed.stmts[n-1].(*ast.ExprStmt)
 	}
@@ -103,17 +113,21 @@ func (s *Scope) Check(src *Source) (*Cell, error) {
 	return c, nil
 }
 
+func (s *Scope) newCell() *Cell {
+	return &Cell{Info: library.NewInfo(), scope: s, names: maps.Clone(s.names), uses: map[types.Object][]types.Object{}}
+}
+
 // Commit keeps the cell's declarations and the variables of its first n statements. It returns warnings about code
 // that still uses what the cell has replaced.
 func (c *Cell) Commit(n int) (warnings []string) {
 	s, before := c.scope, c.scope.names
 	s.names = c.declared
 	for _, f := range c.Funcs {
-		s.uses[f.Object] = c.uses[f.Object]
+		s.uses[f.Object], s.written[f.Object] = c.uses[f.Object], span{f.Decl.Pos(), f.Decl.End()}
 	}
 	for _, stmt := range c.Stmts[:n] {
 		for _, v := range stmt.Defines {
-			s.names[v.Name()], s.uses[v] = v, c.uses[v]
+			s.names[v.Name()], s.uses[v], s.written[v] = v, c.uses[v], span{stmt.Node.Pos(), stmt.Node.End()}
 		}
 	}
 	return c.staleUses(before)
@@ -141,6 +155,9 @@ func (c *Cell) check(decls ...ast.Decl) error {
 	}}
 	file := &ast.File{Name: ast.NewIdent("main"), Decls: decls}
 	_ = types.NewChecker(config, s.fset, s.pkg, c.Info).Files([]*ast.File{file}) // it returns found[0]
+	if c.draft {
+		return nil
+	}
 	return c.explain(found)
 }
 
@@ -149,7 +166,9 @@ func (c *Cell) checkImports(parsed *syntax) error {
 	for _, spec := range parsed.imports {
 		path, _ := strconv.Unquote(spec.Path.Value) // the parser has accepted it
 		pkg, err := s.library.Import(path)
-		if err != nil {
+		if err != nil && c.draft {
+			continue
+		} else if err != nil {
 			return s.Errorf(spec.Path.Pos(), "%v", err)
 		}
 		name := pkg.Name()
@@ -179,6 +198,9 @@ func (c *Cell) checkStatements(parsed *syntax) error {
 		}
 		stmt := Stmt{Node: node}
 		for _, name := range names {
+			if c.Info.ObjectOf(name) == nil { // in a draft
+				continue
+			}
 			t := c.Info.ObjectOf(name).Type()
 			v, ok := c.names[name.Name].(*types.Var)
 			if !ok || !types.Identical(v.Type(), t) {

@@ -50,6 +50,9 @@ func (c *Cell) checkDeclarations(parsed *syntax) error {
 			c.names[name] = obj
 		}
 	}
+	if c.draft {
+		return nil
+	}
 	for i, decl := range parsed.funcs {
 		obj, err := c.adopt(decl, c.Info.Defs[heads[i].Name].(*types.Func))
 		if err != nil {
@@ -123,7 +126,7 @@ func (c *Cell) checkBodies(parsed *syntax) error {
 	for _, decl := range parsed.funcs {
 		decls = append(decls, &ast.FuncDecl{Recv: decl.Recv, Name: blank(decl.Name.Pos()), Type: decl.Type, Body: decl.Body})
 	}
-	if err := c.check(decls...); err != nil {
+	if err := c.check(decls...); err != nil || c.draft {
 		return err
 	}
 	for i, decl := range decls {

@@ -12,8 +12,12 @@ import (
 
 // Source is the text of one run of a cell.
 type Source struct {
-	Count int
-	Text  string
+	Count   int
+	Text    string
+	Written string // Text with its commands, which are not Go
+
+	draft bool // its mistakes are passed over
+	files []*token.File
 }
 
 // Place is a position in a cell. Its Source is nil for a position in library code.
@@ -53,6 +57,23 @@ func (s *Scope) Place(pos token.Pos) Place {
 		return Place{src, last, len(text) - strings.LastIndex(text, "\n")}
 	}
 	return Place{src, max(1, at.Line-1), at.Column}
+}
+
+// offset returns the offset of a position in the text of its cell, which begins on the second line of its file.
+func (s *Scope) offset(pos token.Pos) int {
+	file := s.fset.File(pos)
+	if file == nil || file.LineCount() < 2 {
+		return -1
+	}
+	return int(pos - file.LineStart(2))
+}
+
+// forget drops the positions of a source that nothing refers to.
+func (s *Scope) forget(src *Source) {
+	for _, file := range src.files {
+		s.sources.Delete(file)
+		s.fset.RemoveFile(file)
+	}
 }
 
 // Errorf returns Errors with one mistake.

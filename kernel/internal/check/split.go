@@ -48,7 +48,9 @@ func (s *Scope) split(src *Source) (*syntax, error) {
 	}
 	cell := &syntax{imports: files[importPart].Imports}
 	for _, decl := range files[funcPart].Decls {
-		cell.funcs = append(cell.funcs, decl.(*ast.FuncDecl))
+		if decl, ok := decl.(*ast.FuncDecl); ok { // a draft can have others
+			cell.funcs = append(cell.funcs, decl)
+		}
 	}
 	for _, stmt := range files[statementPart].Decls[0].(*ast.FuncDecl).Body.List {
 		if decl, ok := stmt.(*ast.DeclStmt); ok {
@@ -71,7 +73,7 @@ func (s *Scope) split(src *Source) (*syntax, error) {
 // partition says which part each byte of a cell belongs to.
 func partition(src *Source) ([]part, error) {
 	lexemes, err := scan(src)
-	if err != nil {
+	if err != nil && !src.draft {
 		return nil, err
 	}
 	parts := make([]part, len(src.Text))
@@ -118,8 +120,8 @@ func scan(src *Source) (lexemes []lexeme, err error) {
 			}
 			return lexemes, err
 		case token.REM:
-			if len(lexemes) == 0 {
-				fail(l.offset, "this kernel has no % commands; a cell is Go")
+			if len(lexemes) == 0 || lexemes[len(lexemes)-1].token == token.SEMICOLON {
+				fail(l.offset, "a % command must come before the Go code of its cell")
 			}
 		case token.LPAREN, token.LBRACK, token.LBRACE:
 			open = append(open, l)
@@ -169,8 +171,16 @@ func (s *Scope) parse(src *Source, parts []part, keep part) (*ast.File, error) {
 		whole = "package main; func _() {\n" + string(text) + "\n}"
 	}
 	base := token.Pos(s.fset.Base())
-	file, err := parser.ParseFile(s.fset, "", whole, parser.SkipObjectResolution)
+	mode := parser.SkipObjectResolution
+	if src.draft {
+		mode |= parser.AllErrors // or the parser gives up after ten
+	}
+	file, err := parser.ParseFile(s.fset, "", whole, mode)
 	s.sources.Store(s.fset.File(base), src)
+	src.files = append(src.files, s.fset.File(base))
+	if src.draft && (keep != statementPart || len(file.Decls) > 0) {
+		return file, nil
+	}
 	if list := (scanner.ErrorList{}); errors.As(err, &list) {
 		message := list[0].Msg
 		if list[0].Pos.Offset >= len(whole)-1 {

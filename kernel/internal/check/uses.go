@@ -143,6 +143,10 @@ func (c *Cell) staleUses(before map[string]types.Object) (warnings []string) {
 		}
 	}
 	s.uses = live
+	maps.DeleteFunc(s.written, func(obj types.Object, _ span) bool {
+		_, ok := live[obj]
+		return !ok
+	})
 	return warnings
 }
 

@@ -3,6 +3,8 @@ package jupyter
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 )
 
@@ -12,7 +14,7 @@ const settleTime = 30 * time.Millisecond
 // Cell is code to run.
 type Cell struct {
 	Code  string
-	Count int // the number that the client shows beside it
+	Count int // the number that the client shows beside it, or 0 for code that is kept out of the history
 }
 
 // Failure is the error of a cell.
@@ -36,29 +38,19 @@ func (s *Server) execute(r *request) (waiting []*request) {
 	s.status(r, "busy")
 	defer s.status(r, "idle")
 
-	asked := struct {
-		Code         string            `json:"code"`
-		Silent       bool              `json:"silent"`
-		StoreHistory bool              `json:"store_history"`
-		StopOnError  bool              `json:"stop_on_error"`
-		Expressions  map[string]string `json:"user_expressions"`
-	}{StoreHistory: true, StopOnError: true}
-	out := &Output{server: s, parent: r, notes: notes{open: true}}
+	asked := execution{StoreHistory: true, StopOnError: true}
+	var content object
 	var failure *Failure
 	if err := json.Unmarshal(r.content, &asked); err != nil {
 		failure = malformed(r, err)
 	} else {
-		if asked.StoreHistory && !asked.Silent {
-			s.count++
-		}
-		out.silent, out.count = asked.Silent, s.count
-		failure = s.run(Cell{Code: asked.Code, Count: s.count}, out)
+		content, failure = s.run(r, asked)
 	}
-
-	content := object{"status": "ok", "payload": []any{}, "user_expressions": refuseExpressions(asked.Expressions)}
 	if failure != nil {
 		content = failure.content()
-		out.publish("error", object{"ename": failure.Name, "evalue": failure.Message, "traceback": failure.Traceback})
+		if !asked.Silent {
+			s.publish(r, "error", object{"ename": failure.Name, "evalue": failure.Message, "traceback": failure.Traceback})
+		}
 		if asked.StopOnError && !asked.Silent {
 			waiting = s.takeQueue()
 		}
@@ -68,13 +60,58 @@ func (s *Server) execute(r *request) (waiting []*request) {
 	return waiting
 }
 
-func (s *Server) run(cell Cell, out *Output) *Failure {
+// execution is the content of an execute_request.
+type execution struct {
+	Code         string            `json:"code"`
+	Silent       bool              `json:"silent"`
+	StoreHistory bool              `json:"store_history"`
+	StopOnError  bool              `json:"stop_on_error"`
+	AllowStdin   bool              `json:"allow_stdin"`
+	Expressions  map[string]string `json:"user_expressions"`
+}
+
+// run runs a cell and then its user expressions, and returns the content of the reply or the cell's failure.
+func (s *Server) run(r *request, asked execution) (object, *Failure) {
+	cell := Cell{Code: asked.Code}
+	if asked.StoreHistory && !asked.Silent {
+		s.count++
+		cell.Count = s.count
+	}
+	out := &Output{server: s, parent: r, count: s.count, silent: asked.Silent, notes: notes{open: true}, pages: []any{}}
+	if asked.AllowStdin {
+		out.inputEnds = make(chan struct{})
+		defer close(out.inputEnds)
+	}
 	ctx, done := s.interruptible()
 	defer done()
-	defer out.finish()
-	s.cause.Store(out.parent)
-	out.publish("execute_input", object{"code": cell.Code, "execution_count": cell.Count})
-	return s.kernel.Execute(ctx, cell, out)
+	s.cause.Store(r)
+	out.publish("execute_input", object{"code": cell.Code, "execution_count": s.count})
+	failure := s.kernel.Execute(ctx, cell, out)
+
+	out.mu.Lock()
+	out.endNotes()
+	result, pages := out.result, out.pages
+	out.mu.Unlock()
+	if cell.Count > 0 {
+		s.history.add(cell, result)
+	}
+	if failure != nil {
+		return nil, failure
+	}
+	return object{"status": "ok", "payload": pages, "user_expressions": s.evaluate(ctx, asked.Expressions)}, nil
+}
+
+func (s *Server) evaluate(ctx context.Context, expressions map[string]string) object {
+	results := object{}
+	for _, name := range slices.Sorted(maps.Keys(expressions)) {
+		value, failure := s.kernel.Evaluate(ctx, expressions[name])
+		content := value.content()
+		if content["status"] = "ok"; failure != nil {
+			content = failure.content()
+		}
+		results[name] = content
+	}
+	return results
 }
 
 // interruptible returns a context that an interrupt cancels, until done is called. The context outlives work that ends
@@ -89,14 +126,6 @@ func (s *Server) setInterrupt(cancel context.CancelFunc) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.interrupt = cancel
-}
-
-func refuseExpressions(expressions map[string]string) object {
-	results := object{}
-	for name := range expressions {
-		results[name] = newFailure("UnsupportedRequest", "this kernel does not evaluate user_expressions").content()
-	}
-	return results
 }
 
 func (s *Server) takeQueue() (waiting []*request) {
@@ -118,6 +147,6 @@ func (s *Server) abort(r *request) {
 		return
 	}
 	s.status(r, "busy")
-	s.reply(s.shell, r, object{"status": "aborted"})
+	s.reply(s.shell, r, object{"status": "aborted", "execution_count": s.count})
 	s.status(r, "idle")
 }

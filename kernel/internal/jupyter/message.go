@@ -2,6 +2,7 @@ package jupyter
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 )
@@ -28,6 +30,7 @@ type object = map[string]any
 
 // message is an outgoing message.
 type message struct {
+	id                string // a random one if empty
 	kind              string
 	parent            *request // what it answers, or nil
 	metadata, content object
@@ -38,6 +41,7 @@ type request struct {
 	route   [][]byte
 	kind    string
 	header  []byte // kept as sent, to be the parent header of all that answers it
+	parent  []byte
 	content []byte
 }
 
@@ -86,7 +90,10 @@ func (c *codec) decode(frames [][]byte) (*request, error) {
 	if err := json.Unmarshal(parts[0], &header); err != nil {
 		return nil, fmt.Errorf("its header is malformed: %w", err)
 	}
-	return &request{route: frames[:at], kind: header.Kind, header: parts[0], content: parts[3]}, nil
+	if header.Kind == "" || !utf8.Valid(parts[0]) { // it would come back as a parent header that clients cannot read
+		return nil, errors.New("its header is malformed")
+	}
+	return &request{route: frames[:at], kind: header.Kind, header: parts[0], parent: parts[1], content: parts[3]}, nil
 }
 
 func (c *codec) replayed(signature string) bool {
@@ -104,7 +111,7 @@ func (c *codec) replayed(signature string) bool {
 
 func (c *codec) encode(route [][]byte, m message) ([][]byte, error) {
 	header, err := json.Marshal(object{
-		"msg_id":   uuid.NewString(),
+		"msg_id":   cmp.Or(m.id, uuid.NewString()),
 		"session":  c.session,
 		"username": "kernel",
 		"date":     time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"),

@@ -113,11 +113,3 @@ func (o *Output) endNotes() {
 		o.publish("clear_output", object{"wait": true})
 	}
 }
-
-// finish ends the notes of a cell, and returns the plain text of its value.
-func (o *Output) finish() (result string) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.endNotes()
-	return o.result
-}

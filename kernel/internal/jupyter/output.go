@@ -66,11 +66,14 @@ type Output struct {
 	parent *request
 	count  int
 	silent bool
+	// inputEnds is closed when the cell ends. It is nil if the client takes no input requests.
+	inputEnds chan struct{}
 
 	mu                  sync.Mutex
 	streamed, displayed int
 	result              string // the plain text of the cell's value
 	notes               notes
+	pages               []any // payloads of the reply
 }
 
 // Stream publishes text on "stdout" or "stderr".
@@ -125,6 +128,13 @@ func (o *Output) Result(d Display) {
 	}
 	content["execution_count"], o.result = o.count, d.Data["text/plain"]
 	o.publish("execute_result", content)
+}
+
+// Page sends text to the client's pager, which is not saved with the notebook. It works only while the cell runs.
+func (o *Output) Page(data map[string]string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.pages = append(o.pages, object{"source": "page", "data": data, "start": 0})
 }
 
 // admit counts output against a limit, and says so once when it begins to drop it.

@@ -27,12 +27,19 @@ const (
 	queueSize  = 4096
 )
 
-// Kernel is the language behind the protocol.
+// Kernel is the language behind the protocol. Its functions are called one at a time.
 type Kernel struct {
 	// Info holds the kernel's own fields of kernel_info_reply.
 	Info map[string]any
 	// Execute runs one cell at a time. An interrupt cancels ctx. The output stays usable after the call returns.
 	Execute func(ctx context.Context, cell Cell, out *Output) *Failure
+	// Evaluate returns the value of an expression, after a cell that has succeeded.
+	Evaluate func(ctx context.Context, expression string) (Display, *Failure)
+	// Complete and Inspect take the cursor as a byte offset. Inspect returns text by MIME type, or nothing.
+	Complete func(code string, cursor int) Completion
+	Inspect  func(code string, cursor int, detailed bool) map[string]string
+	// IsComplete returns "complete", "invalid", or "incomplete" with the indent of the next line.
+	IsComplete func(code string) (status, indent string)
 	// AcceptComm returns the receiver of a comm that a client has opened, or nil to close it.
 	AcceptComm func(ctx context.Context, target string, e CommEvent) Receiver
 }
@@ -48,7 +55,9 @@ type Server struct {
 	queue      chan *request // shell requests that wait their turn
 	subscribed sync.Once
 	shutdown   context.CancelFunc
-	count      int // the execution counter; only the shell's goroutine uses it
+	count      int     // the execution counter; only the shell's goroutine uses it
+	history    history // likewise
+	prompt     atomic.Pointer[prompt]
 
 	comms sync.Map                // the open *Comm of each id
 	cause atomic.Pointer[request] // the comm message that is being handled, or else the latest cell
@@ -95,7 +104,7 @@ func (s *Server) Serve(ctx context.Context) {
 	defer s.close()
 
 	go s.echoHeartbeats()
-	go s.receive(s.stdin, func(*request) {}) // no input is ever requested
+	go s.receive(s.stdin, s.takeInput)
 	go s.receive(s.control, func(r *request) { s.handle(s.control, r) })
 	go s.receive(s.shell, func(r *request) { s.queue <- r })
 	idle := make(chan struct{})
@@ -168,7 +177,7 @@ func (s *Server) serveShell(ctx context.Context) {
 func (s *Server) handle(socket zmq4.Socket, r *request) {
 	s.status(r, "busy")
 	if strings.HasSuffix(r.kind, "_request") {
-		s.reply(socket, r, s.answer(r))
+		s.reply(socket, r, s.answer(socket, r))
 	} else if socket == s.shell && (r.kind == "comm_open" || r.kind == "comm_msg" || r.kind == "comm_close") {
 		s.handleComm(r)
 	}
@@ -178,9 +187,16 @@ func (s *Server) handle(socket zmq4.Socket, r *request) {
 	}
 }
 
-func (s *Server) answer(r *request) object {
+func (s *Server) answer(socket zmq4.Socket, r *request) object {
+	if socket == s.shell { // these read what a running cell changes
+		switch r.kind {
+		case "complete_request", "inspect_request", "is_complete_request":
+			return s.answerQuery(r)
+		case "history_request":
+			return s.history.answer(r)
+		}
+	}
 	var asked struct {
-		Cursor  int    `json:"cursor_pos"`
 		Restart bool   `json:"restart"`
 		Target  string `json:"target_name"`
 	}
@@ -198,15 +214,6 @@ func (s *Server) answer(r *request) object {
 		s.Interrupt()
 	case "shutdown_request":
 		content["restart"] = asked.Restart
-	case "complete_request":
-		content["matches"], content["metadata"] = []string{}, object{}
-		content["cursor_start"], content["cursor_end"] = asked.Cursor, asked.Cursor
-	case "inspect_request":
-		content["found"], content["data"], content["metadata"] = false, object{}, object{}
-	case "is_complete_request":
-		content["status"] = "unknown"
-	case "history_request":
-		content["history"] = []any{}
 	case "comm_info_request":
 		content["comms"] = s.commInfo(asked.Target)
 	default:

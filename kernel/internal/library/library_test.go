@@ -55,3 +55,19 @@ func TestEveryPackageLoads(t *testing.T) {
 	_, err := lib.Import("example.com/absent")
 	require.ErrorContains(t, err, "these are: archive/tar, ")
 }
+
+func TestEveryFunctionIsDocumented(t *testing.T) {
+	lib := New(token.NewFileSet())
+	for _, path := range Paths() {
+		pkg, err := lib.Import(path)
+		require.NoError(t, err)
+		docs := Docs(path)
+		for _, name := range pkg.Scope().Names() {
+			if f, ok := pkg.Scope().Lookup(name).(*types.Func); ok && f.Exported() {
+				assert.Contains(t, docs[name].Decl, "func "+name, path)
+			}
+		}
+	}
+	assert.Contains(t, Docs("builtin")["append"].Text, "slice")
+	assert.Nil(t, Docs("example.com/absent"))
+}

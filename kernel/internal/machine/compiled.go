@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"go/types"
 	"log"
+	"os"
 	"path"
 	"reflect"
 	"slices"
@@ -37,6 +38,7 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 	if replacement := m.replacement(pkg + "." + name); replacement != nil {
 		f = reflect.ValueOf(replacement)
 	}
+	f = m.stdin.redirect(f)
 	t, takesAny := f.Type(), false
 	for i := range t.NumIn() {
 		takesAny = takesAny || mayHoldBox(t.In(i), 0)
@@ -127,6 +129,16 @@ func (m *Machine) replacement(name string) any {
 	switch name {
 	case "time.Sleep":
 		return m.sleep
+	case "fmt.Scan":
+		return func(targets ...any) (int, error) { return fmt.Fscan(m.stdin.or(os.Stdin), targets...) }
+	case "fmt.Scanln":
+		return func(targets ...any) (int, error) { return fmt.Fscanln(m.stdin.or(os.Stdin), targets...) }
+	case "fmt.Scanf":
+		return func(format string, targets ...any) (int, error) {
+			return fmt.Fscanf(m.stdin.or(os.Stdin), format, targets...)
+		}
+	case "os.File.Read":
+		return func(f *os.File, p []byte) (int, error) { return m.stdin.or(f).Read(p) }
 	case "errors.As":
 		return m.errorsAs
 	case "os.Exit":

@@ -118,6 +118,12 @@ func (e *exporter) requireFaithful(m *Machine, t types.Type) {
 	}
 }
 
+// View returns the type under which compiled code should see a value of t. It has the layout of the erased type.
+// Unlike Type it remembers nothing, so t may belong to a cell that never runs.
+func (m *Machine) View(t types.Type) reflect.Type {
+	return (&eraser{library: m.library, faithful: true}).erase(t)
+}
+
 func isLock(rt reflect.Type) bool { return rt.PkgPath() == "sync" }
 
 func (e *exporter) unbox(v reflect.Value) (result reflect.Value, changed bool) {

@@ -30,6 +30,7 @@ const panicGrace = 50 * time.Millisecond
 type Machine struct {
 	library *library.Library
 	pkg     *types.Package
+	stdin   *stdin
 	report  func(*Panic)
 
 	epoch   atomic.Pointer[epoch]
@@ -63,6 +64,7 @@ func (e *epoch) stop(cause *Panic) {
 // New returns a machine for the cells of pkg. It calls report for a goroutine that fails while no cell is running.
 func New(lib *library.Library, pkg *types.Package, report func(*Panic)) *Machine {
 	m := &Machine{library: lib, pkg: pkg, report: report}
+	m.stdin = &stdin{machine: m}
 	m.working.library, m.public.library, m.public.faithful = lib, lib, true
 	m.epoch.Store(&epoch{done: make(chan struct{})})
 	return m
@@ -77,6 +79,7 @@ func (m *Machine) Run(ctx context.Context, cancel func(), cell func()) *Panic {
 		m.epoch.Store(e)
 	}
 	m.answers.Clear()
+	defer m.stdin.pending.Store(nil)
 	m.unwound.Store(false)
 	m.running.Store(true)
 	defer m.running.Store(false)
@@ -111,6 +114,12 @@ func (m *Machine) Run(ctx context.Context, cancel func(), cell func()) *Panic {
 	}
 	return &cause
 }
+
+// Idle reports whether no function of a cell is in progress, in any goroutine.
+func (m *Machine) Idle() bool { return m.calls.Load() == 0 }
+
+// Stop ends the goroutines of all cells.
+func (m *Machine) Stop() { m.epoch.Load().stop(&Panic{Kind: Interrupted}) }
 
 // await waits for a stopped cell to end, for as long as it is seen to unwind.
 func (m *Machine) await(ended <-chan *Panic) *Panic {

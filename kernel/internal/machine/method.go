@@ -105,7 +105,12 @@ func (m *Machine) methodOf(x any, name string) reflect.Value {
 	case boxed:
 		return x.box().t.bind(reflect.ValueOf(x.box().value), name)
 	}
-	return reflect.ValueOf(x).MethodByName(name)
+	type question struct {
+		receiver reflect.Type
+		name     string
+	}
+	v := reflect.ValueOf(x)
+	return curry(remember(m, question{v.Type(), name}, func() reflect.Value { return m.CompiledMethod(v.Type(), name) }), v)
 }
 
 // Method sets *dst to the method value x.name, where x is an interface.

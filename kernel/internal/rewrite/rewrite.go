@@ -54,6 +54,12 @@ func (p *Program) Global(obj types.Object) reflect.Value {
 	return p.globals[obj]
 }
 
+// Stored returns a pointer to the storage of a global, if a cell that uses it has been rewritten.
+func (p *Program) Stored(obj types.Object) (reflect.Value, bool) {
+	pointer, ok := p.globals[obj]
+	return pointer, ok
+}
+
 // Code is a rewritten cell.
 type Code struct {
 	Symbols map[string]reflect.Value

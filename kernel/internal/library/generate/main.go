@@ -1,9 +1,9 @@
-// Command generate writes the tables of names that the library package serves to cells. Run it with
-// `go generate ./...`.
+// Command generate writes the tables of names that the library package serves to cells, and their documentation. Run
+// it with `go generate ./...`.
 //
 // The tables hold names only, so they change when a package gains or loses an exported name, and not when a
-// signature, field or method does. Names newer than the Go version in go.mod are left out, so that every toolchain
-// that can build the module writes the same files.
+// signature, field or method does. Only the version of Go in go.mod writes the files of the standard library, since a
+// newer one would add names that the older cannot compile.
 //
 // Read packages.go first.
 package main
@@ -21,10 +21,11 @@ import (
 	"log"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
+	"runtime"
 	"strings"
 )
+
+const standardDocsFile = "standard_docs_gen.zip"
 
 func main() {
 	files, err := generate()
@@ -45,25 +46,34 @@ func generate() (map[string][]byte, error) {
 		return nil, err
 	}
 	modulePath, goVersion, _ := strings.Cut(module, " ")
-	tooNew, err := namesAfter("go" + goVersion)
-	if err != nil {
-		return nil, err
-	}
 	var own []string
 	for _, folder := range product {
 		own = append(own, modulePath+"/"+folder)
 	}
-	files := map[string][]byte{}
-	for table, paths := range map[string][]string{"standard": standard, "product": own} {
-		packages, err := load(paths)
-		if err != nil {
-			return nil, err
-		}
-		if files[table+"_gen.go"], err = format.Source(write(table, packages, tooNew)); err != nil {
-			return nil, err
-		}
+	packages, err := load(own)
+	if err != nil {
+		return nil, err
 	}
-	return files, nil
+	files := map[string][]byte{}
+	if files["product_gen.go"], err = format.Source(write("product", packages)); err != nil {
+		return nil, err
+	}
+	if files["product_docs_gen.json"], err = productDocs(modulePath, packages); err != nil {
+		return nil, err
+	}
+
+	if want := version.Lang("go" + goVersion); version.Compare(version.Lang(runtime.Version()), want) > 0 {
+		log.Printf("the standard library's files are left as they are; only %s writes them", want)
+		return files, nil
+	}
+	if packages, err = load(standard); err != nil {
+		return nil, err
+	}
+	if files["standard_gen.go"], err = format.Source(write("standard", packages)); err != nil {
+		return nil, err
+	}
+	files[standardDocsFile], err = standardDocs()
+	return files, err
 }
 
 func goCommand(args ...string) (string, error) {
@@ -74,38 +84,6 @@ func goCommand(args ...string) (string, error) {
 		return "", fmt.Errorf("go %s: %w", args[0], err)
 	}
 	return strings.TrimSpace(string(out)), nil
-}
-
-var apiLine = regexp.MustCompile(`(?m)^pkg ([\w/]+)[^,]*, (?:func|var|const|type) (\w+)(.*)$`)
-
-// namesAfter returns the standard library's names that first appear after a version of Go, as "path.Name".
-func namesAfter(goVersion string) (map[string]bool, error) {
-	root, err := goCommand("env", "GOROOT")
-	if err != nil {
-		return nil, err
-	}
-	lists, err := filepath.Glob(filepath.Join(root, "api", "go1*.txt"))
-	if err != nil {
-		return nil, err
-	}
-	newer, older := map[string]bool{}, map[string]bool{}
-	for _, list := range lists {
-		text, err := os.ReadFile(list)
-		if err != nil {
-			return nil, err
-		}
-		names := older
-		if version.Compare(strings.TrimSuffix(filepath.Base(list), ".txt"), version.Lang(goVersion)) > 0 {
-			names = newer
-		}
-		for _, match := range apiLine.FindAllStringSubmatch(string(text), -1) {
-			names[match[1]+"."+match[2]] = true
-		}
-	}
-	for name := range older {
-		delete(newer, name)
-	}
-	return newer, nil
 }
 
 // load reads packages from the export data of the toolchain that runs it.
@@ -135,7 +113,7 @@ func load(paths []string) ([]*types.Package, error) {
 	return packages, nil
 }
 
-func write(table string, packages []*types.Package, tooNew map[string]bool) []byte {
+func write(table string, packages []*types.Package) []byte {
 	var imports, body bytes.Buffer
 	taken := map[string]bool{}
 	for _, pkg := range packages {
@@ -148,7 +126,7 @@ func write(table string, packages []*types.Package, tooNew map[string]bool) []by
 		fmt.Fprintf(&imports, "%q\n", pkg.Path())
 		fmt.Fprintf(&body, "{%q, %q, func() []symbol {\nreturn []symbol{\n", pkg.Path(), pkg.Name())
 		for _, name := range pkg.Scope().Names() {
-			if full := pkg.Path() + "." + name; token.IsExported(name) && !tooNew[full] && !withheld[full] {
+			if token.IsExported(name) && !withheld[pkg.Path()+"."+name] {
 				fmt.Fprintf(&body, "%s,\n", entry(pkg.Scope().Lookup(name), alias+"."+name))
 			}
 		}

@@ -1,0 +1,53 @@
+package cell
+
+// This file lets the kernel read and set globals between cells. Nothing here runs a cell's code.
+
+import (
+	"go/token"
+	"go/types"
+	"reflect"
+
+	"github.com/wherefore-kernel/wherefore/kernel/internal/check"
+	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
+	"github.com/wherefore-kernel/wherefore/kernel/internal/machine"
+)
+
+// Scope returns the names that cells have declared.
+func (s *Session) Scope() *check.Scope { return s.scope }
+
+// Library returns the packages that cells can import.
+func (s *Session) Library() *library.Library { return s.library }
+
+// Machine returns the run-time support of cells.
+func (s *Session) Machine() *machine.Machine { return s.machine }
+
+// Value returns a global variable, under the type that Machine.View gives. It reports false for one that is not in scope.
+func (s *Session) Value(v types.Object) (reflect.Value, bool) {
+	pointer, ok := s.program.Stored(v)
+	if !ok || s.scope.Lookup(v.Name()) != v {
+		return reflect.Value{}, false
+	}
+	return reflect.NewAt(s.machine.View(v.Type()), pointer.UnsafePointer()).Elem(), true
+}
+
+// All returns the global variables of a compiled type, by name.
+func All[T any](s *Session) map[string]T {
+	want, found := s.library.TypeOf(reflect.TypeFor[T]()), map[string]T{}
+	for _, obj := range s.scope.Names() {
+		if v, ok := obj.(*types.Var); ok && types.Identical(v.Type(), want) {
+			found[v.Name()] = *s.program.Global(v).Interface().(*T)
+		}
+	}
+	return found
+}
+
+// Define does what `name := value` would do in a cell.
+func Define[T any](s *Session, name string, value T) {
+	t := s.library.TypeOf(reflect.TypeFor[T]())
+	v, ok := s.scope.Lookup(name).(*types.Var)
+	if !ok || !types.Identical(v.Type(), t) {
+		v = types.NewVar(token.NoPos, s.scope.Package(), name, t)
+	}
+	*s.program.Global(v).Interface().(*T) = value
+	warn(s.scope.Define(v))
+}

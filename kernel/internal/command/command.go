@@ -1,0 +1,145 @@
+// Package command finds the commands at the top of a cell: lines that start with % or !, and questions such as fmt.Print?.
+// It runs none of them. There is one file.
+package command
+
+import (
+	"errors"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/nearest"
+	"github.com/wherefore-kernel/wherefore/kernel/internal/check"
+)
+
+// The names of the commands.
+const (
+	SQL   = "%%sql"
+	Help  = "%help"
+	Who   = "%who"
+	Reset = "%reset"
+	Time  = "%time"
+	CD    = "%cd"
+	Env   = "%env"
+	Shell = "!"
+	Ask   = "?"
+)
+
+// Manual describes one command.
+type Manual struct{ Name, Usage, Effect string }
+
+// Manuals describes them all.
+var Manuals = []Manual{
+	{SQL, "%%sql [name]", "runs the rest of the cell as SQL over the frames in scope, and binds the result to name"},
+	{Who, "%who", "lists what cells have declared"},
+	{Reset, "%reset", "forgets all that, and ends the goroutines of cells"},
+	{Time, "%time", "says how long the rest of the cell took"},
+	{CD, "%cd [folder]", "changes the working folder, or shows it; - is the one before"},
+	{Env, "%env [NAME[=value]]", "lists the environment, or shows or sets one variable"},
+	{Shell, "!command", "runs the line with sh; write `! ls` if ls is also the name of a variable"},
+	{Ask, "name?", "shows a signature and its documentation, or a frame's schema; ?? adds the source"},
+	{Help, "%help", "shows this"},
+}
+
+// Command is one line of a cell.
+type Command struct {
+	Name, Args string
+	Line       int // from 1
+	Start, End int // offsets in the cell
+}
+
+// Cell is commands, and then Go or SQL.
+type Cell struct {
+	Commands []Command
+	// Go is the cell with its commands blanked out. It is empty after %%sql.
+	Go string
+	// Query is the lines below %%sql, which is then the last command.
+	Query string
+}
+
+// IsSQL reports whether the cell ends in a query.
+func (c Cell) IsSQL() bool { return len(c.Commands) > 0 && c.Commands[len(c.Commands)-1].Name == SQL }
+
+var (
+	preamble = regexp.MustCompile(`^(?:\s|//.*)*`)
+	question = regexp.MustCompile(`^(?:(\?\??)\s*(.+)|(.+?)\s*(\?\??))$`)
+	negated  = regexp.MustCompile(`^!(?:([\pL_][\pL\pN_]*)([.(]?)|[!(*<])`)
+)
+
+// Split finds the commands of a cell. It needs the names in scope, since !ok may be Go.
+func Split(code string, lookup func(name string) types.Object) (cell Cell) {
+	blanked := []byte(code)
+	for at, number := 0, 1; ; {
+		skipped := preamble.FindString(code[at:])
+		at, number = at+len(skipped), number+strings.Count(skipped, "\n")
+		line, below, _ := strings.Cut(code[at:], "\n")
+		c, text := Command{Line: number, Start: at, End: at + len(line)}, strings.TrimSpace(line)
+		switch asked := question.FindStringSubmatch(text); {
+		case strings.HasPrefix(text, "%"):
+			c.Name = strings.Fields(text)[0]
+			if c.Args = strings.TrimSpace(text[len(c.Name):]); c.Name == Time || c.Name == "%"+Time {
+				c.Name, c.Args, c.End = Time, "", at+len(c.Name)
+			}
+		case strings.HasPrefix(text, "!") && !isNegation(text, lookup):
+			c.Name, c.Args = Shell, strings.TrimSpace(text[1:])
+		case asked != nil && strings.TrimSpace(below) == "" && isExpression(asked[2]+asked[3]):
+			c.Name, c.Args = asked[1]+asked[4], asked[2]+asked[3]
+		default:
+			cell.Go = string(blanked)
+			return cell
+		}
+		if cell.Commands = append(cell.Commands, c); c.Name == SQL {
+			cell.Query = below
+			return cell
+		}
+		at += copy(blanked[at:], strings.Repeat(" ", c.End-at))
+	}
+}
+
+func isExpression(text string) bool {
+	_, err := parser.ParseExpr(text)
+	return err == nil && !strings.Contains(text, "//")
+}
+
+// isNegation reports whether a line that starts with ! is, or begins, a Go expression. A word that names nothing in
+// scope is a program's name.
+func isNegation(line string, lookup func(string) types.Object) bool {
+	match := negated.FindStringSubmatch(line)
+	if match == nil || !check.Parses(line) && !check.Continues(line) {
+		return false
+	}
+	name, next := match[1], match[2]
+	if _, isPackage := lookup(name).(*types.PkgName); isPackage {
+		return next == "."
+	}
+	return name == "" || next == "(" || lookup(name) != nil || name == "true" || name == "false"
+}
+
+// Check returns what is wrong with a command, if that is plain before it runs.
+func (c Command) Check() error {
+	var names []string
+	for _, m := range Manuals {
+		names = append(names, m.Name)
+	}
+	switch {
+	case c.Name == Ask+Ask:
+	case !slices.Contains(names, c.Name):
+		if near, ok := nearest.Name(c.Name, names); ok {
+			return fmt.Errorf("there is no command %s; did you mean %s?", c.Name, near)
+		}
+		return fmt.Errorf("there is no command %s; %%help lists them", c.Name)
+	case c.Args != "" && (c.Name == Help || c.Name == Who || c.Name == Reset && c.Args != "-f"):
+		return fmt.Errorf("%s takes no arguments", c.Name)
+	case c.Name == SQL && c.Args != "" && (!token.IsIdentifier(c.Args) || c.Args == "_"):
+		return fmt.Errorf("%q cannot name a variable; write %%%%sql or %%%%sql name, with the query on the next line", c.Args)
+	case c.Name == SQL && c.Args == "ctx":
+		return errors.New("each cell gets a new ctx, so the result needs another name")
+	case c.Name == Shell && c.Args == "":
+		return errors.New("write a command after the !")
+	}
+	return nil
+}
