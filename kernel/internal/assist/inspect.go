@@ -47,10 +47,10 @@ func (a *Assistant) Inspect(code string, cursor int, detailed bool) string {
 
 	code = parts.Go
 	var nodes []ast.Node
-	switch l := literalAt(code, cursor); {
-	case l.kind == token.COMMENT:
+	switch l := literalAt(code, cursor); l.kind {
+	case token.COMMENT:
 		return ""
-	case l.kind == token.STRING:
+	case token.STRING:
 		if column := r.inspectColumn(code, start, end); column != "" {
 			return column
 		}

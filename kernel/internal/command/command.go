@@ -139,7 +139,7 @@ func (c Command) Check() error {
 	case c.Name == SQL && c.Args == "ctx":
 		return errors.New("each cell gets a new ctx, so the result needs another name")
 	case c.Name == Shell && c.Args == "":
-		return errors.New("write a command after the !")
+		return errors.New("the ! needs a command after it")
 	}
 	return nil
 }

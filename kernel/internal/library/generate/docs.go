@@ -28,7 +28,7 @@ type entryDoc struct {
 	Text string `json:",omitempty"`
 }
 
-// standardDocs returns an archive with a file for each package, and the licence that their text is under.
+// standardDocs returns an archive with a file for each package, and the licences that their text is under.
 func standardDocs() ([]byte, error) {
 	all, err := readDocs(slices.Concat(standard, []string{"builtin", "cmp", "iter", "maps", "slices"}))
 	if err != nil {
@@ -40,12 +40,8 @@ func standardDocs() ([]byte, error) {
 			return nil, err
 		}
 	}
-	root, err := goCommand("env", "GOROOT")
-	if err != nil {
+	if files["LICENSE"], err = licences(); err != nil {
 		return nil, err
-	}
-	if files["LICENSE"], err = os.ReadFile(filepath.Join(root, "LICENSE")); err != nil {
-		return nil, fmt.Errorf("the standard library's comments need its licence: %w", err)
 	}
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
@@ -60,6 +56,26 @@ func standardDocs() ([]byte, error) {
 	}
 	err = archive.Close()
 	return packed.Bytes(), err
+}
+
+// licences joins those of Go and of each other module that cells can import.
+func licences() (text []byte, err error) {
+	listing, err := goCommand(append([]string{"list", "-f", "{{with .Module}}{{.Dir}}{{else}}{{.Root}}{{end}}"}, standard...)...)
+	if err != nil {
+		return nil, err
+	}
+	var seen []string
+	for root := range strings.SplitSeq(listing, "\n") {
+		if slices.Contains(seen, root) {
+			continue
+		}
+		one, err := os.ReadFile(filepath.Join(root, "LICENSE"))
+		if err != nil {
+			return nil, err
+		}
+		seen, text = append(seen, root), append(append(text, one...), '\n')
+	}
+	return text, nil
 }
 
 // productDocs documents the module's public packages, and the internal types that they give a name to.
