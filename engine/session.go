@@ -9,9 +9,7 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine/internal/duck"
@@ -25,30 +23,16 @@ import (
 // Session is an engine that runs queries. It is safe for concurrent use.
 type Session lazy.Session
 
-// Option changes how Open sets a session up.
-type Option struct {
-	apply func(*settings)
-}
-
-type settings struct {
-	maxRows int
-}
+// Option changes how a session is set up.
+type Option lazy.Option
 
 // MaxRows sets the most rows that Collect and Scan bring into Go. It is 1,000,000 by default.
-func MaxRows(n int) Option { return Option{func(s *settings) { s.maxRows = n }} }
+func MaxRows(n int) Option { return Option(lazy.MaxRows(n)) }
 
 // Open returns a session on an embedded DuckDB.
 func Open(opts ...Option) (*Session, error) {
-	s := settings{maxRows: 1_000_000}
-	for _, opt := range opts {
-		if opt.apply != nil {
-			opt.apply(&s)
-		}
-	}
-	if s.maxRows < 1 {
-		return nil, errors.New("MaxRows must be at least 1")
-	}
-	return (*Session)(lazy.NewSession(new(duck.Backend), min(s.maxRows, math.MaxInt32))), nil
+	s, err := lazy.Open(new(duck.Backend), opts)
+	return (*Session)(s), err
 }
 
 // Close frees the engine. The session's frames can no longer run.

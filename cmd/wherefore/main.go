@@ -1,5 +1,5 @@
-// Command wherefore is a Jupyter kernel for Go that debugs queries over nested data. It holds flags and wiring only, in
-// main.go.
+// Command wherefore is a Jupyter kernel for Go that debugs queries over nested data. It holds flags and wiring only. Read
+// main.go first.
 package main
 
 import (
@@ -20,7 +20,7 @@ func main() {
 		SilenceErrors:     true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(installCommand(), kernelCommand())
+	root.AddCommand(installCommand(), kernelCommand(), clusterCommand())
 	if err := root.Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "wherefore:", err)
 		os.Exit(1)

@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/backend"
 	"github.com/wherefore-kernel/wherefore/internal/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
@@ -25,20 +24,6 @@ const MaxOperators = 500
 
 // ErrTooLarge refuses a query past MaxOperators.
 var ErrTooLarge = fmt.Errorf("the query has more than %d operators; Write a part of it to a file and Read that", MaxOperators)
-
-// Session is an engine with its limits.
-type Session struct {
-	backend backend.Backend
-	maxRows int
-}
-
-// NewSession returns a session that collects at most maxRows rows at a time.
-func NewSession(b backend.Backend, maxRows int) *Session {
-	return &Session{backend: b, maxRows: maxRows}
-}
-
-// Backend returns the engine that runs the session's plans.
-func (s *Session) Backend() backend.Backend { return s.backend }
 
 // Call records one call of a builder.
 type Call struct {

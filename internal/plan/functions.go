@@ -72,7 +72,7 @@ var functions = map[Op]signature{
 	"array_to_string": fixed(types.Text, types.ListOf(types.Text), types.Text),
 	"map_keys":        onMap(func(t *types.Type) *types.Type { return t.Key }),
 	"map_values":      onMap(func(t *types.Type) *types.Type { return t.Elem }),
-	"map_entries":     onMap(entry),
+	"map_entries":     onMap((*types.Type).Member),
 
 	// try gives NULL where its argument would fail the query.
 	"try": alike(1),

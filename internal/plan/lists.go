@@ -47,10 +47,6 @@ func onMap(member func(*types.Type) *types.Type) signature {
 	})
 }
 
-func entry(t *types.Type) *types.Type {
-	return types.StructOf(types.Field{Name: "key", Type: t.Key}, types.Field{Name: "value", Type: t.Elem})
-}
-
 func listValue(args []*Expr) ([]*Expr, *types.Type, error) {
 	args, t, err := unify(args)
 	return args, types.ListOf(t), err

@@ -33,23 +33,7 @@ func (d DuckDB) Table(from source.Source) string {
 	if table, loaded := d.Loaded[rows]; loaded {
 		return quote.Name(table)
 	}
-	names := make([]string, len(rows.Columns))
-	for i, c := range rows.Columns {
-		names[i] = quote.Name(c.Name)
-	}
-	values, tail := rows.Values, ""
-	if len(values) == 0 {
-		values, tail = [][]any{make([]any, len(names))}, " LIMIT 0"
-	}
-	tuples := make([]string, len(values))
-	for i, row := range values {
-		cells := make([]string, len(row))
-		for j, value := range row {
-			cells[j] = quote.Typed(value, rows.Columns[j].Type)
-		}
-		tuples[i] = "(" + strings.Join(cells, ", ") + ")"
-	}
-	return "(VALUES " + strings.Join(tuples, ", ") + tail + ") AS go_rows(" + strings.Join(names, ", ") + ")"
+	return valuesTable(rows, quote.Name, quote.Typed)
 }
 
 // Members unnests in the select list, which DuckDB runs some twenty times faster than a lateral join.
@@ -64,6 +48,20 @@ func (DuckDB) Members(list string, outer bool) string {
 // runs, keeps other rows than it should.
 func (DuckDB) Sealed(table string) string {
 	return "(WITH limited AS MATERIALIZED (SELECT * FROM " + table + ") SELECT * FROM limited)"
+}
+
+// Fenced skips no rows, which DuckDB does not notice.
+func (DuckDB) Fenced(table string) string { return "(SELECT * FROM " + table + " OFFSET 0)" }
+
+// Limit spells the clause that skips some rows and keeps the next.
+func (DuckDB) Limit(count, offset int64) string { return limitClause(count, offset) }
+
+// SortKey is the value itself.
+func (DuckDB) SortKey(value string, _ *types.Type, _ Namer) string { return value }
+
+// Windowed spells an aggregate, or a row's number, over a window.
+func (d DuckDB) Windowed(call *plan.Expr, name Namer, over Window) string {
+	return d.Expr(call, name) + over.String()
 }
 
 var (
@@ -89,8 +87,25 @@ var (
 	duckRecast = []plan.Op{plan.OpSum, "list_sum", "sign", "length", "strptime", "try_strptime", "date_trunc"}
 )
 
-// Expr spells an expression, given the SQL of its arguments.
-func (DuckDB) Expr(e *plan.Expr, args []string) string {
+// Expr spells an expression.
+func (d DuckDB) Expr(e *plan.Expr, name Namer) string {
+	var args []string
+	switch e.Op {
+	case plan.OpColumn:
+		return name(e.Column, e.Name)
+	case plan.OpLambda:
+		args = append(args, name(e.Column, e.Name))
+	case plan.OpVariable:
+		return quote.Typed(e.Value, e.Type)
+	}
+	for _, arg := range e.Args {
+		args = append(args, d.Expr(arg, name))
+	}
+	return duckExpr(e, args)
+}
+
+// duckExpr spells an expression, given the SQL of its arguments. A lambda's parameter comes first.
+func duckExpr(e *plan.Expr, args []string) string {
 	if e.Type.Kind == types.KindNull && e.Op != plan.OpLambda && !plan.IsAggregate(e) {
 		return quote.Typed(nil, e.Type)
 	}
@@ -156,11 +171,7 @@ func duckSpecial(e *plan.Expr, args []string) (string, bool) {
 	case plan.OpLike, plan.OpILike:
 		return "(" + args[0] + " " + strings.ToUpper(string(e.Op)) + " " + strings.Join(args[1:], " ESCAPE ") + ")", true
 	case plan.OpCase:
-		var checks strings.Builder
-		for i := 0; i+1 < len(args); i += 2 {
-			checks.WriteString(" WHEN " + args[i] + " THEN " + args[i+1])
-		}
-		return "(CASE" + checks.String() + " ELSE " + args[len(args)-1] + " END)", true
+		return caseExpr(args...), true
 	case plan.OpStruct:
 		return duckStruct(e.Type, args), true
 	case "list_value":

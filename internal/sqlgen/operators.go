@@ -46,8 +46,7 @@ func (g *generator) relation(node plan.Node, need needs, ordered bool) relation 
 		return g.window(n, need)
 	case *plan.Limit:
 		r, tail := g.limited(n)
-		r = g.project(r, need.of(plan.Keep(n.Columns()...)), nil, g.orderBy(r)+tail)
-		r.from = g.dialect.Sealed(r.from) + " AS " + r.alias
+		r = g.project(r, need.of(plan.Keep(n.Columns()...)), nil, g.orderBy(r)+tail).wrapped(g.dialect.Sealed)
 		if !ordered {
 			r.order = nil
 		}
@@ -72,16 +71,20 @@ func (g *generator) compute(input plan.Node, items []plan.Item, ordered bool) re
 	if !slices.ContainsFunc(items, func(item plan.Item) bool { return item.Expr.Op != plan.OpColumn || item.Expr.Column != item.ID }) {
 		return r
 	}
-	return g.project(r, items, nil, g.fence(items))
+	fenced := g.needFence(items)
+	if r = g.project(r, items, nil, ""); fenced {
+		return r.wrapped(g.dialect.Fenced)
+	}
+	return r
 }
 
 // maxInlined is the most parts that a column may have once the columns that it reads are written out.
 const maxInlined = 5000
 
-// fence returns a clause that keeps filters from being pushed through the items, if they need one. An engine pushes a
-// filter by writing each column's expression into it, so twenty steps that each read their column twice would make it
-// a million parts long.
-func (g *generator) fence(items []plan.Item) string {
+// needFence reports whether filters must be kept from being pushed through the items. An engine pushes a filter by
+// writing each column's expression into it, so twenty steps that each read their column twice would make it a million
+// parts long.
+func (g *generator) needFence(items []plan.Item) bool {
 	fenced := false
 	for _, item := range items {
 		parts := 0
@@ -93,12 +96,12 @@ func (g *generator) fence(items []plan.Item) string {
 		g.inlined[item.ID], fenced = parts, fenced || parts > maxInlined && repeats
 	}
 	if !fenced {
-		return ""
+		return false
 	}
 	for _, item := range items {
 		delete(g.inlined, item.ID)
 	}
-	return "\nOFFSET 0"
+	return true
 }
 
 // project selects the items, the extra SQL, and the columns that hold the relation's order.
@@ -176,18 +179,16 @@ func (g *generator) aggregate(input plan.Node, keys, calls []plan.Item) relation
 func (g *generator) window(n *plan.Window, need needs) relation {
 	items := need.of(plan.Keep(n.Input.Columns()...))
 	r := g.relation(n.Input, inputs(items).reading(n.Exprs()...), false)
-	var over string
-	for i, key := range n.Partition {
-		if i == 0 {
-			over = "PARTITION BY " + g.expr(key)
-		} else {
-			over += ", " + g.expr(key)
-		}
+	over := Window{Order: g.sortKeys(relation{order: n.Order})}
+	for _, key := range n.Partition {
+		over.Partition = append(over.Partition, g.expr(key))
 	}
-	over += g.orderBy(relation{order: n.Order})
+	for _, item := range items {
+		over.Columns = append(over.Columns, g.expr(item.Expr))
+	}
 	var calls []string
 	for _, call := range need.of(n.Calls) {
-		calls = append(calls, g.expr(call.Expr)+" OVER ("+over+") AS "+g.name(call.ID, call.Name))
+		calls = append(calls, g.dialect.Windowed(call.Expr, g.name, over)+" AS "+g.name(call.ID, call.Name))
 	}
 	return g.project(r, items, calls, "")
 }
@@ -250,9 +251,5 @@ func (g *generator) limited(n *plan.Limit) (relation, string) {
 			r.order = append(r.order, plan.SortKey{Expr: c.Ref()})
 		}
 	}
-	tail := fmt.Sprintf("\nLIMIT %d", n.Count)
-	if n.Offset > 0 {
-		tail += fmt.Sprintf(" OFFSET %d", n.Offset)
-	}
-	return r, tail
+	return r, "\n" + g.dialect.Limit(n.Count, n.Offset)
 }

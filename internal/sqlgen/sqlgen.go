@@ -1,15 +1,17 @@
 // Package sqlgen writes a plan as one SELECT statement.
 //
 // Read sqlgen.go first. It and operators.go give the statement its shape, which is the same for every engine; a
-// Dialect, one to a file, spells the rest.
+// Dialect spells the rest: duckdb.go for the embedded engine, and spark.go for a cluster.
 package sqlgen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // Dialect spells what differs between engines.
@@ -18,18 +20,48 @@ type Dialect interface {
 	Name(name string) string
 	// Table returns a table expression whose columns are the source's fields.
 	Table(from source.Source) string
-	// Expr spells an expression other than a column, given the SQL of its arguments. A lambda's parameter comes first.
-	Expr(e *plan.Expr, args []string) string
+	// Expr spells an expression.
+	Expr(e *plan.Expr, name Namer) string
+	// Windowed spells an aggregate, or a row's number, over a window.
+	Windowed(call *plan.Expr, name Namer, over Window) string
+	// SortKey returns what to sort a value by, so that a NULL inside it counts as the greatest.
+	SortKey(value string, t *types.Type, name Namer) string
 	// Members spells the select item that repeats a row for each member of a list.
 	Members(list string, outer bool) string
 	// Sealed returns a table expression with the rows of one that has a LIMIT, into which the engine moves no filter.
 	Sealed(table string) string
+	// Fenced returns a table expression with the rows of another, whose columns the engine computes before any filter.
+	Fenced(table string) string
+	// Limit spells the clause that skips some rows and keeps the next.
+	Limit(count, offset int64) string
+}
+
+// Namer returns a column's quoted name, which no other column or table in the statement has.
+type Namer func(id plan.ID, preferred string) string
+
+// Window is the SQL of a window's parts.
+type Window struct {
+	Partition []string
+	Order     []string
+	Columns   []string // all that the rows carry on
+}
+
+func (w Window) String() string {
+	var clauses []string
+	if len(w.Partition) > 0 {
+		clauses = append(clauses, "PARTITION BY "+strings.Join(w.Partition, ", "))
+	}
+	if len(w.Order) > 0 {
+		clauses = append(clauses, "ORDER BY "+strings.Join(w.Order, ", "))
+	}
+	return " OVER (" + strings.Join(clauses, " ") + ")"
 }
 
 // Select returns the statement whose result is the plan's visible columns, in the plan's order if it has one.
 func Select(d Dialect, root plan.Node) string {
 	g := &generator{dialect: d, names: map[plan.ID]string{}, taken: map[string]int{}, inlined: map[plan.ID]int{}}
 	result := plan.Visible(root.Columns())
+	g.result = result
 	var r relation
 	var tail string
 	if limit, ok := root.(*plan.Limit); ok {
@@ -51,11 +83,12 @@ type generator struct {
 	dialect Dialect
 	names   map[plan.ID]string
 	taken   map[string]int
+	result  []plan.Column
 	tables  int
 	inlined map[plan.ID]int // the size of each computed column's expression, with its inputs written out
 }
 
-// name returns a column's quoted name, which no other column in the statement has.
+// name is the statement's Namer.
 func (g *generator) name(id plan.ID, preferred string) string {
 	if name, ok := g.names[id]; ok {
 		return name
@@ -73,21 +106,7 @@ func (g *generator) name(id plan.ID, preferred string) string {
 	return g.names[id]
 }
 
-func (g *generator) expr(e *plan.Expr) string {
-	var args []string
-	switch e.Op {
-	case plan.OpColumn:
-		return g.name(e.Column, e.Name)
-	case plan.OpLambda:
-		args = append(args, g.name(e.Column, e.Name))
-	case plan.OpVariable:
-		return g.expr(plan.Literal(e.Value, e.Type))
-	}
-	for _, arg := range e.Args {
-		args = append(args, g.expr(arg))
-	}
-	return g.dialect.Expr(e, args)
-}
+func (g *generator) expr(e *plan.Expr) string { return g.dialect.Expr(e, g.name) }
 
 // relation is a FROM and a WHERE clause, in which each column that is needed above is known by its name.
 type relation struct {
@@ -108,24 +127,39 @@ func (r relation) selecting(items []string) string {
 	return statement
 }
 
-// subquery makes a relation of a statement.
+// subquery makes a relation of a statement. Its alias is no column's name, or t1.x could be taken for a struct's field.
 func (g *generator) subquery(statement string) relation {
-	g.tables++
-	alias := fmt.Sprintf("t%d", g.tables)
-	return relation{from: "(" + statement + ") AS " + alias, alias: alias}
+	for {
+		g.tables++
+		alias := fmt.Sprintf("t%d", g.tables)
+		if g.taken[alias] == 0 && !slices.ContainsFunc(g.result, func(c plan.Column) bool { return strings.EqualFold(c.Name, alias) }) {
+			g.taken[alias] = 1
+			return relation{from: "(" + statement + ") AS " + alias, alias: alias}
+		}
+	}
 }
 
-// orderBy qualifies its keys, since a bare name could be taken for one of the select list.
+// wrapped puts a subquery's table expression through a function.
+func (r relation) wrapped(wrap func(table string) string) relation {
+	r.from = wrap(r.from) + " AS " + r.alias
+	return r
+}
+
 func (g *generator) orderBy(r relation) string {
 	if len(r.order) == 0 {
 		return ""
 	}
+	return "\nORDER BY " + strings.Join(g.sortKeys(r), ", ")
+}
+
+// sortKeys qualifies its keys, since a bare name could be taken for one of the select list.
+func (g *generator) sortKeys(r relation) []string {
 	keys := make([]string, len(r.order))
 	for i, key := range r.order {
 		if keys[i] = g.expr(key.Expr); r.alias != "" {
 			keys[i] = r.alias + "." + keys[i]
 		}
-		if key.Descending {
+		if keys[i] = g.dialect.SortKey(keys[i], key.Expr.Type, g.name); key.Descending {
 			keys[i] += " DESC"
 		}
 		if key.NullsFirst {
@@ -134,7 +168,7 @@ func (g *generator) orderBy(r relation) string {
 			keys[i] += " NULLS LAST"
 		}
 	}
-	return "\nORDER BY " + strings.Join(keys, ", ")
+	return keys
 }
 
 func alias(value, name string) string {
@@ -142,6 +176,43 @@ func alias(value, name string) string {
 		return name
 	}
 	return value + " AS " + name
+}
+
+// valuesTable writes Go rows out in full.
+func valuesTable(rows *source.Rows, name func(string) string, typed func(any, *types.Type) string) string {
+	names := make([]string, len(rows.Columns))
+	for i, c := range rows.Columns {
+		names[i] = name(c.Name)
+	}
+	values, tail := rows.Values, ""
+	if len(values) == 0 {
+		values, tail = [][]any{make([]any, len(names))}, " LIMIT 0"
+	}
+	tuples := make([]string, len(values))
+	for i, row := range values {
+		cells := make([]string, len(row))
+		for j, value := range row {
+			cells[j] = typed(value, rows.Columns[j].Type)
+		}
+		tuples[i] = "(" + strings.Join(cells, ", ") + ")"
+	}
+	return "(SELECT * FROM (VALUES " + strings.Join(tuples, ", ") + ") AS go_rows(" + strings.Join(names, ", ") + ")" + tail + ")"
+}
+
+func limitClause(count, offset int64) string {
+	if offset > 0 {
+		return fmt.Sprintf("LIMIT %d OFFSET %d", count, offset)
+	}
+	return fmt.Sprintf("LIMIT %d", count)
+}
+
+// caseExpr takes a condition, a value, a condition, a value, and so on, and then the value otherwise.
+func caseExpr(args ...string) string {
+	var checks strings.Builder
+	for i := 0; i+1 < len(args); i += 2 {
+		checks.WriteString(" WHEN " + args[i] + " THEN " + args[i+1])
+	}
+	return "(CASE" + checks.String() + " ELSE " + args[len(args)-1] + " END)"
 }
 
 // needs is the set of columns that the nodes above read. The rest are left out of the statement.

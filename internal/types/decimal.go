@@ -65,6 +65,13 @@ func (d Decimal) Rat() *big.Rat {
 	return r
 }
 
+// Unscaled returns the value times 10^scale, for a scale that is at least the decimal's own.
+func (d Decimal) Unscaled(scale int) *big.Int {
+	exact := d.Rat()
+	unscaled := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
+	return unscaled.Quo(unscaled.Mul(unscaled, exact.Num()), exact.Denom())
+}
+
 // Cmp returns -1, 0 or 1 as d is less than, equal to or greater than other.
 func (d Decimal) Cmp(other Decimal) int { return d.Rat().Cmp(other.Rat()) }
 

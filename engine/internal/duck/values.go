@@ -2,10 +2,6 @@ package duck
 
 import (
 	"fmt"
-	"maps"
-	"math/big"
-	"slices"
-	"strconv"
 	"time"
 
 	"github.com/duckdb/duckdb-go/v2"
@@ -77,10 +73,7 @@ func decodeMap(m duckdb.OrderedMap, t *types.Type) (map[string]any, error) {
 func encode(value any, t *types.Type) any {
 	switch v := value.(type) {
 	case types.Decimal:
-		exact := v.Rat()
-		unscaled := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(t.Scale)), nil)
-		unscaled.Quo(unscaled.Mul(unscaled, exact.Num()), exact.Denom())
-		return duckdb.Decimal{Width: uint8(t.Precision), Scale: uint8(t.Scale), Value: unscaled}
+		return duckdb.Decimal{Width: uint8(t.Precision), Scale: uint8(t.Scale), Value: v.Unscaled(t.Scale)}
 	case []any:
 		list := make([]any, len(v))
 		for i, member := range v {
@@ -101,12 +94,11 @@ func encode(value any, t *types.Type) any {
 	}
 }
 
-// encodeMap takes the maps that Go values give, whose keys are integers. Equal maps need their entries in one order.
 func encodeMap(entries map[string]any, t *types.Type) duckdb.OrderedMap {
 	var m duckdb.OrderedMap
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		key, _ := strconv.ParseInt(name, 10, 64)
-		m.Set(key, encode(entries[name], t.Elem))
+	for _, member := range types.Members(entries, t) {
+		entry := member.(map[string]any)
+		m.Set(entry["key"], encode(entry["value"], t.Elem))
 	}
 	return m
 }

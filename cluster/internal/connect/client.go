@@ -1,0 +1,184 @@
+// Package connect is a client of Spark Connect: it sends relations and commands, and gives back rows.
+//
+// Read client.go first, then session.go and execute.go. It takes only the message definitions from Spark's Go library,
+// whose client cannot interrupt a job, resume a stream, tell a whole result from a cut one, or release a session.
+package connect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/connectivity"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+)
+
+// Client holds one session on a server, and opens another when that one is lost. It is safe for concurrent use.
+type Client struct {
+	address  address
+	mistake  error // in the URL
+	settings map[string]string
+	life     context.Context // ends when the client is closed
+	end      context.CancelCauseFunc
+	opening  chan struct{} // holds a token while a session is opened; unlike a mutex, its wait can be cancelled
+
+	mu      sync.Mutex
+	conn    *grpc.ClientConn
+	session *Session
+}
+
+var errClosed = errors.New("the session is closed")
+
+// New returns a client that connects when it is first used, and gives each of its sessions these Spark settings. A mistake
+// in the URL comes back from Do.
+func New(url string, settings map[string]string) *Client {
+	c := &Client{settings: settings, opening: make(chan struct{}, 1)}
+	c.address, c.mistake = parseAddress(url)
+	c.life, c.end = context.WithCancelCause(context.Background())
+	return c
+}
+
+// Do runs work in the current session. If a request finds that the server has restarted or has let the session expire,
+// work runs once more in a new one.
+func (c *Client) Do(ctx context.Context, work func(*Session) error) error {
+	for again := true; ; again = false {
+		s, err := c.open(ctx)
+		if err != nil {
+			return err
+		}
+		if err = work(s); !errors.Is(err, errSessionLost) {
+			return err
+		}
+		c.forget(s)
+		if !again {
+			return err
+		}
+	}
+}
+
+func (c *Client) open(ctx context.Context) (*Session, error) {
+	if err := cmp.Or(context.Cause(c.life), c.mistake); err != nil {
+		return nil, err
+	}
+	select {
+	case c.opening <- struct{}{}:
+		defer func() { <-c.opening }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	c.mu.Lock()
+	s := c.session
+	c.mu.Unlock()
+	if s != nil {
+		return s, nil
+	}
+	s, err := newSession(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.session = s
+	return s, nil
+}
+
+func (c *Client) forget(s *Session) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.session == s {
+		c.session = nil
+		go s.release()
+	}
+}
+
+// Close ends the session on the server, with its jobs and all that it holds. It can be called again.
+func (c *Client) Close() error {
+	c.mu.Lock()
+	s := c.session
+	c.session = nil
+	c.mu.Unlock()
+	c.end(errClosed)
+	if s != nil {
+		s.release()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	conn := c.conn
+	if c.conn = nil; conn == nil {
+		return nil
+	}
+	return conn.Close()
+}
+
+// connection replaces a channel that has failed, which would refuse every call until its back-off ends.
+func (c *Client) connection() (*grpc.ClientConn, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.conn != nil && c.conn.GetState() != connectivity.TransientFailure {
+		return c.conn, nil
+	}
+	if c.life.Err() != nil {
+		return nil, errClosed
+	}
+	conn, err := grpc.NewClient("passthrough:///"+c.address.hostPort, grpc.WithTransportCredentials(c.address.credentials()),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
+	if err != nil {
+		return nil, err
+	}
+	if failed := c.conn; failed != nil {
+		time.AfterFunc(patience, func() { _ = failed.Close() }) // by then no call that has it in hand is left
+	}
+	c.conn = conn
+	return conn, nil
+}
+
+func (c *Client) withHeaders(ctx context.Context) context.Context {
+	return metadata.NewOutgoingContext(ctx, c.address.headers)
+}
+
+// A call may take hours, so it has no deadline. While it lasts the server is asked every so often for a sign of life.
+const (
+	pulse    = 2 * time.Second
+	patience = 10 * time.Second
+)
+
+// watch returns a context that also ends when the client is closed or the server falls silent, with that as its cause.
+func (c *Client) watch(ctx context.Context) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	unhook := context.AfterFunc(c.life, func() { cancel(errClosed) })
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(pulse):
+			}
+			if c.silent(ctx) {
+				cancel(fmt.Errorf("Spark at %s has not answered for %v; check the URL, and that its Connect server is running",
+					c.address.hostPort, patience))
+			}
+		}
+	}()
+	return ctx, func() { unhook(); cancel(nil) }
+}
+
+// silent reports whether the server gives no reply at all. Spark has no health service, but saying so is a reply.
+func (c *Client) silent(ctx context.Context) bool {
+	conn, err := c.connection()
+	if err != nil {
+		return false
+	}
+	bounded, cancel := context.WithTimeout(c.withHeaders(ctx), patience)
+	defer cancel()
+	deadline, limited := ctx.Deadline()
+	_, err = grpc_health_v1.NewHealthClient(conn).Check(bounded, &grpc_health_v1.HealthCheckRequest{})
+	return status.Code(err) == codes.DeadlineExceeded && (!limited || time.Now().Before(deadline))
+}

@@ -1,0 +1,140 @@
+package connect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+// Failure is Spark's own verdict on a request, as opposed to a fault of the connection.
+type Failure struct {
+	Class   string // Spark's name for the condition, such as PATH_NOT_FOUND; may be empty
+	Message string // without generated SQL, stack traces or advice on settings
+	Detail  string // all that the server said
+}
+
+func (f *Failure) Error() string { return "the query failed on Spark: " + f.Message }
+
+var errSessionLost = errors.New("the Spark server keeps losing the session")
+
+// broken reports whether the connection failed, so that the request may or may not have arrived.
+func broken(err error) bool {
+	s, _ := status.FromError(err)
+	return s.Code() == codes.Unavailable || class(s) == "INVALID_CURSOR.DISCONNECTED" ||
+		s.Code() == codes.Internal && strings.Contains(s.Message(), "RST_STREAM")
+}
+
+func sessionLost(err error) bool {
+	return strings.HasPrefix(class(status.Convert(err)), "INVALID_HANDLE.SESSION_")
+}
+
+func neverArrived(err error) bool {
+	return class(status.Convert(err)) == "INVALID_HANDLE.OPERATION_NOT_FOUND"
+}
+
+var classInText = regexp.MustCompile(`^\[([A-Z_.0-9]+)\] `)
+
+func class(s *status.Status) string {
+	for _, detail := range s.Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok && info.GetMetadata()["errorClass"] != "" {
+			return info.GetMetadata()["errorClass"]
+		}
+	}
+	if m := classInText.FindStringSubmatch(s.Message()); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
+// explain turns the error of a call into one for users. The call ran under watched, which watch made of ctx.
+func (c *Client) explain(ctx, watched context.Context, err error) error {
+	s, fromServer := status.FromError(err)
+	said := c.address.redact(s.Message())
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case watched.Err() != nil:
+		return context.Cause(watched)
+	case !fromServer:
+		return err
+	case sessionLost(err):
+		return errSessionLost
+	}
+	at := c.address.hostPort
+	switch s.Code() {
+	case codes.DeadlineExceeded: // the server can see the deadline pass before ctx does
+		if _, limited := ctx.Deadline(); limited {
+			return context.DeadlineExceeded
+		}
+		fallthrough
+	case codes.Unavailable:
+		return fmt.Errorf("cannot reach Spark at %s (%s); %s", at, transportFault(said), c.advice(said))
+	case codes.Unauthenticated, codes.PermissionDenied:
+		return fmt.Errorf("Spark at %s refused access (%s); check the URL's token, as in sc://%[1]s/;token=...", at, gist(said))
+	case codes.Unimplemented:
+		return fmt.Errorf("%s is not a Spark Connect server (%s); those listen on port %s by default", at, gist(said), defaultPort)
+	default:
+		return &Failure{Class: class(s), Message: gist(said), Detail: said}
+	}
+}
+
+func transportFault(said string) string {
+	for _, wrapping := range []string{"connection error: desc = ", "transport: ", "Error while dialing: "} {
+		said = strings.TrimPrefix(strings.Trim(said, `"`), wrapping)
+	}
+	return gist(strings.ReplaceAll(said, `\"`, `"`))
+}
+
+func (c *Client) advice(said string) string {
+	switch {
+	case strings.Contains(said, "x509"):
+		return "if its certificate is from an authority of your own, name that authority's file in SSL_CERT_FILE"
+	case strings.Contains(said, "handshake"):
+		return "check that it serves TLS, which use_ssl=true or a token asks for"
+	case strings.Contains(said, "preface") && !c.address.tls:
+		return "check that this is the port of its Connect server, and whether the URL needs /;use_ssl=true"
+	default:
+		return "check the URL, and that its Connect server is running"
+	}
+}
+
+func (c *Client) cut(how string) error {
+	return fmt.Errorf("the result from Spark at %s is incomplete: %s; run the query again", c.address.hostPort, how)
+}
+
+// oldestSpark is the first major version with all that the dialect and the protocol rely on.
+const oldestSpark = 4
+
+func (c *Client) supports(version string) error {
+	major, _, _ := strings.Cut(version, ".")
+	if n, err := strconv.Atoi(major); err != nil || n < oldestSpark {
+		return fmt.Errorf("the server at %s runs Spark %q; version %d or later is needed", c.address.hostPort, version, oldestSpark)
+	}
+	return nil
+}
+
+var (
+	// Spark's advice names its own functions and settings, which users neither write nor should change.
+	sparkAdvice = regexp.MustCompile("(?s) (SQLSTATE:|If necessary set|Use ['`]try_|Correct the value as per).*")
+	lostTask    = regexp.MustCompile(`^Job aborted due to stage failure: .*? executor \w+\): (\S+(Exception|Error): )?`)
+)
+
+// gist is the sentence of a message that says what is wrong.
+func gist(said string) string {
+	said, _, _ = strings.Cut(strings.TrimSpace(said), "\n")
+	said = sparkAdvice.ReplaceAllString(classInText.ReplaceAllString(lostTask.ReplaceAllString(said, ""), ""), "")
+	const most = 500
+	if runes := []rune(said); len(runes) > most {
+		said = string(runes[:most]) + "…"
+	}
+	return strings.TrimRight(said, ". ")
+}

@@ -1,0 +1,144 @@
+package connect
+
+// This file reads the Arrow batches of a result.
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+func readRows(data []byte, columns []*types.Type, yield func(row []any) error) error {
+	reader, err := ipc.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return fmt.Errorf("Spark sent rows that cannot be read: %w", err)
+	}
+	defer reader.Release()
+	for reader.Next() {
+		batch := reader.RecordBatch()
+		if int(batch.NumCols()) != len(columns) {
+			return fmt.Errorf("Spark gave %d columns for %d", batch.NumCols(), len(columns))
+		}
+		cells := make([]cell, len(columns))
+		for i, t := range columns {
+			if cells[i], err = newCell(batch.Column(i), t); err != nil {
+				return fmt.Errorf("column %q: %w", batch.ColumnName(i), err)
+			}
+		}
+		for at := range int(batch.NumRows()) {
+			row := make([]any, len(cells))
+			for i, read := range cells {
+				row[i] = read(at)
+			}
+			if err := yield(row); err != nil {
+				return err
+			}
+		}
+	}
+	return reader.Err()
+}
+
+// cell reads the value at an index of one array.
+type cell func(at int) any
+
+// newCell fails if the array has another type than the plan's, so that a slip in the dialect cannot pass for an answer.
+func newCell(values arrow.Array, t *types.Type) (cell, error) {
+	read, kind, err := presentCell(values, t)
+	if err != nil {
+		return nil, err
+	}
+	if t.Kind == types.KindNull && values.NullN() == values.Len() {
+		return func(int) any { return nil }, nil
+	}
+	if read == nil || kind != t.Kind {
+		return nil, fmt.Errorf("Spark gave a %s for a value of type %s", values.DataType(), t.Brief())
+	}
+	return func(at int) any {
+		if values.IsNull(at) {
+			return nil
+		}
+		return read(at)
+	}, nil
+}
+
+// presentCell reads values that are not NULL, and says of what kind they are.
+func presentCell(values arrow.Array, t *types.Type) (cell, types.Kind, error) {
+	switch a := values.(type) {
+	case *array.Boolean:
+		return func(at int) any { return a.Value(at) }, types.KindBool, nil
+	case *array.Int64:
+		return func(at int) any { return a.Value(at) }, types.KindInt, nil
+	case *array.Float64:
+		return func(at int) any { return a.Value(at) }, types.KindFloat, nil
+	case *array.String:
+		return func(at int) any { return strings.Clone(a.Value(at)) }, types.KindText, nil
+	case *array.Binary:
+		return func(at int) any { return append([]byte{}, a.Value(at)...) }, types.KindBytes, nil
+	case *array.Date32:
+		return func(at int) any { return a.Value(at).ToTime() }, types.KindDate, nil
+	case *array.Timestamp:
+		return func(at int) any { return time.UnixMicro(int64(a.Value(at))).UTC() }, types.KindTimestamp, nil
+	case *array.Decimal128:
+		if int(a.DataType().(*arrow.Decimal128Type).Scale) == t.Scale {
+			return func(at int) any { return types.NewDecimal(a.Value(at).BigInt(), t.Scale) }, types.KindDecimal, nil
+		}
+	case *array.Struct:
+		if a.NumField() == len(t.Fields) {
+			read, err := structCell(a, t)
+			return read, types.KindStruct, err
+		}
+	case *array.List:
+		if t.Elem != nil {
+			read, err := listCell(a, t)
+			return read, t.Kind, err
+		}
+	}
+	return nil, types.KindNull, nil
+}
+
+func structCell(a *array.Struct, t *types.Type) (_ cell, err error) {
+	fields := make([]cell, len(t.Fields))
+	for i, f := range t.Fields {
+		if fields[i], err = newCell(a.Field(i), f.Type); err != nil {
+			return nil, err
+		}
+	}
+	return func(at int) any {
+		row := make(map[string]any, len(fields))
+		for i, read := range fields {
+			row[t.Fields[i].Name] = read(at)
+		}
+		return row
+	}, nil
+}
+
+// listCell reads a list, or a map, which Spark holds as the list of its entries.
+func listCell(a *array.List, t *types.Type) (cell, error) {
+	member, err := newCell(a.ListValues(), t.Member())
+	if err != nil {
+		return nil, err
+	}
+	return func(at int) any {
+		start, end := a.ValueOffsets(at)
+		members := make([]any, end-start)
+		for i := range members {
+			members[i] = member(int(start) + i)
+		}
+		if t.Kind == types.KindList {
+			return members
+		}
+		entries := make(map[string]any, len(members))
+		for _, m := range members {
+			entry := m.(map[string]any)
+			entries[types.Format(entry["key"], t.Key)] = entry["value"]
+		}
+		return entries
+	}, nil
+}

@@ -1,0 +1,141 @@
+package spark
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+var lastView atomic.Int64
+
+// Keep holds the result on the executors, in memory or on their disks, with each block on two of them.
+//
+// It is a checkpoint and not a cache. Spark would use a cache for any later query with the same plan, even after the
+// files had changed, and would fill a lost block from the files as they are then.
+func (b *Backend) Keep(ctx context.Context, root plan.Node, number string) (*source.Kept, error) {
+	columns, err := plan.Result(root)
+	if err != nil {
+		return nil, err
+	}
+	kept := &source.Kept{Name: fmt.Sprint("kept_", lastView.Add(1)), Columns: columns}
+	if number != "" {
+		kept.Columns = append(kept.Columns, types.Field{Name: number, Type: types.Int})
+		var keys []plan.SortKey
+		for _, c := range plan.Visible(root.Columns()) {
+			keys = append(keys, plan.SortKey{Expr: c.Ref()})
+		}
+		if root, err = plan.NewSort(plan.Origin{}, root, keys); err != nil {
+			return nil, err
+		}
+	}
+	err = b.run(ctx, root, func(s *connect.Session, statement string) error {
+		err := keep(ctx, s, kept, connect.SQL(statement), number)
+		if err != nil && kept.Release != nil {
+			kept.Release()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	runtime.AddCleanup(kept, func(release func()) { release() }, kept.Release)
+	return kept, nil
+}
+
+func keep(ctx context.Context, s *connect.Session, kept *source.Kept, rows connect.Message, number string) error {
+	// Each row's place is its partition times 2^33, plus its place there.
+	const partitionBits = 33
+	name, partition := kept.Name, "0L"
+	if number != "" {
+		rows = selecting(rows, "*", "monotonically_increasing_id() AS "+sqlgen.SparkName(number))
+		partition = fmt.Sprintf("shiftright(%s, %d)", sqlgen.SparkName(number), partitionBits)
+	}
+	results, err := s.Command(ctx, connect.Message{"checkpoint_command": connect.Message{
+		"relation": rows, "local": true, "eager": false,
+		"storage_level": connect.Message{"use_memory": true, "use_disk": true, "replication": 2},
+	}})
+	if err != nil {
+		return err
+	}
+	result, _ := results["checkpoint_command_result"].(connect.Message)
+	if result["relation"] == nil {
+		return errors.New("Spark did not say where it keeps the result")
+	}
+	kept.Release = sync.OnceFunc(func() { s.Drop(name, connect.Message{"remove_cached_remote_relation_command": result}) })
+	stored := connect.Message{"cached_remote_relation": result["relation"]}
+
+	// Counting reads every partition, and so fills the checkpoint.
+	counting := connect.Message{"aggregate": connect.Message{
+		"input": stored, "group_type": "GROUP_TYPE_GROUPBY",
+		"grouping_expressions": expressions("bigint(" + partition + ")"), "aggregate_expressions": expressions("count(*)"),
+	}}
+	var counts []int64
+	err = s.Query(ctx, counting, []*types.Type{types.Int, types.Int}, func(row []any) error {
+		at := int(row[0].(int64))
+		counts = append(counts, make([]int64, max(0, at+1-len(counts)))...)
+		counts[at] = row[1].(int64)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	starts := []string{"0L"}
+	kept.Count = 0
+	for _, n := range counts {
+		kept.Count += n
+		starts = append(starts, fmt.Sprint(kept.Count, "L"))
+	}
+	if number != "" {
+		var items []string
+		for _, c := range kept.Columns[:len(kept.Columns)-1] {
+			items = append(items, sqlgen.SparkName(c.Name))
+		}
+		stored = selecting(stored, append(items, fmt.Sprintf("array(%s)[int(%s)] + (%s & %dL) AS %[3]s",
+			strings.Join(starts, ", "), partition, sqlgen.SparkName(number), int64(1)<<partitionBits-1))...)
+	}
+	return s.View(ctx, name, func() (connect.Message, error) { return stored, nil })
+}
+
+func selecting(input connect.Message, items ...string) connect.Message {
+	return connect.Message{"project": connect.Message{"input": input, "expressions": expressions(items...)}}
+}
+
+func expressions(items ...string) []connect.Message {
+	all := make([]connect.Message, len(items))
+	for i, item := range items {
+		all[i] = connect.Message{"expression_string": connect.Message{"expression": item}}
+	}
+	return all
+}
+
+var errLost = errors.New("the cluster has lost a result that it kept, as happens when it restarts or several workers " +
+	"fail; run Provision or Load again")
+
+func keptTable(s *connect.Session, kept *source.Kept) (string, error) {
+	if !s.Has(kept.Name) {
+		return "", errLost
+	}
+	return sqlgen.SparkName(kept.Name), nil
+}
+
+// explainLoss puts the loss of a checkpoint in the user's terms.
+func explainLoss(err error) error {
+	failure, ok := errors.AsType[*connect.Failure](err)
+	if ok && slices.ContainsFunc([]string{"CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND", "Checkpoint block"}, func(sign string) bool {
+		return strings.Contains(failure.Detail, sign)
+	}) {
+		return errLost
+	}
+	return err
+}

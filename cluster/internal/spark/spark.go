@@ -1,0 +1,106 @@
+// Package spark is the cluster's backend: it runs plans on Spark, over Spark Connect. Read spark.go first.
+package spark
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+
+	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// Backend is a session on a Spark Connect server. It connects when it is first needed, and again when it must.
+type Backend struct {
+	client  *connect.Client
+	release func() // what else ends with it
+	sent    sentRows
+}
+
+// New returns a backend for the server at an sc:// URL. Closing it also calls release.
+func New(url string, release func()) *Backend {
+	b := &Backend{client: connect.New(url, sqlgen.SparkSettings), release: release}
+	// A cell that is run again drops its session without closing it.
+	runtime.AddCleanup(b, func(client *connect.Client) { go func() { _ = client.Close(); release() }() }, b.client)
+	return b
+}
+
+// Connect returns once the server has answered.
+func (b *Backend) Connect(ctx context.Context) error {
+	return b.client.Do(ctx, func(*connect.Session) error { return nil })
+}
+
+// Close ends the session, and its jobs. It can be called again.
+func (b *Backend) Close() error {
+	defer b.release()
+	return b.client.Close()
+}
+
+// SQL returns the statement that Spark would run.
+func (b *Backend) SQL(root plan.Node) (string, error) {
+	tables := map[source.Source]string{}
+	for _, from := range sources(root) {
+		switch from := from.(type) {
+		case *source.File:
+			tables[from] = b.describeFile(from)
+		case *source.Kept:
+			tables[from] = sqlgen.SparkName(from.Name)
+		}
+	}
+	return sqlgen.SparkSelect(root, tables)
+}
+
+func sources(root plan.Node) (all []source.Source) {
+	for node := range plan.Nodes(root) {
+		if scan, ok := node.(*plan.Scan); ok {
+			all = append(all, scan.Source)
+		}
+	}
+	return all
+}
+
+// run readies the plan's sources in a session, and gives its statement to do, which may be called twice.
+func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Session, statement string) error) error {
+	defer runtime.KeepAlive(b)
+	defer runtime.KeepAlive(root) // the view of a source is dropped once that is garbage
+	return b.client.Do(ctx, func(s *connect.Session) (err error) {
+		tables := map[source.Source]string{}
+		for _, from := range sources(root) {
+			switch from := from.(type) {
+			case *source.File:
+				tables[from], err = b.fileTable(ctx, s, from)
+			case *source.Kept:
+				tables[from], err = keptTable(s, from)
+			case *source.Rows:
+				if worthSending(from) {
+					tables[from], err = b.sent.table(ctx, s, from)
+				}
+			}
+			if err != nil {
+				return err
+			}
+		}
+		statement, err := sqlgen.SparkSelect(root, tables)
+		if err != nil {
+			return err
+		}
+		return explainLoss(do(s, statement))
+	})
+}
+
+// Query passes each row of the result to yield.
+func (b *Backend) Query(ctx context.Context, root plan.Node, most int, yield func(row []any) error) error {
+	var columns []*types.Type
+	for _, c := range plan.Visible(root.Columns()) {
+		columns = append(columns, c.Type)
+	}
+	return b.run(ctx, root, func(s *connect.Session, statement string) error {
+		if most > 0 {
+			statement = fmt.Sprintf("(%s) LIMIT %d", statement, most)
+		}
+		return s.Query(ctx, connect.SQL(statement), columns, yield)
+	})
+}

@@ -1,0 +1,123 @@
+package sqlgen
+
+// This file is the Spark dialect's statements. Its expressions start in spark_expr.go.
+//
+// The plan means what DuckDB means, and Spark differs in most functions on some value, so few are spelt as they are
+// named. A timestamp is a TIMESTAMP in a UTC session, and the type null is an INT. A map is the list of its entries,
+// since Spark can neither compare nor sort maps.
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// SparkSettings is what a session must have for the dialect to mean what it should, whatever its cluster's defaults.
+var SparkSettings = map[string]string{
+	"spark.sql.ansi.enabled":                                "true",
+	"spark.sql.ansi.doubleQuotedIdentifiers":                "false",
+	"spark.sql.caseSensitive":                               "false",
+	"spark.sql.datetime.java8API.enabled":                   "true",
+	"spark.sql.decimalOperations.allowPrecisionLoss":        "false",
+	"spark.sql.groupByOrdinal":                              "true",
+	"spark.sql.lateralColumnAlias.enableImplicitResolution": "false",
+	"spark.sql.legacy.timeParserPolicy":                     "CORRECTED",
+	"spark.sql.parser.escapedStringLiterals":                "false",
+	"spark.sql.parser.quotedRegexColumnNames":               "false",
+	"spark.sql.session.timeZone":                            "UTC",
+	"spark.sql.timestampType":                               "TIMESTAMP_LTZ",
+	"spark.sql.variable.substitute":                         "false",
+	"spark.sql.execution.arrow.useLargeVarTypes":            "false",
+	// Each operator is a subquery, and Spark takes a round of analysis for each.
+	"spark.sql.analyzer.maxIterations": "10000",
+	// Below this a limit makes room for all its rows in each task; Collect's limit is as high as the user likes.
+	"spark.sql.execution.topKSortFallbackThreshold": "2000000",
+}
+
+// SparkSelect returns the statement for a plan, or says what in it Spark cannot do. The sources are read from the table
+// expressions given for them; Go rows that have none are written out in full.
+func SparkSelect(root plan.Node, tables map[source.Source]string) (string, error) {
+	d := &spark{tables: tables}
+	statement := Select(d, root)
+	return statement, d.refusal
+}
+
+// spark is the dialect of a cluster. Every expression that it writes has exactly the plan's type.
+type spark struct {
+	tables  map[source.Source]string
+	refusal error // the first
+}
+
+// refuse records what Spark cannot do, and returns SQL to go on with.
+func (d *spark) refuse(format string, args ...any) string {
+	if d.refusal == nil {
+		d.refusal = fmt.Errorf("on a cluster, "+format, args...)
+	}
+	return "NULL"
+}
+
+func (*spark) Name(name string) string { return SparkName(name) }
+
+func (d *spark) Table(from source.Source) string {
+	if table, ok := d.tables[from]; ok {
+		return table
+	}
+	return valuesTable(from.(*source.Rows), SparkName, SparkValue)
+}
+
+func (*spark) Members(list string, outer bool) string {
+	if outer {
+		return "explode_outer(" + list + ")"
+	}
+	return "explode(" + list + ")"
+}
+
+// Sealed adds nothing, since Spark moves no filter below a limit.
+func (*spark) Sealed(table string) string { return "(SELECT * FROM " + table + ")" }
+
+// Fenced samples every row. Spark sees through OFFSET 0, but moves no filter below a sample.
+func (*spark) Fenced(table string) string {
+	return "(SELECT * FROM (SELECT * FROM " + table + ") TABLESAMPLE (100 PERCENT) REPEATABLE (0))"
+}
+
+func (d *spark) Limit(count, offset int64) string {
+	if count > math.MaxInt32-offset {
+		return d.refuse("a limit and its offset add up to at most %d rows", math.MaxInt32)
+	}
+	return limitClause(count, offset)
+}
+
+func (d *spark) Expr(e *plan.Expr, name Namer) string {
+	return sparkWriter{spark: d, name: name}.expr(e)
+}
+
+func (d *spark) SortKey(value string, t *types.Type, name Namer) string {
+	return sparkWriter{spark: d, name: name}.sortKey(value, t)
+}
+
+// numberingTasks is the most tasks that share the numbering of rows.
+const numberingTasks = 4096
+
+// Windowed numbers rows in no order by what they hold. Spark runs a lost task again, on rows that may arrive in another
+// order, and the rows must then get the numbers that the other tasks have already seen.
+func (d *spark) Windowed(call *plan.Expr, name Namer, over Window) string {
+	w := sparkWriter{spark: d, name: name}
+	if call.Op != plan.OpRowNumber {
+		w.over = over.String()
+		return w.expr(call)
+	}
+	if len(over.Order) > 0 {
+		return "CAST(row_number()" + over.String() + " AS BIGINT)"
+	}
+	over.Order = append([]string{"true"}, over.Columns...)
+	if len(over.Partition) > 0 {
+		return d.Windowed(call, name, over)
+	}
+	task := fmt.Sprintf("pmod(xxhash64(%s), %d)", strings.Join(over.Order, ", "), numberingTasks)
+	over.Partition = []string{task}
+	return fmt.Sprintf("((%s - 1) * %d + %s + 1)", d.Windowed(call, name, over), numberingTasks, task)
+}

@@ -1,0 +1,36 @@
+package sqlgen
+
+import (
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+func (w sparkWriter) aggregate(e *plan.Expr) string {
+	if e.Op == plan.OpCountRows {
+		return "count(*)" + w.over
+	}
+	value, t := w.expr(e.Args[0]), e.Args[0].Type
+	call := func(function, value string) string {
+		if e.Distinct {
+			value = "DISTINCT " + value
+		}
+		return function + "(" + value + ")" + w.over
+	}
+	switch e.Op {
+	case plan.OpSum:
+		return sparkAs(call("sum", value), e.Type)
+	case plan.OpAvg: // Spark would round the mean of decimals, and add integers as floats
+		if t.Kind == types.KindInt {
+			value = sparkAs(value, types.AsDecimal(t))
+		}
+		return "try_divide(double(" + call("sum", value) + "), " + call("count", value) + ")"
+	case plan.OpMin, plan.OpMax:
+		if t.Nested() {
+			present := w.once(value, func(value string) string { return caseExpr(value+" IS NULL", "NULL", w.ranked(value, t)) })
+			return "(" + call(string(e.Op), present) + ")['v']"
+		}
+	case plan.OpList: // wrapped, a NULL is collected too
+		return caseExpr("count(*)"+w.over+" = 0", "NULL", "sort_array("+call("collect_list", w.ranked(value, t))+")['v']")
+	}
+	return call(string(e.Op), value)
+}

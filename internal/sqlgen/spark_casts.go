@@ -1,0 +1,122 @@
+package sqlgen
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// splitCast turns the cast of a nested value into casts of its parts, so that fields match by name and a missing one is
+// NULL. It returns any other expression as it is.
+func splitCast(e *plan.Expr) *plan.Expr {
+	if e.Op != plan.OpCast && e.Op != plan.OpTryCast {
+		return e
+	}
+	value, to := e.Args[0], e.Type
+	part := func(value *plan.Expr, to *types.Type) *plan.Expr {
+		return &plan.Expr{Op: e.Op, Args: []*plan.Expr{value}, Type: to}
+	}
+	switch {
+	case value.Type.Kind == types.KindNull:
+		return plan.Literal(nil, to)
+	case value.Type.Equal(to):
+		return splitCast(value)
+	case to.Elem != nil:
+		member := plan.NewColumn("member", value.Type.Member())
+		return &plan.Expr{Op: "list_transform", Args: []*plan.Expr{value, plan.Lambda(member, part(member.Ref(), to.Member()))}, Type: to}
+	case to.Kind == types.KindStruct:
+		fields := make([]*plan.Expr, len(to.Fields))
+		for i, f := range to.Fields {
+			fields[i] = plan.Literal(nil, f.Type)
+			if old, err := plan.Field(value, f.Name); err == nil {
+				fields[i] = part(old, f.Type)
+			}
+		}
+		present := &plan.Expr{Op: plan.OpIsNotNull, Args: []*plan.Expr{value}, Type: types.Bool}
+		packed := &plan.Expr{Op: plan.OpStruct, Args: fields, Type: to}
+		return &plan.Expr{Op: plan.OpCase, Args: []*plan.Expr{present, packed, plan.Literal(nil, to)}, Type: to}
+	default:
+		return e
+	}
+}
+
+// floatToInt rounds to even, where Spark would cut the fraction off and let 2^63 pass.
+const floatToInt = "(CASE WHEN @1 >= -9223372036854775808D AND @1 < 9223372036854775808D THEN bigint(rint(@1)) END)"
+
+// floatText has the shortest digits, as Java does, but an exponent only below 1e-4 and from 1e16, written as in C.
+var floatText = caseExpr(
+	"@1 = 0 OR abs(@1) >= 1e-3D AND abs(@1) < 1e7D", "string(@1)",
+	"abs(@1) >= 1e-4D AND abs(@1) < 1e16D", `regexp_replace(string(CAST(string(@1) AS DECIMAL(38,21))), '(?<=\\d)0+$', '')`,
+	"isnan(@1)", "'nan'",
+	"abs(@1) = "+sparkInfinity, "lower(replace(string(@1), 'inity', ''))",
+	"abs(@1) < 1e-320D AND double(format_string('%.0e', @1)) = @1", "format_string('%.0e', @1)",
+	`regexp_replace(replace(regexp_replace(string(@1), '(\\.0)?E', 'e+'), '+-', '-'), '([+-])(\\d)$', '$1\\0$2')`)
+
+// bytesText writes what is not plain ASCII as \xFF.
+const bytesText = `array_join(transform(regexp_extract_all(hex(@1), '..', 0), @x -> CASE WHEN @x BETWEEN '20' AND '7E' ` +
+	`AND @x NOT IN ('22', '27', '5C') THEN string(unhex(@x)) ELSE '\\x' || @x END), '')`
+
+func (w sparkWriter) castRule(e *plan.Expr) (rule, bool) {
+	if e.Op != plan.OpCast && e.Op != plan.OpTryCast {
+		return rule{}, false
+	}
+	from, to := e.Args[0].Type, e.Type
+	r := w.conversion(from, to)
+	if e.Op == plan.OpTryCast && r.lenient != "" {
+		r.sql = r.lenient
+	}
+	r.fault = fmt.Sprintf(`concat('cannot convert "', @1, '" to %s')`, to)
+	return r, true
+}
+
+func (w sparkWriter) conversion(from, to *types.Type) rule {
+	plain, attempt := sparkAs("@1", to), "try_cast(@1 AS "+SparkType(to)+")"
+	switch {
+	case from.Nested() || to.Kind == types.KindInterval:
+		return rule{sql: w.refuse("a value cannot be cast from %s to %s", from.Kind, to.Kind)}
+	case from.Kind == types.KindText:
+		return rule{lenient: parsedAs(to)}
+	case to.Kind == types.KindText && from.Kind == types.KindFloat:
+		return rule{sql: floatText}
+	case to.Kind == types.KindText && from.Kind == types.KindBytes:
+		return rule{sql: bytesText}
+	case to.Kind == types.KindText && from.Temporal():
+		return rule{sql: momentText}
+	case to.Kind == types.KindText && from.Kind == types.KindDecimal && from.Precision == from.Scale:
+		return rule{sql: "replace(string(@1), '0.', '.')"}
+	case to.Kind == types.KindBool:
+		return rule{sql: "(@1 <> 0)"}
+	case to.Kind == types.KindInt && from.Kind == types.KindFloat:
+		return rule{lenient: floatToInt}
+	case to.Kind == types.KindInt && from.Kind == types.KindDecimal:
+		return rule{lenient: "try_cast(round(@1) AS BIGINT)"}
+	case to.Kind == types.KindDecimal && from.Kind == types.KindFloat:
+		return rule{lenient: floatToDecimal(to)}
+	case to.Kind == types.KindDecimal && from.Kind == types.KindBool:
+		return rule{lenient: "try_cast(int(@1) AS " + SparkType(to) + ")"}
+	case to.Kind == types.KindDecimal:
+		exact := types.AsDecimal(from)
+		if exact.Precision-exact.Scale > to.Precision-to.Scale || exact.Scale > to.Scale {
+			return rule{sql: plain, lenient: attempt}
+		}
+	}
+	return rule{sql: plain}
+}
+
+// momentText writes years before the first as DuckDB does, and those after 9999 without a sign.
+const momentText = `(CASE WHEN year(@1) > 0 THEN trim(LEADING '+' FROM string(@1)) ELSE concat(format_string('%04d', 1 - year(@1)), ` +
+	`regexp_replace(string(@1), '^-?\\d+(-\\d\\d-\\d\\d)', '$1 (BC)')) END)`
+
+// floatToDecimal scales and rounds as a float, so 1.005 becomes 1.00, and then takes the float's exact digits. Spark
+// would round its shortest text.
+func floatToDecimal(to *types.Type) string {
+	scaled := with(floatRoundings["round"], "@1", "(@1 * "+SparkValue(math.Pow10(to.Scale), types.Float)+")")
+	// A whole float below 2^127 is the sum of three that each fit an integer.
+	const exact = "(CAST(bigint(@x / 0x1p84) AS DECIMAL(13,0)) * 19342813113834066795298816BD + " +
+		"CAST(bigint(@x % 0x1p84 / 0x1p42) AS DECIMAL(13,0)) * 4398046511104BD + bigint(@x % 0x1p42))"
+	digits := with(exact, "0x1p84", "pow(2, 84)", "0x1p42", "pow(2, 42)")
+	return fmt.Sprintf("transform(array(%s), @x -> CASE WHEN abs(@x) < 1e38D THEN try_cast(concat(%s, 'e-%d') AS %s) END)[0]",
+		scaled, digits, to.Scale, SparkType(to))
+}

@@ -1,0 +1,62 @@
+package sqlgen
+
+// This file spells casts from text. Spark takes some texts that DuckDB does not, such as 1f for a float and 2024 for a
+// date, and refuses others, so each text is first matched against DuckDB's grammar.
+
+import "github.com/wherefore-kernel/wherefore/internal/types"
+
+const (
+	someDigits  = `\d+(?:_\d+)*`
+	exactNumber = `[+-]?(?:` + someDigits + `(?:\.(?:` + someDigits + `)?)?|\.` + someDigits + `)(?:[eE][+-]?` + someDigits + `)?`
+
+	// The groups are the year, the separator, the month, the day, the time of day, and the zone.
+	momentPattern = `\A\s*(-?\d{2,7})([-/\\ ])(\d\d?)\2(\d\d?)(?:(?:T|\s+)(\d\d?:\d\d?(?::\d\d?(?:\.\d*)?)?)(Z|[+-]\d\d(?::?\d\d){0,2}| UTC)?)?\s*\z`
+	// DuckDB reads these too: infinity, epoch, years BC, a zone by its name, and the hour 24.
+	rareMoment = `(?i)\A\s*(-?inf(inity)?|epoch|-?\d{2,7}([-/\\ ])\d\d?\3\d\d?(\s\(BC\).*|(T|\s+)(24:.*|\d\d?:[\d:.]*( ?[a-z].*|:|))))\s*\z`
+)
+
+func matches(pattern string) string { return "@1 RLIKE " + SparkText(pattern) }
+
+func spelt(pattern string) string { return matches(`\A\s*(?:` + pattern + `)\s*\z`) }
+
+// parsedAs returns the value that a text spells, or NULL.
+func parsedAs(t *types.Type) string {
+	number := func(t *types.Type) string { return "try_cast(replace(@1, '_', '') AS " + SparkType(t) + ")" }
+	switch t.Kind {
+	case types.KindBool:
+		return caseExpr(matches(`\A(?i:t|true|y|yes|1)\z`), "true", matches(`\A(?i:f|false|n|no|0)\z`), "false", "NULL")
+	case types.KindInt:
+		inBase := func(base string) string {
+			return `try_cast(conv(regexp_replace(@1, '\\A\\s*0.0*(?=.)|_', ''), ` + base + ", 10) AS BIGINT)"
+		}
+		return caseExpr(spelt(`[+-]?\d+`), "try_cast(@1 AS BIGINT)",
+			spelt(exactNumber), "try_cast("+number(types.DecimalOf(20, 0))+" AS BIGINT)",
+			matches(`\A\s*0[xX]0*\p{XDigit}(?:_?\p{XDigit}){0,15}\z`), inBase("16"),
+			matches(`\A\s*0[bB]0*[01](?:_?[01]){0,63}\z`), inBase("2"), "NULL")
+	case types.KindDecimal:
+		return caseExpr(spelt(exactNumber), number(t), "NULL")
+	case types.KindFloat:
+		return caseExpr(spelt(exactNumber+`|[+-]?(?i:inf|infinity)`), number(t), spelt(`[+-]?(?i:nan)`), sparkNaN, "NULL")
+	case types.KindBytes:
+		return caseExpr(matches(`\A(?:[\x00-\x5B\x5D-\x7F]++|\\x\p{XDigit}{2})*+\z`),
+			`unhex(array_join(transform(regexp_extract_all(@1, '(?s)\\\\x..|.', 0), @x -> CASE WHEN length(@x) = 1 THEN hex(@x) ELSE right(@x, 2) END), ''))`,
+			"NULL")
+	default:
+		return parsedMoment(t)
+	}
+}
+
+// parsedMoment fails on the rare spellings, even in a TRY_CAST, since NULL would be a wrong answer.
+func parsedMoment(t *types.Type) string {
+	group := func(n string) string { return "regexp_extract(@1, " + SparkText(momentPattern) + ", " + n + ")" }
+	day := sparkDay("int("+group("1")+")", group("3"), group("4"))
+	moment := "try_cast(concat(" + day + ", ' ', coalesce(nullif(" + group("5") + ", ''), '0:0'), " +
+		"CASE WHEN " + group("5") + " NOT LIKE '%:%:%' THEN ':0' ELSE '' END, " + group("6") + ") AS TIMESTAMP)"
+	if t.Kind == types.KindDate {
+		moment = caseExpr(moment+" IS NOT NULL", day, "NULL")
+	}
+	return caseExpr(matches(`\A\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d+)?Z?)?\z`), sparkAs("try_cast(@1 AS TIMESTAMP)", t),
+		matches(momentPattern)+" AND "+group("5")+" NOT LIKE '24:%'", moment,
+		matches(rareMoment), `raise_error(concat('on a cluster, "', @1, '" cannot be cast to a `+t.String()+`; write it as in 2024-01-31 13:45:00+02:00'))`,
+		"NULL")
+}

@@ -1,0 +1,33 @@
+package types
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+)
+
+// Member returns the type of a list's members, or of a map's entries: structs of a key and a value.
+func (t *Type) Member() *Type {
+	if t.Kind == KindMap {
+		return StructOf(Field{Name: "key", Type: t.Key}, Field{Name: "value", Type: t.Elem})
+	}
+	return t.Elem
+}
+
+// Members returns the members of a list, or the entries of a map that comes from Go, whose keys are integers or text.
+// Equal maps give their entries in one order.
+func Members(value any, t *Type) []any {
+	entries, isMap := value.(map[string]any)
+	if !isMap {
+		return value.([]any)
+	}
+	members := make([]any, 0, len(entries))
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		var key any = name
+		if t.Key.Kind == KindInt {
+			key, _ = strconv.ParseInt(name, 10, 64) // the name was formatted from an integer
+		}
+		members = append(members, map[string]any{"key": key, "value": entries[name]})
+	}
+	return members
+}
