@@ -3,16 +3,16 @@ package kernel
 // This file opens the session that cells know as db.
 
 import (
-	"fmt"
 	"os"
 
+	"github.com/wherefore-kernel/wherefore/cluster"
 	"github.com/wherefore-kernel/wherefore/engine"
 )
 
+// openSession does not wait for a cluster. A kernel that failed to start could not tell its user why.
 func openSession() (*engine.Session, error) {
 	if remote := os.Getenv("WHEREFORE_REMOTE"); remote != "" {
-		return nil, fmt.Errorf("WHEREFORE_REMOTE is %q, but this build cannot connect to a cluster; unset it to use the "+
-			"embedded engine", remote)
+		return cluster.Open(remote)
 	}
 	return engine.Open()
 }

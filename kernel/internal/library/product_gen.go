@@ -3,6 +3,7 @@
 package library
 
 import (
+	"github.com/wherefore-kernel/wherefore/cluster"
 	"github.com/wherefore-kernel/wherefore/display"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
@@ -11,6 +12,13 @@ import (
 
 func product() []table {
 	return []table{
+		{"github.com/wherefore-kernel/wherefore/cluster", "cluster", func() []symbol {
+			return []symbol{
+				function("Connect", cluster.Connect),
+				function("Open", cluster.Open),
+				function("Start", cluster.Start),
+			}
+		}},
 		{"github.com/wherefore-kernel/wherefore/display", "display", func() []symbol {
 			return []symbol{
 				function("Render", display.Render),

@@ -3,6 +3,7 @@ package main
 // product lists the folders of this module that cells have imported from the start. To add one, add its line and run
 // `go generate ./...`.
 var product = []string{
+	"cluster",
 	"display",
 	"engine",
 	"engine/whatif",
