@@ -44,7 +44,10 @@ func (ch chooser) isCSV() bool { return ch.found.format == source.CSV }
 
 // faultIn reports a value by its file and line.
 func (ch chooser) faultIn(ctx context.Context, c *column, value, format string, args ...any) error {
-	path, line := ch.text.locate(ctx, c, value)
+	path, line := ch.reader.locate(ctx, ch.text.values([]*column{c}), value)
+	if line == 0 {
+		path = ch.found.path
+	}
 	return faultAt(path, line, "%s in column %q %s", excerpt(value), c.name, fmt.Sprintf(format, args...))
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -96,7 +97,7 @@ func (p *probe) addFolderColumns(parts []source.Part) error {
 	var keys []string
 	values := map[string][]string{}
 	for _, path := range p.found.files {
-		for folder := range strings.SplitSeq(strings.TrimPrefix(filepath.Dir(path), p.found.root), string(filepath.Separator)) {
+		for folder := range strings.SplitSeq(strings.TrimPrefix(disk.Dir(path), p.found.root), string(filepath.Separator)) {
 			key, escaped, ok := strings.Cut(folder, "=")
 			if !ok || key == "" {
 				continue

@@ -1,16 +1,18 @@
 package files
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"math"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -56,8 +58,11 @@ func (p *probe) csv(ctx context.Context) ([]source.Part, error) {
 		return nil, faultAt(p.found.path, 0, "%v", err)
 	}
 	for _, part := range parts {
-		if err := p.readLeniently(ctx, part, func() error { return p.surveyCSV(ctx, part, ch.columns) }); err != nil {
+		if err := p.reader.readCSV(ctx, part, func() error { return p.surveyCSV(ctx, part, ch.columns) }); err != nil {
 			return nil, err
+		}
+		if part.CSV.Quote == "" {
+			p.notes.add("quotes are read as ordinary text, since they do not enclose whole values")
 		}
 	}
 	if err := ch.choose(ctx); err != nil {
@@ -74,14 +79,14 @@ func (p *probe) csv(ctx context.Context) ([]source.Part, error) {
 func (p *probe) csvParts(ctx context.Context) (csvCells, error) {
 	var parts csvCells
 	sniffed := map[string]string{}
-	err := p.eachTextFile(ctx, func(f textFile) error {
+	err := p.eachTextFile(ctx, func(f Ends) error {
 		part, err := p.csvLayout(ctx, f, sniffed)
 		if err != nil {
 			return err
 		}
 		if n := len(parts) - 1; n >= 0 && parts[n].totals == nil && part.totals == nil && parts[n].Gzip == part.Gzip &&
 			reflect.DeepEqual(parts[n].CSV, part.CSV) && slices.Equal(parts[n].header, part.header) {
-			parts[n].Paths = append(parts[n].Paths, f.path)
+			parts[n].Paths = append(parts[n].Paths, f.Path)
 		} else {
 			parts = append(parts, part)
 		}
@@ -91,20 +96,22 @@ func (p *probe) csvParts(ctx context.Context) (csvCells, error) {
 }
 
 // eachTextFile visits the files that are not empty, of which there must be one.
-func (p *probe) eachTextFile(ctx context.Context, visit func(textFile) error) error {
+func (p *probe) eachTextFile(ctx context.Context, visit func(Ends) error) error {
 	var empty []string
-	for _, path := range p.found.files {
-		f, err := peek(ctx, path)
-		switch {
-		case err != nil:
-			return err
-		case f.blank():
-			empty = append(empty, filepath.Base(path))
-		default:
-			if err := visit(f); err != nil {
-				return err
+	err := p.reader.ends(ctx, p.found.files, func(f Ends) error {
+		for start, kind := range otherKinds {
+			if bytes.HasPrefix(f.Head, []byte(start)) {
+				return faultAt(f.Path, 0, "the file is %s", kind)
 			}
 		}
+		if f.blank() {
+			empty = append(empty, filepath.Base(f.Path))
+			return nil
+		}
+		return visit(f)
+	})
+	if err != nil {
+		return err
 	}
 	if len(empty) == len(p.found.files) {
 		return faultAt(p.found.files[0], 0, "the file is empty, so it has no columns")
@@ -119,31 +126,21 @@ func (p *probe) eachTextFile(ctx context.Context, visit func(textFile) error) er
 // if it fails.
 func (p *probe) surveyCSV(ctx context.Context, part *csvPart, columns []*column) error {
 	width := len(part.header)
-	if !part.inspected {
-		if _, err := p.db.ExecContext(ctx, sqlgen.DuckDBCheckWidths(part.Part, width)); err != nil {
-			return err
-		}
-	}
 	totals, err := p.addsUp(ctx, part)
 	if err != nil {
 		return err
 	}
 	// Each kind of row that is left out is counted as if it were one more column.
 	blanks, headers, sums := &column{}, &column{}, &column{}
-	kind := "CASE"
-	leaveOut := func(i int, l source.CSVLayout) {
-		kind += fmt.Sprintf(" WHEN %s THEN %d", sqlgen.DuckDBRowLeftOut(l, width), len(columns)+i)
-	}
-	leaveOut(0, source.CSVLayout{BlankRows: true})
+	values := part.values(part.columns)
+	values.Apart = []Apart{{source.CSVLayout{BlankRows: true}, len(columns)}}
 	if filled(part.header) > 1 {
-		leaveOut(1, source.CSVLayout{LeftOut: [][]string{part.header}})
+		values.Apart = append(values.Apart, Apart{source.CSVLayout{LeftOut: [][]string{part.header}}, len(columns) + 1})
 	}
 	if totals {
-		leaveOut(2, source.CSVLayout{LeftOut: [][]string{part.totals}})
+		values.Apart = append(values.Apart, Apart{source.CSVLayout{LeftOut: [][]string{part.totals}}, len(columns) + 2})
 	}
-	values := fmt.Sprintf("SELECT coalesce(kind, i) AS i, CASE WHEN kind IS NULL THEN v ELSE 'x' END AS v "+
-		"FROM (SELECT %s END AS kind, %s FROM %s)", kind, part.unpivot(part.columns), sqlgen.DuckDBCells(part.Part, width))
-	if err := p.survey(ctx, values, append(slices.Clip(columns), blanks, headers, sums)); err != nil {
+	if err := p.survey(ctx, []Values{values}, append(slices.Clip(columns), blanks, headers, sums)); err != nil {
 		return err
 	}
 	if n := blanks.total() / int64(width); n > 0 {
@@ -168,31 +165,39 @@ func (p *probe) addsUp(ctx context.Context, part *csvPart) (bool, error) {
 	if part.totals == nil {
 		return false, nil
 	}
-	isTotals := sqlgen.DuckDBRowLeftOut(source.CSVLayout{LeftOut: [][]string{part.totals}}, len(part.header))
-	var cells []string
+	width := len(part.header)
+	values := Values{Format: source.CSV, Part: part.Part, Width: width}
+	values.Apart = []Apart{{source.CSVLayout{LeftOut: [][]string{part.totals}}, width}}
 	for i, cell := range part.totals {
 		if valueLike.MatchString(cell) {
-			cells = append(cells, sqlgen.DuckDBCell(i))
+			values.Places = append(values.Places, Place{Index: i, Cell: i})
 		}
 	}
-	if len(cells) == 0 {
+	if len(values.Places) == 0 {
 		return false, nil
 	}
 	// The decimal mark is not settled yet, so both are tried.
-	query := fmt.Sprintf(`
-		SELECT count(*) > 0 FROM (
-			SELECT 1 FROM (
-				SELECT totals, i, unnest([0, 1]) AS mark, unnest([
-					TRY_CAST(regexp_replace(v, '[^\d.-]', '', 'g') AS DOUBLE),
-					TRY_CAST(replace(regexp_replace(v, '[^\d,-]', '', 'g'), ',', '.') AS DOUBLE)]) AS n
-				FROM (SELECT %s AS totals, unnest(range(%d)) AS i, unnest([%s]) AS v FROM %s))
-			GROUP BY i, mark
-			HAVING count(*) FILTER (totals) = 1 AND max(n) FILTER (totals) <> 0
-				AND abs(sum(n) FILTER (NOT totals) - max(n) FILTER (totals)) < 0.006 + 1e-9 * abs(max(n) FILTER (totals)))`,
-		isTotals, len(cells), strings.Join(cells, ", "), sqlgen.DuckDBCells(part.Part, len(part.header)))
-	var adds bool
-	err := p.db.QueryRowContext(ctx, query).Scan(&adds)
-	return adds, err
+	const withPoint, withComma = `[^\d.-]`, `[^\d,-]`
+	const sum = "coalesce(sum(TRY_CAST(replace(regexp_replace(v, '%s', '', 'g'), ',', '.') AS DOUBLE)), 0)"
+	query := fmt.Sprintf("SELECT i, count(*), "+sum+", "+sum+" FROM texts GROUP BY i", withPoint, withComma)
+	var (
+		i, n       int
+		sums       [2]float64
+		once, adds bool
+	)
+	err := p.reader.pass(ctx, []Values{values}, query, []any{&i, &n, &sums[0], &sums[1]}, func() error {
+		if i == width {
+			once = n == len(values.Places)
+			return nil
+		}
+		for mark, others := range []string{withPoint, withComma} {
+			text := strings.ReplaceAll(regexp.MustCompile(others).ReplaceAllString(part.totals[i], ""), ",", ".")
+			total, err := strconv.ParseFloat(text, 64)
+			adds = adds || err == nil && total != 0 && math.Abs(sums[mark]-total) < 0.006+1e-9*math.Abs(total)
+		}
+		return nil
+	})
+	return once && adds, err
 }
 
 // describe gives the part its stored columns, once they have types.
@@ -212,56 +217,27 @@ func (part *csvPart) describe() source.Part {
 	return described
 }
 
-// unpivot selects i and v for those of the columns that the part has, or nothing if it has none.
-func (part *csvPart) unpivot(columns []*column) string {
+// values asks for the text of those of the columns that the part has.
+func (part *csvPart) values(columns []*column) Values {
 	wanted := map[*column]bool{}
 	for _, c := range columns {
 		wanted[c] = true
 	}
-	var indexes, cells []string
+	values := Values{Format: source.CSV, Part: part.Part, Width: len(part.header)}
 	for at, c := range part.columns {
 		if wanted[c] {
-			indexes, cells = append(indexes, strconv.Itoa(c.index)), append(cells, sqlgen.DuckDBCell(at))
+			values.Places = append(values.Places, Place{Index: c.index, Cell: at})
 		}
 	}
-	if len(cells) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("unnest([%s]) AS i, unnest([%s]) AS v", strings.Join(indexes, ", "), strings.Join(cells, ", "))
+	return values
 }
 
-func (parts csvCells) query(columns []*column) string {
-	var selects []string
+func (parts csvCells) values(columns []*column) []Values {
+	var all []Values
 	for _, part := range parts {
-		unpivot := part.unpivot(columns)
-		if unpivot == "" {
-			continue
-		}
-		query := "SELECT " + unpivot + " FROM " + sqlgen.DuckDBCells(part.Part, len(part.header))
-		if leftOut := sqlgen.DuckDBRowLeftOut(part.CSV, len(part.header)); leftOut != "" {
-			query += " WHERE NOT (" + leftOut + ")"
-		}
-		selects = append(selects, query)
-	}
-	return strings.Join(selects, " UNION ALL ")
-}
-
-func (parts csvCells) locate(ctx context.Context, c *column, value string) (string, int) {
-	for _, part := range parts {
-		at := slices.Index(part.columns, c)
-		for _, path := range part.Paths {
-			line := 0
-			// This only adds a line to a message, so a file that cannot be read has none.
-			_ = eachDataRow(ctx, path, part.Part, func(r row) bool {
-				if at >= 0 && at < len(r.cells) && r.cells[at] == value {
-					line = r.line
-				}
-				return at >= 0 && line == 0
-			})
-			if line > 0 {
-				return path, line
-			}
+		if values := part.values(columns); len(values.Places) > 0 {
+			all = append(all, values)
 		}
 	}
-	return parts[0].Paths[0], 0
+	return all
 }

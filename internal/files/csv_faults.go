@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 )
 
 const (
@@ -21,18 +22,21 @@ const (
 	maxRowBytes   = 256 << 20
 )
 
-// readLeniently calls read until DuckDB gets through the part's files. Each of DuckDB's lenient settings also hides
+// readCSV calls read until DuckDB gets through the part's files. Each of DuckDB's lenient settings also hides
 // real damage, so one is turned on only when the files have been checked and what is odd about them is harmless.
-func (p *probe) readLeniently(ctx context.Context, part *csvPart, read func() error) error {
+func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error) error {
 	l := &part.CSV
 	var found oddities
 	var quoting error // the fault that another way of quoting is to cure
 	for {
-		err := read()
+		var err error
+		if !part.inspected {
+			_, err = e.db.ExecContext(ctx, sqlgen.DuckDBCheckWidths(part.Part, len(part.header)))
+		}
+		if err == nil {
+			err = read()
+		}
 		switch {
-		case err == nil && l.Quote == "":
-			p.notes.add("quotes are read as ordinary text, since they do not enclose whole values")
-			return nil
 		case err == nil || ctx.Err() != nil || !aboutInput(err):
 			return err
 		case l.Escape == `\`: // which encoding/csv cannot check
@@ -47,7 +51,7 @@ func (p *probe) readLeniently(ctx context.Context, part *csvPart, read func() er
 				l.Serial = l.ShortRows || l.MaxRowBytes > 0 || strings.Contains(err.Error(), "Parallel CSV Reader")
 			} else if quoting != nil {
 				return quoting
-			} else if quoting = fault; found.badQuote == "" || !requote(ctx, part, found) {
+			} else if quoting = fault; found.badQuote == "" || !requote(l, found.quoteSigns(ctx, part.Part)) {
 				return fault
 			}
 		case found.strayReturn != nil: // after which DuckDB, if lenient, drops a character
@@ -62,16 +66,26 @@ func (p *probe) readLeniently(ctx context.Context, part *csvPart, read func() er
 	}
 }
 
-// requote turns to one of the two other ways of quoting that are in wide use, if there are signs of it.
-func requote(ctx context.Context, part *csvPart, found oddities) bool {
-	l := &part.CSV
-	escaped := firstLine(ctx, found.badQuote, part.Gzip, l.Encoding, func(line []byte) bool {
+// QuoteSigns describes the first row of a file whose quotes go wrong.
+type QuoteSigns struct {
+	Escaped bool // it has the file's first \"
+	OneLine bool // it goes wrong on the line where it starts
+	Last    bool // no row follows it
+}
+
+func (o *oddities) quoteSigns(ctx context.Context, part source.Part) QuoteSigns {
+	escaped := firstLine(ctx, o.badQuote, part.Gzip, part.CSV.Encoding, func(line []byte) bool {
 		return bytes.Contains(line, []byte(`\"`))
 	})
+	return QuoteSigns{escaped >= o.quoteStart && escaped <= o.quoteLine, o.quoteStart == o.quoteLine, o.quoteAtEnd}
+}
+
+// requote turns to one of the two other ways of quoting that are in wide use, if there are signs of it.
+func requote(l *source.CSVLayout, signs QuoteSigns) bool {
 	switch {
-	case escaped > 0 && escaped <= found.quoteLine && escaped >= found.quoteStart: // as Spark and MySQL write
+	case signs.Escaped: // as Spark and MySQL write
 		l.Escape = `\`
-	case l.Separator == "\t" && l.QuotedEmpty && found.quoteStart == found.quoteLine && !found.quoteAtEnd:
+	case l.Separator == "\t" && l.QuotedEmpty && signs.OneLine && !signs.Last:
 		l.Quote, l.Escape = "", ""
 	default:
 		return false
@@ -112,10 +126,6 @@ func inspectCSV(ctx context.Context, part source.Part, width int, cause error) (
 	return found, nil
 }
 
-func notUTF8(path string, line int) error {
-	return faultAt(path, line, `the text is not UTF-8; say what it is, as in engine.Encoding("windows-1252"), or save the file as UTF-8`)
-}
-
 // checkText checks the encoding, and looks at the line ends.
 func (o *oddities) checkText(ctx context.Context, path string, part source.Part) error {
 	encoding := part.CSV.Encoding
@@ -124,17 +134,12 @@ func (o *oddities) checkText(ctx context.Context, path string, part source.Part)
 			return encoding == "latin-1" && r >= 0x80 && r < 0xA0 || r > 0xFFFF
 		})
 	})
-	switch {
-	case line > 0 && encoding == "latin-1":
-		return faultAt(path, line, "the text has a character outside Latin-1, such as € or a curly quote; save the file as UTF-8")
-	case line > 0 && encoding == "utf-16":
-		return faultAt(path, line, "the text has a character, such as an emoji, that cannot be read in UTF-16; save the file as UTF-8")
-	case line > 0:
-		return notUTF8(path, line)
+	if line > 0 {
+		return badText(path, line, encoding)
 	}
 	return readText(ctx, path, part.Gzip, encoding, func(r io.Reader) error {
 		var feeds, pairs, firstReturn int
-		in := bufio.NewReaderSize(r, tailBytes)
+		in := bufio.NewReaderSize(r, TailBytes)
 		for last := byte(0); ; {
 			b, err := in.ReadByte()
 			switch {
@@ -153,8 +158,7 @@ func (o *oddities) checkText(ctx context.Context, path string, part source.Part)
 		}
 		o.mixedLineEnds = o.mixedLineEnds || feeds > 0 && pairs > 0
 		if firstReturn > 0 && feeds+pairs > 0 && o.strayReturn == nil {
-			o.strayReturn = faultAt(path, firstReturn, "the line ends in a bare carriage return, and others in a line feed; "+
-				"save the file with one kind of line end")
+			o.strayReturn = strayReturn(path, firstReturn)
 		}
 		return nil
 	})
@@ -170,15 +174,7 @@ func (o *oddities) checkWidths(ctx context.Context, path string, part source.Par
 		case filled(r.cells) == 0:
 			o.shortRows = o.shortRows || len(r.cells) < width
 		default:
-			advice := "the row may be cut short, or be no part of the table"
-			if len(r.cells) > width {
-				advice = "a value that has the separator in it needs quotes"
-			}
-			if first {
-				advice += ", or else engine.SkipRows and engine.Separator can say where and how the table starts"
-			}
-			fault = faultAt(path, r.line, "%s has %s where the table has %d; %s",
-				excerpt(strings.Join(r.cells, part.CSV.Separator)), counted(len(r.cells), "field"), width, advice)
+			fault = badWidth(path, r.line, strings.Join(r.cells, part.CSV.Separator), len(r.cells), width, first)
 		}
 		first = false
 		return fault == nil
@@ -202,8 +198,7 @@ func (o *oddities) checkQuotes(ctx context.Context, path string, part source.Par
 			case errors.As(err, &bad):
 				_, next := reader.Read()
 				o.badQuote, o.quoteStart, o.quoteLine, o.quoteAtEnd = path, bad.StartLine, bad.Line, next == io.EOF
-				return faultAt(path, bad.StartLine, "a quoted value is not closed, or has text after its closing quote; "+
-					"the file may be cut short, or a quote inside the value may need doubling")
+				return badQuote(path, bad.StartLine)
 			case err != nil:
 				return err
 			}

@@ -3,16 +3,13 @@ package files
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 )
 
 // headRows is the number of rows that a layout is judged by. All the others are then checked against it.
@@ -34,26 +31,26 @@ type head struct {
 }
 
 // csvLayout finds the separator and the header of one file. Files that start alike share an entry of sniffed.
-func (p *probe) csvLayout(ctx context.Context, f textFile, sniffed map[string]string) (*csvPart, error) {
-	text, err := io.ReadAll(withLineFeeds(decoded(bytes.NewReader(f.head), p.asked.Encoding)))
+func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string) (*csvPart, error) {
+	text, err := io.ReadAll(withLineFeeds(decoded(bytes.NewReader(f.Head), p.asked.Encoding)))
 	if err != nil {
 		return nil, err
 	}
-	h := head{text: string(text), lines: strings.Split(string(text), "\n"), whole: len(f.head) < headBytes}
-	part := &csvPart{Part: source.Part{Paths: []string{f.path}, Gzip: f.gzip, CSV: source.CSVLayout{
+	h := head{text: string(text), lines: strings.Split(string(text), "\n"), whole: len(f.Head) < HeadBytes}
+	part := &csvPart{Part: source.Part{Paths: []string{f.Path}, Gzip: f.Gzip, CSV: source.CSVLayout{
 		Encoding: p.asked.Encoding, Separator: p.asked.Separator, Quote: `"`, Escape: `"`,
 	}}}
 	l := &part.CSV
 	switch {
-	case bytes.HasPrefix(f.head, []byte("\xFE\xFF")):
-		return nil, faultAt(f.path, 1, "the text is big-endian UTF-16, which cannot be read; save the file as UTF-8")
-	case l.Encoding != "utf-16" && (bytes.HasPrefix(f.head, []byte("\xFF\xFE")) || strings.Contains(h.lines[0], "\x00")):
-		return nil, faultAt(f.path, 1, `the text is not %s; if it is UTF-16, say so with engine.Encoding("utf-16")`,
+	case bytes.HasPrefix(f.Head, []byte("\xFE\xFF")):
+		return nil, faultAt(f.Path, 1, "the text is big-endian UTF-16, which cannot be read; save the file as UTF-8")
+	case l.Encoding != "utf-16" && (bytes.HasPrefix(f.Head, []byte("\xFF\xFE")) || strings.Contains(h.lines[0], "\x00")):
+		return nil, faultAt(f.Path, 1, `the text is not %s; if it is UTF-16, say so with engine.Encoding("utf-16")`,
 			strings.ToUpper(l.Encoding))
-	case l.Encoding == "utf-16" && !bytes.Contains(f.head, []byte{0}):
-		return nil, faultAt(f.path, 1, "the text is not UTF-16; change engine.Encoding")
+	case l.Encoding == "utf-16" && !bytes.Contains(f.Head, []byte{0}):
+		return nil, faultAt(f.Path, 1, "the text is not UTF-16; change engine.Encoding")
 	case p.asked.format == "" && jsonStart.MatchString(h.text):
-		return nil, faultAt(f.path, 1, `the text looks like JSON; say what it is with engine.Format("json") or engine.Format("csv")`)
+		return nil, faultAt(f.Path, 1, `the text looks like JSON; say what it is with engine.Format("json") or engine.Format("csv")`)
 	}
 	if m := separatorLine.FindStringSubmatch(strings.TrimSuffix(h.lines[0], "\r")); m != nil && m[1] != `"` {
 		h.skip = 1
@@ -67,25 +64,25 @@ func (p *probe) csvLayout(ctx context.Context, f textFile, sniffed map[string]st
 	if l.Separator == "" {
 		proposed, known := sniffed[h.lines[0]]
 		if !known {
-			proposed, _ = p.sniff(ctx, part.Part, "ignore_errors = true, null_padding = true, strict_mode = false, sample_size = 2048")
+			proposed = p.reader.sniff(ctx, f)
 			sniffed[h.lines[0]] = proposed
 		}
-		l.Separator = h.separator(proposed, extension(f.path))
+		l.Separator = h.separator(proposed, extension(f.Path))
 	}
 
 	rows := h.rows(l.Separator)
 	if len(rows) == 0 {
 		if !h.whole {
-			return nil, faultAt(f.path, 0, "no row of the table ends within the first %d KB", headBytes>>10)
+			return nil, faultAt(f.Path, 0, "no row of the table ends within the first %d KB", HeadBytes>>10)
 		}
-		return nil, faultAt(f.path, 0, "the file has no values below the %s to skip", counted(h.skip, "row"))
+		return nil, faultAt(f.Path, 0, "the file has no values below the %s to skip", counted(h.skip, "row"))
 	}
 	top := p.findHeader(rows, part)
 	if len(part.header) > maxColumns {
-		return nil, faultAt(f.path, top.line, "there are %d columns, and the limit is %d", len(part.header), maxColumns)
+		return nil, faultAt(f.Path, top.line, "there are %d columns, and the limit is %d", len(part.header), maxColumns)
 	}
 	if slices.ContainsFunc(part.header, func(name string) bool { return !utf8.ValidString(name) }) {
-		return nil, notUTF8(f.path, top.line)
+		return nil, badText(f.Path, top.line, "utf-8")
 	}
 	line := h.lines[top.line-1]
 	inner := strings.TrimRight(line, l.Separator+" \r")
@@ -99,19 +96,6 @@ func (p *probe) csvLayout(ctx context.Context, f textFile, sniffed map[string]st
 		part.totals = labelledTotals(f, part)
 	}
 	return part, nil
-}
-
-// sniff asks DuckDB for a file's separator and escape. It gives nothing where DuckDB cannot tell.
-func (p *probe) sniff(ctx context.Context, part source.Part, options string) (separator, escape string) {
-	if part.Gzip {
-		options += ", compression = 'gzip'"
-	}
-	query := fmt.Sprintf("SELECT Delimiter, Escape FROM sniff_csv(%s[1], all_varchar = true, encoding = %s, %s)",
-		sqlgen.DuckDBPaths(part.Paths), quote.Text(part.CSV.Encoding), options)
-	if p.db.QueryRowContext(ctx, query).Scan(&separator, &escape) != nil {
-		return "", ""
-	}
-	return separator, escape
 }
 
 // rows returns the first complete rows that have a value.
@@ -177,10 +161,10 @@ func usualWidth(rows []row) (width, n int) {
 }
 
 // labelledTotals returns the last row of a file if its first value is a word such as Total.
-func labelledTotals(f textFile, part *csvPart) []string {
-	text, _ := io.ReadAll(withLineFeeds(decoded(bytes.NewReader(f.tail), part.CSV.Encoding))) // memory cannot fail
+func labelledTotals(f Ends, part *csvPart) []string {
+	text, _ := io.ReadAll(withLineFeeds(decoded(bytes.NewReader(f.Tail), part.CSV.Encoding))) // memory cannot fail
 	lines := strings.Split(string(text), "\n")
-	for i := len(lines) - 1; i > part.CSV.Skip || i > 0 && len(f.tail) == tailBytes; i-- {
+	for i := len(lines) - 1; i > part.CSV.Skip || i > 0 && len(f.Tail) == TailBytes; i-- {
 		rows := head{text: lines[i], whole: true}.rows(part.CSV.Separator)
 		if len(rows) == 0 {
 			continue

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -49,9 +50,13 @@ func newReading(c *column, format string, addTimes, given bool) reading {
 			formats = append(formats, format+t)
 		}
 	}
+	attempts := make([]string, len(formats))
+	for i, format := range formats {
+		attempts[i] = "try_strptime(t, " + quote.Text(format) + ")"
+	}
 	// strptime takes 24 for the year 24, and words such as "epoch" for a day in 1900.
-	condition := fmt.Sprintf(`regexp_matches(t, '\d') AND (year(try_strptime(t, [%[1]s])) >= 100 `+
-		`OR contains(t, '0001') AND try_strptime(t, [%[1]s]) IS NOT NULL)`, textList(formats))
+	condition := fmt.Sprintf(`regexp_matches(t, '\d') AND year(coalesce(%s)) >= CASE WHEN contains(t, '0001') THEN 0 ELSE 100 END`,
+		strings.Join(attempts, ", "))
 	return reading{&trial{column: c, condition: condition}, formats, given}
 }
 
@@ -97,6 +102,11 @@ func (ch chooser) readings(c *column) []reading {
 
 // chooseDates types the columns of dates and timestamps. Any that are not in ISO 8601's notation cost one more pass.
 func (ch chooser) chooseDates(ctx context.Context) error {
+	if format := ch.asked.DateFormat; format != "" {
+		if _, err := ch.db.ExecContext(ctx, "SELECT try_strptime('', "+quote.Text(format)+")"); err != nil {
+			return fmt.Errorf("engine.DateFormat(%q): %s", format, gist(err))
+		}
+	}
 	readings := map[*column][]reading{}
 	var columns []*column
 	var trials []*trial
@@ -109,9 +119,6 @@ func (ch chooser) chooseDates(ctx context.Context) error {
 		}
 	}
 	if err := ch.try(ctx, ch.text, trials); err != nil {
-		if ch.asked.DateFormat != "" && strings.Contains(err.Error(), "format specifier") {
-			return fmt.Errorf("engine.DateFormat(%q): %s", ch.asked.DateFormat, gist(err))
-		}
 		return err
 	}
 

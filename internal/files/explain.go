@@ -11,6 +11,7 @@ import (
 
 	"github.com/duckdb/duckdb-go/v2"
 
+	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 )
 
@@ -49,7 +50,7 @@ var damagedParquet = regexp.MustCompile(`^(TProtocolException|don't know what ty
 func explainIn(err error, format source.Format, part source.Part) error {
 	ctx, path := context.Background(), part.Paths[0]
 	if _, statErr := os.Stat(path); errors.Is(statErr, fs.ErrNotExist) {
-		return missing(path)
+		return missing(disk.Local{}.View(ctx), path)
 	}
 	switch format {
 	case source.CSV:

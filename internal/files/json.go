@@ -6,10 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -30,17 +28,17 @@ type jsonTable struct {
 	// The places that are read as text in order to look at them, and the way to each from a row of the scan. Once they
 	// have their types, steps is nil.
 	columns map[*shape]*column
-	steps   map[*column][]step
+	steps   map[*column][]Step
 }
 
 func (p *probe) json(ctx context.Context) ([]source.Part, error) {
 	t := &jsonTable{probe: p, root: &shape{}}
-	err := p.eachTextFile(ctx, func(f textFile) error {
-		framing, err := findFraming(ctx, f)
-		if n := len(t.parts) - 1; n >= 0 && t.parts[n].JSON.Framing == framing && t.parts[n].Gzip == f.gzip {
-			t.parts[n].Paths = append(t.parts[n].Paths, f.path)
+	err := p.eachTextFile(ctx, func(f Ends) error {
+		framing, err := p.findFraming(ctx, f)
+		if n := len(t.parts) - 1; n >= 0 && t.parts[n].JSON.Framing == framing && t.parts[n].Gzip == f.Gzip {
+			t.parts[n].Paths = append(t.parts[n].Paths, f.Path)
 		} else {
-			t.parts = append(t.parts, source.Part{Paths: []string{f.path}, Gzip: f.gzip, JSON: source.JSONLayout{Framing: framing}})
+			t.parts = append(t.parts, source.Part{Paths: []string{f.Path}, Gzip: f.Gzip, JSON: source.JSONLayout{Framing: framing}})
 		}
 		return err
 	})
@@ -48,107 +46,69 @@ func (p *probe) json(ctx context.Context) ([]source.Part, error) {
 		return nil, err
 	}
 	for i := range t.parts {
-		if err := t.findShape(ctx, &t.parts[i]); err != nil {
+		err := p.reader.eachStructure(ctx, &t.parts[i], t.root.add)
+		if errors.Is(err, errTooDeep) {
+			return nil, faultAt(p.found.path, 0, "%v", err)
+		} else if err != nil {
 			return nil, err
 		}
 	}
 	switch {
 	case t.root.kinds&objects != 0 && t.root.mixed():
-		return nil, strayRecord(ctx, t.parts)
+		return nil, p.reader.strayRecord(ctx, t.parts)
 	case t.root.kinds == 0 || t.root.kinds == objects && len(t.root.keys) == 0 && t.root.values == nil:
 		return nil, faultAt(p.found.path, 0, "no record has a key, so there are no columns")
 	}
 	if err := t.settleUnsure(ctx); err != nil {
-		return nil, Explain(err, []*source.File{t.file()})
+		return nil, p.reader.explain(err, t.file())
 	}
 	if err := t.typeValues(ctx); err != nil {
-		return nil, Explain(err, []*source.File{t.file()})
+		return nil, p.reader.explain(err, t.file())
 	}
 	t.takeNotes()
 	return t.file().Parts, nil
 }
 
 // findFraming tells from both ends of a file how its records follow each other.
-func findFraming(ctx context.Context, f textFile) (source.Framing, error) {
-	text, marked := bytes.CutPrefix(f.head, []byte(byteOrderMark))
+func (p *probe) findFraming(ctx context.Context, f Ends) (source.Framing, error) {
+	text, marked := bytes.CutPrefix(f.Head, []byte(byteOrderMark))
 	first, rest, ended := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
 	firstIsWhole := json.Valid(first)
 	switch {
 	case bytes.HasPrefix(first, []byte("[")) && (!firstIsWhole || len(rest) == 0):
 		// DuckDB takes an array that stops after a comma for a whole one.
-		if !bytes.HasSuffix(bytes.TrimSpace(f.tail), []byte("]")) {
-			if line, reason := syntaxFault(ctx, f.path, f.gzip); line > 0 {
-				return 0, faultAt(f.path, line, "%s", reason)
-			}
-			return 0, faultAt(f.path, 0, cutShort)
+		if !bytes.HasSuffix(bytes.TrimSpace(f.Tail), []byte("]")) {
+			return 0, p.reader.unclosedArray(ctx, f)
 		}
 		return source.Array, nil
-	case !marked && (firstIsWhole || !ended && len(f.head) == headBytes && extension(f.path) != ".json"):
+	case !marked && (firstIsWhole || !ended && len(f.Head) == HeadBytes && extension(f.Path) != ".json"):
 		return source.Lines, nil // which alone is read in parallel
 	default:
 		return source.Documents, nil
 	}
 }
 
-// findShape merges the structure of every record into the root.
-func (t *jsonTable) findShape(ctx context.Context, part *source.Part) error {
-	// json_structure recurses, and overflows the stack on values nested many thousands deep. A run of brackets gives
-	// those away, and only a long record can have one that matters.
-	const structures = `
-		SELECT CASE WHEN strlen(json) > 2000 AND regexp_matches(json, '([\]}]\s*){500}|([\[{]\s*("\w*"\s*:\s*)?){500}') THEN ''
-			ELSE CAST(json_structure(json) AS VARCHAR) END AS structure,
-			regexp_matches(json, '(^|[:,\[])\s*-?\d{16}') AS long
-		FROM `
-	for {
-		records := sqlgen.DuckDBRecords(*part)
-		var structure string
-		var long bool
-		add := func() error {
-			if structure == "" {
-				return errTooDeep
-			}
-			return t.root.add(structure, long)
-		}
-		// Keys take their order from the first records, and later ones an order that does not depend on threads.
-		err := t.each(ctx, structures+"(FROM "+records+" LIMIT 100)", []any{&structure, &long}, add)
-		if err == nil {
-			err = t.each(ctx, "SELECT DISTINCT * FROM ("+structures+records+") ORDER BY ALL", []any{&structure, &long}, add)
-		}
-		room := max(part.JSON.MaxRecordBytes, usualRecordBytes)
-		switch {
-		case errors.Is(err, errTooDeep):
-			return faultAt(t.found.path, 0, "%v", err)
-		case err == nil || !aboutInput(err):
-			return err
-		case strings.Contains(err.Error(), "maximum_object_size") && room < maxRecordBytes:
-			part.JSON.MaxRecordBytes = 4 * room
-		default:
-			return explainJSON(ctx, err, *part)
-		}
-	}
-}
-
 // walk visits each place in the records that the table has a value for, outermost first, until visit returns false.
-func (t *jsonTable) walk(visit func(s *shape, path string, steps []step) bool) {
-	var walk func(s *shape, path string, steps []step)
-	fields := func(s *shape, prefix string, steps []step) {
+func (t *jsonTable) walk(visit func(s *shape, path string, steps []Step) bool) {
+	var walk func(s *shape, path string, steps []Step)
+	fields := func(s *shape, prefix string, steps []Step) {
 		for i, name := range distinctNames(s.keys) {
-			walk(s.fields[s.keys[i]], prefix+name, append(slices.Clip(steps), step{types.KindStruct, name}))
+			walk(s.fields[s.keys[i]], prefix+name, append(slices.Clip(steps), Step{types.KindStruct, name}))
 		}
 	}
-	walk = func(s *shape, path string, steps []step) {
+	walk = func(s *shape, path string, steps []Step) {
 		switch {
 		case !visit(s, path, steps) || s.mixed():
 		case s.member != nil:
-			walk(s.member, path, append(slices.Clip(steps), step{kind: types.KindList}))
+			walk(s.member, path, append(slices.Clip(steps), Step{Kind: types.KindList}))
 		case s.values != nil:
-			walk(s.values, path, append(slices.Clip(steps), step{kind: types.KindMap}))
+			walk(s.values, path, append(slices.Clip(steps), Step{Kind: types.KindMap}))
 		default:
 			fields(s, path+".", steps)
 		}
 	}
 	if t.whole() {
-		walk(t.root, wholeRecord, []step{{types.KindStruct, wholeRecord}})
+		walk(t.root, wholeRecord, []Step{{types.KindStruct, wholeRecord}})
 	} else {
 		fields(t.root, "", nil)
 	}
@@ -156,11 +116,23 @@ func (t *jsonTable) walk(visit func(s *shape, path string, steps []step) bool) {
 
 func (t *jsonTable) whole() bool { return len(t.root.keys) == 0 }
 
+func (t *jsonTable) values(columns []*column) []Values {
+	places := make([]Place, len(columns))
+	for i, c := range columns {
+		places[i] = Place{Index: c.index, Steps: t.steps[c]}
+	}
+	var all []Values
+	for _, part := range t.file().Parts {
+		all = append(all, Values{Format: source.JSON, Part: part, Places: places})
+	}
+	return all
+}
+
 // look makes the places that pass a test the table's columns, to be read as text.
 func (t *jsonTable) look(test func(s *shape) bool) []*column {
 	var columns []*column
-	t.columns, t.steps = map[*shape]*column{}, map[*column][]step{}
-	t.walk(func(s *shape, path string, steps []step) bool {
+	t.columns, t.steps = map[*shape]*column{}, map[*column][]Step{}
+	t.walk(func(s *shape, path string, steps []Step) bool {
 		if !test(s) {
 			return true
 		}
@@ -180,8 +152,8 @@ func (t *jsonTable) settleUnsure(ctx context.Context) error {
 		}
 		var i int
 		mixed := map[int]bool{}
-		query := "SELECT DISTINCT i FROM (" + t.query(columns) + ") WHERE NOT starts_with(v, '{')"
-		if err := t.each(ctx, query, []any{&i}, func() error { mixed[i] = true; return nil }); err != nil {
+		const query = "SELECT DISTINCT i FROM texts WHERE NOT starts_with(v, '{')"
+		if err := t.reader.pass(ctx, t.values(columns), query, []any{&i}, func() error { mixed[i] = true; return nil }); err != nil {
 			return err
 		}
 		for s, c := range t.columns {
@@ -218,7 +190,7 @@ func (t *jsonTable) typeValues(ctx context.Context) error {
 	if len(surveyed) == 0 {
 		return nil
 	}
-	if err := t.survey(ctx, t.query(surveyed), all); err != nil {
+	if err := t.survey(ctx, t.values(surveyed), all); err != nil {
 		return err
 	}
 	// The columns stay text while the chooser has them scanned, and take their types all at once.
@@ -251,7 +223,7 @@ func (t *jsonTable) takeNotes() {
 		}
 	}
 	renamed(t.root, "")
-	t.walk(func(s *shape, path string, _ []step) bool {
+	t.walk(func(s *shape, path string, _ []Step) bool {
 		c := t.columns[s]
 		switch {
 		case c != nil && (c.given != nil || c.typ.Kind != types.KindText):
@@ -269,7 +241,7 @@ func (t *jsonTable) takeNotes() {
 	})
 }
 
-// file describes the table as far as it is known.
+// file describes the parts as far as they are known.
 func (t *jsonTable) file() *source.File {
 	row := t.stored(t.root, wholeRecord, wholeRecord)
 	columns := row.Members
@@ -277,9 +249,6 @@ func (t *jsonTable) file() *source.File {
 		columns = []source.Stored{row}
 	}
 	f := &source.File{Format: source.JSON, Parts: slices.Clone(t.parts)}
-	for _, s := range columns {
-		f.Columns = append(f.Columns, types.Field{Name: s.Name, Type: s.Type})
-	}
 	for i := range f.Parts {
 		f.Parts[i].Columns, f.Parts[i].JSON.Whole = columns, t.whole()
 	}

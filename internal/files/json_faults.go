@@ -20,15 +20,13 @@ import (
 // No data comes through this file. It uses encoding/json to find the line of a fault, since what DuckDB calls a line
 // is a count of records, and for malformed ones is too high by one or two.
 
-const cutShort = "the JSON ends in the middle of a value; the file may be cut short"
-
 var jsonError = regexp.MustCompile(`(Malformed JSON|JSON transform error) in file .* in (?:line|record/value) (\d+): (.*)`)
 
 // explainJSON places an error that DuckDB raised in one of the part's files.
 func explainJSON(ctx context.Context, err error, part source.Part) error {
 	path := part.Paths[max(0, slices.IndexFunc(part.Paths, func(path string) bool { return namesFile(err, path) }))]
 	if strings.Contains(err.Error(), "maximum_object_size") {
-		return faultAt(path, 0, "a record is not closed, or is longer than the limit of %d MB", maxRecordBytes>>20)
+		return longRecord(path, 0)
 	}
 	m := jsonError.FindStringSubmatch(err.Error())
 	if m == nil {
@@ -38,14 +36,14 @@ func explainJSON(ctx context.Context, err error, part source.Part) error {
 	reason, _, _ := strings.Cut(strings.TrimRight(m[3], ". "), ". Try ")
 	if m[1] != "Malformed JSON" {
 		if _, key, twice := strings.Cut(reason, " has duplicate key "); twice {
-			reason = "an object has the key " + key + " twice"
+			reason = keyTwice(key)
 		}
 		n := 0
 		return faultAt(path, findRecord(ctx, path, part, func([]byte) bool { n++; return n == record }), "%s", gist(errors.New(reason)))
 	}
 	if strings.Contains(reason, "UTF-8") || strings.Contains(reason, "UTF-16") {
 		line := firstLine(ctx, path, part.Gzip, "utf-8", func(line []byte) bool { return !utf8.Valid(line) })
-		return faultAt(path, line, "the text is not UTF-8, as JSON must be; save the file as UTF-8")
+		return faultAt(path, line, jsonNotUTF8)
 	}
 	if reason == "unexpected end of data" {
 		reason = cutShort
@@ -69,16 +67,22 @@ func explainJSON(ctx context.Context, err error, part source.Part) error {
 }
 
 // strayRecord reports the first record that is not an object, in files where others are.
-func strayRecord(ctx context.Context, parts []source.Part) error {
-	const problem = "a record is not an object, while others are"
+func (embedded) strayRecord(ctx context.Context, parts []source.Part) error {
 	for _, part := range parts {
 		for _, path := range part.Paths {
 			if line := findRecord(ctx, path, part, func(text []byte) bool { return text[0] != '{' && text[0] != 'n' }); line > 0 {
-				return faultAt(path, line, problem)
+				return faultAt(path, line, notAnObject)
 			}
 		}
 	}
-	return faultAt(parts[0].Paths[0], 0, problem)
+	return faultAt(parts[0].Paths[0], 0, notAnObject)
+}
+
+func (embedded) unclosedArray(ctx context.Context, f Ends) error {
+	if line, reason := syntaxFault(ctx, f.Path, f.Gzip); line > 0 {
+		return faultAt(f.Path, line, "%s", reason)
+	}
+	return faultAt(f.Path, 0, cutShort)
 }
 
 // findRecord returns the line on which the first record that match accepts starts, or 0.

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,8 +46,36 @@ type shape struct {
 	member *shape // of an array
 }
 
-// add merges in one result of DuckDB's json_structure.
+// structures selects what a shape takes from each of the records in a column named json.
+//
+// json_structure recurses, and overflows the stack on values nested many thousands deep. A run of brackets gives those
+// away, and only a long record can have one that matters.
+const structures = `
+	SELECT CASE WHEN strlen(json) > 2000 AND regexp_matches(json, '([\]}]\s*){500}|([\[{]\s*("\w*"\s*:\s*)?){500}') THEN ''
+		ELSE CAST(json_structure(json) AS VARCHAR) END AS structure,
+		regexp_matches(json, '(^|[:,\[])\s*-?\d{16}') AS long
+	FROM `
+
+// firstRecords is the number of records that give keys their order. Later keys take one that does not depend on threads.
+const firstRecords = 100
+
+// eachStructureIn passes on the structures of the first records in order, and then each distinct one of all records.
+// Both are table expressions of DuckDB's.
+func (p *probe) eachStructureIn(ctx context.Context, first, all string, add func(structure string, long bool) error) error {
+	var structure string
+	var long bool
+	dst, visit := []any{&structure, &long}, func() error { return add(structure, long) }
+	if err := p.each(ctx, fmt.Sprintf("%s(FROM %s LIMIT %d)", structures, first, firstRecords), dst, visit); err != nil {
+		return err
+	}
+	return p.each(ctx, "SELECT DISTINCT * FROM ("+structures+all+") ORDER BY ALL", dst, visit)
+}
+
+// add merges in one row of structures.
 func (s *shape) add(structure string, long bool) error {
+	if structure == "" {
+		return errTooDeep
+	}
 	return s.read(json.NewDecoder(strings.NewReader(structure)), long, false, 0)
 }
 

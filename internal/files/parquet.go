@@ -150,13 +150,13 @@ var parquetScalars = map[duckdb.Type]source.Stored{
 	duckdb.TYPE_TIMESTAMP_S:  {Type: types.Timestamp, Form: source.Cast},
 	duckdb.TYPE_TIMESTAMP_MS: {Type: types.Timestamp, Form: source.Cast},
 	duckdb.TYPE_TIMESTAMP_NS: {Type: types.Timestamp, Form: source.Cast},
-	duckdb.TYPE_TIME:         {Type: types.Text, Form: source.Cast},
-	mapping.TypeTimeNS:       {Type: types.Text, Form: source.Cast},
-	duckdb.TYPE_TIME_TZ:      {Type: types.Text, Form: source.Cast},
-	duckdb.TYPE_INTERVAL:     {Type: types.Text, Form: source.Cast},
-	duckdb.TYPE_UUID:         {Type: types.Text, Form: source.Cast},
+	duckdb.TYPE_TIME:         {Type: types.Text, Form: source.Cast, Held: source.TimesOfDay},
+	mapping.TypeTimeNS:       {Type: types.Text, Form: source.Cast, Held: source.TimesOfDay},
+	duckdb.TYPE_TIME_TZ:      {Type: types.Text, Form: source.Cast, Held: source.TimesOfDay},
+	duckdb.TYPE_INTERVAL:     {Type: types.Text, Form: source.Cast, Held: source.Intervals},
+	duckdb.TYPE_UUID:         {Type: types.Text, Form: source.Cast, Held: source.UUIDs},
 	duckdb.TYPE_ENUM:         {Type: types.Text, Form: source.Cast},
-	duckdb.TYPE_GEOMETRY:     {Type: types.Text, Form: source.Cast},
+	duckdb.TYPE_GEOMETRY:     {Type: types.Text, Form: source.Cast, Held: source.Geometries},
 }
 
 func (p *parquetSchema) value(info duckdb.TypeInfo, path string) (source.Stored, error) {
@@ -203,6 +203,7 @@ func (p *parquetSchema) value(info duckdb.TypeInfo, path string) (source.Stored,
 	case info.Alias() != "": // JSON
 		s.Form = source.Cast
 	case leaf == nanosLeaf:
+		s.Held = source.Nanoseconds
 		p.notes.about(path, finerThanKept)
 	case info.InternalType() == duckdb.TYPE_FLOAT:
 		p.notes.about(path, "stored as 32-bit floats, in which 0.1 is 0.10000000149")

@@ -2,29 +2,32 @@ package files
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/nearest"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 )
 
 // listing is the files that a path stands for.
 type listing struct {
+	view    disk.View
 	path    string // the user's, made absolute
 	root    string // the folder that was searched, or the one that holds a single file
 	stem    string
 	format  source.Format
 	files   []string // absolute, in the order of their names
+	sizes   map[string]int64
 	ignored []string // names of a folder's other files
 	version version
 }
@@ -38,7 +41,6 @@ var (
 		".json": source.JSON, ".jsonl": source.JSON, ".ndjson": source.JSON,
 		".parquet": source.Parquet, ".parq": source.Parquet, ".pq": source.Parquet,
 	}
-	urlStart = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+]+://`)
 
 	// These mark folders that keep deleted rows in their data files.
 	tableLogs = map[string]string{"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
@@ -50,19 +52,14 @@ func extension(path string) string {
 }
 
 // list finds the files at path without opening them. A path that exists is never taken for a pattern.
-func list(path string, format source.Format) (listing, error) {
-	if path == "" {
-		return listing{}, errors.New("the path is empty")
-	}
-	if urlStart.MatchString(path) {
-		return listing{}, fmt.Errorf("%s is a URL; only local files can be read", path)
-	}
-	abs, err := filepath.Abs(path)
+func list(ctx context.Context, d disk.Disk, path string, format source.Format) (listing, error) {
+	abs, err := d.Abs(path)
 	if err != nil {
 		return listing{}, err
 	}
-	l := listing{path: abs, root: filepath.Dir(abs), format: format}
-	info, err := os.Stat(abs)
+	view := d.View(ctx)
+	l := listing{view: view, path: abs, root: disk.Dir(abs), format: format}
+	info, err := l.view.Stat(abs)
 	switch {
 	case err == nil && info.IsDir():
 		l.root, l.stem = abs, filepath.Base(abs)
@@ -71,10 +68,11 @@ func list(path string, format source.Format) (listing, error) {
 		}
 	case err == nil:
 		l.files, l.stem = []string{abs}, fileStem(abs)
+	case !errors.As(err, new(*fs.PathError)): // the disk is out of reach
 	case strings.ContainsAny(path, "*?[{"):
 		err = l.match()
 	case errors.Is(err, fs.ErrNotExist):
-		err = missing(abs)
+		err = missing(view, abs)
 	}
 	if err != nil {
 		return l, err
@@ -95,8 +93,8 @@ func fileStem(path string) string {
 	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
-func missing(path string) error {
-	entries, _ := os.ReadDir(filepath.Dir(path)) // without the folder there is just no hint
+func missing(view disk.View, path string) error {
+	entries, _ := view.ReadDir(disk.Dir(path), 0) // without the folder there is just no hint
 	names := make([]string, len(entries))
 	for i, e := range entries {
 		names[i] = e.Name()
@@ -115,27 +113,27 @@ func hidden(name string) bool {
 
 // walk adds the files under a folder. It follows links, and the system's limit on them ends a cycle with an error.
 func (l *listing) walk(folder string) error {
-	entries, err := os.ReadDir(folder)
+	entries, err := l.view.ReadDir(folder, disk.Deep)
 	if err != nil {
 		return err
 	}
-	if err := plainFolder(folder); err != nil {
+	if err := l.plainFolder(folder); err != nil {
 		return err
 	}
 	for _, e := range entries {
 		if hidden(e.Name()) {
 			continue
 		}
-		if err := l.add(filepath.Join(folder, e.Name())); err != nil {
+		if err := l.add(disk.Join(folder, e.Name())); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func plainFolder(folder string) error {
+func (l *listing) plainFolder(folder string) error {
 	for log, kind := range tableLogs {
-		if _, err := os.Stat(filepath.Join(folder, log)); err == nil {
+		if _, err := l.view.Stat(disk.Join(folder, log)); err == nil {
 			return fmt.Errorf("%s is a %s table, whose files also hold deleted rows; export it to plain Parquet", shown(folder), kind)
 		}
 	}
@@ -143,7 +141,7 @@ func plainFolder(folder string) error {
 }
 
 func (l *listing) add(path string) error {
-	info, err := os.Stat(path)
+	info, err := l.view.Stat(path)
 	if err != nil {
 		return err
 	}
@@ -179,22 +177,23 @@ func (l *listing) keepData() error {
 
 // match expands a pattern below the deepest folder that exists as it is written, brackets and all.
 func (l *listing) match() error {
-	for l.root != filepath.Dir(l.root) {
-		if info, err := os.Stat(l.root); err == nil && info.IsDir() {
+	for l.root != disk.Dir(l.root) {
+		if info, err := l.view.Stat(l.root); err == nil && info.IsDir() {
 			break
 		}
-		l.root = filepath.Dir(l.root)
+		l.root = disk.Dir(l.root)
 	}
-	if err := plainFolder(l.root); err != nil {
+	pattern := disk.Below(l.root, l.path)
+	further := strings.Count(pattern, "/")
+	if strings.Contains(pattern, "**") {
+		further = disk.Deep
+	}
+	_, _ = l.view.ReadDir(l.root, further) // spares a distant disk a request for each folder; the search meets any error
+	if err := l.plainFolder(l.root); err != nil {
 		return err
 	}
 	l.stem = filepath.Base(l.root)
-	pattern, err := filepath.Rel(l.root, l.path)
-	if err != nil {
-		return err
-	}
-	pattern = filepath.ToSlash(pattern)
-	matches, err := doublestar.Glob(os.DirFS(l.root), pattern, doublestar.WithFailOnIOErrors())
+	matches, err := doublestar.Glob(searched{l.view, l.root}, pattern, doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return fmt.Errorf("%s: %w", shown(l.path), err)
 	}
@@ -203,7 +202,7 @@ func (l *listing) match() error {
 		if match == "." || !wantsHidden && slices.ContainsFunc(strings.Split(match, "/"), hidden) {
 			continue
 		}
-		if err := l.add(filepath.Join(l.root, match)); err != nil {
+		if err := l.add(disk.Join(l.root, match)); err != nil {
 			return err
 		}
 	}
@@ -211,6 +210,20 @@ func (l *listing) match() error {
 		return fmt.Errorf("%s matches nothing: %w", shown(l.path), fs.ErrNotExist)
 	}
 	return nil
+}
+
+// searched is a folder as a pattern's search needs it, which opens no file.
+type searched struct {
+	view disk.View
+	root string
+}
+
+func (searched) Open(string) (fs.File, error) { return nil, errors.ErrUnsupported }
+
+func (s searched) Stat(name string) (fs.FileInfo, error) { return s.view.Stat(disk.Join(s.root, name)) }
+
+func (s searched) ReadDir(name string) ([]fs.DirEntry, error) {
+	return s.view.ReadDir(disk.Join(s.root, name), 0)
 }
 
 func (l *listing) settleFormat() error {
@@ -234,8 +247,9 @@ func (l *listing) settleFormat() error {
 
 func (l *listing) stamp() error {
 	hash := sha256.New()
+	l.sizes = make(map[string]int64, len(l.files))
 	for _, path := range l.files {
-		info, err := os.Stat(path)
+		info, err := l.view.Stat(path)
 		if err != nil {
 			return err
 		}
@@ -245,7 +259,8 @@ func (l *listing) stamp() error {
 		if filepath.Separator == '/' && strings.Contains(path, `\`) && strings.ContainsAny(path, "*?[") {
 			return fmt.Errorf("%s: a path cannot have both a backslash and one of * ? [; rename it", shown(path))
 		}
-		fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano(), identity(path))
+		l.sizes[path] = info.Size()
+		fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano(), l.view.Identity(path))
 	}
 	fmt.Fprintln(hash, l.ignored)
 	hash.Sum(l.version[:0])

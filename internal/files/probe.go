@@ -4,6 +4,8 @@
 // at every value once and hands on a source.File that leaves nothing to guess. It goes in three steps: paths.go lists
 // the files; csv.go, json.go or parquet.go finds their layout; survey.go and choose.go find what their text spells.
 // Whatever was a judgement becomes a note, and whatever stays ambiguous an error that names the option to settle it.
+//
+// The judgements are the same for a cluster's files. Only the passes over the data differ, as reader.go says.
 package files
 
 import (
@@ -14,6 +16,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 )
 
@@ -22,8 +25,10 @@ const remembered = 256
 
 // Prober settles the layout and types of files, once for each version of them. It is safe for concurrent use.
 type Prober struct {
-	db     *sql.DB
-	tables *lru.Cache[string, *table]
+	db      *sql.DB
+	disk    disk.Disk
+	cluster Cluster // nil for this machine's files
+	tables  *lru.Cache[string, *table]
 }
 
 // table is what is known of one path read with one set of options.
@@ -36,7 +41,7 @@ type table struct {
 // NewProber returns a Prober that reads with db, a DuckDB database.
 func NewProber(db *sql.DB) *Prober {
 	tables, _ := lru.New[string, *table](remembered) // fails only for a size below 1
-	return &Prober{db: db, tables: tables}
+	return &Prober{db: db, disk: disk.Local{}, tables: tables}
 }
 
 // Probe describes the table at path, which is a file, a folder or a pattern. While the files stay as they are it opens
@@ -46,7 +51,7 @@ func (p *Prober) Probe(ctx context.Context, path string, options source.ReadOpti
 	if err != nil {
 		return nil, err
 	}
-	found, err := list(path, asked.format)
+	found, err := list(ctx, p.disk, path, asked.format)
 	if err != nil {
 		return nil, err
 	}
@@ -71,12 +76,12 @@ func (p *Prober) Probe(ctx context.Context, path string, options source.ReadOpti
 		if t.file != nil && t.version == found.version {
 			return t.file, nil
 		}
-		file, err := (&probe{db: p.db, asked: asked, found: found}).run(ctx)
+		file, err := (&probe{db: p.db, asked: asked, found: found}).run(ctx, p.cluster)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		// A probe makes several passes, and its outcome means nothing if they saw different versions.
-		after, listErr := list(path, asked.format)
+		after, listErr := list(ctx, p.disk, path, asked.format)
 		if listErr != nil {
 			return nil, listErr
 		}
@@ -91,13 +96,14 @@ func (p *Prober) Probe(ctx context.Context, path string, options source.ReadOpti
 
 // probe is one look at one version of a table.
 type probe struct {
-	db    *sql.DB
-	asked request
-	found listing
-	notes notes
+	db     *sql.DB
+	reader reader
+	asked  request
+	found  listing
+	notes  notes
 }
 
-func (p *probe) run(ctx context.Context) (*source.File, error) {
+func (p *probe) run(ctx context.Context, cluster Cluster) (*source.File, error) {
 	if err := p.asked.suits(p.found.format); err != nil {
 		return nil, fmt.Errorf("%s: %w", shown(p.found.path), err)
 	}
@@ -106,13 +112,10 @@ func (p *probe) run(ctx context.Context) (*source.File, error) {
 	}
 	var parts []source.Part
 	var err error
-	switch p.found.format {
-	case source.CSV:
-		parts, err = p.csv(ctx)
-	case source.JSON:
-		parts, err = p.json(ctx)
-	case source.Parquet:
-		parts, err = p.parquet(ctx)
+	if cluster == nil {
+		parts, err = p.parts(ctx, embedded{p})
+	} else {
+		parts, err = p.partsOn(ctx, cluster)
 	}
 	if err != nil {
 		return nil, err
@@ -125,11 +128,25 @@ func (p *probe) run(ctx context.Context) (*source.File, error) {
 		return nil, err
 	}
 	return &source.File{
-		Name: p.found.stem, Format: p.found.format, Columns: columns, Parts: parts, Notes: p.notes.list(),
+		Name: p.found.stem, Format: p.found.format, Columns: columns, Parts: parts, Sizes: p.found.sizes,
+		Notes: p.notes.list(),
 	}, nil
 }
 
-// each runs a query, and calls visit after it has scanned each row into dst.
+// parts finds the layout and the types of the files, with a reader that can reach them.
+func (p *probe) parts(ctx context.Context, r reader) ([]source.Part, error) {
+	p.reader = r
+	switch p.found.format {
+	case source.CSV:
+		return p.csv(ctx)
+	case source.JSON:
+		return p.json(ctx)
+	default:
+		return p.parquet(ctx)
+	}
+}
+
+// each runs a query in DuckDB, and calls visit after it has scanned each row into dst.
 func (p *probe) each(ctx context.Context, query string, dst []any, visit func() error) error {
 	rows, err := p.db.QueryContext(ctx, query)
 	if err != nil {

@@ -85,7 +85,7 @@ var usualNullWords = []string{"NA", "N/A", "n/a", "na", "#N/A", "<NA>", "NULL", 
 
 // classify returns SQL for the class of t, which is a value without spaces around it. The first test that passes
 // decides, so the commonest come first, and the conditions of a test are tried in order, so the cheapest do.
-func classify(nullWords []string) string {
+func classify(nullWords []string, length string) string {
 	var sql strings.Builder
 	when := func(c class, conditions ...string) {
 		test := conditions[len(conditions)-1]
@@ -96,9 +96,9 @@ func classify(nullWords []string) string {
 	}
 	is := func(pattern string) string { return "regexp_full_match(t, " + quote.Text(pattern) + ")" }
 	casts := func(to string) string { return "TRY_CAST(t AS " + to + ") IS NOT NULL" }
-	long := fmt.Sprintf("strlen(t) > %d", floatDigits+1)
-	precise := fmt.Sprintf("strlen(trim(replace(replace(t, '.', ''), ',', ''), '+-0')) > %d", floatDigits)
-	finite := "isfinite(TRY_CAST(replace(t, ',', '.') AS DOUBLE))"
+	long := fmt.Sprintf("%s(t) > %d", length, floatDigits+1)
+	precise := fmt.Sprintf("%s(trim(replace(replace(t, '.', ''), ',', ''), '+-0')) > %d", length, floatDigits)
+	finite := "NOT isinf(TRY_CAST(replace(t, ',', '.') AS DOUBLE))"
 	const (
 		dashed = "t LIKE '____-%' AND t >= '0001'"
 		dotted = "contains(t, '.')"
@@ -109,10 +109,10 @@ func classify(nullWords []string) string {
 		when(nullWord, "t >= "+quote.Text(slices.Min(nullWords)), "list_contains(["+textList(nullWords)+"], t)")
 	}
 	when(plainText, "t >= 'A' AND t < '~'", "NOT "+is(`(?i:true|false|nan|inf|infinity)|`+monthName+` \d.*`))
-	when(isoDate, "strlen(t) = 10", dashed, is(isoDay), casts("DATE"))
-	when(isoTimestamp, "strlen(t) > 15", dashed, is(isoDay+isoTime), casts("TIMESTAMP"))
+	when(isoDate, length+"(t) = 10", dashed, is(isoDay), casts("DATE"))
+	when(isoTimestamp, length+"(t) > 15", dashed, is(isoDay+isoTime), casts("TIMESTAMP"))
 	when(integer, "NOT "+dotted, is(`-?(0|[1-9]\d{0,14})`))
-	when(pointOrGroup, "strlen(t) - strpos(t, '.') = 3", is(firstGroup+`\.\d{3}`))
+	when(pointOrGroup, length+"(t) - strpos(t, '.') = 3", is(firstGroup+`\.\d{3}`))
 	when(longPoint, long, dotted, precise, is(sign+wholePart+`\.\d+`))
 	when(point, is(sign+wholePart+`\.\d+`))
 	when(isoZoned, dashed, is(isoDay+isoTime+`(Z| UTC|[+-]\d\d(:?\d\d)?)`), casts("TIMESTAMP"))
@@ -199,31 +199,26 @@ func not(test func(class) bool) func(class) bool {
 
 // cells is the text of a table.
 type cells interface {
-	// query selects a row for each value of these columns: i, the column's index, and v, the value.
-	query(columns []*column) string
-	// locate finds a value of a column. The line is 0 if it cannot be told.
-	locate(ctx context.Context, c *column, value string) (path string, line int)
+	// values asks for the text of these columns, in each part that has some of them.
+	values(columns []*column) []Values
 }
 
 // survey counts the classes in each column, in one pass whatever their number. It adds to what they have counted.
-func (p *probe) survey(ctx context.Context, values string, columns []*column) error {
+func (p *probe) survey(ctx context.Context, values []Values, columns []*column) error {
 	nullWords := p.asked.NullWords
 	if nullWords == nil && p.found.format == source.CSV {
 		nullWords = usualNullWords
 	}
-	// trim decodes every character, so it is spared ASCII that has nothing to lose.
 	query := fmt.Sprintf(`
-		SELECT i, class, count(*), min(t), bool_or(strlen(t) < strlen(v)),
-			bool_or(CASE WHEN class IN (%d, %d) AND strlen(t) > 26 THEN regexp_matches(t, '\.\d{6}0*[1-9]') ELSE false END),
-			max(CASE WHEN mark > 0 THEN mark - 1 ELSE strlen(t) END), max(CASE WHEN mark > 0 THEN strlen(t) - mark ELSE 0 END)
+		SELECT i, class, count(*), min(t) AS example, bool_or(%[1]s(t) < %[1]s(v)),
+			bool_or(CASE WHEN class IN (%d, %d) AND %[1]s(t) > 26 THEN regexp_matches(t, '\.\d{6}0*[1-9]') ELSE false END),
+			max(CASE WHEN mark > 0 THEN mark - 1 ELSE %[1]s(t) END), max(CASE WHEN mark > 0 THEN %[1]s(t) - mark ELSE 0 END)
 		FROM (
-			SELECT *, CASE WHEN class BETWEEN %d AND %d THEN greatest(strpos(t, '.'), strpos(t, ',')) END AS mark
-			FROM (SELECT *, %s AS class FROM (
-				SELECT i, v, CASE WHEN strlen(v) = length(v) AND NOT starts_with(v, ' ') AND NOT ends_with(v, ' ') THEN v ELSE trim(v) END AS t
-				FROM (%s) WHERE v IS NOT NULL)))
+			SELECT *, CASE WHEN class BETWEEN %[4]d AND %d THEN greatest(strpos(t, '.'), strpos(t, ',')) END AS mark
+			FROM (SELECT *, %s AS class FROM texts))
 		GROUP BY i, class, CASE WHEN class = %d THEN t END
-		ORDER BY ALL`,
-		isoTimestamp, isoZoned, pointOrGroup, spaceGroupsComma, classify(nullWords), values, nullWord)
+		ORDER BY i, class, example`,
+		p.reader.length(), isoTimestamp, isoZoned, pointOrGroup, spaceGroupsComma, classify(nullWords, p.reader.length()), nullWord)
 	var (
 		i, whole, scale int
 		k               class
@@ -231,7 +226,7 @@ func (p *probe) survey(ctx context.Context, values string, columns []*column) er
 		example         string
 		padded, fine    bool
 	)
-	return p.each(ctx, query, []any{&i, &k, &n, &example, &padded, &fine, &whole, &scale}, func() error {
+	return p.reader.pass(ctx, values, query, []any{&i, &k, &n, &example, &padded, &fine, &whole, &scale}, func() error {
 		c := columns[i]
 		if c.count[k] == 0 {
 			c.example[k] = example
@@ -277,30 +272,22 @@ func (p *probe) try(ctx context.Context, text cells, trials []*trial) error {
 		byColumn[t.column.index] = append(byColumn[t.column.index], t)
 		indexes[t.condition] = append(indexes[t.condition], strconv.Itoa(t.column.index))
 	}
-	tests := make([]string, len(conditions))
+	var i int
+	passes, misfits := make([]int64, len(conditions)), make([]string, len(conditions))
+	tests, summaries, dst := []string{"i", "t"}, []string{"i"}, []any{&i}
 	for k, condition := range conditions {
-		tests[k] = fmt.Sprintf("CASE WHEN i IN (%s) THEN coalesce(%s, false) END", strings.Join(indexes[condition], ", "), condition)
+		tests = append(tests, fmt.Sprintf("CASE WHEN i IN (%s) THEN coalesce(%s, false) END AS ok%d",
+			strings.Join(indexes[condition], ", "), condition, k))
+		summaries = append(summaries, fmt.Sprintf("count(CASE WHEN ok%d THEN 1 END), coalesce(min(CASE WHEN NOT ok%[1]d THEN t END), '')", k))
+		dst = append(dst, &passes[k], &misfits[k])
 	}
 	slices.Sort(nullWords)
-	query := fmt.Sprintf(`
-		SELECT i, k, ok, count(*), min(t)
-		FROM (SELECT i, t, unnest(range(%d)) AS k, unnest([%s]) AS ok
-			FROM (SELECT i, trim(v) AS t FROM (%s)) WHERE t NOT IN (%s))
-		WHERE ok IS NOT NULL GROUP BY ALL`,
-		len(tests), strings.Join(tests, ", "), text.query(columns), textList(append(slices.Compact(nullWords), "")))
-	var (
-		i, k  int
-		ok    bool
-		n     int64
-		least string
-	)
-	return p.each(ctx, query, []any{&i, &k, &ok, &n, &least}, func() error {
+	query := fmt.Sprintf("SELECT %s FROM (SELECT %s FROM texts WHERE t NOT IN (%s)) GROUP BY i",
+		strings.Join(summaries, ", "), strings.Join(tests, ", "), textList(append(slices.Compact(nullWords), "")))
+	return p.reader.pass(ctx, text.values(columns), query, dst, func() error {
 		for _, t := range byColumn[i] {
-			if t.condition == conditions[k] && ok {
-				t.passes = n
-			} else if t.condition == conditions[k] {
-				t.failed, t.misfit = true, least
-			}
+			k := slices.Index(conditions, t.condition)
+			t.passes, t.failed, t.misfit = passes[k], misfits[k] != "", misfits[k]
 		}
 		return nil
 	})

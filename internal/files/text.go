@@ -13,18 +13,19 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
+// The bytes at each end of a file that its layout is judged by.
 const (
-	headBytes = 256 << 10
-	tailBytes = 64 << 10
-
-	byteOrderMark = "\uFEFF"
+	HeadBytes = 256 << 10
+	TailBytes = 64 << 10
 )
 
-// textFile is a CSV or JSON file that is known to be whole.
-type textFile struct {
-	path       string
-	gzip       bool
-	head, tail []byte // the first and last bytes, uncompressed but not decoded; they may overlap
+const byteOrderMark = "\uFEFF"
+
+// Ends is the start and the end of a CSV or JSON file that is known to be whole.
+type Ends struct {
+	Path       string
+	Gzip       bool
+	Head, Tail []byte // HeadBytes and TailBytes of it, uncompressed but not decoded; they may overlap
 }
 
 // otherKinds names files by their first bytes.
@@ -41,17 +42,17 @@ var otherKinds = map[string]string{
 
 // peek reads both ends of a file. It goes through all of a compressed one, since DuckDB takes a gzip stream that was
 // cut short for a shorter file.
-func peek(ctx context.Context, path string) (textFile, error) {
-	f := textFile{path: path}
+func peek(ctx context.Context, path string) (Ends, error) {
+	f := Ends{Path: path}
 	file, err := os.Open(path)
 	if err != nil {
 		return f, err
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	if f.head, err = io.ReadAll(io.LimitReader(file, headBytes)); err != nil {
+	if f.Head, err = io.ReadAll(io.LimitReader(file, HeadBytes)); err != nil {
 		return f, err
 	}
-	if f.gzip = bytes.HasPrefix(f.head, []byte("\x1f\x8b")); f.gzip {
+	if f.Gzip = bytes.HasPrefix(f.Head, []byte("\x1f\x8b")); f.Gzip {
 		if err := f.unzip(ctx); err != nil {
 			return f, err
 		}
@@ -60,29 +61,24 @@ func peek(ctx context.Context, path string) (textFile, error) {
 		if err != nil {
 			return f, err
 		}
-		if f.tail, err = io.ReadAll(io.NewSectionReader(file, max(0, size-tailBytes), tailBytes)); err != nil {
+		if f.Tail, err = io.ReadAll(io.NewSectionReader(file, max(0, size-TailBytes), TailBytes)); err != nil {
 			return f, err
-		}
-	}
-	for start, kind := range otherKinds {
-		if bytes.HasPrefix(f.head, []byte(start)) {
-			return f, faultAt(path, 0, "the file is %s", kind)
 		}
 	}
 	return f, nil
 }
 
-func (f *textFile) unzip(ctx context.Context) error {
-	f.head = nil
+func (f *Ends) unzip(ctx context.Context) error {
+	f.Head = nil
 	line := 1
-	err := readText(ctx, f.path, true, "utf-8", func(r io.Reader) error {
-		chunk := make([]byte, tailBytes)
+	err := readText(ctx, f.Path, true, "utf-8", func(r io.Reader) error {
+		chunk := make([]byte, TailBytes)
 		for {
 			n, err := r.Read(chunk)
 			line += bytes.Count(chunk[:n], []byte("\n"))
-			f.head = append(f.head, chunk[:min(n, headBytes-len(f.head))]...)
-			f.tail = append(f.tail, chunk[:n]...)
-			f.tail = f.tail[max(0, len(f.tail)-tailBytes):]
+			f.Head = append(f.Head, chunk[:min(n, HeadBytes-len(f.Head))]...)
+			f.Tail = append(f.Tail, chunk[:n]...)
+			f.Tail = f.Tail[max(0, len(f.Tail)-TailBytes):]
 			if err == io.EOF {
 				return nil
 			} else if err != nil {
@@ -91,14 +87,18 @@ func (f *textFile) unzip(ctx context.Context) error {
 		}
 	})
 	if err != nil {
-		return faultAt(f.path, line, "the compressed data is cut short or damaged (%v); fetch the file again", err)
+		return badGzip(f.Path, line, err.Error())
 	}
 	return nil
 }
 
+func badGzip(path string, line int, reason string) error {
+	return faultAt(path, line, "the compressed data is cut short or damaged (%s); fetch the file again", reason)
+}
+
 // blank reports whether the file holds nothing but white space.
-func (f textFile) blank() bool {
-	return len(f.head) < headBytes && strings.TrimSpace(strings.TrimPrefix(string(f.head), byteOrderMark)) == ""
+func (f Ends) blank() bool {
+	return len(f.Head) < HeadBytes && strings.TrimSpace(strings.TrimPrefix(string(f.Head), byteOrderMark)) == ""
 }
 
 // readText gives read the text of a file, uncompressed and decoded.
@@ -136,7 +136,7 @@ type lineFeeds struct {
 }
 
 func withLineFeeds(r io.Reader) io.Reader {
-	in := bufio.NewReaderSize(r, tailBytes)
+	in := bufio.NewReaderSize(r, TailBytes)
 	if start, _ := in.Peek(len(byteOrderMark)); string(start) == byteOrderMark {
 		_, _ = in.Discard(len(start)) // they are in the buffer
 	}

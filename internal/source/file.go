@@ -18,8 +18,9 @@ type File struct {
 	Name    string // the stem of the file or folder, such as "calls"
 	Format  Format
 	Columns []types.Field
-	Parts   []Part   // in the order of their rows, at least one
-	Notes   []string // the judgements made in reading it, each a phrase for the user
+	Parts   []Part           // in the order of their rows, at least one
+	Sizes   map[string]int64 // of each file in bytes, by its path
+	Notes   []string         // the judgements made in reading it, each a phrase for the user
 }
 
 // Table returns the stem of the file or folder.
@@ -39,7 +40,7 @@ func (f *File) Paths() []string {
 
 // Part is a run of files that are read alike.
 type Part struct {
-	Paths []string // absolute, and never patterns
+	Paths []string // absolute or URLs, and never patterns
 	Gzip  bool
 	CSV   CSVLayout
 	JSON  JSONLayout
@@ -92,6 +93,7 @@ type Stored struct {
 	Key      string      // in the file, where it may be empty or differ from another only in letter case
 	Type     *types.Type // once it is read
 	Form     Form
+	Held     Held     // of a Cast value, where an engine may need to know
 	Spelling Spelling // of a Spelt or InPath value
 	Members  []Stored // a struct's fields, a list's member, or a map's key and value
 }
@@ -107,6 +109,18 @@ const (
 	Spelt               // read it as text, and follow its Spelling
 	Raw                 // give a JSON value's own text, even the quotes of a string; only a probe asks for this
 	InPath              // take it from the last folder named Key=value, undo %-escapes, and follow its Spelling
+)
+
+// Held names what a Parquet file holds where the table has another type.
+type Held string
+
+// The kinds that not every engine can convert.
+const (
+	Nanoseconds Held = "timestamps in nanoseconds"
+	TimesOfDay  Held = "times of day"
+	Intervals   Held = "intervals"
+	UUIDs       Held = "UUIDs"
+	Geometries  Held = "geometries"
 )
 
 // Spelling says how text stands for a value. Its steps apply in order. After them a number is in SQL's notation, and

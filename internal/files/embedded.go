@@ -1,0 +1,123 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+)
+
+// embedded reads this machine's files with DuckDB. It finds the lines of faults in csv_faults.go and json_faults.go.
+type embedded struct{ *probe }
+
+func (embedded) ends(ctx context.Context, paths []string, visit func(Ends) error) error {
+	for _, path := range paths {
+		f, err := peek(ctx, path)
+		if err == nil {
+			err = visit(f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e embedded) sniff(ctx context.Context, f Ends) (separator string) {
+	options := "ignore_errors = true, null_padding = true, strict_mode = false, sample_size = 2048"
+	if f.Gzip {
+		options += ", compression = 'gzip'"
+	}
+	query := fmt.Sprintf("SELECT Delimiter FROM sniff_csv(%s[1], all_varchar = true, encoding = %s, %s)",
+		sqlgen.DuckDBPaths([]string{f.Path}), quote.Text(e.asked.Encoding), options)
+	_ = e.db.QueryRowContext(ctx, query).Scan(&separator) // DuckDB fails where it cannot tell
+	return separator
+}
+
+func (e embedded) eachStructure(ctx context.Context, part *source.Part, add func(string, bool) error) error {
+	for {
+		records := sqlgen.DuckDBRecords(*part)
+		err := e.eachStructureIn(ctx, records, records, add)
+		room := max(part.JSON.MaxRecordBytes, usualRecordBytes)
+		switch {
+		case err == nil || !aboutInput(err):
+			return err
+		case strings.Contains(err.Error(), "maximum_object_size") && room < maxRecordBytes:
+			part.JSON.MaxRecordBytes = 4 * room
+		default:
+			return explainJSON(ctx, err, *part)
+		}
+	}
+}
+
+func (e embedded) pass(ctx context.Context, values []Values, query string, dst []any, visit func() error) error {
+	selects := make([]string, len(values))
+	for i, v := range values {
+		if v.Format == source.CSV {
+			selects[i] = csvValues(v)
+		} else {
+			selects[i] = jsonValues(v)
+		}
+	}
+	// trim decodes every character, so it is spared ASCII that has nothing to lose.
+	return e.each(ctx, `WITH texts AS NOT MATERIALIZED (
+		SELECT i, v, CASE WHEN strlen(v) = length(v) AND NOT starts_with(v, ' ') AND NOT ends_with(v, ' ') THEN v ELSE trim(v) END AS t
+		FROM (`+strings.Join(selects, " UNION ALL ")+") WHERE v IS NOT NULL)\n"+query, dst, visit)
+}
+
+func (embedded) length() string { return "strlen" }
+
+func (embedded) explain(err error, scanned *source.File) error {
+	return Explain(err, []*source.File{scanned})
+}
+
+func (embedded) locate(ctx context.Context, values []Values, value string) (string, int) {
+	if values[0].Format == source.JSON {
+		return locateInJSON(ctx, values, value)
+	}
+	for _, v := range values {
+		at := v.Places[0].Cell
+		for _, path := range v.Part.Paths {
+			line := 0
+			// This only adds a line to a message, so a file that cannot be read has none.
+			_ = eachDataRow(ctx, path, v.Part, func(r row) bool {
+				if at < len(r.cells) && r.cells[at] == value {
+					line = r.line
+				}
+				return line == 0
+			})
+			if line > 0 {
+				return path, line
+			}
+		}
+	}
+	return "", 0
+}
+
+// locateInJSON looks for the value as it is most often written, on a line with its key if there is one.
+func locateInJSON(ctx context.Context, values []Values, value string) (string, int) {
+	var key string
+	for _, s := range values[0].Places[0].Steps {
+		if s.Name != "" {
+			key = s.Name
+		}
+	}
+	for _, pattern := range []string{`"` + key + `":"` + value + `"`, `"` + key + `":` + value, `"` + value + `"`} {
+		compact := []byte(strings.ReplaceAll(pattern, " ", ""))
+		for _, v := range values {
+			for _, path := range v.Part.Paths {
+				line := firstLine(ctx, path, v.Part.Gzip, "utf-8", func(line []byte) bool {
+					return bytes.Contains(bytes.ReplaceAll(line, []byte(" "), nil), compact)
+				})
+				if line > 0 {
+					return path, line
+				}
+			}
+		}
+	}
+	return "", 0
+}

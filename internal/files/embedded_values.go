@@ -1,0 +1,85 @@
+package files
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// csvValues selects i and v in DuckDB.
+func csvValues(v Values) string {
+	indexes, cells := make([]string, len(v.Places)), make([]string, len(v.Places))
+	for i, place := range v.Places {
+		indexes[i], cells[i] = strconv.Itoa(place.Index), sqlgen.DuckDBCell(place.Cell)
+	}
+	rest := fmt.Sprintf("unnest([%s]) AS i, unnest([%s]) AS v FROM %s",
+		strings.Join(indexes, ", "), strings.Join(cells, ", "), sqlgen.DuckDBCells(v.Part, v.Width))
+	if leftOut := sqlgen.DuckDBRowLeftOut(v.Part.CSV, v.Width); leftOut != "" {
+		rest += " WHERE NOT (" + leftOut + ")"
+	}
+	if len(v.Apart) == 0 {
+		return "SELECT " + rest
+	}
+	var apart string
+	for _, a := range v.Apart {
+		apart += fmt.Sprintf(" WHEN %s THEN %d", sqlgen.DuckDBRowLeftOut(a.Layout, v.Width), a.Index)
+	}
+	return fmt.Sprintf("SELECT coalesce(apart, i) AS i, CASE WHEN apart IS NULL THEN v ELSE 'x' END AS v "+
+		"FROM (SELECT CASE%s END AS apart, %s)", apart, rest)
+}
+
+// jsonValues selects i and v in DuckDB.
+func jsonValues(v Values) string {
+	indexes, lists := make([]string, len(v.Places)), make([]string, len(v.Places))
+	singles := make([]string, len(v.Places))
+	nested := false
+	for i, place := range v.Places {
+		value, many := follow("records", place.Steps, 0)
+		indexes[i], singles[i], lists[i], nested = strconv.Itoa(place.Index), value, value, nested || many
+		if !many {
+			lists[i] = "[" + value + "]"
+		}
+	}
+	const unpivot = "SELECT unnest([%s]) AS i, unnest([%s]) AS v FROM %s AS records"
+	f := &source.File{Format: source.JSON, Parts: []source.Part{v.Part}}
+	for _, s := range v.Part.Columns {
+		f.Columns = append(f.Columns, types.Field{Name: s.Name, Type: s.Type})
+	}
+	scan := sqlgen.DuckDBScan(f)
+	if !nested {
+		return fmt.Sprintf(unpivot, strings.Join(indexes, ", "), strings.Join(singles, ", "), scan)
+	}
+	return fmt.Sprintf("SELECT i, unnest(v) AS v FROM ("+unpivot+")", strings.Join(indexes, ", "), strings.Join(lists, ", "), scan)
+}
+
+// follow returns SQL for what lies at the end of the steps from value: one text or, if many, a list of them.
+func follow(value string, steps []Step, depth int) (sql string, many bool) {
+	for i, s := range steps {
+		switch {
+		case s.Kind == types.KindStruct && depth == 0 && i == 0:
+			value += "." + quote.Name(s.Name)
+			continue
+		case s.Kind == types.KindStruct:
+			value = "struct_extract(" + value + ", " + quote.Text(s.Name) + ")"
+			continue
+		case s.Kind == types.KindMap:
+			value = "map_values(" + value + ")"
+		}
+		if i == len(steps)-1 {
+			return value, true
+		}
+		x := "inner" + strconv.Itoa(depth)
+		inner, many := follow(x, steps[i+1:], depth+1)
+		value = fmt.Sprintf("list_transform(%s, lambda %s: %s)", value, x, inner)
+		if many {
+			value = "flatten(" + value + ")"
+		}
+		return value, true
+	}
+	return value, false
+}
