@@ -61,7 +61,7 @@ func (s *Session) Read(path string, opts ...ReadOption) *Frame {
 		Name:  "Read",
 		Texts: []string{path},
 		Build: func(ctx context.Context, step *lazy.Step) (plan.Node, error) {
-			file, err := step.Session.Backend().Probe(ctx, path, options)
+			file, err := step.Session.Probe(ctx, path, options)
 			if err != nil {
 				return nil, err
 			}

@@ -70,6 +70,7 @@ func MaxMonomials(n int64) Option { return Option{func(s *settings) { s.maxMonom
 
 // Provision runs a query once, and returns its result in terms of the variables that its frames declare.
 func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenance, error) {
+	ctx = lazy.Pin(ctx)
 	s := settings{budget: 256 << 20, maxMonomials: 100_000_000}
 	for _, opt := range opts {
 		if opt.apply != nil {

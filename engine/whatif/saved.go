@@ -7,6 +7,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/saved"
+	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 )
 
@@ -19,7 +20,7 @@ func (p *Provenance) Save(ctx context.Context, path string) error {
 		err = saved.Save(ctx, p.inner(), path)
 	}
 	if err != nil {
-		return fmt.Errorf("Save(%s): %w", lazy.GoString(path), err)
+		return fmt.Errorf("Save(%s): %w", lazy.GoString(disk.Redacted(path)), err)
 	}
 	return nil
 }
@@ -33,7 +34,7 @@ func Load(ctx context.Context, s *engine.Session, path string) (*Provenance, err
 	}
 	p, err := saved.Load(ctx, session, path)
 	if err != nil {
-		return nil, fmt.Errorf("Load(%s): %w", lazy.GoString(path), err)
+		return nil, fmt.Errorf("Load(%s): %w", lazy.GoString(disk.Redacted(path)), err)
 	}
 	return (*Provenance)(p), nil
 }

@@ -49,6 +49,7 @@ func Quick() Option { return Option{func(s *settings) { s.quick = true }} }
 
 // Explain finds out why no row of q matches the pattern.
 func Explain(ctx context.Context, q *engine.Frame, missing *Tree, opts ...Option) (*Report, error) {
+	ctx = lazy.Pin(ctx)
 	e := &explainer{ctx: ctx, query: (*lazy.Frame)(q), missing: missing.inner(), fitted: map[string]bool{}}
 	for _, opt := range opts {
 		if opt.apply != nil {

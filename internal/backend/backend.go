@@ -4,6 +4,7 @@ package backend
 import (
 	"context"
 
+	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 )
@@ -22,5 +23,7 @@ type Backend interface {
 	Keep(ctx context.Context, root plan.Node, number string) (*source.Kept, error)
 	// Write stores the result in a file, which it replaces only on success.
 	Write(ctx context.Context, root plan.Node, path string, options source.WriteOptions) error
+	// Disk is where the engine's paths lead.
+	Disk() disk.Disk
 	Close() error
 }

@@ -4,6 +4,7 @@ package disk
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 )
 
@@ -35,6 +36,14 @@ type View interface {
 	ReadDir(folder string, further int) ([]fs.DirEntry, error)
 	// Identity tells apart two versions of a file that have one size and modification time, where the disk can.
 	Identity(path string) string
+}
+
+// Cause leaves out of an error the path that it names, for a message that names another.
+func Cause(err error) error {
+	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
+		return inPath.Err
+	}
+	return err
 }
 
 // Deep is more levels than any folder has.

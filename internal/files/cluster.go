@@ -27,7 +27,7 @@ type Cluster interface {
 	Schemas(ctx context.Context, paths []string) ([][]byte, error)
 
 	// Ends visits both ends of each file, in order, and checks all of a gzipped one.
-	Ends(ctx context.Context, paths []string, visit func(Ends) error) error
+	Ends(ctx context.Context, paths []string, sizes map[string]int64, visit func(Ends) error) error
 	// Skeletons visits JSON records that have the structures of a part's and none of its data: of its first records, in
 	// order, if first is positive, and otherwise at least one for each structure.
 	Skeletons(ctx context.Context, part source.Part, sizes map[string]int64, first int, visit func(record string) error) error

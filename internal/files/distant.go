@@ -23,7 +23,7 @@ type distant struct {
 }
 
 func (d distant) ends(ctx context.Context, paths []string, visit func(Ends) error) error {
-	return d.cluster.Ends(ctx, paths, visit)
+	return d.cluster.Ends(ctx, paths, d.found.sizes, visit)
 }
 
 func (d distant) sniff(ctx context.Context, f Ends) string {

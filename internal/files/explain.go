@@ -64,7 +64,7 @@ func explainIn(err error, format source.Format, part source.Part) error {
 	case source.JSON:
 		return explainJSON(ctx, err, part)
 	default:
-		return faultAt(path, 0, "the file is damaged, cut short or not Parquet: %s", gist(err))
+		return faultAt(path, 0, "%s: %s", notParquet, gist(err))
 	}
 }
 

@@ -5,6 +5,7 @@ package files
 const (
 	cutShort    = "the JSON ends in the middle of a value; the file may be cut short"
 	jsonNotUTF8 = "the text is not UTF-8, as JSON must be; save the file as UTF-8"
+	notParquet  = "the file is damaged, cut short or not Parquet"
 	notAnObject = "a record is not an object, while others are"
 )
 
@@ -94,6 +95,8 @@ func (f *Fault) Error() string {
 		return at("malformed JSON: %s", f.Text)
 	case "misfit", faultSpanning:
 		return at("%s is not what the file held when its types were found, so it has changed since; run the query again", excerpt(f.Text))
+	case "parquet":
+		return at("%s: %s", notParquet, f.Text)
 	case "missing":
 		return at("a worker cannot find the file; it was removed, or is on a disk that not every machine of the cluster has")
 	default:

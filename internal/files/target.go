@@ -90,11 +90,8 @@ func DraftBeside(path string) string { return disk.Join(disk.Dir(path), ".wheref
 
 // CannotWrite names the user's path in place of the draft's.
 func CannotWrite(path string, err error) error {
-	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = inPath.Err
-	}
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
+	return fmt.Errorf("cannot write %s: %w", path, disk.Cause(err))
 }

@@ -121,7 +121,7 @@ const (
 // Collect fetches all of a plan's rows, in an order that is the same on each run: that of its sources where it only
 // filters and maps them, and otherwise its own order and then the canonical one.
 func (s *Session) Collect(ctx context.Context, root plan.Node) ([][]any, error) {
-	if keepsSourceOrder(root) {
+	if KeepsSourceOrder(root) {
 		many := min(manyInSourceOrder, s.maxRows+1)
 		rows, err := s.fetch(ctx, root, many)
 		if err != nil || len(rows) < many {
@@ -160,7 +160,8 @@ func (s *Session) checkSize(ctx context.Context, root plan.Node) error {
 	return err
 }
 
-func keepsSourceOrder(root plan.Node) bool {
+// KeepsSourceOrder reports whether an engine is to give a plan's rows in the order of its sources.
+func KeepsSourceOrder(root plan.Node) bool {
 	for node := range plan.Nodes(root) {
 		switch node.(type) {
 		case *plan.Scan, *plan.Project, *plan.Filter, *plan.Flatten, *plan.Explode, *plan.Union:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/syntax"
@@ -45,7 +46,7 @@ func (f *Frame) blame(err error) error {
 	}
 	quoted := make([]string, len(texts))
 	for i, text := range texts {
-		quoted[i] = GoString(clip(text))
+		quoted[i] = GoString(clip(disk.Redacted(text)))
 	}
 	if f.call.Name == "Limit" {
 		quoted = texts

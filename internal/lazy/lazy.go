@@ -132,7 +132,7 @@ func (f *Frame) Plan(ctx context.Context) (plan.Node, error) {
 	if f.size > MaxOperators {
 		return nil, f.Wrap(ErrTooLarge)
 	}
-	root, err := f.build(ctx)
+	root, err := f.build(Pin(ctx))
 	if err != nil {
 		return nil, err
 	}

@@ -126,9 +126,13 @@ func jsonStoredMember(object string, m source.Stored) string {
 	return jsonAsStored(fmt.Sprintf("json_extract(%s, %s)", object, quote.Text("/"+jsonPointerKey.Replace(m.Key))), m)
 }
 
+// FolderPattern finds in a path the escaped value of a source.InPath column. It means the same in RE2 and in Java.
+func FolderPattern(key string) string {
+	return `(?s).*[/\\]` + regexp.QuoteMeta(key) + `=([^/\\]*)[/\\]`
+}
+
 func folderValue(pathColumn, key string) string {
-	pattern := `.*[/\\]` + regexp.QuoteMeta(key) + `=([^/\\]*)[/\\]`
-	return fmt.Sprintf("url_decode(regexp_extract(%s, %s, 1))", quote.Name(pathColumn), quote.Text(pattern))
+	return fmt.Sprintf("url_decode(regexp_extract(%s, %s, 1))", quote.Name(pathColumn), quote.Text(FolderPattern(key)))
 }
 
 // instantInUTC does not depend on the session's time zone, as a cast would.

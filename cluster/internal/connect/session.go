@@ -20,6 +20,9 @@ type Session struct {
 	end      context.CancelFunc
 
 	views sync.Map // the names of those that are defined
+
+	sending   sync.Mutex
+	artifacts map[string]bool
 }
 
 const (

@@ -2,30 +2,37 @@ package spark
 
 import (
 	"context"
-	"errors"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
+	"github.com/wherefore-kernel/wherefore/internal/disk"
+	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 )
 
-var errNoFiles = errors.New("a cluster cannot read or write files")
+// Disk returns the cluster's files.
+func (b *Backend) Disk() disk.Disk { return b.storage }
 
 // Probe settles how the files at a path are read.
-func (b *Backend) Probe(context.Context, string, source.ReadOptions) (*source.File, error) {
-	return nil, errNoFiles
+func (b *Backend) Probe(ctx context.Context, path string, options source.ReadOptions) (*source.File, error) {
+	return b.storage.Probe(ctx, path, options)
 }
 
-// fileTable returns a table expression for the rows of a file, and defines in the session the views that it reads.
-func (b *Backend) fileTable(context.Context, *connect.Session, *source.File) (string, error) {
-	return "", errNoFiles
-}
-
-// describeFile is fileTable for a statement that users read.
+// describeFile stands for a file's views in a statement that users read.
 func (b *Backend) describeFile(f *source.File) string { return sqlgen.SparkName(f.Name) }
 
 // Write stores the result in a file.
-func (b *Backend) Write(context.Context, plan.Node, string, source.WriteOptions) error {
-	return errNoFiles
+func (b *Backend) Write(ctx context.Context, root plan.Node, path string, options source.WriteOptions) error {
+	columns, err := plan.Result(root)
+	if err != nil {
+		return err
+	}
+	target, err := files.NewTarget(b.storage, path, options)
+	if err != nil {
+		return err
+	}
+	return b.run(ctx, root, func(s *connect.Session, statement string) error {
+		return b.storage.Write(ctx, s, statement, columns, target)
+	})
 }

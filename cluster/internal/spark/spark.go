@@ -3,10 +3,13 @@ package spark
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
+	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
@@ -18,13 +21,16 @@ type Backend struct {
 	client  *connect.Client
 	release func() // what else ends with it
 	sent    sentRows
+	storage *storage.Storage
 }
 
 // New returns a backend for the server at an sc:// URL. Closing it also calls release.
 func New(url string, release func()) *Backend {
 	b := &Backend{client: connect.New(url, sqlgen.SparkSettings), release: release}
+	b.storage = storage.New(b.client)
 	// A cell that is run again drops its session without closing it.
-	runtime.AddCleanup(b, func(client *connect.Client) { go func() { _ = client.Close(); release() }() }, b.client)
+	client := b.client
+	runtime.AddCleanup(b, func(files *storage.Storage) { go func() { _, _ = client.Close(), files.Close(); release() }() }, b.storage)
 	return b
 }
 
@@ -36,7 +42,7 @@ func (b *Backend) Connect(ctx context.Context) error {
 // Close ends the session, and its jobs. It can be called again.
 func (b *Backend) Close() error {
 	defer b.release()
-	return b.client.Close()
+	return errors.Join(b.client.Close(), b.storage.Close())
 }
 
 // SQL returns the statement that Spark would run.
@@ -71,7 +77,7 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 		for _, from := range sources(root) {
 			switch from := from.(type) {
 			case *source.File:
-				tables[from], err = b.fileTable(ctx, s, from)
+				tables[from], err = b.storage.Table(ctx, s, from, lazy.KeepsSourceOrder(root))
 			case *source.Kept:
 				tables[from], err = keptTable(s, from)
 			case *source.Rows:
@@ -87,7 +93,7 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 		if err != nil {
 			return err
 		}
-		return explainLoss(do(s, statement))
+		return explainLoss(storage.Explain(do(s, statement)))
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 	"github.com/google/uuid"
 
+	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/quote"
@@ -83,6 +84,9 @@ func (b *Backend) Probe(ctx context.Context, path string, options source.ReadOpt
 	}
 	return e.prober.Probe(ctx, path, options)
 }
+
+// Disk returns this machine's.
+func (*Backend) Disk() disk.Disk { return disk.Local{} }
 
 // SQL returns a statement that runs in any DuckDB.
 func (*Backend) SQL(root plan.Node) (string, error) { return sqlgen.Select(sqlgen.DuckDB{}, root), nil }

@@ -9,23 +9,20 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/wherefore-kernel/wherefore/internal/backend"
+	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
@@ -41,65 +38,73 @@ var tableName = regexp.MustCompile(`^[0-9a-f]{64}\.parquet$`)
 // writing keeps one save from removing the tables of another.
 var writing sync.Mutex
 
-// Save stores a provenance at a path that is new, an empty folder, or an earlier save.
+// Save stores a provenance at a path that is new, an empty folder, or an earlier save. The path is the engine's.
 func Save(ctx context.Context, p *provenance.Provenance, path string) (err error) {
-	if path == "" || strings.Contains(path, "://") {
-		return errors.New("give the path of a local folder")
+	b := p.Session().Backend()
+	d := b.Disk()
+	if path, err = d.Abs(path); err != nil {
+		return err
 	}
 	writing.Lock()
 	defer writing.Unlock()
-	path = filepath.Clean(path)
-	exists, err := checkTarget(path)
+	exists, err := checkTarget(ctx, d, path)
 	if err != nil {
 		return err
 	}
 	parent := path
 	if !exists {
-		parent = filepath.Dir(path)
+		parent = disk.Dir(path)
 	}
-	draft := filepath.Join(parent, draftPrefix+uuid.NewString())
-	if err := os.Mkdir(draft, 0o777); err != nil {
-		return fmt.Errorf("cannot write in %s: %w", parent, errors.Unwrap(err))
+	draft := disk.Join(parent, draftPrefix+uuid.NewString())
+	defer func() {
+		lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidying)
+		defer cancel()
+		_ = d.RemoveAll(lasting, draft) // it is hidden, and the save stands or falls without this
+	}()
+	if err := d.Mkdir(ctx, draft); err != nil {
+		return fmt.Errorf("cannot write in %s: %w", parent, disk.Cause(err))
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(draft)) }()
 
 	files := map[string]bool{}
 	text, err := encode(p, func(table *source.Kept) (string, error) {
-		sum, err := writeTable(ctx, p.Session().Backend(), table, draft)
+		sum, err := writeTable(ctx, b, table, draft)
 		files[sum+".parquet"] = true
 		return sum, err
 	})
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(draft, manifestName), text, 0o666); err != nil {
-		return err
-	}
-	if err := cmp.Or(flush(filepath.Join(draft, manifestName)), ctx.Err()); err != nil {
+	if err := cmp.Or(d.WriteFile(ctx, disk.Join(draft, manifestName), text), ctx.Err()); err != nil {
 		return err
 	}
 	if !exists {
-		return os.Rename(draft, path)
+		return d.Rename(ctx, draft, path)
 	}
 	for _, name := range append(slices.Sorted(maps.Keys(files)), manifestName) {
-		if err := os.Rename(filepath.Join(draft, name), filepath.Join(path, name)); err != nil {
+		if err := d.Rename(ctx, disk.Join(draft, name), disk.Join(path, name)); err != nil {
 			return err
 		}
 	}
-	entries, _ := os.ReadDir(path)
+	entries, _ := d.View(ctx).ReadDir(path, 0)
 	for _, entry := range entries {
 		if tableName.MatchString(entry.Name()) && !files[entry.Name()] {
-			_ = os.Remove(filepath.Join(path, entry.Name())) // the save is done, and an old table does no harm
+			_ = d.RemoveAll(ctx, disk.Join(path, entry.Name())) // the save is done, and an old table does no harm
 		}
 	}
 	return nil
 }
 
-const draftPrefix = ".wherefore-draft-"
+const (
+	draftPrefix = ".wherefore-draft-"
+
+	// tidying bounds the wait for a draft to be removed, which goes on after an interrupt.
+	tidying = 5 * time.Second
+)
 
 // checkTarget refuses a path that holds anything of the user's.
-func checkTarget(path string) (exists bool, err error) {
-	info, err := os.Stat(path)
+func checkTarget(ctx context.Context, d disk.Disk, path string) (exists bool, err error) {
+	view := d.View(ctx)
+	info, err := view.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
@@ -109,11 +114,11 @@ func checkTarget(path string) (exists bool, err error) {
 	if !info.IsDir() {
 		return true, errors.New("it is a file, and a provenance is saved as a folder; choose another path")
 	}
-	entries, err := os.ReadDir(path)
+	entries, err := view.ReadDir(path, 0)
 	if err != nil {
 		return true, err
 	}
-	text, _ := os.ReadFile(filepath.Join(path, manifestName))
+	text, _ := d.ReadFile(ctx, disk.Join(path, manifestName))
 	if bytes.Contains(text, []byte(formatName)) {
 		return true, nil
 	}
@@ -125,37 +130,18 @@ func checkTarget(path string) (exists bool, err error) {
 	return true, nil
 }
 
-func flush(path string) error {
-	f, err := os.OpenFile(path, os.O_RDWR, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
-}
-
 // writeTable writes a table's file, and returns its checksum.
 func writeTable(ctx context.Context, b backend.Backend, table *source.Kept, folder string) (string, error) {
 	scan, _ := compose.Scan(table)
-	path := filepath.Join(folder, "table.parquet")
+	path := disk.Join(folder, "table.parquet")
 	if err := b.Write(ctx, scan, path, source.WriteOptions{}); err != nil {
 		return "", err
 	}
-	sum, err := checksum(path)
-	if err = cmp.Or(err, flush(path)); err != nil {
-		return "", err
-	}
-	return sum, os.Rename(path, filepath.Join(folder, sum+".parquet"))
-}
-
-func checksum(path string) (sum string, err error) {
-	f, err := os.Open(path)
+	sum, err := b.Disk().Checksum(ctx, path)
 	if err != nil {
 		return "", err
 	}
-	defer func() { err = errors.Join(err, f.Close()) }()
-	hash := sha256.New()
-	_, err = io.Copy(hash, f)
-	return hex.EncodeToString(hash.Sum(nil)), err
+	return sum, b.Disk().Rename(ctx, path, disk.Join(folder, sum+".parquet"))
 }
 
 func damaged(format string, args ...any) error {
@@ -164,14 +150,18 @@ func damaged(format string, args ...any) error {
 
 // Load copies a saved provenance into a session's engine.
 func Load(ctx context.Context, session *lazy.Session, path string) (p *provenance.Provenance, err error) {
-	info, err := os.Stat(path)
+	d := session.Backend().Disk()
+	if path, err = d.Abs(path); err != nil {
+		return nil, err
+	}
+	info, err := d.View(ctx).Stat(path)
 	if err != nil {
-		return nil, errors.Unwrap(err)
+		return nil, disk.Cause(err)
 	}
 	if !info.IsDir() {
 		return nil, errors.New("it is a file; give the folder that Save made")
 	}
-	text, err := os.ReadFile(filepath.Join(path, manifestName))
+	text, err := d.ReadFile(ctx, disk.Join(path, manifestName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("it has no %s; give the folder that Save made", manifestName)
 	}
@@ -206,8 +196,8 @@ func readTable(ctx context.Context, b backend.Backend, folder string, t table, c
 	if !tableName.MatchString(name) {
 		return nil, damaged("%q is not a checksum", t.SHA256)
 	}
-	path := filepath.Join(folder, name)
-	switch sum, err := checksum(path); {
+	path := disk.Join(folder, name)
+	switch sum, err := b.Disk().Checksum(ctx, path); {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, damaged("%s is missing", name)
 	case err != nil:

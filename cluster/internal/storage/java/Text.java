@@ -1,0 +1,119 @@
+package wherefore.storage;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.input.ReaderInputStream;
+import org.apache.hadoop.fs.FSDataInputStream;
+
+/** A piece of a file as UTF-8, from the start of its first line and without a byte order mark. */
+final class Text extends InputStream {
+  private final Place place;
+  private final Request request;
+  private final Pieces.Piece piece;
+  private final InputStream in;
+  private final byte[] buffer = new byte[1 << 16];
+  private int at, filled;
+  private long before; // the offset of the buffer
+
+  Text(Place place, Request request, Pieces.Piece piece) throws IOException {
+    this.place = place;
+    this.request = request;
+    this.piece = piece;
+    FSDataInputStream raw = place.open();
+    before = Math.max(0, piece.start() - 1);
+    raw.seek(before);
+    in = decoded(request.gzip ? unzipped(raw) : raw, request.encoding);
+    if (piece.start() > 0) {
+      boolean returns = request.format.equals("csv");
+      for (int c = read(); c >= 0 && c != '\n' && !(returns && c == '\r' && peek(0) != '\n'); ) {
+        c = read();
+      }
+    } else if (peek(0) == 0xEF && peek(1) == 0xBB && peek(2) == 0xBF) {
+      at += 3;
+    }
+  }
+
+  /** Goes on through all the members of a gzip file. Java's own reader may stop in silence after one. */
+  static InputStream unzipped(InputStream in) throws IOException {
+    return new GzipCompressorInputStream(new BufferedInputStream(in, 1 << 16), true);
+  }
+
+  private static InputStream decoded(InputStream in, String encoding) throws IOException {
+    if (encoding.equals("utf-8")) {
+      return in;
+    }
+    Charset charset = encoding.equals("utf-16") ? StandardCharsets.UTF_16LE : StandardCharsets.ISO_8859_1;
+    return ReaderInputStream.builder().setReader(new InputStreamReader(in, charset.newDecoder())).setCharset(StandardCharsets.UTF_8).get();
+  }
+
+  long offset() {
+    return before + at;
+  }
+
+  boolean startsFile() {
+    return piece.start() == 0;
+  }
+
+  /** Reports whether a record that starts here belongs to the piece. */
+  boolean hasMore() throws IOException {
+    return offset() < piece.end() && peek(0) >= 0;
+  }
+
+  /** Returns a byte a few places ahead, or -1 beyond the end. */
+  int peek(int ahead) throws IOException {
+    return at + ahead < filled || fill(ahead) ? buffer[at + ahead] & 0xFF : -1;
+  }
+
+  @Override
+  public int read() throws IOException {
+    return at < filled || fill(0) ? buffer[at++] & 0xFF : -1;
+  }
+
+  @Override
+  public int read(byte[] to, int offset, int length) throws IOException {
+    if (peek(0) < 0) {
+      return -1;
+    }
+    int n = Math.min(length, filled - at);
+    System.arraycopy(buffer, at, to, offset, n);
+    at += n;
+    return n;
+  }
+
+  private boolean fill(int ahead) throws IOException {
+    Disk.checkInterrupt();
+    System.arraycopy(buffer, at, buffer, 0, filled - at);
+    before += at;
+    filled -= at;
+    at = 0;
+    for (int n; filled <= ahead && (n = in.read(buffer, filled, buffer.length - filled)) >= 0; ) {
+      filled += n;
+    }
+    return filled > ahead;
+  }
+
+  /** Opens the whole file again. Only a message needs what comes before a piece. */
+  Text fromTheStart() throws IOException {
+    return new Text(place, request, new Pieces.Piece(piece.file(), 0, Long.MAX_VALUE));
+  }
+
+  long lineAt(long offset) throws IOException {
+    long line = 1;
+    try (Text all = fromTheStart()) {
+      for (int c; all.offset() < offset && (c = all.read()) >= 0; ) {
+        line += c == '\n' || c == '\r' && all.peek(0) != '\n' ? 1 : 0;
+      }
+    }
+    return line;
+  }
+
+  @Override
+  public void close() throws IOException {
+    in.close();
+  }
+}

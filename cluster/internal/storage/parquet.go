@@ -1,0 +1,64 @@
+package storage
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
+	"github.com/wherefore-kernel/wherefore/internal/files"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+)
+
+// parquetRelation reads exactly the part's files, and takes no columns from their folders.
+func parquetRelation(part source.Part) connect.Message {
+	return connect.Message{"read": connect.Message{"data_source": connect.Message{
+		"format": "parquet", "schema": sqlgen.SparkPartColumns(source.Parquet, part), "paths": part.Paths,
+		"options": connect.Message{
+			"__globPaths__": "false", "recursiveFileLookup": "true", "ignoreCorruptFiles": "false", "ignoreMissingFiles": "false",
+			"datetimeRebaseMode": "CORRECTED", "int96RebaseMode": "CORRECTED",
+		},
+	}}}
+}
+
+// passedOver matches the names of files that Spark's Parquet reader leaves out in silence, even if it is given them.
+var passedOver = regexp.MustCompile(`(?s)^(\..*|_[^=]*|_metadata.*|_common_metadata.*|.*\._COPYING_)$`)
+
+// checkReadable refuses Parquet files that Spark would pass over or cannot open.
+func checkReadable(f *source.File) error {
+	for _, p := range f.Paths() {
+		if name := path.Base(p); f.Format == source.Parquet && (passedOver.MatchString(name) || strings.Contains(name, ":")) {
+			return fmt.Errorf("on a cluster, the name of a Parquet file cannot start with a dot or an underscore, "+
+				"end in ._COPYING_ or have a colon; rename %s", p)
+		}
+	}
+	return nil
+}
+
+func damaged(path, reason string) error {
+	return &files.Fault{Kind: "parquet", Path: path, Text: reason}
+}
+
+var failedFile = regexp.MustCompile(`Encountered error while reading file (\S+)\. (.*?)(?:\.? SQLSTATE|\n|$)`)
+
+// explainParquet names the file on which Spark's reader failed.
+func explainParquet(failure *connect.Failure) error {
+	m := failedFile.FindStringSubmatch(failure.Detail)
+	if m == nil {
+		return failure
+	}
+	file, err := url.PathUnescape(strings.TrimPrefix(m[1], "file://"))
+	switch {
+	case err != nil:
+		return failure
+	case strings.Contains(failure.Detail, "FAILED_READ_FILE.FILE_NOT_EXIST"):
+		return &files.Fault{Kind: "missing", Path: file}
+	case strings.Contains(failure.Detail, "FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH"):
+		return &files.Fault{Path: file, Text: m[2]}
+	default:
+		return &files.Fault{Path: file, Text: "it is damaged, or has an encoding or a type that Spark lacks"}
+	}
+}

@@ -1,0 +1,69 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
+	"github.com/wherefore-kernel/wherefore/internal/files"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// tidying bounds the wait for a draft to be removed, which goes on after an interrupt.
+const tidying = 5 * time.Second
+
+// Write stores the rows of a statement as one file, which takes the target's place once it is whole.
+func (st *Storage) Write(ctx context.Context, s *connect.Session, statement string, columns []types.Field, target files.Target) error {
+	if _, err := files.Replaced(st.View(ctx), target.Path); err != nil {
+		return files.CannotWrite(target.Given, err)
+	}
+	real, err := callOn[string](ctx, st, target.Path, operation{Name: "resolve"})
+	if err != nil {
+		return files.CannotWrite(target.Given, err)
+	}
+	r := request{
+		Task: taskWrite, Format: target.Format, Separator: target.Separator, Array: target.Array, Gzip: target.Gzip,
+		Draft: files.DraftBeside(real), Target: real,
+	}
+	if target.Guard {
+		r.FormulaStart, r.SignedNumber = files.FormulaStart, files.SignedNumber
+	}
+	for _, c := range columns {
+		r.Columns = append(r.Columns, writtenShape(target.Heading(c.Name), c.Type))
+	}
+	defer func() {
+		lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidying)
+		defer cancel()
+		_ = st.RemoveAll(lasting, r.Draft) // it is hidden, and the write stands or falls without this
+	}()
+	if err := st.Mkdir(ctx, r.Draft); err != nil {
+		return files.CannotWrite(target.Given, err)
+	}
+	_, err = s.Command(ctx, connect.Message{"write_operation": connect.Message{
+		"input": connect.SQL(statement), "source": dataSource, "mode": "SAVE_MODE_APPEND", "options": r.options(),
+	}})
+	err = Explain(err)
+	fault, ok := errors.AsType[*files.Fault](err)
+	switch {
+	case !ok || fault.Kind != "unwritten":
+		return err
+	case fault.Text == "missing":
+		return files.CannotWrite(target.Given, errors.New("its folder is on a disk that not every machine of the cluster has"))
+	default:
+		return files.CannotWrite(target.Given, reason(fault.Text))
+	}
+}
+
+func writtenShape(name string, t *types.Type) *shape {
+	s := bareShape(name, t)
+	for _, f := range t.Fields {
+		s.Members = append(s.Members, writtenShape(f.Name, f.Type))
+	}
+	for _, member := range []*types.Type{t.Key, t.Elem} {
+		if member != nil {
+			s.Members = append(s.Members, writtenShape("", member))
+		}
+	}
+	return s
+}
