@@ -34,7 +34,7 @@ linters:
       rules:
         internal:
           list-mode: lax
-          files: ["${base-path}/internal/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/readcases/**", "!$test"] # only tests use readcases
           allow:
             - github.com/wherefore-kernel/wherefore/internal
           deny:

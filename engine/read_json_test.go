@@ -12,65 +12,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/readcases"
 )
 
-func TestReadJSON(t *testing.T) {
-	lines := func(records ...string) string { return strings.Join(records, "\n") + "\n" }
-	const a, rows = "a integer", "[[1],[2]]"
-	runReadCases(t, "t.json", []readCase{
-		{name: "lines", text: "{\"a\":1}\r\n  \r\n{\"a\":2}", columns: a, rows: rows},
-		{name: "array", text: "[\n {\"a\": 1},\n {\"a\": 2}\n]\n", columns: a, rows: rows},
-		{name: "indented records", text: "{\n\"a\": 1\n}\n{\n\"a\": 2\n}", columns: a, rows: rows},
-		{name: "byte order mark", text: "\uFEFF" + lines(`{"a":1}`, `{"a":2}`), columns: a, rows: rows},
-		{name: "numbers as records", text: "[1, 2]", columns: "value integer", rows: rows, notes: []string{"not objects"}},
-		{name: "lists as records", text: lines("[1]", "[]"), columns: "value list<integer>", rows: "[[[1]],[[]]]", notes: []string{"not objects"}},
-		{name: "never a value", text: lines(`{"n":null,"l":[],"s":{"l":[null]}}`), columns: "n null, l list<null>, s struct{l list<null>}",
-			rows: `[[null,[],{"l":[null]}]]`},
-		{name: "empty objects", text: lines(`{"e":{},"s":{},"l":[{}]}`, `{"e":{},"s":{"x":1},"l":[{"x":1}]}`),
-			columns: "e text, s struct{x integer}, l list<struct>{x integer}", rows: `[["{}",{"x":null},[{"x":null}]],["{}",{"x":1},[{"x":1}]]]`},
-		{name: "mixed kinds", text: lines(`{"v":1,"l":[{"x":1}]}`, `{"v":"one","l":[{"x":2},"{"]}`, `{"v":[true]}`), columns: "v text, l list<text>",
-			rows: `[["1",["{\"x\":1}"]],["one",["{\"x\":2}","{"]],["[true]",null]]`, notes: []string{"v, l: text, since the values are of several kinds"}},
-		{name: "mixed within members", text: lines(`{"l":[{"x":1,"y":1},{"x":"s"}]}`), columns: "l list<struct>{x text, y integer}",
-			rows: `[[[{"x":"1","y":1},{"x":"s","y":null}]]]`, notes: []string{"l.x: text"}},
-		{name: "long numbers", text: lines(`{"i":9007199254740993,"u":18446744073709551615,"l":[123456789012345678901234,-1],"f":0.1,"m":9007199254740993}`, `{"m":0.1}`),
-			columns: "i integer, u decimal(38,0), l list<decimal(38,0)>, f float, m decimal(38,1)",
-			rows:    "[[9007199254740993,18446744073709551615,[123456789012345678901234,-1],0.1,9007199254740993.0],[null,null,null,null,0.1]]"},
-		{name: "text stays text", text: lines(`{"n":"12","b":"true","x":"NA","e":"","u":"123e4567-e89b-12d3-a456-426614174000","t":"10:30:00"}`),
-			columns: "n text, b text, x text, e text, u text, t text", rows: `[["12","true","NA","","123e4567-e89b-12d3-a456-426614174000","10:30:00"]]`},
-		{name: "dates at any depth", text: lines(`{"d":"2024-01-31","l":[{"t":["2024-01-31T10:00:00+02:00"]},null]}`, `{"d":""}`),
-			columns: "d date, l list<struct>{t list<timestamp>}", rows: `[["2024-01-31",[{"t":["2024-01-31T08:00:00Z"]},null]],[null,null]]`,
-			notes: []string{"d: empty text read as NULL"}},
-		{name: "dates in either order", text: lines(`{"d":"01-02-2024"}`), columns: "d text", rows: `[["01-02-2024"]]`, notes: []string{"engine.DateFormat"}},
-		{name: "date format", text: lines(`{"d":"Wed May 24 19:51:35 +0200 2017"}`), opts: readOptions(engine.DateFormat("%a %b %d %H:%M:%S %z %Y")),
-			columns: "d timestamp", rows: `[["2017-05-24T17:51:35Z"]]`},
-		{name: "types given", text: lines(`{"s":{"p":0.1,"d":"2024-01-31"},"n":"12","z":null}`, `{"s":{"p":"n/a"},"n":13}`),
-			opts: readOptions(engine.ColumnType("s.p", "decimal(9,2)"), engine.ColumnType("s.d", "text"), engine.ColumnType("n", "integer"),
-				engine.ColumnType("z", "float"), engine.NullWords("n/a")),
-			columns: "s struct{p decimal(9,2), d text}, n integer, z float", rows: `[[{"p":0.10,"d":"2024-01-31"},12,null],[{"p":null,"d":null},13,null]]`},
-		{name: "null words", text: lines(`{"p":1.5,"n":-999,"s":"n/a"}`, `{"p":"n/a","n":2,"s":"x"}`), opts: readOptions(engine.NullWords("n/a", "-999")),
-			columns: "p float, n integer, s text", rows: `[[1.5,null,null],[null,2,"x"]]`},
-		{name: "keys that clash", text: lines(`{"id":1,"ID":"x","":[{"a/b":1,"A/B":{"p":1}},null]}`, `{"ID":"y","":[{"A/B":{"q":2}}]}`),
-			columns: "id integer, ID_2 text, column3 list<struct>{a/b integer, A/B_2 struct{p integer, q integer}}",
-			rows:    `[[1,"x",[{"a/b":1,"A/B_2":{"p":1,"q":null}},null]],[null,"y",[{"a/b":null,"A/B_2":{"p":null,"q":2}}]]]`,
-			notes:   []string{`"ID" is read as ID_2`, `"" is read as column3`, "column3.A/B_2"}},
-		{name: "keys with quotes", text: lines(`{"it's \"q\"":{"a.b', c":"2024-01-31"},"json":1,"records":2}`),
-			columns: `it's "q" struct{a.b', c date}, json integer, records integer`, rows: `[[{"a.b', c":"2024-01-31"},1,2]]`},
-
-		{name: "type does not fit", text: lines(`{"n":1}`, `{"n": 2.6}`), opts: readOptions(engine.ColumnType("n", "integer")), err: `t.json, line 2: "2.6"`},
-		{name: "empty", text: "", err: "t.json: the file is empty"},
-		{name: "empty array", text: "[]", err: "there are no columns"},
-		{name: "cut line", text: lines(`{"a":1}`, ``, `{"a":NaN}`, `{"a":3}`, `{"a":4}`) + `{"a":"x`, err: "t.json, line 6: the JSON ends in the middle"},
-		{name: "bad line", text: lines(`{"a":1}`, ``, `{a:2}`, `{"a":3}`), err: "t.json, line 3: malformed JSON"},
-		{name: "array cut after a comma", text: "[\n{\"a\":1},\n{\"a\":2},\n", err: "t.json, line 3: the JSON ends in the middle"},
-		{name: "array cut after a list", text: "[\n{\"a\":[1]},\n{\"a\":[2]", err: "t.json, line 3: the JSON ends in the middle"},
-		{name: "bad member", text: "[\n{\"a\":1},\n{\n\"a\":\n'x'\n}\n]", err: "t.json, line 5: malformed JSON"},
-		{name: "stray record", text: lines(`{"a":1}`, ``, `7`), err: "t.json, line 3: a record is not an object"},
-		{name: "key twice", text: lines(`{"a":1}`, ``, `{"a":1,"a":2}`), err: `t.json, line 3: an object has the key "a" twice`},
-		{name: "not UTF-8", text: lines(`{"a":"x"}`, "{\"a\":\"\xe9\"}"), err: "t.json, line 2: the text is not UTF-8"},
-		{name: "deep", text: `{"a":` + strings.Repeat("[", 70) + strings.Repeat("]", 70) + "}", err: "nested more than 64 deep"},
-		{name: "deep enough to crash", text: `{"a":` + strings.Repeat("[", 200_000) + strings.Repeat("]", 200_000) + "}", err: "nested more than 64 deep"},
-	})
-}
+func TestReadJSON(t *testing.T) { runReadCases(t, readcases.JSON()) }
 
 func TestReadJSONLooksAtEveryRecord(t *testing.T) {
 	text := strings.Repeat(`{"n":1,"d":"2024-01-31","s":{"l":[]}}`+"\n", 50_000) + `{"n":2.6,"d":"soon","s":{"l":[{"k":1}]},"late":true}`

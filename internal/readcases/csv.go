@@ -1,0 +1,188 @@
+package readcases
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+)
+
+// CSVLayouts has files that differ in where their table is, and in how its cells are marked.
+func CSVLayouts() []Case {
+	const ab, rows = "a text, b integer", `[["x",1],["y",2]]`
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("a\tb\r\né簿\t1\r\n") // every character has a code
+	huge := strings.Repeat("z", 3<<20)
+	return inFile("t.csv", []Case{
+		{Name: "byte order mark", Text: "\uFEFF\"a\",b\r\nx,1\r\ny,2", Columns: ab, Rows: rows},
+		{Name: "carriage returns", Text: "a,b\rx,1\ry,2\r", Columns: ab, Rows: rows},
+		{Name: "empty lines", Text: "\n\na,b\n\nx,1\n\ny,2\n\n", Columns: ab, Rows: rows},
+		{Name: "bars", Text: "a|b\nx|1\ny|2\n", Columns: ab, Rows: rows},
+		{Name: "separator given", Text: "a§b\nx§1\ny§2\n", Options: options(engine.Separator("§")), Columns: ab, Rows: rows},
+		{Name: "Excel's sep line", Text: "sep=;\na;b\nx;1\ny;2\n", Columns: ab, Rows: rows},
+		{Name: "separator after the data only", Text: "a,b\nx,1,\ny,2,\n", Columns: ab, Rows: rows},
+		{Name: "separator after the header only", Text: "a,b,\nx,1\ny,2\n", Columns: ab, Rows: rows},
+		{Name: "blank rows of any length", Text: "a,b\nx,1\n \n,,,,\ny,2\n", Columns: ab, Rows: rows, Notes: []string{"2 rows with no values"}},
+		{Name: "bare title", Text: "Report\na,b\nx,1\ny,2\n", Columns: ab, Rows: rows, Notes: []string{`1 row above the table, starting with "Report"`}},
+		{Name: "title on two lines", Text: "\"Big\nreport\"\n\na,b\nx,1\ny,2\n", Columns: ab, Rows: rows, Notes: []string{"skipped 2 rows"}},
+		{Name: "title with commas", Text: "Sales, by item, 2024\n\na;b\nx;1\ny;2\n", Columns: ab, Rows: rows, Notes: []string{"skipped 2 rows"}},
+		{Name: "remarks", Text: "# one\n# two, three, four\na,b\nx,1\ny,2\n", Columns: ab, Rows: rows, Notes: []string{"skipped 2 rows"}},
+		{Name: "rows to skip given", Text: "p,q\n\na,b\nx,1\ny,2\n", Options: options(engine.SkipRows(2)), Columns: ab, Rows: rows},
+		{Name: "repeated header", Text: "a,b\nx,1\na,b\ny,2\n", Columns: ab, Rows: rows, Notes: []string{"1 repeat of the header"}},
+		{Name: "totals", Text: "a,b\nx,1\ny,2\nTotal,3\n", Columns: ab, Rows: rows, Notes: []string{`left out the last row, "Total"`}},
+		{Name: "totals kept", Text: "a,b\nx,1\nTotal,1\n", Options: options(engine.SkipRows(0)), Columns: ab, Rows: `[["x",1],["Total",1]]`},
+		{Name: "a company named Total", Text: "a,b\nShell,1\nTotal,5\n", Columns: ab, Rows: `[["Shell",1],["Total",5]]`, Notes: []string{"is read as data"}},
+		{Name: "units", Text: "a,b\n,kg\nx,1\ny,2\n", Columns: ab, Rows: rows, Notes: []string{`units such as "kg"`}},
+		{Name: "details above years", Text: "Source,Bank,\n\nUpdated,2024-06-28,\n\nLand,Code,2019,2020,\nAruba,ABW,1,2,\nChad,TCD,3,4,\n",
+			Columns: "Land text, Code text, 2019 integer, 2020 integer", Rows: `[["Aruba","ABW",1,2],["Chad","TCD",3,4]]`,
+			Notes: []string{"skipped 4 rows", "has numbers, but is read as the header"}},
+		{Name: "header that starts with #", Text: "#,b\nx,1\ny,2\n", Columns: "# text, b integer", Rows: rows},
+		{Name: "data that starts with #", Text: "a,b\n#x,1\ny,2\n", Columns: ab, Rows: `[["#x",1],["y",2]]`},
+		{Name: "no header", Text: "x,1\ny,2\n", Columns: "column1 text, column2 integer", Rows: rows, Notes: []string{"engine.Header(true)"}},
+		{Name: "no header given", Text: "x\ny\n", Options: options(engine.Header(false)), Columns: "column1 text", Rows: `[["x"],["y"]]`},
+		{Name: "header given", Text: "a,7\nx,1\ny,2\n", Options: options(engine.Header(true)), Columns: "a text, 7 integer", Rows: rows},
+		{Name: "header only", Text: "a,b\n", Columns: "a null, b null", Rows: `[]`},
+		{Name: "unnamed index", Text: ",a\np,x\n", Columns: "column1 text, a text", Rows: `[["p","x"]]`},
+		{Name: "names that clash", Text: "a,A,a_2,\"it's \"\"q\"\"\"\n1,2,3,4\n", Columns: `a integer, A_3 integer, a_2 integer, it's "q" integer`,
+			Rows: `[[1,2,3,4]]`, Notes: []string{`named "A" is read as "A_3"`}},
+		{Name: "names like the reader's", Text: "c1,c0,cells\n1,2,x\n,,\n", Columns: "c1 integer, c0 integer, cells text", Rows: `[[1,2,"x"]]`, Notes: []string{"1 row"}},
+		{Name: "one column with semicolons", Text: "a\nx; y\nz; w\n", Columns: "a text", Rows: `[["x; y"],["z; w"]]`},
+		{Name: "semicolons and commas tie", Text: "a;b, EUR\nx;0,5\n", Columns: "a text, b, EUR float", Rows: `[["x",0.5]]`, Notes: []string{"decimal comma"}},
+		{Name: "a space after a comma in a name", Text: "a,\"b, c\"\nx,y \n", Columns: "a text, b, c text", Rows: `[["x","y "]]`, Notes: []string{"which are kept"}},
+		{Name: "inches", Text: "a,b\n12\" pipe,1\n", Columns: ab, Rows: `[["12\" pipe",1]]`},
+		{Name: "backslash escapes", Text: "a,b\n\"say \\\"hi\\\", ok\",1\n", Columns: ab, Rows: `[["say \"hi\", ok",1]]`},
+		{Name: "backslashes as text", Text: "a,b\n\"C:\\dir\\\",1\n", Columns: ab, Rows: `[["C:\\dir\\",1]]`},
+		{Name: "tabs without quoting", Text: "a\tb\n\"Weird\" Al\t1\ny\t2\n", Columns: ab, Rows: `[["\"Weird\" Al",1],["y",2]]`, Notes: []string{"quotes are read as ordinary text"}},
+		{Name: "empty text and NULL", Text: "a,b\n\"\",\"\"\n,2\nx,3\n\"\",4\n", Columns: ab, Rows: `[[null,2],["x",3],["",4]]`, Notes: []string{"1 row"}},
+		{Name: "everything quoted", Text: "\"a\",\"b\"\n\"\",\"1\"\n\"x\",\"\"\n", Columns: ab, Rows: `[[null,1],["x",null]]`},
+		{Name: "long row", Text: "a,b\nx,1\n" + huge + ",2\n", Columns: ab, Rows: `[["x",1],["` + huge + `",2]]`},
+		{Name: "UTF-16", Text: utf16, Options: options(engine.Encoding("UTF-16")), Columns: ab, Rows: `[["é簿",1]]`},
+
+		{Name: "UTF-16 unsaid", Text: utf16, Err: `engine.Encoding("utf-16")`},
+		{Name: "emoji in UTF-16", Text: utf16 + "\x3d\xd8\x00\xde\t\x002\x00", Options: options(engine.Encoding("utf-16")), Err: "line 3: the text has a character"},
+		{Name: "stray carriage return", Text: "a,b\r\nx,1\ry,2\r\n", Err: "line 2: the line ends in a bare carriage return"},
+		{Name: "header not UTF-8", Text: "caf\xe9,b\nx,1\n", Err: "t.csv, line 1: the text is not UTF-8"},
+		{Name: "beyond Latin-1", Text: "a,b\nx,1\n\x80,2\n", Options: options(engine.Encoding("windows-1252")), Err: "line 3: the text has a character outside Latin-1"},
+		{Name: "empty", Text: " \n", Err: "t.csv: the file is empty"},
+		{Name: "JSON", Text: `{"a":1,"b":2}`, Err: `engine.Format("json")`},
+		{Name: "cut in a row", Text: "a,b,c\n\"x\ny\",1,2\n\nz,3", Err: `t.csv, line 5: "z,3" has 2 fields where the table has 3`},
+		{Name: "cut in quotes", Text: "a,b\n1,x\n2,\"y\nz", Err: "t.csv, line 3: a quoted value is not closed"},
+		{Name: "cut in quotes between tabs", Text: "a\tb\n1\tx\n2\t\"y", Err: "t.csv, line 3: a quoted value is not closed"},
+		{Name: "comma without quotes", Text: "a,b\nx,1\nSmith, J,2\n", Err: "t.csv, line 3: "},
+		{Name: "shifted into an empty cell", Text: "a,b,c\n1,x,y\n2,Smith, J,\n", Err: "line 3: \"2,Smith,J,\" has 4 fields"},
+		{Name: "blank line hides no cut", Text: "a,b\nx,1\n  \ny\n", Err: "t.csv, line 4: "},
+		{Name: "mixed line ends hide no spare field", Text: "a,b\r\nx,1\ny,2,3\r\n", Err: "t.csv, line 3: "},
+		{Name: "mixed line ends hide no open quote", Text: "a,b\r\n1,x\n2,\"y\r\n3,z\n", Err: "t.csv, line 3: "},
+		{Name: "header one short", Text: "a,b\nr1,x,1\nr2,y,2\n", Err: "t.csv, line 2: "},
+	})
+}
+
+// CSVValues has files that differ in how their values are spelt.
+func CSVValues() []Case {
+	// column makes a file whose column v has these values.
+	column := func(separator string, values ...string) string {
+		text := "k" + separator + "v\n"
+		for _, v := range values {
+			if strings.Contains(v, separator) {
+				v = `"` + v + `"`
+			}
+			text += "k" + separator + v + "\n"
+		}
+		return text
+	}
+	var cases []Case
+	add := func(text, typ, values string, opts []engine.ReadOption, notes ...string) {
+		var rows []string
+		for v := range strings.SplitSeq(values, "|") {
+			rows = append(rows, `["k",`+v+`]`)
+		}
+		cases = append(cases, Case{
+			Name: fmt.Sprint(len(cases), " ", typ), Text: text, Options: opts,
+			Columns: "k text, v " + typ, Rows: "[" + strings.Join(rows, ",") + "]", Notes: notes,
+		})
+	}
+	refuse := func(text, err string, opts ...engine.ReadOption) {
+		cases = append(cases, Case{Name: fmt.Sprint(len(cases), " refused"), Text: text, Options: opts, Err: err})
+	}
+	as := func(typ string) []engine.ReadOption { return options(engine.ColumnType("V", typ)) }
+
+	add(column(",", "9007199254740993", "-9223372036854775808"), "integer", "9007199254740993|-9223372036854775808", nil)
+	add(column(",", "9223372036854775808", "1"), "decimal(38,0)", "9223372036854775808|1", nil)
+	add(column(",", "9007199254740993", "0.5"), "decimal(38,1)", "9007199254740993.0|0.5", nil)
+	add(column(",", "1234567890.123456789012"), "decimal(38,12)", "1234567890.123456789012", nil)
+	add(column(",", "0.30000000000000004", "1e-7", "+2"), "float", "0.30000000000000004|1e-7|2", nil)
+	add(column(",", strings.Repeat("9", 40)), "text", `"`+strings.Repeat("9", 40)+`"`, nil, "v: text, since")
+	add(column(",", "007", "12"), "text", `"007"|"12"`, nil)
+	add(column(",", "+15551234567"), "text", `"+15551234567"`, nil)
+	add(column(",", "0x1F", "1_000"), "text", `"0x1F"|"1_000"`, nil)
+	add(column(",", "12E3", "45"), "text", `"12E3"|"45"`, nil, "need not be numbers")
+	add(column(";", "192.168.100.200"), "text", `"192.168.100.200"`, nil, "need not be numbers")
+	add(column(",", "1", "#DIV/0!", "3"), "text", `"1"|"#DIV/0!"|"3"`, nil, `"#DIV/0!" is not a number`)
+	add(column(",", "$5", "$6.50"), "text", `"$5"|"$6.50"`, nil, `"$5" is not a number`)
+	add(column(",", " 1", "2\u00A0", " "), "integer", "1|2|null", nil)
+	add(column(",", "x ", "y"), "text", `"x "|"y"`, nil, "spaces, which are kept")
+	add(column(",", "TRUE", "false"), "boolean", "true|false", nil)
+	add(column(",", "T", "F"), "text", `"T"|"F"`, nil)
+
+	add(column(",", "1.234", "2"), "float", "1.234|2", nil)
+	add(column("\t", "1.234", "2"), "float", "1.234|2", nil, "could group thousands")
+	add(column(",", "1,234", "1,234,567", "12,34,567"), "integer", "1234|1234567|1234567", nil, "thousands")
+	add(column(";", "1.234,5", "1.234", "-0,5"), "float", "1234.5|1234|-0.5", nil, "thousands", "decimal comma")
+	add(column(";", "1\u00A0234,5", "7"), "float", "1234.5|7", nil, "thousands", "decimal comma")
+	add(column(";", "1.234"), "integer", "1234", options(engine.DecimalMark(",")))
+	add(column(",", "1,234"), "float", "1.234", options(engine.DecimalMark(",")))
+	add(column(";", "1.5", "2,5"), "text", `"1.5"|"2,5"`, nil, `"2,5" is not a number`)
+	refuse(column(";", "7", "1.234"), `line 3: "1.234" in column "v" can be read in more than one way`)
+	refuse(column(",", "1,234"), "engine.DecimalMark")
+	refuse(column(",", "1,2"), "engine.DecimalMark")
+
+	add(column(",", "NA", "1", `\N`), "integer", "null|1|null", nil, `NA and \N read as NULL`)
+	add(column(",", "NA", "US"), "text", `"NA"|"US"`, nil, `engine.NullWords("NA")`)
+	add(column(",", "NA", "US", "?"), "text", `"NA"|"US"|null`, options(engine.NullWords("?")))
+	add(column(",", "-999", "1"), "integer", "null|1", options(engine.NullWords("-999")))
+	add(column(",", "NA", "1"), "text", `"NA"|"1"`, options(engine.NullWords()), `"NA" is not a number`)
+
+	add(column(",", "2024-01-31", "2024-02-01 10:30"), "timestamp", `"2024-01-31"|"2024-02-01T10:30:00Z"`, nil)
+	add(column(",", "2024-01-31T10:00:00+02:00", "2024-01-31T23:30:00.5-0100", "2024-01-31T10:00:00Z"), "timestamp",
+		`"2024-01-31T08:00:00Z"|"2024-02-01T00:30:00.5Z"|"2024-01-31T10:00:00Z"`, nil)
+	add(column(",", "2024-01-31 10:00:00+02", "2024-01-31 10:00:00"), "timestamp", `"2024-01-31T08:00:00Z"|"2024-01-31T10:00:00Z"`, nil, "only some")
+	add(column(",", "2024-01-31 10:00:00.123456789"), "timestamp", `"2024-01-31T10:00:00.123456Z"`, nil, "microsecond")
+	add(column(",", "01/02/2024", "31/01/2024"), "date", `"2024-02-01"|"2024-01-31"`, nil, "day first")
+	add(column(",", "1/2/2024", "1/31/2024 3:04 PM"), "timestamp", `"2024-01-02"|"2024-01-31T15:04:00Z"`, nil, "month first")
+	add(column(",", "01.02.2024"), "date", `"2024-02-01"`, nil, "day first")
+	add(column(",", "1 Feb 2024"), "date", `"2024-02-01"`, nil, "%d %b %Y")
+	add(column(",", "May 1, 2024"), "date", `"2024-05-01"`, nil, "%b %d, %Y")
+	add(column(",", "31/01/2024", "01/31/2024"), "text", `"31/01/2024"|"01/31/2024"`, nil, "not a date in a known format")
+	add(column(",", "2024-02-30", "2024-01-01"), "text", `"2024-02-30"|"2024-01-01"`, nil, `"2024-02-30" is not a date`)
+	add(column(",", "01/02/24"), "text", `"01/02/24"`, nil, "engine.DateFormat")
+	add(column(",", "01/02/24"), "date", `"2024-02-01"`, options(engine.DateFormat("%d/%m/%y")))
+	add(column(",", "20240131"), "date", `"2024-01-31"`, options(engine.DateFormat("%Y%m%d")))
+	add(column(",", "01/02/2024 10:00"), "timestamp", `"2024-02-01T10:00:00Z"`, options(engine.DateFormat("%d/%m/%Y")))
+	add(column(",", "x"), "text", `"x"`, options(engine.DateFormat("%Y%m%d")), "no column is in the format")
+	refuse(column(",", "01/02/24"), `"01/02/24" in column "v" is not a date in the format`, engine.DateFormat("%d/%m/%Y"))
+	refuse(column(",", "01/02/2024", "01/31/2024"), `line 3: "01/31/2024"`, engine.DateFormat("%d/%m/%Y"))
+
+	add(column(",", "1", "NA"), "text", `"1"|"NA"`, as("text"))
+	add(column(",", "007", "12.0"), "integer", "7|12", as("integer"))
+	add(column(",", "0.10", "1,200.5"), "decimal(15,2)", "0.10|1200.50", as("decimal(15, 2)"), "thousands")
+	add(column(",", "yes", "0"), "boolean", "true|false", as("boolean"))
+	add(column(",", "2024-01-31"), "timestamp", `"2024-01-31"`, as("timestamp"))
+	add(column(",", ""), "date", "null", as("date"))
+	refuse(column(",", "1", "2.6"), `line 3: "2.6" in column "v" does not fit the type integer`, as("integer")...)
+	refuse(column(",", "0.125"), "does not fit the type decimal(9,2)", as("decimal(9,2)")...)
+	refuse(column(",", "1000"), "does not fit the type decimal(4,2)", as("decimal(4,2)")...)
+	refuse(column(",", "1.5", "1,2,3"), `"1,2,3" in column "v" does not fit`, as("float")...)
+	refuse(column(",", "2024-01-31 10:00:00"), "does not fit the type date", as("date")...)
+	refuse(column(",", "soon"), `"soon" in column "v" is not a date`, as("date")...)
+
+	return inFile("t.csv", append(cases,
+		Case{Name: "one column settles the mark of another", Text: "a;b\n1.234;0,5\n", Columns: "a integer, b float",
+			Rows: "[[1234,0.5]]", Notes: []string{"a: \".\" read as a thousands", "b: read with a decimal comma"}},
+		Case{Name: "lists beside decimal points", Text: "a,b\n\"1,2\",0.5\n", Columns: "a text, b float",
+			Rows: `[["1,2",0.5]]`, Notes: []string{"a: text"}},
+		Case{Name: "one column settles the order of another", Text: "a,b\n01/02/2024,01/31/2024\n", Columns: "a date, b date",
+			Rows: `[["2024-01-02","2024-01-31"]]`, Notes: []string{"a, b: dates read with the month first"}},
+		Case{Name: "serial dates", Text: "Day\n45306\n", Columns: "Day integer", Rows: "[[45306]]", Notes: []string{"spreadsheet's dates"}},
+	))
+}

@@ -1,0 +1,64 @@
+package readcases
+
+import (
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+)
+
+// Folders has tables of several files, and paths of every kind.
+func Folders() []Case {
+	long := "n\n" + strings.Repeat("1234567\n7654321\n", 5000)
+	var cases []Case
+	for _, c := range []struct {
+		files []string
+		path  string
+		Case
+	}{
+		{[]string{"p-10.csv", "n\n10\n", "p-2.csv", "n\n2\n", "p-1.csv.gz", Gzipped("n\n1\n"), "_SUCCESS", "", ".p.crc", "x"}, "",
+			Case{Name: "folder in order", Columns: "n integer", Rows: `[[1],[2],[10]]`}},
+		{[]string{"a.csv", "n\n1\n", "b.csv", "", "README.md", "# Data"}, "",
+			Case{Name: "other and empty files", Columns: "n integer", Rows: `[[1]]`, Notes: []string{"not CSV: README.md", "empty files: b.csv"}}},
+		{[]string{"a.csv", "x,y\n1,p\n", "b.csv", "Y;z;X\nq;true;2.5\n"}, "*.csv", Case{
+			Name: "columns match by name", Columns: "x float, y text, z boolean", Rows: `[[1,"p",null],[2.5,"q",true]]`,
+			Notes: []string{"z: missing from some of the files"}}},
+		{[]string{"a.csv", "zip\n10001\n", "b.csv", "zip\n02134\n"}, "*.csv",
+			Case{Name: "types span the files", Columns: "zip text", Rows: `[["10001"],["02134"]]`}},
+		{[]string{"a.csv", "k,n\na,1.5\n", "b.csv", "k;n\nb;1.234\n"}, "*.csv",
+			Case{Name: "one file's mark is not another's", Err: `b.csv, line 2: "1.234" in column "n" can be read in more than one way`}},
+		{[]string{"a.jsonl", `{"x":1}`, "b.json", `[{"x":2.5,"y":[]}]`, "c.ndjson.gz", Gzipped(`{"y":["s"]}`)}, "",
+			Case{Name: "JSON in every framing", Columns: "x float, y list<text>", Rows: `[[1,null],[2.5,[]],[null,["s"]]]`}},
+		{[]string{"a/b/c.csv", "n\n1\n", "d.csv", "n\n2\n", "a/.git/e.csv", "n\n3\n"}, "**/*.csv",
+			Case{Name: "any depth", Columns: "n integer", Rows: `[[1],[2]]`}},
+		{[]string{"y=2023/city=New%20York/p.csv", "n\n1\n", "y=2024/city=__HIVE_DEFAULT_PARTITION__/p.csv", "n\n2\n"}, "", Case{
+			Name: "partitions", Columns: "n integer, y integer, city text", Rows: `[[1,2023,"New York"],[2,2024,null]]`,
+			Notes: []string{"y, city: taken from the names of the folders"}}},
+		{[]string{"d=2024-01-31/p.jsonl", `{"filename":1}`}, "*/*.jsonl", Case{
+			Name: "JSON partitions", Columns: "filename integer, d date", Rows: `[[1,"2024-01-31"]]`, Notes: []string{"d: taken"}}},
+		{[]string{"n=7/p.csv", "n\n1\n"}, "n=7/p.csv", Case{Name: "folders above are no partitions", Columns: "n integer", Rows: `[[1]]`}},
+		{[]string{`it's "x" [1]/a*.csv`, "n\n1\n", `it's "x" [1]/ab.csv`, "n\n2\n", `it's "x" 1/ab.csv`, "n\n3\n"}, `it's "x" [1]/a*.csv`,
+			Case{Name: "a path that exists is no pattern", Columns: "n integer", Rows: `[[1]]`}},
+		{[]string{"d [1]/a.csv", "n\n1\n", "d 1/a.csv", "n\n3\n"}, "d [1]/?.csv",
+			Case{Name: "pattern below brackets", Columns: "n integer", Rows: `[[1]]`}},
+		{[]string{"T.TSV", "a\tb\nx, y\t1\n"}, "T.TSV", Case{Name: "TSV", Columns: "a text, b integer", Rows: `[["x, y",1]]`}},
+		{[]string{"export", "n\n1\n"}, "export",
+			Case{Name: "format given", Options: options(engine.Format("CSV")), Columns: "n integer", Rows: `[[1]]`}},
+
+		{[]string{"export", "n\n1\n"}, "export", Case{Name: "no extension", Err: `engine.Format("csv")`}},
+		{[]string{"a.csv", "n\n1\n", "b.json", "{}"}, "", Case{Name: "two formats", Err: "a.csv is CSV but"}},
+		{[]string{"calls.csv", ""}, "cals.csv", Case{Name: "slip", Err: `file does not exist; did you mean "calls.csv"?`}},
+		{nil, "*.csv", Case{Name: "no match", Err: "matches nothing"}},
+		{nil, "", Case{Name: "empty folder", Err: "has no files to read"}},
+		{[]string{"_delta_log/0.json", "{}", "p.parquet", ""}, "", Case{Name: "Delta", Err: "Delta Lake table"}},
+		{[]string{"_delta_log/0.json", "{}", "p.parquet", ""}, "*.parquet", Case{Name: "pattern in Delta", Err: "Delta Lake table"}},
+		{[]string{"a.csv", "x,y\n1,2\n", "b.csv", "x,y\n1,2\n3\n"}, "", Case{Name: "fault in a later file", Err: "b.csv, line 3:"}},
+		{[]string{"a.csv.gz", Gzipped(long)[:150]}, "a.csv.gz", Case{Name: "cut gzip", Err: "the compressed data is cut short"}},
+		{[]string{"a.parquet", "PAR1 and no more"}, "a.parquet", Case{Name: "cut Parquet", Err: "a.parquet: the file is damaged, cut short"}},
+		{[]string{"a.parquet", ""}, "a.parquet", Case{Name: "empty Parquet", Err: "a.parquet: the file is damaged, cut short"}},
+		{[]string{"a.csv", "PK\x03\x04"}, "a.csv", Case{Name: "workbook", Err: "Excel workbook"}},
+	} {
+		c.Files, c.Path = c.files, c.path
+		cases = append(cases, c.Case)
+	}
+	return cases
+}

@@ -1,0 +1,58 @@
+// Package readcases holds files and what reading them gives, for the tests of both engines. Read readcases.go first.
+package readcases
+
+import (
+	"bytes"
+	"compress/gzip"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+)
+
+// Case is some files and what reading them gives.
+type Case struct {
+	Name    string
+	Text    string   // of the only file, from which Files and Path follow
+	Files   []string // pairs of a name and a text
+	Path    string   // to read, within their folder
+	Options []engine.ReadOption
+
+	Columns string   // as "a integer, b text"
+	Rows    string   // as JSON, with the values of each row in an array
+	Notes   []string // a part of each note, in order
+	Err     string   // a part of the error
+}
+
+func options(opts ...engine.ReadOption) []engine.ReadOption { return opts }
+
+func inFile(name string, cases []Case) []Case {
+	for i, c := range cases {
+		cases[i].Files, cases[i].Path = []string{name, c.Text}, name
+	}
+	return cases
+}
+
+// Folder makes a folder of files from pairs of a name and a text.
+func Folder(t testing.TB, pairs ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for i := 0; i < len(pairs); i += 2 {
+		path := filepath.Join(dir, pairs[i])
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		require.NoError(t, os.WriteFile(path, []byte(pairs[i+1]), 0o644))
+	}
+	return dir
+}
+
+// Gzipped compresses a text.
+func Gzipped(text string) string {
+	var b bytes.Buffer
+	w := gzip.NewWriter(&b)
+	_, _ = w.Write([]byte(text)) // memory cannot fail
+	_ = w.Close()
+	return b.String()
+}
