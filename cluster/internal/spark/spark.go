@@ -3,6 +3,7 @@ package spark
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"runtime"
@@ -105,7 +106,10 @@ func (b *Backend) Query(ctx context.Context, root plan.Node, most int, yield fun
 	}
 	return b.run(ctx, root, func(s *connect.Session, statement string) error {
 		if most > 0 {
-			statement = fmt.Sprintf("(%s) LIMIT %d", statement, most)
+			// A bare LIMIT gathers the partitions in the order in which they arrive.
+			place := sqlgen.SparkName("place " + rand.Text())
+			statement = fmt.Sprintf("SELECT * EXCEPT (%[1]s) FROM (SELECT *, monotonically_increasing_id() AS %[1]s FROM (%s)) "+
+				"ORDER BY %[1]s LIMIT %[3]d", place, statement, most)
 		}
 		return s.Query(ctx, connect.SQL(statement), columns, yield)
 	})

@@ -4,6 +4,7 @@ package storage
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -37,6 +38,9 @@ func declare(columns []types.Field) string {
 
 // each passes on the rows that a request gives: all of them, or the first few if most is positive.
 func (st *Storage) each(ctx context.Context, r request, columns []types.Field, most int, yield func(row []any) error) error {
+	if most > 0 {
+		r.PieceBytes = math.MaxInt64 / 4 // only within one task are the first rows found without reading on
+	}
 	relation := r.relation(declare(columns))
 	if most > 0 {
 		relation = connect.Message{"limit": connect.Message{"input": relation, "limit": most}}

@@ -37,8 +37,8 @@ record Draft(Request request) implements Write, BatchWrite {
     return request.format.equals("parquet") ? new ParquetFormat(request, settings) : new TextFormat(request);
   }
 
-  private static Fault failure(IOException e) {
-    return new Fault("unwritten", Disk.reason(e));
+  private static RuntimeException failure(IOException e) {
+    return new Fault("unwritten", Disk.reason(e)).forSpark();
   }
 
   @Override

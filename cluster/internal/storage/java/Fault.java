@@ -29,8 +29,8 @@ final class Fault extends RuntimeException {
     return this;
   }
 
-  @Override
-  public String getMessage() {
-    return "wherefore-fault:" + Base64.getEncoder().encodeToString(fields.toString().getBytes(StandardCharsets.UTF_8));
+  /** Returns what to throw at Spark, which drops the message of an exception whose class the driver cannot find. */
+  RuntimeException forSpark() {
+    return new RuntimeException("wherefore-fault:" + Base64.getEncoder().encodeToString(fields.toString().getBytes(StandardCharsets.UTF_8)));
   }
 }

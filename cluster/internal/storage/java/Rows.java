@@ -83,10 +83,10 @@ final class Rows implements PartitionReader<InternalRow> {
       if (offset >= 0) {
         fault.with("Line", text.lineAt(offset));
       }
-      throw fault.with("Path", file.path);
+      throw fault.with("Path", file.path).forSpark();
     } catch (IOException e) {
       Disk.checkInterrupt();
-      throw new Fault(Disk.reason(e).equals("missing") ? "missing" : "unreadable", e.getMessage()).with("Path", file.path);
+      throw new Fault(Disk.reason(e).equals("missing") ? "missing" : "unreadable", e.getMessage()).with("Path", file.path).forSpark();
     }
     current = ready.poll();
     return current != null;
