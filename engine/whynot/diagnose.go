@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/attribute"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
 )
 
 // shownPlaces is how many other attributes a note names.
@@ -13,6 +14,7 @@ const shownPlaces = 3
 
 // diagnose says, when no change explains the absence, which input lacks which value, and what it has instead.
 func (e *explainer) diagnose() ([]string, error) {
+	defer progress.Step(e.ctx, "Looking for near values")()
 	sightings, err := e.finder.Look(e.ctx, e.query.Session(), e.question.Clues)
 	if err != nil {
 		return nil, err

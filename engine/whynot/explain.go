@@ -20,6 +20,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/pattern"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
 )
 
 // Option changes how Explain searches.
@@ -56,6 +57,7 @@ func Explain(ctx context.Context, q *engine.Frame, missing *Tree, opts ...Option
 			opt.apply(&e.settings)
 		}
 	}
+	defer progress.Step(ctx, "Explaining")()
 	if err := e.prepare(); err != nil {
 		return nil, err
 	}
@@ -118,7 +120,9 @@ func (e *explainer) prepare() (err error) {
 
 func (e *explainer) answer(report *Report) error {
 	// The plain query comes first. It is cheap, as the pattern prunes it, and it fails if the query itself does.
+	end := progress.Step(e.ctx, "Looking for the answer in the result")
 	matches, err := e.count(e.root, e.question.Condition)
+	end()
 	if err != nil {
 		return err
 	}
@@ -128,7 +132,9 @@ func (e *explainer) answer(report *Report) error {
 		return nil
 	}
 	if e.discover {
-		if _, err := e.finder.Look(e.ctx, e.query.Session(), e.question.Clues); err != nil {
+		end := progress.Step(e.ctx, "Looking for alternatives")
+		_, err := e.finder.Look(e.ctx, e.query.Session(), e.question.Clues)
+		if end(); err != nil {
 			return err
 		}
 	}

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/change"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/witness"
 )
 
 // rank gathers the repairs by their operators, and orders both: fewer operators first, then fewer side effects.
@@ -20,12 +22,13 @@ func (e *explainer) rank(found []candidate) []Explanation {
 	byID := func(a, b Operator) int { return a.ID - b.ID }
 	var explanations []Explanation
 	for n, c := range found {
-		repair := Repair{
-			Query: (*engine.Frame)(c.frame), Verified: !e.quick, Added: c.added, Removed: c.removed, original: e.query, missing: e.missing,
-		}
+		made := &witness.Case{Original: e.query, Repaired: c.frame, Root: e.root, Missing: e.missing, Without: map[int]*lazy.Frame{}}
+		repair := Repair{Query: (*engine.Frame)(c.frame), Verified: !e.quick, Added: c.added, Removed: c.removed, file: witness.Hold(made)}
 		var changed []Operator
 		for _, o := range c.setting {
 			op := operators[o.Choice.Operator]
+			others := c.setting.Only(func(other *change.Option) bool { return other.Choice.Operator != o.Choice.Operator })
+			made.Without[op.ID], _ = others.Apply(e.query, e.root) // edits that fit together also fit without some
 			repair.Changes, changed = append(repair.Changes, Change{Operator: op, Before: o.Choice.Before, After: o.After}), append(changed, op)
 		}
 		slices.SortStableFunc(repair.Changes, func(a, b Change) int { return byID(a.Operator, b.Operator) })

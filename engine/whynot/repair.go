@@ -9,16 +9,24 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/witness"
 )
 
 // AddedRows returns the rows that the repaired query gives and the original does not, with their duplicates.
 func (r Repair) AddedRows() *engine.Frame {
-	return r.minus(site.Caller(), "AddedRows", (*lazy.Frame)(r.Query), r.original)
+	return r.minus(site.Caller(), "AddedRows", (*lazy.Frame)(r.Query), r.original())
 }
 
 // RemovedRows returns the rows that the original query gives and the repaired one does not, with their duplicates.
 func (r Repair) RemovedRows() *engine.Frame {
-	return r.minus(site.Caller(), "RemovedRows", r.original, (*lazy.Frame)(r.Query))
+	return r.minus(site.Caller(), "RemovedRows", r.original(), (*lazy.Frame)(r.Query))
+}
+
+func (r Repair) original() *lazy.Frame {
+	if c := witness.Of(r); c != nil {
+		return c.Original
+	}
+	return nil
 }
 
 func (r Repair) minus(at site.Mark, name string, a, b *lazy.Frame) *engine.Frame {
@@ -28,7 +36,7 @@ func (r Repair) minus(at site.Mark, name string, a, b *lazy.Frame) *engine.Frame
 		Build: func(_ context.Context, step *lazy.Step) (plan.Node, error) {
 			var sides [2]effects.Side
 			for i, root := range step.Nodes {
-				question, err := r.missing.Compile(root.Columns())
+				question, err := witness.Of(r).Missing.Compile(root.Columns())
 				if err != nil {
 					return nil, err
 				}
@@ -47,7 +55,7 @@ func (r Repair) Source() string {
 		return ""
 	}
 	repaired := (*lazy.Frame)(r.Query)
-	if call := repaired.Call(); call.Name == "SQL" && r.original != nil && slices.Equal(call.Inputs, r.original.Call().Inputs) {
+	if call := repaired.Call(); call.Name == "SQL" && r.original() != nil && slices.Equal(call.Inputs, r.original().Call().Inputs) {
 		return call.Inlined().Texts[0]
 	}
 	return repaired.Code()

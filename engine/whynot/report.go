@@ -6,8 +6,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/witness"
 )
 
 // Report is the answer to a why-not question.
@@ -43,9 +42,11 @@ type Repair struct {
 	Verified       bool  // it was run, and a row matched the pattern
 	Added, Removed Range // rows, against the original result; Min == Max once verified
 
-	original *lazy.Frame
-	missing  *pattern.Tree
+	file
 }
+
+// file holds what a repair was made from.
+type file = witness.File
 
 // Change is one edit of an operator's text. A condition that is dropped becomes "true".
 type Change struct {

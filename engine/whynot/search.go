@@ -6,6 +6,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/change"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
 )
 
 // The budget for checking what the trace proposes.
@@ -79,6 +80,7 @@ func outdone(s, working change.Setting) bool {
 
 // search traces the query and checks what the trace proposes.
 func (e *explainer) search() ([]candidate, error) {
+	defer progress.Step(e.ctx, "Tracing the compatible rows")()
 	settings, err := e.tracer.Find(e.question.Condition)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/change"
 	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/effects"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
 )
 
 // try builds a repair and finds out whether it works. One that fails with an error simply does not: a looser filter can
@@ -18,6 +19,7 @@ func (e *explainer) try(s change.Setting) (c candidate, works bool, err error) {
 		return c, false, e.ctx.Err()
 	}
 	e.runs++
+	defer progress.Step(e.ctx, fmt.Sprintf("Checking repair %d", e.runs))()
 	if works, err = e.run(&c); err != nil && len(s) > 0 {
 		message, _, _ := strings.Cut(err.Error(), "\n")
 		e.failed = fmt.Sprintf("A repair that changes %s to %s was left out, since %s", s[0].Choice.Before, s[0].After, message)
@@ -62,6 +64,7 @@ func (e *explainer) count(root plan.Node, match *plan.Expr) (int64, error) {
 
 // bound gives unverified candidates their side effects. Each adds at least the missing answer.
 func (e *explainer) bound(found []candidate) error {
+	defer progress.Step(e.ctx, "Bounding the side effects")()
 	settings := make([]change.Setting, len(found))
 	for i, c := range found {
 		settings[i] = c.setting

@@ -112,55 +112,19 @@ func (t *Tree) explain(err error) error {
 	return fmt.Errorf("%s%w\n    %s%.*s\n    %s^", prefix, m.err, shown, context, after, strings.Repeat(" ", utf8.RuneCountInString(shown)))
 }
 
-// String draws the pattern as a tree, one edge a line.
-func (t *Tree) String() string {
-	if err := t.Err(); err != nil {
-		return err.Error()
-	}
-	var b strings.Builder
-	b.WriteString("row")
-	t.root.draw(&b, "")
-	return b.String()
-}
-
-func (n *node) draw(b *strings.Builder, indent string) {
-	parts := n.parts
-	if n.open {
-		parts = append(parts[:len(parts):len(parts)], nil)
-	}
-	for i, part := range parts {
-		branch, below := "├─ ", "│  "
-		if i == len(parts)-1 {
-			branch, below = "└─ ", "   "
-		}
-		b.WriteString("\n" + indent + branch)
-		switch {
-		case part == nil:
-			b.WriteString("* (any other members)")
-			continue
-		case part.form == edge:
-			b.WriteString(part.label())
-			part = part.parts[0]
-		default:
-			b.WriteString("member")
-		}
-		if part.form == record && len(part.parts) > 0 || part.form == list && len(part.parts) > 0 {
-			part.draw(b, indent+below)
-		} else {
-			b.WriteString(": " + part.String())
-		}
-	}
-}
-
 func (n *node) label() string {
-	name := n.name
-	if quote.Path(name) != name && !plainWord(name) {
-		name = strconv.Quote(name)
-	}
 	if n.descendant {
-		return ".." + name
+		return ".." + n.spelt()
 	}
-	return name
+	return n.spelt()
+}
+
+// spelt gives an edge's name, in quotes if it needs them.
+func (n *node) spelt() string {
+	if quote.Path(n.name) != n.name && !plainWord(n.name) {
+		return strconv.Quote(n.name)
+	}
+	return n.name
 }
 
 // String writes the node in the pattern language. Equal nodes give equal text.

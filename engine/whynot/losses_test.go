@@ -1,0 +1,116 @@
+package whynot_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/witness"
+)
+
+// losses measures the best repair of each explanation.
+func losses(t *testing.T, report *whynot.Report) []map[int]witness.Loss {
+	t.Helper()
+	var cases []*witness.Case
+	for _, e := range report.Explanations {
+		cases = append(cases, witness.Of(e.Repairs[0]))
+	}
+	measured, err := witness.Losses(t.Context(), cases)
+	require.NoError(t, err)
+	return measured
+}
+
+func TestLossesCountTheCompatibleRows(t *testing.T) {
+	db := open(t)
+	people := db.From([]engine.Row{
+		{"id": 1, "name": "Ann", "tags": []any{"a", "b"}}, {"id": 2, "name": "Ben", "tags": []any{}}, {"id": 3, "name": "Cy", "tags": []any{"a"}},
+	})
+	sales := db.From([]engine.Row{
+		{"id": 1, "n": 5, "m": 1}, {"id": 1, "n": 20, "m": 2}, {"id": 1, "n": 30, "m": 4}, {"id": 1, "n": 5, "m": 1},
+		{"id": 3, "n": 6, "m": 6}, {"id": 3, "n": 7, "m": 7},
+	})
+	total := func(sales *engine.Frame) *engine.Frame {
+		return people.Join(sales, "id").GroupBy("name").Agg("sum(n) AS total")
+	}
+	type loss = witness.Loss
+	for name, c := range map[string]struct {
+		query   *engine.Frame
+		pattern string
+		kind    string
+		want    loss
+	}{
+		"only the partners of Ann count": {total(sales.Where("n > 10")), `{name: "Ann", total: 60}`, "Where", loss{Compatible: 4, Lost: 2}},
+		"only the group with that sum":   {total(sales.Where("n > 10")), `{total: 13}`, "Where", loss{Compatible: 2, Lost: 2}},
+		"a filter that is too loose":     {total(sales.Where("n > 0")), `{name: "Ann", total: 50}`, "Where", loss{Compatible: 2, Extra: 2}},
+		"an inner join":                  {people.Join(sales, "id").Select("name"), `{name: "Ben"}`, "Join", loss{Compatible: 1, Lost: 1}},
+		"an inner explode":               {people.Explode("tags", "tag"), `{name: "Ben"}`, "Explode", loss{Compatible: 1, Lost: 1}},
+		"a member that is asked for":     {people.Where("id > 5").Explode("tags", "tag"), `{tag: "b"}`, "Where", loss{Compatible: 1, Lost: 1}},
+		"a limit":                        {sales.OrderBy("n").Limit(2), `{n: 6}`, "Limit", loss{Compatible: 1, Lost: 1}},
+		"a wrong argument":               {total(sales), `{name: "Ann", total: 8}`, "Agg", loss{Compatible: 1, Lost: 1}},
+		"a wrong value below a sum":      {total(sales.Select("id", "n + 0 AS n")), `{name: "Ann", total: 8}`, "Select", loss{Compatible: 4, Lost: 4, Extra: 4}},
+		"a partner that blocks":          {people.AntiJoin(sales.Where("n < 10"), "id"), `{name: "Cy"}`, "Where", loss{Extra: 2}},
+		"one side of a union":            {sales.Where("n > 10").Union(sales.Where("id = 3")), `{n: 5}`, "Where", loss{Compatible: 2, Lost: 2}},
+		"a conjunct of SQL": {
+			db.SQL("SELECT name FROM p JOIN s USING (id) WHERE m > 0 AND n > 100 AND m < 7", engine.Tables{"p": people, "s": sales}),
+			`{name: "Cy"}`, "Where", loss{Compatible: 1, Lost: 1},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var opts []whynot.Option
+			if c.kind == "Agg" || c.kind == "Select" {
+				opts = append(opts, whynot.Alternatives("n", "m"))
+			}
+			report := explain(t, c.query, c.pattern, opts...)
+			for i, measured := range losses(t, report) {
+				if e := report.Explanations[i]; e.String() == "{"+c.kind+"}" {
+					assert.Equal(t, map[int]loss{e.Operators[0].ID: c.want}, measured, "%s", e.Repairs[0])
+					return
+				}
+			}
+			t.Fatalf("no explanation is {%s}:\n%s", c.kind, report)
+		})
+	}
+}
+
+// Where one operator alone keeps the answer out, its compatible rows differ as written and as repaired. The exception is
+// when other rows decide, as those ahead under a Limit do.
+func TestEachLoneOperatorOfARandomQueryShowsALoss(t *testing.T) {
+	db := open(t)
+	var opts []whynot.Option
+	for _, group := range alternativeGroups {
+		opts = append(opts, whynot.Alternatives(group...))
+	}
+	var lone, shown int
+	for seed, asked := uint64(0), 0; asked < *oracleCases/5; seed++ {
+		g := generator{rand.New(rand.NewPCG(seed, 2))}
+		query := g.query()
+		q, ok := g.ask(query)
+		if !ok {
+			continue
+		}
+		asked++
+		report := explain(t, query.frame(db, map[*step]int{}), q.text, opts...)
+		for i, measured := range losses(t, report) {
+			e := report.Explanations[i]
+			story := fmt.Sprintf("seed %d: %s\n%s\n%s: %v", seed, q.text, report.Plan, e.Repairs[0], measured)
+			for _, loss := range measured {
+				assert.LessOrEqual(t, loss.Lost, loss.Compatible, story)
+			}
+			if len(e.Operators) > 1 {
+				continue
+			}
+			if lone++; measured[e.Operators[0].ID].Lost+measured[e.Operators[0].ID].Extra > 0 {
+				shown++
+			} else {
+				t.Log(story)
+			}
+		}
+	}
+	t.Logf("%d of %d show a loss", shown, lone)
+	assert.Greater(t, float64(shown), 0.95*float64(lone))
+}
