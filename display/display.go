@@ -1,28 +1,29 @@
-// Package display shows frames, plans, patterns, reports and provenance, as HTML for notebooks and as plain text.
+// Package display shows frames, schemas, plans, patterns, reports, provenance and outcomes, as HTML for notebooks and as
+// plain text. It also shows a user's own [HTML], [Markdown], [SVG], [LaTeX], images and gonum plots.
 //
-// Read display.go first. Each other file renders one kind of value. The output needs no script and no network, takes
-// its colours from the page, and is the same on every run.
+// Read display.go first. Each other file renders one kind of value, and internal/markup holds the look that they share.
+// A view needs no script and no network, takes its colours from the page, is the same on every run, and stays under 200 KB.
 package display
 
 import (
 	"context"
 	"fmt"
+	"image"
+	"reflect"
 
+	"gonum.org/v1/plot"
+
+	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/sink"
 )
 
-// bundle is one value as text, by MIME type.
-type bundle = map[string]string
-
-const (
-	plainText = "text/plain"
-	htmlText  = "text/html"
-)
+type bundle = markup.Bundle
 
 // Show displays values in the middle of a cell. A value that cannot be shown, such as a query with a mistake, fails the
 // cell. Outside a notebook, Show prints each value's text, or the error.
@@ -32,49 +33,88 @@ func Show(values ...any) {
 		if out == nil {
 			out = terminal{}
 		}
-		shown, err := Render(out.Context(), value)
+		shown, err := present(out.Context(), value)
 		if err != nil {
 			out.Fail(err)
 			return
 		}
-		out.Display(shown)
+		if shown.Data != nil {
+			out.Display(shown.Data)
+		}
 	}
+}
+
+func init() { sink.Renderer = present }
+
+// present renders a value, or gives nothing if the value is live and has put its own outputs in the notebook.
+func present(ctx context.Context, value any) (sink.Output, error) {
+	if explorer, ok := value.(*whatif.Explorer); ok && sink.Live() != nil {
+		return sink.Output{}, explore(ctx, sink.Live(), (*provenance.Panel)(explorer))
+	}
+	shown, err := Render(ctx, value)
+	return sink.Output{Data: shown}, err
 }
 
 type terminal struct{}
 
 func (terminal) Context() context.Context { return context.Background() }
-func (terminal) Display(shown bundle)     { fmt.Println(shown[plainText]) }
+func (terminal) Display(shown bundle)     { fmt.Println(shown[markup.Plain]) }
 func (terminal) Fail(err error)           { fmt.Println("error:", err) }
 
-// Render returns what a notebook shows for a value, by MIME type. There is always a "text/plain" form. For a frame it
-// runs the query, and fetches only the rows that it shows.
+// Render returns what a notebook shows for a value, by MIME type. There is always a "text/plain" form, and an image is in
+// base64. For a frame it runs the query, and fetches only the rows that it shows.
 func Render(ctx context.Context, value any) (map[string]string, error) {
 	switch v := value.(type) {
 	case *engine.Frame:
 		return frame(ctx, v)
-	case engine.Plan:
-		return planGraph(ctx, v)
+	case *whynot.Tree:
+		return tree((*pattern.Tree)(v))
 	case *whatif.Provenance:
 		return polynomials(ctx, (*provenance.Provenance)(v))
 	case *whatif.Outcome:
-		return outcome(ctx, (*provenance.Outcome)(v))
+		t, err := outcome(ctx, (*provenance.Outcome)(v))
+		if err != nil {
+			return nil, err
+		}
+		return tabled(t)
+	case *whatif.Explorer:
+		e, err := newExploration((*provenance.Panel)(v))
+		if err != nil {
+			return nil, err
+		}
+		return e.outcome(ctx)
 	case *whatif.Outcomes:
 		return outcomes(ctx, (*provenance.Outcomes)(v).All())
-	case *whatif.Series:
-		if v != nil {
-			return series(ctx, v)
-		}
-	case *whatif.Ranking:
-		if v != nil {
-			return ranking(v), nil
-		}
-	case *whynot.Tree:
-		return bundle{plainText: v.String()}, (*pattern.Tree)(v).Err()
-	case *whynot.Report:
-		if v != nil {
-			return report(ctx, v)
-		}
 	}
-	return bundle{plainText: fmt.Sprint(value)}, nil
+	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && v.IsNil() {
+		return bundle{markup.Plain: fmt.Sprint(value)}, nil
+	}
+	switch v := value.(type) {
+	case engine.Schema:
+		return schema(v)
+	case engine.Plan:
+		return planGraph(ctx, plan.Graph(v))
+	case *whynot.Report:
+		return report(ctx, v)
+	case *whatif.Series:
+		return series(ctx, v)
+	case *whatif.Ranking:
+		return ranking(v)
+	case HTML:
+		return bundle{markup.Plain: string(v), markup.Rich: string(v)}, nil
+	case Markdown:
+		return bundle{markup.Plain: string(v), "text/markdown": string(v)}, nil
+	case LaTeX:
+		return latex(string(v)), nil
+	case SVG:
+		return vector(string(v))
+	case Image:
+		return encoded(v)
+	case *plot.Plot:
+		return gonum(v)
+	case image.Image:
+		return raster(v)
+	default:
+		return bundle{markup.Plain: markup.Cut(fmt.Sprint(value))}, nil
+	}
 }

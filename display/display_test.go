@@ -1,10 +1,7 @@
 package display_test
 
 import (
-	"encoding/base64"
-	"encoding/xml"
-	"errors"
-	"io"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -13,67 +10,9 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/display"
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 )
-
-func open(t *testing.T) *engine.Session {
-	db, err := engine.Open()
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	return db
-}
-
-func render(t *testing.T, value any) map[string]string {
-	t.Helper()
-	shown, err := display.Render(t.Context(), value)
-	require.NoError(t, err)
-	return shown
-}
-
-// readable returns the text that a reader sees in markup, and fails on an element that we never write.
-func readable(t *testing.T, markup string) string {
-	t.Helper()
-	decoder := xml.NewDecoder(strings.NewReader(strings.ReplaceAll(markup, "<br>", "<br/>")))
-	decoder.Entity = xml.HTMLEntity
-	var text strings.Builder
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return strings.ReplaceAll(text.String(), "\u00a0", " ")
-		}
-		require.NoError(t, err)
-		switch token := token.(type) {
-		case xml.CharData:
-			text.Write(token)
-		case xml.StartElement:
-			require.NotContains(t, []string{"script", "iframe"}, token.Name.Local)
-		}
-	}
-}
-
-// image returns the SVG of the graph in an output.
-func image(t *testing.T, markup string) string {
-	t.Helper()
-	_, rest, found := strings.Cut(markup, "data:image/svg+xml;base64,")
-	require.True(t, found)
-	encoded, _, _ := strings.Cut(rest, `"`)
-	svg, err := base64.StdEncoding.DecodeString(encoded)
-	require.NoError(t, err)
-	return string(svg)
-}
-
-func TestReportMarksTheOperatorsAtFault(t *testing.T) {
-	q := open(t).From([]engine.Row{{"n": 1, "s": "<script>"}}).Where("n > 10").Select("s")
-	report, err := whynot.Explain(t.Context(), q, whynot.Pattern(`{s: "<script>"}`))
-	require.NoError(t, err)
-	shown := render(t, report)
-	assert.Contains(t, shown["text/plain"], "1. Where n > 10 → n > 0   +1 −0")
-	assert.Contains(t, shown["text/plain"], "1. From 1 row\n  2. Where n > 10   ◀ explanation 1\n  3. Select s")
-	text := readable(t, shown["text/html"])
-	assert.Contains(t, text, `for the absence of {s: "<script>"}`)
-	assert.Contains(t, text, "Verified: adds 1 row, removes 0")
-	assert.Regexp(t, `(?s)2 Where.*n > 10\s+explanation 1\s+3 Select`, readable(t, image(t, shown["text/html"])))
-}
 
 func TestTable(t *testing.T) {
 	q := open(t).From([]engine.Row{
@@ -89,36 +28,85 @@ func TestTable(t *testing.T) {
 		`NULL          -12  NULL`,
 		`3 rows`,
 	}, "\n"), render(t, q)["text/plain"])
+	assert.Equal(t, []string{"l", "n", "s", "list<struct>", "float", "text"}, texts(page(t, q).all("th")))
 
-	many := q.Join(q.As("b"), "true").Join(q.As("c"), "true").Select("c.n")
-	shown := render(t, many)
-	assert.Contains(t, shown["text/plain"], "The first 20 rows; there are more")
-	assert.Equal(t, 21, strings.Count(shown["text/html"], "<tr>"))
+	many := page(t, q.Join(q.As("b"), "true").Join(q.As("c"), "true").Select("c.n"))
+	assert.Contains(t, many.text(), "The first 20 rows; there are more")
+	assert.Len(t, many.all("td"), 20)
 }
 
-func TestMarkupInDataStaysText(t *testing.T) {
-	const name, value = `<iframe>&amp;`, `</td><script>\N$a$`
-	q := open(t).From([]engine.Row{{name: value}}).Where(engine.Name(name) + " = " + engine.Lit(value))
-	text := readable(t, render(t, q)["text/html"])
-	assert.Contains(t, text, name)
-	assert.Contains(t, text, value)
+func TestNullIsUnlikeAnyText(t *testing.T) {
+	q := open(t).From([]engine.Row{{"s": ""}, {"s": " "}, {"s": `""`}, {"s": "NULL"}, {"s": "a\u202eb"}, {"s": nil}})
+	assert.Equal(t, []string{`""`, `" "`, `"\"\""`, `"NULL"`, `a\u202eb`, "NULL"}, texts(page(t, q).all("td")))
+}
 
-	graph, err := q.Plan(t.Context())
-	require.NoError(t, err)
-	shown := render(t, graph)
-	text = readable(t, image(t, shown["text/html"]))
-	assert.Contains(t, text, name)
-	assert.Contains(t, text, value)
-	assert.Equal(t, shown, render(t, graph), "the same on every run")
+func TestLongNestedValuesFold(t *testing.T) {
+	var members []any
+	for i := range 70 {
+		members = append(members, engine.Row{"id": i, "note": strings.Repeat("x", 70)})
+	}
+	folds := page(t, open(t).From([]engine.Row{{"l": members, "short": []int{1, 2}}})).all("details")
+	require.NotEmpty(t, folds)
+	assert.Regexp(t, `^\[\{id: 0, .*… 70 members$`, folds[0].all("summary")[0].text())
+	assert.Contains(t, folds[0].text(), "20 more not shown")
+	assert.Len(t, folds, 51, "the list and the members that are shown")
+}
+
+func TestSchemaFolds(t *testing.T) {
+	flat, nested := engine.Row{}, engine.Row{}
+	for i := range 500 {
+		flat[fmt.Sprintf("c%03d", i)] = i
+		group := fmt.Sprint("g", i/25)
+		if nested[group] == nil {
+			nested[group] = engine.Row{}
+		}
+		nested[group].(engine.Row)[fmt.Sprintf("c%03d", i)] = i
+	}
+	for folds, row := range map[int]engine.Row{13: flat, 20: nested} {
+		shown := page(t, must(open(t).From([]engine.Row{row}).Schema(t.Context())))
+		assert.Len(t, shown.all("details"), folds)
+		assert.Equal(t, 500, strings.Count(shown.text(), "integer"))
+		assert.Len(t, shown.all("details")[0].Attr, 0, "it starts folded")
+	}
+}
+
+func TestPatternTellsEdgesAndPlaceholdersApart(t *testing.T) {
+	shown := render(t, whynot.Pattern(`{a: ?, ..b: > 1 or null, c: [{d: "?"}, *], e: count({f: 1}) >= 2, g: not {h: 1}}`))
+	assert.Equal(t, `row
+├─ a: ?
+├─ ..b: > 1 or null
+├─ c
+│  ├─ member
+│  │  └─ d: "?"
+│  └─ * (any other members)
+├─ e
+│  └─ >= 2 members
+│     └─ f: 1
+└─ g
+   └─ not
+      └─ h: 1`, shown["text/plain"])
+	assert.Equal(t, `rowa?any valueany depthb> 1 or nullcmemberd"?"*any other memberse>= 2 membersf1gnoth1`, parse(t, shown).text())
+	assert.Equal(t, 2, strings.Count(shown["text/html"], "dashed"))
+	assert.Equal(t, 1, strings.Count(shown["text/html"], "double"))
 }
 
 func TestMistakesAreErrors(t *testing.T) {
-	_, err := display.Render(t.Context(), open(t).From([]engine.Row{{"a": 1}}).Select("b"))
-	require.ErrorContains(t, err, `no column "b"`)
-	_, err = display.Render(t.Context(), whynot.Pattern(`{a: }`))
-	require.ErrorContains(t, err, "a value is needed here")
+	for want, value := range map[string]any{
+		`no column "b"`:           open(t).From([]engine.Row{{"a": 1}}).Select("b"),
+		"a value is needed here":  whynot.Pattern(`{a: }`),
+		"the explorer is nil":     (*whatif.Explorer)(nil),
+		"the outcome is nil":      (*whatif.Outcome)(nil),
+		"get one from Sweep":      &whatif.Series{},
+		"closed by </svg>":        display.SVG("<svg><g></svg>"),
+		"must be one <svg>":       display.SVG("a circle"),
+		"a PNG, JPEG or GIF file": display.Image("photo.png"),
+	} {
+		_, err := display.Render(t.Context(), value)
+		assert.ErrorContains(t, err, want)
+	}
 }
 
 func TestOtherValuesPrintAsGoDoes(t *testing.T) {
 	assert.Equal(t, map[string]string{"text/plain": "map[a:[1 2]]"}, render(t, map[string][]int{"a": {1, 2}}))
+	assert.Equal(t, map[string]string{"text/plain": "<nil>"}, render(t, (*whatif.Series)(nil)))
 }

@@ -1,114 +1,146 @@
 package display
 
+// This file sets a report: the query's graph, and beside it a card for each explanation. An open card lays its marks over
+// the graph, so choosing one needs neither a script nor a style sheet.
+
 import (
 	"context"
 	"fmt"
-	"strconv"
+	"hash/fnv"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/display/internal/graph"
+	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/pattern"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
-// shownExplanations keeps a report to about one screen. Its plain text has them all.
+// shownExplanations keeps a report to about one screen.
 const shownExplanations = 6
 
-// report sets the query's graph beside the explanations, whose numbers mark their operators.
+type reportView struct {
+	Verdict, Lead, Question string
+	Graph                   markup.HTML
+	Group                   uint32 // the same for the cards of one report, of which a trusted page opens one at a time
+	Cards                   []card
+	Notes                   []string
+	Footnotes               markup.HTML
+}
+
+type card struct {
+	Number    int
+	Operators string
+	Gist      string
+	Effects   effects
+	Marks     markup.HTML
+	Body      markup.HTML
+}
+
+var reportHTML = markup.Template[reportView](`
+	<div style="@heading"><b>{{.Verdict}}</b> {{.Lead}} <span style="@mono;@surface;padding:2px 5px;border-radius:4px">{{.Question}}</span></div>
+	<div style="@scroll"><div style="position:relative;display:flex;flex-wrap:wrap;gap:12px 20px;align-items:flex-start">
+		{{.Graph}}
+		<div style="flex:1 1 270px;min-width:0;max-width:640px">
+			{{range .Cards}}{{"\n"}}
+				<details class="wherefore-explanation" name="wherefore-{{$.Group}}"{{if eq .Number 1}} open=""{{end}} style="@box;margin-bottom:8px">
+					<summary style="@fold;@surface;padding:7px 10px;border-radius:5px;white-space:nowrap;overflow:hidden;text-overflow:ellipsis">
+						<span style="float:right;margin-left:10px">{{template "effects" .Effects}}</span>
+						<span style="@badge;background-color:#6b7078;margin:0 4px 0 2px">{{.Number}}</span> <b>{{.Operators}}</b>
+						{{" "}}<span style="@mono;@muted;margin-left:4px">{{.Gist}}</span>
+					</summary>
+					{{.Marks}}
+					<div style="padding:0 12px 10px;border-top:2px solid @accent">{{.Body}}</div>
+				</details>
+			{{end}}
+			{{range .Notes}}<div style="margin-bottom:8px;padding:1px 10px;border-left:3px solid rgba(128,128,128,.4);overflow-wrap:break-word">{{.}}</div>{{end}}
+		</div>
+	</div></div>
+	{{.Footnotes}}` + effectsTemplate)
+
 func report(ctx context.Context, r *whynot.Report) (bundle, error) {
-	shown := r.Explanations[:min(len(r.Explanations), shownExplanations)]
-	ranks := map[int][]string{}
-	for i, e := range shown {
-		for _, op := range e.Operators {
-			ranks[op.ID] = append(ranks[op.ID], strconv.Itoa(i+1))
-		}
+	if len(plan.Graph(r.Plan).Operators()) == 0 {
+		return bundle{markup.Plain: markup.Cut(r.String())}, nil
 	}
-	marks := map[int]string{}
-	for id, numbers := range ranks {
-		marks[id] = "explanation " + strings.Join(numbers, ", ")
-	}
-	image, err := graph(ctx, plan.Graph(r.Plan), marks)
+	found, notes, err := gather(ctx, r.Explanations[:min(len(r.Explanations), shownExplanations)])
 	if err != nil {
 		return nil, err
 	}
-	var b strings.Builder
-	b.WriteString(noMath + ` style="display:flex;flex-wrap:wrap;gap:12px 28px;align-items:flex-start">`)
-	b.WriteString(`<div style="flex:0 1 auto">` + image + `</div><div style="flex:1 1 340px;max-width:680px;min-width:0">`)
-	question := code((*pattern.Tree)(r.Missing).Text())
+	return markup.Fit(func(room markup.Room) (bundle, error) {
+		return drawReport(ctx, r, found[:min(len(found), room.After(3).For(shownExplanations, 1))], notes, room)
+	})
+}
+
+func drawReport(ctx context.Context, r *whynot.Report, found []evidence, notes []string, room markup.Room) (bundle, error) {
+	g, badges := plan.Graph(r.Plan), map[int][]int{}
+	for i, e := range found {
+		for _, op := range e.Operators {
+			badges[op.ID] = append(badges[op.ID], i+1)
+		}
+	}
+	drawing, err := graph.Draw(ctx, g, badges, 520, room)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) < len(r.Explanations) {
+		notes = append([]string{fmt.Sprintf("The best %d are shown; the field Explanations has them all.", len(found))}, notes...)
+	}
+	view := reportView{
+		Verdict: counted(len(r.Explanations), "explanation"), Lead: "for the absence of",
+		Question: markup.Clip((*pattern.Tree)(r.Missing).Text(), 300),
+		Graph:    drawing.HTML(), Notes: markup.Few(append(notes, r.Notes...), room), Footnotes: markup.Notes(sqlNotes(g, room)),
+	}
 	switch {
 	case r.Present:
-		fmt.Fprintf(&b, "<div><b>The answer is not missing:</b> the result has a row like %s.</div>", question)
-	case len(shown) == 0:
-		fmt.Fprintf(&b, "<div><b>No explanation</b> was found for the absence of %s.</div>", question)
-	default:
-		fmt.Fprintf(&b, "<div><b>%s</b> for the absence of %s</div>", plural(int64(len(r.Explanations)), "explanation"), question)
+		view.Verdict, view.Lead = "The answer is not missing:", "the result has a row like"
+	case len(r.Explanations) == 0:
+		view.Verdict, view.Lead = "No explanation", "was found for the absence of"
 	}
-	for i, e := range shown {
-		explanation(&b, i+1, e, plan.Graph(r.Plan))
+	for i, e := range found {
+		view.Cards = append(view.Cards, newCard(i+1, e, drawing, room))
 	}
-	notes := r.Notes
-	if len(shown) < len(r.Explanations) {
-		notes = append([]string{fmt.Sprintf("The best %d are shown; the field Explanations has them all.", len(shown))}, notes...)
-	}
-	for _, note := range notes {
-		fmt.Fprintf(&b, "\n"+`<div style="margin-top:10px">Note: %s</div>`, escape(clip(note, 600)))
-	}
-	b.WriteString("</div></div>")
-	text := r.String()
-	if len(shown) > 0 {
-		text += "\n\n" + markedText(plan.Graph(r.Plan), marks)
-	}
-	return bundle{plainText: text, htmlText: b.String()}, nil
+	text := reportText(r, found, view.Notes, badges, room)
+	group := fnv.New32a()
+	fmt.Fprint(group, text, view.Question, view.Graph)
+	view.Group = group.Sum32()
+	return bundle{markup.Plain: text, markup.Rich: markup.Page(reportHTML(view))}, nil
 }
 
-func markedText(g plan.Graph, marks map[int]string) string {
-	lines := strings.Split(g.String(), "\n")
-	for id, mark := range marks {
-		lines[id-1] += "   ◀ " + mark
+func newCard(number int, e evidence, drawing *graph.Drawing, room markup.Room) card {
+	var kinds, gist []string
+	tags := map[int]string{}
+	for _, op := range e.Operators {
+		kinds = append(kinds, op.Kind)
+		tags[op.ID], _ = e.loss(op)
 	}
-	return "The query:\n  " + strings.Join(lines, "\n  ")
+	for _, c := range e.Repairs[0].Changes {
+		gist = append(gist, gistOf(c))
+	}
+	return card{
+		Number: number, Operators: strings.Join(kinds, " + "), Gist: markup.Clip(strings.Join(gist, ", "), 120),
+		Effects: effectsOf(e.Repairs[0]), Marks: drawing.Marks(number, tags), Body: explanation(e, room),
+	}
 }
 
-func code(text string) string {
-	return `<span style="` + mono + `;overflow-wrap:anywhere">` + escape(clip(strings.Join(strings.Fields(text), " "), 300)) + "</span>"
-}
-
-func explanation(b *strings.Builder, rank int, e whynot.Explanation, g plan.Graph) {
-	names := make([]string, len(e.Operators))
-	for i, op := range e.Operators {
-		where := fmt.Sprintf("operator %d", op.ID)
-		if position := place(g.Operators()[op.ID-1]); position != "" {
-			where += ", " + escape(position)
+// reportText lists the explanations, and then the operators with what each explanation says of them.
+func reportText(r *whynot.Report, found []evidence, notes []string, badges map[int][]int, room markup.Room) string {
+	shown := whynot.Report{Present: r.Present, Explanations: r.Explanations[:len(found)], Notes: notes}
+	var lines []string
+	for line := range strings.SplitSeq(shown.String(), "\n") {
+		lines = append(lines, markup.Clip(line, room.For(2000, 200)))
+	}
+	if len(found) == 0 {
+		return strings.Join(lines, "\n")
+	}
+	lines = append(lines, "", "The query:")
+	for i, line := range operatorLines(plan.Graph(r.Plan), room) {
+		for _, number := range badges[i+1] {
+			line += fmt.Sprintf("   ◀ explanation %d", number)
+			if _, sentence := found[number-1].loss(whynot.Operator{ID: i + 1, Kind: plan.Graph(r.Plan).Operators()[i].Kind}); sentence != "" {
+				line += ": " + sentence
+			}
 		}
-		names[i] = fmt.Sprintf(`<b>%s</b> <span style="%s">(%s)</span>`, escape(op.Kind), muted, where)
+		lines = append(lines, "  "+line)
 	}
-	fmt.Fprintf(b, "\n"+`<div style="margin-top:12px;padding:2px 0 2px 12px;border-left:3px solid %s">`, accent)
-	fmt.Fprintf(b, `<div><b style="color:%s">%d.</b> %s</div>`, accent, rank, strings.Join(names, " and "))
-	for i, r := range e.Repairs {
-		if i == 1 {
-			fmt.Fprintf(b, `<details style="margin-top:4px"><summary style="cursor:pointer;%s">%s</summary>`,
-				muted, plural(int64(len(e.Repairs)-1), "other repair"))
-		}
-		repair(b, r)
-	}
-	if len(e.Repairs) > 1 {
-		b.WriteString("</details>")
-	}
-	b.WriteString("</div>")
-}
-
-func repair(b *strings.Builder, r whynot.Repair) {
-	b.WriteString("\n" + `<div style="margin-top:6px">`)
-	for _, c := range r.Changes {
-		fmt.Fprintf(b, `<div><span style="%s">%s</span> → <b>%s</b></div>`, muted, code(c.Before), code(c.After))
-	}
-	status := "Not verified"
-	if r.Verified {
-		status = "✓ Verified"
-	}
-	rows := "rows"
-	if r.Added.Max == 1 && r.Added.Min == 1 {
-		rows = "row"
-	}
-	fmt.Fprintf(b, `<div style="margin-top:2px">%s: adds %s %s, removes %s</div></div>`, status, r.Added, rows, r.Removed)
+	return strings.Join(lines, "\n")
 }

@@ -1,6 +1,9 @@
 package display_test
 
 import (
+	"encoding/base64"
+	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,37 +13,30 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 )
 
-func prices(t *testing.T, rows ...engine.Row) *engine.Frame {
-	return whatif.Parameterize(open(t).From(rows), "price", "price * p[item]", whatif.Defaults{"p": 1})
-}
-
-func provision(t *testing.T, q *engine.Frame) *whatif.Provenance {
-	t.Helper()
-	pe, err := whatif.Provision(t.Context(), q)
-	require.NoError(t, err)
-	return pe
-}
-
-func TestPolynomialsKeepMarkupAsText(t *testing.T) {
-	q := prices(t, engine.Row{"item": "<script>$x$", "price": 2}, engine.Row{"item": "tea", "price": -0.5})
-	shown := render(t, provision(t, q.Agg("sum(price) AS total").Where("total > 0")))
+func TestPolynomialsAreTypeset(t *testing.T) {
+	q := prices(t, engine.Row{"item": "jam", "price": 2e-9}, engine.Row{"item": "tea", "price": -0.5})
+	shown := render(t, provision(t, q.Where("price < 1").Agg("sum(price * price) AS total").Where("total > 0")))
 	assert.Equal(t, `total
------------------------------
-2·p[<script>$x$] − 0.5·p[tea]
-After evaluation: Where(total > 0). 1 polynomial, 2 monomials, 2 variables; combined layout, compiled`, shown["text/plain"])
-	assert.Contains(t, shown["text/html"], "<i>p</i><sub>tea</sub>")
-	assert.Contains(t, readable(t, shown["text/html"]), "2·p<script>$x$ − 0.5·ptea")
+-------------------------------------------------------------------
+4e-18·p[jam]^2·[2e-09·p[jam] < 1] + 0.25·p[tea]^2·[-0.5·p[tea] < 1]
+After evaluation: Where(total > 0). 2 polynomials, 4 monomials, 2 variables; combined layout, compiled`, shown["text/plain"])
+	root := parse(t, shown)
+	assert.Equal(t, []string{"jam", "jam", "tea", "tea"}, texts(root.all("sub")))
+	assert.Equal(t, []string{"−18", "2", "−9", "2"}, texts(root.all("sup")))
+	assert.Contains(t, shown["text/latex"], `4\times 10^{-18}\cdot {p}_{\text{jam}}^{2}\cdot [2\times 10^{-9}\cdot {p}_{\text{jam}} < 1] + `)
 }
 
 func TestHugePolynomialShowsItsLargestTermsAndItsSize(t *testing.T) {
-	var rows []engine.Row
-	for i := range 5000 {
-		rows = append(rows, engine.Row{"item": i, "price": i + 1})
+	db, digits := open(t), make([]struct{ I int }, 512)
+	for i := range digits {
+		digits[i].I = i
 	}
-	shown := render(t, provision(t, prices(t, rows...).Agg("sum(price) AS total")))
-	assert.Contains(t, shown["text/plain"], "\n5000·p[4999] + 4999·p[4998] + ")
-	assert.Contains(t, shown["text/plain"], " + 4989·p[4988] + … (5,000 monomials)\n")
-	assert.Less(t, len(shown["text/html"]), 5000)
+	rows := db.From(digits).As("a").Join(db.From(digits).As("b"), "true").Select("512 * a.I + b.I AS item").With("price", "item + 1")
+	shown := render(t, provision(t, whatif.Parameterize(rows, "price", "price * p[item]", whatif.Defaults{"p": 1}).Agg("sum(price) AS total")))
+	assert.Contains(t, shown["text/plain"], "\n262144·p[262143] + 262143·p[262142] + ")
+	assert.Contains(t, shown["text/plain"], " + 262133·p[262132] + … (262,144 monomials)\n")
+	assert.Contains(t, parse(t, shown).text(), "p262132 + … (262,144 monomials)")
+	assert.Contains(t, shown["text/latex"], "(262,144 monomials)")
 }
 
 func TestOutcomeShowsBaselineValueAndChange(t *testing.T) {
@@ -57,6 +53,7 @@ rye          9      9       0
 tea        1.1   1.21   +0.11
 oil          3      –       –  removed
 4 rows, 3 changed`, render(t, outcome)["text/plain"])
+	assert.Equal(t, []string{"", "tea", "1.1", "1.21", "+0.11", "▲ 10%", ""}, texts(page(t, outcome).all("tr")[4].all("td")))
 
 	outcomes, err := pe.EvalMany(t.Context(), []whatif.Scenario{nil, {whatif.Set("p[rye]", 0.5)}})
 	require.NoError(t, err)
@@ -66,7 +63,7 @@ oil          3      –       –  removed
 2 scenarios; only rows that change are shown`, render(t, outcomes)["text/plain"])
 }
 
-func TestSweepAndSensitivityTables(t *testing.T) {
+func TestSweepAndSensitivityAreLabelledCharts(t *testing.T) {
 	q := prices(t, engine.Row{"item": "<b>jam", "price": 2}, engine.Row{"item": "oil", "price": 3}, engine.Row{"item": "tea", "price": -8})
 	series, err := provision(t, q.Where("price < 5")).Sweep(t.Context(), "p[oil]", 1, 2, 3)
 	require.NoError(t, err)
@@ -76,15 +73,38 @@ func TestSweepAndSensitivityTables(t *testing.T) {
    1.5         4.5
      2           –
 3 points; 1 cell moved`, render(t, series)["text/plain"])
+	_, words := page(t, series).all("img")[0].drawing(t)
+	assert.Subset(t, words, []string{"p[oil]", "price", "oil", "1", "2", "3", "4"})
+	assert.Contains(t, page(t, series).text(), "a line breaks off")
 
 	ranking, err := provision(t, q.Agg("sum(price) AS total")).Sensitivity(t.Context(), whatif.CellOf("total"))
 	require.NoError(t, err)
 	shown := render(t, ranking)
-	assert.Equal(t, `variable   set to  total  change  size
----------  ------  -----  ------  --------------------
-p[tea]     2         -11      -8  ████████████████████
-p[oil]     2           0      +3  ████████
-p[<b>jam]  2          -1      +2  █████
+	assert.Equal(t, `variable   set to  total  change
+---------  ------  -----  ------
+p[tea]     2         -11      -8
+p[oil]     2           0      +3
+p[<b>jam]  2          -1      +2
 Baseline -3; 3 variables`, shown["text/plain"])
-	assert.Contains(t, readable(t, shown["text/html"]), "p[<b>jam]")
+	_, words = parse(t, shown).all("img")[0].drawing(t)
+	assert.Subset(t, words, []string{"Change in total", "Variable", "p[tea] = 2", "−8", "p[oil] = 2", "+3", "0"})
+}
+
+func TestChartsTakeAnyNumbers(t *testing.T) {
+	var rows []engine.Row
+	for i := range 30 {
+		rows = append(rows, engine.Row{"item": i, "price": i})
+	}
+	pe := provision(t, prices(t, rows...))
+	for _, span := range [][2]float64{{1, 1}, {2, -2}, {0, 0}, {0, 1e-300}, {-1e90, 1e90}, {1e200, 1e201}, {1e15, 1e15 + 1}} {
+		shown := page(t, must(pe.Sweep(t.Context(), "p", span[0], span[1], 1000)))
+		for _, img := range shown.all("img") {
+			svg := must(base64.StdEncoding.DecodeString(strings.TrimPrefix(img.attribute("src"), "data:image/svg+xml;base64,")))
+			assert.NotRegexp(t, "NaN|Inf", string(svg), span)
+		}
+		assert.Contains(t, shown.text(), "1,000 points", span)
+	}
+	shown := page(t, &whatif.Ranking{Cell: "total", Effects: []whatif.Effect{{Variable: "a", Value: 1, Result: math.NaN()}, {Variable: "b", Value: 1}}})
+	_, words := shown.all("img")[0].drawing(t)
+	assert.Subset(t, words, []string{"no value", "0"})
 }

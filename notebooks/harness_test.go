@@ -33,6 +33,10 @@ func (t *text) UnmarshalJSON(data []byte) error {
 		*t = text(strings.Join(lines, ""))
 		return nil
 	}
+	if data[0] == '{' { // as a widget's view is
+		*t = text(data)
+		return nil
+	}
 	return json.Unmarshal(data, (*string)(t))
 }
 

@@ -29,7 +29,8 @@ func TestNotebooks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			saved, err := os.ReadFile(path)
 			require.NoError(t, err)
-			fresh := execute(t, saved)
+			// With the state of its widgets, a notebook's HTML would need the network.
+			fresh := execute(t, saved, "--ExecutePreprocessor.store_widget_state=False")
 			if *html != "" {
 				require.NoError(t, os.MkdirAll(*html, 0o755))
 				require.NoError(t, os.WriteFile(filepath.Join(*html, name+".html"), nbconvert(t, fresh, "--to=html"), 0o644))

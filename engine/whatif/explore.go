@@ -8,6 +8,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/explore"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 )
 
@@ -44,6 +45,7 @@ func (p *Provenance) Sweep(ctx context.Context, variable string, from, to float6
 	if err != nil {
 		return nil, fmt.Errorf("Sweep(%s): %w", lazy.GoString(variable), err)
 	}
+	defer progress.Step(ctx, "Sweeping")()
 	series := &Series{Variable: variable, Values: explore.Points(from, to, points)}
 	all := make([]*provenance.Outcome, points)
 	err = p.inner().Each(ctx, points, func(i int) (err error) {
@@ -88,6 +90,7 @@ type Effect struct {
 //
 // It evaluates up to 10,000,000 scenarios in Go, or 1,000 where each needs the engine.
 func (p *Provenance) Sensitivity(ctx context.Context, cell Cell, families ...string) (*Ranking, error) {
+	defer progress.Step(ctx, "Moving each variable")()
 	c, err := explore.NewCell(ctx, p.inner(), cell.column, cell.key)
 	if err != nil {
 		return nil, fmt.Errorf("Sensitivity: %w", err)
@@ -113,6 +116,7 @@ var ErrNoSolution = explore.ErrNoSolution
 // value, or [ErrNoSolution]. Otherwise, as under a filter on the variable, it searches outwards from that value, and gives
 // [ErrUnanswerable] if it finds none, since it may have missed one.
 func (p *Provenance) Solve(ctx context.Context, variable string, cell Cell, target float64, given ...Assignment) (float64, error) {
+	defer progress.Step(ctx, "Solving")()
 	axis, err := p.axis(ctx, variable, given)
 	var c *explore.Cell
 	if err == nil {

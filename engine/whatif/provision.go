@@ -10,6 +10,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/capture"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 )
@@ -85,6 +86,7 @@ func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenanc
 	case s.maxMonomials < 1:
 		return nil, errors.New("MaxMonomials must be at least 1")
 	}
+	defer progress.Step(ctx, "Provisioning")()
 	frame := (*lazy.Frame)(q)
 	root, data, err := s.prepare(ctx, frame)
 	if err != nil {

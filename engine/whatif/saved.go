@@ -9,6 +9,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/saved"
 	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
 )
 
 // Save stores the provenance as a folder of Parquet files with a manifest. The path must be new, an empty folder or an
@@ -17,6 +18,7 @@ import (
 func (p *Provenance) Save(ctx context.Context, path string) error {
 	err := p.inner().Check()
 	if err == nil {
+		defer progress.Step(ctx, "Saving the provenance")()
 		err = saved.Save(ctx, p.inner(), path)
 	}
 	if err != nil {
@@ -32,6 +34,7 @@ func Load(ctx context.Context, s *engine.Session, path string) (*Provenance, err
 	if s == nil || session.Backend() == nil {
 		return nil, errors.New("the session is not open; get one from engine.Open")
 	}
+	defer progress.Step(ctx, "Loading the provenance")()
 	p, err := saved.Load(ctx, session, path)
 	if err != nil {
 		return nil, fmt.Errorf("Load(%s): %w", lazy.GoString(disk.Redacted(path)), err)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/scenario"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 )
 
@@ -74,6 +75,7 @@ func (p *Provenance) EvalMany(ctx context.Context, scenarios []Scenario) (*Outco
 	if err := p.inner().Check(); err != nil {
 		return nil, err
 	}
+	defer progress.Step(ctx, "Evaluating "+provenance.Counted(int64(len(scenarios)), "scenario"))()
 	all := make([]*provenance.Outcome, len(scenarios))
 	err := p.inner().Each(ctx, len(scenarios), func(i int) error {
 		outcome, err := p.Eval(ctx, scenarios[i]...)

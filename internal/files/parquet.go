@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"database/sql/driver"
 	"fmt"
 	"slices"
 
@@ -88,7 +89,7 @@ func (p *parquetSchema) columns(ctx context.Context, path string) (columns []sou
 	defer conn.Close() //nolint:errcheck // it only goes back to the pool
 	err = conn.Raw(func(driverConn any) error {
 		query := fmt.Sprintf("FROM read_parquet(%s, hive_partitioning = false)", sqlgen.DuckDBPaths([]string{path}))
-		prepared, err := driverConn.(*duckdb.Conn).PrepareContext(ctx, query)
+		prepared, err := driverConn.(driver.ConnPrepareContext).PrepareContext(ctx, query)
 		if err != nil {
 			return p.explainParquet(err)
 		}

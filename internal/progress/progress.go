@@ -14,7 +14,7 @@ const Unknown = -1.0
 // State is the work in hand.
 type State struct {
 	Step     string  // the latest step that has not ended; empty for a plain query
-	Fraction float64 // of the latest query that has not ended, from 0 to 1, or Unknown
+	Fraction float64 // of the outermost loop or else the latest query that has not ended, from 0 to 1, or Unknown
 }
 
 // Tracker follows the work done under one context. It is safe for concurrent use.
@@ -27,6 +27,7 @@ type Tracker struct {
 type work struct {
 	step     string
 	fraction func() float64
+	loop     bool
 }
 
 type key struct{}
@@ -43,6 +44,11 @@ func Step(ctx context.Context, name string) (end func()) { return begin(ctx, &wo
 // Query says that a query runs until end is called. Its fraction must be quick, and is not called once end has returned.
 func Query(ctx context.Context, fraction func() float64) (end func()) {
 	return begin(ctx, &work{fraction: fraction})
+}
+
+// Loop is Query for work that is made of many small pieces. Its fraction stands for those of the queries within it.
+func Loop(ctx context.Context, fraction func() float64) (end func()) {
+	return begin(ctx, &work{fraction: fraction, loop: true})
 }
 
 func begin(ctx context.Context, w *work) (end func()) {
@@ -65,11 +71,12 @@ func (t *Tracker) Now() (state State, busy bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	state.Fraction = Unknown
+	looping := false
 	for _, w := range t.open {
-		if w.fraction != nil {
-			state.Fraction = w.fraction()
-		} else {
+		if w.fraction == nil {
 			state.Step = w.step
+		} else if !looping {
+			state.Fraction, looping = w.fraction(), w.loop
 		}
 	}
 	return state, len(t.open) > 0

@@ -197,26 +197,41 @@ func Difference(before, after float64) float64 {
 	return rounded
 }
 
-// Cells visits the numbers in a result that vary, each named by its column and its row's key, as in Revenue[Jan].
-func (m *Model) Cells(rows [][]any) iter.Seq2[types.Field, any] {
-	return func(yield func(types.Field, any) bool) {
+// Cell is the place of one number in a result.
+type Cell struct {
+	Column string
+	Type   *types.Type
+	Key    string // the row's values that do not vary
+	Twin   int    // from 1, among the rows that have this key
+}
+
+// Name gives the column and the row's key, as in Revenue[Jan].
+func (c Cell) Name() string {
+	name := c.Column
+	if c.Key != "" {
+		name += "[" + c.Key + "]"
+	}
+	if c.Twin > 1 {
+		name += fmt.Sprintf(" #%d", c.Twin)
+	}
+	return name
+}
+
+// Cells visits the numbers in a result that vary.
+func (m *Model) Cells(rows [][]any) iter.Seq2[Cell, any] {
+	return func(yield func(Cell, any) bool) {
 		columns, varying, seen := m.Columns(), m.Varying(), map[string]int{}
 		for _, row := range rows {
-			var key []string
+			var values []string
 			for i, c := range columns {
 				if !varying[i] {
-					key = append(key, types.Show(row[i], c.Type))
+					values = append(values, types.Show(row[i], c.Type))
 				}
 			}
-			var suffix string
-			if len(key) > 0 {
-				suffix = "[" + strings.Join(key, ", ") + "]"
-			}
-			if seen[suffix]++; seen[suffix] > 1 {
-				suffix += fmt.Sprintf(" #%d", seen[suffix])
-			}
+			key := strings.Join(values, ", ")
+			seen[key]++
 			for i, c := range columns {
-				if varying[i] && c.Type.Numeric() && !yield(types.Field{Name: c.Name + suffix, Type: c.Type}, row[i]) {
+				if varying[i] && c.Type.Numeric() && !yield(Cell{c.Name, c.Type, key, seen[key]}, row[i]) {
 					return
 				}
 			}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/flat"
-	"github.com/wherefore-kernel/wherefore/internal/source"
 )
 
 // Provenance is a model that is ready to evaluate. It is safe for concurrent use.
@@ -35,24 +35,13 @@ type Data struct {
 
 // Unchanged checks that the frames still read the same files, and that those have not been written since.
 func (d *Data) Unchanged(ctx context.Context) error {
-	scans := func(root plan.Node) (all []*plan.Scan) {
-		for node := range plan.Nodes(root) {
-			if scan, ok := node.(*plan.Scan); ok {
-				all = append(all, scan)
-			}
-		}
-		return all
-	}
 	for i, frame := range d.Frames {
-		root, err := frame.Plan(ctx)
+		scan, err := frame.Changed(ctx, d.Plans[i])
 		if err != nil {
 			return err
 		}
-		now := scans(root)
-		for j, then := range scans(d.Plans[i]) {
-			if _, isFile := then.Source.(*source.File); isFile && (j >= len(now) || now[j].Source != then.Source) {
-				return Refuse(then.Origin(), "the data has changed since Provision read it; call Provision again")
-			}
+		if scan != nil {
+			return Refuse(scan.Origin(), "the data has changed since Provision read it; call Provision again")
 		}
 	}
 	return nil
@@ -60,6 +49,7 @@ func (d *Data) Unchanged(ctx context.Context) error {
 
 // New compiles a model to Go if it fits a budget of bytes, and evaluates its baseline.
 func New(ctx context.Context, session *lazy.Session, model *Model, budget int64, data *Data) (*Provenance, error) {
+	defer progress.Step(ctx, "Compiling the polynomials")()
 	p := &Provenance{session: session, model: model, budget: budget, data: data}
 	var err error
 	if p.compiled, err = p.compile(ctx); err != nil {
@@ -147,12 +137,13 @@ func (*Provenance) checkFinite(values []float64) error {
 // Each calls do for every number below n, on all cores if that needs nothing of the engine, which uses them all itself.
 // It returns the error of the lowest number that has one.
 func (p *Provenance) Each(ctx context.Context, n int, do func(i int) error) error {
-	workers, block := 1, 64
+	workers, block := 1, 1
 	if p.compiled != nil {
 		workers = min(runtime.GOMAXPROCS(0), n)
-		block = max(1, min(block, n/(4*max(1, workers))))
+		block = max(1, min(64, n/(4*max(1, workers))))
 	}
 	var next atomic.Int64
+	defer progress.Loop(ctx, func() float64 { return min(1, float64(max(0, next.Load()-int64(block)))/float64(max(1, n))) })()
 	var mu sync.Mutex
 	var failure error
 	failedAt := n

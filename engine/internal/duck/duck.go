@@ -53,7 +53,7 @@ func (b *Backend) start(ctx context.Context) (*engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting DuckDB: %w", err)
 	}
-	db := sql.OpenDB(connector)
+	db := sql.OpenDB(watching{connector})
 	// DuckDB makes the spill folder only if it needs one, and removes it when it closes.
 	spill := filepath.Join(os.TempDir(), "wherefore-"+uuid.NewString())
 	settings := "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL temp_directory = " + quote.Text(spill) +

@@ -67,7 +67,7 @@ func fill(ctx context.Context, db *sql.DB, name string, rows *source.Rows) (err 
 		return err
 	}
 	return conn.Raw(func(raw any) (err error) {
-		appender, err := duckdb.NewAppenderFromConn(raw.(driver.Conn), "", name)
+		appender, err := duckdb.NewAppenderFromConn(raw.(*watched).Conn, "", name)
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,12 @@ func product() []table {
 		}},
 		{"github.com/wherefore-kernel/wherefore/display", "display", func() []symbol {
 			return []symbol{
+				typeName[display.HTML]("HTML"),
+				typeName[display.Image]("Image"),
+				typeName[display.LaTeX]("LaTeX"),
+				typeName[display.Markdown]("Markdown"),
 				function("Render", display.Render),
+				typeName[display.SVG]("SVG"),
 				function("Show", display.Show),
 			}
 		}},
@@ -67,10 +72,13 @@ func product() []table {
 				function("Choice", whatif.Choice),
 				function("Coarsen", whatif.Coarsen),
 				typedConstant("Combined", whatif.Combined),
+				typeName[whatif.Control]("Control"),
 				typeName[whatif.Defaults]("Defaults"),
+				function("Dropdown", whatif.Dropdown),
 				typeName[whatif.Effect]("Effect"),
 				variable("ErrNoSolution", &whatif.ErrNoSolution),
 				variable("ErrUnanswerable", &whatif.ErrUnanswerable),
+				typeName[whatif.Explorer]("Explorer"),
 				typedConstant("Hybrid", whatif.Hybrid),
 				typeName[whatif.Layout]("Layout"),
 				function("Load", whatif.Load),
@@ -88,6 +96,7 @@ func product() []table {
 				typedConstant("Separated", whatif.Separated),
 				typeName[whatif.Series]("Series"),
 				function("Set", whatif.Set),
+				function("Slider", whatif.Slider),
 				function("Using", whatif.Using),
 				function("WithLayout", whatif.WithLayout),
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/rewrite"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/source"
@@ -84,6 +85,7 @@ func (c *capturer) release() {
 
 // cuts rewrites the query and captures its cuts. It starts again if a column proves unfit for polynomials.
 func (c *capturer) cuts(ctx context.Context) ([]*summand, error) {
+	defer progress.Step(ctx, "Running the query with its variables")()
 	for {
 		result, err := rewrite.Query(c.Query, c.options)
 		if err != nil {

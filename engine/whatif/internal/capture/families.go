@@ -13,6 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/rewrite"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -20,6 +21,7 @@ import (
 
 // families lists each family's variables.
 func (c *capturer) families(ctx context.Context) error {
+	defer progress.Step(ctx, "Listing the variables")()
 	sites, keys, err := c.sight(ctx)
 	if err != nil {
 		return err

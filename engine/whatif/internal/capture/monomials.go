@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/source"
@@ -14,6 +15,7 @@ import (
 
 // monomials numbers the guards, and then merges the summands' rows into monomials in the layout asked for.
 func (c *capturer) monomials(ctx context.Context, summands []*summand) error {
+	defer progress.Step(ctx, "Collecting the monomials")()
 	m := provenance.Monomials{Layout: provenance.Separated, Degree: 1}
 	for _, s := range summands {
 		s.rows = compose.Filter(s.rows, plan.Must(plan.OpNe, s.coefficient, compose.Float(0)))

@@ -139,15 +139,8 @@ func NewAxis(ctx context.Context, p *provenance.Provenance, variable string, giv
 	if f.Kind != provenance.Value {
 		return nil, fmt.Errorf("%s is a %s variable, and has no range; compare its values with EvalMany or Sensitivity", f.Name, f.Kind)
 	}
-	a := &Axis{p: p, given: given, first: first, count: count, start: f.Default}
-	for _, s := range given {
-		if s.First <= first && first < s.First+s.Count {
-			if a.start = s.Value; s.Values != nil {
-				a.start = s.Values[first-s.First]
-			}
-		}
-	}
-	return a, nil
+	start := provenance.ValueOf(provenance.Variable{Factor: first, Default: f.Default}, given)
+	return &Axis{p: p, given: given, first: first, count: count, start: start}, nil
 }
 
 func (a *Axis) at(x float64) []provenance.Setting {

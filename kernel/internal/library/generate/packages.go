@@ -10,8 +10,8 @@ var product = []string{
 	"engine/whynot",
 }
 
-// standard lists the compiled packages of the standard library that cells can import. The generic ones are in
-// ../source.
+// standard lists the compiled packages that cells can import, nearly all of the standard library. The generic ones are
+// in ../source.
 var standard = []string{
 	"archive/tar", "archive/zip", "bufio", "bytes", "compress/bzip2", "compress/gzip", "container/heap",
 	"container/list", "container/ring", "context", "crypto/hmac", "crypto/md5", "crypto/rand", "crypto/sha1",
@@ -21,6 +21,10 @@ var standard = []string{
 	"net/http", "net/netip", "net/url", "os", "os/exec", "path", "path/filepath", "reflect", "regexp", "runtime",
 	"sort", "strconv", "strings", "sync", "sync/atomic", "text/tabwriter", "text/template", "time", "unicode",
 	"unicode/utf16", "unicode/utf8",
+	// Pictures, which package display shows.
+	"image", "image/color", "image/png",
+	"gonum.org/v1/plot", "gonum.org/v1/plot/plotter", "gonum.org/v1/plot/plotutil", "gonum.org/v1/plot/vg",
+	"gonum.org/v1/plot/vg/draw",
 }
 
 // withheld are names whose meaning depends on the call stack, which under an interpreter is not the cell's.

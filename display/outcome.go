@@ -8,39 +8,34 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/display/internal/chart"
+	"github.com/wherefore-kernel/wherefore/display/internal/markup"
+	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// absent stands for the values of a row that does not exist on one side of a comparison.
-var absent = typeset{text: "–", html: `<span style="` + muted + `">–</span>`, number: true}
-
 // outcome shows each row's baseline, new value and change. Where not all rows fit, those that changed come first.
-func outcome(ctx context.Context, o *provenance.Outcome) (bundle, error) {
+func outcome(ctx context.Context, o *provenance.Outcome) (table.Table, error) {
 	pairs, err := o.Pairs(ctx)
 	if err != nil {
-		return nil, err
+		return table.Table{}, err
 	}
 	c := newComparison(o.Provenance().Model(), pairs)
 	changed := slices.DeleteFunc(slices.Clone(pairs), c.same)
-	footer := fmt.Sprintf("%s, %d changed", plural(int64(len(pairs)), "row"), len(changed))
+	footer := fmt.Sprintf("%s, %d changed", counted(len(pairs), "row"), len(changed))
 	if len(pairs) > previewRows {
 		pairs = append(changed, slices.DeleteFunc(pairs, func(pair provenance.Pair) bool { return !c.same(pair) })...)[:previewRows]
 		footer += fmt.Sprintf("; %d shown, changes first", previewRows)
 	}
-	t := lazy.Table{Columns: c.header()}
-	for _, pair := range pairs {
-		t.Rows = append(t.Rows, c.row(pair))
-	}
-	return table(t, footer), nil
+	return c.table(pairs, footer), nil
 }
 
 // outcomes shows the rows that the first few scenarios change.
 func outcomes(ctx context.Context, all []*provenance.Outcome) (bundle, error) {
-	footer := plural(int64(len(all)), "scenario")
+	footer := counted(len(all), "scenario")
 	if len(all) == 0 {
-		return bundle{plainText: footer}, nil
+		return bundle{markup.Plain: footer}, nil
 	}
 	var pairs []provenance.Pair
 	var scenarios []int64
@@ -59,12 +54,12 @@ func outcomes(ctx context.Context, all []*provenance.Outcome) (bundle, error) {
 		pairs = pairs[:min(len(pairs), previewRows)]
 		footer += ", and only the first of them"
 	}
-	c := newComparison(model, pairs)
-	t := lazy.Table{Columns: append([]types.Field{{Name: "scenario", Type: types.Int}}, c.header()...)}
-	for i, pair := range pairs {
-		t.Rows = append(t.Rows, append([]any{scenarios[i]}, c.row(pair)...))
+	t := newComparison(model, pairs).table(pairs, footer)
+	t.Columns = slices.Insert(t.Columns, 0, table.Column{Field: types.Field{Name: "scenario", Type: types.Int}, Title: "Scenario", Caption: "from 0"})
+	for i, row := range t.Rows {
+		t.Rows[i] = slices.Insert(row, 0, any(scenarios[i]))
 	}
-	return table(t, footer), nil
+	return tabled(t)
 }
 
 // comparison lays rows out with the baseline beside each value that varies.
@@ -91,26 +86,44 @@ func (c comparison) same(pair provenance.Pair) bool {
 	return true
 }
 
-func (c comparison) header() []types.Field {
-	var fields []types.Field
-	for i, column := range c.columns {
-		if c.varying[i] {
-			fields = append(fields, types.Field{Name: "baseline", Type: column.Type})
+func (c comparison) table(pairs []provenance.Pair, note string) table.Table {
+	t := table.Table{Columns: c.header(), Notes: []string{note}}
+	for _, pair := range pairs {
+		var mark table.Mark
+		if pair.Before == nil {
+			mark = table.Added
+		} else if pair.After == nil {
+			mark = table.Removed
 		}
-		if fields = append(fields, column); c.varying[i] && column.Type.Numeric() {
-			fields = append(fields, types.Field{Name: "change", Type: column.Type})
+		t.Rows, t.Marks = append(t.Rows, c.row(pair)), append(t.Marks, mark)
+	}
+	return t
+}
+
+func (c comparison) header() []table.Column {
+	var columns []table.Column
+	for i, f := range c.columns {
+		head := func(name, caption string) table.Column {
+			return table.Column{Field: types.Field{Name: name, Type: f.Type}, Title: f.Name, Caption: caption}
+		}
+		if !c.varying[i] {
+			columns = append(columns, table.Column{Field: f})
+			continue
+		}
+		if columns = append(columns, head("baseline", "baseline"), head(f.Name, "new value")); f.Type.Numeric() {
+			columns = append(columns, head("change", "change"), table.Column{Field: types.Field{Type: types.Text}, Aside: true})
 		}
 	}
 	if c.marks {
-		fields = append(fields, types.Field{Name: "row", Type: types.Text})
+		columns = append(columns, table.Column{Field: types.Field{Name: "row", Type: types.Text}, Caption: "row"})
 	}
-	return fields
+	return columns
 }
 
 func (c comparison) row(pair provenance.Pair) []any {
 	var cells []any
 	for i, column := range c.columns {
-		var before, after any = absent, absent
+		var before, after any = table.Absent, table.Absent
 		if pair.Before != nil {
 			before = pair.Before[i]
 		}
@@ -119,7 +132,7 @@ func (c comparison) row(pair provenance.Pair) []any {
 		}
 		switch {
 		case c.varying[i] && column.Type.Numeric():
-			cells = append(cells, before, after, change(before, after))
+			cells = append(cells, before, after, change(before, after), trend(before, after))
 		case c.varying[i]:
 			cells = append(cells, before, after)
 		case pair.After == nil:
@@ -134,18 +147,18 @@ func (c comparison) row(pair provenance.Pair) []any {
 	case pair.After == nil:
 		cells = append(cells, "removed")
 	case c.marks:
-		cells = append(cells, typeset{})
+		cells = append(cells, table.Typeset{})
 	}
 	return cells
 }
 
 // change shows a difference with its sign. For floats it keeps only the digits that the two values show, since the rest
 // is the noise of their summation.
-func change(before, after any) typeset {
+func change(before, after any) table.Typeset {
 	a, hasA := provenance.Number(before)
 	b, hasB := provenance.Number(after)
 	if !hasA || !hasB || math.IsNaN(b-a) {
-		return absent
+		return table.Absent
 	}
 	var text string
 	switch before := before.(type) {
@@ -160,5 +173,30 @@ func change(before, after any) typeset {
 	if strings.Trim(text, "0.") != "" && text[0] != '-' && text[0] != '+' {
 		text = "+" + text
 	}
-	return typeset{text: text, html: "<b>" + text + "</b>", number: true}
+	return table.Typeset{Text: text, HTML: changeHTML(strings.Replace(text, "-", "−", 1)), Number: true}
+}
+
+var changeHTML = markup.Template[string](`{{if eq . "0"}}<span style="@muted">0</span>{{else}}<b>{{.}}</b>{{end}}`)
+
+type trendView struct {
+	Up      bool
+	Percent string
+}
+
+var trendHTML = markup.Template[trendView](`
+	{{if .Up}}<span style="color:@blue">▲</span>{{else}}<span style="color:@accent">▼</span>{{end}} <span style="@muted">{{.Percent}}</span>`)
+
+// trend shows which way a number moves, and by what share of its size.
+func trend(before, after any) table.Typeset {
+	a, b := plotted(before), plotted(after)
+	if a == b || math.IsNaN(b-a) {
+		return table.Typeset{}
+	}
+	view := trendView{Up: b > a}
+	if percent := plotted(100 * math.Abs(provenance.Difference(a, b)/a)); percent < 0.01 {
+		view.Percent = "< 0.01%"
+	} else if chart.Drawable(percent) {
+		view.Percent = chart.Number(percent, 3) + "%"
+	}
+	return table.Typeset{HTML: trendHTML(view)}
 }

@@ -1,0 +1,164 @@
+package display
+
+// This file fetches what a report shows beyond its own fields, in two queries for the whole report.
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/display/internal/table"
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/progress"
+	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/witness"
+)
+
+// shownEffects is the most rows that a repair shows as added, and as removed.
+const shownEffects = 4
+
+// evidence is an explanation with what the data says of its best repair.
+type evidence struct {
+	whynot.Explanation
+	losses  map[int]witness.Loss
+	samples []sample
+}
+
+// sample is the first of the rows that a repair adds, or of those that it removes.
+type sample struct {
+	mark    table.Mark
+	columns []types.Field
+	rows    [][]any
+	total   int64
+}
+
+// gather fails only if it is interrupted. A report stands without its evidence, so any other failure becomes a note.
+func gather(ctx context.Context, explanations []whynot.Explanation) (found []evidence, notes []string, err error) {
+	var cases []*witness.Case
+	for _, e := range explanations {
+		if len(e.Repairs) == 0 || witness.Of(e.Repairs[0]) == nil {
+			return nil, nil, fmt.Errorf("the explanation %s has no repair that came from Explain", e)
+		}
+		found, cases = append(found, evidence{Explanation: e}), append(cases, witness.Of(e.Repairs[0]))
+	}
+	if len(found) == 0 {
+		return nil, nil, nil
+	}
+	note := func(what string, err error) {
+		reason, _, _ := strings.Cut(err.Error(), "\n")
+		notes = append(notes, what+" are not shown: "+reason)
+	}
+	scan, err := cases[0].Original.Changed(ctx, cases[0].Root)
+	if scan != nil {
+		err = fmt.Errorf("%s has changed since Explain read it; call Explain again", scan.Origin().Text)
+	}
+	if err != nil {
+		note("The rows", err)
+		return found, notes, ctx.Err()
+	}
+	if err := measure(ctx, found, cases); err != nil {
+		note("The compatible rows", err)
+	}
+	if err := fetchSamples(ctx, found, cases[0]); err != nil {
+		note("The rows added and removed", err)
+	}
+	return found, notes, ctx.Err()
+}
+
+func measure(ctx context.Context, found []evidence, cases []*witness.Case) error {
+	defer progress.Step(ctx, "Counting the compatible rows")()
+	losses, err := witness.Losses(ctx, cases)
+	for i := range losses {
+		found[i].losses = losses[i]
+	}
+	return err
+}
+
+// fetchSamples leaves out the repairs that were not verified, since the user asked that those not be run.
+func fetchSamples(ctx context.Context, found []evidence, c *witness.Case) error {
+	defer progress.Step(ctx, "Fetching the rows added and removed")()
+	var roots []plan.Node
+	var owners []*evidence
+	var samples []sample
+	for i := range found {
+		r := found[i].Repairs[0]
+		for j, s := range []sample{{mark: table.Added, total: r.Added.Min}, {mark: table.Removed, total: r.Removed.Min}} {
+			if !r.Verified || s.total == 0 {
+				continue
+			}
+			root, err := (*lazy.Frame)([]*engine.Frame{r.AddedRows(), r.RemovedRows()}[j]).Plan(ctx)
+			if err != nil {
+				return err
+			}
+			question, err := c.Missing.Compile(root.Columns())
+			if err != nil {
+				return err
+			}
+			// The missing answer comes first.
+			values := []*plan.Expr{plan.Must(plan.OpDiffers, question.Condition, plan.Bool(true))}
+			for _, c := range askedFirst(root.Columns(), question.Condition.Reads()) {
+				values, s.columns = append(values, c.Ref()), append(s.columns, types.Field{Name: c.Name, Type: c.Type})
+			}
+			root = compose.Select(root, values...)
+			roots, owners, samples = append(roots, compose.Limit(root, shownEffects, 0)), append(owners, &found[i]), append(samples, s)
+		}
+	}
+	results, err := c.Original.Session().Together(ctx, roots)
+	if err != nil {
+		return err
+	}
+	for i, s := range samples {
+		for _, row := range results[i] {
+			s.rows = append(s.rows, row[1:])
+		}
+		owners[i].samples = append(owners[i].samples, s)
+	}
+	return nil
+}
+
+// askedFirst moves the columns that the pattern asks about to the front, if there are too many to see at once.
+func askedFirst(columns []plan.Column, asked []plan.ID) []plan.Column {
+	if len(columns) <= 4 {
+		return columns
+	}
+	var first, rest []plan.Column
+	for _, c := range columns {
+		if slices.Contains(asked, c.ID) {
+			first = append(first, c)
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	return append(first, rest...)
+}
+
+// loss words what an operator does to the compatible rows: as a tag for the graph, and as the end of a sentence.
+func (e evidence) loss(op whynot.Operator) (tag, sentence string) {
+	l := e.losses[op.ID]
+	which := "the only compatible row"
+	switch {
+	case l.Lost < l.Compatible:
+		which = provenance.Grouped(l.Lost) + " of " + counted(l.Compatible, "compatible row")
+	case l.Lost > 1:
+		which = "all " + counted(l.Lost, "compatible row")
+	}
+	drops := slices.Contains([]string{"Where", "Join", "Explode", "Limit"}, op.Kind)
+	switch {
+	case l.Lost > 0 && l.Extra > 0 && !drops:
+		return "≠ " + counted(l.Lost, "row") + " altered here", "gives other values to " + which
+	case l.Lost > 0 && l.Extra > 0:
+		return "✕ " + counted(l.Lost, "row") + " lost here", "loses " + which + ", and lets in " + counted(l.Extra, "other")
+	case l.Lost > 0:
+		return "✕ " + counted(l.Lost, "row") + " lost here", "loses " + which
+	case l.Extra > 0:
+		return "+ " + counted(l.Extra, "row") + " too many", "gives " + counted(l.Extra, "row") + " too many"
+	default:
+		return "changed", ""
+	}
+}

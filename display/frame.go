@@ -1,0 +1,33 @@
+package display
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/wherefore-kernel/wherefore/display/internal/markup"
+	"github.com/wherefore-kernel/wherefore/display/internal/table"
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/provenance"
+)
+
+// previewRows is the most rows that a table shows.
+const previewRows = 20
+
+func frame(ctx context.Context, q *engine.Frame) (bundle, error) {
+	preview, more, err := (*lazy.Frame)(q).Preview(ctx, previewRows)
+	if err != nil {
+		return nil, err
+	}
+	size := counted(len(preview.Rows), "row")
+	if more {
+		size = fmt.Sprintf("The first %d rows; there are more", previewRows)
+	}
+	return tabled(table.Table{Columns: table.Of(preview.Columns), Rows: preview.Rows, Notes: append([]string{size}, preview.Notes...)})
+}
+
+func tabled(t table.Table) (bundle, error) {
+	return markup.Fit(func(room markup.Room) (bundle, error) { return t.Bundle(room), nil })
+}
+
+func counted[N int | int64](n N, noun string) string { return provenance.Counted(int64(n), noun) }

@@ -1,0 +1,48 @@
+package display
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/wherefore-kernel/wherefore/display/internal/chart"
+	"github.com/wherefore-kernel/wherefore/display/internal/table"
+	"github.com/wherefore-kernel/wherefore/engine/whatif"
+	"github.com/wherefore-kernel/wherefore/internal/govalue"
+	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// ranking draws a bar for each of the largest effects.
+func ranking(r *whatif.Ranking) (bundle, error) {
+	effects := r.Effects[:min(len(r.Effects), previewRows)]
+	numbers := table.Table{Columns: table.Of([]types.Field{
+		{Name: "variable", Type: types.Text}, {Name: "set to", Type: types.Text},
+		{Name: r.Cell, Type: types.Float}, {Name: "change", Type: types.Float},
+	})}
+	var bars []chart.Bar
+	for _, e := range effects {
+		value, valueType, _ := govalue.Of(e.Value)
+		setting := types.Show(value, valueType)
+		bar := chart.Bar{Name: e.Variable + " = " + setting, Value: provenance.Difference(plotted(r.Baseline), plotted(e.Result))}
+		var result any = e.Result
+		switch bar.Label = chart.Number(bar.Value, 6); {
+		case math.IsNaN(e.Result):
+			result, bar.Label = table.Absent, "no value"
+		case bar.Value > 0:
+			bar.Label = "+" + bar.Label
+		}
+		bars, numbers.Rows = append(bars, bar), append(numbers.Rows, []any{e.Variable, setting, result, change(r.Baseline, e.Result)})
+	}
+	note := fmt.Sprintf("Baseline %s; %s", types.Show(r.Baseline, types.Float), counted(len(r.Effects), "variable"))
+	if len(effects) < len(r.Effects) {
+		note += fmt.Sprintf(", the first %d shown", len(effects))
+	}
+	if numbers.Notes = []string{note}; len(bars) == 0 {
+		return tabled(numbers)
+	}
+	svg, err := chart.Bars("Change in "+r.Cell, "Variable", bars)
+	if err != nil {
+		return nil, err
+	}
+	return charted(figure{Subject: r.Cell, Relation: "as each variable moves alone"}, svg, numbers, note)
+}

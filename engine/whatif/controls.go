@@ -1,0 +1,63 @@
+package whatif
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/explore"
+	"github.com/wherefore-kernel/wherefore/internal/provenance"
+)
+
+// Control is a [Slider], a [Dropdown], or an [Assignment] that holds throughout.
+type Control interface {
+	control()
+}
+
+type movable explore.Request
+
+func (movable) control()    {}
+func (Assignment) control() {}
+
+// Slider moves a value variable, or a whole family at once, over a range.
+func Slider(variable string, from, to float64) Control {
+	return movable{Variable: variable, Slides: true, From: from, To: to}
+}
+
+// Dropdown picks a value for a variable, or for a whole family at once. Without values it offers a choice's domain, or
+// that a row is present or deleted.
+func Dropdown(variable string, values ...any) Control {
+	return movable{Variable: variable, Values: slices.Clone(values)}
+}
+
+// Explorer displays as controls with an outcome below them, which follows as they move. Where there are no widgets, it
+// displays as the outcome at which the controls start.
+type Explorer provenance.Panel
+
+// Explore makes controls for some variables. Each starts at its variable's present value, or as near as it can, and takes
+// effect after the assignments. Without a Slider or a Dropdown it makes a control for each variable, or for each family
+// if there are more than 12 variables.
+func (p *Provenance) Explore(ctx context.Context, controls ...Control) (*Explorer, error) {
+	panel := &provenance.Panel{Provenance: p.inner()}
+	var given []Assignment
+	var requests []explore.Request
+	for _, c := range controls {
+		switch c := c.(type) {
+		case Assignment:
+			given, panel.Captions = append(given, c), append(panel.Captions, explore.Caption(c.written))
+		case movable:
+			requests = append(requests, explore.Request(c))
+		default:
+			return nil, errors.New("Explore takes what Slider, Dropdown and Set return")
+		}
+	}
+	var err error
+	if panel.Given, err = p.resolve(ctx, given); err != nil {
+		return nil, err
+	}
+	if panel.Controls, err = explore.Controls(ctx, p.inner(), requests, panel.Given); err != nil {
+		return nil, fmt.Errorf("Explore: %w", err)
+	}
+	return (*Explorer)(panel), nil
+}

@@ -1,0 +1,126 @@
+package notebooks
+
+import (
+	"fmt"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestInJupyterLab(t *testing.T) {
+	l := startLab(t)
+	t.Run("why-not", func(t *testing.T) { chooseAnExplanation(t, l) })
+	t.Run("what-if", func(t *testing.T) { moveTheControls(t, l) })
+	t.Run("TeX and media", func(t *testing.T) { typesetOnlyWhatIsTeX(t, l) })
+	t.Run("progress", func(t *testing.T) { watchALongQuery(t, l) })
+}
+
+// assertUntrustedKeepsItsStyles compares each saved view with what the sanitizer has left of it.
+func assertUntrustedKeepsItsStyles(t *testing.T, p tab) {
+	p.await(`all(".jp-RenderedHTML > .wherefore").length ==
+		notebook().cells.flatMap(c => c.outputs ?? []).filter(o => o.data?.["text/html"]).length`)
+	lost := ask[[]string](p, `notebook().cells.flatMap(c => c.outputs ?? []).filter(o => o.data?.["text/html"]).flatMap((o, i) => {
+		const saved = all("body *", new DOMParser().parseFromString(o.data["text/html"], "text/html"));
+		const shown = all("*", all(".jp-RenderedHTML")[i]);
+		return saved.flatMap((e, j) => e.tagName != shown[j]?.tagName ? [e.tagName] :
+			[...[...e.style].filter(name => e.style[name] != shown[j].style[name]), ...e.getAttributeNames().filter(name => !shown[j].hasAttribute(name))]);
+	})`)
+	assert.Subset(t, []string{"name", "user-select", "tab-size"}, lost, "only these conveniences may go")
+}
+
+func chooseAnExplanation(t *testing.T, l *lab) {
+	const (
+		report = `cell("Alternatives")`
+		second = `all(".wherefore-explanation > summary", ` + report + `)[1]`
+		// marked reads the box of the graph that lies under each mark.
+		marked = `marks(` + report + `).map(m => all("div", m.closest(".wherefore-explanation").parentNode.previousSibling)
+			.find(box => JSON.stringify(box.getBoundingClientRect()) == JSON.stringify(m.getBoundingClientRect())).querySelector("b").textContent)`
+	)
+	p := l.open(t, "01-why-not.ipynb")
+	assertUntrustedKeepsItsStyles(t, p)
+	p.click(second)
+	assert.Equal(t, []string{"Where", "Flatten"}, ask[[]string](p, marked), "untrusted, both stay open")
+
+	require.Empty(t, p.runAll())
+	p.await(second)
+	assert.Equal(t, []string{"Where"}, ask[[]string](p, marked))
+	assert.NotContains(t, ask[string](p, report+".innerText"), "Moin")
+	p.click(second)
+	assert.Equal(t, []string{"Flatten"}, ask[[]string](p, marked))
+	assert.Regexp(t, `(?s)1 row lost here.*\+ quoted.*Moin\s+Jay.*Flatten\("quoted"\)`, ask[string](p, report+".innerText"))
+}
+
+func moveTheControls(t *testing.T, l *lab) {
+	const sliders, menus = `cell("whatif.Slider")`, `cell("Explore(ctx)")`
+	january := func(within string) string {
+		return `all("tr", ` + within + `).find(row => row.cells[0].textContent == "Jan").cells[2].textContent`
+	}
+	// follows waits until the outcome is that of the first slider's value, which it works out by itself.
+	follows := func(p tab, was float64) float64 {
+		const readout = sliders + `.querySelector(".widget-readout").textContent`
+		p.await(fmt.Sprintf("%s != %v && Math.abs(%s - (4.3 * %[1]s + 23.2)) < 1e-9", readout, was, january(sliders)))
+		value, err := strconv.ParseFloat(ask[string](p, readout), 64)
+		require.NoError(t, err)
+		return value
+	}
+	p := l.open(t, "02-what-if.ipynb")
+	assertUntrustedKeepsItsStyles(t, p)
+	assert.Equal(t, "27.5", ask[string](p, january(sliders)), "the static outcome")
+
+	refusals := p.runAll()
+	require.Len(t, refusals, 1)
+	assert.Contains(t, refusals[0], "unanswerable")
+	p.drag(sliders+`.querySelector(".noUi-handle")`, 60)
+	value := follows(p, 1)
+	assert.Greater(t, value, 1.0)
+	assert.Len(t, ask[[]any](p, `all("table", `+sliders+`).map(t => 0)`), 1, "it changes in place")
+
+	p.await(menus + `.querySelector("select")`)
+	ask[bool](p, `Object.assign(`+menus+`.querySelector("select"), {value: "deleted"}).dispatchEvent(new Event("change", {bubbles: true}))`)
+	p.await(january(menus) + ` == "22.7"`) // customer 555-465 has left
+
+	ask[bool](p, `(await jupyterapp.commands.execute("docmanager:save"), true)`)
+	again := l.open(t, "02-what-if.ipynb")
+	again.drag(sliders+`.querySelector(".noUi-handle")`, -120)
+	assert.Less(t, follows(again, value), value, "a page that is loaded anew follows too")
+}
+
+func typesetOnlyWhatIsTeX(t *testing.T, l *lab) {
+	const key = `$a$ \(b\) {_^%#&~`
+	p := l.open(t, l.write(t, "tex.ipynb",
+		"rows := db.From([]engine.Row{{\"k\": `"+key+"`, \"v\": 2}})"+`
+		pe, err := whatif.Provision(ctx, whatif.Parameterize(rows, "v", "v * p[k]", whatif.Defaults{"p": 1}))
+		display.Show(rows, pe) // views
+		pe.Explore(ctx)`,
+		`import ("image"; "math"; "gonum.org/v1/plot"; "gonum.org/v1/plot/plotter")
+		shown, err := display.Render(ctx, pe) // media
+		p := plot.New()
+		p.Add(plotter.NewFunction(math.Sin))
+		display.Show(display.HTML("<u>own</u>"), display.Markdown("*own*"), display.SVG("<svg width='7' height='7'/>"),
+			image.NewGray(image.Rect(0, 0, 9, 9)), p)
+		display.LaTeX(shown["text/latex"])`))
+	require.Empty(t, p.runAll())
+	p.await(`all("mjx-container", cell("// media")).length == 2`)
+	assert.Zero(t, ask[int](p, `all("mjx-merror, [mathcolor=red]").length`))
+	p.await(`cell("// views").querySelector(".widget-label")?.textContent == ` + strconv.Quote("p["+key+"]"))
+	assert.Zero(t, ask[int](p, `all("mjx-container", cell("// views")).length`))
+	assert.Equal(t, key, ask[string](p, `cell("// views").querySelector("td").textContent`))
+
+	assert.Equal(t, []string{"own", "own"}, ask[[]string](p, `all(".jp-OutputArea :is(u, em)", cell("// media")).map(e => e.textContent)`))
+	p.await(`all(".jp-OutputArea img", cell("// media")).map(image => image.naturalWidth) == "7,9,576"`)
+}
+
+func watchALongQuery(t *testing.T, l *lab) {
+	p := l.open(t, l.write(t, "long.ipynb", `rows := make([]struct{ N int }, 1000)
+		for i := range rows { rows[i].N = i }
+		a := db.From(rows).As("a").Join(db.From(rows).As("b"), "true").Select("1000 * a.N + b.N AS n")
+		a.Write(ctx, "many.parquet")
+		many := db.Read("many.parquet")
+		whynot.Explain(ctx, many.As("a").Join(many.As("b"), "(a.n * b.n) % 7 = 9").Agg("count(*) AS n"), whynot.Pattern("{n: 1}"))`))
+	ask[bool](p, `(jupyterapp.commands.execute("notebook:run-all-cells"), true)`)
+	p.await(`/^Looking for the answer in the result, \d+%/.test(document.querySelector(".wherefore-progress").textContent)`)
+	ask[bool](p, `(await jupyterapp.commands.execute("notebook:interrupt-kernel"), true)`)
+	p.await(`notebook().cells[0].outputs.map(o => o.output_type) == "error" && !document.querySelector(".wherefore-progress")`)
+}
