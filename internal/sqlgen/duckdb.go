@@ -74,7 +74,7 @@ var (
 		plan.OpNot: "(NOT %s)", plan.OpNegate: "(- %s)", plan.OpBetween: "(%s BETWEEN %s AND %s)",
 		plan.OpIsNull: "(%s IS NULL)", plan.OpIsNotNull: "(%s IS NOT NULL)", plan.OpLambda: "lambda %s: %s",
 		plan.OpCountRows: "count(*)", "slice": "array_slice(%s, %s, %s)",
-		"list_distinct": "list_sort(list_distinct(%s))", "to_timestamp": "make_timestamp((%s * 1e6)::BIGINT)",
+		"to_timestamp": "make_timestamp((%s * 1e6)::BIGINT)",
 	}
 
 	// duckNarrow gives the argument that a function takes only as a 32-bit integer.
@@ -101,7 +101,24 @@ func (d DuckDB) Expr(e *plan.Expr, name Namer) string {
 	for _, arg := range e.Args {
 		args = append(args, d.Expr(arg, name))
 	}
-	return duckExpr(e, args)
+	spelt := duckExpr(e, args)
+	if e.Op == "try" {
+		return duckShielded(e, spelt, name)
+	}
+	return spelt
+}
+
+// duckShielded puts a try under a condition that always holds. DuckDB computes once a part that two columns share, and
+// would take it out of the try to do so, but takes nothing out of a CASE.
+func duckShielded(try *plan.Expr, spelt string, name Namer) string {
+	reads := try.Reads()
+	for part := range try.All() {
+		if part.Op == plan.OpColumn && slices.Contains(reads, part.Column) {
+			column := name(part.Column, part.Name)
+			return "(CASE WHEN " + column + " IS NULL OR " + column + " IS NOT NULL THEN " + spelt + " END)"
+		}
+	}
+	return spelt
 }
 
 // duckExpr spells an expression, given the SQL of its arguments. A lambda's parameter comes first.
@@ -180,11 +197,29 @@ func duckSpecial(e *plan.Expr, args []string) (string, bool) {
 		return "(" + args[0] + ")[" + args[1] + "]", true
 	case "length":
 		return "cardinality(" + args[0] + ")", first == types.KindMap
+	case "strftime": // DuckDB writes six digits for %n, and leaves three bytes unset
+		format, constant := e.Args[1].Value.(string)
+		return "strftime(" + args[0] + ", " + quote.Text(strings.NewReplacer("%%", "%%", "%n", "%f000").Replace(format)) + ")", constant
+	case "substring": // DuckDB treats places outside the text otherwise once statistics show that it is all ASCII
+		return "substring((" + args[0] + " || ''), " + strings.Join(args[1:], ", ") + ")", !insideOrAfter(e)
+	case "round": // rounding an integer up to its tens can wrap round
+		return "CAST(round(" + args[0] + "::DECIMAL(38,0), " + args[len(args)-1] + ") AS BIGINT)", first == types.KindInt && len(args) == 2
+	case "list_distinct": // DuckDB's own keeps every NaN
+		return "list_transform([list_sort(" + args[0] + ")], lambda l: list_filter(l, lambda m, i: m IS NOT NULL AND " +
+			"(i = 1 OR m <> l[i - 1])))[1]", first == types.KindList
 	case "floor", "ceil", "trunc":
 		return args[0], first == types.KindInt
 	default:
 		return "", false
 	}
+}
+
+// insideOrAfter reports whether a substring's place and length are positive constants, on which all engines agree.
+func insideOrAfter(substring *plan.Expr) bool {
+	return !slices.ContainsFunc(substring.Args[1:], func(arg *plan.Expr) bool {
+		n, _ := arg.Value.(int64)
+		return arg.Op != plan.OpLiteral || n < 1 || n > 1<<30
+	})
 }
 
 func duckStruct(t *types.Type, values []string) string {

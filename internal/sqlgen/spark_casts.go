@@ -51,7 +51,7 @@ var floatText = caseExpr(
 	"abs(@1) >= 1e-4D AND abs(@1) < 1e16D", `regexp_replace(string(CAST(string(@1) AS DECIMAL(38,21))), '(?<=\\d)0+$', '')`,
 	"isnan(@1)", "'nan'",
 	"abs(@1) = "+sparkInfinity, "lower(replace(string(@1), 'inity', ''))",
-	"abs(@1) < 1e-320D AND double(format_string('%.0e', @1)) = @1", "format_string('%.0e', @1)",
+	"abs(@1) < 1e-320D AND try_cast(format_string('%.0e', @1) AS DOUBLE) = @1", "format_string('%.0e', @1)",
 	`regexp_replace(replace(regexp_replace(string(@1), '(\\.0)?E', 'e+'), '+-', '-'), '([+-])(\\d)$', '$1\\0$2')`)
 
 // bytesText writes what is not plain ASCII as \xFF.

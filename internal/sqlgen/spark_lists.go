@@ -11,7 +11,7 @@ var sparkListRules = map[plan.Op]rule{
 	"list_reverse": {sql: "reverse(@1)"}, "list_transform": {sql: "transform(@1, @2)"},
 	"flatten":     {sql: "flatten(array_compact(@1))"},
 	"map_entries": {sql: "@1"}, "map_keys": {sql: "@1['key']"}, "map_values": {sql: "@1['value']"},
-	"array_to_string": {sql: "array_join(@1, @2)"},
+	"array_to_string": {sql: "(CASE WHEN array_size(@1) = 0 OR array_size(array_compact(@1)) > 0 THEN array_join(@1, coalesce(@2, ',')) END)"},
 	plan.OpRange:      {sql: "(CASE WHEN @1 > 0 THEN sequence(0L, @1 - 1) WHEN @1 <= 0 THEN CAST(array() AS ARRAY<BIGINT>) END)"},
 }
 

@@ -60,22 +60,39 @@ func (w sparkWriter) numberRule(e *plan.Expr) (rule, bool) {
 		if kind == types.KindFloat {
 			return rule{sql: "(CASE WHEN @2 = 0 THEN @1 * " + sparkNaN + " ELSE @1 % @2 END)"}, true
 		}
+		if kind == types.KindInt {
+			return rule{lenient: "(CASE WHEN @2 <> -1 OR @1 <> " + SparkValue(int64(math.MinInt64), e.Type) + " THEN try_mod(@1, @2) END)",
+				given: "@1 IS NOT NULL AND @2 = -1", fault: "'the quotient overflows'"}, true
+		}
 		return rule{sql: "try_mod(@1, @2)"}.as(e.Type), true
-	case plan.OpNegate:
-		if kind == types.KindInt {
-			return rule{sql: "(- @1)", lenient: "try_subtract(0L, @1)"}, true
-		}
-		return rule{sql: "(- @1)"}, true
-	case "abs":
-		if kind == types.KindInt {
-			return rule{sql: "abs(@1)", lenient: "(CASE WHEN @1 < 0 THEN try_subtract(0L, @1) ELSE @1 END)"}, true
-		}
-		return rule{sql: "abs(@1)"}, true
+	case plan.OpNegate, "abs":
+		return signed(e), true
 	case "round", "floor", "ceil", "trunc":
 		return rounded(e), true
 	default:
 		return rule{}, false
 	}
+}
+
+// signed spells negation and abs. Spark's own round a decimal to 34 digits.
+func signed(e *plan.Expr) rule {
+	r := rule{sql: "(- @1)"}
+	switch e.Type.Kind {
+	case types.KindInt:
+		r.lenient = "try_subtract(0L, @1)"
+	case types.KindDecimal:
+		r.sql = sparkAs("0BD - @1", e.Type)
+	default:
+		if e.Op == "abs" {
+			return rule{sql: "abs(@1)"}
+		}
+	}
+	if e.Op == "abs" {
+		if r.sql = caseExpr("@1 < 0", r.sql, "@1"); r.lenient != "" {
+			r.lenient = caseExpr("@1 < 0", r.lenient, "@1")
+		}
+	}
+	return r
 }
 
 // as gives a decimal result the plan's precision, which is often less than Spark's.

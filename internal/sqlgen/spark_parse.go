@@ -9,10 +9,13 @@ const (
 	someDigits  = `\d+(?:_\d+)*`
 	exactNumber = `[+-]?(?:` + someDigits + `(?:\.(?:` + someDigits + `)?)?|\.` + someDigits + `)(?:[eE][+-]?` + someDigits + `)?`
 
-	// The groups are the year, the separator, the month, the day, the time of day, and the zone.
-	momentPattern = `\A\s*(-?\d{2,7})([-/\\ ])(\d\d?)\2(\d\d?)(?:(?:T|\s+)(\d\d?:\d\d?(?::\d\d?(?:\.\d*)?)?)(Z|[+-]\d\d(?::?\d\d){0,2}| UTC)?)?\s*\z`
-	// DuckDB reads these too: infinity, epoch, years BC, a zone by its name, and the hour 24.
-	rareMoment = `(?i)\A\s*(-?inf(inity)?|epoch|-?\d{2,7}([-/\\ ])\d\d?\3\d\d?(\s\(BC\).*|(T|\s+)(24:.*|\d\d?:[\d:.]*( ?[a-z].*|:|))))\s*\z`
+	// The groups are the year, the separator, the month and the day; then the time of day and the zone.
+	dayPattern    = `\A\s*(-?\d{2,7})([-/\\ ])(\d\d?)\2(\d\d?)(?!\d)`
+	momentPattern = dayPattern + `(?:(?:T|\s)\s*((?!24)\d\d?:\d\d?(?::\d\d?(?:\.\d*)?)?)(Z|[+-]\d\d(?::?\d\d){0,2}| UTC)?\s*)?\z`
+
+	// DuckDB reads these too: infinity, epoch and years BC; and in a timestamp the hour 24 and a zone by its name.
+	rareDay    = `(?i)\A\s*(?:-?inf(?:inity)?|epoch)\s*\z|\A\s*\d[-/\\ \d]+\s\(BC\)`
+	rareMoment = dayPattern + `(?:T|\s)\s*(?:24:|\d\d?:[\d:.]*(?: ?[a-zA-Z]|:\s*\z))`
 )
 
 func matches(pattern string) string { return "@1 RLIKE " + SparkText(pattern) }
@@ -48,15 +51,18 @@ func parsedAs(t *types.Type) string {
 
 // parsedMoment fails on the rare spellings, even in a TRY_CAST, since NULL would be a wrong answer.
 func parsedMoment(t *types.Type) string {
-	group := func(n string) string { return "regexp_extract(@1, " + SparkText(momentPattern) + ", " + n + ")" }
+	pattern := momentPattern
+	if t.Kind == types.KindDate {
+		pattern = dayPattern // whatever follows
+	}
+	group := func(n string) string { return "regexp_extract(@1, " + SparkText(pattern) + ", " + n + ")" }
 	day := sparkDay("int("+group("1")+")", group("3"), group("4"))
+	refusal := `raise_error(concat('on a cluster, "', @1, '" cannot be cast to a ` + t.String() + `; write it as in 2024-01-31 13:45:00+02:00'))`
+	if t.Kind == types.KindDate {
+		return caseExpr(matches(`\A\d{4}-\d\d-\d\d\z`), "try_cast(@1 AS DATE)", matches(rareDay), refusal, matches(pattern), day, "NULL")
+	}
 	moment := "try_cast(concat(" + day + ", ' ', coalesce(nullif(" + group("5") + ", ''), '0:0'), " +
 		"CASE WHEN " + group("5") + " NOT LIKE '%:%:%' THEN ':0' ELSE '' END, " + group("6") + ") AS TIMESTAMP)"
-	if t.Kind == types.KindDate {
-		moment = caseExpr(moment+" IS NOT NULL", day, "NULL")
-	}
-	return caseExpr(matches(`\A\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d+)?Z?)?\z`), sparkAs("try_cast(@1 AS TIMESTAMP)", t),
-		matches(momentPattern)+" AND "+group("5")+" NOT LIKE '24:%'", moment,
-		matches(rareMoment), `raise_error(concat('on a cluster, "', @1, '" cannot be cast to a `+t.String()+`; write it as in 2024-01-31 13:45:00+02:00'))`,
-		"NULL")
+	return caseExpr(matches(`\A\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d+)?Z?)?\z`), "try_cast(@1 AS TIMESTAMP)",
+		matches(pattern), moment, matches(rareDay)+" OR "+matches(rareMoment), refusal, "NULL")
 }

@@ -83,7 +83,7 @@ var (
 // over on the way to the only match.
 func (w sparkWriter) replacing(e *plan.Expr, parsed *syntax.Regexp, all bool) rule {
 	// RE2 does not count an empty match that touches the match before it.
-	pattern, whole, replacement := `((?>`+javaPattern(parsed)+`))(?:(?!\G)|\A)`, 1, ""
+	pattern, whole, replacement := wholeCharacter+`((?>`+javaPattern(parsed)+`))(?:(?!\G)|\A)`, 1, ""
 	if !all {
 		pattern, whole, replacement = `\A((?s:.)*?)(`+javaPattern(parsed)+`)`, 2, "$1"
 	}
@@ -114,10 +114,13 @@ func (w sparkWriter) replacing(e *plan.Expr, parsed *syntax.Regexp, all bool) ru
 	return rule{sql: fmt.Sprintf("regexp_replace(@1, @%d, @%d)", n+1, n+2), constants: []string{SparkText(pattern), SparkText(replacement)}}
 }
 
+// wholeCharacter keeps Java from finding an empty match between the halves of a character such as an emoji.
+const wholeCharacter = `(?![\x{DC00}-\x{DFFF}])`
+
 var javaAtoms = map[syntax.Op]string{
 	syntax.OpNoMatch: `(?!)`, syntax.OpEmptyMatch: `(?:)`, syntax.OpAnyChar: `(?s:.)`, syntax.OpAnyCharNotNL: `[^\n]`,
 	syntax.OpBeginLine: `(?<![^\n])`, syntax.OpEndLine: `(?![^\n])`, syntax.OpBeginText: `\A`, syntax.OpEndText: `\z`,
-	syntax.OpWordBoundary: `(?:(?<=\w)(?!\w)|(?<!\w)(?=\w))`, syntax.OpNoWordBoundary: `(?:(?<=\w)(?=\w)|(?<!\w)(?!\w))`,
+	syntax.OpWordBoundary: `(?:(?<=\w)(?!\w)|(?<!\w)(?=\w))`, syntax.OpNoWordBoundary: wholeCharacter + `(?:(?<=\w)(?=\w)|(?<!\w)(?!\w))`,
 }
 
 func javaPattern(re *syntax.Regexp) string {

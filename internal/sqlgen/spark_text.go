@@ -23,7 +23,7 @@ var sparkTextRules = map[plan.Op]rule{
 	"lower":   {sql: lowered("@1")},
 	"upper":   {sql: uppered()},
 	"slice":   {sql: with(slicing, "@cut", "substring", "@n", "length(@1)")},
-	"element": {sql: with(with(substring, "@3", "1L"), "@n", "length(@1)")},
+	"element": {sql: with(substring, "@3", "1L")},
 	"left":    {sql: "left(@1, " + sideCount + ")"}, "right": {sql: "right(@1, " + sideCount + ")"},
 
 	// DuckDB turns round whole graphemes, and counts edits in bytes.
@@ -44,11 +44,11 @@ var sparkTextRules = map[plan.Op]rule{
 
 var sideCount = with(asInt, "@n", "(CASE WHEN @2 < 0 THEN length(@1) + @2 ELSE @2 END)")
 
-// substring takes @3 characters from place @2 of @n, or the ones before that place if @3 is negative. Place 0 is before
-// the first character.
+// substring takes @3 characters from place @2, or the ones before that place if @3 is negative. Places count from 1, or
+// from the end if negative, and go on past both ends of the text.
 var substring = with(with("(CASE WHEN @2 IS NOT NULL AND @3 IS NOT NULL THEN substring(@1, int(@from + 1), int(@to - @from)) END)",
-	"@from", "greatest(0L, least(@n, @start + least(@3, 0L)))", "@to", "greatest(0L, least(@n, @start + greatest(@3, 0L)))"),
-	"@start", "(CASE WHEN @2 < 0 THEN greatest(@n + @2, 0L) ELSE least(@2 - 1, @n) END)")
+	"@from", "greatest(0L, least(length(@1), @start + least(@3, 0L)))", "@to", "greatest(0L, least(length(@1), @start + greatest(@3, 0L)))"),
+	"@start", "(CASE WHEN @2 < 0 THEN length(@1) + @2 ELSE @2 - 1 END)")
 
 func padding(name string) rule {
 	return rule{
@@ -102,16 +102,14 @@ func (w sparkWriter) textRule(e *plan.Expr) (rule, bool) {
 }
 
 func substringRule(e *plan.Expr) rule {
-	plain := true
-	for _, arg := range e.Args[1:] {
-		n, _ := arg.Value.(int64)
-		plain = plain && arg.Op == plan.OpLiteral && n > 0 && n < 1<<30
+	switch {
+	case insideOrAfter(e):
+		return rule{sql: "substring(@1, int(@2), int(@3))", constants: []string{"2147483647"}}
+	case len(e.Args) == 2:
+		return rule{sql: with(substring, "@3", "4294967295L")}
+	default:
+		return rule{sql: substring}
 	}
-	r := rule{constants: []string{"1000000000L"}}
-	if r.sql = with(substring, "@n", "length(@1)"); plain {
-		r.sql = "substring(@1, int(@2), int(@3))"
-	}
-	return r
 }
 
 // like doubles each backslash, which Spark takes for an escape unless it is given another.

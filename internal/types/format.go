@@ -27,6 +27,9 @@ func format(value any, t *Type, digits int, nested bool) string {
 		}
 		return v
 	case float64:
+		if v == 0 && digits >= 0 {
+			return "0" // engines keep or lose the sign of zero as they sort and group
+		}
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
 		if size := max(rounded, -rounded); size >= 1e-6 && size < 1e15 {
 			return strconv.FormatFloat(rounded, 'f', -1, 64)

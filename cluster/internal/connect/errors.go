@@ -136,5 +136,5 @@ func gist(said string) string {
 	if runes := []rune(said); len(runes) > most {
 		said = string(runes[:most]) + "…"
 	}
-	return strings.TrimRight(said, ". ")
+	return strings.Trim(said, ". ")
 }
