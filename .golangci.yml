@@ -34,7 +34,11 @@ linters:
       rules:
         internal:
           list-mode: lax
-          files: ["${base-path}/internal/**", "!${base-path}/internal/readcases/**", "!$test"] # only tests use readcases
+          files: # only tests use the two that are left out
+            - "${base-path}/internal/**"
+            - "!${base-path}/internal/readcases/**"
+            - "!${base-path}/internal/testengine/**"
+            - "!$test"
           allow:
             - github.com/wherefore-kernel/wherefore/internal
           deny:

@@ -108,54 +108,65 @@ func randomQuery(d dice, t tables, view bool) (q *engine.Frame, ordered bool, fe
 	}
 }
 
+// lawTally counts what the cases of the law came to.
+type lawTally struct {
+	refused, moved int
+	features       map[string]int
+}
+
+// check provisions one random case in db, and holds it to a rerun in another session or the same.
+func (tally *lawTally) check(t *testing.T, seed int, db, rerunning *engine.Session) {
+	roll := func(stream uint64) dice { return dice{rand.New(rand.NewPCG(uint64(seed), stream))} }
+	d := roll(1)
+	w, v := newWorld(d), newDeclarations(d)
+	declared, opts := v.declare(w.tables(db))
+	q, ordered, feature := randomQuery(roll(2), declared, v.view)
+	opts = append(opts, whatif.WithLayout(whatif.Layout(d.IntN(4))), whatif.MemoryBudget(pick[int64](d, 0, 1<<20, 1<<20)))
+	code := (*lazy.Frame)(q).Code()
+	pe, err := whatif.Provision(t.Context(), q, opts...)
+	if errors.Is(err, whatif.ErrUnanswerable) {
+		tally.refused++
+		t.Log(err)
+		return
+	}
+	require.NoError(t, err, code)
+	if d.chance(20) {
+		path := filepath.Join(t.TempDir(), "saved")
+		require.NoError(t, pe.Save(t.Context(), path))
+		before := formulas(t, pe)
+		pe, err = whatif.Load(t.Context(), db, path)
+		require.NoError(t, err, code)
+		require.Equal(t, before, formulas(t, pe))
+	}
+	families := map[string]bool{}
+	for _, row := range collect(t, pe.Variables()) {
+		families[row["family"].(string)] = true
+	}
+	baseline := eval(t, pe)
+	for range 2 {
+		s := &scenario{dice: d, families: families, values: map[string]any{}}
+		rerun, _, _ := randomQuery(roll(2), s.modify(rerunning, w, v), v.view)
+		want, got := collect(t, rerun), eval(t, pe, s.assignments...)
+		require.True(t, sameRows(want, got, ordered), "%s\n%+v\n%v\nwant %v\n got %v", code, v, s.values, want, got)
+		if !sameRows(baseline, got, false) {
+			tally.features[feature]++
+			tally.moved++
+		}
+	}
+}
+
 // TestEvalEqualsARerun holds the one law. The rerun is the same query with no variables, on data that Go code has modified.
 func TestEvalEqualsARerun(t *testing.T) {
 	db := open(t)
-	refused, moved, features := 0, 0, map[string]int{}
+	tally := &lawTally{features: map[string]int{}}
 	for seed := *lawSeed; seed < *lawSeed+*lawCases; seed++ {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
-			roll := func(stream uint64) dice { return dice{rand.New(rand.NewPCG(uint64(seed), stream))} }
-			d := roll(1)
-			w, v := newWorld(d), newDeclarations(d)
-			declared, opts := v.declare(w.tables(db))
-			q, ordered, feature := randomQuery(roll(2), declared, v.view)
-			opts = append(opts, whatif.WithLayout(whatif.Layout(d.IntN(4))), whatif.MemoryBudget(pick[int64](d, 0, 1<<20, 1<<20)))
-			code := (*lazy.Frame)(q).Code()
-			pe, err := whatif.Provision(t.Context(), q, opts...)
-			if errors.Is(err, whatif.ErrUnanswerable) {
-				refused++
-				t.Log(err)
-				return
-			}
-			require.NoError(t, err, code)
-			if d.chance(20) {
-				path := filepath.Join(t.TempDir(), "saved")
-				require.NoError(t, pe.Save(t.Context(), path))
-				before := formulas(t, pe)
-				pe, err = whatif.Load(t.Context(), db, path)
-				require.NoError(t, err, code)
-				require.Equal(t, before, formulas(t, pe))
-			}
-			families := map[string]bool{}
-			for _, row := range collect(t, pe.Variables()) {
-				families[row["family"].(string)] = true
-			}
-			baseline := eval(t, pe)
-			for range 2 {
-				s := &scenario{dice: d, families: families, values: map[string]any{}}
-				rerun, _, _ := randomQuery(roll(2), s.modify(db, w, v), v.view)
-				want, got := collect(t, rerun), eval(t, pe, s.assignments...)
-				require.True(t, sameRows(want, got, ordered), "%s\n%+v\n%v\nwant %v\n got %v", code, v, s.values, want, got)
-				if !sameRows(baseline, got, false) {
-					features[feature]++
-					moved++
-				}
-			}
+			tally.check(t, seed, db, db)
 		})
 	}
-	t.Logf("%d of %d cases refused; %d scenarios changed the result: %v", refused, *lawCases, moved, features)
-	require.LessOrEqual(t, refused, *lawCases/10, "too many cases are refused")
+	t.Logf("%d of %d cases refused; %d scenarios changed the result: %v", tally.refused, *lawCases, tally.moved, tally.features)
+	require.LessOrEqual(t, tally.refused, *lawCases/10, "too many cases are refused")
 	if !strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
-		require.Len(t, features, 11, "no scenario changed the result of some kind of query")
+		require.Len(t, tally.features, 11, "no scenario changed the result of some kind of query")
 	}
 }

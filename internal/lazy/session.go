@@ -22,7 +22,9 @@ type Option = struct {
 func MaxRows(n int) Option { return Option{func(s *Session) { s.maxRows = min(n, math.MaxInt32-1) }} }
 
 // NewSession returns a session that collects at most maxRows rows at a time.
-func NewSession(b backend.Backend, maxRows int) *Session { return &Session{backend: b, maxRows: maxRows} }
+func NewSession(b backend.Backend, maxRows int) *Session {
+	return &Session{backend: b, maxRows: maxRows}
+}
 
 // Open returns a session with the user's options.
 func Open[O ~Option](b backend.Backend, opts []O) (*Session, error) {

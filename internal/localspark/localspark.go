@@ -41,9 +41,7 @@ type Options struct {
 
 // Cluster is a running cluster.
 type Cluster struct {
-	URL string // of the Connect server, without the token
-	UI  string // of Spark's web pages and REST interface for the running application
-
+	Addresses
 	token  string
 	family *family
 	stop   func()

@@ -1,0 +1,45 @@
+package whynot_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
+)
+
+// The oracle's questions must get the same reports on both engines: with given alternatives, in one pass, and by discovery.
+func TestRandomQuestionsOnSpark(t *testing.T) {
+	sessions := []*engine.Session{open(t), testengine.Spark(t)}
+	explained := 0
+	for seed, asked := uint64(0), 0; asked < testengine.Sample(9); seed++ {
+		g := generator{rand.New(rand.NewPCG(seed, 1))}
+		query := g.query()
+		q, ok := g.ask(query)
+		if !ok {
+			continue
+		}
+		var opts []whynot.Option
+		for _, group := range alternativeGroups {
+			opts = append(opts, whynot.Alternatives(group...))
+		}
+		opts = [][]whynot.Option{opts, append(opts, whynot.Quick()), {whynot.Discover()}}[asked%3]
+		asked++
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			var reports []string
+			for _, db := range sessions {
+				report, err := whynot.Explain(t.Context(), query.frame(db, map[*step]int{}), whynot.Pattern(q.text), opts...)
+				require.NoError(t, err)
+				reports = append(reports, report.String())
+				explained += len(report.Explanations)
+			}
+			assert.Equal(t, reports[0], reports[1])
+		})
+	}
+	assert.Positive(t, explained)
+}

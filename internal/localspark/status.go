@@ -1,0 +1,71 @@
+package localspark
+
+// This file asks Spark's REST interface what the cluster has done.
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+)
+
+// Addresses says where a cluster listens.
+type Addresses struct {
+	URL string // of the Connect server, without the token
+	UI  string // of Spark's web pages and REST interface
+}
+
+// Executor is one process that runs tasks.
+type Executor struct {
+	ID             string
+	ActiveTasks    int
+	CompletedTasks int
+	// In bytes, since it started.
+	TotalInputBytes, TotalShuffleWrite int64
+}
+
+// Executors lists those that are alive. Spark's counts lag its work by a moment.
+func (a Addresses) Executors(ctx context.Context) (executors []Executor, err error) {
+	var all []Executor
+	err = a.ask(ctx, "executors", &all)
+	for _, e := range all {
+		if e.ID != "driver" {
+			executors = append(executors, e)
+		}
+	}
+	return executors, err
+}
+
+// Jobs returns the number of jobs that have started.
+func (a Addresses) Jobs(ctx context.Context) (n int, err error) {
+	var jobs []struct{ JobID int }
+	err = a.ask(ctx, "jobs", &jobs)
+	for _, job := range jobs {
+		n = max(n, job.JobID+1)
+	}
+	return n, err
+}
+
+func (a Addresses) ask(ctx context.Context, resource string, answer any) error {
+	var applications []struct{ ID string }
+	if err := a.get(ctx, "", &applications); err != nil {
+		return err
+	}
+	if len(applications) != 1 {
+		return fmt.Errorf("%s shows %d applications", a.UI, len(applications))
+	}
+	return a.get(ctx, "/"+applications[0].ID+"/"+resource, answer)
+}
+
+func (a Addresses) get(ctx context.Context, path string, answer any) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, a.UI+"/api/v1/applications"+path, nil)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close() //nolint:errcheck // it was only read
+	return json.NewDecoder(response.Body).Decode(answer)
+}

@@ -1,0 +1,105 @@
+// Package testengine gives tests their sessions: on the embedded engine, and on a Spark cluster with two workers.
+package testengine
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/wherefore-kernel/wherefore/cluster"
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/localspark"
+)
+
+// The variables that name a running cluster and its web pages. Without them each package's tests start their own.
+const (
+	URLVariable = "WHEREFORE_TEST_CLUSTER"
+	UIVariable  = "WHEREFORE_TEST_CLUSTER_UI"
+)
+
+var scale = flag.Int("spark.scale", 1, "try this many times the usual number of random cases on Spark")
+
+// Sample returns how many random cases to try on Spark, given the usual number.
+func Sample(usual int) int { return usual * *scale }
+
+// Embedded returns a session that ends with the test.
+func Embedded(t testing.TB, opts ...engine.Option) *engine.Session {
+	t.Helper()
+	db, err := engine.Open(opts...)
+	return closing(t, db, err)
+}
+
+// Spark returns a session on the shared cluster that ends with the test.
+func Spark(t testing.TB, opts ...engine.Option) *engine.Session {
+	t.Helper()
+	return Connect(t, Cluster(t).URL, opts...)
+}
+
+// Connect returns a session at a URL that ends with the test.
+func Connect(t testing.TB, url string, opts ...engine.Option) *engine.Session {
+	t.Helper()
+	db, err := cluster.Connect(t.Context(), url, opts...)
+	return closing(t, db, err)
+}
+
+func closing(t testing.TB, db *engine.Session, err error) *engine.Session {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := db.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return db
+}
+
+// FindSpark returns the Spark that `make test` installs, or else the user's.
+func FindSpark() (localspark.Installation, error) {
+	_, here, _, _ := runtime.Caller(0)
+	for _, home := range localspark.InEnvironment(filepath.Join(filepath.Dir(here), "..", "..", ".spark")) {
+		return localspark.At(home)
+	}
+	return localspark.Find()
+}
+
+// Installation is FindSpark for a test. Without Spark the test is skipped, or fails if CI=true.
+func Installation(t testing.TB) localspark.Installation {
+	t.Helper()
+	found, err := FindSpark()
+	if errors.Is(err, localspark.ErrNoSpark) && os.Getenv("CI") != "true" {
+		t.Skip("Spark is missing; `make test` sets it up")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
+
+var shared struct {
+	sync.Once
+	cluster *localspark.Cluster
+	err     error
+}
+
+// Cluster returns the addresses of the cluster that tests share. No test may harm it.
+func Cluster(t testing.TB) localspark.Addresses {
+	t.Helper()
+	if url := os.Getenv(URLVariable); url != "" {
+		return localspark.Addresses{URL: url, UI: os.Getenv(UIVariable)}
+	}
+	installed := Installation(t)
+	shared.Do(func() {
+		shared.cluster, shared.err = localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2})
+	})
+	if shared.err != nil {
+		t.Fatal(shared.err)
+	}
+	return shared.cluster.Addresses
+}

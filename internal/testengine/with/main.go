@@ -1,0 +1,40 @@
+// Command with runs a command, such as go test, beside one Spark cluster that all its tests share.
+package main
+
+import (
+	"context"
+	"log"
+	"os"
+	"os/exec"
+
+	"github.com/wherefore-kernel/wherefore/internal/localspark"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
+)
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) < 2 {
+		log.Fatal("usage: with COMMAND [ARGUMENT...]")
+	}
+	if err := run(exec.Command(os.Args[1], os.Args[2:]...)); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(cmd *exec.Cmd) error {
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if os.Getenv(testengine.URLVariable) != "" {
+		return cmd.Run()
+	}
+	installed, err := testengine.FindSpark()
+	if err != nil {
+		return err
+	}
+	running, err := localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2})
+	if err != nil {
+		return err
+	}
+	defer running.Stop()
+	cmd.Env = append(os.Environ(), testengine.URLVariable+"="+running.URL, testengine.UIVariable+"="+running.UI)
+	return cmd.Run()
+}
