@@ -1,4 +1,4 @@
-# Each target sets up what it needs. Tools that are not on PATH go into ./.env and ./.tools.
+# Each target sets up what it needs. Tools that are not on PATH go into ./.env, ./.spark and ./.tools.
 
 export PATH := $(CURDIR)/.env/bin:$(CURDIR)/.tools/bin:$(PATH)
 
@@ -8,9 +8,11 @@ CONDA_CREATE := $(CONDA) $(if $(findstring micromamba,$(notdir $(CONDA))),create
 
 # $(call has,lab) succeeds if `jupyter lab` works and is recent enough.
 has = jupyter $(1) --version 2>/dev/null | awk -F. '$$1 >= $(if $(filter lab,$(1)),4,7) { ok = 1 } END { exit !ok }'
+# Names the Spark in ./.spark, if there is one, for the commands that follow.
+USE_SPARK = for home in "$(CURDIR)"/.spark/lib/python3*/site-packages/pyspark; do test ! -d "$$home" || export SPARK_HOME="$$home"; done;
 fail = { echo "$(1)" >&2; exit 1; }
 
-.PHONY: build lab test notebooks save-notebooks lint bench generate need-go need-lab need-nbconvert need-clients need-browser need-linter
+.PHONY: build lab cluster test notebooks save-notebooks lint bench bench-cluster generate need-go need-lab need-nbconvert need-clients need-browser need-spark need-linter
 
 build: need-go
 	go build -o bin/wherefore ./cmd/wherefore
@@ -18,16 +20,20 @@ build: need-go
 # The kernelspec goes under ./build, so the user's own Jupyter is left as it is.
 lab: build need-lab
 	bin/wherefore install --prefix build
-	JUPYTER_PATH="$(CURDIR)/build/share/jupyter$${JUPYTER_PATH:+:$$JUPYTER_PATH}" \
+	$(USE_SPARK) JUPYTER_PATH="$(CURDIR)/build/share/jupyter$${JUPYTER_PATH:+:$$JUPYTER_PATH}" \
 		jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_FLAGS) notebooks
 
-test: need-go need-clients need-browser
-	go test -timeout 15m $(TEST_FLAGS) ./...
+cluster: build need-spark
+	$(USE_SPARK) exec bin/wherefore cluster up $(CLUSTER_FLAGS)
 
-notebooks: need-go need-nbconvert
+# The tests share one cluster.
+test: need-go need-clients need-browser need-spark
+	go run ./internal/testengine/with go test -timeout 15m $(TEST_FLAGS) ./...
+
+notebooks: need-go need-nbconvert need-spark
 	go test -count=1 ./notebooks -run TestNotebooks -html "$(CURDIR)/build/html"
 
-save-notebooks: need-go need-nbconvert
+save-notebooks: need-go need-nbconvert need-spark
 	go test -count=1 ./notebooks -run TestNotebooks -save
 
 lint: need-go need-linter
@@ -36,6 +42,9 @@ lint: need-go need-linter
 
 bench: need-go
 	go run ./bench
+
+bench-cluster: need-go need-spark
+	go run ./bench/cluster
 
 generate: need-go
 	go generate ./...
@@ -69,6 +78,14 @@ need-browser:
 		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium fonts-dejavu-core >/dev/null; \
 	else \
 		echo "Chromium is missing: install it to run the browser test." >&2; \
+	fi
+
+need-spark:
+	@test -x .spark/bin/java -a -x .spark/bin/spark-class || if test -n "$(CONDA)"; then \
+		rm -rf .spark && $(CONDA) create -y -q -p "$(CURDIR)/.spark" --override-channels -c conda-forge pyspark=4.1 openjdk=21; \
+	else \
+		test -n "$$SPARK_HOME" || command -v spark-submit >/dev/null || \
+			$(call fail,Spark is missing: install micromamba or conda; or set SPARK_HOME to a Spark 4.); \
 	fi
 
 need-linter:

@@ -225,6 +225,7 @@ CAST(a + b AS VARCHAR)
 [a + to_years(b), a + to_quarters(b), a - to_months(b), a + to_weeks(b), a + to_days(b), a + to_hours(b), a - to_minutes(b)]
 a + (INTERVAL 1 MONTH + INTERVAL 30 DAY) * b
 a + -to_days(b)
+a + INTERVAL '1 Month -2 days 36 hours 5 milliseconds'
 make_date(year(a), month(a) + b, day(a))
 make_date(b, 2, 29)`,
 	"timestamp seconds": "a + to_seconds(b)\nto_timestamp(b)",

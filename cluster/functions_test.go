@@ -13,6 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
 // edges is every combination of some pools' values, as the columns a, b and c.
@@ -114,7 +115,7 @@ func TestFunctionsAgree(t *testing.T) {
 			for i, rows := range failing {
 				for _, r := range slices.Compact([]int{0, len(rows) - 1}) {
 					if len(rows) > 0 {
-						got, err := e.values(spark.From(rows[r:r+1])).Select(append(arguments, exprs[i]+" AS v")...).Collect(t.Context())
+						got, err := e.values(spark.From(rows[r : r+1])).Select(append(arguments, exprs[i]+" AS v")...).Collect(t.Context())
 						assert.ErrorContains(t, err, "the query failed on Spark", "%s gave %v", exprs[i], got)
 					}
 				}
@@ -143,7 +144,7 @@ func TestAggregatesAgree(t *testing.T) {
 }
 
 func TestTheTablesCoverEveryFunction(t *testing.T) {
-	db := open(t)
+	db := testengine.Embedded(t)
 	missing := plan.Functions()
 	cover := func(group string, query func(*engine.Frame) *engine.Frame) {
 		e := newEdges(t, db, strings.Fields(group))
@@ -175,14 +176,15 @@ func TestTheTablesCoverEveryFunction(t *testing.T) {
 func TestWhatSparkCannotDoIsRefusedByName(t *testing.T) {
 	embedded, spark := engines(t)
 	for expr, want := range map[string]string{
-		"regexp_matches(s, s)":               "on a cluster, the pattern of regexp_matches must be a constant",
-		"regexp_replace(s, 'a', s)":          "on a cluster, the replacement of regexp_replace must be a constant",
-		`regexp_matches(s, '\C')`:            `on a cluster, regexp_matches cannot take the pattern "\\C"`,
-		"CAST([s] AS VARCHAR)":               "on a cluster, a value cannot be cast from list to text",
-		"INTERVAL 1 DAY > INTERVAL 1 HOUR":   "on a cluster, an interval can be added, multiplied and negated, but cannot be given to >",
-		"try_strptime(s, '%Y %j')":           "on a cluster, try_strptime cannot read %j",
-		"TRY_CAST(s || 'och' AS DATE)":       `on a cluster, "epoch" cannot be cast to a date`,
-		"try(CAST(s || 'och' AS TIMESTAMP))": `on a cluster, "epoch" cannot be cast to a timestamp`,
+		"regexp_matches(s, s)":                      "on a cluster, the pattern of regexp_matches must be a constant",
+		"regexp_replace(s, 'a', s)":                 "on a cluster, the replacement of regexp_replace must be a constant",
+		`regexp_matches(s, '\C')`:                   `on a cluster, regexp_matches cannot take the pattern "\\C"`,
+		"CAST([s] AS VARCHAR)":                      "on a cluster, a value cannot be cast from list to text",
+		"INTERVAL 1 DAY > INTERVAL 1 HOUR":          "on a cluster, an interval can be added, multiplied and negated, but cannot be given to >",
+		"DATE '2024-01-31' + INTERVAL '1.5 months'": "on a cluster, an interval in text must be a constant such as",
+		"try_strptime(s, '%Y %j')":                  "on a cluster, try_strptime cannot read %j",
+		"TRY_CAST(s || 'och' AS DATE)":              `on a cluster, "epoch" cannot be cast to a date`,
+		"try(CAST(s || 'och' AS TIMESTAMP))":        `on a cluster, "epoch" cannot be cast to a timestamp`,
 	} {
 		rows := []engine.Row{{"s": "ep"}}
 		_, err := embedded.From(rows).Select(expr).Collect(t.Context())

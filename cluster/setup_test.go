@@ -11,22 +11,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wherefore-kernel/wherefore/cluster/internal/testcluster"
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-func open(t testing.TB) *engine.Session {
-	t.Helper()
-	db, err := engine.Open()
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	return db
-}
-
 func engines(t testing.TB) (embedded, spark *engine.Session) {
 	t.Helper()
-	return open(t), testcluster.Open(t)
+	return testengine.Embedded(t), testengine.Spark(t)
 }
 
 // show writes values with their Go types, and floats to 12 digits, as the order of a summation may change the rest.

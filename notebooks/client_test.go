@@ -1,6 +1,7 @@
 package notebooks
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
 func TestWithJupyterClient(t *testing.T) { python(t, "client.py") }
@@ -40,18 +43,19 @@ func TestCommandRefusesWhatItCannotServe(t *testing.T) {
 	partial := filepath.Join(t.TempDir(), "partial.json")
 	require.NoError(t, os.WriteFile(partial, []byte(`{"shell_port": 1}`), 0o600))
 	for _, c := range []struct {
-		remote string
-		args   []string
-		want   string
+		sparkHome string
+		args      []string
+		want      string
 	}{
 		{"", []string{"kernel", "no-such.json"}, "reading the connection file"},
 		{"", []string{"kernel", "doc.go"}, "is not a Jupyter connection file"},
 		{"", []string{"kernel", partial}, "must give shell_port, control_port"},
-		{"sc://localhost", []string{"kernel", partial}, "cannot connect to a cluster"},
+		{"", []string{"cluster", "up", "--workers", "0"}, "a cluster has 1 to 32 workers"},
+		{".", []string{"cluster", "up"}, "has no bin/spark-class and jars; unset it, or install it with"},
 		{"", []string{"install", "--user", "--prefix", t.TempDir()}, "none of the others"},
 	} {
 		cmd := exec.Command(filepath.Join(prefix, "wherefore"), c.args...)
-		cmd.Env = append(os.Environ(), "WHEREFORE_REMOTE="+c.remote)
+		cmd.Env = append(os.Environ(), "SPARK_HOME="+cmp.Or(c.sparkHome, testengine.Installation(t).Home))
 		out, err := cmd.CombinedOutput()
 		assert.Error(t, err)
 		assert.Contains(t, string(out), c.want)

@@ -3,19 +3,14 @@
 package localspark
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 )
@@ -115,7 +110,7 @@ var (
 )
 
 func (c *Cluster) launch(ctx context.Context, o Options) error {
-	env, err := c.configure(o)
+	env, err := configure(c.family.folder, o)
 	if err != nil {
 		return err
 	}
@@ -168,62 +163,3 @@ func (c *Cluster) await(ctx context.Context, p *process, pattern *regexp.Regexp,
 		}
 	}
 }
-
-func coresEach(o Options) int { return max(1, runtime.GOMAXPROCS(0)/o.Workers) }
-
-func executorMemory() string { return cmp.Or(os.Getenv("SPARK_EXECUTOR_MEMORY"), "2g") }
-
-// configure writes the cluster's settings where only this user can read them, and returns the processes' environment.
-func (c *Cluster) configure(o Options) ([]string, error) {
-	folder := c.family.folder
-	const deepStack = "-Xss16m" // which a deep plan needs
-	settings := fmt.Sprintf(`spark.authenticate true
-spark.authenticate.secret %s
-spark.master.rest.enabled false
-spark.driver.host %[2]s
-spark.driver.bindAddress %[2]s
-spark.connect.grpc.binding.address %[2]s
-spark.connect.grpc.binding.port %d
-spark.ui.port 0
-spark.ui.killEnabled false
-spark.ui.showConsoleProgress false
-spark.sql.ui.retainedExecutions 50
-spark.sql.catalogImplementation in-memory
-spark.sql.shuffle.partitions %d
-spark.locality.wait 0
-spark.driver.memory %s
-spark.executor.memory %s
-spark.driver.extraJavaOptions %[7]s -XX:+UseParallelGC
-spark.executor.extraJavaOptions %[7]s -XX:+UseParallelGC
-spark.task.reaper.enabled true
-spark.task.reaper.pollingInterval 1s
-spark.task.reaper.killTimeout 10s
-`, rand.Text(), loopback, o.Port, 2*o.Workers*coresEach(o), cmp.Or(os.Getenv("SPARK_DRIVER_MEMORY"), "2g"), executorMemory(), deepStack)
-	for name, text := range map[string]string{"spark-defaults.conf": settings, "log4j2.properties": logging} {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
-			return nil, err
-		}
-	}
-	// The user's own settings for Spark describe some other cluster.
-	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SPARK_") })
-	return append(env, "SPARK_HOME="+o.Spark.Home, "JAVA_HOME="+o.Spark.JavaHome, "SPARK_CONF_DIR="+folder,
-		"SPARK_LOCAL_DIRS="+folder, "SPARK_LOCAL_IP="+loopback, "SPARK_LOCAL_HOSTNAME="+loopback,
-		"SPARK_LAUNCHER_OPTS="+quickStart), nil
-}
-
-// logging keeps to errors, and to the lines that say a process is ready.
-const logging = `rootLogger.level = error
-rootLogger.appenderRef.out.ref = out
-appender.out.type = Console
-appender.out.name = out
-appender.out.layout.type = PatternLayout
-appender.out.layout.pattern = %p %c{1}: %m%n%ex{3}
-logger.master.name = org.apache.spark.deploy.master.Master
-logger.master.level = info
-logger.server.name = org.apache.spark.sql.connect.service.SparkConnectServer
-logger.server.level = info
-logger.ports.name = org.apache.spark.util.Utils
-logger.ports.level = info
-logger.executors.name = org.apache.spark.scheduler.cluster
-logger.executors.level = info
-`

@@ -32,6 +32,10 @@ var SparkSettings = map[string]string{
 	"spark.sql.timestampType":                               "TIMESTAMP_LTZ",
 	"spark.sql.variable.substitute":                         "false",
 	"spark.sql.execution.arrow.useLargeVarTypes":            "false",
+	// With this, a union may interleave its inputs' rows.
+	"spark.sql.unionOutputPartitioning": "false",
+	// The parser otherwise keeps what it learns of every statement, and generated ones fill the driver's memory.
+	"spark.sql.parser.manageParserCaches": "true", "spark.sql.parser.parserDfaCacheFlushRatio": "15",
 	// Each operator is a subquery, and Spark takes a round of analysis for each.
 	"spark.sql.analyzer.maxIterations": "10000",
 	// Below this a limit makes room for all its rows in each task; Collect's limit is as high as the user likes.

@@ -3,6 +3,7 @@ package sqlgen
 import (
 	"fmt"
 	"math"
+	"regexp"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -58,11 +59,20 @@ var floatText = caseExpr(
 const bytesText = `array_join(transform(regexp_extract_all(hex(@1), '..', 0), @x -> CASE WHEN @x BETWEEN '20' AND '7E' ` +
 	`AND @x NOT IN ('22', '27', '5C') THEN string(unhex(@x)) ELSE '\\x' || @x END), '')`
 
+// plainInterval matches the texts that both engines read, and read alike.
+var plainInterval = regexp.MustCompile(`(?i)^ *(-?\d{1,9} +(year|month|week|day|hour|minute|second|millisecond|microsecond)s?( +|$))+$`)
+
 func (w sparkWriter) castRule(e *plan.Expr) (rule, bool) {
 	if e.Op != plan.OpCast && e.Op != plan.OpTryCast {
 		return rule{}, false
 	}
 	from, to := e.Args[0].Type, e.Type
+	if text, _ := e.Args[0].Value.(string); to.Kind == types.KindInterval {
+		if e.Args[0].Op != plan.OpLiteral || !plainInterval.MatchString(text) {
+			w.refuse("an interval in text must be a constant such as '2 days 3 hours'")
+		}
+		return rule{sql: sparkAs("@1", to)}, true
+	}
 	r := w.conversion(from, to)
 	if e.Op == plan.OpTryCast && r.lenient != "" {
 		r.sql = r.lenient
@@ -74,7 +84,7 @@ func (w sparkWriter) castRule(e *plan.Expr) (rule, bool) {
 func (w sparkWriter) conversion(from, to *types.Type) rule {
 	plain, attempt := sparkAs("@1", to), "try_cast(@1 AS "+SparkType(to)+")"
 	switch {
-	case from.Nested() || to.Kind == types.KindInterval:
+	case from.Nested():
 		return rule{sql: w.refuse("a value cannot be cast from %s to %s", from.Kind, to.Kind)}
 	case from.Kind == types.KindText:
 		return rule{lenient: parsedAs(to)}

@@ -1,0 +1,118 @@
+package cluster_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
+)
+
+func numbers(db *engine.Session, n int) *engine.Frame {
+	rows := make([]struct{ N int }, n)
+	for i := range rows {
+		rows[i].N = i
+	}
+	return db.From(rows)
+}
+
+// Few rows are written into the statement, more are sent as Arrow, and very many in several pieces.
+func TestGoRowsOfEveryTypeArriveInOrder(t *testing.T) {
+	embedded, spark := engines(t)
+	type inner struct {
+		Odd  *string `json:"a.b 'c' ${d}"`
+		List []*float64
+	}
+	type row struct {
+		N     int
+		Text  string
+		Bytes []byte
+		At    time.Time
+		Price engine.Decimal
+		Inner *inner
+		Map   map[int][]bool
+		None  any
+	}
+	price, err := engine.ParseDecimal("-12345678901234567890123456789012345.678")
+	require.NoError(t, err)
+	half, odd := 0.5, "\x00\\u0041'`"
+	for _, c := range []struct{ rows, bytes int }{{0, 0}, {2, 1}, {300, 1}, {40, 1 << 19}} {
+		rows := make([]row, c.rows)
+		for n := range rows {
+			rows[n] = row{N: -n, Text: strings.Repeat("é", c.bytes/2), At: time.Date(1500+n, 1, 2, 3, 4, 5, 6000, time.UTC)}
+			if n%2 == 0 {
+				rows[n].Bytes, rows[n].Price, rows[n].Inner = []byte{0, 255}, price, &inner{&odd, []*float64{nil, &half}}
+				rows[n].Map = map[int][]bool{10: {true}, 9: nil, -1: {}}
+			}
+		}
+		query := func(db *engine.Session) *engine.Frame { return db.From(rows).With("Text", "md5(Text)") }
+		assert.Equal(t, shownRows(t, query(embedded)), shownRows(t, query(spark)), "%d rows", c.rows)
+	}
+}
+
+func TestNamesStayNames(t *testing.T) {
+	embedded, spark := engines(t)
+	requireSameRows(t, embedded, spark, func(db *engine.Session) *engine.Frame {
+		return db.From([]engine.Row{{"x": 2, "a`b.c": "${x}", "*": 1}, {"x": 1, "a`b.c": "'); --", "*": 2}}).
+			Select(`"a`+"`"+`b.c" AS "select"`, `"*"`, "{x: -x} AS t1", "{x: -x} AS t2", "{x: -x} AS t3", "x").OrderBy("x").Drop("x")
+	})
+}
+
+func TestALongChainOfStepsThatEachReadTheirColumnTwice(t *testing.T) {
+	embedded, spark := engines(t)
+	requireSameRows(t, embedded, spark, func(db *engine.Session) *engine.Frame {
+		q := numbers(db, 5).Distinct()
+		for range 60 {
+			q = q.With("N", "CASE WHEN N > 3 THEN N - 3 ELSE N + 1 END")
+		}
+		return q.Where("N > 1").With("deep", strings.Repeat("floor(", 30)+"N / 2"+strings.Repeat(")", 30))
+	})
+}
+
+func TestKeptRowsAreNumberedAcrossPartitions(t *testing.T) {
+	embedded, spark := engines(t)
+	var tables [2][][]any
+	for i, db := range []*engine.Session{embedded, spark} {
+		session := (*lazy.Session)(db)
+		// The padding keeps Spark from joining the partitions into one.
+		q := numbers(db, 20_000).Select("[nullif(N % 7, 3)] AS l", "md5(N::VARCHAR) AS a", "list_transform([1, 2, 3, 4, 5, 6], lambda i: md5(concat(N, i))) AS padding")
+		root, err := (*lazy.Frame)(q).Plan(t.Context())
+		require.NoError(t, err)
+		kept, err := session.Backend().Keep(t.Context(), root, "number")
+		require.NoError(t, err)
+		require.EqualValues(t, 20_000, kept.Count)
+		tables[i], err = session.First(t.Context(), plan.NewScan(plan.Origin{}, kept), 20_000)
+		require.NoError(t, err)
+		kept.Release()
+		_, err = session.Count(t.Context(), plan.NewScan(plan.Origin{}, kept))
+		require.Error(t, err)
+	}
+	require.Equal(t, fmt.Sprint(tables[0]), fmt.Sprint(tables[1]))
+}
+
+func TestMaxRowsHoldsOnACluster(t *testing.T) {
+	_, err := numbers(testengine.Spark(t, engine.MaxRows(2)), 3).Collect(t.Context())
+	assert.ErrorContains(t, err, "the result has 3 rows, and at most 2 are collected")
+}
+
+func TestAQueryThatFailsSaysWhyWithoutSparksAdvice(t *testing.T) {
+	db := testengine.Spark(t)
+	for expr, want := range map[string]string{
+		"CAST('x' || N AS BIGINT)":      `the query failed on Spark: cannot convert "x1" to integer`,
+		"N + 9223372036854775807":       "the query failed on Spark: long overflow",
+		"(SELECT N FROM t) + N":         "the query failed on Spark: More than one row returned by a subquery used as an expression",
+		"strptime(N || '', '%d/%m/%Y')": `the query failed on Spark: the text "1" does not fit the format "%d/%m/%Y"`,
+	} {
+		_, err := db.SQL("SELECT "+expr+" FROM t WHERE N = 1", engine.Tables{"t": numbers(db, 3).Distinct()}).Collect(t.Context())
+		if assert.Error(t, err, expr) {
+			assert.True(t, strings.HasSuffix(err.Error(), want), "%s: %v", expr, err)
+		}
+	}
+}
