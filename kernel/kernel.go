@@ -39,6 +39,7 @@ func Serve(ctx context.Context, connectionFile string) error {
 		return err
 	}
 
+	limitMemory()
 	n := &notebook{db: db}
 	if err := n.reset(); err != nil {
 		return err

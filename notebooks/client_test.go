@@ -2,9 +2,11 @@ package notebooks
 
 import (
 	"cmp"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,6 +18,11 @@ import (
 func TestWithJupyterClient(t *testing.T) { python(t, "client.py") }
 
 func TestConformance(t *testing.T) { python(t, "conformance.py") }
+
+var soakCells = flag.Int("soak", 1000, "the cells that TestSoak runs, a multiple of 50")
+
+// TestSoak prints its figures under -v.
+func TestSoak(t *testing.T) { t.Log("\n" + python(t, "soak.py", strconv.Itoa(*soakCells))) }
 
 func TestSink(t *testing.T) {
 	installProbe(t)

@@ -99,5 +99,5 @@ func goRun(t *testing.T, programs []program) []string {
 	cmd.Dir, cmd.Stderr = dir, &log
 	out, err := cmd.Output()
 	require.NoError(t, err, log.String())
-	return strings.Split(regexp.MustCompile(`program\d+\.`).ReplaceAllString(string(out), "main."), "\x00")
+	return strings.Split(regexp.MustCompile(`(programs/)?program\d+\.`).ReplaceAllString(string(out), "main."), "\x00")
 }

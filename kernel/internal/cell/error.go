@@ -102,9 +102,9 @@ func describe(p *machine.Panic) *Error {
 	switch p.Kind {
 	case machine.Panicked:
 		if p.InGoroutine {
-			return &Error{Name: "Panic", Message: fmt.Sprint("panic in a goroutine: ", p.Value)}
+			return &Error{Name: "Panic", Message: "panic in a goroutine: " + p.Error()}
 		}
-		return &Error{Name: "Panic", Message: fmt.Sprint("panic: ", p.Value)}
+		return &Error{Name: "Panic", Message: "panic: " + p.Error()}
 	case machine.Failed:
 		return &Error{Name: "Error", Message: fmt.Sprint(p.Value)}
 	case machine.Unsupported:

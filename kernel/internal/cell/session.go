@@ -52,9 +52,8 @@ func NewSession() (*Session, error) {
 // from any cell that has used it for something else.
 func Declare[T any](s *Session, name string) (set func(T)) {
 	v := types.NewVar(token.NoPos, s.scope.Package(), name, s.library.TypeOf(reflect.TypeFor[T]()))
-	storage := s.program.Global(v).Interface().(*T)
 	return func(value T) {
-		*storage = value
+		*s.program.Global(v).Interface().(*T) = value
 		s.scope.Bind(v)
 	}
 }
@@ -74,11 +73,17 @@ type Cell struct {
 // Run runs a cell until it ends or ctx does. A cell that fails keeps its declarations and the variables that it had
 // set. One that does not compile changes nothing.
 func (s *Session) Run(ctx context.Context, c Cell) *Error {
+	defer s.program.Sweep()
 	checked, err := s.scope.Check(s.remember(c))
 	if err != nil {
 		return compileError(err)
 	}
-	code, err := s.program.Rewrite(checked, func(values ...any) { machine.Fail(c.Show(values)) })
+	code, err := s.program.Rewrite(checked, func(values ...any) {
+		for _, value := range values {
+			s.machine.RequirePrintable(value)
+		}
+		machine.Fail(c.Show(values))
+	})
 	if err == nil {
 		err = s.compile(code)
 	}

@@ -125,6 +125,11 @@ func (c *Cell) Commit(n int) (warnings []string) {
 	for _, f := range c.Funcs {
 		s.uses[f.Object], s.written[f.Object] = c.uses[f.Object], span{f.Decl.Pos(), f.Decl.End()}
 	}
+	for obj, used := range c.uses {
+		if _, isType := obj.(*types.TypeName); isType {
+			s.uses[obj] = used
+		}
+	}
 	for _, stmt := range c.Stmts[:n] {
 		for _, v := range stmt.Defines {
 			s.names[v.Name()], s.uses[v], s.written[v] = v, c.uses[v], span{stmt.Node.Pos(), stmt.Node.End()}

@@ -9,6 +9,7 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"slices"
 	"strings"
 )
 
@@ -42,6 +43,9 @@ func (s *Scope) split(src *Source) (*syntax, error) {
 	}
 	var files [packagePart]*ast.File
 	for p := range files {
+		if files[p] = new(ast.File); part(p) != statementPart && !slices.Contains(parts, part(p)) {
+			continue
+		}
 		if files[p], err = s.parse(src, parts, part(p)); err != nil {
 			return nil, err
 		}

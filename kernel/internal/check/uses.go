@@ -38,7 +38,14 @@ func (c *Cell) mentions(code ast.Node) (found []types.Object) {
 func (c *Cell) IsGlobal(obj types.Object) bool { return obj.Parent() == c.scope.pkg.Scope() }
 
 // checkOrder refuses a statement that reaches, through functions, a variable that its cell has yet to declare.
-func (c *Cell) checkOrder(*syntax) error {
+func (c *Cell) checkOrder(parsed *syntax) error {
+	for _, decl := range parsed.decls {
+		for _, spec := range decl.Specs {
+			if spec, ok := spec.(*ast.TypeSpec); ok {
+				c.uses[c.Info.Defs[spec.Name]] = c.mentions(spec.Type)
+			}
+		}
+	}
 	for _, f := range c.Funcs {
 		c.uses[f.Object] = c.mentions(f.Decl)
 	}
@@ -111,7 +118,7 @@ func (c *Cell) holdsFunc(t types.Type, depth int) bool {
 	return false
 }
 
-// staleUses warns of each function in scope that uses a global that this cell has replaced, or has failed to set.
+// staleUses warns of each function or type in scope that uses a global that this cell has replaced, or has failed to set.
 func (c *Cell) staleUses(before map[string]types.Object) (warnings []string) {
 	s := c.scope
 	live := map[types.Object][]types.Object{}

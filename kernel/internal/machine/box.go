@@ -10,7 +10,6 @@ import (
 	"io"
 	"reflect"
 	"sort"
-	"strings"
 )
 
 // Box is a value of an erased type inside an interface. It is comparable if the value is.
@@ -55,6 +54,13 @@ func (b heapBox) Pop() any                      { return must[func() any](b.Box,
 func (b readerBox) Read(p []byte) (int, error)  { return must[transfer](b.Box, "Read")(p) }
 func (b writerBox) Write(p []byte) (int, error) { return must[transfer](b.Box, "Write")(p) }
 func (b closerBox) Close() error                { return must[func() error](b.Box, "Close")() }
+
+func (b writerBox) WriteString(s string) (int, error) {
+	if write, ok := method[func(string) (int, error)](b.Box, "WriteString"); ok {
+		return write(s)
+	}
+	return b.Write([]byte(s))
+}
 
 type transfer = func([]byte) (int, error)
 
@@ -189,37 +195,4 @@ func remember[T any](m *Machine, question any, answer func() T) T {
 		m.answers.Store(question, known)
 	}
 	return known.(T)
-}
-
-// String returns the name that %T prints.
-func (t *Type) String() string {
-	if !t.Boxed {
-		return t.Erased.String()
-	}
-	name := func(part types.Type) string { return t.machine.Type(part).String() }
-	switch g := t.Go.(type) {
-	case *types.Pointer:
-		return "*" + name(g.Elem())
-	case *types.Slice:
-		return "[]" + name(g.Elem())
-	case *types.Array:
-		return fmt.Sprintf("[%d]%s", g.Len(), name(g.Elem()))
-	case *types.Map:
-		return "map[" + name(g.Key()) + "]" + name(g.Elem())
-	case *types.Struct:
-		var fields []string
-		for field := range g.Fields() {
-			fields = append(fields, field.Name()+" "+name(field.Type()))
-		}
-		return "struct { " + strings.Join(fields, "; ") + " }"
-	case *types.Named:
-		var arguments []string
-		for argument := range g.TypeArgs().Types() {
-			arguments = append(arguments, name(argument))
-		}
-		if arguments != nil {
-			return fmt.Sprintf("%s.%s[%s]", g.Obj().Pkg().Name(), g.Obj().Name(), strings.Join(arguments, ","))
-		}
-	}
-	return types.TypeString(t.Go, (*types.Package).Name)
 }

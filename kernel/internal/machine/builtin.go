@@ -1,6 +1,6 @@
 package machine
 
-// This file holds the operations on channels, maps and slices that the interpreter lacks or cannot interrupt. Results
+// This file holds the operations on channels and other values that the interpreter lacks or cannot interrupt. Results
 // go through pointers, which keeps them typed.
 
 import (
@@ -46,35 +46,23 @@ func Communicate(f *Frame, kinds string, operands ...any) (chosen int, received 
 // Close is the built-in close.
 func Close(channel any) { reflect.ValueOf(channel).Close() }
 
-// Clear is the built-in clear.
-func Clear(container any) { reflect.ValueOf(container).Clear() }
-
-// Entries begins a range over a map.
-func Entries(m any) *reflect.MapIter { return reflect.ValueOf(m).MapRange() }
-
-// NextEntry advances a range over a map.
-func NextEntry(entries *reflect.MapIter, key, value any) bool {
-	if !entries.Next() {
-		return false
-	}
-	reflect.ValueOf(key).Elem().SetIterKey(entries)
-	reflect.ValueOf(value).Elem().SetIterValue(entries)
-	return true
-}
-
 // Convert is `*dst = T(*src)`, for types that are not interfaces.
 func Convert(dst, src any) {
-	slot := reflect.ValueOf(dst).Elem()
-	slot.Set(reflect.ValueOf(src).Elem().Convert(slot.Type()))
+	slot, v := pointee(dst), pointee(src)
+	if v.Kind() == reflect.Slice {
+		checkArray(v, slot.Type())
+	}
+	slot.Set(v.Convert(slot.Type()))
 }
 
 // Print is the built-in print, or println.
-func Print(line bool, args ...any) {
+func (m *Machine) Print(line bool, args ...any) {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		if b, ok := arg.(boxed); ok {
 			arg = b.box().value
 		}
+		m.RequirePrintable(arg)
 		words[i] = fmt.Sprint(arg)
 	}
 	if line {

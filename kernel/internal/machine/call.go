@@ -46,9 +46,10 @@ func Closure(fn *Function, dst any, captured ...any) {
 	variant := func(deferredBy *Frame) reflect.Value {
 		return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value { return fn.call(t, deferredBy, bound, args) })
 	}
-	slot.Set(variant(nil))
 	if fn.Recovers {
-		recoverers.Store(identity(slot), variant)
+		slot.Set(withVariants(variant))
+	} else {
+		slot.Set(variant(nil))
 	}
 }
 

@@ -4,16 +4,12 @@ package machine
 // what to make of a Box.
 
 import (
-	"fmt"
 	"go/types"
-	"log"
-	"os"
 	"path"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 )
 
 // keepers are the packages that only store, compare or print what they are given, so that a Box serves them as it is.
@@ -38,16 +34,25 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 	if replacement := m.replacement(pkg + "." + name); replacement != nil {
 		f = reflect.ValueOf(replacement)
 	}
+	if full == "strings.Repeat" || full == "bytes.Repeat" {
+		f = reserveRepeat(f)
+	}
 	f = m.stdin.redirect(f)
 	t, takesAny := f.Type(), false
 	for i := range t.NumIn() {
 		takesAny = takesAny || mayHoldBox(t.In(i), 0)
 	}
-	if !takesAny || slices.Contains(keepers, pkg) || full == "reflect.DeepEqual" || path.Base(pkg) == "display" {
+	if !takesAny || slices.Contains(keepers, pkg) || full == "reflect.DeepEqual" {
 		return f
 	}
-	prepare := exportArguments(full, hooksOf(pkg), t)
+	var prepare func([]reflect.Value)
 	switch {
+	case path.Base(pkg) == "display":
+		prepare = func(args []reflect.Value) {
+			for _, arg := range args {
+				m.RequirePrintable(arg.Interface())
+			}
+		}
 	case pkg == "sort" || pkg == "fmt" && strings.Contains(strings.ToLower(name), "scan"):
 		prepare = eachBox(func(b Box) any {
 			if pkg == "fmt" && b.t.selection("Scan") != nil {
@@ -56,11 +61,13 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 			return b.value
 		})
 	case pkg == "fmt" || pkg == "log":
-		prepare = printArguments(name)
+		prepare = m.printArguments(name)
 	case pkg == "reflect" || pkg == "encoding/xml" && (strings.HasPrefix(name, "Marshal") || strings.HasPrefix(name, "Encoder")):
 		prepare = eachBox(func(b Box) any {
 			panic(unsupported("%s cannot see the name of %s, a type that a cell declares", full, b.t))
 		})
+	default:
+		return exporting(f, exporter{callee: full, hooks: hooksOf(pkg), fills: filler.MatchString(name)})
 	}
 	return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {
 		prepare(args)
@@ -68,15 +75,24 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 	})
 }
 
-func exportArguments(callee string, sought hooks, t reflect.Type) func([]reflect.Value) {
-	return func(args []reflect.Value) {
-		e := exporter{callee: callee, hooks: sought}
+// filler matches the names of the functions that write to what a pointer argument points to.
+var filler = regexp.MustCompile(`(^|\.)(Unmarshal|Decode\w*|Scan|Read)$`)
+
+// exporting makes a function that looks inside its arguments see no Box there.
+func exporting(f reflect.Value, blank exporter) reflect.Value {
+	t := f.Type()
+	return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {
+		e := blank
 		for i, arg := range args {
-			if mayHoldBox(t.In(i), 0) {
-				args[i] = e.argument(arg)
+			if !mayHoldBox(t.In(i), 0) {
+				continue
+			}
+			if args[i] = e.argument(arg); e.fills && args[i].Kind() == reflect.Pointer {
+				defer e.lend(args[i])()
 			}
 		}
-	}
+		return forward(f, args)
+	})
 }
 
 // eachBox replaces the boxes among a call's arguments, without looking inside them.
@@ -104,10 +120,16 @@ func eachBox(replace func(Box) any) func([]reflect.Value) {
 }
 
 // printArguments serves Print, Printf, Println and their kin, which all end in a variadic any.
-func printArguments(name string) func([]reflect.Value) {
+func (m *Machine) printArguments(name string) func([]reflect.Value) {
 	return func(args []reflect.Value) {
 		last := len(args) - 1
-		operands := args[last].Interface().([]any)
+		operands := slices.Clone(args[last].Interface().([]any))
+		for i, x := range operands {
+			if _, ok := x.(boxed); !ok && m.RequirePrintable(x) {
+				t, _ := m.open(x)
+				operands[i] = Box{t, x} // fmt would take the boxes inside for arguments of its own
+			}
+		}
 		if !slices.ContainsFunc(operands, func(x any) bool { _, ok := x.(boxed); return ok }) {
 			return
 		}
@@ -118,102 +140,4 @@ func printArguments(name string) func([]reflect.Value) {
 			args[last] = reflect.ValueOf(fixOperands(operands))
 		}
 	}
-}
-
-// replacement returns a stand-in for a function that would block past an interrupt, end the process, or miss a Box.
-func (m *Machine) replacement(name string) any {
-	fatal := func(logger *log.Logger, text string) {
-		logger.Print(text)
-		m.halt(Exited, "log.Fatal: "+strings.TrimSpace(text))
-	}
-	switch name {
-	case "time.Sleep":
-		return m.sleep
-	case "fmt.Scan":
-		return func(targets ...any) (int, error) { return fmt.Fscan(m.stdin.or(os.Stdin), targets...) }
-	case "fmt.Scanln":
-		return func(targets ...any) (int, error) { return fmt.Fscanln(m.stdin.or(os.Stdin), targets...) }
-	case "fmt.Scanf":
-		return func(format string, targets ...any) (int, error) {
-			return fmt.Fscanf(m.stdin.or(os.Stdin), format, targets...)
-		}
-	case "os.File.Read":
-		return func(f *os.File, p []byte) (int, error) { return m.stdin.or(f).Read(p) }
-	case "errors.As":
-		return m.errorsAs
-	case "os.Exit":
-		return func(code int) { m.halt(Exited, fmt.Sprintf("os.Exit(%d)", code)) }
-	case "log.Fatal":
-		return func(args ...any) { fatal(log.Default(), fmt.Sprint(args...)) }
-	case "log.Fatalln":
-		return func(args ...any) { fatal(log.Default(), fmt.Sprintln(args...)) }
-	case "log.Fatalf":
-		return func(format string, args ...any) { fatal(log.Default(), fmt.Sprintf(format, args...)) }
-	case "log.Logger.Fatal":
-		return func(l *log.Logger, args ...any) { fatal(l, fmt.Sprint(args...)) }
-	case "log.Logger.Fatalln":
-		return func(l *log.Logger, args ...any) { fatal(l, fmt.Sprintln(args...)) }
-	case "log.Logger.Fatalf":
-		return func(l *log.Logger, format string, args ...any) { fatal(l, fmt.Sprintf(format, args...)) }
-	case "sync.Mutex.Unlock":
-		return func(mu *sync.Mutex) { m.unlock(mu.TryLock(), mu.Unlock, "unlock of unlocked mutex") }
-	case "sync.RWMutex.Unlock":
-		return func(mu *sync.RWMutex) { m.unlock(mu.TryLock(), mu.Unlock, "Unlock of unlocked RWMutex") }
-	case "sync.RWMutex.RUnlock":
-		return func(mu *sync.RWMutex) {
-			if mu.TryLock() {
-				m.unlock(true, mu.Unlock, "RUnlock of unlocked RWMutex")
-			}
-			mu.RUnlock()
-		}
-	}
-	return nil
-}
-
-func (m *Machine) unlock(wasFree bool, release func(), mistake string) {
-	release()
-	if wasFree {
-		m.halt(Exited, "fatal error: sync: "+mistake)
-	}
-}
-
-func (m *Machine) sleep(d time.Duration) {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-	case <-m.epoch.Load().done:
-		panic(&Panic{Kind: stopped})
-	}
-}
-
-func (m *Machine) errorsAs(err error, target any) bool {
-	if err == nil {
-		return false
-	}
-	if target == nil {
-		Raise("errors: target cannot be nil")
-	}
-	t, pointer := m.open(target)
-	if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
-		Raise("errors: target must be a non-nil pointer")
-	}
-	want := m.Type(Parts(t.Go)[0])
-	if !types.IsInterface(want.Go) && !want.has("Error", reflect.TypeFor[func() string]()) {
-		Raise("errors: *target must be interface or implement error")
-	}
-	if found := reflect.New(want.Erased); Holds(want, found.Interface(), err) {
-		pointer.Elem().Set(found.Elem())
-		return true
-	}
-	if e, ok := err.(interface{ As(any) bool }); ok && e.As(target) {
-		return true
-	}
-	switch e := err.(type) { //nolint:errorlint // this is the walk that errors.As does
-	case interface{ Unwrap() error }:
-		return m.errorsAs(e.Unwrap(), target)
-	case interface{ Unwrap() []error }:
-		return slices.ContainsFunc(e.Unwrap(), func(inner error) bool { return m.errorsAs(inner, target) })
-	}
-	return false
 }

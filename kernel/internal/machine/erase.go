@@ -15,30 +15,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
 )
 
-// Type is a type with no type parameters. Identical types have the same *Type.
-type Type struct {
-	Go     types.Type
-	Erased reflect.Type
-	// Boxed says that Erased loses something of Go, so that a value needs a Box to be stored in an interface.
-	Boxed bool
-
-	machine *Machine
-	slots   map[string]reflect.Value // for each declared method, a pointer to a function that takes the receiver first
-}
-
-// Type returns the run-time form of t. It panics with a *Panic for one that cannot be erased.
-func (m *Machine) Type(t types.Type) *Type {
-	t = types.Unalias(t)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if known, ok := m.types.At(t).(*Type); ok {
-		return known
-	}
-	made := &Type{Go: t, Erased: m.working.erase(t), Boxed: m.loses(t), machine: m}
-	m.types.Set(t, made)
-	return made
-}
-
 // Parts returns the types that t is directly made of. Those of a named type are its underlying type's.
 func Parts(t types.Type) (parts []types.Type) {
 	switch t := t.Underlying().(type) {
@@ -103,6 +79,8 @@ type eraser struct {
 	library  *library.Library
 	faithful bool
 	made     typeutil.Map
+	tied     typeutil.Map // those made with a knot, which would come out different if they were made again
+	fresh    []types.Type // made since erase began
 	open     typeutil.Map // the named types in progress
 	knots    []knot
 }
@@ -113,6 +91,9 @@ type knot struct {
 	field int
 	want  types.Type
 }
+
+// maxArraySize is small because a function has room for several copies of each array that it uses.
+const maxArraySize = 128 << 20
 
 var knotCount atomic.Int64
 
@@ -133,12 +114,15 @@ func (e *eraser) erase(t types.Type) reflect.Type {
 		if !finished && len(e.knots) > 0 {
 			e.made = typeutil.Map{} // some of it is still tied to stand-ins
 		}
-		e.open, e.knots = typeutil.Map{}, nil
+		e.open, e.knots, e.fresh = typeutil.Map{}, nil, nil
 	}()
 	rt := e.build(t)
 	for i := 0; i < len(e.knots); i++ {
 		k := e.knots[i]
 		setFieldType(k.owner, k.field, e.build(k.want))
+	}
+	for i := 0; i < len(e.fresh) && len(e.knots) > 0; i++ {
+		e.tied.Set(e.fresh[i], e.made.At(e.fresh[i]))
 	}
 	finished = true
 	return rt
@@ -149,11 +133,15 @@ func (e *eraser) build(t types.Type) reflect.Type {
 	if rt, ok := e.made.At(t).(reflect.Type); ok {
 		return rt
 	}
+	if rt, ok := e.tied.At(t).(reflect.Type); ok {
+		return rt
+	}
 	rt := e.library.Compiled(t)
 	if rt == nil {
 		rt = e.construct(t)
 	}
 	e.made.Set(t, rt)
+	e.fresh = append(e.fresh, t)
 	return rt
 }
 
@@ -174,7 +162,11 @@ func (e *eraser) construct(t types.Type) reflect.Type {
 	case *types.Slice:
 		return reflect.SliceOf(e.build(t.Elem()))
 	case *types.Array:
-		return reflect.ArrayOf(int(t.Len()), e.build(t.Elem()))
+		element := e.build(t.Elem())
+		if float64(t.Len())*float64(element.Size()) > maxArraySize {
+			panic(unsupported("an array in a cell can have %d MiB, which %s exceeds; use a slice", maxArraySize>>20, t))
+		}
+		return reflect.ArrayOf(int(t.Len()), element)
 	case *types.Map:
 		return reflect.MapOf(e.build(t.Key()), e.build(t.Elem()))
 	case *types.Chan:

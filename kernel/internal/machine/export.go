@@ -40,6 +40,7 @@ func hooksOf(pkg string) hooks {
 type exporter struct {
 	callee string
 	hooks  hooks
+	fills  bool // the callee writes through a pointer that it is given
 	seen   map[visit]bool
 }
 
@@ -55,8 +56,7 @@ func (b Box) MarshalJSON() ([]byte, error) {
 	return json.Marshal(e.argument(reflect.ValueOf(b)).Interface())
 }
 
-// argument returns v without boxes. It copies only the containers that hold one. What a pointer argument points to is
-// left alone, since the callee may mean to fill it.
+// argument returns v without boxes. It copies only the containers that hold one, and none that is to be filled.
 func (e *exporter) argument(v reflect.Value) reflect.Value {
 	if v.Kind() == reflect.Interface && !v.IsNil() {
 		v = v.Elem()
@@ -64,7 +64,7 @@ func (e *exporter) argument(v reflect.Value) reflect.Value {
 	if b, ok := v.Interface().(boxed); ok && v.Type().Kind() == reflect.Struct {
 		v = e.faithful(b.box())
 	}
-	if v.Kind() != reflect.Pointer {
+	if v.Kind() != reflect.Pointer || !e.fills {
 		v, _ = e.unbox(v)
 	}
 	return v
@@ -144,6 +144,9 @@ func (e *exporter) unbox(v reflect.Value) (result reflect.Value, changed bool) {
 		here := visit{address: v.Pointer(), t: v.Type()}
 		if k == reflect.Slice {
 			here.length = v.Len()
+		}
+		if k != reflect.Pointer && e.seen[here] && e.hooks["String"] > 0 { // a template would print it without end
+			panic(unsupported("%s cannot take a value that contains itself", e.callee))
 		}
 		if v.IsNil() || e.seen[here] {
 			return v, false

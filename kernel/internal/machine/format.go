@@ -35,8 +35,9 @@ func (p printer) print(t *Type, v reflect.Value, depth int, exported bool) {
 		t.machine.halt(Overflowed, nil)
 	}
 	if v.Kind() == reflect.Interface {
-		if b, ok := v.Interface().(boxed); ok {
-			p.print(b.box().t, reflect.ValueOf(b.box().value), depth+1, exported)
+		if _, ok := v.Interface().(boxed); ok || !v.IsNil() && isContainer(v.Elem().Type()) {
+			t, v := t.machine.open(v.Interface())
+			p.print(t, v, depth+1, exported)
 		} else if v.IsNil() && p.goSyntax {
 			p.text(t.String(), "(nil)")
 		} else {
@@ -44,7 +45,7 @@ func (p printer) print(t *Type, v reflect.Value, depth int, exported bool) {
 		}
 		return
 	}
-	if !t.Boxed {
+	if !t.Boxed && !isContainer(t.Erased) {
 		p.compiled(v.Interface(), depth, exported)
 		return
 	}
@@ -78,12 +79,67 @@ func (p printer) print(t *Type, v reflect.Value, depth int, exported bool) {
 	case *types.Chan, *types.Signature:
 		p.address(t, v)
 	default:
-		p.compiled(v.Interface(), 0, true)
+		text := fmt.Sprintf(p.format, v.Interface())
+		if wrongVerb := fmt.Sprintf("%%!%c(", p.verb); !strings.ContainsRune("vsq", p.verb) || v.Kind() != reflect.String {
+			text = strings.Replace(text, wrongVerb+v.Type().String(), wrongVerb+t.String(), 1)
+		}
+		p.text(text)
 	}
 }
 
 func isComposite(k reflect.Kind) bool {
 	return k == reflect.Struct || k == reflect.Slice || k == reflect.Array || k == reflect.Map
+}
+
+// isContainer reports whether a type has no methods, and may have a Box inside.
+func isContainer(t reflect.Type) bool {
+	return t.Name() == "" && t.NumMethod() == 0 && mayHoldBox(t, 0)
+}
+
+// contents is what fmt would meet in printing a value.
+type contents struct {
+	box     bool
+	endless bool // it would overflow the stack, which cannot be recovered from
+}
+
+func (c *contents) scan(v reflect.Value, depth int) {
+	if v.Kind() == reflect.Interface {
+		v = v.Elem()
+	}
+	switch c.endless = c.endless || depth > maxPrintDepth; {
+	case c.endless || !v.IsValid():
+	case v.Type().Implements(reflect.TypeFor[boxed]()):
+		c.box = true
+	case !isContainer(v.Type()):
+	case v.Kind() == reflect.Pointer:
+		if depth == 0 {
+			c.scan(v.Elem(), 1)
+		}
+	case v.Kind() == reflect.Struct:
+		for i := range v.NumField() {
+			c.scan(v.Field(i), depth+1)
+		}
+	default:
+		for _, member := range v.Seq2() {
+			c.scan(member, depth+1)
+		}
+	}
+}
+
+// printable reports whether fmt can print a value. It cannot print one that contains itself.
+func printable(x any) bool {
+	var c contents
+	c.scan(reflect.ValueOf(x), 0)
+	return !c.endless
+}
+
+// RequirePrintable stops the cell unless fmt can print a value. It reports whether the value is or holds a Box.
+func (m *Machine) RequirePrintable(x any) (holdsBox bool) {
+	var c contents
+	if c.scan(reflect.ValueOf(x), 0); c.endless {
+		m.halt(Overflowed, nil)
+	}
+	return c.box
 }
 
 // compiled leaves a value to fmt. Passing it as the field of a struct tells fmt that it is nested, and whether it may
@@ -98,10 +154,11 @@ func (p printer) compiled(x any, depth int, exported bool) {
 	fmt.Fprintf(p.State, p.format, x)
 }
 
-func (p printer) byMethod(b Box) (printed bool) {
+func (p printer) byMethod(b Box) bool {
+	called := ""
 	failure := try(func() {
 		if format, ok := method[func(fmt.State, rune)](b, "Format"); ok {
-			printed = true
+			called = "Format"
 			format(p.State, p.verb)
 			return
 		}
@@ -111,7 +168,7 @@ func (p printer) byMethod(b Box) (printed bool) {
 		}
 		for _, name := range names {
 			if b.t.has(name, reflect.TypeFor[func() string]()) && strings.ContainsRune("vsqxX", p.verb) {
-				printed = true
+				called = name
 				fmt.Fprintf(p.State, format, must[func() string](b, name)())
 				return
 			}
@@ -124,9 +181,9 @@ func (p printer) byMethod(b Box) (printed bool) {
 	case v.Kind() == reflect.Pointer && v.IsNil():
 		p.text("<nil>")
 	default:
-		p.text(fmt.Sprintf("%%!%c(PANIC=String method: %v)", p.verb, failure.Value))
+		p.text(fmt.Sprintf("%%!%c(PANIC=%s method: %v)", p.verb, called, failure.Value))
 	}
-	return printed
+	return called != ""
 }
 
 func (p printer) structure(t *Type, g *types.Struct, v reflect.Value, depth int, exported bool) {
@@ -205,6 +262,16 @@ func compareKeys(a, b reflect.Value) int {
 		return cmp.Compare(a.Uint(), b.Uint())
 	case a.CanFloat():
 		return cmp.Compare(a.Float(), b.Float())
+	case a.CanComplex():
+		return cmp.Or(cmp.Compare(real(a.Complex()), real(b.Complex())), cmp.Compare(imag(a.Complex()), imag(b.Complex())))
+	case a.Kind() == reflect.Pointer || a.Kind() == reflect.Chan:
+		return cmp.Compare(a.Pointer(), b.Pointer())
+	case a.Kind() == reflect.Interface: // by type, in an order that fmt leaves open, and then by value
+		x, y := dynamic(a), dynamic(b)
+		if x.name != y.name || !x.value.IsValid() || x.value.Type() != y.value.Type() {
+			return cmp.Compare(x.name, y.name)
+		}
+		return compareKeys(x.value, y.value)
 	case a.Kind() == reflect.Struct:
 		for i := range a.NumField() {
 			if order := compareKeys(a.Field(i), b.Field(i)); order != 0 {
@@ -223,58 +290,20 @@ func compareKeys(a, b reflect.Value) int {
 	return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))
 }
 
-// fixFormat settles %T and %p for boxed arguments, since fmt does not pass those verbs to a Formatter.
-func fixFormat(format string, args []any) (string, []any) {
-	text, fixed, next := []byte(format), slices.Clone(args), 0
-	for i := 0; i < len(text); i++ {
-		if text[i] != '%' {
-			continue
-		}
-		for i++; i < len(text) && strings.IndexByte("+-# .*[]0123456789", text[i]) >= 0; i++ {
-			if text[i] == '*' {
-				next++
-			} else if _, err := fmt.Sscanf(format[i:], "[%d]", &next); text[i] == '[' && err == nil {
-				next--
-			}
-		}
-		if i == len(text) || text[i] == '%' {
-			continue
-		}
-		if next >= 0 && next < len(args) {
-			if b, ok := args[next].(boxed); ok && (text[i] == 'T' || text[i] == 'p') {
-				fixed[next] = typeVerbs{b.box()}
-				text[i] = standInVerbs[text[i]]
-			}
-		}
-		next++
-	}
-	return string(text), fixed
+type held struct {
+	name  string // of its type
+	value reflect.Value
 }
 
-// standInVerbs are verbs that fmt does not know, and so passes on.
-var standInVerbs = map[byte]byte{'T': 'Y', 'p': 'Z'}
-
-// typeVerbs prints a Box under the stand-in verbs, and as usual under others, which an explicit index may add.
-type typeVerbs struct{ Box }
-
-func (t typeVerbs) Format(state fmt.State, verb rune) {
-	switch verb {
-	case 'Y':
-		fmt.Fprintf(state, fmt.FormatString(state, 's'), t.t.String())
-	case 'Z':
-		fmt.Fprintf(state, fmt.FormatString(state, 'p'), t.value)
-	default:
-		t.Box.Format(state, verb)
+// dynamic returns what an interface holds, which is the zero held for nil.
+func dynamic(v reflect.Value) held {
+	if v.IsNil() {
+		return held{}
 	}
-}
-
-// fixOperands turns boxed strings into strings, since fmt.Print puts no space next to those.
-func fixOperands(args []any) []any {
-	fixed := slices.Clone(args)
-	for i, arg := range args {
-		if b, ok := arg.(boxed); ok && b.box().t.Erased.Kind() == reflect.String {
-			fixed[i] = fmt.Sprint(arg)
+	if v.CanInterface() {
+		if b, ok := v.Interface().(boxed); ok {
+			return held{b.box().t.String(), reflect.ValueOf(b.box().value)}
 		}
 	}
-	return fixed
+	return held{v.Elem().Type().String(), v.Elem()}
 }

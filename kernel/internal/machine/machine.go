@@ -13,8 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/tools/go/types/typeutil"
+	"weak"
 
 	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
 )
@@ -37,9 +36,10 @@ type Machine struct {
 	running atomic.Bool
 	unwound atomic.Bool  // a panic has run deferred calls during this cell
 	calls   atomic.Int64 // in progress, in all goroutines
+	maps    accesses
 
 	mu              sync.Mutex // guards the types and their slots
-	types           typeutil.Map
+	types           table
 	working, public eraser
 	answers         sync.Map // to questions about methods, which any cell can change
 }
@@ -64,6 +64,7 @@ func (e *epoch) stop(cause *Panic) {
 // New returns a machine for the cells of pkg. It calls report for a goroutine that fails while no cell is running.
 func New(lib *library.Library, pkg *types.Package, report func(*Panic)) *Machine {
 	m := &Machine{library: lib, pkg: pkg, report: report}
+	m.types = table{byHash: map[uint32][]weak.Pointer[Type]{}, held: map[*Type]bool{}}
 	m.stdin = &stdin{machine: m}
 	m.working.library, m.public.library, m.public.faithful = lib, lib, true
 	m.epoch.Store(&epoch{done: make(chan struct{})})
@@ -84,7 +85,9 @@ func (m *Machine) Run(ctx context.Context, cancel func(), cell func()) *Panic {
 	m.running.Store(true)
 	defer m.running.Store(false)
 
-	ended := make(chan *Panic, 1)
+	ended, returned := make(chan *Panic, 1), make(chan struct{})
+	defer close(returned)
+	go watchMemory(e, returned)
 	go func() { ended <- try(cell) }()
 	var p *Panic
 	select {

@@ -113,9 +113,26 @@ func (m *Machine) methodOf(x any, name string) reflect.Value {
 	return curry(remember(m, question{v.Type(), name}, func() reflect.Value { return m.CompiledMethod(v.Type(), name) }), v)
 }
 
-// Method sets *dst to the method value x.name, where x is an interface.
+// Method sets *dst to the method x.name, where x is an interface, for a call that is made at once.
 func (m *Machine) Method(dst, x any, name string) {
 	reflect.ValueOf(dst).Elem().Set(m.methodOf(x, name))
+}
+
+// MethodValue is Method for a value that is called later. Only then does it follow a pointer to the receiver.
+func (m *Machine) MethodValue(dst, x any, name string) {
+	if x == nil {
+		Raise(errNil)
+	}
+	t := pointee(dst).Type()
+	pointee(dst).Set(withVariants(func(deferredBy *Frame) reflect.Value {
+		return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {
+			f := m.methodOf(x, name)
+			if variant, ok := variants(f); ok {
+				f = variant(deferredBy)
+			}
+			return forward(f, args)
+		})
+	}))
 }
 
 // Bind sets *dst to a method value, which holds a copy of *receiver.
@@ -139,11 +156,10 @@ func curry(f, first reflect.Value) reflect.Value {
 			return forward(f, append([]reflect.Value{kept}, args...))
 		})
 	}
-	curried := around(f)
 	if variant, ok := variants(f); ok {
-		recoverers.Store(identity(curried), func(deferredBy *Frame) reflect.Value { return around(variant(deferredBy)) })
+		return withVariants(func(deferredBy *Frame) reflect.Value { return around(variant(deferredBy)) })
 	}
-	return curried
+	return around(f)
 }
 
 // forward calls f with the arguments that reflect.MakeFunc received.

@@ -31,8 +31,13 @@ type Panic struct {
 	InGoroutine bool
 }
 
-// Error is for compiled code that recovers from a cell's function and prints what it got.
-func (p *Panic) Error() string { return fmt.Sprint(p.Value) }
+// Error returns the text of the value.
+func (p *Panic) Error() string {
+	if !printable(p.Value) {
+		return "a value that contains itself"
+	}
+	return fmt.Sprint(p.Value)
+}
 
 // Raise is the built-in panic.
 func Raise(value any) {
@@ -61,14 +66,6 @@ func (e runtimeError) Error() string { return string(e) }
 
 const errNil = runtimeError("runtime error: invalid memory address or nil pointer dereference")
 
-// OutOfRange panics for a bad index.
-func OutOfRange(index, length int) {
-	if index < 0 {
-		Raise(runtimeError(fmt.Sprintf("runtime error: index out of range [%d]", index)))
-	}
-	Raise(runtimeError(fmt.Sprintf("runtime error: index out of range [%d] with length %d", index, length)))
-}
-
 // NegativeShift panics for a bad shift count.
 func NegativeShift() { Raise(runtimeError("runtime error: negative shift amount")) }
 
@@ -82,8 +79,6 @@ var reflectMessages = []struct {
 	part string
 	err  runtimeError
 }{
-	{"slice index out of bounds", "runtime error: slice bounds out of range"},
-	{"index out of range", "runtime error: index out of range"},
 	{"call of nil function", errNil},
 	{"using zero Value argument", errNil},
 	{"MakeSlice: negative len", "runtime error: makeslice: len out of range"},

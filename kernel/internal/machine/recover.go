@@ -6,12 +6,34 @@ package machine
 
 import (
 	"reflect"
+	"runtime"
 	"sync"
 	"unsafe"
+	"weak"
 )
 
-// recoverers maps the identity of a function value to the func(*Frame) reflect.Value that makes its variants.
+// recoverers maps the address of a function value to a weak pointer to its recoverer.
 var recoverers sync.Map
+
+// recoverer makes the variants of a function value. The two hold each other, and so are collected together.
+type recoverer struct {
+	function unsafe.Pointer
+	variant  func(deferredBy *Frame) reflect.Value
+}
+
+// withVariants returns a function that runs as variant(nil) does, and whose other variants can be found.
+func withVariants(variant func(deferredBy *Frame) reflect.Value) reflect.Value {
+	r, plain := &recoverer{variant: variant}, variant(nil)
+	f := reflect.MakeFunc(plain.Type(), func(args []reflect.Value) []reflect.Value {
+		runtime.KeepAlive(r)
+		return forward(plain, args)
+	})
+	r.function = identity(f)
+	address, pointer := uintptr(r.function), weak.Make(r)
+	recoverers.Store(address, pointer)
+	runtime.AddCleanup(r, func(address uintptr) { recoverers.CompareAndDelete(address, pointer) }, address)
+	return f
+}
 
 // identity returns the pointer that a function value is. Reflection gives only its code, which closures share.
 func identity(f reflect.Value) unsafe.Pointer {
@@ -21,9 +43,12 @@ func identity(f reflect.Value) unsafe.Pointer {
 }
 
 func variants(f reflect.Value) (func(*Frame) reflect.Value, bool) {
-	found, _ := recoverers.Load(identity(f))
-	variant, ok := found.(func(*Frame) reflect.Value)
-	return variant, ok
+	found, _ := recoverers.Load(uintptr(identity(f)))
+	pointer, _ := found.(weak.Pointer[recoverer])
+	if r := pointer.Value(); r != nil {
+		return r.variant, true
+	}
+	return nil, false
 }
 
 // TieToFrame prepares the function in *callee to be deferred by f.

@@ -6,6 +6,7 @@ package rewrite
 import (
 	"go/ast"
 	"go/types"
+	"reflect"
 
 	"github.com/wherefore-kernel/wherefore/kernel/internal/machine"
 )
@@ -23,6 +24,10 @@ func (g *function) convert(v value, t types.Type) value {
 	case from.Erased == to.Erased:
 		v.typ = t
 		return v
+	case to.Erased.Kind() == reflect.Float32 && isBasic(v.typ, types.IsUnsigned): // the interpreter would round twice
+		return g.compute(t, "%s", g.call(func(n uint64) float32 { return float32(n) }, g.convert(v, types.Typ[types.Uint64])))
+	case to.Erased.Kind() == reflect.Float32 && isBasic(v.typ, types.IsInteger):
+		return g.compute(t, "%s", g.call(func(n int64) float32 { return float32(n) }, g.convert(v, types.Typ[types.Int64])))
 	case isBasic(v.typ, scalar) && isBasic(t, scalar):
 		return g.compute(t, "%s(%s)", g.spell(t), g.dynamic(v))
 	}

@@ -25,7 +25,9 @@ func (g *function) build(e *ast.CompositeLit, t types.Type) value {
 			if pair, ok := elt.(*ast.KeyValueExpr); ok {
 				i, elt = fieldIndex(u, pair.Key.(*ast.Ident).Name), pair.Value
 			}
-			g.set(g.fieldAt(result, []int{i}, asIs), g.expr(elt))
+			if v := g.expr(elt); u.Field(i).Name() != "_" { // a blank field stays zero, since reflection would compare it
+				g.set(g.fieldAt(result, []int{i}, asIs), v)
+			}
 		}
 		return result
 	case *types.Map:

@@ -57,7 +57,7 @@ func (g *function) prepareCall(e *ast.CallExpr, deferredBy *variable) pendingCal
 	callee := ast.Unparen(e.Fun)
 	selector, _ := callee.(*ast.SelectorExpr)
 	if selection := g.info.Selections[selector]; selection != nil && selection.Kind() == types.MethodVal {
-		f, args = g.method(g.expr(selector.X), selector.Sel)
+		f, args = g.method(g.expr(selector.X), selector.Sel, deferredBy != nil)
 	} else if literal, ok := callee.(*ast.FuncLit); ok {
 		f = g.funcLiteral(literal, deferredBy)
 	} else {

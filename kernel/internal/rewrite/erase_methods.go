@@ -14,14 +14,18 @@ import (
 )
 
 // method resolves x.name to a function and the arguments that go before the caller's: the receiver, or none for a
-// method of an interface.
-func (g *function) method(x value, name *ast.Ident) (f value, leading []value) {
+// method of an interface. With later, the call is not made at once.
+func (g *function) method(x value, name *ast.Ident, later bool) (f value, leading []value) {
 	selection := machine.Select(x.typ, true, g.info.Uses[name].Pkg(), name.Name)
 	x = g.fieldAt(x, selection.Path, asIs)
 	signature := selection.Method.Signature()
 	if types.IsInterface(x.typ) {
 		f = g.temp(withReceiver(nil, signature))
-		g.emit("%s", g.call(g.machine.Method, address(f), x, g.text(name.Name)))
+		bind := g.machine.Method
+		if later {
+			bind = g.machine.MethodValue
+		}
+		g.emit("%s", g.call(bind, address(f), x, g.text(name.Name)))
 		return f, nil
 	}
 
@@ -66,7 +70,7 @@ func withReceiver(recv types.Type, method *types.Signature) *types.Signature {
 }
 
 func (g *function) methodValue(e *ast.SelectorExpr) value {
-	f, leading := g.method(g.expr(e.X), e.Sel)
+	f, leading := g.method(g.expr(e.X), e.Sel, true)
 	if leading == nil {
 		return f
 	}
@@ -83,7 +87,7 @@ func (g *function) methodExpression(e *ast.SelectorExpr) value {
 		for param := range signature.Params().Variables() {
 			args = append(args, inner.use(inner.parameter(param.Type(), false)))
 		}
-		f, leading := inner.method(args[0], e.Sel)
+		f, leading := inner.method(args[0], e.Sel, false)
 		for _, result := range inner.invoke(f, append(leading, args[1:]...)) {
 			inner.set(inner.use(inner.parameter(result.typ, true)), result)
 		}

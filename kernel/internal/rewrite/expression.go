@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/kernel/internal/machine"
 )
@@ -47,8 +48,9 @@ func (g *function) expr(e ast.Expr) value {
 		if _, instantiates := g.info.TypeOf(e.X).(*types.Signature); instantiates {
 			return g.expr(e.X)
 		}
-		if m, ok := g.typeOf(e.X).Underlying().(*types.Map); ok {
-			return g.compute(m.Elem(), "%s[%s]", g.expr(e.X), g.convert(g.expr(e.Index), m.Key()))
+		if _, ok := g.typeOf(e.X).Underlying().(*types.Map); ok {
+			result, _ := g.entry(g.expr(e.X), g.expr(e.Index))
+			return result
 		}
 	case *ast.SliceExpr:
 		return g.slice(e)
@@ -123,10 +125,14 @@ func (g *function) locate(e ast.Expr, freeze bool) value {
 		}
 		index := hold(g.convert(g.expr(e.Index), intType))
 		length := g.length(base)
-		g.when(g.dynamic(index).code+" >= "+length.code, func() {
+		fail := func() {
 			g.at(e.Lbrack)
 			g.emit("%s", g.call(machine.OutOfRange, index, length))
-		})
+		}
+		g.when(g.dynamic(index).code+" >= "+length.code, fail)
+		if !index.constant {
+			g.when(index.code+" < 0", fail)
+		}
 		return element(base, index)
 	}
 	return g.expr(e)
@@ -183,12 +189,20 @@ func (g *function) slice(e *ast.SliceExpr) value {
 		}
 		return g.dynamic(g.convert(g.expr(e), intType))
 	}
-	bounds := bound(e.Low, func() value { return g.zero(intType) }).code
-	bounds += ":" + bound(e.High, func() value { return g.dynamic(g.length(base)) }).code
-	if e.Slice3 {
-		bounds += ":" + bound(e.Max, nil).code
+	bounds := []any{
+		bound(e.Low, func() value { return g.zero(intType) }),
+		bound(e.High, func() value { return g.dynamic(g.length(base)) }),
 	}
-	return g.compute(g.typeOf(e), "%s[%s]", base, bounds)
+	if e.Slice3 {
+		bounds = append(bounds, bound(e.Max, nil))
+	}
+	limit := []any{g.text("length"), g.length(base)}
+	if _, ok := base.typ.Underlying().(*types.Slice); ok {
+		limit = []any{g.text("capacity"), g.compute(intType, "cap(%s)", base)}
+	}
+	g.at(e.Lbrack)
+	g.emit("%s", g.call(machine.CheckSlice, append(limit, bounds...)...))
+	return g.compute(g.typeOf(e), "%s[%s]", base, strings.ReplaceAll(list(bounds), ", ", ":"))
 }
 
 func (g *function) unary(e *ast.UnaryExpr) value {

@@ -52,11 +52,11 @@ func (g *function) builtinStatement(name string, args []value) bool {
 	case "close":
 		g.emit("%s", g.call(machine.Close, args[0]))
 	case "clear":
-		g.emit("%s", g.call(machine.Clear, args[0]))
+		g.emit("%s", g.call(g.machine.Clear, args[0]))
 	case "delete":
-		g.emit("delete(%s, %s)", g.copy(args[0]), g.copy(args[1]))
+		g.deleteEntry(args[0], args[1])
 	case "print", "println":
-		g.emit("%s", g.call(machine.Print, name == "println", g.pack(types.NewSlice(anyType), args).code+"..."))
+		g.emit("%s", g.call(g.machine.Print, name == "println", g.pack(types.NewSlice(anyType), args).code+"..."))
 	default:
 		return false
 	}
@@ -82,8 +82,14 @@ func (g *function) builtinValue(name string, t types.Type, args []value, spread 
 			t = types.NewChan(types.SendRecv, channel.Elem()) // reflection makes no other kind
 		}
 		text := g.spell(t)
+		each := uintptr(0)
+		for _, part := range machine.Parts(t) {
+			each += g.erased(part).Size()
+		}
 		for _, size := range args {
-			text += ", " + g.dynamic(g.convert(size, intType)).code
+			size = g.dynamic(g.convert(size, intType))
+			g.emit("%s", g.call(machine.Reserve, size, g.symbol(each)))
+			text += ", " + size.code
 		}
 		return g.compute(t, "make(%s)", text)
 	case "append":

@@ -96,7 +96,7 @@ func (g *function) iterator(over value, wantsElement bool, end *label) func() []
 		entries := g.compute(g.library.TypeOf(reflect.TypeFor[*reflect.MapIter]()), "%s", g.call(machine.Entries, over))
 		return func() []value {
 			key, elem := g.temp(t.Key()), g.temp(t.Elem())
-			more := g.compute(boolType, "%s", g.call(machine.NextEntry, entries, address(key), address(elem)))
+			more := g.compute(boolType, "%s", g.call(g.machine.NextEntry, over, entries, address(key), address(elem)))
 			g.jumpIf("!"+more.code, end)
 			return []value{key, elem}
 		}

@@ -67,7 +67,7 @@ type Code struct {
 
 	installs []func()
 	run      func()
-	finished atomic.Int64
+	finished *atomic.Int64
 }
 
 // Body is a function for the interpreter to compile. Its value belongs in Function.Body.
@@ -104,7 +104,7 @@ type unit struct {
 // Rewrite rewrites a cell, which will pass the values of its trailing expression to show. Its error is a check.Errors.
 func (p *Program) Rewrite(cell *check.Cell, show func(values ...any)) (code *Code, err error) {
 	u := &unit{
-		Program: p, cell: cell, code: &Code{Symbols: map[string]reflect.Value{}},
+		Program: p, cell: cell, code: &Code{Symbols: map[string]reflect.Value{}, finished: new(atomic.Int64)},
 		symbols: map[any]string{}, instances: map[string]reflect.Value{},
 	}
 	defer func() {
@@ -166,7 +166,8 @@ func (u *unit) defineFunc(slot reflect.Value, f *library.Func, subst *substituti
 func (u *unit) topLevel(show func(...any)) *machine.Function {
 	g := u.newFunction(u.cell.Info, nil)
 	g.topLevel = true
-	finished := u.symbol(func(n int) { u.code.finished.Store(int64(n)) })
+	count := u.code.finished // the interpreter outlives the cell if a function does, and should not hold all of u
+	finished := u.symbol(func(n int) { count.Store(int64(n)) })
 	for i, stmt := range u.cell.Stmts {
 		if stmt.Node == ast.Stmt(u.cell.Result) {
 			g.showResult(u.cell.Result, show)

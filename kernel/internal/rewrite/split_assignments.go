@@ -1,7 +1,7 @@
 package rewrite
 
 // This file splits an assignment into its two phases: evaluate both sides, then store. The interpreter stores as it
-// goes, so that `a, b = f(b), f(a)` reads the new a, and leaves v as it was when `v, ok := m[k]` misses.
+// goes, so that `a, b = f(b), f(a)` reads the new a.
 
 import (
 	"go/ast"
@@ -25,11 +25,6 @@ func (d destination) typ() types.Type {
 }
 
 func (g *function) set(place, v value) { g.emit("%s = %s", place, g.convert(v, place.typ)) }
-
-// setEntry copies the value first: the interpreter would take a nil pointer's pointee as an order to delete the key.
-func (g *function) setEntry(m, key, v value) {
-	g.emit("%s[%s] = %s", g.copy(m), g.dynamic(key), g.copy(g.convert(v, machine.Parts(m.typ)[1])))
-}
 
 func (g *function) destination(e ast.Expr, freeze bool) destination {
 	switch e := ast.Unparen(e).(type) {
@@ -96,9 +91,7 @@ func (g *function) commaOK(e ast.Expr) []value {
 		result, ok := g.holds(g.expr(e.X), g.typeOf(e.Type))
 		return []value{result, ok}
 	case *ast.IndexExpr:
-		m := g.typeOf(e.X).Underlying().(*types.Map)
-		result, ok := g.copy(g.zero(m.Elem())), g.temp(boolType)
-		g.emit("%s, %s = %s[%s]", result, ok, g.copy(g.expr(e.X)), g.copy(g.convert(g.expr(e.Index), m.Key())))
+		result, ok := g.entry(g.expr(e.X), g.expr(e.Index))
 		return []value{result, ok}
 	}
 	return g.evaluated[e] // a receive
@@ -128,7 +121,7 @@ func (g *function) update(e ast.Expr, op token.Token, operand value) {
 	d := g.destination(e, false)
 	old := d.place
 	if d.key != nil {
-		old = g.compute(d.typ(), "%s[%s]", d.place, *d.key)
+		old, _ = g.entry(d.place, *d.key)
 	}
 	g.store([]destination{d}, []value{g.binary(op, old, operand)})
 }
