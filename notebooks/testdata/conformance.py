@@ -20,6 +20,13 @@ class Wherefore(jupyter_kernel_test.KernelTests):
         {"code": '%%sql\nSELECT 1 AS one', "mime": "text/html"},
     ]
     code_display_data = [{"code": 'display.Show(db.From([]engine.Row{{"n": 1}}))', "mime": "text/html"}]
+    # Work that has shown its progress clears it. This query would run for hours.
+    code_clear_output = """
+        import ("context"; "time")
+        brief, stop := context.WithTimeout(ctx, 4*time.Second)
+        rows := db.From(make([]struct{ N int }, 20000))
+        q := rows.As("a").Join(rows.As("b"), "a.N <= b.N").Join(rows.As("c"), "b.N <= c.N").Agg("sum(a.N + c.N) AS s")
+        _, _ = whynot.Explain(brief, q, whynot.Pattern("{s: 1}"))"""
     code_page_something = "fmt.Println?"
     code_inspect_sample = "whynot.Explain"
     code_history_pattern = "6 ? 7*"
@@ -50,4 +57,4 @@ class Wherefore(jupyter_kernel_test.KernelTests):
 
 if __name__ == "__main__":
     result = unittest.main(exit=False).result
-    sys.exit(not result.wasSuccessful() or len(result.skipped) > 1 or result.testsRun < 12)
+    sys.exit(not result.wasSuccessful() or bool(result.skipped) or result.testsRun < 12)

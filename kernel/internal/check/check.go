@@ -18,6 +18,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
 )
 
+// language is the Go that the rewrites know, whichever toolchain has built the kernel.
+const language = "go1.26"
+
 // Scope holds the names that cells have declared. Only Place is safe for concurrent use.
 type Scope struct {
 	fset    *token.FileSet
@@ -155,7 +158,7 @@ func (c *Cell) check(decls ...ast.Decl) error {
 		s.pkg.Scope().Insert(obj)
 	}
 	var found []types.Error
-	config := &types.Config{Error: func(err error) {
+	config := &types.Config{GoVersion: language, Error: func(err error) {
 		found = append(found, err.(types.Error)) //nolint:errorlint // the checker passes no other type
 	}}
 	file := &ast.File{Name: ast.NewIdent("main"), Decls: decls}
