@@ -19,8 +19,22 @@ import (
 	"github.com/wherefore-kernel/wherefore/kernel/internal/command"
 )
 
-// maxCode is the largest cell that gets any help, in bytes.
-const maxCode = 64 << 10
+// A cell gets no help past these, since it would take seconds.
+const (
+	maxCode  = 64 << 10 // bytes
+	maxDepth = 100      // of brackets around the cursor
+)
+
+func tooLarge(code string, cursor int) bool {
+	if len(code) > maxCode {
+		return true
+	}
+	depth := 0
+	for _, pair := range []string{"()", "[]", "{}"} {
+		depth += max(0, strings.Count(code[:cursor], pair[:1])-strings.Count(code[:cursor], pair[1:]))
+	}
+	return depth > maxDepth
+}
 
 // Assistant helps with the cells of one session. Use it only between cells, and from one goroutine.
 type Assistant struct {

@@ -177,3 +177,14 @@ func TestSlowSchemaIsNotWaitedFor(t *testing.T) {
 	f.patience = time.Minute
 	require.Equal(t, []string{"late"}, texts(f.Complete(code, len(code))))
 }
+
+func TestHugeCellsGetNoHelp(t *testing.T) {
+	f := newFixture(t)
+	for _, filler := range []string{strings.Repeat("(", maxDepth+1), strings.Repeat("\n", maxCode)} {
+		code := filler + "fmt.Println"
+		assert.Empty(t, f.Complete(code, len(code)).Matches)
+		assert.Empty(t, f.Inspect(code, len(code), false))
+	}
+	code := strings.Repeat("(", maxDepth) + "fmt.Println"
+	assert.NotEmpty(t, f.Complete(code, len(code)).Matches)
+}

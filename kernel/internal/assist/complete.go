@@ -42,7 +42,7 @@ type Match struct {
 // Complete returns what could be written at a byte offset of a cell.
 func (a *Assistant) Complete(code string, cursor int) Completion {
 	var c Completion
-	if len(code) <= maxCode {
+	if !tooLarge(code, cursor) {
 		c = a.begin().complete(code, cursor)
 	}
 	if len(c.Matches) == 0 {

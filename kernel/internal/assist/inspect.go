@@ -27,7 +27,7 @@ const (
 // Inspect describes the name at a byte offset of a cell, or else the call around it. It returns nothing if it knows
 // nothing. With detailed it adds the source of what a cell has declared.
 func (a *Assistant) Inspect(code string, cursor int, detailed bool) string {
-	if len(code) > maxCode {
+	if tooLarge(code, cursor) {
 		return ""
 	}
 	r, parts := a.begin(), a.split(code)

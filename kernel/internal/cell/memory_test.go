@@ -70,6 +70,8 @@ func TestRunningOutOfMemoryFailsTheCell(t *testing.T) {
 		"make([]int64, 1<<40)",
 		"make(map[int]int, 1<<40)",
 		`strings.Repeat("ab", 1<<40)`,
+		"{ s := `x`; for range 30 { s += s } }",
+		"{ s := []byte{1}; for range 30 { s = append(s, s...) } }",
 		"for range 2000 { kept = append(kept, make([]byte, 1<<20)); time.Sleep(time.Millisecond) }",
 	} {
 		got := n.run(code)

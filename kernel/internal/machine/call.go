@@ -4,6 +4,7 @@ package machine
 
 import (
 	"go/token"
+	"math/rand/v2"
 	"reflect"
 	"runtime"
 )
@@ -13,6 +14,8 @@ const (
 	MaxDepth = 10_000
 	// framesPerCall is fewer than the Go frames that one call of a cell's function takes.
 	framesPerCall = 6
+	// With more than crowd calls in progress, about one check in yieldEvery gives way to other goroutines.
+	crowd, yieldEvery = 16, 128
 )
 
 // Function is the code of a function. Its body is an interpreted function with no results, whose parameters are a
@@ -29,6 +32,7 @@ type Frame struct {
 	At       int  // the token.Pos that the call has reached
 	Returned bool // set last by the body, since the interpreter ends a function silently at an operation that it lacks
 
+	machine    *Machine
 	epoch      *epoch
 	deferredBy *Frame
 	deferred   []func()
@@ -55,7 +59,7 @@ func Closure(fn *Function, dst any, captured ...any) {
 
 func (fn *Function) call(t reflect.Type, deferredBy *Frame, captured, args []reflect.Value) []reflect.Value {
 	m := fn.Machine
-	f := &Frame{epoch: m.epoch.Load(), deferredBy: deferredBy}
+	f := &Frame{machine: m, epoch: m.epoch.Load(), deferredBy: deferredBy}
 	results := make([]reflect.Value, t.NumOut())
 	in := make([]reflect.Value, 0, 1+len(captured)+len(args)+len(results))
 	in = append(append(append(in, reflect.ValueOf(f)), captured...), args...)
@@ -113,8 +117,12 @@ func isDeep() bool {
 	return runtime.Callers(MaxDepth*framesPerCall, pc[:]) > 0
 }
 
-// Check ends a call whose epoch has been stopped.
+// Check ends a call whose epoch has been stopped. Now and then it gives way, since a thousand busy goroutines that each
+// used their whole turn would keep an interrupt waiting for seconds.
 func Check(f *Frame) {
+	if f.machine.calls.Load() > crowd && rand.Uint32()%yieldEvery == 0 {
+		runtime.Gosched()
+	}
 	if f.epoch.over.Load() {
 		panic(&Panic{Kind: stopped})
 	}

@@ -258,6 +258,10 @@ func (g *function) binary(op token.Token, x, y value) value {
 			g.when(y.code+" < "+g.zero(y.typ).code, func() { g.emit("%s", g.call(machine.NegativeShift)) })
 		}
 		y = g.dynamic(g.convert(y, types.Typ[types.Uint64]))
+	case token.ADD:
+		if isBasic(x.typ, types.IsString) {
+			g.reserve(x, y, 1)
+		}
 	case token.QUO, token.REM:
 		y = g.dynamic(y)
 	}

@@ -4,6 +4,7 @@ package rewrite
 // argument is to be spread.
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -150,7 +151,23 @@ func (g *function) appendTo(s value, more []value, spread bool) value {
 	} else if isBasic(more[0].typ, types.IsString) {
 		more = []value{g.convert(more[0], bytesType)}
 	}
+	if spread {
+		g.reserve(s, g.convert(more[0], s.typ), g.erased(elem).Size())
+	}
 	return g.compute(s.typ, "append(%s, %s...)", g.copy(s), g.copy(g.convert(more[0], s.typ)))
+}
+
+// reserve checks that two long sequences fit in memory once they are joined. One that doubles at each step would be far
+// past the limit before the collector had noticed.
+func (g *function) reserve(x, y value, size uintptr) {
+	const long = 1 << 20
+	if y.constant {
+		return
+	}
+	added := g.length(y)
+	g.when(fmt.Sprint(added, " > ", long), func() {
+		g.emit("%s", g.call(machine.Reserve, g.binary(token.ADD, g.length(x), added), g.symbol(size)))
+	})
 }
 
 func (g *function) extreme(name string, t types.Type, args []value) value {
