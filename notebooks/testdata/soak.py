@@ -47,6 +47,7 @@ class Soak(Driver):
     def test_soak(self):
         self.value(SETUP)
         process, stages, times = psutil.Process(self.kernel.provisioner.process.pid), [], []
+        used = sum(process.cpu_times()[:2])
         for n in range(CELLS):
             code, want = cells(n)[n % 10]
             start = time.perf_counter()
@@ -57,11 +58,12 @@ class Soak(Driver):
                 self.disturb(n)
             if (n + 1) % STAGE == 0:
                 heap, goroutines = map(int, self.value("usage()").split())
+                before, used = used, sum(process.cpu_times()[:2])
                 stages.append((heap, goroutines, process.num_fds()))
                 print(
                     f"{n + 1} cells: heap {heap / 1e6:.1f} MB, resident {process.memory_info().rss / 1e6:.0f} MB,",
                     f"{goroutines} goroutines, {process.num_fds()} files,",
-                    f"median {1e3 * statistics.median(times):.1f} ms, mean {1e3 * statistics.mean(times):.1f} ms",
+                    f"median {1e3 * statistics.median(times):.1f} ms, processor {1e3 * (used - before) / STAGE:.1f} ms",
                 )
                 times = []
         self.assertEqual(self.value("total"), str(CELLS // 10))
