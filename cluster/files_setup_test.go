@@ -52,6 +52,9 @@ func openLargeReaders(t *testing.T) readers {
 	return r
 }
 
+// temporary matches the folder of a test, by any of its names.
+var temporary = regexp.MustCompile(`\S*/Test[^/]*/\d+`)
+
 // described spells a query's schema, notes and rows, with every digit.
 func described(t *testing.T, q *engine.Frame) ([]string, error) {
 	schema, err := q.Schema(t.Context())
@@ -59,7 +62,7 @@ func described(t *testing.T, q *engine.Frame) ([]string, error) {
 		return nil, err
 	}
 	table, err := (*lazy.Frame)(q).Collect(t.Context())
-	lines := []string{schema.String()}
+	lines := []string{temporary.ReplaceAllString(schema.String(), "")}
 	for _, row := range table.Maps() {
 		lines = append(lines, types.Format(row, types.StructOf(table.Columns...)))
 	}
@@ -67,7 +70,7 @@ func described(t *testing.T, q *engine.Frame) ([]string, error) {
 }
 
 // ownWords matches what each engine's parser says for itself, after what is wrong and where.
-var ownWords = regexp.MustCompile(`(malformed JSON|not Parquet|cut short or damaged|nested more than).*`)
+var ownWords = regexp.MustCompile(`(malformed JSON|not Parquet|cut short or damaged).*`)
 
 // requireSameOutcome compares the schema, the notes and the rows in order, or else the errors.
 func requireSameOutcome(t *testing.T, want, got *engine.Frame, context ...any) {
@@ -75,7 +78,7 @@ func requireSameOutcome(t *testing.T, want, got *engine.Frame, context ...any) {
 	wantLines, wantErr := described(t, want)
 	gotLines, gotErr := described(t, got)
 	said := func(err error) string {
-		return ownWords.ReplaceAllString(strings.ReplaceAll(fmt.Sprint(err), mount, filepath.Clean(os.TempDir())), "$1")
+		return ownWords.ReplaceAllString(temporary.ReplaceAllString(fmt.Sprint(err), ""), "$1")
 	}
 	require.Equal(t, said(wantErr), said(gotErr), context...)
 	for i := range min(len(wantLines), len(gotLines)) {

@@ -64,6 +64,9 @@ const (
 	faultSpanning = "spanning" // a quoted value has a line end, in a file that is read in pieces
 )
 
+// Is makes nesting that stops the reader the same fault as nesting that the probe refuses.
+func (f *Fault) Is(target error) bool { return f.Kind == "deep" && target == errTooDeep }
+
 func (f *Fault) Error() string {
 	at := func(format string, args ...any) string { return faultAt(f.Path, f.Line, format, args...).Error() }
 	switch f.Kind {

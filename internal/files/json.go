@@ -48,7 +48,7 @@ func (p *probe) json(ctx context.Context) ([]source.Part, error) {
 	for i := range t.parts {
 		err := p.reader.eachStructure(ctx, &t.parts[i], t.root.add)
 		if errors.Is(err, errTooDeep) {
-			return nil, faultAt(p.found.path, 0, "%v", err)
+			return nil, faultAt(p.found.path, 0, "%v", errTooDeep)
 		} else if err != nil {
 			return nil, err
 		}

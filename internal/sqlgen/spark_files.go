@@ -96,7 +96,7 @@ func SparkScan(f *source.File, views []string, ordered bool) (string, error) {
 		}
 		selects[i] = "SELECT " + strings.Join(columns, ", ") + " FROM " + SparkName(views[i]) + " AS " + partAlias
 		if ordered && scan.parquet && len(part.Paths) > 1 {
-			selects[i] = "(" + selects[i] + " ORDER BY " + scan.fileNumber() + ", " + scan.metadata() + ".row_index)"
+			selects[i] = "(" + selects[i] + " ORDER BY " + scan.fileNumber() + ", " + partAlias + "." + scan.spare("row_index") + ")"
 		}
 	}
 	return "(" + strings.Join(selects, " UNION ALL ") + ")", d.refusal
@@ -135,16 +135,21 @@ func (p sparkPart) column(c types.Field) string {
 	return p.convert(partAlias+"."+SparkName(s.Name), s, c.Type, 0)
 }
 
-// metadata names the column in which Spark says where a row is from. It adds underscores until the name is free.
-func (p sparkPart) metadata() string {
-	name := "_metadata"
+// SparkParquetItems returns what the view of a Parquet part selects: the reader's columns, and where each row is from.
+func SparkParquetItems(part source.Part) []string {
+	p := sparkPart{Part: part}
+	return []string{"*", p.spare("_metadata") + ".file_path AS " + p.spare("file_path"), p.spare("_metadata") + ".row_index AS " + p.spare("row_index")}
+}
+
+// spare adds underscores to a name until no column has it, as Spark does for its own.
+func (p sparkPart) spare(name string) string {
 	for slices.ContainsFunc(p.Columns, func(s source.Stored) bool { return strings.EqualFold(s.Name, name) && s.Form != source.InPath }) {
 		name = "_" + name
 	}
-	return partAlias + "." + name
+	return name
 }
 
-func (p sparkPart) filePath() string { return sparkUnescaped(p.metadata() + ".file_path") }
+func (p sparkPart) filePath() string { return sparkUnescaped(partAlias + "." + p.spare("file_path")) }
 
 func sparkUnescaped(text string) string { return "url_decode(replace(" + text + ", '+', '%2B'))" }
 

@@ -8,20 +8,33 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
+	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 )
 
+var patternMark = regexp.MustCompile(`[\\*?\[\]{}]`)
+
 // parquetRelation reads exactly the part's files, and takes no columns from their folders.
 func parquetRelation(part source.Part) connect.Message {
-	return connect.Message{"read": connect.Message{"data_source": connect.Message{
-		"format": "parquet", "schema": sqlgen.SparkPartColumns(source.Parquet, part), "paths": part.Paths,
+	literal := make([]string, len(part.Paths))
+	for i, p := range part.Paths {
+		host, rest := disk.Split(p)
+		literal[i] = host + patternMark.ReplaceAllString(rest, `\$0`)
+	}
+	read := connect.Message{"read": connect.Message{"data_source": connect.Message{
+		"format": "parquet", "schema": sqlgen.SparkPartColumns(source.Parquet, part), "paths": literal,
 		"options": connect.Message{
-			"__globPaths__": "false", "recursiveFileLookup": "true", "ignoreCorruptFiles": "false", "ignoreMissingFiles": "false",
+			"recursiveFileLookup": "true", "ignoreCorruptFiles": "false", "ignoreMissingFiles": "false",
 			"datetimeRebaseMode": "CORRECTED", "int96RebaseMode": "CORRECTED",
 		},
 	}}}
+	var items []connect.Message
+	for _, item := range sqlgen.SparkParquetItems(part) {
+		items = append(items, connect.Message{"expression_string": connect.Message{"expression": item}})
+	}
+	return connect.Message{"project": connect.Message{"input": read, "expressions": items}}
 }
 
 // passedOver matches the names of files that Spark's Parquet reader leaves out in silence, even if it is given them.

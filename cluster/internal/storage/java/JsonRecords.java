@@ -63,7 +63,7 @@ final class JsonRecords implements Rows.Records {
       }
       // Jackson goes on to advise on its own settings.
       Fault fault = new Fault(reason.contains("UTF-8") ? "json encoding" : "malformed", reason.split(": enable | \\(for | \\(not recognized")[0]);
-      throw request.lines ? fault : fault.at(origin + Math.max(0, e.getLocation().getByteOffset() - 1));
+      throw request.lines ? fault : fault.at(origin + e.getLocation().getByteOffset());
     }
   }
 
