@@ -69,6 +69,9 @@ func described(t *testing.T, q *engine.Frame) ([]string, error) {
 	return lines, err
 }
 
+// theCall matches the start of an error, which may have part of a path.
+var theCall = regexp.MustCompile(`^.*?Read\(.*?\): `)
+
 // ownWords matches what each engine's parser says for itself, after what is wrong and where.
 var ownWords = regexp.MustCompile(`(malformed JSON|not Parquet|cut short or damaged).*`)
 
@@ -78,13 +81,19 @@ func requireSameOutcome(t *testing.T, want, got *engine.Frame, context ...any) {
 	wantLines, wantErr := described(t, want)
 	gotLines, gotErr := described(t, got)
 	said := func(err error) string {
-		return ownWords.ReplaceAllString(temporary.ReplaceAllString(fmt.Sprint(err), ""), "$1")
+		return ownWords.ReplaceAllString(temporary.ReplaceAllString(theCall.ReplaceAllString(fmt.Sprint(err), ""), ""), "$1")
 	}
 	require.Equal(t, said(wantErr), said(gotErr), context...)
-	for i := range min(len(wantLines), len(gotLines)) {
-		require.Equal(t, wantLines[i], gotLines[i], "row %d %v", i, context)
+	requireSameLines(t, wantLines, gotLines, context...)
+}
+
+// requireSameLines shows only the first difference.
+func requireSameLines(t *testing.T, want, got []string, context ...any) {
+	t.Helper()
+	for i := range min(len(want), len(got)) {
+		require.Equal(t, want[i], got[i], "line %d %v", i, context)
 	}
-	require.Equal(t, len(wantLines), len(gotLines), context...)
+	require.Equal(t, len(want), len(got), context...)
 }
 
 func (r readers) requireSameRead(t *testing.T, path string, opts ...engine.ReadOption) {

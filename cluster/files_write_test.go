@@ -94,12 +94,10 @@ func TestWriteGivesWhatDuckDBGives(t *testing.T) {
 			require.NoError(t, c.query(r.cluster).Write(t.Context(), got, c.opts...))
 			require.Equal(t, []string{c.name}, namesIn(t, filepath.Dir(got)))
 			if !strings.EqualFold(filepath.Ext(got), ".parquet") {
-				require.Equal(t, strings.Split(contentOf(t, want), "\n"), strings.Split(contentOf(t, got), "\n"))
+				requireSameLines(t, strings.Split(contentOf(t, want), "\n"), strings.Split(contentOf(t, got), "\n"))
 			}
-			if !strings.HasPrefix(c.name, "none.json") {
-				requireSameOutcome(t, r.embedded.Read(want), r.embedded.Read(got))
-				requireSameOutcome(t, r.embedded.Read(want), r.cluster.Read(got))
-			}
+			requireSameOutcome(t, r.embedded.Read(want), r.embedded.Read(got))
+			requireSameOutcome(t, r.embedded.Read(want), r.cluster.Read(got))
 		})
 	}
 }

@@ -3,6 +3,7 @@ package wherefore.storage;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.LocalDate;
 
 /** Plain values as DuckDB writes them. */
@@ -34,6 +35,10 @@ final class Spelling {
       return java;
     }
     BigDecimal exact = new BigDecimal(java).stripTrailingZeros();
+    BigDecimal shorter = exact.round(new MathContext(1));
+    if (exact.precision() == 2 && shorter.doubleValue() == value) { // Java writes 5e-324 with two digits
+      exact = shorter.stripTrailingZeros();
+    }
     int exponent = exact.precision() - exact.scale() - 1;
     if (exponent >= least && exponent <= most) {
       return exact.toPlainString() + (exact.scale() > 0 ? "" : ".0");
