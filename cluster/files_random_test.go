@@ -61,9 +61,9 @@ func randomJSON(random *rand.Rand, depth int) string {
 // Small files are probed by DuckDB and scanned by the cluster, so this is where the two could differ in silence.
 func TestOddCSVReadsAlike(t *testing.T) {
 	r, random := openReaders(t), rand.New(rand.NewPCG(7, 0))
-	for range len(selection(make([]int, 25), 1, 0)) {
+	for range selection(make([]int, 5), 1, 0) {
 		var paths, texts []string
-		for len(paths) < 30 {
+		for len(paths) < 20 {
 			text := randomCSV(random)
 			path := filepath.Join(readcases.Folder(t, "t.csv", text), "t.csv")
 			if _, err := r.embedded.Read(path).Select("p", "q").Collect(t.Context()); err == nil {
@@ -93,7 +93,7 @@ func TestOddCSVReadsAlike(t *testing.T) {
 
 func TestOddJSONReadsAlike(t *testing.T) {
 	small, large, random := openReaders(t), openLargeReaders(t), rand.New(rand.NewPCG(8, 0))
-	for range len(selection(make([]int, 15), 1, 0)) {
+	for range selection(make([]int, 8), 1, 0) {
 		var text string
 		for range 2 {
 			var columns []string

@@ -37,6 +37,8 @@ func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error)
 			err = read()
 		}
 		switch {
+		case err == nil && l.Quote != "" && (l.Serial || l.Escape == `\`):
+			return checkClosed(ctx, part.Part)
 		case err == nil || ctx.Err() != nil || !aboutInput(err):
 			return err
 		case l.Escape == `\`: // which encoding/csv cannot check
@@ -204,6 +206,48 @@ func (o *oddities) checkQuotes(ctx context.Context, path string, part source.Par
 			}
 		}
 	})
+}
+
+// checkClosed finds a quoted value that never ends, or has an unknown escape. Reading on one thread, DuckDB may drop the
+// rest of the file there in silence. It differs from encoding/csv on which quotes open a value: the first character of
+// a cell does, or the second after a space.
+func checkClosed(ctx context.Context, part source.Part) error {
+	separator, _ := utf8.DecodeRuneInString(part.CSV.Separator)
+	backslash := part.CSV.Escape == `\`
+	for _, path := range part.Paths {
+		err := readText(ctx, path, part.Gzip, part.CSV.Encoding, func(r io.Reader) error {
+			in := bufio.NewReader(withLineFeeds(r))
+			line, opened := 1, 0 // the line on which the open value starts, or 0
+			starts, opens, escaped := true, true, false
+			for {
+				c, _, err := in.ReadRune()
+				switch {
+				case err == io.EOF && opened == 0:
+					return nil
+				case err == io.EOF || escaped && c != '"' && c != '\\':
+					return badQuote(path, opened)
+				case err != nil:
+					return err
+				case opened == 0 && opens && c == '"':
+					opened = line
+				case opened == 0:
+					ends := c == separator || c == '\n'
+					starts, opens = ends, ends || starts && c == ' '
+				case c == '"' && !escaped:
+					opened, starts, opens = 0, false, !backslash // a doubled quote opens it again
+				default:
+					escaped = backslash && !escaped && c == '\\'
+				}
+				if c == '\n' {
+					line++
+				}
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var csvErrorLine = regexp.MustCompile(`CSV Error on Line: (\d+)`)

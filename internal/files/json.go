@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/source"
@@ -69,11 +70,14 @@ func (p *probe) json(ctx context.Context) ([]source.Part, error) {
 	return t.file().Parts, nil
 }
 
+// notFiniteWord matches the numbers that Python writes and DuckDB reads, though JSON has none such.
+var notFiniteWord = regexp.MustCompile(`NaN|Infinity`)
+
 // findFraming tells from both ends of a file how its records follow each other.
 func (p *probe) findFraming(ctx context.Context, f Ends) (source.Framing, error) {
 	text, marked := bytes.CutPrefix(f.Head, []byte(byteOrderMark))
 	first, rest, ended := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
-	firstIsWhole := json.Valid(first)
+	firstIsWhole := json.Valid(notFiniteWord.ReplaceAll(first, []byte("0")))
 	switch {
 	case bytes.HasPrefix(first, []byte("[")) && (!firstIsWhole || len(rest) == 0):
 		// DuckDB takes an array that stops after a comma for a whole one.

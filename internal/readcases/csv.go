@@ -69,6 +69,8 @@ func CSVLayouts() []Case {
 		{Name: "cut in a row", Text: "a,b,c\n\"x\ny\",1,2\n\nz,3", Err: `t.csv, line 5: "z,3" has 2 fields where the table has 3`},
 		{Name: "cut in quotes", Text: "a,b\n1,x\n2,\"y\nz", Err: "t.csv, line 3: a quoted value is not closed"},
 		{Name: "cut in quotes between tabs", Text: "a\tb\n1\tx\n2\t\"y", Err: "t.csv, line 3: a quoted value is not closed"},
+		{Name: "cut in quotes after inches", Text: "a,b\nx,1\n12\" pipe,\"2\ny,3\n", Err: "t.csv, line 3: a quoted value is not closed"},
+		{Name: "cut in quotes after a space", Text: "a\tb\nx\t1\n\"\"\t \"\n", Err: "t.csv, line 3: a quoted value is not closed"},
 		{Name: "comma without quotes", Text: "a,b\nx,1\nSmith, J,2\n", Err: "t.csv, line 3: "},
 		{Name: "shifted into an empty cell", Text: "a,b,c\n1,x,y\n2,Smith, J,\n", Err: "line 3: \"2,Smith,J,\" has 4 fields"},
 		{Name: "blank line hides no cut", Text: "a,b\nx,1\n  \ny\n", Err: "t.csv, line 4: "},

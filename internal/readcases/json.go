@@ -12,6 +12,8 @@ func JSON() []Case {
 	const a, rows = "a integer", "[[1],[2]]"
 	return inFile("t.json", []Case{
 		{Name: "lines", Text: "{\"a\":1}\r\n  \r\n{\"a\":2}", Columns: a, Rows: rows},
+		{Name: "lines that start with NaN", Text: lines(`{"a":["x",NaN]}`, `null`, `{"a":[]}`), Columns: "a list<text>",
+			Rows: `[[["x","NaN"]],[null],[[]]]`, Notes: []string{"several kinds"}},
 		{Name: "array", Text: "[\n {\"a\": 1},\n {\"a\": 2}\n]\n", Columns: a, Rows: rows},
 		{Name: "indented records", Text: "{\n\"a\": 1\n}\n{\n\"a\": 2\n}", Columns: a, Rows: rows},
 		{Name: "byte order mark", Text: "\uFEFF" + lines(`{"a":1}`, `{"a":2}`), Columns: a, Rows: rows},
