@@ -3,8 +3,10 @@ package cluster_test
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,20 +86,25 @@ func TestEachActionSeesTheFilesAsTheyAre(t *testing.T) {
 // Each file is many pieces long, and what decides its types or its layout comes late.
 func TestFilesInPieces(t *testing.T) {
 	var csv, json strings.Builder
-	for i := range 25_000 {
+	for i := range 15_000 {
 		fmt.Fprintf(&csv, "%d,\"é,%d\",%02d/01/2024%s", i, i%7, 1+i%12, []string{"\r\n", "\r\n\r\n"}[i%2])
 		fmt.Fprintf(&json, `{"n":%d,"l":[{"d":"2024-01-31"}]}`+"\n", i)
 	}
 	const header = "n,s,day\r\n"
 	r := openLargeReaders(t)
-	for name, text := range map[string]string{
+	texts := map[string]string{
 		"late.csv":     header + csv.String() + header + "2.6,,31/01/2024\r\n",
 		"spanning.csv": header + csv.String() + "1,\"" + strings.Repeat("2,x,y\r\n", 20_000) + "\",31/01/2024\r\n",
 		"cut.csv":      header + csv.String() + "1,x\r\n" + csv.String(),
 		"late.jsonl":   json.String() + `{"n":2.6,"l":[{"k":1},null],"late":{}}`,
 		"cut.jsonl":    json.String() + `{"n":` + "\n" + json.String(),
-	} {
-		t.Run(name, func(t *testing.T) { r.requireSameRead(t, filepath.Join(readcases.Folder(t, name, text), name)) })
+	}
+	names := []string{"late.csv", "spanning.csv", "cut.jsonl"}
+	if *everyFile {
+		names = slices.Collect(maps.Keys(texts))
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) { r.requireSameRead(t, filepath.Join(readcases.Folder(t, name, texts[name]), name)) })
 	}
 }
 

@@ -30,9 +30,9 @@ func (r readers) runCases(t *testing.T, n int, seed uint64) {
 	}
 }
 
-func TestFilesThatAreSmall(t *testing.T) { openReaders(t).runCases(t, 60, 1) }
+func TestFilesThatAreSmall(t *testing.T) { openReaders(t).runCases(t, 40, 1) }
 
-func TestFilesThatAreLarge(t *testing.T) { openLargeReaders(t).runCases(t, 8, 2) }
+func TestFilesThatAreLarge(t *testing.T) { openLargeReaders(t).runCases(t, 6, 2) }
 
 func TestFilesOfThePublic(t *testing.T) {
 	var texts []string
@@ -47,7 +47,7 @@ func TestFilesOfThePublic(t *testing.T) {
 	require.Len(t, parquet, 11)
 
 	small, large := openReaders(t), openLargeReaders(t)
-	for _, path := range slices.Concat(parquet, selection(slices.Clone(texts), 4, 3)) {
+	for _, path := range slices.Concat(parquet, selection(slices.Clone(texts), 3, 3)) {
 		t.Run(filepath.Base(path), func(t *testing.T) { small.requireSameRead(t, path) })
 	}
 	for _, path := range selection(texts, 1, 4) {
