@@ -24,7 +24,7 @@ type repairView struct {
 	Effects  effects
 	Rows     []markup.HTML
 	Language string
-	Source   []diff.Run
+	Source   [][]diff.Run // by line
 	Open     bool // the source is short enough to show at once
 	Others   []repairView
 }
@@ -67,7 +67,9 @@ var repairHTML = markup.Template[repairView](`
 		{{range .Rows}}{{.}}{{end}}
 		<details{{if .Open}} open=""{{end}} style="margin-top:10px"><summary style="@fold">Repaired {{.Language}}</summary>
 			<div class="wherefore-source" style="@code;@surface;margin-top:4px;padding:6px 10px;border-radius:4px;user-select:all;tab-size:4">
-				{{range .Source}}{{if .Changed}}<ins style="@put">{{.Text}}</ins>{{else}}{{.Text}}{{end}}{{end}}
+				{{range .Source}}<div style="padding-left:58px;text-indent:-58px">
+					{{range .}}{{if .Changed}}<ins style="@put">{{.Text}}</ins>{{else}}{{.Text}}{{end}}{{end}}
+				</div>{{end}}
 			</div>
 		</details>
 	{{end}}
@@ -131,8 +133,10 @@ func gistOf(c whynot.Change) string {
 		return markup.Line(c.Before+" → "+c.After, 40)
 	}
 	first := func(runs []diff.Run) string {
-		if i := slices.IndexFunc(runs, func(r diff.Run) bool { return r.Changed }); i >= 0 {
-			return markup.Line(runs[i].Text, 40)
+		for _, r := range runs {
+			if text := strings.Trim(r.Text, "(), "); r.Changed && text != "" {
+				return markup.Line(text+strings.Repeat(")", max(0, strings.Count(text, "(")-strings.Count(text, ")"))), 40)
+			}
 		}
 		return ""
 	}
@@ -144,32 +148,28 @@ func gistOf(c whynot.Change) string {
 }
 
 // source gives the repaired query with its changed words marked. It is whole or left out, since a part is no use to copy.
-func source(r whynot.Repair, room markup.Room) (language string, runs []diff.Run) {
+func source(r whynot.Repair, room markup.Room) (language string, lines [][]diff.Run) {
 	text, c := r.Source(), witness.Of(r)
 	if c == nil {
-		return "Go", []diff.Run{{Text: text}}
+		return "Go", [][]diff.Run{{{Text: text}}}
 	}
 	language, original := "Go", c.Original.Code()
 	if text != (*lazy.Frame)(r.Query).Code() {
 		language, original = "SQL", c.Original.Call().Inlined().Texts[0]
 	}
 	if len(text) > room.For(16_000, 200) {
-		return language, []diff.Run{{Text: "Too long to show here; the repair's Source method gives it."}}
+		return language, [][]diff.Run{{{Text: "Too long to show here; the repair's Source method gives it."}}}
 	}
-	were, are := strings.Split(strings.TrimLeft(original, "\r\n"), "\n"), strings.Split(strings.TrimLeft(text, "\r\n"), "\n")
+	split := func(code string) []string { return slices.Collect(strings.Lines(strings.Trim(code, "\r\n"))) }
+	were, are := split(original), split(text)
 	for i, line := range are {
-		if i > 0 {
-			runs = append(runs, diff.Run{Text: "\n"})
+		runs := []diff.Run{{Text: line, Changed: !slices.Contains(were, line)}}
+		if runs[0].Changed && len(were) == len(are) && len(line)+len(were[i]) < 2000 {
+			_, runs = diff.Words(were[i], line)
 		}
-		changed := !slices.Contains(were, line)
-		if changed && len(were) == len(are) && len(line)+len(were[i]) < 2000 {
-			_, words := diff.Words(were[i], line)
-			runs = append(runs, words...)
-		} else {
-			runs = append(runs, diff.Run{Text: line, Changed: changed})
-		}
+		lines = append(lines, runs)
 	}
-	return language, runs
+	return language, lines
 }
 
 // sampleTables sets the rows added above those removed, in one table if they have the same columns.

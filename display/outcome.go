@@ -193,10 +193,10 @@ func trend(before, after any) table.Typeset {
 		return table.Typeset{}
 	}
 	view := trendView{Up: b > a}
-	if percent := plotted(100 * math.Abs(provenance.Difference(a, b)/a)); percent < 0.01 {
-		view.Percent = "< 0.01%"
+	if percent := plotted(100 * math.Abs(provenance.Difference(a, b)/a)); percent < 0.1 {
+		view.Percent = "< 0.1%"
 	} else if chart.Drawable(percent) {
-		view.Percent = chart.Number(percent, 3) + "%"
+		view.Percent = chart.Number(math.Round(10*percent)/10, 6) + "%"
 	}
 	return table.Typeset{HTML: trendHTML(view)}
 }

@@ -66,6 +66,11 @@ func TestTheMissingAnswerLeadsTheRowsAdded(t *testing.T) {
 	assert.Empty(t, quick.all("td"), "Quick runs no repair")
 }
 
+func TestACardsHeadingGivesTheGistOfALongChange(t *testing.T) {
+	q := open(t).From([]engine.Row{{"id": 1, "year": nil}, {"id": 2, "year": 2024}}).Where("year >= 2020")
+	assert.Equal(t, "+1 −01 Where + OR year IS NULL", page(t, explain(t, q, "{id: 1}")).all("summary")[0].text())
+}
+
 func TestAReportShowsNoRowsOfDataThatHasChanged(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "t.csv")
 	require.NoError(t, os.WriteFile(path, []byte("n\n1\n"), 0o600))

@@ -104,7 +104,9 @@ func TestChartsTakeAnyNumbers(t *testing.T) {
 		}
 		assert.Contains(t, shown.text(), "1,000 points", span)
 	}
-	shown := page(t, &whatif.Ranking{Cell: "total", Effects: []whatif.Effect{{Variable: "a", Value: 1, Result: math.NaN()}, {Variable: "b", Value: 1}}})
+	shown := page(t, &whatif.Ranking{Cell: "total", Effects: []whatif.Effect{
+		{Variable: "a", Value: 1, Result: math.NaN()}, {Variable: "b", Value: 1, Result: 12345678.9}, {Variable: "c", Value: 1},
+	}})
 	_, words := shown.all("img")[0].drawing(t)
-	assert.Subset(t, words, []string{"no value", "0"})
+	assert.Subset(t, words, []string{"no value", "0", "+12,345,679"})
 }

@@ -50,6 +50,13 @@ func chooseAnExplanation(t *testing.T, l *lab) {
 	p.click(second)
 	assert.Equal(t, []string{"Flatten"}, ask[[]string](p, marked))
 	assert.Regexp(t, `(?s)1 row lost here.*\+ quoted.*Moin\s+Jay.*Flatten\("quoted"\)`, ask[string](p, report+".innerText"))
+
+	p.click(`all(".wherefore-explanation", ` + report + `)[1].querySelector(".wherefore-source")`)
+	assert.Equal(t, `db.Read("data/tweets.jsonl").
+	Flatten("quoted").
+	Where("count > 10").
+	Explode("mentions", "m").
+	Select("text", "m.name")`, ask[string](p, "String(getSelection()).trim()"), "one click selects the code")
 }
 
 func moveTheControls(t *testing.T, l *lab) {

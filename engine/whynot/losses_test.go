@@ -55,6 +55,10 @@ func TestLossesCountTheCompatibleRows(t *testing.T) {
 		"a wrong value below a sum":      {total(sales.Select("id", "n + 0 AS n")), `{name: "Ann", total: 8}`, "Select", loss{Compatible: 4, Lost: 4, Extra: 4}},
 		"a partner that blocks":          {people.AntiJoin(sales.Where("n < 10"), "id"), `{name: "Cy"}`, "Where", loss{Extra: 2}},
 		"one side of a union":            {sales.Where("n > 10").Union(sales.Where("id = 3")), `{n: 5}`, "Where", loss{Compatible: 2, Lost: 2}},
+		"a member that needs a partner": {
+			people.Where("id > 5").Explode("tags", "tag").Join(db.From([]engine.Row{{"tag": "b", "k": 1}, {"tag": "a", "k": 2}}), "tag"),
+			`{k: 1}`, "Where", loss{Compatible: 1, Lost: 1},
+		},
 		"a conjunct of SQL": {
 			db.SQL("SELECT name FROM p JOIN s USING (id) WHERE m > 0 AND n > 100 AND m < 7", engine.Tables{"p": people, "s": sales}),
 			`{name: "Cy"}`, "Where", loss{Compatible: 1, Lost: 1},

@@ -187,11 +187,24 @@ func (n need) below(node plan.Node, i int) need {
 // belowExplode asks for a list in which one member passes all the tests.
 func (n need) belowExplode(node *plan.Explode) need {
 	below, _ := n.restate(nil, node.Input)
-	var conditions []*plan.Expr
+	var conditions, all []*plan.Expr
+	partnered := false // some member needs a partner, which no test of a list can say
 	for _, t := range n.tests {
-		if t.partner == nil && !holds(node.Input, t.conditions[0]) {
+		if all = append(all, t.conditions...); holds(node.Input, plan.And(t.conditions...), t.partner) {
+			continue
+		}
+		if partnered = partnered || t.partner != nil; t.partner == nil {
 			conditions = append(conditions, t.conditions[0])
 		}
+	}
+	keys := slices.DeleteFunc(need{}.reading(append(all, node.List)...).values, func(e *plan.Expr) bool { return !holds(node.Input, e) })
+	if partnered && len(keys) > 0 {
+		below = below.meeting(n.narrow(node), func(rename func(*plan.Expr) *plan.Expr) (same []*plan.Expr) {
+			for _, key := range keys {
+				same = append(same, plan.Must(plan.OpSame, key, rename(key)))
+			}
+			return same
+		})
 	}
 	passes := plan.And(conditions...)
 	some := plan.Must(plan.OpGe, plan.CountMembers(node.List, node.Member, passes), plan.Int(1))

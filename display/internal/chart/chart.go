@@ -86,8 +86,11 @@ func ticks(from, to float64) (all []plot.Tick) {
 	return all
 }
 
-// Number writes a number to some significant digits, with its thousands set apart.
+// Number writes a number to some significant digits, or to its units if that is more, with its thousands set apart.
 func Number(value float64, digits int) string {
+	if size := math.Abs(value); size >= 1 && size < 1e13 {
+		digits = max(digits, int(math.Log10(size))+1)
+	}
 	short := strconv.FormatFloat(math.Abs(value), 'g', digits, 64)
 	if size, _ := strconv.ParseFloat(short, 64); size >= 1e-5 && size < 1e13 {
 		_, decimals, _ := strings.Cut(strconv.FormatFloat(size, 'f', -1, 64), ".")

@@ -55,7 +55,9 @@ type run struct {
 
 var formulaHTML = markup.Template[[][]run](`<div style="@math;white-space:normal;line-height:1.6;min-width:220px">
 	{{range $i, $term := .}}{{if $i}} {{end}}<nobr>{{range .}}
-		{{if .Symbol}}<i>{{.Text}}</i>{{with .Key}}<sub>{{.}}</sub>{{end}}{{if gt .Power 1}}<sup>{{.Power}}</sup>{{end}}
+		{{if .Symbol}}<i>{{.Text}}</i>
+			{{if gt .Power 1}}<sup{{if .Key}} style="display:inline-block;width:0;line-height:0"{{end}}>{{.Power}}</sup>{{end}}
+			{{with .Key}}<sub>{{.}}</sub>{{end}}
 		{{else if .Remark}}<span style="@muted">{{.Text}}</span>
 		{{else if or .Open .Close}}<b style="color:@blue">{{.Text}}</b>
 		{{else}}{{.Text}}{{with .Ten}}×10<sup>{{.}}</sup>{{end}}{{end}}
