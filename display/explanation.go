@@ -25,7 +25,7 @@ type repairView struct {
 	Rows     []markup.HTML
 	Language string
 	Source   [][]diff.Run // by line
-	Open     bool // the source is short enough to show at once
+	Open     bool         // the source is short enough to show at once
 	Others   []repairView
 }
 

@@ -45,18 +45,29 @@ var chipsHTML = markup.Template[[]string](`<div style="margin-bottom:6px;line-he
 	{{range .}}<span style="@mono;@surface;padding:2px 6px;margin-right:3px;border-radius:4px;white-space:nowrap">{{.}}</span> {{end}}
 </div>`)
 
-// scenario says what is set.
+// scenario says what is set. It leaves out an assignment that a control of the same name overrides.
 func (e *exploration) scenario() []string {
-	settings := markup.Few(e.Captions, 4)
+	given := slices.Clone(e.Captions)
+	var moved []string
 	for i, c := range e.Controls {
-		value := types.Show(e.positions[i], types.Float)
+		value, sets := types.Show(e.positions[i], types.Float), true
 		if c.Options != nil {
-			value = markup.Clip(c.Options[int(e.positions[i])].Label, 40)
+			option := c.Options[int(e.positions[i])]
+			value, sets = markup.Clip(option.Label, 40), option.Settings != nil
 		}
-		settings = append(settings, markup.Clip(c.Name, 40)+" = "+value)
+		given = slices.DeleteFunc(given, func(caption string) bool { return sets && strings.HasPrefix(caption, c.Name+" = ") })
+		moved = append(moved, markup.Clip(c.Name, 40)+" = "+value)
 	}
-	return settings
+	for i, caption := range given {
+		given[i] = markup.Clip(caption, 100)
+	}
+	if len(given) > shownAssignments {
+		given = append(given[:shownAssignments], counted(len(given)-shownAssignments, "more assignment"))
+	}
+	return append(given, moved...)
 }
+
+const shownAssignments = 12
 
 // outcome shows the present outcome below its scenario, so that it can be read without the controls.
 func (e *exploration) outcome(ctx context.Context) (bundle, error) {

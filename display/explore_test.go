@@ -84,7 +84,7 @@ func TestExploreStartsAtThePresentValues(t *testing.T) {
 	for want, controls := range map[string][]whatif.Control{
 		"c[Ann] = A, c[Ben] = B, g = 1\n": nil,
 		"c = unchanged, g = unchanged\n":  {whatif.Dropdown("c"), whatif.Dropdown("g", 2, 3)},
-		"g = 3, g = 3\n":                  {whatif.Dropdown("g", 2, 3), whatif.Set("g", 3)},
+		"g = 3\n":                         {whatif.Dropdown("g", 2, 3), whatif.Set("g", 3)},
 		"g = 5\n":                         {whatif.Slider("g", 5, 6)},
 	} {
 		assert.Regexp(t, `^\Q`+want+`\E`, render(t, must(pe.Explore(t.Context(), controls...)))["text/plain"])

@@ -173,7 +173,11 @@ func change(before, after any) table.Typeset {
 	if strings.Trim(text, "0.") != "" && text[0] != '-' && text[0] != '+' {
 		text = "+" + text
 	}
-	return table.Typeset{Text: text, HTML: changeHTML(strings.Replace(text, "-", "−", 1)), Number: true}
+	set := text
+	if size, negative := strings.CutPrefix(text, "-"); negative {
+		set = "−" + size
+	}
+	return table.Typeset{Text: text, HTML: changeHTML(set), Number: true}
 }
 
 var changeHTML = markup.Template[string](`{{if eq . "0"}}<span style="@muted">0</span>{{else}}<b>{{.}}</b>{{end}}`)

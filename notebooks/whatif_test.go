@@ -45,3 +45,14 @@ for _, layout := range []whatif.Layout{whatif.Combined, whatif.Separated, whatif
 }`)
 	assert.Equal(t, strings.Repeat("22.70;55.00;", 3), got[0].Plain(), got[0].Failure())
 }
+
+func TestAnExplorersOutcomeIsInTheHTMLWhateverBecomesOfItsWidgets(t *testing.T) {
+	const notebook = `{"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [{
+		"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": null, "source": [
+			"rows := whatif.Parameterize(db.From([]engine.Row{{\"n\": 1234}}), \"n\", \"n * g\", whatif.Defaults{\"g\": 1})\n",
+			"pe, err := whatif.Provision(ctx, rows)\n",
+			"pe.Explore(ctx, whatif.Slider(\"g\", 2, 3))"]}]}`
+	executed := execute(t, []byte(notebook))
+	assert.Contains(t, string(executed), "FloatSliderModel")
+	assert.Contains(t, string(nbconvert(t, executed, "--to=html")), ">2468</td>")
+}

@@ -24,3 +24,11 @@ func TestTrackerFollowsTheLatestOpenWork(t *testing.T) {
 	_, busy := tracker.Now()
 	assert.False(t, busy)
 }
+
+func TestALoopStandsForItsQueries(t *testing.T) {
+	ctx, tracker := Track(t.Context())
+	defer Loop(ctx, func() float64 { return 0.5 })()
+	defer Query(ctx, func() float64 { return 0.9 })()
+	state, _ := tracker.Now()
+	assert.Equal(t, State{Fraction: 0.5}, state)
+}
