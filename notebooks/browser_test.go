@@ -122,12 +122,21 @@ func typesetOnlyWhatIsTeX(t *testing.T, l *lab) {
 func watchALongQuery(t *testing.T, l *lab) {
 	p := l.open(t, l.write(t, "long.ipynb", `rows := make([]struct{ N int }, 1000)
 		for i := range rows { rows[i].N = i }
-		a := db.From(rows).As("a").Join(db.From(rows).As("b"), "true").Select("1000 * a.N + b.N AS n")
-		a.Write(ctx, "many.parquet")
+		db.From(rows).As("a").Join(db.From(rows).As("b"), "true").Select("1000 * a.N + b.N AS n").Write(ctx, "many.parquet")
 		many := db.Read("many.parquet")
-		whynot.Explain(ctx, many.As("a").Join(many.As("b"), "(a.n * b.n) % 7 = 9").Agg("count(*) AS n"), whynot.Pattern("{n: 1}"))`))
+		endless := many.As("a").Join(many.As("b"), "(a.n * b.n) % 7 = 9").Agg("count(*) AS n")
+
+		pe, err := whatif.Provision(ctx, whatif.Parameterize(db.From(rows).Where("N = 10"), "N", "N * g", whatif.Defaults{"g": 1}))
+		explorer, err := pe.Explore(ctx)
+		display.Show(explorer)
+		whynot.Explain(ctx, endless, whynot.Pattern("{n: 1}"))`))
 	ask[bool](p, `(jupyterapp.commands.execute("notebook:run-all-cells"), true)`)
 	p.await(`/^Looking for the answer in the result, \d+%/.test(document.querySelector(".wherefore-progress").textContent)`)
 	ask[bool](p, `(await jupyterapp.commands.execute("notebook:interrupt-kernel"), true)`)
-	p.await(`notebook().cells[0].outputs.map(o => o.output_type) == "error" && !document.querySelector(".wherefore-progress")`)
+	const outputs = `notebook().cells[0].outputs.map(o => o.output_type) == "display_data,display_data,error"`
+	p.await(outputs + ` && !document.querySelector(".wherefore-progress")`)
+
+	// To take the progress away, the kernel has cleared the cell and shown its outputs again. They must still be live.
+	p.drag(`document.querySelector(".noUi-handle")`, 200)
+	p.await(`all(".wherefore td").map(c => c.textContent).slice(0, 3) == "10,20,+10" && all(".noUi-handle").length == 1 && ` + outputs)
 }
