@@ -81,6 +81,7 @@ class Watcher(NotebookClient):
 class Progress(unittest.TestCase):
     def saved(self, work):
         scripts = ["WORK", "print:a show:b WORK update:c rich WORK print:d", "print:a clear:wait WORK", "print:a WORK fail:no"]
+        scripts.append("print:a WORK " + "rich " * 600)  # more than is kept for a replay
         cells = [nbformat.v4.new_code_cell(f"s := `{script.replace('WORK', work)}`\ns") for script in scripts]
         watcher = Watcher(nbformat.v4.new_notebook(cells=cells), kernel_name="probe", allow_errors=True, timeout=60)
         watcher.gate = pathlib.Path(work.removeprefix("work:"))
@@ -89,7 +90,7 @@ class Progress(unittest.TestCase):
     def test_leaves_nothing_in_the_notebook(self):
         with tempfile.TemporaryDirectory() as folder:
             slow, seen = self.saved(f"work:{folder}/gate")
-        self.assertGreaterEqual(seen, 5)
+        self.assertGreaterEqual(seen, 6)
         self.assertEqual((slow, 0), self.saved(""))
 
 
