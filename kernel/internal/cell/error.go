@@ -98,6 +98,10 @@ func sameLine(a check.Place) func(check.Place) bool {
 	return func(b check.Place) bool { return a.Source == b.Source && a.Line == b.Line }
 }
 
+// adapterFault rewords what the engine says of a cell's value inside an interface such as fmt.Stringer.
+var adapterFault = strings.NewReplacer(`"Box": machine.Box has no exported fields`,
+	"a cell's type cannot be read through an interface with methods; declare the field as any, or as that type")
+
 func describe(p *machine.Panic) *Error {
 	switch p.Kind {
 	case machine.Panicked:
@@ -106,7 +110,7 @@ func describe(p *machine.Panic) *Error {
 		}
 		return &Error{Name: "Panic", Message: "panic: " + p.Error()}
 	case machine.Failed:
-		return &Error{Name: "Error", Message: fmt.Sprint(p.Value)}
+		return &Error{Name: "Error", Message: adapterFault.Replace(p.Error())}
 	case machine.Unsupported:
 		return &Error{Name: "Unsupported", Message: fmt.Sprint(p.Value)}
 	case machine.Exited:
