@@ -69,7 +69,9 @@ const (
 	bySpaces    = firstGroup + `([ '\x{A0}\x{202F}]\d{3}){1,5}`
 	exponent    = `[eE][+-]?\d{1,3}`
 	isoDay      = `\d{4}-\d\d-\d\d`
-	isoTime     = `[T ]\d\d:\d\d(:\d\d(\.\d+)?)?`
+	isoMinute   = `([01]\d|2[0-3]):[0-5]\d`
+	isoSecond   = `(` + isoMinute + `:[0-5]\d(\.\d+)?|24:00:00(\.0+)?)`
+	isoZone     = `(Z| UTC|[+-]([01]\d|2[0-3])(:?[0-5]\d)?)`
 	monthName   = `(?i:(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)`
 	otherDay    = `(\d\d?[/.-]\d\d?[/.-]\d{4}|\d{4}[/.-]\d\d?[/.-]\d\d?|\d\d?[ -]` + monthName + `[ -]\d{4}|` + monthName + ` \d\d?, \d{4})`
 	otherTime   = ` \d\d?:\d\d(:\d\d(\.\d+)?)?( [AaPp][Mm])?`
@@ -100,8 +102,9 @@ func classify(nullWords []string, length string) string {
 	precise := fmt.Sprintf("%s(trim(replace(replace(t, '.', ''), ',', ''), '+-0')) > %d", length, floatDigits)
 	finite := "NOT isinf(TRY_CAST(replace(t, ',', '.') AS DOUBLE))"
 	const (
-		dashed = "t LIKE '____-%' AND t >= '0001'"
-		dotted = "contains(t, '.')"
+		dashed  = "t LIKE '____-%' AND t >= '0001'"
+		realDay = "TRY_CAST(left(t, 10) AS DATE) IS NOT NULL" // engines differ on which times they cast
+		dotted  = "contains(t, '.')"
 	)
 
 	when(empty, "t = ''")
@@ -110,12 +113,12 @@ func classify(nullWords []string, length string) string {
 	}
 	when(plainText, "t >= 'A' AND t < '~'", "NOT "+is(`(?i:true|false|nan|inf|infinity)|`+monthName+` \d.*`))
 	when(isoDate, length+"(t) = 10", dashed, is(isoDay), casts("DATE"))
-	when(isoTimestamp, length+"(t) > 15", dashed, is(isoDay+isoTime), casts("TIMESTAMP"))
+	when(isoTimestamp, length+"(t) > 15", dashed, is(isoDay+`[T ](`+isoSecond+`|`+isoMinute+`|24:00)`), realDay)
 	when(integer, "NOT "+dotted, is(`-?(0|[1-9]\d{0,14})`))
 	when(pointOrGroup, length+"(t) - strpos(t, '.') = 3", is(firstGroup+`\.\d{3}`))
 	when(longPoint, long, dotted, precise, is(sign+wholePart+`\.\d+`))
 	when(point, is(sign+wholePart+`\.\d+`))
-	when(isoZoned, dashed, is(isoDay+isoTime+`(Z| UTC|[+-]\d\d(:?\d\d)?)`), casts("TIMESTAMP"))
+	when(isoZoned, dashed, is(isoDay+`[T ]`+isoSecond+isoZone), realDay)
 	when(vagueDate, is(isoDay+`([T ]\d\d:.*)?|\d\d?(/\d\d?/|-`+monthName+`-)\d\d(`+otherTime+`)?|\d\d[.-]\d\d[.-]\d\d`))
 	when(boolean, is(`(?i:true|false)`))
 	when(longInteger, is(`-?[1-9]\d*`), casts("BIGINT"))
