@@ -151,6 +151,13 @@ func (st *Storage) Query(ctx context.Context, values []files.Values, sizes map[s
 				return err
 			}
 		}
+		// Spark would make one method of the whole classification, too long for Java to compile. The setting changes no
+		// result, so other queries may run meanwhile.
+		restore, err := s.Set(ctx, "spark.sql.codegen.hugeMethodLimit", "8000")
+		if err != nil {
+			return err
+		}
+		defer restore()
 		return s.Query(ctx, connect.SQL(statement), typesOf(columns), yield)
 	})
 }
