@@ -59,6 +59,8 @@ func TestParquetTypes(t *testing.T) {
 		return db.Read(filepath.Join(dir, "nan.parquet")).Where("f > 5")
 	})
 
+	_, err := r.cluster.Read("../internal/files/testdata/clashing.parquet").Collect(t.Context())
+	require.ErrorContains(t, err, `the Parquet column "s" cannot be read, since it has a name`)
 	refused := r.cluster.Read(filepath.Join(dir, "refused.parquet"))
 	requireSameOutcome(t, r.embedded.Read(filepath.Join(dir, "refused.parquet")).Select("n"), refused.Select("n"))
 	for column, kind := range map[string]string{"clock": "times of day", "ids": "UUIDs", "span": "intervals"} {

@@ -1,13 +1,16 @@
 package cluster_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/publicdata"
 	"github.com/wherefore-kernel/wherefore/internal/readcases"
 )
@@ -33,6 +36,19 @@ func (r readers) runCases(t *testing.T, n int, seed uint64) {
 func TestFilesThatAreSmall(t *testing.T) { openReaders(t).runCases(t, 40, 1) }
 
 func TestFilesThatAreLarge(t *testing.T) { openLargeReaders(t).runCases(t, 6, 2) }
+
+func TestObjectsWithManyKeysAreMaps(t *testing.T) {
+	var text strings.Builder
+	for i := range 2100 {
+		fmt.Fprintf(&text, `{"by":{"user%d":{"n":%[1]d,"on":"31/01/2024"},"all":null},"counts":{"k%[1]d":1}}`+"\n", i)
+	}
+	path := filepath.Join(readcases.Folder(t, "t.jsonl", text.String()), "t.jsonl")
+	r := openLargeReaders(t)
+	r.requireSameRead(t, path)
+	for _, part := range []string{"e.key", "e.value"} {
+		r.requireSame(t, func(db *engine.Session) *engine.Frame { return db.Read(path).Explode("counts", "e").Select(part) })
+	}
+}
 
 func TestFilesOfThePublic(t *testing.T) {
 	var texts []string

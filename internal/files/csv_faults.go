@@ -222,9 +222,9 @@ func checkClosed(ctx context.Context, part source.Part) error {
 			for {
 				c, _, err := in.ReadRune()
 				switch {
-				case err == io.EOF && opened == 0:
+				case errors.Is(err, io.EOF) && opened == 0:
 					return nil
-				case err == io.EOF || escaped && c != '"' && c != '\\':
+				case errors.Is(err, io.EOF) || escaped && c != '"' && c != '\\':
 					return badQuote(path, opened)
 				case err != nil:
 					return err

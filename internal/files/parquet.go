@@ -18,18 +18,20 @@ import (
 // the schema of the first.
 func (p *probe) parquet(ctx context.Context) ([]source.Part, error) {
 	schemas := map[string]string{}
-	leavesOf := map[string]string{}
+	leavesOf, namesOf := map[string]string{}, map[string][]any{}
+	var names []any
 	var path, schema, leaves string
 	query := fmt.Sprintf(`
 		SELECT file_name, md5(CAST(list((name, type, type_length, repetition_type, num_children, converted_type, scale,
 				precision, logical_type) ORDER BY column_id) AS VARCHAR)),
 			coalesce(string_agg(CASE WHEN logical_type LIKE 'NullType%%' THEN '%s' WHEN precision > %d THEN '%s'
 					WHEN logical_type LIKE 'Timestamp%%NanoSeconds%%' THEN '%s' ELSE '-' END, '' ORDER BY column_id)
-				FILTER (coalesce(num_children, 0) = 0), '')
+				FILTER (coalesce(num_children, 0) = 0), ''),
+			list(name)
 		FROM parquet_schema(%s) GROUP BY file_name`,
 		nullLeaf, types.MaxPrecision, wideLeaf, nanosLeaf, sqlgen.DuckDBPaths(p.found.files))
-	err := p.each(ctx, query, []any{&path, &schema, &leaves}, func() error {
-		schemas[path], leavesOf[schema] = schema, leaves
+	err := p.each(ctx, query, []any{&path, &schema, &leaves, &names}, func() error {
+		schemas[path], leavesOf[schema], namesOf[schema] = schema, leaves, names
 		return nil
 	})
 	if err != nil {
@@ -48,7 +50,11 @@ func (p *probe) parquet(ctx context.Context) ([]source.Part, error) {
 			continue
 		}
 		if described[schema] == nil {
-			if described[schema], err = (&parquetSchema{p, leavesOf[schema]}).columns(ctx, path); err != nil {
+			written := map[any]bool{}
+			for _, name := range namesOf[schema] {
+				written[name] = true
+			}
+			if described[schema], err = (&parquetSchema{p, leavesOf[schema], written}).columns(ctx, path); err != nil {
 				return nil, err
 			}
 		}
@@ -71,7 +77,8 @@ func (p *probe) explainParquet(err error) error {
 // parquetSchema turns the types that DuckDB gives one file into ours.
 type parquetSchema struct {
 	*probe
-	leaves string // a letter for each plain value still to come
+	leaves  string       // a letter for each plain value still to come
+	written map[any]bool // the names in the file, at any depth
 }
 
 // The letters for what DuckDB's type of a plain value does not tell.
@@ -118,12 +125,16 @@ func (p *parquetSchema) columns(ctx context.Context, path string) (columns []sou
 
 func (p *parquetSchema) fields(keys []string, infos []duckdb.TypeInfo, prefix string) ([]source.Stored, error) {
 	fields := make([]source.Stored, len(keys))
+	renamed := slices.ContainsFunc(keys, func(key string) bool { return !p.written[key] }) // by DuckDB
 	for i, name := range distinctNames(keys) {
 		var err error
 		if fields[i], err = p.value(infos[i], prefix+name); err != nil {
 			return nil, err
 		}
 		fields[i].Name, fields[i].Key = name, keys[i]
+		if renamed || name != keys[i] {
+			fields[i].Held = source.ClashingNames
+		}
 	}
 	return fields, nil
 }

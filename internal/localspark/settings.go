@@ -75,6 +75,7 @@ func configure(folder string, o Options) ([]string, error) {
 	}
 	// The user's own settings for Spark describe some other cluster.
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SPARK_") })
+	env = append(env, "LC_ALL=C.UTF-8") // in another locale Java cannot open every file name
 	return append(env, "SPARK_HOME="+o.Spark.Home, "JAVA_HOME="+o.Spark.JavaHome, "SPARK_CONF_DIR="+folder,
 		"SPARK_LOCAL_DIRS="+folder, "SPARK_LOCAL_IP="+loopback, "SPARK_LOCAL_HOSTNAME="+loopback,
 		"SPARK_LAUNCHER_OPTS="+quickStart), nil

@@ -93,7 +93,7 @@ type Stored struct {
 	Key      string      // in the file, where it may be empty or differ from another only in letter case
 	Type     *types.Type // once it is read
 	Form     Form
-	Held     Held     // of a Cast value, where an engine may need to know
+	Held     Held     // in Parquet, where an engine may need to know
 	Spelling Spelling // of a Spelt or InPath value
 	Members  []Stored // a struct's fields, a list's member, or a map's key and value
 }
@@ -111,16 +111,19 @@ const (
 	InPath              // take it from the last folder named Key=value, undo %-escapes, and follow its Spelling
 )
 
-// Held names what a Parquet file holds where the table has another type.
+// Held names what a Parquet file holds where the table has another type or name.
 type Held string
 
-// The kinds that not every engine can convert.
+// What not every engine can convert.
 const (
 	Nanoseconds Held = "timestamps in nanoseconds"
 	TimesOfDay  Held = "times of day"
 	Intervals   Held = "intervals"
 	UUIDs       Held = "UUIDs"
 	Geometries  Held = "geometries"
+
+	// ClashingNames marks the fields of a struct or a table in which some Key is not the file's own.
+	ClashingNames Held = "a name, or one beside it, that is empty or differs from another only in letter case"
 )
 
 // Spelling says how text stands for a value. Its steps apply in order. After them a number is in SQL's notation, and

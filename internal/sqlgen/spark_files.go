@@ -29,7 +29,7 @@ func SparkReadAs(s source.Stored) *types.Type {
 // SparkPartColumns declares the columns of a part's view.
 func SparkPartColumns(format source.Format, part source.Part) string {
 	columns := slices.DeleteFunc(slices.Clone(part.Columns), func(s source.Stored) bool {
-		return s.Name == "" || format == source.Parquet && (s.Form == source.InPath || parquetRefusal(s, part.Columns) != "")
+		return s.Name == "" || format == source.Parquet && (s.Form == source.InPath || parquetRefusal(s) != "")
 	})
 	if len(columns) == 0 {
 		return "`no column` INT"
@@ -65,15 +65,12 @@ func readerType(format source.Format, s source.Stored) string {
 }
 
 // parquetRefusal says what Spark's reader cannot read in a value, or nothing.
-func parquetRefusal(s source.Stored, beside []source.Stored) string {
+func parquetRefusal(s source.Stored) string {
 	if s.Held != "" && s.Held != source.Nanoseconds {
 		return string(s.Held)
 	}
-	if slices.ContainsFunc(beside, func(other source.Stored) bool { return other.Name != other.Key && strings.EqualFold(other.Key, s.Key) }) {
-		return "a name that is empty, or differs from another only in letter case"
-	}
 	for _, m := range s.Members {
-		if refusal := parquetRefusal(m, s.Members); refusal != "" {
+		if refusal := parquetRefusal(m); refusal != "" {
 			return refusal
 		}
 	}
@@ -121,7 +118,7 @@ func (p sparkPart) column(c types.Field) string {
 		return p.convert(partAlias+"."+SparkName(s.Name), s, c.Type, 0)
 	}
 	// The other columns can be read, so this fails only a query that needs this one.
-	if refusal := parquetRefusal(s, p.Columns); refusal != "" {
+	if refusal := parquetRefusal(s); refusal != "" {
 		message := fmt.Sprintf("on a cluster, the Parquet column %q cannot be read, since it has %s; leave it out with Select or Drop", s.Name, refusal)
 		return sparkAs("raise_error("+SparkText(message)+")", c.Type)
 	}

@@ -28,10 +28,6 @@ final class Shape implements Serializable {
   private static final Pattern TIMESTAMP = Pattern.compile(
       "(\\d{4}-\\d\\d-\\d\\d)(?:[T ](\\d\\d):(\\d\\d)(?::(\\d\\d)(?:\\.(\\d{1,6})\\d*)?)?(?:Z| UTC|([+-])(\\d\\d):?(\\d\\d)?)?)?");
 
-  Shape member(String name) {
-    return members.stream().filter(m -> m.name.equals(name)).findFirst().orElseThrow();
-  }
-
   /** Reports whether a pass of a probe looks at this value, or at a part of it. */
   boolean surveyed() {
     return place != null || members.stream().anyMatch(Shape::surveyed);
