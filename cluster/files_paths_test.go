@@ -1,6 +1,8 @@
 package cluster_test
 
 import (
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -12,10 +14,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
+	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
+	"github.com/wherefore-kernel/wherefore/cluster/internal/testcluster"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/readcases"
 	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 )
 
 func TestPathsThatOnlyTheClusterSees(t *testing.T) {
@@ -39,6 +45,26 @@ func TestRelativePathsStartFromTheKernel(t *testing.T) {
 	t.Chdir(readcases.Folder(t, "data/10:30 a\\b.csv", "n\n1\n"))
 	r.requireSameRead(t, "data/10:30 a\\b.csv")
 	r.requireSameRead(t, "data/../data/*.csv")
+}
+
+// The cluster's default file system has other files than this machine, under the same names.
+func TestFilesOfOneNameAreNotConfused(t *testing.T) {
+	here := readcases.Folder(t, "both.csv", "here\n1\n", "only.csv", "here\n1\n")
+	there, table := readcases.Folder(t, "both.csv", "there\n1\n"), strings.ToLower(rand.Text())
+	settings := maps.Clone(sqlgen.SparkSettings)
+	settings["fs.defaultFS"], settings["fs.viewfs.mounttable."+table+".link."+here] = "viewfs://"+table, "file://"+there
+	client := connect.New(testcluster.URL(t), settings)
+	st := storage.New(client)
+	defer func() { require.NoError(t, errors.Join(st.Close(), client.Close())) }()
+	t.Chdir(here)
+
+	f, err := st.Probe(t.Context(), here+"/both.csv", source.ReadOptions{})
+	require.NoError(t, err)
+	require.Equal(t, "there", f.Columns[0].Name)
+	_, err = st.Probe(t.Context(), "both.csv", source.ReadOptions{})
+	require.ErrorContains(t, err, "is not the file of that name on this machine")
+	_, err = st.Probe(t.Context(), "only.csv", source.ReadOptions{})
+	require.ErrorContains(t, err, "only.csv: file does not exist on the cluster, though it does on this machine")
 }
 
 func TestCredentialsInPathsAreNotShown(t *testing.T) {

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/readcases"
 )
 
@@ -159,6 +161,20 @@ func TestReadRefusesBadOptions(t *testing.T) {
 	}
 	readCase{Err: "engine.Header does not apply to JSON"}.check(t, db.Read("testdata/tweets.jsonl", engine.Header(true)))
 	readCase{Err: "only local files"}.check(t, db.Read("s3://bucket/a.csv"))
+}
+
+func TestOneActionSeesOneVersionOfAFile(t *testing.T) {
+	path := filepath.Join(folderOf(t, "t.csv", "n\n100\n"), "t.csv")
+	q, action := open(t).Read(path), lazy.Pin(t.Context())
+	column := func(ctx context.Context) string {
+		schema, err := q.Schema(ctx)
+		require.NoError(t, err)
+		return spellFields(schema.Columns)
+	}
+	require.Equal(t, "n integer", column(action))
+	require.NoError(t, os.WriteFile(path, []byte("n\n2.6\n"), 0o644))
+	require.Equal(t, "n integer", column(action))
+	require.Equal(t, "n float", column(lazy.Pin(t.Context())))
 }
 
 func TestReadSeesAChangedFile(t *testing.T) {

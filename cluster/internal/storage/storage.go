@@ -93,7 +93,8 @@ func (st *Storage) Probe(ctx context.Context, path string, options source.ReadOp
 	f, err := prober.Probe(ctx, path, options)
 	if errors.Is(err, os.ErrNotExist) && !disk.IsURL(path) {
 		if _, here := os.Stat(path); here == nil {
-			return nil, fmt.Errorf("%w on the cluster, though it does on this machine; put it where the cluster can read it", err)
+			return nil, fmt.Errorf("%s: %w on the cluster, though it does on this machine; put it where the cluster can read it",
+				path, os.ErrNotExist)
 		}
 	}
 	if err != nil {
