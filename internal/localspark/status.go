@@ -5,8 +5,10 @@ package localspark
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 )
 
 // Addresses says where a cluster listens.
@@ -17,11 +19,8 @@ type Addresses struct {
 
 // Executor is one process that runs tasks.
 type Executor struct {
-	ID             string
-	ActiveTasks    int
-	CompletedTasks int
-	// In bytes, since it started.
-	TotalInputBytes, TotalShuffleWrite int64
+	ID                string
+	TotalShuffleWrite int64 // in bytes, since it started
 }
 
 // Executors lists those that are alive. Spark's counts lag its work by a moment.
@@ -44,6 +43,35 @@ func (a Addresses) Jobs(ctx context.Context) (n int, err error) {
 		n = max(n, job.JobID+1)
 	}
 	return n, err
+}
+
+// ExecutorsOf names the executors that have finished a task for a user, as the URL's user_id names one.
+func (a Addresses) ExecutorsOf(ctx context.Context, user string) (map[string]bool, error) {
+	var jobs []struct {
+		JobTags  []string
+		StageIDs []int
+	}
+	var stages []struct {
+		StageID         int
+		ExecutorSummary map[string]struct{ SucceededTasks int }
+	}
+	if err := errors.Join(a.ask(ctx, "jobs", &jobs), a.ask(ctx, "stages?details=true", &stages)); err != nil {
+		return nil, err
+	}
+	theirs, executors := map[int]bool{}, map[string]bool{}
+	for _, job := range jobs {
+		for _, stage := range job.StageIDs {
+			theirs[stage] = strings.Contains(strings.Join(job.JobTags, " "), "_User_"+user+"_Session_")
+		}
+	}
+	for _, stage := range stages {
+		for id, summary := range stage.ExecutorSummary {
+			if theirs[stage.StageID] && summary.SucceededTasks > 0 {
+				executors[id] = true
+			}
+		}
+	}
+	return executors, nil
 }
 
 func (a Addresses) ask(ctx context.Context, resource string, answer any) error {

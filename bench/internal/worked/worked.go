@@ -82,11 +82,16 @@ func (c Case) Queries(db *engine.Session, dir string) (right, faulty *engine.Fra
 	return db.SQL(text, tables), db.SQL(strings.NewReplacer(c.faults...).Replace(text), tables)
 }
 
+// Report asks a question of the faulty query, with all the alternatives.
+func (Case) Report(ctx context.Context, faulty *engine.Frame, missing *whynot.Tree, opts ...whynot.Option) (*whynot.Report, error) {
+	opts = append(opts, whynot.Alternatives("l_discount", "l_tax"), whynot.Alternatives("l_shipdate", "l_commitdate", "l_receiptdate"))
+	return whynot.Explain(ctx, faulty, missing, opts...)
+}
+
 // Explain asks a question of the faulty query. It returns the rank of the right explanation, from 1, and fails if that
 // is not listed.
 func (c Case) Explain(ctx context.Context, faulty *engine.Frame, missing *whynot.Tree, opts ...whynot.Option) (int, error) {
-	opts = append(opts, whynot.Alternatives("l_discount", "l_tax"), whynot.Alternatives("l_shipdate", "l_commitdate", "l_receiptdate"))
-	report, err := whynot.Explain(ctx, faulty, missing, opts...)
+	report, err := c.Report(ctx, faulty, missing, opts...)
 	if err != nil {
 		return 0, err
 	}
