@@ -44,7 +44,7 @@ bench: need-go
 	go run ./bench
 
 bench-cluster: need-go need-spark
-	go run ./internal/testengine/with go run ./bench/cluster
+	go run ./internal/testengine/with -brief=false go run ./bench/cluster
 
 generate: need-go
 	go generate ./...

@@ -96,7 +96,7 @@ func Cluster(t testing.TB) localspark.Addresses {
 	}
 	installed := Installation(t)
 	shared.Do(func() {
-		shared.cluster, shared.err = localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2})
+		shared.cluster, shared.err = localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2, Brief: true})
 	})
 	if shared.err != nil {
 		t.Fatal(shared.err)

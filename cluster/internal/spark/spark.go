@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
@@ -74,11 +75,11 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 	defer runtime.KeepAlive(b)
 	defer runtime.KeepAlive(root) // the view of a source is dropped once that is garbage
 	return b.client.Do(ctx, func(s *connect.Session) (err error) {
-		tables := map[source.Source]string{}
+		tables, ordered := map[source.Source]string{}, lazy.KeepsSourceOrder(root)
 		for _, from := range sources(root) {
 			switch from := from.(type) {
 			case *source.File:
-				tables[from], err = b.storage.Table(ctx, s, from, lazy.KeepsSourceOrder(root))
+				tables[from], err = b.storage.Table(ctx, s, from, ordered)
 			case *source.Kept:
 				tables[from], err = keptTable(s, from)
 			case *source.Rows:
@@ -89,6 +90,9 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 			if err != nil {
 				return err
 			}
+			if !ordered && tiny(from) {
+				tables[from] = "(SELECT /*+ COALESCE(1) */ * FROM " + tables[from] + ")"
+			}
 		}
 		statement, err := sqlgen.SparkSelect(root, tables)
 		if err != nil {
@@ -96,6 +100,19 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 		}
 		return explainLoss(storage.Explain(do(s, statement)))
 	})
+}
+
+// tiny reports whether a source is so small that one task should read it. Spark then knows that its rows are all in one
+// place, and groups and sorts them with no shuffle, each of which would be a job.
+func tiny(from source.Source) bool {
+	switch from := from.(type) {
+	case *source.Kept:
+		return from.Count <= 20_000 && !slices.ContainsFunc(from.Columns, func(c types.Field) bool { return c.Type.Elem != nil })
+	case *source.File:
+		return len(from.Sizes) == 1 && from.Sizes[from.Parts[0].Paths[0]] <= 256<<10
+	default:
+		return false
+	}
 }
 
 // Query passes each row of the result to yield.

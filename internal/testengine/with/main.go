@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"log"
 	"os"
 	"os/exec"
@@ -11,12 +12,14 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
+var brief = flag.Bool("brief", true, "tune the cluster for tiny queries, and not as users get it")
+
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) < 2 {
-		log.Fatal("usage: with COMMAND [ARGUMENT...]")
+	if flag.Parse(); flag.NArg() == 0 {
+		log.Fatal("usage: with [-brief=false] COMMAND [ARGUMENT...]")
 	}
-	if err := run(exec.Command(os.Args[1], os.Args[2:]...)); err != nil {
+	if err := run(exec.Command(flag.Arg(0), flag.Args()[1:]...)); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -30,7 +33,7 @@ func run(cmd *exec.Cmd) error {
 	if err != nil {
 		return err
 	}
-	running, err := localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2})
+	running, err := localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2, Brief: *brief})
 	if err != nil {
 		return err
 	}
