@@ -27,7 +27,7 @@ func numbers(db *engine.Session, n int) *engine.Frame {
 func TestGoRowsOfEveryTypeArriveInOrder(t *testing.T) {
 	embedded, spark := engines(t)
 	type inner struct {
-		Odd  *string `json:"a.b 'c' ${d}"`
+		Odd  *string `json:"a.b 'c' ${d}"` //nolint:staticcheck // the name is awkward on purpose
 		List []*float64
 	}
 	type row struct {

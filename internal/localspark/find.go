@@ -21,7 +21,7 @@ const howToGet = "install it with `micromamba install -c conda-forge pyspark=4.1
 	"or with `pip install pyspark` and Java 21, or set SPARK_HOME to a Spark 4"
 
 // ErrNoSpark says that there is no Spark to start.
-var ErrNoSpark = errors.New("Spark is not installed; " + howToGet)
+var ErrNoSpark = errors.New("no Spark was found; " + howToGet)
 
 // Find looks for Spark in SPARK_HOME, then for the pyspark package of a Python on PATH, then for a spark-submit there.
 func Find() (Installation, error) {
@@ -97,7 +97,7 @@ func At(home string) (Installation, error) {
 		}
 	}
 	if _, err := exec.LookPath("java"); err != nil {
-		return Installation{}, errors.New("Spark needs Java, and there is none in JAVA_HOME or on PATH; " +
+		return Installation{}, errors.New("there is no Java for Spark in JAVA_HOME or on PATH; " +
 			"install it with `micromamba install -c conda-forge openjdk=21`, or from your system's packages")
 	}
 	return Installation{Home: home}, nil

@@ -58,7 +58,7 @@ func Start(ctx context.Context, o Options) (*Cluster, error) {
 		return nil, fmt.Errorf("starting Spark: %w", err)
 	}
 	c := &Cluster{token: o.Token, family: f, stop: sync.OnceFunc(f.stop)}
-	ctx, cancel := context.WithTimeoutCause(ctx, startLimit, fmt.Errorf("Spark did not start within %v", startLimit))
+	ctx, cancel := context.WithTimeoutCause(ctx, startLimit, fmt.Errorf("the cluster did not start within %v", startLimit))
 	defer cancel()
 	if err := c.launch(ctx, o); err != nil {
 		c.Stop()
@@ -97,7 +97,7 @@ func (c *Cluster) Wait(ctx context.Context) error {
 			return nil
 		case p := <-c.family.ended:
 			if p == c.server {
-				return fmt.Errorf("Spark's %s has ended:\n%s", p.name, p.lastWords())
+				return fmt.Errorf("the cluster's %s has ended:\n%s", p.name, p.lastWords())
 			}
 		}
 	}
@@ -160,7 +160,7 @@ func (c *Cluster) await(ctx context.Context, p *process, pattern *regexp.Regexp,
 		case <-ctx.Done():
 			return "", context.Cause(ctx)
 		case ended := <-c.family.ended:
-			return "", fmt.Errorf("Spark's %s did not start; it needs Java 17 or 21. It said:\n%s", ended.name, ended.lastWords())
+			return "", fmt.Errorf("the cluster's %s did not start; Spark needs Java 17 or 21. It said:\n%s", ended.name, ended.lastWords())
 		case <-time.After(100 * time.Millisecond):
 		}
 	}

@@ -162,7 +162,7 @@ func (c *Client) watch(ctx context.Context) (_ context.Context, stop func()) {
 			case <-time.After(pulse):
 			}
 			if c.silent(ctx) {
-				cancel(fmt.Errorf("Spark at %s has not answered for %v; check the URL, and that its Connect server is running",
+				cancel(fmt.Errorf("the server at %s has not answered for %v; check the URL, and that Spark Connect is running",
 					c.address.hostPort, patience))
 			}
 		}

@@ -79,7 +79,7 @@ func (c *Client) explain(ctx, watched context.Context, err error) error {
 	case codes.Unavailable:
 		return fmt.Errorf("cannot reach Spark at %s (%s); %s", at, transportFault(said), c.advice(said))
 	case codes.Unauthenticated, codes.PermissionDenied:
-		return fmt.Errorf("Spark at %s refused access (%s); check the URL's token, as in sc://%[1]s/;token=...", at, gist(said))
+		return fmt.Errorf("the server at %s refused access (%s); check the URL's token, which follows /;token=", at, gist(said))
 	case codes.Unimplemented:
 		return fmt.Errorf("%s is not a Spark Connect server (%s); those listen on port %s by default", at, gist(said), defaultPort)
 	default:

@@ -18,13 +18,13 @@ import (
 func readRows(data []byte, columns []*types.Type, yield func(row []any) error) error {
 	reader, err := ipc.NewReader(bytes.NewReader(data))
 	if err != nil {
-		return fmt.Errorf("Spark sent rows that cannot be read: %w", err)
+		return fmt.Errorf("the rows from Spark cannot be read: %w", err)
 	}
 	defer reader.Release()
 	for reader.Next() {
 		batch := reader.RecordBatch()
 		if int(batch.NumCols()) != len(columns) {
-			return fmt.Errorf("Spark gave %d columns for %d", batch.NumCols(), len(columns))
+			return fmt.Errorf("the rows from Spark have %d columns, not %d", batch.NumCols(), len(columns))
 		}
 		cells := make([]cell, len(columns))
 		for i, t := range columns {
@@ -58,7 +58,7 @@ func newCell(values arrow.Array, t *types.Type) (cell, error) {
 		return func(int) any { return nil }, nil
 	}
 	if read == nil || kind != t.Kind {
-		return nil, fmt.Errorf("Spark gave a %s for a value of type %s", values.DataType(), t.Brief())
+		return nil, fmt.Errorf("a %s came from Spark for a value of type %s", values.DataType(), t.Brief())
 	}
 	return func(at int) any {
 		if values.IsNull(at) {

@@ -70,7 +70,7 @@ func keep(ctx context.Context, s *connect.Session, kept *source.Kept, rows conne
 	}
 	result, _ := results["checkpoint_command_result"].(connect.Message)
 	if result["relation"] == nil {
-		return errors.New("Spark did not say where it keeps the result")
+		return errors.New("the server did not say where it keeps the result")
 	}
 	kept.Release = sync.OnceFunc(func() { s.Drop(name, connect.Message{"remove_cached_remote_relation_command": result}) })
 	stored := connect.Message{"cached_remote_relation": result["relation"]}
