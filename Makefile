@@ -46,8 +46,8 @@ bench: need-go
 bench-cluster: need-go need-spark
 	go run ./internal/testengine/with -brief=false go run ./bench/cluster
 
-generate: need-go
-	go generate ./...
+generate: need-go need-spark
+	$(USE_SPARK) go generate ./...
 
 need-go:
 	@command -v go >/dev/null || $(call fail,Go is missing: install version 1.26 or later.)
@@ -67,7 +67,7 @@ need-lab:
 	fi
 
 need-clients:
-	@{ $(call has,lab) && $(call has,nbconvert) && python -c 'import jupyter_kernel_test, jupyterlab_widgets' 2>/dev/null; } || { \
+	@{ $(call has,lab) && $(call has,nbconvert) && python -c 'import jupyter_kernel_test, jupyterlab_widgets, psutil' 2>/dev/null; } || { \
 		test -n "$(CONDA)" || $(call fail,The tests need the packages of environment.yml: install them or micromamba or conda.); \
 		rm -rf .env && $(CONDA_CREATE) -p "$(CURDIR)/.env" -f environment.yml; }
 

@@ -8,3 +8,4 @@ dependencies:
   - nbconvert>=7
   - jupyterlab_widgets>=3
   - jupyter_kernel_test>=0.7
+  - psutil

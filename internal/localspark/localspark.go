@@ -22,9 +22,8 @@ const (
 	loopback = "127.0.0.1"
 	// startLimit is generous: on two busy cores a start takes a minute.
 	startLimit = 5 * time.Minute
-	// quickCompiler spares Java the optimising that pays only in long runs, and quickStart suits processes that do little.
-	quickCompiler = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
-	quickStart    = quickCompiler + " -XX:+UseSerialGC"
+	// quickStart suits the processes that do little.
+	quickStart = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 )
 
 // Options describes a cluster.
@@ -33,7 +32,6 @@ type Options struct {
 	Workers int
 	Port    int    // of the Connect server; 0 for any that is free
 	Token   string // what clients must show; empty to ask for none
-	Brief   bool   // the cluster will run many tiny queries, as in tests, and no large one
 }
 
 // Cluster is a running cluster.

@@ -25,6 +25,9 @@ spark.sql.catalogImplementation in-memory
 spark.locality.wait 0
 # Spark's own pace of two seconds is too slow for a progress bar.
 spark.connect.progress.reportInterval 500ms
+# A deep plan needs a deep stack.
+spark.driver.extraJavaOptions -Xss16m
+spark.executor.extraJavaOptions -Xss16m
 # A task deep in nested joins does not see that it is cancelled. Its executor is then replaced.
 spark.task.reaper.enabled true
 spark.task.reaper.pollingInterval 1s
@@ -55,17 +58,12 @@ func executorMemory() string { return cmp.Or(os.Getenv("SPARK_EXECUTOR_MEMORY"),
 
 // configure writes the cluster's settings where only this user can read them, and returns the processes' environment.
 func configure(folder string, o Options) ([]string, error) {
-	all, java := settings, "-Xss16m" // a deep plan needs a deep stack
-	if o.Brief {
-		java += " " + quickCompiler
-	}
+	all := settings
 	for key, value := range map[string]any{
 		"spark.authenticate.secret":       rand.Text(),
 		"spark.connect.grpc.binding.port": o.Port,
 		"spark.sql.shuffle.partitions":    2 * o.Workers * coresEach(o),
 		"spark.driver.memory":             cmp.Or(os.Getenv("SPARK_DRIVER_MEMORY"), "2g"),
-		"spark.driver.extraJavaOptions":   java,
-		"spark.executor.extraJavaOptions": java,
 		"spark.executor.memory":           executorMemory(),
 	} {
 		all += fmt.Sprintln(key, value)

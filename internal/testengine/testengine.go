@@ -82,6 +82,12 @@ func Installation(t testing.TB) localspark.Installation {
 	return found
 }
 
+// Brief tunes the clusters that this process and its children start for many tiny queries. On those, Java's optimising
+// compiler takes more time than it gives back.
+func Brief() {
+	_ = os.Setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m") // the name is valid
+}
+
 var shared struct {
 	sync.Once
 	cluster *localspark.Cluster
@@ -96,7 +102,8 @@ func Cluster(t testing.TB) localspark.Addresses {
 	}
 	installed := Installation(t)
 	shared.Do(func() {
-		shared.cluster, shared.err = localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2, Brief: true})
+		Brief()
+		shared.cluster, shared.err = localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2})
 	})
 	if shared.err != nil {
 		t.Fatal(shared.err)

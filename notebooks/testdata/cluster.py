@@ -12,9 +12,10 @@ import time
 import unittest
 import urllib.request
 
+import driver
 import psutil
-from driver import WAIT, Driver
 
+driver.WAIT = 240  # a new cluster is slow at first
 TOKEN = "s3cr3t-token"
 
 SETUP = """
@@ -60,7 +61,7 @@ many.As("a").Join(many.As("b"), "true").Agg("max(md5(concat(a.i, b.i)))")
 
 
 def until(condition):
-    deadline = time.monotonic() + WAIT
+    deadline = time.monotonic() + driver.WAIT
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.05)
@@ -94,7 +95,7 @@ class Forwarder:
             target.shutdown(socket.SHUT_RDWR)
 
 
-class Harm(Driver):
+class Harm(driver.Driver):
     def setUp(self):
         self.up = subprocess.Popen(
             [os.environ["WHEREFORE"], "cluster", "up", "--port", "0"],

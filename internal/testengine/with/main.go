@@ -26,6 +26,9 @@ func main() {
 
 func run(cmd *exec.Cmd) error {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if *brief {
+		testengine.Brief()
+	}
 	if os.Getenv(testengine.URLVariable) != "" {
 		return cmd.Run()
 	}
@@ -33,7 +36,7 @@ func run(cmd *exec.Cmd) error {
 	if err != nil {
 		return err
 	}
-	running, err := localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2, Brief: *brief})
+	running, err := localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2})
 	if err != nil {
 		return err
 	}
