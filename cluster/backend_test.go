@@ -72,6 +72,9 @@ func TestALongChainOfStepsThatEachReadTheirColumnTwice(t *testing.T) {
 		for range 60 {
 			q = q.With("N", "CASE WHEN N > 3 THEN N - 3 ELSE N + 1 END")
 		}
+		for range 12 { // here it is the dialect that repeats the column
+			q = q.With("N", "round(N * 1.1e0, 2)")
+		}
 		return q.Where("N > 1").With("deep", strings.Repeat("floor(", 30)+"N / 2"+strings.Repeat(")", 30))
 	})
 }
@@ -113,6 +116,33 @@ func TestAQueryThatFailsSaysWhyWithoutSparksAdvice(t *testing.T) {
 		_, err := db.SQL("SELECT "+expr+" FROM t WHERE N = 1", engine.Tables{"t": numbers(db, 3).Distinct()}).Collect(t.Context())
 		if assert.Error(t, err, expr) {
 			assert.True(t, strings.HasSuffix(err.Error(), want), "%s: %v", expr, err)
+		}
+	}
+}
+
+// The answers are worked out by hand, since the engines share the statement's shape and could be wrong together.
+func TestStatementsThatTripAnEngine(t *testing.T) {
+	embedded, spark := engines(t)
+	for _, db := range []*engine.Session{embedded, spark} {
+		rows := db.From([]engine.Row{{"k": 1, "s": "3", "user": "ann", "l": []int{1, 2}}, {"k": 2, "s": "x", "user": "bob", "l": []int{0}}})
+		tables := engine.Tables{
+			"c": rows, "t": rows.Distinct(), "p": numbers(db, 3).Distinct().Select("(N * 0 + 0.10)::DECIMAL(15,2) AS price"),
+			"u": db.From([]engine.Row{{"j": 1, "who": "ann", "f": 0.0}, {"j": 2, "who": "cy", "f": 5.0}}),
+		}
+		for _, text := range []string{
+			"SELECT k FROM t WHERE k NOT IN (SELECT j FROM u WHERE who = t.user)",
+			"SELECT k FROM t WHERE k NOT IN (SELECT j FROM u WHERE len(list_filter(l, lambda m: m = j)) > 0)",
+			"SELECT k FROM t WHERE round(-0.4e0 * k) NOT IN (SELECT f FROM u)",
+			"SELECT count(*) - 1 FROM p WHERE price = (SELECT avg(price) FROM p)",
+			"SELECT k FROM t WHERE k > 1 AND ln(k - 1) BETWEEN 0 AND 5",
+			"SELECT k FROM c WHERE k > 1 AND round(ln(k - 1)) >= 0",
+			"SELECT k + 1 FROM c WHERE user = 'ann' AND CAST(s AS DOUBLE) > 1 AND CAST(s AS DOUBLE) < 5",
+			"SELECT k FROM t ORDER BY k OFFSET 1",
+		} {
+			var got []int
+			if assert.NoError(t, db.SQL(text, tables).Scan(t.Context(), &got), text) {
+				assert.Equal(t, []int{2}, got, text)
+			}
 		}
 	}
 }

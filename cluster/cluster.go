@@ -39,7 +39,7 @@ func Start(ctx context.Context, workers int, opts ...engine.Option) (*engine.Ses
 	if err != nil {
 		return nil, err
 	}
-	token := rand.Text() // which keeps out the machine's other users
+	token := rand.Text() // so that the machine's other users cannot run code as this one
 	running, err := localspark.Start(ctx, localspark.Options{Spark: installed, Workers: workers, Token: token})
 	if err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ var pools = map[string]string{
 	"when": `'', '2024', '2024-01', '2024-01-31', '2024-1-5', ' 2024-01-31 ', '2024/01/31', '2024-02-30', '2023-02-29', '20240131', '31/01/2024', '24-01-31',
 		'1582-10-10', '0001-01-01', '12024-01-31', '2024-01-31 13:45', '2024-01-31T13:45:07', '2024-01-31 1:2:3', '2024-01-31 13:45:07.123456789',
 		'2024-01-31T23:45:07Z', '2024-01-31 23:45:07-02:30', '2024-01-31 00:45:07+0200', '2024-01-31 00:45:07+02', '2024-01-31 13:45:07 UTC',
-		'2024-01-31 25:00:00', '2024-01-31 13:60:00', '2024-01-31 13:45:60', '2024-01-31 13', '2024-01-31x', '13:45:07', 'T13:45', 'today', 'abc'`,
+		'2024-01-31 13:45Z', '2024-01-31 13:45+02', '2024-01-31 25:00:00', '2024-01-31 13:60:00', '2024-01-31 13:45:60', '2024-01-31 13', '2024-01-31x', '13:45:07', 'T13:45', 'today', 'abc'`,
 	"written": `'', '31/01/2024', '1/2/2024', ' 01/02/2024 ', '31/02/2024', '1/2/24', '01/02/20245', '31 Jan 2024', '31  jan 2024', '31Jan2024', '5 March 2024',
 		'20240131', '2024131', '1/31/69 12:05 AM', '1/31/68 1:05 pm', '1/31/24 13:05 PM', '1/31/24 0:05 AM', '2024-01-31 13:45:07.5', '2024-01-31 24:00:00.0',
 		'2024-01-31 13:45:60.0', '2024-01-31T13:45+02:00', '2024-01-31T13:45-0230', '2024-01-31T13:45Z', 'Wed, 31 Jan 2024', '@2024%'`,
@@ -201,6 +201,8 @@ coalesce(CAST(a AS BIGINT), 0)
 coalesce(try(CAST(a AS BIGINT) + 1), 0)
 CAST(a AS DOUBLE) IS NULL
 CASE WHEN a < '1' THEN 0 ELSE CAST(a AS BIGINT) END
+CASE WHEN a >= '1' AND a < '2' AND CAST(a AS BIGINT) > 1 THEN 1 ELSE 0 END
+CASE WHEN a >= '1' OR CAST(a AS BIGINT) > 1 THEN 1 ELSE 0 END
 list_transform([a, '1'], lambda m: CAST(m AS BIGINT))`,
 	"when": "CAST(a AS DATE)\nCAST(a AS TIMESTAMP)\nTRY_CAST(a AS DATE)",
 	"written": `
@@ -235,7 +237,8 @@ make_date(b, 2, 29)`,
 
 	"bytes bytes": comparisons + "\nCAST(a AS VARCHAR)\nCAST(CAST(a AS VARCHAR) AS BLOB)",
 
-	"ints":             ofList + "\nlist_sum(a)\nCAST(a AS DOUBLE[])\nlist_filter(a, lambda m: m + 1 > 2)\nlist_filter(a, lambda m: NULL)",
+	"ints": ofList + "\nlist_sum(a)\nCAST(a AS DOUBLE[])\nlist_filter(a, lambda m: m + 1 > 2)\nlist_filter(a, lambda m: NULL)" + `
+list_transform(a, lambda x: list_transform(a, lambda y: list_filter(a, lambda z: z > x) = list_filter(a, lambda z: z > y)))`,
 	"floats":           ofList + "\nlist_sum(a)\nCAST(a AS BIGINT[])\nlist_contains(a, 'nan'::DOUBLE)",
 	"words":            ofList + "\narray_to_string(a, '-')\narray_to_string(a, NULL)\nCAST(a AS BIGINT[])\nTRY_CAST(a AS BIGINT[])",
 	"nested":           ofList + "\nflatten(a)",

@@ -12,11 +12,11 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
-	"github.com/wherefore-kernel/wherefore/cluster/internal/testcluster"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
 // parquetFolder has DuckDB write files, with types that no frame has, from pairs of a name and a query.
@@ -106,7 +106,7 @@ func TestFiltersAndColumnsReachTheReaders(t *testing.T) {
 	json := filepath.Join(t.TempDir(), "t.jsonl")
 	require.NoError(t, os.WriteFile(json, []byte(`{"wide":1,"narrow":1,"s":{"label":"x","spare":1},"unused":1,"y":1}`), 0o644))
 
-	client := connect.New(testcluster.URL(t), sqlgen.SparkSettings)
+	client := connect.New(testengine.Cluster(t).URL, sqlgen.SparkSettings)
 	st := storage.New(client)
 	defer func() { require.NoError(t, st.Close()); require.NoError(t, client.Close()) }()
 	plan := func(path string) (plan string) {

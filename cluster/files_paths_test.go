@@ -16,12 +16,12 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
-	"github.com/wherefore-kernel/wherefore/cluster/internal/testcluster"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/readcases"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
 func TestPathsThatOnlyTheClusterSees(t *testing.T) {
@@ -53,7 +53,7 @@ func TestFilesOfOneNameAreNotConfused(t *testing.T) {
 	there, table := readcases.Folder(t, "both.csv", "there\n1\n"), strings.ToLower(rand.Text())
 	settings := maps.Clone(sqlgen.SparkSettings)
 	settings["fs.defaultFS"], settings["fs.viewfs.mounttable."+table+".link."+here] = "viewfs://"+table, "file://"+there
-	client := connect.New(testcluster.URL(t), settings)
+	client := connect.New(testengine.Cluster(t).URL, settings)
 	st := storage.New(client)
 	defer func() { require.NoError(t, errors.Join(st.Close(), client.Close())) }()
 	t.Chdir(here)

@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
-	"github.com/wherefore-kernel/wherefore/cluster/internal/testcluster"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -41,7 +41,7 @@ func openReaders(t *testing.T) readers {
 	embedded, err := engine.Open()
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, embedded.Close()) })
-	return readers{embedded, testcluster.Open(t)}
+	return readers{embedded, testengine.Spark(t)}
 }
 
 // openLargeReaders has the cluster take every table for a large one, and read it in the smallest pieces.

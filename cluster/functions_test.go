@@ -182,9 +182,12 @@ func TestWhatSparkCannotDoIsRefusedByName(t *testing.T) {
 		"CAST([s] AS VARCHAR)":                      "on a cluster, a value cannot be cast from list to text",
 		"INTERVAL 1 DAY > INTERVAL 1 HOUR":          "on a cluster, an interval can be added, multiplied and negated, but cannot be given to >",
 		"DATE '2024-01-31' + INTERVAL '1.5 months'": "on a cluster, an interval in text must be a constant such as",
-		"try_strptime(s, '%Y %j')":                  "on a cluster, try_strptime cannot read %j",
-		"TRY_CAST(s || 'och' AS DATE)":              `on a cluster, "epoch" cannot be cast to a date`,
-		"try(CAST(s || 'och' AS TIMESTAMP))":        `on a cluster, "epoch" cannot be cast to a timestamp`,
+		"TRY_CAST('+-' || length(s) AS DOUBLE)":     `on a cluster, "+-2" cannot be read as a number`,
+		`regexp_extract(s, '(\w*,?)*', 1)`:          "which repeats a part that can match nothing",
+		strings.Repeat("try(coalesce(CAST(", 14) + "s" + strings.Repeat(" AS BIGINT) + 1, 0))", 14): "an expression takes at most 8 MiB",
+		"try_strptime(s, '%Y %j')":           "on a cluster, try_strptime cannot read %j",
+		"TRY_CAST(s || 'och' AS DATE)":       `on a cluster, "epoch" cannot be read as a date`,
+		"try(CAST(s || 'och' AS TIMESTAMP))": `on a cluster, "epoch" cannot be read as a timestamp`,
 	} {
 		rows := []engine.Row{{"s": "ep"}}
 		_, err := embedded.From(rows).Select(expr).Collect(t.Context())

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 )
@@ -41,6 +42,7 @@ type Cluster struct {
 	family *family
 	stop   func()
 	server *process
+	failed chan error
 }
 
 // Start returns once the Connect server listens and every worker has an executor. The cluster outlives ctx.
@@ -55,13 +57,14 @@ func Start(ctx context.Context, o Options) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting Spark: %w", err)
 	}
-	c := &Cluster{token: o.Token, family: f, stop: sync.OnceFunc(f.stop)}
+	c := &Cluster{token: o.Token, family: f, stop: sync.OnceFunc(f.stop), failed: make(chan error, 1)}
 	ctx, cancel := context.WithTimeoutCause(ctx, startLimit, fmt.Errorf("the cluster did not start within %v", startLimit))
 	defer cancel()
 	if err := c.launch(ctx, o); err != nil {
 		c.Stop()
 		return nil, err
 	}
+	go c.supervise(o.Workers)
 	return c, nil
 }
 
@@ -87,16 +90,27 @@ func (c *Cluster) URLWithToken() string {
 // Stop ends every process of the cluster and removes its files. It can be called again.
 func (c *Cluster) Stop() { c.stop() }
 
-// Wait blocks until ctx ends, or with an error until the Connect server does. Spark carries on without a worker.
+// Wait blocks until ctx ends, or with an error until the cluster does.
 func (c *Cluster) Wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-c.failed:
+		return err
+	}
+}
+
+// supervise stops a cluster that has lost its Connect server or its last worker, where queries would wait for ever.
+func (c *Cluster) supervise(workers int) {
 	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case p := <-c.family.ended:
-			if p == c.server {
-				return fmt.Errorf("the cluster's %s has ended:\n%s", p.name, p.lastWords())
-			}
+		p := <-c.family.ended
+		if strings.HasPrefix(p.name, "worker") {
+			workers--
+		}
+		if p == c.server || workers == 0 {
+			c.failed <- fmt.Errorf("the cluster has stopped, since its %s ended:\n%s", p.name, p.lastWords())
+			c.Stop()
+			return
 		}
 	}
 }

@@ -78,5 +78,7 @@ func configure(folder string, o Options) ([]string, error) {
 	env = append(env, "LC_ALL=C.UTF-8") // in another locale Java cannot open every file name
 	return append(env, "SPARK_HOME="+o.Spark.Home, "JAVA_HOME="+o.Spark.JavaHome, "SPARK_CONF_DIR="+folder,
 		"SPARK_LOCAL_DIRS="+folder, "SPARK_LOCAL_IP="+loopback, "SPARK_LOCAL_HOSTNAME="+loopback,
-		"SPARK_LAUNCHER_OPTS="+quickStart), nil
+		"SPARK_LAUNCHER_OPTS="+quickStart,
+		// A Java that is killed leaves its temporary files, so they go where they will be removed.
+		"JAVA_TOOL_OPTIONS="+os.Getenv("JAVA_TOOL_OPTIONS")+` -XX:+PerfDisableSharedMem "-Djava.io.tmpdir=`+folder+`"`), nil
 }

@@ -56,6 +56,9 @@ func (DuckDB) Fenced(table string) string { return "(SELECT * FROM " + table + "
 // Limit spells the clause that skips some rows and keeps the next.
 func (DuckDB) Limit(count, offset int64) string { return limitClause(count, offset) }
 
+// Watch is not needed.
+func (DuckDB) Watch() string { return "" }
+
 // SortKey is the value itself.
 func (DuckDB) SortKey(value string, _ *types.Type, _ Namer) string { return value }
 

@@ -87,9 +87,12 @@ const maxInlined = 5000
 func (g *generator) needFence(items []plan.Item) bool {
 	fenced := false
 	for _, item := range items {
-		parts := 0
-		for e := range item.Expr.All() {
-			parts += max(1, g.inlined[e.Column])
+		parts, spelt := 0, g.expr(item.Expr)
+		for range item.Expr.All() {
+			parts++
+		}
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(item.Expr.Reads()))) {
+			parts += strings.Count(spelt, g.names[id]) * max(0, g.inlined[id]-1) // a dialect may repeat an argument
 		}
 		// An item that only passes a column on, or that is large by itself, multiplies nothing.
 		repeats := slices.ContainsFunc(item.Expr.Reads(), func(id plan.ID) bool { return g.inlined[id] > 1 && g.inlined[id] < parts })
@@ -119,45 +122,6 @@ func (g *generator) project(r relation, items []plan.Item, extra []string, tail 
 	projected := g.subquery(r.selecting(append(selected, extra...)) + tail)
 	projected.order = r.order
 	return projected
-}
-
-// side writes an input of a join as one table, with its filters inside.
-func (g *generator) side(input plan.Node, need needs) relation {
-	items := need.of(plan.Keep(input.Columns()...))
-	r := g.relation(input, inputs(items), false)
-	if len(r.where) == 0 && r.alias != "" {
-		return r
-	}
-	return g.project(r, items, nil, "")
-}
-
-func (g *generator) join(n *plan.Join, need needs) relation {
-	both := maps.Clone(need).reading(n.Conditions...)
-	if n.Type == plan.Scalar {
-		both.columns(n.Right.Columns()...)
-	}
-	left, right := g.side(n.Left, both), g.side(n.Right, both)
-	conditions := make([]string, len(n.Conditions))
-	for i, c := range n.Conditions {
-		conditions[i] = g.expr(c)
-	}
-	switch n.Type {
-	case plan.Scalar:
-		c := n.Right.Columns()[0]
-		value := "(" + right.selecting([]string{g.expr(c.Ref())}) + ") AS " + g.expr(c.Ref())
-		return g.project(left, need.of(plan.Keep(n.Left.Columns()...)), []string{value}, "")
-	case plan.NotIn:
-		pair := n.Conditions[0].Args
-		right.where = conditions[1:]
-		left.where = []string{"(" + g.expr(pair[0]) + " NOT IN (" + right.selecting([]string{g.expr(pair[1])}) + "))"}
-		return left
-	default:
-		if len(conditions) == 0 {
-			conditions = []string{"true"}
-		}
-		keyword := strings.ToUpper(n.Type.String())
-		return relation{from: left.from + "\n" + keyword + " JOIN " + right.from + "\nON " + strings.Join(conditions, " AND ")}
-	}
 }
 
 func (g *generator) aggregate(input plan.Node, keys, calls []plan.Item) relation {

@@ -32,6 +32,10 @@ var SparkSettings = map[string]string{
 	"spark.sql.timestampType":                               "TIMESTAMP_LTZ",
 	"spark.sql.variable.substitute":                         "false",
 	"spark.sql.execution.arrow.useLargeVarTypes":            "false",
+	// A part that occurs twice after an AND must not be computed ahead of the guard before it.
+	"spark.sql.subexpressionElimination.skipForShortcutExpr": "true",
+	// This rule takes two lambdas for the same if they differ only in which outer parameter they read.
+	"spark.sql.optimizer.excludedRules": "org.apache.spark.sql.catalyst.optimizer.SimplifyBinaryComparison",
 	// With this, a union may interleave its inputs' rows.
 	"spark.sql.unionOutputPartitioning": "false",
 	// The parser otherwise keeps what it learns of every statement, and generated ones fill the driver's memory.
@@ -43,9 +47,10 @@ var SparkSettings = map[string]string{
 }
 
 // SparkSelect returns the statement for a plan, or says what in it Spark cannot do. The sources are read from the table
-// expressions given for them; Go rows that have none are written out in full.
-func SparkSelect(root plan.Node, tables map[source.Source]string) (string, error) {
-	d := &spark{tables: tables}
+// expressions given for them; Go rows that have none are written out in full. Watch is that of Dialect, if the
+// session has one.
+func SparkSelect(root plan.Node, tables map[source.Source]string, watch string) (string, error) {
+	d := &spark{tables: tables, watch: watch}
 	statement := Select(d, root)
 	return statement, d.refusal
 }
@@ -53,6 +58,7 @@ func SparkSelect(root plan.Node, tables map[source.Source]string) (string, error
 // spark is the dialect of a cluster. Every expression that it writes has exactly the plan's type.
 type spark struct {
 	tables  map[source.Source]string
+	watch   string
 	refusal error // the first
 }
 
@@ -65,6 +71,8 @@ func (d *spark) refuse(format string, args ...any) string {
 }
 
 func (*spark) Name(name string) string { return SparkName(name) }
+
+func (d *spark) Watch() string { return d.watch }
 
 func (d *spark) Table(from source.Source) string {
 	if table, ok := d.tables[from]; ok {
@@ -89,6 +97,9 @@ func (*spark) Fenced(table string) string {
 }
 
 func (d *spark) Limit(count, offset int64) string {
+	if count >= math.MaxInt64-offset && offset <= math.MaxInt32 {
+		return fmt.Sprintf("LIMIT ALL OFFSET %d", offset)
+	}
 	if count > math.MaxInt32-offset {
 		return d.refuse("a limit and its offset add up to at most %d rows", math.MaxInt32)
 	}

@@ -1,6 +1,8 @@
 package sqlgen
 
 import (
+	"math"
+
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -23,7 +25,11 @@ func (w sparkWriter) aggregate(e *plan.Expr) string {
 		if t.Kind == types.KindInt {
 			value = sparkAs(value, types.AsDecimal(t))
 		}
-		return "try_divide(double(" + call("sum", value) + "), " + call("count", value) + ")"
+		sum, count := call("sum", value), call("count", value)
+		if t.Scale > 0 { // rounded once, the mean of 0.10 and 0.10 and 0.10 is 0.1
+			sum, count = "replace(string("+sum+"), '.', '')", count+" * "+SparkValue(math.Pow10(t.Scale), types.Float)
+		}
+		return "try_divide(double(" + sum + "), " + count + ")"
 	case plan.OpMin, plan.OpMax:
 		if t.Nested() {
 			present := w.once(value, func(value string) string { return caseExpr(value+" IS NULL", "NULL", w.ranked(value, t)) })

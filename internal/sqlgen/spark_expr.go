@@ -41,7 +41,21 @@ var sparkRules = map[plan.Op]rule{
 	"nullif": {sql: "(CASE WHEN @1 = @2 THEN NULL ELSE @1 END)"},
 }
 
+// longestExpr bounds the SQL of one expression. Each try within a try makes it some three times longer.
+const longestExpr = 8 << 20
+
 func (w sparkWriter) expr(e *plan.Expr) string {
+	if w.refusal != nil {
+		return "NULL"
+	}
+	spelt := w.spell(e)
+	if len(spelt) > longestExpr {
+		return w.refuse("an expression takes at most %d MiB of SQL; compute its parts with With", longestExpr>>20)
+	}
+	return spelt
+}
+
+func (w sparkWriter) spell(e *plan.Expr) string {
 	switch {
 	case e.Op == plan.OpColumn:
 		return w.name(e.Column, e.Name)

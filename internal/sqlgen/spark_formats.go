@@ -124,7 +124,7 @@ func (w sparkWriter) parsing(e *plan.Expr) rule {
 		part("year", "1900"), part("month", "1"), part("day", "1"), hour, part("minute", "0"), part("second", "0"))
 	moment = fmt.Sprintf("timestamp_micros(unix_micros(%s) + %s - %s * 1000000L)", moment, part("micros", "0"), part("offset", "0"))
 	r := rule{constants: []string{SparkText(pattern + `\s*\z`)}}
-	if read := caseExpr(fits, moment, "NULL"); e.Op == "try_strptime" {
+	if read := caseExpr(fits, moment, matches(rareWord), unreadable("a timestamp", "the format"), "NULL"); e.Op == "try_strptime" {
 		r.sql = read
 	} else {
 		r.lenient, r.fault = read, `concat('the text "', @1, '" does not fit the format "', @2, '"')`

@@ -11,11 +11,15 @@ const (
 
 	// The groups are the year, the separator, the month and the day; then the time of day and the zone.
 	dayPattern    = `\A\s*(-?\d{2,7})([-/\\ ])(\d\d?)\2(\d\d?)(?!\d)`
-	momentPattern = dayPattern + `(?:(?:T|\s)\s*((?!24)\d\d?:\d\d?(?::\d\d?(?:\.\d*)?)?)(Z|[+-]\d\d(?::?\d\d){0,2}| UTC)?\s*)?\z`
+	momentPattern = dayPattern + `(?:(?:T|\s)\s*((?!24)\d\d?:\d\d?(?::\d\d?(?:\.\d*)?|(?=\s*\z)))` +
+		`(Z|[+-](?:0\d|1[0-7])(?::?[0-5]\d){0,2}| UTC)?\s*)?\z`
 
-	// DuckDB reads these too: infinity, epoch and years BC; and in a timestamp the hour 24 and a zone by its name.
-	rareDay    = `(?i)\A\s*(?:-?inf(?:inity)?|epoch)\s*\z|\A\s*\d[-/\\ \d]+\s\(BC\)`
-	rareMoment = dayPattern + `(?:T|\s)\s*(?:24:|\d\d?:[\d:.]*(?: ?[a-zA-Z]|:\s*\z))`
+	// DuckDB reads these too: infinity, epoch, years BC and years of one digit; and in a timestamp odd hours and zones.
+	rareWord   = `(?i)\A\s*(?:-?inf(?:inity)?|epoch)\s*\z`
+	rareDay    = rareWord + `|\A\s*\d[-/\\ \d]+\s\(BC\)|\A\s*-?\d([-/\\ ])\d\d?\1\d\d?(?!\d)`
+	rareMoment = dayPattern + `(?:T|\s)\s*(?:24:|\d{3,}:|\d\d?:\d\d?:(?:[\d.]+(?: ?[a-zA-Z]|[+-]\d\d)|\s*\z))`
+	// And it finds numbers in these.
+	rareNumber = `(?i)\A\s*(?:[+-]\s+\z|\+-[\d.in]|[+-]?nan\(|[+-]?(?:0+\.?|0*\.0+)e\+?\d{2,}\s*\z)`
 )
 
 func matches(pattern string) string { return "@1 RLIKE " + SparkText(pattern) }
@@ -25,6 +29,9 @@ func spelt(pattern string) string { return matches(`\A\s*(?:` + pattern + `)\s*\
 // parsedAs returns the value that a text spells, or NULL.
 func parsedAs(t *types.Type) string {
 	number := func(t *types.Type) string { return "try_cast(replace(@1, '_', '') AS " + SparkType(t) + ")" }
+	rare := func(steps ...string) string {
+		return caseExpr(append([]string{matches(rareNumber), unreadable("a number", "-12.5")}, steps...)...)
+	}
 	switch t.Kind {
 	case types.KindBool:
 		return caseExpr(matches(`\A(?i:t|true|y|yes|1)\z`), "true", matches(`\A(?i:f|false|n|no|0)\z`), "false", "NULL")
@@ -32,14 +39,14 @@ func parsedAs(t *types.Type) string {
 		inBase := func(base string) string {
 			return `try_cast(conv(regexp_replace(@1, '\\A\\s*0.0*(?=.)|_', ''), ` + base + ", 10) AS BIGINT)"
 		}
-		return caseExpr(spelt(`[+-]?\d+`), "try_cast(@1 AS BIGINT)",
+		return caseExpr(spelt(`[+-]?\d+`), "try_cast(@1 AS BIGINT)", rare(
 			spelt(exactNumber), "try_cast("+number(types.DecimalOf(20, 0))+" AS BIGINT)",
 			matches(`\A\s*0[xX]0*\p{XDigit}(?:_?\p{XDigit}){0,15}\z`), inBase("16"),
-			matches(`\A\s*0[bB]0*[01](?:_?[01]){0,63}\z`), inBase("2"), "NULL")
+			matches(`\A\s*0[bB]0*[01](?:_?[01]){0,63}\z`), inBase("2"), "NULL"))
 	case types.KindDecimal:
-		return caseExpr(spelt(exactNumber), number(t), "NULL")
+		return rare(spelt(exactNumber), number(t), "NULL")
 	case types.KindFloat:
-		return caseExpr(spelt(exactNumber+`|[+-]?(?i:inf|infinity)`), number(t), spelt(`[+-]?(?i:nan)`), sparkNaN, "NULL")
+		return caseExpr(spelt(exactNumber+`|[+-]?(?i:inf|infinity)`), number(t), rare(spelt(`[+-]?(?i:nan)`), sparkNaN, "NULL"))
 	case types.KindBytes:
 		return caseExpr(matches(`\A(?:[\x00-\x5B\x5D-\x7F]++|\\x\p{XDigit}{2})*+\z`),
 			`unhex(array_join(transform(regexp_extract_all(@1, '(?s)\\\\x..|.', 0), @x -> CASE WHEN length(@x) = 1 THEN hex(@x) ELSE right(@x, 2) END), ''))`,
@@ -49,7 +56,11 @@ func parsedAs(t *types.Type) string {
 	}
 }
 
-// parsedMoment fails on the rare spellings, even in a TRY_CAST, since NULL would be a wrong answer.
+// unreadable fails on a rare spelling, even in a TRY_CAST, since NULL would be a wrong answer.
+func unreadable(what, example string) string {
+	return `raise_error(concat('on a cluster, "', @1, '" cannot be read as ` + what + `; write it as in ` + example + `'))`
+}
+
 func parsedMoment(t *types.Type) string {
 	pattern := momentPattern
 	if t.Kind == types.KindDate {
@@ -57,7 +68,7 @@ func parsedMoment(t *types.Type) string {
 	}
 	group := func(n string) string { return "regexp_extract(@1, " + SparkText(pattern) + ", " + n + ")" }
 	day := sparkDay("int("+group("1")+")", group("3"), group("4"))
-	refusal := `raise_error(concat('on a cluster, "', @1, '" cannot be cast to a ` + t.String() + `; write it as in 2024-01-31 13:45:00+02:00'))`
+	refusal := unreadable("a "+t.String(), "2024-01-31 13:45:00+02:00")
 	if t.Kind == types.KindDate {
 		return caseExpr(matches(`\A\d{4}-\d\d-\d\d\z`), "try_cast(@1 AS DATE)", matches(rareDay), refusal, matches(pattern), day, "NULL")
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -29,6 +30,9 @@ func (w sparkWriter) regexpRule(e *plan.Expr) (rule, bool) {
 	if err != nil {
 		return rule{sql: w.refuse("%s cannot take the pattern %q: %v", e.Op, pattern, err)}, true
 	}
+	if (e.Op == "regexp_extract" || e.Op == "regexp_replace") && repeatsNothing(parsed) {
+		w.refuse("%s cannot take the pattern %q, which repeats a part that can match nothing", e.Op, pattern)
+	}
 	java, hole := javaPattern(parsed), fmt.Sprintf("@%d", len(e.Args)+1)
 	switch e.Op {
 	case "regexp_matches":
@@ -50,6 +54,17 @@ func (w sparkWriter) regexpRule(e *plan.Expr) (rule, bool) {
 	default:
 		return w.replacing(e, parsed, strings.Contains(options, "g")), true
 	}
+}
+
+// repeatsNothing finds the loops whose last turn can be empty. Java and RE2 leave different text in their groups.
+func repeatsNothing(re *syntax.Regexp) bool {
+	loops := re.Op == syntax.OpStar || re.Op == syntax.OpPlus || re.Op == syntax.OpRepeat && re.Max != re.Min && re.Max != 1
+	if loops {
+		if empty, _ := regexp.MatchString(re.Sub[0].String(), ""); empty { // it was parsed, so it compiles
+			return true
+		}
+	}
+	return slices.ContainsFunc(re.Sub, repeatsNothing)
 }
 
 func parseRE2(pattern, options string) (*syntax.Regexp, error) {

@@ -72,7 +72,7 @@ func (w sparkWriter) fails(e *plan.Expr) string {
 	switch e.Op {
 	case plan.OpCase: // only the branch that is taken can fail
 		for i := 0; i+1 < len(e.Args); i += 2 {
-			steps = append(steps, w.fails(e.Args[i]), "true", w.expr(e.Args[i]), w.fails(e.Args[i+1]))
+			steps = append(steps, w.failsAsCondition(e.Args[i]), "true", w.expr(e.Args[i]), w.fails(e.Args[i+1]))
 		}
 		return caseExpr(append(steps, w.fails(e.Args[len(e.Args)-1]))...)
 	case plan.OpCoalesce:
@@ -94,4 +94,17 @@ func (w sparkWriter) fails(e *plan.Expr) string {
 		steps = append(steps, w.fill("("+r.whenGiven(len(e.Args))+" AND "+r.lenient+" IS NULL)", append(w.exprs(e.Args), r.constants...)...))
 	}
 	return balanced(steps, " OR ")
+}
+
+// failsAsCondition is fails for what follows WHEN, where AND and OR stop as soon as they know the answer.
+func (w sparkWriter) failsAsCondition(e *plan.Expr) string {
+	if e.Op != plan.OpAnd && e.Op != plan.OpOr || !w.canFail(e) {
+		return w.fails(e)
+	}
+	decided := map[plan.Op]string{plan.OpAnd: " IS NOT TRUE", plan.OpOr: " IS TRUE"}[e.Op]
+	var steps []string
+	for _, arg := range e.Args {
+		steps = append(steps, w.failsAsCondition(arg), "true", w.expr(arg)+decided, "false")
+	}
+	return caseExpr(append(steps, "false")...)
 }

@@ -1,6 +1,6 @@
 // Package sqlgen writes a plan as one SELECT statement.
 //
-// Read sqlgen.go first. It and operators.go give the statement its shape, which is the same for every engine; a
+// Read sqlgen.go first. It, operators.go and joins.go give the statement its shape, which is the same for every engine; a
 // Dialect spells the rest: duckdb.go for the embedded engine, and spark.go for a cluster.
 package sqlgen
 
@@ -34,6 +34,9 @@ type Dialect interface {
 	Fenced(table string) string
 	// Limit spells the clause that skips some rows and keeps the next.
 	Limit(count, offset int64) string
+	// Watch returns a condition that always holds, but ends a cancelled query, for an engine that does not look for a
+	// cancellation while it pairs rows. It is empty for one that does.
+	Watch() string
 }
 
 // Namer returns a column's quoted name, which no other column or table in the statement has.

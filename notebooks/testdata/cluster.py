@@ -71,7 +71,7 @@ class Forwarder:
     """An address that stays the same while the server behind it changes."""
 
     def __init__(self, url):
-        self.url = url
+        self.url, self.open, self.dead = url, set(), set()
         self.listener = socket.create_server(("127.0.0.1", 0))
         threading.Thread(target=self.accept, daemon=True).start()
 
@@ -83,6 +83,7 @@ class Forwarder:
             except OSError:
                 near.close()
                 continue
+            self.open |= {near, far}
             for ends in (near, far), (far, near):
                 ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 threading.Thread(target=self.copy, args=ends, daemon=True).start()
@@ -90,7 +91,8 @@ class Forwarder:
     def copy(self, source, target):
         with contextlib.suppress(OSError):
             while data := source.recv(1 << 16):
-                target.sendall(data)
+                if source not in self.dead:
+                    target.sendall(data)
         with contextlib.suppress(OSError):
             target.shutdown(socket.SHUT_RDWR)
 
@@ -135,7 +137,7 @@ class Harm(driver.Driver):
         self.check_closed_to_others()
         self.check_interrupt()
         self.check_killed_worker()
-        self.check_frozen_server()
+        self.check_silent_connection()
         self.check_stopped_server()
 
     def check_closed_to_others(self):
@@ -175,12 +177,10 @@ class Harm(driver.Driver):
         self.assertEqual(len(self.executors()), 1)
         self.assertEqual(self.value("doubled()"), "359400")
 
-    def check_frozen_server(self):
-        (server,) = self.processes("SparkConnectServer")
-        server.suspend()
+    def check_silent_connection(self):
+        self.forwarder.dead |= self.forwarder.open
         self.assertIn("has not answered", self.failure("small.Count(ctx)"))
-        server.resume()
-        self.assertEqual(self.value("small.Count(ctx)"), "600")
+        self.assertEqual(self.value("doubled()"), "359400")
 
     def check_stopped_server(self):
         everything = self.processes()

@@ -86,6 +86,10 @@ func (c *Client) open(ctx context.Context) (*Session, error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.life.Err() != nil {
+		go s.release()
+		return nil, errClosed
+	}
 	c.session = s
 	return s, nil
 }
@@ -133,12 +137,15 @@ func (c *Client) connection() (*grpc.ClientConn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if failed := c.conn; failed != nil {
-		time.AfterFunc(patience, func() { _ = failed.Close() }) // by then no call that has it in hand is left
+	if c.conn != nil {
+		retire(c.conn)
 	}
 	c.conn = conn
 	return conn, nil
 }
+
+// retire closes a channel once the calls that have it in hand have had time to end.
+func retire(conn *grpc.ClientConn) { time.AfterFunc(pulse+patience, func() { _ = conn.Close() }) }
 
 func (c *Client) withHeaders(ctx context.Context) context.Context {
 	return metadata.NewOutgoingContext(ctx, c.address.headers)
@@ -180,5 +187,15 @@ func (c *Client) silent(ctx context.Context) bool {
 	defer cancel()
 	deadline, limited := ctx.Deadline()
 	_, err = grpc_health_v1.NewHealthClient(conn).Check(bounded, &grpc_health_v1.HealthCheckRequest{})
-	return status.Code(err) == codes.DeadlineExceeded && (!limited || time.Now().Before(deadline))
+	if status.Code(err) != codes.DeadlineExceeded || limited && !time.Now().Before(deadline) {
+		return false
+	}
+	// It may be the connection that is dead, as after a laptop's sleep, so the next call makes another.
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.conn == conn {
+		c.conn = nil
+		retire(conn)
+	}
+	return true
 }

@@ -71,6 +71,8 @@ func (c *Client) explain(ctx, watched context.Context, err error) error {
 	}
 	at := c.address.hostPort
 	switch s.Code() {
+	case codes.Canceled: // the channel was retired under the call
+		return c.cut("the connection was lost")
 	case codes.DeadlineExceeded: // the server can see the deadline pass before ctx does
 		if _, limited := ctx.Deadline(); limited {
 			return context.DeadlineExceeded

@@ -124,14 +124,22 @@ func (s *Session) Analyze(ctx context.Context, request Message) (Message, error)
 
 // View makes a temporary view of a relation, unless the session has it. A name must always stand for the same rows.
 func (s *Session) View(ctx context.Context, name string, relation func() (Message, error)) error {
-	if _, defined := s.views.Load(name); defined {
+	if s.Has(name) {
 		return nil
 	}
 	input, err := relation()
 	if err != nil {
 		return err
 	}
-	if _, err := s.Command(ctx, Message{"create_dataframe_view": Message{"input": input, "name": name, "replace": true}}); err != nil {
+	return s.Once(ctx, name, Message{"create_dataframe_view": Message{"input": input, "name": name, "replace": true}})
+}
+
+// Once runs a command, such as the registration of a function, unless the session has run one under that name.
+func (s *Session) Once(ctx context.Context, name string, command Message) error {
+	if s.Has(name) {
+		return nil
+	}
+	if _, err := s.Command(ctx, command); err != nil {
 		return err
 	}
 	s.views.Store(name, true)

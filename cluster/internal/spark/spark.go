@@ -58,7 +58,7 @@ func (b *Backend) SQL(root plan.Node) (string, error) {
 			tables[from] = sqlgen.SparkName(from.Name)
 		}
 	}
-	return sqlgen.SparkSelect(root, tables)
+	return sqlgen.SparkSelect(root, tables, "")
 }
 
 func sources(root plan.Node) (all []source.Source) {
@@ -94,7 +94,13 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 				tables[from] = "(SELECT /*+ COALESCE(1) */ * FROM " + tables[from] + ")"
 			}
 		}
-		statement, err := sqlgen.SparkSelect(root, tables)
+		var watch string
+		if slices.ContainsFunc(slices.Collect(plan.Nodes(root)), sqlgen.PairsAll) {
+			if watch, err = storage.Watch(ctx, s); err != nil {
+				return err
+			}
+		}
+		statement, err := sqlgen.SparkSelect(root, tables, watch)
 		if err != nil {
 			return err
 		}

@@ -137,7 +137,7 @@ func (st *Storage) Query(ctx context.Context, values []files.Values, sizes map[s
 		views[i] = newViewName()
 	}
 	table := "(SELECT * FROM " + strings.Join(views, " UNION ALL SELECT * FROM ") + ")"
-	statement, err := sqlgen.SparkSelect(root, map[source.Source]string{texts: table})
+	statement, err := sqlgen.SparkSelect(root, map[source.Source]string{texts: table}, "")
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,8 @@ import (
 //go:embed storage.jar
 var jar []byte
 
+const jarName = "jars/wherefore-storage.jar"
+
 // Limits are the sizes at which reading changes its way. Tests lower them, to take small files the way of large ones.
 type Limits struct {
 	// A CSV or JSON table within both of these is fetched to be probed.
@@ -123,7 +125,7 @@ func (st *Storage) do(ctx context.Context, work func(*connect.Session) error) er
 }
 
 func equip(ctx context.Context, s *connect.Session) error {
-	err := s.Artifact(ctx, "jars/wherefore-storage.jar", jar)
+	err := s.Artifact(ctx, jarName, jar)
 	if refused, ok := errors.AsType[*connect.Failure](err); ok {
 		return fmt.Errorf("files need a cluster that lets a session add a jar, and this one does not: %s", refused.Message)
 	}
