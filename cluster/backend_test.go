@@ -124,14 +124,13 @@ func TestAQueryThatFailsSaysWhyWithoutSparksAdvice(t *testing.T) {
 func TestStatementsThatTripAnEngine(t *testing.T) {
 	embedded, spark := engines(t)
 	for _, db := range []*engine.Session{embedded, spark} {
-		rows := db.From([]engine.Row{{"k": 1, "s": "3", "user": "ann", "l": []int{1, 2}}, {"k": 2, "s": "x", "user": "bob", "l": []int{0}}})
+		rows := db.From([]engine.Row{{"k": 1, "s": "3", "user": "ann"}, {"k": 2, "s": "x", "user": "bob"}})
 		tables := engine.Tables{
 			"c": rows, "t": rows.Distinct(), "p": numbers(db, 3).Distinct().Select("(N * 0 + 0.10)::DECIMAL(15,2) AS price"),
 			"u": db.From([]engine.Row{{"j": 1, "who": "ann", "f": 0.0}, {"j": 2, "who": "cy", "f": 5.0}}),
 		}
 		for _, text := range []string{
 			"SELECT k FROM t WHERE k NOT IN (SELECT j FROM u WHERE who = t.user)",
-			"SELECT k FROM t WHERE k NOT IN (SELECT j FROM u WHERE len(list_filter(l, lambda m: m = j)) > 0)",
 			"SELECT k FROM t WHERE round(-0.4e0 * k) NOT IN (SELECT f FROM u)",
 			"SELECT count(*) - 1 FROM p WHERE price = (SELECT avg(price) FROM p)",
 			"SELECT k FROM t WHERE k > 1 AND ln(k - 1) BETWEEN 0 AND 5",

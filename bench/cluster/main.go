@@ -21,7 +21,7 @@ import (
 
 var (
 	work   = flag.String("work", filepath.Join("build", "bench"), "the folder for generated data, which is kept")
-	runs   = flag.Int("runs", 2, "how many times each thing is timed, of which the best counts")
+	runs   = flag.Int("runs", 1, "how many times each thing is timed, of which the best counts")
 	tables = flag.String("tables", "whynot,whatif,layouts", "the tables to print")
 	only   = flag.String("only", "", "time only the rows whose names start with this")
 )
@@ -91,6 +91,15 @@ func (b bench) measure(ctx context.Context, do func() error) (c cost, err error)
 		c.jobs, c.shuffled = after.jobs-before.jobs, after.shuffled-before.shuffled
 	}
 	return c, nil
+}
+
+// baseline times a plain query after a first run, so that no ratio gains from a cold start.
+func (b bench) baseline(ctx context.Context, q *engine.Frame) (cost, error) {
+	collect := func() error { _, err := q.Collect(ctx); return err }
+	if err := collect(); err != nil {
+		return cost{}, err
+	}
+	return b.measure(ctx, collect)
 }
 
 // done returns the totals so far, once Spark's pages have caught up.

@@ -53,7 +53,7 @@ func (b bench) whatIf(ctx context.Context) error {
 		return err
 	}
 	s := telephony.Shape{Customers: telephony.Customers, Keys: []string{"Mo", "Zip % 128 AS Area"}}
-	plain, err := b.measure(ctx, func() error { _, err := d.Plain(b.spark, s, 1).Collect(ctx); return err })
+	plain, err := b.baseline(ctx, d.Plain(b.spark, s, 1))
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func (b bench) whyNot(ctx context.Context) error {
 		}
 		_, faulty := c.Queries(b.spark, dir)
 		_, model := c.Queries(b.embedded, dir)
-		plain, err := b.measure(ctx, func() error { _, err := faulty.Collect(ctx); return err })
+		plain, err := b.baseline(ctx, faulty)
 		if err != nil {
 			return err
 		}

@@ -269,6 +269,9 @@ type Limit struct {
 	Count, Offset int64
 }
 
+// Endless is the count of a limit that only skips rows. Engines add the two, and refuse a sum near the largest integer.
+const Endless = 1 << 60
+
 // NewLimit returns a limit.
 func NewLimit(origin Origin, input Node, count, offset int64) (*Limit, error) {
 	if count < 0 || offset < 0 {

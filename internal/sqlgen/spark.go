@@ -97,7 +97,7 @@ func (*spark) Fenced(table string) string {
 }
 
 func (d *spark) Limit(count, offset int64) string {
-	if count >= math.MaxInt64-offset && offset <= math.MaxInt32 {
+	if count >= plan.Endless && offset <= math.MaxInt32 {
 		return fmt.Sprintf("LIMIT ALL OFFSET %d", offset)
 	}
 	if count > math.MaxInt32-offset {

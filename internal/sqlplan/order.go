@@ -121,14 +121,11 @@ func (p *planner) sort(node plan.Node, t tail, keys []plan.SortKey) (plan.Node, 
 	return sorted, syntax.At(span, err)
 }
 
-// endless is the count of a limit that only skips rows. Engines add the two, and refuse a sum near the largest integer.
-const endless = 1 << 60
-
 func (p *planner) limit(node plan.Node, t tail) (plan.Node, error) {
 	if t.limit == nil {
 		return node, nil
 	}
-	count, span, err := p.rows(t.limit.Limit, endless)
+	count, span, err := p.rows(t.limit.Limit, plan.Endless)
 	if err != nil {
 		return nil, err
 	}
@@ -136,13 +133,13 @@ func (p *planner) limit(node plan.Node, t tail) (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if count == endless && offset == 0 {
+	if count == plan.Endless && offset == 0 {
 		return node, nil
 	}
 	origin := p.origin("Limit", "", span)
 	if !span.Known() { // there is no count to edit, but the place still tells this limit from others
 		start := p.token(p.text.Forward(t.at, "OFFSET", "FETCH")).Start
-		if origin.Span = p.text.Span(start, start); count != endless {
+		if origin.Span = p.text.Span(start, start); count != plan.Endless {
 			origin.Text = "1"
 		}
 	}
@@ -175,5 +172,5 @@ func (p *planner) rows(e *syntax.Expr, otherwise int64) (int64, plan.Span, error
 	case !whole || n < 0:
 		return 0, span, syntax.Errorf(e.Span, "a count of rows must be a whole number, and not negative")
 	}
-	return min(n, endless), span, nil
+	return min(n, plan.Endless), span, nil
 }

@@ -122,7 +122,8 @@ class Harm(driver.Driver):
         return sum(e[count] for e in self.executors().values())
 
     def processes(self, word=""):
-        return [p for p in psutil.Process(self.up.pid).children(recursive=True) if word in " ".join(p.cmdline())]
+        everything = psutil.Process(self.up.pid).children(recursive=True)
+        return [p for p in everything if p.status() != psutil.STATUS_ZOMBIE and word in " ".join(p.cmdline())]
 
     def failure(self, code):
         began = time.monotonic()
