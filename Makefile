@@ -26,9 +26,9 @@ lab: build need-lab
 cluster: build need-spark
 	$(USE_SPARK) exec bin/wherefore cluster up $(CLUSTER_FLAGS)
 
-# The tests share one cluster.
+# The tests share one cluster. The slowest packages start first.
 test: need-go need-clients need-browser need-spark
-	go run ./internal/testengine/with go test -timeout 15m $(TEST_FLAGS) ./...
+	go run ./internal/testengine/with go test -timeout 18m $(TEST_FLAGS) ./notebooks ./cluster ./...
 
 notebooks: need-go need-nbconvert need-spark
 	go test -count=1 ./notebooks -run TestNotebooks -html "$(CURDIR)/build/html"

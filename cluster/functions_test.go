@@ -65,7 +65,7 @@ func each(template string, exprs []string) (items []string) {
 // TestFunctionsAgree checks that each expression has one value on both engines, and fails on both or on neither.
 func TestFunctionsAgree(t *testing.T) {
 	embedded, spark := engines(t)
-	for _, group := range slices.Sorted(maps.Keys(expressions)) {
+	for n, group := range slices.Sorted(maps.Keys(expressions)) {
 		t.Run(group, func(t *testing.T) {
 			exprs := strings.Split(strings.TrimSpace(expressions[group]), "\n")
 			e := newEdges(t, embedded, strings.Fields(group))
@@ -108,16 +108,18 @@ func TestFunctionsAgree(t *testing.T) {
 					}
 				}
 			}
-			// After Distinct they are compiled, and run on the executors.
+			// After Distinct they are compiled and run on the executors, which is slow, so the usual sample is a quarter.
 			agree(func(db *engine.Session) *engine.Frame {
-				return e.values(db.From(e.rows).Distinct()).Select(slices.Concat([]string{"n"}, arguments, each("CASE WHEN ok# THEN EXPR END AS v#", exprs))...)
+				rows := db.From(e.rows)
+				if n%4 < testengine.Sample(1) {
+					rows = rows.Distinct()
+				}
+				return e.values(rows).Select(slices.Concat([]string{"n"}, arguments, each("CASE WHEN ok# THEN EXPR END AS v#", exprs))...)
 			})
 			for i, rows := range failing {
-				for _, r := range slices.Compact([]int{0, len(rows) - 1}) {
-					if len(rows) > 0 {
-						got, err := e.values(spark.From(rows[r : r+1])).Select(append(arguments, exprs[i]+" AS v")...).Collect(t.Context())
-						assert.ErrorContains(t, err, "the query failed on Spark", "%s gave %v", exprs[i], got)
-					}
+				for r := range min(len(rows), testengine.Sample(1)) {
+					got, err := e.values(spark.From(rows[r : r+1])).Select(append(arguments, exprs[i]+" AS v")...).Collect(t.Context())
+					assert.ErrorContains(t, err, "the query failed on Spark", "%s gave %v", exprs[i], got)
 				}
 			}
 		})

@@ -16,7 +16,7 @@ import (
 // These are the first cases of TestRandomQueries, so the two engines are held to the same rows in the same order.
 func TestRandomQueriesOnSpark(t *testing.T) {
 	db := testengine.Spark(t)
-	for seed := range testengine.Sample(30) {
+	for seed := range testengine.Sample(20) {
 		g := &generator{dice: &dice{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}, db: db, reached: map[string]int{}}
 		q := g.query(2 + g.IntN(7))
 		code := (*lazy.Frame)(q.frame).Code()

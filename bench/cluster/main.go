@@ -22,7 +22,7 @@ import (
 var (
 	work   = flag.String("work", filepath.Join("build", "bench"), "the folder for generated data, which is kept")
 	runs   = flag.Int("runs", 1, "how many times each thing is timed, of which the best counts")
-	tables = flag.String("tables", "whynot,whatif,layouts", "the tables to print")
+	tables = flag.String("tables", "layouts,whatif,whynot", "the tables to print")
 	only   = flag.String("only", "", "time only the rows whose names start with this")
 )
 

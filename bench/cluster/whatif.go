@@ -84,6 +84,11 @@ func (b bench) layouts(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	for _, layout := range layouts { // a new cluster is slow at first
+		if _, err := b.provision(ctx, b.spark, d, telephony.Shape{Customers: 16}, whatif.WithLayout(layout), whatif.MemoryBudget(0)); err != nil {
+			return err
+		}
+	}
 	fmt.Print("\n| Engine | Polynomials × monomials | Combined | Separated | Hybrid |\n|---|--:|--:|--:|--:|\n")
 	for _, on := range []struct {
 		name string

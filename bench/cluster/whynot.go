@@ -19,7 +19,7 @@ func (b bench) whyNot(ctx context.Context) error {
 	}
 	fmt.Print("\n| Query | The query | `Quick` | Verified | Jobs | MB shuffled |\n|---|--:|--:|--:|--:|--:|\n")
 	for _, c := range worked.Cases() {
-		if !strings.HasPrefix(c.String(), *only) {
+		if !strings.HasPrefix(c.String()+" |", *only) {
 			continue
 		}
 		_, faulty := c.Queries(b.spark, dir)

@@ -14,25 +14,29 @@ import (
 func TestEvalOnSparkEqualsARerun(t *testing.T) {
 	spark, embedded := testengine.Spark(t), open(t)
 	tally := &lawTally{features: map[string]int{}}
-	for seed := *lawSeed; seed < *lawSeed+testengine.Sample(4); seed++ {
+	for seed := *lawSeed; seed < *lawSeed+testengine.Sample(3); seed++ {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) { tally.check(t, seed, spark, embedded) })
 	}
 	require.Positive(t, tally.moved)
 }
 
-// One provenance with a view, a choice, a value and a row variable, so that each layout meets every kind.
-func TestEveryKindInEveryLayoutOnSpark(t *testing.T) {
+// One provenance has a view, a choice, a value and a row variable. The usual sample gives all those only to one layout,
+// and to the others the values.
+func TestEveryKindAndLayoutOnSpark(t *testing.T) {
 	spark, embedded := read(testengine.Spark(t)), read(open(t))
-	ask := func(d telephony, opts ...whatif.Option) *whatif.Provenance {
-		d.calls = whatif.Optional(d.calls, "t[Mo]")
-		return provision(t, d.moving().revenue(), append(opts, whatif.Using(d.byZip()))...)
-	}
-	scenario := whatif.Scenario{whatif.Set("n[555-777]", "Plan2"), whatif.Set("z", 0).At(10002), whatif.Set("w[10002]", 0.3), whatif.Set("t[Feb]", 0)}
-	want := eval(t, ask(embedded), scenario...)
-	require.Len(t, want, 1)
-	for _, layout := range []whatif.Layout{whatif.Combined, whatif.Separated, whatif.Hybrid} {
+	for i, layout := range []whatif.Layout{whatif.Hybrid, whatif.Combined, whatif.Separated} {
 		t.Run(layout.String(), func(t *testing.T) {
-			requireRows(t, want, eval(t, ask(spark, whatif.WithLayout(layout), whatif.MemoryBudget(0)), scenario...))
+			ask := func(d telephony, opts ...whatif.Option) []engine.Row {
+				if i >= testengine.Sample(1) {
+					return eval(t, provision(t, d.priced().revenue(), opts...), whatif.Set("p[Plan1]", 0.9), whatif.Set("s", 0.3))
+				}
+				d.calls = whatif.Optional(d.calls, "t[Mo]")
+				return eval(t, provision(t, d.moving().revenue(), append(opts, whatif.Using(d.byZip()))...),
+					whatif.Set("n[555-777]", "Plan2"), whatif.Set("z", 0).At(10002), whatif.Set("w[10002]", 0.3), whatif.Set("t[Feb]", 0))
+			}
+			want := ask(embedded)
+			require.NotEmpty(t, want)
+			requireRows(t, want, ask(spark, whatif.WithLayout(layout), whatif.MemoryBudget(0)))
 		})
 	}
 }

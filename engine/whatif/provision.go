@@ -43,9 +43,9 @@ type Layout int
 
 // The layouts.
 const (
-	Auto      Layout = iota // picks from the measured sizes
-	Combined                // a whole polynomial in each row, for many small ones
-	Separated               // one monomial in each row, for a few huge polynomials
+	Auto      Layout = iota // the one that measures best, which is Separated
+	Combined                // a whole polynomial in each row
+	Separated               // one monomial in each row
 	Hybrid                  // at most 1,024 monomials of one polynomial in each row
 )
 

@@ -75,11 +75,7 @@ func TestLayoutsHoldWhatTheyPromise(t *testing.T) {
 	assert.EqualValues(t, 1, stored(one, whatif.Combined).Table.Count)
 	assert.EqualValues(t, 12, stored(one, whatif.Hybrid).Table.Count)
 	assert.EqualValues(t, 12_000, stored(one, whatif.Separated).Table.Count)
-
-	for groups, want := range map[int]provenance.Layout{1: provenance.Separated, 10: provenance.Hybrid, 100: provenance.Combined} {
-		keyed := whatif.Parameterize(numbers(open(t), 12_000).With("k", "I % $1", groups), "I", "(I + 1) * x[I]", whatif.Defaults{"x": 1})
-		assert.Equal(t, want, stored(keyed.GroupBy("k").Agg("sum(I) AS total"), whatif.Auto).Layout)
-	}
+	assert.Equal(t, provenance.Separated, stored(one, whatif.Auto).Layout)
 }
 
 func TestValuesThatFloatsCannotCarry(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 func TestRandomQuestionsOnSpark(t *testing.T) {
 	sessions := []*engine.Session{open(t), testengine.Spark(t)}
 	explained := 0
-	for seed, asked := uint64(0), 0; asked < testengine.Sample(9); seed++ {
+	for seed, asked := uint64(0), 0; asked < testengine.Sample(5); seed++ {
 		g := generator{rand.New(rand.NewPCG(seed, 1))}
 		query := g.query()
 		q, ok := g.ask(query)

@@ -69,19 +69,6 @@ func (m Monomials) unpack(member *plan.Expr) (coefficient *plan.Expr, factors []
 	return compose.Field(member, compose.Name(m.Degree)), factors
 }
 
-// Pick chooses a layout from the measured sizes. Whole polynomials are the fewest rows while they are small. Where one
-// polynomial is most of the work only single monomials spread it evenly.
-func (m Monomials) Pick() Layout {
-	switch {
-	case m.Largest <= Chunk:
-		return Combined
-	case m.Largest*8 >= m.Count:
-		return Separated
-	default:
-		return Hybrid
-	}
-}
-
 // Arrange copies separated monomials into one of the other layouts.
 func (m Monomials) Arrange(ctx context.Context, b backend.Backend, layout Layout) (Monomials, error) {
 	terms := m.Scan()

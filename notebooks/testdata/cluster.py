@@ -34,6 +34,7 @@ why := func(db *engine.Session) string {
 	if err != nil {
 		panic(err)
 	}
+	report.Notes = nil // where a budget ends the search, each engine goes by its own estimates
 	return report.String()
 }
 embedded, err := engine.Open()

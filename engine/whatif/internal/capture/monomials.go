@@ -55,13 +55,10 @@ func (c *capturer) monomials(ctx context.Context, summands []*summand) error {
 			"do not key variables by a sum of floats", provenance.ErrUnanswerable)
 	}
 	m.Largest, _ = row[0].(int64)
-	layout := c.Layout
-	if layout == provenance.Auto {
-		layout = m.Pick()
-	}
-	if layout != provenance.Separated {
+	// Auto leaves the monomials as they are. At no size of one polynomial has another layout repaid its copy, on either engine.
+	if c.Layout != provenance.Auto && c.Layout != provenance.Separated {
 		c.scratch = append(c.scratch, m.Table)
-		if m, err = m.Arrange(ctx, c.session.Backend(), layout); err != nil {
+		if m, err = m.Arrange(ctx, c.session.Backend(), c.Layout); err != nil {
 			return err
 		}
 	}
