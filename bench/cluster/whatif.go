@@ -75,7 +75,7 @@ func (b bench) whatIf(ctx context.Context) error {
 			return err
 		}
 	}
-	return row("compiled")
+	return row("hybrid, then compiled", whatif.WithLayout(whatif.Hybrid))
 }
 
 // layouts times benchmark 2, which is one polynomial, and then the same monomials in ever more polynomials.
