@@ -17,14 +17,11 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
-func open(t *testing.T) *engine.Session {
-	db, err := engine.Open()
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	return db
-}
+// open returns an embedded session that ends with the test.
+var open = testengine.Embedded
 
 // must takes the results of a call that cannot fail but for a fault in the product.
 func must[T any](value T, err error) T {

@@ -7,15 +7,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
-func open(t testing.TB, opts ...engine.Option) *engine.Session {
-	t.Helper()
-	db, err := engine.Open(opts...)
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	return db
-}
+// open returns an embedded session that ends with the test.
+var open = testengine.Embedded
 
 // requireRows compares a frame's rows, in order, with a JSON array.
 func requireRows(t *testing.T, want string, q *engine.Frame) {

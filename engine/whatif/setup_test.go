@@ -14,15 +14,11 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
-func open(t testing.TB) *engine.Session {
-	t.Helper()
-	db, err := engine.Open()
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	return db
-}
+// open returns an embedded session that ends with the test.
+var open = testengine.Embedded
 
 // telephony is the running example: customers on plans make calls.
 type telephony struct{ calls, cust, plans *engine.Frame }

@@ -9,15 +9,11 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
-func open(t testing.TB) *engine.Session {
-	t.Helper()
-	db, err := engine.Open()
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	return db
-}
+// open returns an embedded session that ends with the test.
+var open = testengine.Embedded
 
 // explain asks a question, and checks each repair by running it on its own.
 func explain(t *testing.T, q *engine.Frame, pattern string, opts ...whynot.Option) *whynot.Report {
