@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
@@ -87,12 +88,14 @@ const maxInlined = 5000
 func (g *generator) needFence(items []plan.Item) bool {
 	fenced := false
 	for _, item := range items {
-		parts, spelt := 0, g.expr(item.Expr)
+		parts, spelt := 0, sync.OnceValue(func() string { return g.expr(item.Expr) })
 		for range item.Expr.All() {
 			parts++
 		}
 		for _, id := range slices.Compact(slices.Sorted(slices.Values(item.Expr.Reads()))) {
-			parts += strings.Count(spelt, g.names[id]) * max(0, g.inlined[id]-1) // a dialect may repeat an argument
+			if g.inlined[id] > 1 {
+				parts += strings.Count(spelt(), g.names[id]) * (g.inlined[id] - 1) // a dialect may repeat an argument
+			}
 		}
 		// An item that only passes a column on, or that is large by itself, multiplies nothing.
 		repeats := slices.ContainsFunc(item.Expr.Reads(), func(id plan.ID) bool { return g.inlined[id] > 1 && g.inlined[id] < parts })
