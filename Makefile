@@ -12,7 +12,7 @@ has = jupyter $(1) --version 2>/dev/null | awk -F. '$$1 >= $(if $(filter lab,$(1
 USE_SPARK = for home in "$(CURDIR)"/.spark/lib/python3*/site-packages/pyspark; do test ! -d "$$home" || export SPARK_HOME="$$home"; done;
 fail = { echo "$(1)" >&2; exit 1; }
 
-.PHONY: build lab cluster test notebooks save-notebooks lint bench bench-cluster generate need-go need-lab need-nbconvert need-clients need-browser need-spark need-linter
+.PHONY: build lab cluster test notebooks save-notebooks lint bench bench-quality bench-cluster generate need-go need-lab need-nbconvert need-clients need-browser need-spark need-linter
 
 build: need-go
 	go build -o bin/wherefore ./cmd/wherefore
@@ -41,7 +41,10 @@ lint: need-go need-linter
 	golangci-lint run ./...
 
 bench: need-go
-	go run ./bench
+	go run ./bench $(BENCH_FLAGS)
+
+bench-quality: need-go
+	go run ./bench/quality
 
 bench-cluster: need-go need-spark
 	go run ./internal/testengine/with -brief=false go run ./bench/cluster

@@ -1,28 +1,36 @@
-// Bench prints the project's benchmark tables as Markdown. It makes its own TPC-H data, and checks every result.
+// Bench prints the table of speed targets as Markdown. It makes its own data, and checks every result.
 package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"time"
+	"regexp"
+	"runtime"
+	"slices"
+	"syscall"
 
-	"github.com/wherefore-kernel/wherefore/bench/internal/faults"
-	"github.com/wherefore-kernel/wherefore/bench/internal/worked"
-	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/tpch"
+	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 )
 
 var (
-	work   = flag.String("work", filepath.Join("build", "bench"), "the folder for generated data, which is kept")
-	public = flag.String("public", filepath.Join("..", "shared", "data"), "the folder that holds dblp.ndjson and twitter/tweets.ndjson")
-	runs   = flag.Int("runs", 3, "how many times each TPC-H question is timed, of which the best counts; 0 skips the table")
-	cases  = flag.Int("faults", 100, "how many faults of each kind are injected; 0 skips the table")
-	misses = flag.Bool("misses", false, "describe each fault that is not found")
+	work = flag.String("work", filepath.Join("build", "bench"), "the folder for generated data, which is kept")
+	runs = flag.Int("runs", 3, "how often each piece of work is timed; the median counts")
+	only = flag.String("only", "", "a regular expression for the names of the trials to run")
+	step = flag.String("step", "", "prepare or run: do only that, for the trial that -only names, in this process")
+)
+
+// trials are in the order of the table.
+var trials = slices.Concat(
+	queryTrials,
+	whyNotTrials,
+	whatIfTrials,
+	kernelTrials,
 )
 
 func main() {
@@ -33,92 +41,96 @@ func main() {
 	}
 }
 
-func run(ctx context.Context) (err error) {
-	db, err := engine.Open()
+func run(ctx context.Context) error {
+	dir, err := filepath.Abs(*work)
+	if err = errors.Join(err, os.MkdirAll(dir, 0o777)); err != nil {
+		return err
+	}
+	if *runs < 1 {
+		return errors.New("-runs must be at least 1")
+	}
+	setup := measure.Setup{Dir: dir, Runs: *runs}
+	if *step != "" {
+		return runStep(ctx, setup)
+	}
+	wanted, err := regexp.Compile(*only)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	if *runs > 0 {
-		if err := timeWorked(ctx, db); err != nil {
-			return err
-		}
-	}
-	if *cases > 0 {
-		return findFaults(ctx, db)
-	}
-	return nil
-}
-
-func data(scale float64) (string, error) {
-	dir := filepath.Join(*work, fmt.Sprint("tpch-", scale))
-	return dir, tpch.Ensure(dir, scale)
-}
-
-func best(do func() error) (time.Duration, error) {
-	least := time.Duration(1<<63 - 1)
-	for range *runs {
-		start := time.Now()
-		if err := do(); err != nil {
-			return 0, err
-		}
-		least = min(least, time.Since(start))
-	}
-	return least, nil
-}
-
-func timeWorked(ctx context.Context, db *engine.Session) error {
-	dir, err := data(1)
-	if err != nil {
-		return err
-	}
-	fmt.Print("\n| Query | Rank of the fault | The query | `Quick` | Verified |\n|---|--:|--:|--:|--:|\n")
-	for _, c := range worked.Cases() {
-		_, faulty := c.Queries(db, dir)
-		plain, err := best(func() error { _, err := faulty.Collect(ctx); return err })
-		if err != nil {
-			return err
-		}
-		var rank int
-		var cells string
-		for _, opts := range [][]whynot.Option{{whynot.Quick()}, nil} {
-			took, err := best(func() (err error) {
-				rank, err = c.Explain(ctx, faulty, whynot.Pattern(c.Question), opts...)
-				return err
-			})
+	var figures []measure.Figure
+	for _, t := range trials {
+		if wanted.MatchString(t.Name) {
+			measured, err := runApart(ctx, t, setup)
 			if err != nil {
-				return err
+				return fmt.Errorf("%s: %w", t.Name, err)
 			}
-			cells += fmt.Sprintf(" %.2f s (%.1f×) |", took.Seconds(), took.Seconds()/plain.Seconds())
+			figures = append(figures, measured...)
 		}
-		fmt.Printf("| %s | %d | %.2f s |%s\n", c, rank, plain.Seconds(), cells)
+	}
+	if len(figures) == 0 {
+		return fmt.Errorf("no trial's name matches %q", *only)
+	}
+	fmt.Print("\n| Work | Target | Measured | Met | Peak memory |\n|---|---|---|---|--:|\n")
+	for _, f := range figures {
+		met := map[bool]string{true: "yes", false: "**no**"}[f.Met]
+		fmt.Printf("| %s | %s | %s | %s | %d MB |\n", f.Work, f.Target, f.Measured, met, f.Peak/1e6)
 	}
 	return nil
 }
 
-func findFaults(ctx context.Context, db *engine.Session) error {
-	dir, err := data(faults.Scale)
+func figuresPath(s measure.Setup, trial string) string { return filepath.Join(s.Dir, trial+".json") }
+
+func runStep(ctx context.Context, s measure.Setup) error {
+	i := slices.IndexFunc(trials, func(t measure.Trial) bool { return t.Name == *only })
+	switch {
+	case i < 0:
+		return fmt.Errorf("no trial is named %q", *only)
+	case *step == "prepare" && trials[i].Prepare == nil:
+		return nil
+	case *step == "prepare":
+		return trials[i].Prepare(ctx, s)
+	}
+	figures, err := trials[i].Run(ctx, s)
 	if err != nil {
 		return err
 	}
-	bench := faults.New(db, dir, *public)
-	fmt.Print("\n| Fault | Cases | Distinct | In the first three | First |\n|---|--:|--:|--:|--:|\n")
-	var all faults.Result
-	row := func(name string, r faults.Result) {
-		share := func(n int) float64 { return 100 * float64(n) / float64(r.Cases) }
-		fmt.Printf("| %s | %d | %d | %.0f%% | %.0f%% |\n", name, r.Cases, r.Distinct, share(r.Found), share(r.First))
+	text, err := json.Marshal(figures)
+	if err != nil {
+		return err
 	}
-	for _, kind := range faults.Kinds {
-		r, err := bench.Run(ctx, kind, *cases)
-		if err != nil {
-			return err
-		}
-		row(kind.Name, r)
-		all.Cases, all.Distinct, all.Found, all.First = all.Cases+r.Cases, all.Distinct+r.Distinct, all.Found+r.Found, all.First+r.First
-		for i := 0; *misses && i < len(r.Misses); i++ {
-			fmt.Fprintf(os.Stderr, "\n%s: %s\n", kind.Name, r.Misses[i])
+	return os.WriteFile(figuresPath(s, *only), text, 0o666)
+}
+
+// runApart runs each step of a trial in a new process.
+func runApart(ctx context.Context, t measure.Trial, s measure.Setup) ([]measure.Figure, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	var child *exec.Cmd
+	for _, step := range []string{"prepare", "run"} {
+		child = exec.CommandContext(ctx, self, "-work", s.Dir, "-runs", fmt.Sprint(s.Runs), "-only", t.Name, "-step", step)
+		child.Stdout, child.Stderr = os.Stdout, os.Stderr
+		if err := child.Run(); err != nil {
+			return nil, err
 		}
 	}
-	row("all", all)
-	return nil
+	text, err := os.ReadFile(figuresPath(s, t.Name))
+	if err != nil {
+		return nil, err
+	}
+	var figures []measure.Figure
+	if err := json.Unmarshal(text, &figures); err != nil {
+		return nil, err
+	}
+	peak := child.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS != "darwin" { // which alone counts in bytes
+		peak *= 1024
+	}
+	for i := range figures {
+		if figures[i].Peak == 0 {
+			figures[i].Peak = peak
+		}
+	}
+	return figures, nil
 }

@@ -1,0 +1,66 @@
+// Quality injects faults into correct queries, and prints as Markdown how often Explain names them.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/wherefore-kernel/wherefore/bench/internal/faults"
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/tpch"
+)
+
+var (
+	work   = flag.String("work", filepath.Join("build", "bench"), "the folder for generated data, which is kept")
+	public = flag.String("public", filepath.Join("..", "shared", "data"), "the folder that holds dblp.ndjson and twitter/tweets.ndjson")
+	cases  = flag.Int("faults", 100, "how many faults of each kind are injected")
+	misses = flag.Bool("misses", false, "describe each fault that is not found")
+)
+
+func main() {
+	flag.Parse()
+	if err := run(context.Background()); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) (err error) {
+	db, err := engine.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	return findFaults(ctx, db)
+}
+
+func findFaults(ctx context.Context, db *engine.Session) error {
+	dir := filepath.Join(*work, fmt.Sprint("tpch-", faults.Scale))
+	if err := tpch.Ensure(dir, faults.Scale); err != nil {
+		return err
+	}
+	bench := faults.New(db, dir, *public)
+	fmt.Print("\n| Fault | Cases | Distinct | In the first three | First |\n|---|--:|--:|--:|--:|\n")
+	var all faults.Result
+	row := func(name string, r faults.Result) {
+		share := func(n int) float64 { return 100 * float64(n) / float64(r.Cases) }
+		fmt.Printf("| %s | %d | %d | %.0f%% | %.0f%% |\n", name, r.Cases, r.Distinct, share(r.Found), share(r.First))
+	}
+	for _, kind := range faults.Kinds {
+		r, err := bench.Run(ctx, kind, *cases)
+		if err != nil {
+			return err
+		}
+		row(kind.Name, r)
+		all.Cases, all.Distinct, all.Found, all.First = all.Cases+r.Cases, all.Distinct+r.Distinct, all.Found+r.Found, all.First+r.First
+		for i := 0; *misses && i < len(r.Misses); i++ {
+			fmt.Fprintf(os.Stderr, "\n%s: %s\n", kind.Name, r.Misses[i])
+		}
+	}
+	row("all", all)
+	return nil
+}

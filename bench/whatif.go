@@ -1,0 +1,5 @@
+package main
+
+import "github.com/wherefore-kernel/wherefore/bench/internal/measure"
+
+var whatIfTrials []measure.Trial
