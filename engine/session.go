@@ -29,6 +29,11 @@ type Option lazy.Option
 // MaxRows sets the most rows that Collect and Scan bring into Go. It is 1,000,000 by default.
 func MaxRows(n int) Option { return Option(lazy.MaxRows(n)) }
 
+// MemoryLimit sets the most memory, in bytes, that the embedded engine takes for its work. Past it, joins, groups and
+// sorts spill to the temporary folder. It is 80% of the machine's by default, and does not count rows that are brought
+// into Go. A session on a cluster refuses it.
+func MemoryLimit(bytes int64) Option { return Option(lazy.MemoryLimit(bytes)) }
+
 // Open returns a session on an embedded DuckDB.
 func Open(opts ...Option) (*Session, error) {
 	s, err := lazy.Open(new(duck.Backend), opts)

@@ -27,3 +27,9 @@ type Backend interface {
 	Disk() disk.Disk
 	Close() error
 }
+
+// MemoryLimiter is a Backend whose memory a session can bound.
+type MemoryLimiter interface {
+	// LimitMemory must be called before any other method.
+	LimitMemory(bytes int64)
+}

@@ -2,6 +2,7 @@ package lazy
 
 import (
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/wherefore-kernel/wherefore/internal/backend"
@@ -11,6 +12,7 @@ import (
 type Session struct {
 	backend backend.Backend
 	maxRows int
+	memory  *int64 // in bytes, if the user set a limit
 }
 
 // Option changes how a session is set up. It is an alias so that Open takes the public type that is defined from it.
@@ -20,6 +22,12 @@ type Option = struct {
 
 // MaxRows sets the most rows that a session collects at a time.
 func MaxRows(n int) Option { return Option{func(s *Session) { s.maxRows = min(n, math.MaxInt32-1) }} }
+
+// MemoryLimit sets the most memory that the session's engine takes.
+func MemoryLimit(bytes int64) Option { return Option{func(s *Session) { s.memory = &bytes }} }
+
+// leastMemory is about what DuckDB needs to read a file. A smaller limit is likely to be in the wrong unit.
+const leastMemory = 16_000_000
 
 // NewSession returns a session that collects at most maxRows rows at a time.
 func NewSession(b backend.Backend, maxRows int) *Session {
@@ -36,6 +44,16 @@ func Open[O ~Option](b backend.Backend, opts []O) (*Session, error) {
 	}
 	if s.maxRows < 1 {
 		return nil, errors.New("MaxRows must be at least 1")
+	}
+	if s.memory != nil {
+		limited, ok := b.(backend.MemoryLimiter)
+		if !ok {
+			return nil, errors.New("MemoryLimit applies only to the embedded engine; set spark.executor.memory on the cluster instead")
+		}
+		if *s.memory < leastMemory {
+			return nil, fmt.Errorf("MemoryLimit(%d): the limit is in bytes, and must be at least %d; 1 << 30 is a gigabyte", *s.memory, leastMemory)
+		}
+		limited.LimitMemory(*s.memory)
 	}
 	return s, nil
 }

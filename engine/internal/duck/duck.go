@@ -28,7 +28,11 @@ type Backend struct {
 	mu     sync.Mutex
 	engine *engine
 	closed bool
+	memory int64 // in bytes; 0 leaves DuckDB's default
 }
+
+// LimitMemory bounds the engine's memory. It must be called before any other method.
+func (b *Backend) LimitMemory(bytes int64) { b.memory = bytes }
 
 type engine struct {
 	db     *sql.DB
@@ -58,6 +62,9 @@ func (b *Backend) start(ctx context.Context) (*engine, error) {
 	spill := filepath.Join(os.TempDir(), "wherefore-"+uuid.NewString())
 	settings := "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL temp_directory = " + quote.Text(spill) +
 		"; SET GLOBAL max_expression_depth = 10000; SET GLOBAL disabled_optimizers = " + quote.Text(distrusted)
+	if b.memory > 0 {
+		settings += fmt.Sprintf("; SET GLOBAL memory_limit = '%d bytes'", b.memory)
+	}
 	if _, err := db.ExecContext(ctx, settings); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), db.Close())
 	}
@@ -82,7 +89,11 @@ func (b *Backend) Probe(ctx context.Context, path string, options source.ReadOpt
 	if err != nil {
 		return nil, err
 	}
-	return e.prober.Probe(ctx, path, options)
+	file, err := e.prober.Probe(ctx, path, options)
+	if full := outOfMemory(err); full != nil {
+		return nil, fmt.Errorf("%s: %w", path, full)
+	}
+	return file, err
 }
 
 // Disk returns this machine's.
@@ -126,12 +137,27 @@ func explain(ctx context.Context, err error, scanned []*source.File) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if full := outOfMemory(err); full != nil {
+		return full
+	}
 	err = files.Explain(err, scanned)
 	if raw, ok := errors.AsType[*duckdb.Error](err); ok && raw.Error() == err.Error() {
 		message, _, _ := strings.Cut(raw.Msg, "\n\nLINE ")
 		return errors.New("the query failed: " + message)
 	}
 	return err
+}
+
+// outOfMemory rewords a failure for want of memory, whose own advice names settings that the user cannot reach. It
+// returns nil for any other.
+func outOfMemory(err error) error {
+	raw, ok := errors.AsType[*duckdb.Error](err)
+	if !ok || raw.Type != duckdb.ErrorTypeOutOfMemory {
+		return nil
+	}
+	detail, _, _ := strings.Cut(strings.TrimPrefix(raw.Msg, "Out of Memory Error: "), "\n")
+	return fmt.Errorf("the engine ran out of memory: %s; open a session with a larger engine.MemoryLimit, "+
+		"or filter the rows and select fewer columns first", strings.TrimSuffix(detail, "."))
 }
 
 // Query passes each row of the result to yield.

@@ -45,6 +45,7 @@ func product() []table {
 				function("KeepFormulas", engine.KeepFormulas),
 				function("Lit", engine.Lit),
 				function("MaxRows", engine.MaxRows),
+				function("MemoryLimit", engine.MemoryLimit),
 				function("Name", engine.Name),
 				function("NullWords", engine.NullWords),
 				function("Open", engine.Open),
