@@ -16,6 +16,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/attribute"
 	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/change"
+	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/hold"
 	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/trace"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/pattern"
@@ -58,6 +59,7 @@ func Explain(ctx context.Context, q *engine.Frame, missing *Tree, opts ...Option
 		}
 	}
 	defer progress.Step(ctx, "Explaining")()
+	defer e.store.Release()
 	if err := e.prepare(); err != nil {
 		return nil, err
 	}
@@ -81,6 +83,8 @@ type explainer struct {
 	question *pattern.Question
 	finder   *attribute.Finder
 	tracer   *trace.Tracer
+	store    hold.Store
+	original original
 	fitted   map[string]bool
 	cuts     []string
 	notes    []string
@@ -108,7 +112,7 @@ func (e *explainer) prepare() (err error) {
 			return fmt.Errorf("%s: %w", call, err)
 		}
 	}
-	e.tracer = trace.New(e.ctx, e.query.Session(), e.root, e.finder)
+	e.tracer = trace.New(e.ctx, e.query.Session(), e.root, e.finder, &e.store)
 	e.tracer.Fits = func(s change.Setting) bool {
 		if _, known := e.fitted[s.Key()]; !known {
 			e.fitted[s.Key()] = e.edit(s) != nil
@@ -119,10 +123,7 @@ func (e *explainer) prepare() (err error) {
 }
 
 func (e *explainer) answer(report *Report) error {
-	// The plain query comes first. It is cheap, as the pattern prunes it, and it fails if the query itself does.
-	end := progress.Step(e.ctx, "Looking for the answer in the result")
-	matches, err := e.count(e.root, e.question.Condition)
-	end()
+	matches, err := e.runOriginal()
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ func (e *explainer) run(c *candidate) (works bool, err error) {
 		return false, nil
 	case !e.quick:
 		measured, err := effects.Measure(e.ctx, e.query.Session(),
-			effects.Side{Root: c.root, Match: c.match}, effects.Side{Root: e.root, Match: e.question.Condition})
+			effects.Side{Root: c.root, Match: c.match}, effects.Side{Root: e.root, Match: e.question.Condition, Held: e.original.held})
 		c.added, c.removed = Range{measured.Added, measured.Added}, Range{measured.Removed, measured.Removed}
 		return measured.Matches > 0, err
 	case e.tracer.Rough || slices.ContainsFunc(c.setting, func(o *change.Option) bool { return o.Loose }):
@@ -69,7 +69,7 @@ func (e *explainer) bound(found []candidate) error {
 	for i, c := range found {
 		settings[i] = c.setting
 	}
-	bounds, err := e.tracer.Bound(settings)
+	bounds, err := e.tracer.Bound(settings, e.original.rows)
 	for i, b := range bounds {
 		found[i].added, found[i].removed = Range{max(1, b.AddedMin), b.AddedMax}, Range{b.RemovedMin, b.RemovedMax}
 	}

@@ -8,12 +8,11 @@ import (
 
 // Functions that rewrites use and users cannot write.
 const (
-	OpBitAnd      Op = "&"
-	OpBitXor      Op = "xor"
-	OpRange       Op = "range"                 // the list of integers from 0 up to, but not including, the argument
-	OpBitOrAll    Op = "bit_or"                // an aggregate
-	OpAboutUnique Op = "approx_count_distinct" // an aggregate: an estimate of count distinct, the same on each run
-	OpRowNumber   Op = "row_number"            // only in a Window; from 1
+	OpBitAnd    Op = "&"
+	OpBitXor    Op = "xor"
+	OpRange     Op = "range"      // the list of integers from 0 up to, but not including, the argument
+	OpBitOrAll  Op = "bit_or"     // an aggregate
+	OpRowNumber Op = "row_number" // only in a Window; from 1
 )
 
 var (
@@ -23,9 +22,8 @@ var (
 		OpRange:  fixed(types.ListOf(types.Int), types.Int),
 	}
 	rewriteAggregates = map[Op]signature{
-		OpBitOrAll:    fixed(types.Int, types.Int),
-		OpAboutUnique: unary(func(*types.Type) *types.Type { return types.Int }),
-		OpRowNumber:   fixed(types.Int),
+		OpBitOrAll:  fixed(types.Int, types.Int),
+		OpRowNumber: fixed(types.Int),
 	}
 )
 

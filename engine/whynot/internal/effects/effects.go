@@ -2,6 +2,7 @@
 package effects
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -22,6 +23,8 @@ type Effects struct {
 type Side struct {
 	Root  plan.Node
 	Match *plan.Expr
+	// Held, if set, gives the rows of Root without running it.
+	Held plan.Node
 }
 
 // Measure runs both plans in one query.
@@ -79,7 +82,7 @@ func difference(a, b Side, over *plan.Expr, aggregate plan.Op) (groups plan.Node
 	for i, match := range []*plan.Expr{a.Match, b.Match} {
 		keys[i] = append(keys[i], plan.Must(plan.OpCoalesce, match, plan.Bool(false)))
 	}
-	sides := []plan.Node{a.Root, b.Root}
+	sides := []plan.Node{cmp.Or(a.Held, a.Root), cmp.Or(b.Held, b.Root)}
 	for i, extra := range [][]*plan.Expr{{plan.Int(1), over}, {plan.Int(-1), plan.Literal(nil, over.Type)}} {
 		var items []plan.Item
 		for _, e := range append(extra, keys[i]...) {

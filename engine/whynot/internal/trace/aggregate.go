@@ -113,9 +113,6 @@ func exchange(r *relation, keys map[plan.ID]*plan.Expr, packed *value) {
 	}
 }
 
-// fewCells is the most partial aggregates for which every combination of constants is judged.
-const fewCells = 6000
-
 // groupBySetting aggregates by the keys under each setting. It returns the new columns of the keys and of the calls.
 //
 // The rows are first reduced to partial aggregates, one for each combination of marks and of the values that constants
@@ -137,29 +134,28 @@ func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls [
 			g.tunable = append(g.tunable, m)
 		}
 	}
-	s := t.survey(r, r.marks, g.estimates(merge != nil)...)
-	g.apart = merge != nil && len(g.tunable) > 0 && s.estimates[0] > fewCells
-	if g.apart && len(g.conditions()) > 1 {
+	var s survey
+	if merge != nil {
+		s, partials = t.reduce(g, partials)
+		calls = merge(partials)
+	} else {
+		s, calls = t.surveyRows(g, calls)
+	}
+	if g.view != nil && len(g.conditions()) > 1 {
 		remark(&t.Cuts, "Below %s, a changed constant was not tried together with a change of another condition.", t.name(operator))
 	}
 	settings := t.combine(operator, r.marks, s, most, func(setting change.Setting) int64 {
-		if !g.apart {
+		if view := g.viewOf(setting); g.view == nil {
 			return share(r.marks, s.estimates[0])
-		}
-		if view := g.viewOf(setting); view >= 0 {
-			return share(r.marks, s.estimates[1+view])
+		} else if view >= 0 {
+			return share(r.marks, s.estimates[view])
 		}
 		return -1
 	})
-	var view *plan.Expr
-	if merge != nil {
-		partials, view = g.reduce(partials)
-		calls = merge(partials)
-	}
 	if len(keys) == 0 && merge == nil {
 		calls = presentOnly(r, calls)
 	}
-	settle(r, settings, len(keys) == 0, view, g.viewOf)
+	settle(r, settings, len(keys) == 0, g.view, g.viewOf)
 	grouped, totals := finish(r, append(slices.Clone(g.keys), r.marks[0].column), calls)
 	r.marks[0] = r.marks[0].remap(grouped)
 	return mapped(g.keys, grouped), totals

@@ -14,19 +14,25 @@ type Bounds struct {
 	RemovedMin, RemovedMax int64
 }
 
+// Unknown stands for a number of rows that were not counted.
+const Unknown = -1
+
 // Bound bounds the side effects of all the settings in one counting pass.
 //
 // If each result row comes from rows of its own, the pass is a trace without a goal, which counts the rows under each
-// combination of marks. Otherwise it only counts the original result.
-func (t *Tracer) Bound(settings []change.Setting) (bounds []Bounds, err error) {
+// combination of marks. Otherwise it only counts the original result, unless its rows are known.
+func (t *Tracer) Bound(settings []change.Setting, rows int64) (bounds []Bounds, err error) {
 	defer recoverFailure(&err)
 	bounds = make([]Bounds, len(settings))
 	var marks []*mark
 	var groups [][]any
-	if rowByRow(t.root) {
+	switch {
+	case RowByRow(t.root):
 		marks, groups = t.count(settings)
-	} else {
+	case rows == Unknown:
 		groups = [][]any{{must(t.session.Count(t.ctx, t.root))}}
+	default:
+		groups = [][]any{{rows}}
 	}
 	for i, s := range settings {
 		b := &bounds[i]
@@ -113,8 +119,8 @@ func admitted(marks []*mark, group []any, s change.Setting) bool {
 	return true
 }
 
-// rowByRow reports whether no result row depends on how many other rows there are, or on one being absent.
-func rowByRow(root plan.Node) bool {
+// RowByRow reports whether no result row depends on how many other rows there are, or on one being absent.
+func RowByRow(root plan.Node) bool {
 	for node := range plan.Nodes(root) {
 		switch n := node.(type) {
 		case *plan.Aggregate, *plan.Distinct, *plan.Limit:

@@ -31,12 +31,7 @@ func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
 	r := t.trace(t.root, d)
 	r.pursue(d.goal)
 	summary := summarize(r)
-	for node := range plan.Nodes(summary) {
-		// Where the trace passes over an error, a repair would meet it.
-		t.Rough = t.Rough || slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
-			return e.Has(func(part *plan.Expr) bool { return part.Op == "try" || part.Op == plan.OpTryCast })
-		})
-	}
+	t.noteTries(summary)
 	rows := t.fetch(summary)
 	if len(rows) > maxGroups {
 		remark(&t.Cuts, "Only the %d simplest combinations of changes were read from the trace.", maxGroups)
@@ -52,6 +47,15 @@ func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
 	}
 	slices.SortStableFunc(found, compare)
 	return found, nil
+}
+
+// noteTries sets Rough if a part of the trace passes over an error, since a repair would meet it.
+func (t *Tracer) noteTries(part plan.Node) {
+	for node := range plan.Nodes(part) {
+		t.Rough = t.Rough || slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
+			return e.Has(func(part *plan.Expr) bool { return part.Op == "try" || part.Op == plan.OpTryCast })
+		})
+	}
 }
 
 // compare orders settings by how little they change: few options, few conditions dropped, few guesses, small steps.

@@ -77,7 +77,7 @@ func (t *Tracer) FindRanked(goal *plan.Expr) ([]change.Setting, error) {
 // Stretch adds to a setting the larger counts that the query's limits need. It takes the plan that the setting gives and
 // the goal on that, and reports false if no count is enough.
 func (t *Tracer) Stretch(s change.Setting, edited plan.Node, goal *plan.Expr) (change.Setting, bool, error) {
-	ranker := New(t.ctx, t.session, edited, attribute.NewFinder(edited))
+	ranker := New(t.ctx, t.session, edited, attribute.NewFinder(edited), t.store)
 	ranker.only = map[*change.Option]bool{}
 	found, err := ranker.FindRanked(goal)
 	t.Rough = t.Rough || ranker.Rough

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/change"
+	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/hold"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
@@ -13,6 +14,26 @@ type survey struct {
 	tuned map[*change.Choice][]*change.Option
 	// estimates holds the value of each further aggregate that was asked for.
 	estimates []int64
+}
+
+// hold keeps a relation in the engine, if its inputs are large, so that a survey and the trace read them once between
+// them. Only the marks and what the expressions read are left. It returns the number of rows, or Unknown.
+func (t *Tracer) hold(r *relation, exprs []*plan.Expr) int64 {
+	if !hold.Worth(r.plan()) {
+		return Unknown
+	}
+	t.noteTries(r.plan())
+	read := columnSet{}
+	for _, e := range slices.Concat(exprs, (&relation{marks: slices.Clone(r.marks)}).columns()) {
+		for _, id := range e.Reads() {
+			read[id] = true
+		}
+	}
+	columns := slices.DeleteFunc(slices.Clone(r.plan().Columns()), func(c plan.Column) bool { return !read[c.ID] })
+	node, rows, err := t.store.Keep(t.ctx, t.session, r.plan(), columns)
+	check(err)
+	r.node = node
+	return rows
 }
 
 // survey reads the values that the marks' constants are compared with, and so finds the other constants to try.

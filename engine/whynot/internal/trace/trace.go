@@ -16,6 +16,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/attribute"
 	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/change"
+	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/hold"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
@@ -33,6 +34,7 @@ type Tracer struct {
 	session *lazy.Session
 	root    plan.Node
 	finder  *attribute.Finder
+	store   *hold.Store
 	choices change.Choices
 	folded  map[string]any
 
@@ -40,9 +42,9 @@ type Tracer struct {
 	rankLimits bool                    // rank the rows under each Limit, where by default all pass
 }
 
-// New returns a tracer for a query's plan.
-func New(ctx context.Context, session *lazy.Session, root plan.Node, finder *attribute.Finder) *Tracer {
-	return &Tracer{ctx: ctx, session: session, root: root, finder: finder, folded: map[string]any{}}
+// New returns a tracer for a query's plan. What it keeps in the engine goes into the store.
+func New(ctx context.Context, session *lazy.Session, root plan.Node, finder *attribute.Finder, store *hold.Store) *Tracer {
+	return &Tracer{ctx: ctx, session: session, root: root, finder: finder, store: store, folded: map[string]any{}}
 }
 
 // interest says why the operators above want a column.

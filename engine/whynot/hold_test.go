@@ -1,0 +1,84 @@
+package whynot_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/hold"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
+)
+
+// largeFrom sets the size from which inputs count as large, until the test ends. The test must not be parallel.
+func largeFrom(t *testing.T, bytes int64) {
+	was := hold.Large
+	hold.Large = bytes
+	t.Cleanup(func() { hold.Large = was })
+}
+
+func TestLargeInputsGetTheSameReports(t *testing.T) {
+	db := open(t)
+	explained := 0
+	for seed := range uint64(80) {
+		g := generator{rand.New(rand.NewPCG(seed, 2))}
+		query := g.query()
+		q, ok := g.ask(query)
+		if !ok {
+			continue
+		}
+		var opts []whynot.Option
+		for _, group := range alternativeGroups {
+			opts = append(opts, whynot.Alternatives(group...))
+		}
+		if seed%2 == 1 {
+			opts = append(opts, whynot.Quick())
+		}
+		var reports []string
+		for _, large := range []int64{math.MaxInt64, 0} {
+			largeFrom(t, large)
+			report, err := whynot.Explain(t.Context(), query.frame(db, map[*step]int{}), whynot.Pattern(q.text), opts...)
+			require.NoError(t, err, "seed %d", seed)
+			reports, explained = append(reports, report.String()), explained+len(report.Explanations)
+		}
+		assert.Equal(t, reports[0], reports[1], "seed %d", seed)
+	}
+	assert.Positive(t, explained)
+}
+
+// manyPartials asks for a sum over 12,000 combinations of two operands, which only another constant gives.
+func manyPartials(t *testing.T, db *engine.Session) string {
+	var rows []struct{ A, B, V int }
+	want := 0
+	for i := range 12_000 {
+		row := struct{ A, B, V int }{i % 120, i / 120, i*i%100_003 + 1}
+		if rows = append(rows, row); row.A < 70 && row.B >= 50 {
+			want += row.V
+		}
+	}
+	q := db.From(rows).Where("A < 40").Where("B >= 50").Agg("sum(V) AS total")
+	report, err := whynot.Explain(t.Context(), q, whynot.Pattern(`{total: $1}`, want))
+	require.NoError(t, err)
+	require.Equal(t, "{Where}", kinds(report), report.String())
+	repair := report.Explanations[0].Repairs[0]
+	assert.Equal(t, fmt.Sprintf(`[{"total":%d}]`, want), asJSON(t, repair.Query))
+	assert.Equal(t, []whynot.Range{{Min: 1, Max: 1}, {Min: 1, Max: 1}}, []whynot.Range{repair.Added, repair.Removed})
+	assert.False(t, report.Complete, "constants of the two conditions were not tried together")
+	return report.String()
+}
+
+func TestManyPartials(t *testing.T) {
+	small := manyPartials(t, open(t))
+	largeFrom(t, 0)
+	assert.Equal(t, small, manyPartials(t, open(t)))
+}
+
+func TestManyPartialsOnSpark(t *testing.T) {
+	largeFrom(t, 0)
+	assert.Equal(t, manyPartials(t, open(t)), manyPartials(t, testengine.Spark(t)))
+}
