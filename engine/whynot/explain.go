@@ -138,6 +138,10 @@ func (e *explainer) answer(report *Report) error {
 		if end(); err != nil {
 			return err
 		}
+		if e.finder.OnlyNamesakes {
+			e.notes = append(e.notes, "The inputs are wide and large, so the pattern's values were sought only in attributes with the expected names, "+
+				"and few other swaps were tried.")
+		}
 	}
 	found, err := e.search()
 	if err != nil {

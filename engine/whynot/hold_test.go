@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -81,4 +82,23 @@ func TestManyPartials(t *testing.T) {
 func TestManyPartialsOnSpark(t *testing.T) {
 	largeFrom(t, 0)
 	assert.Equal(t, manyPartials(t, open(t)), manyPartials(t, testengine.Spark(t)))
+}
+
+// A wide input is searched by name first, and in full if that does not place the value.
+func TestDiscoverInWideInputs(t *testing.T) {
+	largeFrom(t, 0)
+	row := map[string]any{}
+	for i := range 60 {
+		row[fmt.Sprint("part", i)] = map[string]any{"title": fmt.Sprint("title ", i), "code": fmt.Sprint("code ", i)}
+	}
+	q := open(t).From([]map[string]any{row}).Select("part0.title")
+	for value, want := range map[string]struct {
+		after  string
+		byName bool
+	}{"title 47": {"part47.title", true}, "code 47": {"part47.code AS title", false}} {
+		report := explain(t, q, fmt.Sprintf(`{title: %q}`, value), whynot.Discover())
+		require.Equal(t, "{Select}", kinds(report))
+		assert.Equal(t, want.after, report.Explanations[0].Repairs[0].Changes[0].After)
+		assert.Equal(t, want.byName, strings.Contains(report.String(), "only in attributes with the expected names"), value)
+	}
 }

@@ -49,7 +49,7 @@ func Cases() []Case {
 		},
 		{
 			Number: 13, Question: `{c_count: 0}`, Blamed: [][2]string{{"Join", "c_custkey"}},
-			faults: []string{"LEFT OUTER JOIN", "JOIN", "LEFT JOIN", "JOIN"},
+			faults: []string{"LEFT OUTER JOIN", "JOIN", "LEFT JOIN", "JOIN", "CASE WHEN len(placed) > 0 THEN placed ELSE [NULL] END", "placed"},
 		},
 	} {
 		nested := c
@@ -78,8 +78,48 @@ func (c Case) Queries(db *engine.Session, dir string) (right, faulty *engine.Fra
 	if c.Nested {
 		text = tpch.NestedQuery(c.Number)
 	}
-	text = strings.TrimSuffix(strings.TrimSpace(text), c.unlimited)
-	return db.SQL(text, tables), db.SQL(strings.NewReplacer(c.faults...).Replace(text), tables)
+	return db.SQL(c.whole(text), tables), db.SQL(c.spoilt(text), tables)
+}
+
+func (c Case) whole(text string) string {
+	return strings.TrimSuffix(strings.TrimSpace(text), c.unlimited)
+}
+
+func (c Case) spoilt(text string) string {
+	return strings.NewReplacer(c.faults...).Replace(c.whole(text))
+}
+
+// Bare returns the faulty query for bare DuckDB.
+func (c Case) Bare(dir string) string { return c.spoilt(Baseline(c.Number, c.Nested, dir)) }
+
+// Ask makes a question like Question for data of any scale, from a row of the correct result.
+func (c Case) Ask(ctx context.Context, db *engine.Session, dir string) (*whynot.Tree, error) {
+	sought, _ := c.Queries(db, dir)
+	switch c.Number {
+	case 3: // an order that both faults lose
+		sought = sought.AntiJoin(db.Read(tpch.Path(dir, "lineitem")).Where("l_commitdate > '1995-03-15'"), "l_orderkey")
+	case 4:
+		sought = sought.Where("o_orderpriority = '3-MEDIUM'")
+	case 1, 13:
+		return whynot.Pattern(c.Question), nil
+	}
+	rows, err := sought.Limit(1).Collect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(rows) == 0 {
+		return nil, fmt.Errorf("%s has no row to ask about", c)
+	}
+	row := rows[0]
+	if c.Number == 4 {
+		return whynot.Pattern(`{o_orderpriority: "3-MEDIUM", order_count: $1}`, row["order_count"]), nil
+	}
+	revenue := row["revenue"].(engine.Decimal).Float64()
+	return map[int]*whynot.Tree{
+		3:  whynot.Pattern(`{l_orderkey: $1}`, row["l_orderkey"]),
+		6:  whynot.Pattern(`{revenue: > $1 and < $2}`, revenue-0.5, revenue+0.5),
+		10: whynot.Pattern(`{c_custkey: $1, revenue: > $2 and < $3}`, row["c_custkey"], revenue-0.5, revenue+0.5),
+	}[c.Number], nil
 }
 
 // Report asks a question of the faulty query, with all the alternatives.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/hold"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/pattern"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -14,6 +15,9 @@ import (
 
 // maxProbes bounds the tests of one pass over an input: a clue against an attribute is one.
 const maxProbes = 4000
+
+// manyAttributes is the number past which large inputs are first searched by name.
+const manyAttributes = 100
 
 // Sighting says where the inputs hold a value that the pattern asks for.
 type Sighting struct {
@@ -30,6 +34,9 @@ func (s Sighting) has(a Attribute) bool {
 }
 
 // Look finds the attributes that hold each clue's value, in one pass over each input. It looks only once.
+//
+// That pass reads nearly all of an input. So where the inputs are wide and large, it first reads the attributes that have
+// the expected one's name, and stops there if those account for the missing values.
 func (f *Finder) Look(ctx context.Context, session *lazy.Session, clues []pattern.Clue) ([]Sighting, error) {
 	if f.sightings != nil {
 		return f.sightings, nil
@@ -40,16 +47,42 @@ func (f *Finder) Look(ctx context.Context, session *lazy.Session, clues []patter
 			sightings = append(sightings, Sighting{Clue: clue, Expected: expected})
 		}
 	}
+	attributes := 0
 	for _, scan := range f.scans {
-		if err := f.lookIn(ctx, session, scan, sightings); err != nil {
-			return nil, err
+		attributes += len(attributesOf(scan))
+	}
+	passes := []func(Sighting, Attribute) bool{func(Sighting, Attribute) bool { return true }}
+	if attributes > manyAttributes && hold.Worth(f.root) {
+		passes = []func(Sighting, Attribute) bool{Sighting.namesake, func(s Sighting, a Attribute) bool { return !s.namesake(a) }}
+	}
+	for i, wanted := range passes {
+		if f.OnlyNamesakes = i > 0 && misplaced(sightings); f.OnlyNamesakes {
+			break
+		}
+		f.rows = 0
+		for _, scan := range f.scans {
+			if err := f.lookIn(ctx, session, scan, sightings, wanted); err != nil {
+				return nil, err
+			}
 		}
 	}
 	f.sightings = sightings
 	return sightings, nil
 }
 
-func (f *Finder) lookIn(ctx context.Context, session *lazy.Session, scan *plan.Scan, sightings []Sighting) error {
+// namesake reports whether an attribute's last name is that of an expected one.
+func (s Sighting) namesake(a Attribute) bool {
+	last := func(a Attribute) string { names := a.names(); return names[len(names)-1] }
+	return slices.ContainsFunc(s.Expected, func(e Attribute) bool { return strings.EqualFold(last(e), last(a)) })
+}
+
+// misplaced reports whether every value was found, and some value only where the query does not look.
+func misplaced(sightings []Sighting) bool {
+	return !slices.ContainsFunc(sightings, func(s Sighting) bool { return len(s.Found) == 0 }) &&
+		slices.ContainsFunc(sightings, func(s Sighting) bool { return !s.Held() })
+}
+
+func (f *Finder) lookIn(ctx context.Context, session *lazy.Session, scan *plan.Scan, sightings []Sighting, wanted func(Sighting, Attribute) bool) error {
 	calls := []plan.Item{plan.Compute("rows", plan.Must(plan.OpCountRows))}
 	var record []func()
 	for _, own := range []bool{true, false} {
@@ -57,7 +90,7 @@ func (f *Finder) lookIn(ctx context.Context, session *lazy.Session, scan *plan.S
 			for i := range sightings {
 				s := &sightings[i]
 				expected := slices.ContainsFunc(s.Expected, func(e Attribute) bool { return e.key() == a.key() })
-				if expected != own || !own && (a.Type.Nested() || similarShape(s.Expected[0].Type, a.Type) == 0 || len(calls) >= maxProbes) {
+				if expected != own || !wanted(*s, a) || !own && (a.Type.Nested() || similarShape(s.Expected[0].Type, a.Type) == 0 || len(calls) >= maxProbes) {
 					continue
 				}
 				if test, err := anywhere(a.column(), a.Path[1:], s.Clue); err == nil {

@@ -19,6 +19,9 @@ type Finder struct {
 	Discover bool
 	// Frugal leaves out the guesses that copy the rows of large inputs, for a trace that cannot prune them.
 	Frugal bool
+	// OnlyNamesakes is set if Look left out the attributes that are named unlike the expected ones. Each guess is
+	// dear in such an input, so a use that has an alternative which holds the value gets none.
+	OnlyNamesakes bool
 
 	root      plan.Node
 	groups    []map[key]bool
@@ -47,12 +50,17 @@ const (
 	manyGuesses = 16
 )
 
+// fewGuesses is the most in a wide input that was seen to hold the missing values elsewhere. Each reads more columns.
+const fewGuesses = 3
+
 func (f *Finder) guesses(role Role) int {
 	switch {
 	case f.rows <= fewRows:
 		return max(role.guesses, manyGuesses)
 	case f.Frugal && role != Tested:
 		return 0
+	case f.OnlyNamesakes:
+		return min(role.guesses, fewGuesses)
 	default:
 		return role.guesses
 	}
@@ -109,9 +117,9 @@ func (f *Finder) Swaps(use Use, fit func(*Swap) bool) []Swap {
 		for j := 0; len(places) > 1 && len(places) <= 4 && j < len(places); j++ {
 			sets = append(sets, places[j:j+1])
 		}
-		guesses := 0
+		guesses, placed := 0, false
 		for _, alternative := range f.alternatives(use, path) {
-			if alternative.weight > 1 && guesses >= f.guesses(use.Role) {
+			if alternative.weight > 1 && (guesses >= f.guesses(use.Role) || placed && f.OnlyNamesakes) {
 				break
 			}
 			before := len(swaps)
@@ -121,7 +129,7 @@ func (f *Finder) Swaps(use Use, fit func(*Swap) bool) []Swap {
 				}
 			}
 			if len(swaps) > before {
-				guesses++
+				guesses, placed = guesses+1, placed || alternative.weight == 1 && alternative.score > 0
 			}
 		}
 	}
