@@ -38,6 +38,8 @@ type Join struct {
 	Shared bool
 	// Keyword is where SQL text states the type, as in LEFT JOIN. It is unknown for builders and for comma joins.
 	Keyword Span
+	// Correlated is set when the right input was a subquery that read the left one. It has no bearing on the meaning.
+	Correlated bool
 }
 
 // NewJoin completes a join of which the exported fields are given.

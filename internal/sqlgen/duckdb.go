@@ -59,6 +59,9 @@ func (DuckDB) Limit(count, offset int64) string { return limitClause(count, offs
 // Watch is not needed.
 func (DuckDB) Watch() string { return "" }
 
+// Reshapes holds, since DuckDB orders joins by their cost.
+func (DuckDB) Reshapes() bool { return true }
+
 // SortKey is the value itself.
 func (DuckDB) SortKey(value string, _ *types.Type, _ Namer) string { return value }
 

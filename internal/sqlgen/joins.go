@@ -12,18 +12,33 @@ import (
 
 // side writes an input of a join as one table, with its filters inside.
 func (g *generator) side(input plan.Node, need needs) relation {
-	items := need.of(plan.Keep(input.Columns()...))
-	r := g.relation(input, inputs(items), false)
+	return g.table(g.relation(input, need.among(input.Columns()), false), input, need)
+}
+
+// table makes one table of an input's relation.
+func (g *generator) table(r relation, input plan.Node, need needs) relation {
 	if len(r.where) == 0 && r.alias != "" {
 		return r
 	}
-	return g.project(r, items, nil, "")
+	return g.project(r, need.of(plan.Keep(input.Columns()...)), nil, "")
 }
 
 func (g *generator) join(n *plan.Join, need needs) relation {
 	both := maps.Clone(need).reading(n.Conditions...)
 	if n.Type == plan.Scalar {
 		both.columns(n.Right.Columns()...)
+	}
+	if g.dialect.Reshapes() {
+		if sunk := sinkSemi(n); sunk != nil {
+			return g.relation(sunk, need, false)
+		}
+		if narrowed := narrowSubquery(n); narrowed != nil {
+			defer g.hold(n.Left, both)()
+			n = narrowed
+		}
+		if chains(n) {
+			return g.chain(n, both)
+		}
 	}
 	var watched []plan.Column // one of each side, if possible one that is read anyway
 	if g.dialect.Watch() != "" && PairsAll(n) {
@@ -37,7 +52,9 @@ func (g *generator) join(n *plan.Join, need needs) relation {
 	case plan.Scalar:
 		c := n.Right.Columns()[0]
 		value := "(" + right.selecting([]string{g.expr(c.Ref())}) + ") AS " + g.expr(c.Ref())
-		return g.project(left, need.of(plan.Keep(n.Left.Columns()...)), []string{value}, "")
+		r := g.project(left, need.of(plan.Keep(n.Left.Columns()...)), []string{value}, "")
+		r.has.columns(c)
+		return r
 	case plan.NotIn:
 		return g.notIn(n, left, right)
 	default:

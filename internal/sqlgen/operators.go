@@ -13,6 +13,9 @@ import (
 
 // relation writes a node. If ordered is set, something above depends on the node's order.
 func (g *generator) relation(node plan.Node, need needs, ordered bool) relation {
+	if h := g.held[node]; h != nil {
+		return g.read(h, node, need)
+	}
 	switch n := node.(type) {
 	case *plan.Scan:
 		return g.scan(n, need)
@@ -21,18 +24,12 @@ func (g *generator) relation(node plan.Node, need needs, ordered bool) relation 
 	case *plan.Filter:
 		r := g.relation(n.Input, maps.Clone(need).reading(n.Condition), ordered)
 		r.where = append(r.where, g.expr(n.Condition))
+		r.chain = r.chain && harmless(n.Condition)
 		return r
 	case *plan.Flatten:
 		return g.compute(n.Input, need.of(append(plan.Keep(n.Input.Columns()...), n.Items()...)), ordered)
 	case *plan.Explode:
-		items := need.of(plan.Keep(n.Input.Columns()...))
-		r := g.relation(n.Input, inputs(items).reading(n.List), ordered)
-		list := n.List
-		if list.Type.Elem == nil {
-			list = plan.Must("list_value")
-		}
-		members := alias(g.dialect.Members(g.expr(list), n.Outer), g.name(n.Member.ID, n.Member.Name))
-		return g.project(r, items, []string{members}, "")
+		return g.explode(n, need, ordered)
 	case *plan.Join:
 		return g.join(n, need)
 	case *plan.Aggregate:
@@ -64,12 +61,29 @@ func (g *generator) scan(n *plan.Scan, need needs) relation {
 			items = append(items, alias(g.dialect.Name(n.Source.Fields()[i].Name), g.name(c.ID, c.Name)))
 		}
 	}
-	return g.subquery(relation{from: g.dialect.Table(n.Source)}.selecting(items))
+	r := g.subquery(relation{from: g.dialect.Table(n.Source)}.selecting(items))
+	r.has = need.among(n.Columns())
+	return r
+}
+
+func (g *generator) explode(n *plan.Explode, need needs, ordered bool) relation {
+	items, list := need.of(plan.Keep(n.Input.Columns()...)), n.List
+	r := g.relation(n.Input, inputs(items).reading(list), ordered)
+	if list.Type.Elem == nil {
+		list = plan.Must("list_value")
+	} else if _, _, path := list.Path(); n.Outer && !path && g.dialect.Reshapes() { // the list is spelt twice, and would be computed twice
+		once := plan.Compute("list", list)
+		r, list = g.project(r, append(slices.Clone(items), once), nil, ""), once.Ref()
+	}
+	members := alias(g.dialect.Members(g.expr(list), n.Outer), g.name(n.Member.ID, n.Member.Name))
+	r = g.project(r, items, []string{members}, "")
+	r.has.columns(n.Member)
+	return r
 }
 
 func (g *generator) compute(input plan.Node, items []plan.Item, ordered bool) relation {
 	r := g.relation(input, inputs(items), ordered)
-	if !slices.ContainsFunc(items, func(item plan.Item) bool { return item.Expr.Op != plan.OpColumn || item.Expr.Column != item.ID }) {
+	if !slices.ContainsFunc(items, computed) {
 		return r
 	}
 	fenced := g.needFence(items)
@@ -77,6 +91,11 @@ func (g *generator) compute(input plan.Node, items []plan.Item, ordered bool) re
 		return r.wrapped(g.dialect.Fenced)
 	}
 	return r
+}
+
+// computed reports whether an item does more than pass a column on.
+func computed(item plan.Item) bool {
+	return item.Expr.Op != plan.OpColumn || item.Expr.Column != item.ID
 }
 
 // maxInlined is the most parts that a column may have once the columns that it reads are written out.
@@ -123,7 +142,7 @@ func (g *generator) project(r relation, items []plan.Item, extra []string, tail 
 		}
 	}
 	projected := g.subquery(r.selecting(append(selected, extra...)) + tail)
-	projected.order = r.order
+	projected.order, projected.has = r.order, have
 	return projected
 }
 
@@ -157,7 +176,9 @@ func (g *generator) window(n *plan.Window, need needs) relation {
 	for _, call := range need.of(n.Calls) {
 		calls = append(calls, g.dialect.Windowed(call.Expr, g.name, over)+" AS "+g.name(call.ID, call.Name))
 	}
-	return g.project(r, items, calls, "")
+	r = g.project(r, items, calls, "")
+	r.has = need.among(n.Columns())
+	return r
 }
 
 func (g *generator) union(n *plan.Union, need needs) relation {
@@ -176,7 +197,9 @@ func (g *generator) union(n *plan.Union, need needs) relation {
 		}
 		branches = append(branches, r.selecting(selected))
 	}
-	return g.subquery(strings.Join(branches, "\nUNION ALL\n"))
+	r := g.subquery(strings.Join(branches, "\nUNION ALL\n"))
+	r.has = need.among(n.Columns())
+	return r
 }
 
 // sort only computes the keys. The ORDER BY is written where the order matters: at a limit, or at the end.

@@ -136,3 +136,6 @@ func (d *spark) Windowed(call *plan.Expr, name Namer, over Window) string {
 	over.Partition = []string{task}
 	return fmt.Sprintf("((%s - 1) * %d + %s + 1)", d.Windowed(call, name, over), numberingTasks, task)
 }
+
+// Reshapes does not hold, since Spark cannot be told to compute a table once, and sees through subqueries around joins.
+func (*spark) Reshapes() bool { return false }

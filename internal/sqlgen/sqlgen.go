@@ -1,7 +1,8 @@
 // Package sqlgen writes a plan as one SELECT statement.
 //
 // Read sqlgen.go first. It, operators.go and joins.go give the statement its shape, which is the same for every engine; a
-// Dialect spells the rest: duckdb.go for the embedded engine, and spark.go for a cluster.
+// Dialect spells the rest: duckdb.go for the embedded engine, and spark.go for a cluster. Where the engine gains from it,
+// chains.go, correlated.go and shared.go choose a faster shape with the same rows.
 package sqlgen
 
 import (
@@ -37,6 +38,8 @@ type Dialect interface {
 	// Watch returns a condition that always holds, but ends a cancelled query, for an engine that does not look for a
 	// cancellation while it pairs rows. It is empty for one that does.
 	Watch() string
+	// Reshapes reports whether the engine gains from the shapes of chains.go, correlated.go and shared.go.
+	Reshapes() bool
 }
 
 // Namer returns a column's quoted name, which no other column or table in the statement has.
@@ -62,7 +65,18 @@ func (w Window) String() string {
 
 // Select returns the statement whose result is the plan's visible columns, in the plan's order if it has one.
 func Select(d Dialect, root plan.Node) string {
-	g := &generator{dialect: d, names: map[plan.ID]string{}, taken: map[string]int{}, inlined: map[plan.ID]int{}}
+	g := newGenerator(d)
+	if d.Reshapes() {
+		g.findTwins(root)
+	}
+	return g.statement(root)
+}
+
+func newGenerator(d Dialect) *generator {
+	return &generator{dialect: d, names: map[plan.ID]string{}, taken: map[string]int{}, inlined: map[plan.ID]int{}, held: map[plan.Node]*held{}}
+}
+
+func (g *generator) statement(root plan.Node) string {
 	result := plan.Visible(root.Columns())
 	g.result = result
 	var r relation
@@ -77,9 +91,10 @@ func Select(d Dialect, root plan.Node) string {
 	}
 	items := make([]string, len(result))
 	for i, c := range result {
-		items[i] = alias(g.name(c.ID, c.Name), d.Name(c.Name))
+		items[i] = alias(g.name(c.ID, c.Name), g.dialect.Name(c.Name))
 	}
-	return r.selecting(items) + g.orderBy(r) + tail
+	body := r.selecting(items) + g.orderBy(r) + tail
+	return g.withClause() + body
 }
 
 type generator struct {
@@ -89,6 +104,10 @@ type generator struct {
 	result  []plan.Column
 	tables  int
 	inlined map[plan.ID]int // the size of each computed column's expression, with its inputs written out
+
+	held  map[plan.Node]*held // the nodes whose rows are read from a table of the WITH clause
+	twins []*held             // those of the tables that are still to be written
+	with  []string            // the others, each after those that it reads
 }
 
 // name is the statement's Namer.
@@ -117,6 +136,8 @@ type relation struct {
 	alias string // of from, unless it is a join
 	where []string
 	order []plan.SortKey // each a column
+	has   needs          // all the columns that from gives, needed or not
+	chain bool           // from is a chain of joins that more may be added to
 }
 
 func (r relation) selecting(items []string) string {
@@ -235,6 +256,17 @@ func (n needs) reading(exprs ...*plan.Expr) needs {
 		}
 	}
 	return n
+}
+
+// among returns the needed ones of some columns.
+func (n needs) among(columns []plan.Column) needs {
+	some := needs{}
+	for _, c := range columns {
+		if n[c.ID] {
+			some[c.ID] = true
+		}
+	}
+	return some
 }
 
 // of keeps the needed items.

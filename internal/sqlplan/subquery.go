@@ -207,7 +207,7 @@ func (b *block) decorrelate(s *scalar) error {
 		return err
 	}
 	item := plan.Compute(b.items[0].Name, value)
-	s.join.Type, s.join.Right, s.value = plan.Left, b.node, &item
+	s.join.Type, s.join.Right, s.join.Correlated, s.value = plan.Left, b.node, true, &item
 	return nil
 }
 
