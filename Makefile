@@ -40,7 +40,7 @@ lint: need-go need-linter
 	go vet ./...
 	golangci-lint run ./...
 
-bench: need-go
+bench: need-go need-clients
 	go run ./bench $(BENCH_FLAGS)
 
 bench-quality: need-go
