@@ -49,7 +49,7 @@ func init() { sink.Renderer = present }
 // present renders a value, or gives nothing if the value is live and has put its own outputs in the notebook.
 func present(ctx context.Context, value any) (sink.Output, error) {
 	if explorer, ok := value.(*whatif.Explorer); ok && sink.Live() != nil {
-		return sink.Output{}, explore(ctx, sink.Live(), (*provenance.Panel)(explorer))
+		return sink.Output{}, explore(ctx, sink.Live(), (*provenance.Explorer)(explorer).Panel())
 	}
 	shown, err := Render(ctx, value)
 	return sink.Output{Data: shown}, err
@@ -78,7 +78,7 @@ func Render(ctx context.Context, value any) (map[string]string, error) {
 		}
 		return tabled(t)
 	case *whatif.Explorer:
-		e, err := newExploration((*provenance.Panel)(v))
+		e, err := newExploration((*provenance.Explorer)(v).Panel())
 		if err != nil {
 			return nil, err
 		}

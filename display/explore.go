@@ -31,7 +31,7 @@ type exploration struct {
 }
 
 func newExploration(panel *provenance.Panel) (*exploration, error) {
-	if panel == nil || panel.Provenance == nil {
+	if panel == nil {
 		return nil, errors.New("the explorer is nil; get one from Explore, and check its error")
 	}
 	e := &exploration{Panel: panel}

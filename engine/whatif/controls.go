@@ -33,7 +33,7 @@ func Dropdown(variable string, values ...any) Control {
 
 // Explorer displays as controls with an outcome below them, which follows as they move. Where there are no widgets, it
 // displays as the outcome at which the controls start.
-type Explorer provenance.Panel
+type Explorer provenance.Explorer
 
 // Explore makes controls for some variables. Each starts at its variable's present value, or as near as it can, and takes
 // effect after the assignments. Without a Slider or a Dropdown it makes a control for each variable, or for each family
@@ -59,5 +59,5 @@ func (p *Provenance) Explore(ctx context.Context, controls ...Control) (*Explore
 	if panel.Controls, err = explore.Controls(ctx, p.inner(), requests, panel.Given); err != nil {
 		return nil, fmt.Errorf("Explore: %w", err)
 	}
-	return (*Explorer)(panel), nil
+	return (*Explorer)(provenance.NewExplorer(panel)), nil
 }

@@ -14,6 +14,20 @@ type Panel struct {
 	Controls []Control
 }
 
+// Explorer hides a panel's fields from the public type that is defined from it.
+type Explorer struct{ panel *Panel }
+
+// NewExplorer wraps a panel.
+func NewExplorer(p *Panel) *Explorer { return &Explorer{p} }
+
+// Panel returns nil for an explorer that NewExplorer did not make.
+func (e *Explorer) Panel() *Panel {
+	if e == nil {
+		return nil
+	}
+	return e.panel
+}
+
 // Control moves a run of variables together. It is a slider unless it has options.
 type Control struct {
 	Name         string
