@@ -51,7 +51,7 @@ func (b bench) whatIf(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s := telephony.Shape{Customers: telephony.Customers, Keys: []string{"Mo", "Zip % 128 AS Area"}}
+	s := telephony.Monthly
 	plain, err := b.baseline(ctx, d.Plain(b.spark, s, 1))
 	if err != nil {
 		return err

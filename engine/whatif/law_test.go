@@ -122,6 +122,9 @@ func (tally *lawTally) check(t *testing.T, seed int, db, rerunning *engine.Sessi
 	declared, opts := v.declare(w.tables(db))
 	q, ordered, feature := randomQuery(roll(2), declared, v.view)
 	opts = append(opts, whatif.WithLayout(whatif.Layout(d.IntN(4))), whatif.MemoryBudget(pick[int64](d, 0, 1<<20, 1<<20)))
+	if seed%3 > 0 {
+		opts = append(opts, whatif.FoldAtAnySize())
+	}
 	code := (*lazy.Frame)(q).Code()
 	pe, err := whatif.Provision(t.Context(), q, opts...)
 	if errors.Is(err, whatif.ErrUnanswerable) {

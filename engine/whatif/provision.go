@@ -34,6 +34,7 @@ type settings struct {
 	layout       Layout
 	budget       int64
 	maxMonomials int64
+	foldFrom     int64
 	views        []*lazy.Frame
 	coarser      []coarser
 }
@@ -72,7 +73,7 @@ func MaxMonomials(n int64) Option { return Option{func(s *settings) { s.maxMonom
 // Provision runs a query once, and returns its result in terms of the variables that its frames declare.
 func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenance, error) {
 	ctx = lazy.Pin(ctx)
-	s := settings{budget: 256 << 20, maxMonomials: 100_000_000}
+	s := settings{budget: 256 << 20, maxMonomials: 100_000_000, foldFrom: capture.FoldFrom}
 	for _, opt := range opts {
 		if opt.apply != nil {
 			opt.apply(&s)
@@ -92,7 +93,9 @@ func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenanc
 	if err != nil {
 		return nil, err
 	}
-	request := capture.Request{Query: root, Declared: data.Plans, Layout: layouts[s.layout], MaxMonomials: s.maxMonomials}
+	request := capture.Request{
+		Query: root, Declared: data.Plans, Layout: layouts[s.layout], MaxMonomials: s.maxMonomials, Budget: s.budget, FoldFrom: s.foldFrom,
+	}
 	p, err := s.capture(ctx, frame.Session(), request, data)
 	if err == nil || ctx.Err() != nil || !request.WorthCaution(err) {
 		return p, err

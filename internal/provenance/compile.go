@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/flat"
@@ -18,16 +19,14 @@ import (
 // compiled is a model's copy in Go.
 type compiled struct {
 	*flat.Evaluator
-	numbers map[*Family]map[string]int32 // by the text of the key
+	numbers map[*Family]*numbering
 	// finish is set if the finish runs in Go too. It then has one part, whose plain columns are in rows.
 	finish *interpret.Program
 	rows   [][]any
 }
 
-// What the copy takes, in bytes. Text and nested values are counted on top as they arrive.
+// What the copy takes besides its monomials, in bytes. Text and nested values are counted on top as they arrive.
 const (
-	bytesPerMonomial   = 12 // its coefficient and its polynomial
-	bytesPerDegree     = 8  // a factor, and its place in the index
 	bytesPerPolynomial = 64
 	bytesPerFactor     = 48
 	bytesPerValue      = 32
@@ -70,7 +69,7 @@ func (c *compiler) hold(values []any) error {
 func (p *Provenance) compile(ctx context.Context) (*compiled, error) {
 	m, c := p.model, &compiler{Provenance: p, left: p.budget}
 	entries := m.Monomials.Count * int64(m.Monomials.Degree)
-	size := m.Monomials.Count*bytesPerMonomial + entries*bytesPerDegree + m.Polynomials()*bytesPerPolynomial + m.Factors()*bytesPerFactor
+	size := m.Monomials.Count*flat.BytesEach(m.Monomials.Degree, m.Polynomials()) + m.Polynomials()*bytesPerPolynomial + m.Factors()*bytesPerFactor
 	unknown := func(g *Guard) bool { return interpret.Expr(g.Condition, g.Inputs) == nil }
 	if c.spend(size) != nil || max(entries, m.Polynomials(), m.Factors()) >= math.MaxInt32/2 || slices.ContainsFunc(m.Guards, unknown) {
 		return nil, nil
@@ -100,18 +99,12 @@ func (p *Provenance) compile(ctx context.Context) (*compiled, error) {
 }
 
 func (c *compiler) polynomials(ctx context.Context) (*compiled, error) {
-	m, result := c.model, &compiled{numbers: map[*Family]map[string]int32{}}
+	m, result := c.model, &compiled{numbers: map[*Family]*numbering{}}
 	defaults := make([]float64, m.Factors())
 	defaults[One] = 1
 	for _, f := range m.Families {
-		numbers, variables := map[string]int32{}, f.Scan()
-		result.numbers[f] = numbers
-		err := c.query(ctx, variables.Node, append([]*plan.Expr{variables.Factor, variables.Default}, variables.Key...), 0, func(row []any) error {
-			factor, text := row[0].(int64), f.KeyText(row[2:])
-			defaults[factor], numbers[text] = row[1].(float64), int32(factor-f.First)
-			return c.spend(bytesPerValue + int64(len(text)))
-		})
-		if err != nil {
+		var err error
+		if result.numbers[f], err = c.variables(ctx, f, defaults[f.First:f.End()]); err != nil {
 			return nil, err
 		}
 	}
@@ -123,28 +116,42 @@ func (c *compiler) polynomials(ctx context.Context) (*compiled, error) {
 		}
 		guards = append(guards, run)
 	}
-	p := flat.Polynomials{Starts: make([]int32, m.Polynomials()+1), Coefficients: make([]float64, 0, m.Monomials.Count)}
-	for range m.Monomials.Degree {
-		p.Factors = append(p.Factors, make([]int32, 0, m.Monomials.Count))
-	}
-	terms := m.Monomials.Scan()
-	exprs := slices.Concat([]*plan.Expr{terms.Polynomial}, terms.Factors, []*plan.Expr{terms.Coefficient})
-	err := c.query(ctx, terms.Node, exprs, len(exprs)-1, func(row []any) error {
-		p.Starts[row[0].(int64)+1]++
-		for d := range p.Factors {
-			p.Factors[d] = append(p.Factors[d], int32(row[1+d].(int64)))
-		}
-		p.Coefficients = append(p.Coefficients, row[len(row)-1].(float64))
-		return nil
-	})
+	p, err := c.monomials(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for i := 1; i < len(p.Starts); i++ {
-		p.Starts[i] += p.Starts[i-1]
-	}
 	result.Evaluator = flat.New(p, defaults, guards)
 	return result, nil
+}
+
+// monomials fetches the monomials in no order, since Go sorts dense numbers faster than an engine does.
+func (c *compiler) monomials(ctx context.Context) (flat.Polynomials, error) {
+	m := c.model.Monomials
+	if m.Flat != nil {
+		return *m.Flat, nil
+	}
+	owners, p := make([]int32, 0, m.Count), flat.Polynomials{Coefficients: make([]float64, 0, m.Count)}
+	for range m.Degree {
+		p.Factors = append(p.Factors, make([]int32, 0, m.Count))
+	}
+	narrow := func(to []int32, from []int64) []int32 {
+		for _, n := range from {
+			to = append(to, int32(n))
+		}
+		return to
+	}
+	terms := m.Scan()
+	err := backend.Numbers(ctx, c.session.Backend(), compose.Select(terms.Node, terms.Row()...), func(batch backend.Batch) error {
+		owners, p.Coefficients = narrow(owners, batch.Columns[0].Ints), append(p.Coefficients, batch.Columns[1].Floats...)
+		for d := range p.Factors {
+			p.Factors[d] = narrow(p.Factors[d], batch.Columns[2+d].Ints)
+		}
+		return nil
+	})
+	if err == nil {
+		p.Sort(owners, int(c.model.Polynomials()), int(c.model.Factors()))
+	}
+	return p, err
 }
 
 func (c *compiler) guards(ctx context.Context, g *Guard) (flat.Guards, error) {

@@ -36,6 +36,8 @@ type Monomials struct {
 	Count   int64
 	Largest int64 // the most monomials in one polynomial
 	Table   *source.Kept
+	// Flat is the same monomials, if they were made in Go. New takes it away.
+	Flat *flat.Polynomials
 }
 
 // Terms is a plan with one row for each monomial.

@@ -52,7 +52,8 @@ func New(ctx context.Context, session *lazy.Session, model *Model, budget int64,
 	defer progress.Step(ctx, "Compiling the polynomials")()
 	p := &Provenance{session: session, model: model, budget: budget, data: data}
 	var err error
-	if p.compiled, err = p.compile(ctx); err != nil {
+	p.compiled, err = p.compile(ctx)
+	if model.Monomials.Flat = nil; err != nil {
 		return nil, err
 	}
 	if p.compiled != nil {
@@ -126,10 +127,8 @@ func (p *Provenance) Eval(ctx context.Context, settings []Setting) (*Outcome, er
 var errOverflow = fmt.Errorf("%w: a polynomial overflows, and might not do so as the query does; use smaller values", ErrUnanswerable)
 
 func (*Provenance) checkFinite(values []float64) error {
-	for _, v := range values {
-		if v-v != 0 {
-			return errOverflow
-		}
+	if !flat.Finite(values) {
+		return errOverflow
 	}
 	return nil
 }

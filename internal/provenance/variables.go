@@ -69,7 +69,7 @@ const Missing = -1
 // FindText is a shortcut to the variable whose key is spelt exactly so. Where it gives Missing, ask Find.
 func (p *Provenance) FindText(f *Family, text string) int64 {
 	if p.compiled != nil {
-		if number, ok := p.compiled.numbers[f][text]; ok {
+		if number, ok := p.compiled.numbers[f].find(text); ok {
 			return f.First + int64(number)
 		}
 	}

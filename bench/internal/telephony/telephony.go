@@ -5,15 +5,34 @@ package telephony
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
+	"github.com/wherefore-kernel/wherefore/internal/quote"
 )
 
 // Shape is a query for the revenue of the first so many customers, by some keys.
 type Shape struct {
 	Customers int
 	Keys      []string
+}
+
+// Monthly is the shape of benchmark 1: 1,536 polynomials.
+var Monthly = Shape{Customers: Customers, Keys: []string{"Mo", "Zip % 128 AS Area"}}
+
+// SQL is the query as one would write it by hand, with an expression for the price. Its rows are in canonical order.
+func (d Data) SQL(s Shape, price string) string {
+	text := fmt.Sprintf("SELECT %s FROM %s JOIN %s USING (Num)",
+		strings.Join(append(slices.Clone(s.Keys), "sum(Dur * "+price+") AS Revenue"), ", "), quote.Text(d.Calls), quote.Text(d.Cust))
+	if s.Customers < Customers {
+		text += fmt.Sprintf(" WHERE Num < %d", s.Customers)
+	}
+	if len(s.Keys) > 0 {
+		text += " GROUP BY ALL ORDER BY ALL"
+	}
+	return text
 }
 
 // Plain returns the query with every price times a factor.

@@ -38,6 +38,8 @@ type engine struct {
 	db     *sql.DB
 	prober *files.Prober
 	tables tables
+	sink   sink
+	held   held
 }
 
 // distrusted lists the optimisers that have given wrong results or errors in releases of DuckDB 1.5, on shapes that our
@@ -68,7 +70,7 @@ func (b *Backend) start(ctx context.Context) (*engine, error) {
 	if _, err := db.ExecContext(ctx, settings); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), db.Close())
 	}
-	b.engine = &engine{db: db, prober: files.NewProber(db)}
+	b.engine = &engine{db: db, prober: files.NewProber(db), sink: sink{connector: connector}}
 	return b.engine, nil
 }
 
@@ -118,6 +120,10 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(db *sql.DB, s
 		switch from := scan.Source.(type) {
 		case *source.File:
 			scanned = append(scanned, from)
+		case *source.Kept:
+			if err := e.held.fill(ctx, e.db, from); err != nil {
+				return explain(ctx, err, nil)
+			}
 		case *source.Rows:
 			if dialect.Loaded[from], err = e.tables.load(ctx, e.db, from); err != nil {
 				return explain(ctx, err, nil)

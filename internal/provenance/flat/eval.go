@@ -2,6 +2,7 @@ package flat
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 )
@@ -22,7 +23,9 @@ type scratch struct {
 	set         []bool
 	changed     []int32 // the factors that are set
 	corrections []correction
-	touched     []int32 // the polynomials that have a correction
+	touched     []int32  // the polynomials that have a correction
+	marks       []uint64 // the same, as bits
+	read        float64  // keeps the compiler from dropping what prefetch reads
 }
 
 type correction struct {
@@ -32,30 +35,26 @@ type correction struct {
 
 // Eval applies the settings in order, and evaluates.
 func (e *Evaluator) Eval(settings []Setting) Result {
-	s := e.scratch.Get().(*scratch)
-	defer e.scratch.Put(s)
 	var count int64
 	for _, setting := range settings {
 		count += setting.Count
-		values := s.values[setting.First : setting.First+setting.Count]
-		if copy(values, setting.Values) == 0 {
-			for i := range values {
-				values[i] = setting.Value
-			}
-		}
 	}
 	if count*sparseShare > int64(len(e.defaults)) && count > fewMonomials {
-		e.testGuards(s.values)
-		r := Result{Dense: true, Values: e.all(s.values)}
-		copy(s.values, e.defaults)
-		return r
+		return e.evalDense(settings)
 	}
+	s := e.scratch.Get().(*scratch)
+	defer e.scratch.Put(s)
+	e.prefetch(s, settings)
+	apply(settings, s.values)
 	for _, setting := range settings {
 		for v := int32(setting.First); v < int32(setting.First+setting.Count); v++ {
 			e.note(s, v)
 		}
 	}
 	for _, v := range s.changed { // the variables alone, since range does not see what is appended
+		if len(e.guards) == 0 {
+			break
+		}
 		for _, factor := range e.readers.of(v) {
 			run := e.guards[sort.Search(len(e.guards), func(i int) bool { return e.guards[i].First > factor })-1]
 			s.values[factor] = number(run.Holds(int(factor-run.First), s.values))
@@ -70,6 +69,37 @@ func (e *Evaluator) Eval(settings []Setting) Result {
 	return r
 }
 
+// prefetch reads what each setting leads to. A loop that does nothing else has it all on its way from memory at once.
+func (e *Evaluator) prefetch(s *scratch, settings []Setting) {
+	c, sum := e.columns, 0.0
+	if c == nil || len(settings) > 256 {
+		return
+	}
+	for i := range settings {
+		if v := settings[i].First; settings[i].Count > 0 && !s.set[v] {
+			sum += s.values[v] + e.defaults[v] + float64(c.starts[v])
+		}
+	}
+	for i := range settings {
+		if v := settings[i].First; settings[i].Count > 0 && c.starts[v] < c.starts[v+1] {
+			first, last := c.starts[v], c.starts[v+1]-1
+			sum += c.coefficients[first] + c.coefficients[(first+last)/2] + c.coefficients[last] + float64(c.polynomials[first])
+		}
+	}
+	s.read = sum
+}
+
+func apply(settings []Setting, all []float64) {
+	for _, setting := range settings {
+		values := all[setting.First : setting.First+setting.Count]
+		if copy(values, setting.Values) == 0 {
+			for i := range values {
+				values[i] = setting.Value
+			}
+		}
+	}
+}
+
 func (e *Evaluator) note(s *scratch, factor int32) {
 	if !s.set[factor] && s.values[factor] != e.defaults[factor] {
 		s.set[factor], s.changed = true, append(s.changed, factor)
@@ -78,21 +108,24 @@ func (e *Evaluator) note(s *scratch, factor int32) {
 
 // correct adds to the baseline the change in each monomial that has a changed factor.
 func (e *Evaluator) correct(s *scratch) Result {
-	for _, factor := range s.changed {
-		for _, m := range e.uses.of(factor) {
-			if e.firstSet(s, m) != factor {
-				continue // it is counted under that other factor
+	if c := e.columns; c != nil {
+		for _, factor := range s.changed {
+			start, end, before, after := c.starts[factor], c.starts[factor+1], e.defaults[factor], s.values[factor]
+			polynomials := c.polynomials[start:end]
+			for i, coefficient := range c.coefficients[start:end] {
+				s.change(int32(polynomials[i]), coefficient*before, coefficient*after)
 			}
-			c := &s.corrections[e.owners[m]]
-			if !c.touched {
-				c.touched, s.touched = true, append(s.touched, e.owners[m])
+		}
+	} else {
+		for _, factor := range s.changed {
+			for _, u := range e.uses.of(factor) {
+				if e.firstSet(s, u.monomial) == factor { // or else it is counted under that other factor
+					s.change(u.polynomial, e.term(u.monomial, e.defaults), e.term(u.monomial, s.values))
+				}
 			}
-			before, after := e.term(m, e.defaults), e.term(m, s.values)
-			c.sum += after - before
-			c.size += math.Abs(after) + math.Abs(before)
 		}
 	}
-	slices.Sort(s.touched)
+	s.sortTouched()
 	r := Result{Changed: slices.Clone(s.touched), Values: make([]float64, len(s.touched))}
 	for i, p := range s.touched {
 		c := s.corrections[p]
@@ -100,10 +133,35 @@ func (e *Evaluator) correct(s *scratch) Result {
 		if trusted := math.Abs(r.Values[i]) >= leastShare*c.size; !trusted || e.Starts[p+1]-e.Starts[p] <= fewMonomials {
 			r.Values[i] = e.sum(p, s.values)
 		}
-		s.corrections[p] = correction{}
+		s.corrections[p], s.marks[p>>6] = correction{}, 0
 	}
 	s.touched = s.touched[:0]
 	return r
+}
+
+// change notes the values of one monomial.
+func (s *scratch) change(polynomial int32, before, after float64) {
+	s.marks[polynomial>>6] |= 1 << (polynomial & 63)
+	c := &s.corrections[polynomial]
+	if !c.touched {
+		c.touched, s.touched = true, append(s.touched, polynomial)
+	}
+	c.sum += after - before
+	c.size += math.Abs(after) + math.Abs(before)
+}
+
+// sortTouched reads the order off the marks, unless they are too many to look through.
+func (s *scratch) sortTouched() {
+	if len(s.marks) > 16*len(s.touched) {
+		slices.Sort(s.touched)
+		return
+	}
+	s.touched = s.touched[:0]
+	for i, mark := range s.marks {
+		for ; mark != 0; mark &= mark - 1 {
+			s.touched = append(s.touched, int32(i<<6+bits.TrailingZeros64(mark)))
+		}
+	}
 }
 
 func (e *Evaluator) firstSet(s *scratch, m int32) int32 {

@@ -1,7 +1,7 @@
 // Package flat evaluates polynomials that are held in arrays. Read flat.go first.
 //
-// A scenario that sets much is one pass over all monomials. One that sets little goes through an index by factor, and
-// corrects the baseline by only those monomials that it touches.
+// A scenario that sets much is one pass over all monomials, on all cores (dense.go). One that sets little goes through an
+// index by factor, and corrects the baseline by only those monomials that it touches (eval.go).
 package flat
 
 import (
@@ -10,7 +10,7 @@ import (
 	"sync"
 )
 
-// Polynomials lists monomials in the order of their polynomials.
+// Polynomials lists monomials in the order of their polynomials, and then of their factors.
 type Polynomials struct {
 	Starts       []int32 // polynomial i has the monomials from Starts[i] up to Starts[i+1]
 	Coefficients []float64
@@ -46,71 +46,126 @@ type Evaluator struct {
 	guards   []Guards
 	defaults []float64 // of every factor
 	baseline []float64
-	owners   []int32 // the polynomial of each monomial
-	uses     index   // from a factor to its monomials
-	readers  index   // from a variable to its guards' factors
+	columns  *columns     // if hasColumns; otherwise there are uses
+	uses     index[use]   // from a factor to its monomials
+	readers  index[int32] // from a variable to its guards' factors
+	pass     pass
 	scratch  sync.Pool
+	spaces   sync.Pool // of *[]float64, with a place for each factor
 }
 
-// index maps small integers to lists of them.
-type index struct{ starts, members []int32 }
+type use struct{ monomial, polynomial int32 }
 
-func (x index) of(i int32) []int32 { return x.members[x.starts[i]:x.starts[i+1]] }
+// index maps small integers to lists.
+type index[T any] struct {
+	starts  []int32
+	members []T
+}
 
-// newIndex runs pairs twice, to count and then to fill. It leaves out key 0.
-func newIndex(keys int, pairs func(add func(key, member int32))) index {
-	x := index{starts: make([]int32, keys+2)}
-	pairs(func(key, _ int32) {
-		if key != 0 {
-			x.starts[key+2]++
-		}
-	})
+func (x index[T]) of(i int32) []T { return x.members[x.starts[i]:x.starts[i+1]] }
+
+// An index is built in two passes over its pairs: count each key, call allot, and then add each pair. Key 0 is left out.
+func newIndex[T any](keys int) index[T] { return index[T]{starts: make([]int32, keys+2)} }
+
+func (x *index[T]) count(key int32) {
+	if key != 0 {
+		x.starts[key+2]++
+	}
+}
+
+func (x *index[T]) allot() {
 	for i := 2; i < len(x.starts); i++ {
 		x.starts[i] += x.starts[i-1]
 	}
-	x.members = make([]int32, x.starts[keys+1])
-	pairs(func(key, member int32) {
-		if key != 0 {
-			x.members[x.starts[key+1]] = member
-			x.starts[key+1]++
+	x.members = make([]T, x.starts[len(x.starts)-1])
+}
+
+func (x *index[T]) add(key int32, member T) {
+	if key != 0 {
+		x.members[x.starts[key+1]] = member
+		x.starts[key+1]++
+	}
+}
+
+// indexUses lists a monomial once under each of its different factors.
+func (p Polynomials) indexUses(factors int) index[use] {
+	x := newIndex[use](factors)
+	for d, column := range p.Factors {
+		for m, factor := range column {
+			if d == 0 || factor != p.Factors[d-1][m] {
+				x.count(factor)
+			}
 		}
-	})
+	}
+	x.allot()
+	for d, column := range p.Factors {
+		for polynomial := range int32(len(p.Starts) - 1) {
+			for m := p.Starts[polynomial]; m < p.Starts[polynomial+1]; m++ {
+				if d == 0 || column[m] != p.Factors[d-1][m] {
+					x.add(column[m], use{m, polynomial})
+				}
+			}
+		}
+	}
+	return x
+}
+
+func indexReaders(guards []Guards, factors int) index[int32] {
+	x := newIndex[int32](factors)
+	pairs := func(visit func(variable, guard int32)) {
+		for _, run := range guards {
+			for _, variables := range run.Variables {
+				for g, v := range variables {
+					visit(v, run.First+int32(g))
+				}
+			}
+		}
+	}
+	pairs(func(variable, _ int32) { x.count(variable) })
+	x.allot()
+	pairs(x.add)
 	return x
 }
 
 // New indexes the polynomials and evaluates them at the defaults, which has a place for every factor. It takes the
 // slices as its own.
 func New(p Polynomials, defaults []float64, guards []Guards) *Evaluator {
-	e := &Evaluator{Polynomials: p, guards: guards, defaults: defaults, owners: make([]int32, len(p.Coefficients))}
-	for i := range len(p.Starts) - 1 {
-		for m := p.Starts[i]; m < p.Starts[i+1]; m++ {
-			e.owners[m] = int32(i)
+	e := &Evaluator{Polynomials: p, guards: guards, defaults: defaults}
+	var indexing sync.WaitGroup
+	indexing.Go(func() {
+		if hasColumns(len(p.Factors), int64(len(p.Starts)-1)) {
+			e.columns = newColumns(p, len(defaults))
+		} else {
+			e.uses = p.indexUses(len(defaults))
 		}
+	})
+	if len(guards) > 0 {
+		e.readers = indexReaders(guards, len(defaults))
 	}
-	e.uses = newIndex(len(defaults), func(add func(key, member int32)) {
-		for m := range p.Coefficients {
-			for d, factors := range p.Factors {
-				if d == 0 || factors[m] != p.Factors[d-1][m] {
-					add(factors[m], int32(m))
-				}
-			}
-		}
-	})
-	e.readers = newIndex(len(defaults), func(add func(key, member int32)) {
-		for _, run := range guards {
-			for _, variables := range run.Variables {
-				for g, v := range variables {
-					add(v, run.First+int32(g))
-				}
-			}
-		}
-	})
+	e.pass = newPass(p)
 	e.testGuards(defaults)
 	e.baseline = e.all(defaults)
+	indexing.Wait()
+	e.spaces.New = func() any { return new(make([]float64, len(defaults))) }
 	e.scratch.New = func() any {
-		return &scratch{values: slices.Clone(defaults), set: make([]bool, len(defaults)), corrections: make([]correction, len(e.baseline))}
+		return &scratch{
+			values: slices.Clone(defaults), set: make([]bool, len(defaults)),
+			corrections: make([]correction, len(e.baseline)), marks: make([]uint64, len(e.baseline)/64+1),
+		}
 	}
 	return e
+}
+
+// Finite reports whether no value is NaN or infinite.
+func Finite(values []float64) bool {
+	var a, b, c, d float64 // each stays 0, or becomes NaN
+	for ; len(values) >= 4; values = values[4:] {
+		a, b, c, d = a+values[0]*0, b+values[1]*0, c+values[2]*0, d+values[3]*0
+	}
+	for _, v := range values {
+		a += v * 0
+	}
+	return a+b+c+d == 0
 }
 
 // Baseline gives the polynomials at the defaults. The caller must not change it.
@@ -142,14 +197,6 @@ func number(b bool) float64 {
 	return 0
 }
 
-func (e *Evaluator) all(values []float64) []float64 {
-	sums := make([]float64, len(e.Starts)-1)
-	for i := range sums {
-		sums[i] = e.sum(int32(i), values)
-	}
-	return sums
-}
-
 // A sum is 0 if it is below both NoiseFloor, which spares integers, and NoiseShare of the size of its terms. Such a sum is
 // only what rounding left of terms that cancel, and must not pass a filter such as gain > 0.
 const (
@@ -169,11 +216,15 @@ func (e *Evaluator) sum(polynomial int32, values []float64) (sum float64) {
 			sum += e.term(m, values)
 		}
 	}
+	return e.denoise(polynomial, sum, values)
+}
+
+func (e *Evaluator) denoise(polynomial int32, sum float64, values []float64) float64 {
 	if sum == 0 || math.Abs(sum) >= NoiseFloor {
 		return sum
 	}
 	size := 0.0
-	for m := start; m < end; m++ {
+	for m := e.Starts[polynomial]; m < e.Starts[polynomial+1]; m++ {
 		size += math.Abs(e.term(m, values))
 	}
 	if math.Abs(sum) < NoiseShare*size {

@@ -74,3 +74,65 @@ func TestTakingAwayAHugeTermLeavesTheRestExact(t *testing.T) {
 	require.False(t, result.Dense)
 	require.Equal(t, 24.75, e.Value(result, 0))
 }
+
+func TestSharedFactorsAgreeWithAPlainLoop(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	const variables = 3000
+	var lists [][]int32
+	for _, size := range []int{0, 5, leastShared, gathered + 3, 2*gathered + 9} {
+		list := make([]int32, size)
+		for i, v := range slices.Sorted(slices.Values(r.Perm(variables / 2)[:min(size, variables/2)])) {
+			list[i] = int32(2*v + 1)
+		}
+		slices.Sort(list)
+		near := slices.Clone(list) // it differs where no sketch looks
+		if size > 0 {
+			near[size-2]++
+			slices.Sort(near)
+		}
+		lists = append(lists, list, near)
+	}
+	p := Polynomials{Starts: []int32{0}, Factors: make([][]int32, 1)}
+	for range 300 {
+		for _, factor := range lists[r.IntN(len(lists))] {
+			p.Coefficients, p.Factors[0] = append(p.Coefficients, r.NormFloat64()), append(p.Factors[0], factor)
+		}
+		p.Starts = append(p.Starts, int32(len(p.Coefficients)))
+	}
+	e := New(p, slices.Repeat([]float64{1}, 1+variables), nil)
+	require.True(t, slices.ContainsFunc(e.pass.tasks, func(t task) bool { return t.shared && t.end-t.start > 1 }))
+	for _, count := range []int{variables, 20, variables, variables - 1, 1} {
+		values := slices.Repeat([]float64{1}, 1+variables)
+		for i := range count {
+			values[1+i] = r.NormFloat64()
+		}
+		result := e.Eval([]Setting{{First: 1, Count: int64(count), Values: values[1 : 1+count]}})
+		for i := range len(p.Starts) - 1 {
+			want := 0.0
+			for m := p.Starts[i]; m < p.Starts[i+1]; m++ {
+				want += p.Coefficients[m] * values[p.Factors[0][m]]
+			}
+			require.InDelta(t, want, e.Value(result, i), 1e-10)
+		}
+	}
+}
+
+func TestSortAgreesWithComparing(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	p, owners := Polynomials{Factors: make([][]int32, 2)}, []int32{}
+	var want, got [][4]int32
+	for m := range int32(500) {
+		row := [4]int32{2 * r.Int32N(5), r.Int32N(7), r.Int32N(7), m}
+		owners, p.Coefficients, want = append(owners, row[0]), append(p.Coefficients, float64(m)), append(want, row)
+		p.Factors[0], p.Factors[1] = append(p.Factors[0], row[1]), append(p.Factors[1], row[2])
+	}
+	slices.SortFunc(want, func(a, b [4]int32) int { return slices.Compare(a[:], b[:]) })
+	p.Sort(owners, 10, 7)
+	require.Len(t, p.Starts, 11)
+	for i := range int32(10) {
+		for m := p.Starts[i]; m < p.Starts[i+1]; m++ {
+			got = append(got, [4]int32{i, p.Factors[0][m], p.Factors[1][m], int32(p.Coefficients[m])})
+		}
+	}
+	require.Equal(t, want, got)
+}

@@ -2,7 +2,7 @@
 //
 // Read capture.go first. The variables are listed and numbered (families.go). Each cut is one aggregation of the data by
 // its keys and by all that its factors read (cuts.go). From those much smaller tables come the guards and the monomials
-// (monomials.go).
+// (monomials.go). The commonest query with many variables takes a shorter way, through Go (folded.go).
 package capture
 
 import (
@@ -27,6 +27,8 @@ type Request struct {
 	Declared     []plan.Node
 	Layout       provenance.Layout
 	MaxMonomials int64
+	// Budget is the bytes that the provenance may take in Go. Its rows may be summed there if a family has FoldFrom variables.
+	Budget, FoldFrom int64
 	// Cautious keeps rows for every expression that may fail, rather than compute it where the query might not.
 	Cautious bool
 }
@@ -66,11 +68,14 @@ func Run(ctx context.Context, session *lazy.Session, request Request) (model *pr
 	if err := c.families(ctx); err != nil {
 		return nil, err
 	}
-	sources, err := c.cuts(ctx)
-	if err != nil {
-		return nil, err
+	sources, folded, err := c.cuts(ctx)
+	if err == nil && !folded {
+		err = c.monomials(ctx, sources)
 	}
-	if err := c.monomials(ctx, sources); err != nil {
+	if err == nil {
+		err = c.arrange(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return c.model, nil
@@ -83,15 +88,19 @@ func (c *capturer) release() {
 	c.scratch = nil
 }
 
-// cuts rewrites the query and captures its cuts. It starts again if a column proves unfit for polynomials.
-func (c *capturer) cuts(ctx context.Context) ([]*summand, error) {
+// cuts rewrites the query and captures its cuts. It starts again if a column proves unfit for polynomials. A query
+// that it folded has its monomials already.
+func (c *capturer) cuts(ctx context.Context) (_ []*summand, folded bool, _ error) {
 	defer progress.Step(ctx, "Running the query with its variables")()
 	for {
 		result, err := rewrite.Query(c.Query, c.options)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		c.model.Finish, c.model.Steps, c.model.Parts = result.Finish, result.Steps, nil
+		if folded, err := c.fold(ctx, result.Cuts); folded || err != nil {
+			return nil, folded, err
+		}
 		inexact, shapes := len(c.options.Inexact), &shapes{families: c.options.Families}
 		var summands []*summand
 		var first int64
@@ -99,12 +108,12 @@ func (c *capturer) cuts(ctx context.Context) ([]*summand, error) {
 			cut.Part.First, c.model.Parts = first, append(c.model.Parts, cut.Part)
 			more, err := c.cut(ctx, cut, shapes)
 			if err != nil {
-				return nil, err
+				return nil, false, err
 			}
 			summands, first = append(summands, more...), cut.Part.End()
 		}
 		if len(c.options.Inexact) == inexact {
-			return summands, nil
+			return summands, false, nil
 		}
 		for _, part := range c.model.Parts {
 			part.Rows.Release()

@@ -13,7 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// monomials numbers the guards, and then merges the summands' rows into monomials in the layout asked for.
+// monomials numbers the guards, and then merges the summands' rows into separated monomials.
 func (c *capturer) monomials(ctx context.Context, summands []*summand) error {
 	defer progress.Step(ctx, "Collecting the monomials")()
 	m := provenance.Monomials{Layout: provenance.Separated, Degree: 1}
@@ -40,9 +40,6 @@ func (c *capturer) monomials(ctx context.Context, summands []*summand) error {
 	}
 	c.release()
 	m.Count, c.model.Monomials.Table = m.Table.Count, m.Table
-	if m.Count > c.MaxMonomials {
-		return c.tooMany("the provenance has " + provenance.Counted(m.Count, "monomial"))
-	}
 
 	terms := m.Scan()
 	sizes, _, calls := compose.Group(terms.Node, []*plan.Expr{terms.Polynomial}, plan.Must(plan.OpCountRows), plan.Must(plan.OpMin, terms.Factors[0]))
@@ -55,8 +52,19 @@ func (c *capturer) monomials(ctx context.Context, summands []*summand) error {
 			"do not key variables by a sum of floats", provenance.ErrUnanswerable)
 	}
 	m.Largest, _ = row[0].(int64)
+	c.model.Monomials = m
+	return nil
+}
+
+// arrange gives separated monomials the layout asked for, unless they are too many.
+func (c *capturer) arrange(ctx context.Context) (err error) {
+	m := c.model.Monomials
+	if m.Count > c.MaxMonomials {
+		return c.tooMany("the provenance has " + provenance.Counted(m.Count, "monomial"))
+	}
 	// Auto leaves the monomials as they are. At no size of one polynomial has another layout repaid its copy, on either engine.
 	if c.Layout != provenance.Auto && c.Layout != provenance.Separated {
+		defer progress.Step(ctx, "Arranging the monomials")()
 		c.scratch = append(c.scratch, m.Table)
 		if m, err = m.Arrange(ctx, c.session.Backend(), c.Layout); err != nil {
 			return err

@@ -14,6 +14,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/flat"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -40,7 +41,7 @@ func (r *resolver) fromSlice(ctx context.Context, slice reflect.Value) error {
 			f.Name, provenance.Counted(f.Table.Count, "variable"), provenance.Counted(int64(slice.Len()), "value"))
 	}
 	values, ready := slice.Interface().([]float64)
-	if !ready || f.Kind != provenance.Value || slices.ContainsFunc(values, func(v float64) bool { return v-v != 0 }) {
+	if !ready || f.Kind != provenance.Value || !flat.Finite(values) {
 		values = make([]float64, slice.Len())
 		for i := range values {
 			var err error

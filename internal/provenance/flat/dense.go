@@ -1,0 +1,121 @@
+package flat
+
+// This file evaluates all polynomials. The order of each summation is fixed, whatever the count of cores.
+
+import "slices"
+
+const (
+	// Polynomials of at least this many monomials are looked at for factors that they share.
+	leastShared = 256
+	// gathered is how many values are fetched at a time for polynomials that share factors.
+	gathered = 1024
+	// taskSize is about how many monomials a core takes at a time.
+	taskSize = 1 << 15
+)
+
+// pass is the polynomials, cut into tasks.
+type pass struct {
+	order []int32 // every polynomial once
+	tasks []task
+}
+
+// task is a run of a pass's order. If it is shared, its polynomials have one list of factors, as those of a set of
+// customers do month after month. Their values are then fetched once, and each polynomial reads only its coefficients.
+type task struct {
+	start, end int
+	shared     bool
+}
+
+func newPass(p Polynomials) (s pass) {
+	factors := func(i int32) []int32 { return p.Factors[0][p.Starts[i]:p.Starts[i+1]] }
+	var bundles [][]int32
+	var others []int32
+	latest := map[[4]int32]int{} // the last bundle with this length and these first, middle and last factors
+	for i := range int32(len(p.Starts) - 1) {
+		list := factors(i)
+		if len(p.Factors) > 1 || len(list) < leastShared {
+			others = append(others, i)
+			continue
+		}
+		sketch := [4]int32{int32(len(list)), list[0], list[len(list)/2], list[len(list)-1]}
+		if b, ok := latest[sketch]; ok && len(bundles[b]) < 16 && slices.Equal(factors(bundles[b][0]), list) {
+			bundles[b] = append(bundles[b], i)
+		} else {
+			latest[sketch], bundles = len(bundles), append(bundles, []int32{i})
+		}
+	}
+	for _, bundle := range bundles {
+		s.tasks = append(s.tasks, task{start: len(s.order), end: len(s.order) + len(bundle), shared: true})
+		s.order = append(s.order, bundle...)
+	}
+	start, size := len(s.order), 0
+	for n, i := range others {
+		s.order = append(s.order, i)
+		if size += len(factors(i)) + 1; size >= taskSize || n == len(others)-1 {
+			s.tasks = append(s.tasks, task{start: start, end: len(s.order)})
+			start, size = len(s.order), 0
+		}
+	}
+	return s
+}
+
+func (e *Evaluator) evalDense(settings []Setting) Result {
+	space := e.spaces.Get().(*[]float64)
+	defer e.spaces.Put(space)
+	values, first := *space, settings[0]
+	copy(values[:first.First], e.defaults)
+	copy(values[first.First+first.Count:], e.defaults[first.First+first.Count:])
+	apply(settings, values)
+	e.testGuards(values)
+	return Result{Dense: true, Values: e.all(values)}
+}
+
+func (e *Evaluator) all(values []float64) []float64 {
+	sums := make([]float64, len(e.Starts)-1)
+	share(len(e.pass.tasks), len(e.Coefficients)/(2*taskSize), func(i int) {
+		t := e.pass.tasks[i]
+		if t.shared {
+			e.sumShared(e.pass.order[t.start:t.end], values, sums)
+			return
+		}
+		for _, p := range e.pass.order[t.start:t.end] {
+			sums[p] = e.sum(p, values)
+		}
+	})
+	return sums
+}
+
+func (e *Evaluator) sumShared(polynomials []int32, values, sums []float64) {
+	var space [gathered]float64
+	factors := e.Factors[0][e.Starts[polynomials[0]]:e.Starts[polynomials[0]+1]]
+	for done := 0; done < len(factors); done += gathered {
+		xs := space[:min(gathered, len(factors)-done)]
+		for i, factor := range factors[done:][:len(xs)] {
+			xs[i] = values[factor]
+		}
+		for _, p := range polynomials {
+			sums[p] += dot(e.Coefficients[int(e.Starts[p])+done:], xs)
+		}
+	}
+	for _, p := range polynomials {
+		sums[p] = e.denoise(p, sums[p], values)
+	}
+}
+
+// dot multiplies b by as much of a. It keeps four sums, so that no addition waits for the one before.
+func dot(a, b []float64) float64 {
+	var s0, s1, s2, s3 float64
+	a = a[:len(b)]
+	i := 0
+	for ; i < len(b)-7; i += 8 {
+		x, y := (*[8]float64)(a[i:i+8:i+8]), (*[8]float64)(b[i:i+8:i+8])
+		s0 += x[0]*y[0] + x[4]*y[4]
+		s1 += x[1]*y[1] + x[5]*y[5]
+		s2 += x[2]*y[2] + x[6]*y[6]
+		s3 += x[3]*y[3] + x[7]*y[7]
+	}
+	for ; i < len(b); i++ {
+		s0 += a[i] * b[i]
+	}
+	return s0 + s1 + (s2 + s3)
+}
