@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/scenario"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
@@ -44,10 +45,13 @@ func (a Assignment) Where(cond string, args ...any) Assignment {
 }
 
 func (p *Provenance) resolve(ctx context.Context, assignments []Assignment) ([]provenance.Setting, error) {
+	return p.resolveInto(ctx, make([]provenance.Setting, 0, len(assignments)), assignments)
+}
+
+func (p *Provenance) resolveInto(ctx context.Context, settings []provenance.Setting, assignments []Assignment) ([]provenance.Setting, error) {
 	if err := p.inner().Check(); err != nil {
 		return nil, err
 	}
-	settings := make([]provenance.Setting, 0, len(assignments))
 	for _, a := range assignments {
 		var err error
 		if settings, err = scenario.Resolve(ctx, p.inner(), settings, a.written); err != nil {
@@ -57,9 +61,15 @@ func (p *Provenance) resolve(ctx context.Context, assignments []Assignment) ([]p
 	return settings, nil
 }
 
+// settingSpaces spares a short scenario an allocation, which shows when there are millions.
+var settingSpaces = sync.Pool{New: func() any { return new([16]provenance.Setting) }}
+
 // Eval gives the query's result under a scenario.
 func (p *Provenance) Eval(ctx context.Context, scenario ...Assignment) (*Outcome, error) {
-	settings, err := p.resolve(ctx, scenario)
+	space := settingSpaces.Get().(*[16]provenance.Setting)
+	defer settingSpaces.Put(space)
+	defer clear(space[:]) // it may hold the user's slices
+	settings, err := p.resolveInto(ctx, space[:0], scenario)
 	if err != nil {
 		return nil, err
 	}

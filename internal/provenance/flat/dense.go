@@ -2,13 +2,16 @@ package flat
 
 // This file evaluates all polynomials. The order of each summation is fixed, whatever the count of cores.
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 const (
 	// Polynomials of at least this many monomials are looked at for factors that they share.
 	leastShared = 256
 	// gathered is how many values are fetched at a time for polynomials that share factors.
-	gathered = 1024
+	gathered = 4096
 	// taskSize is about how many monomials a core takes at a time.
 	taskSize = 1 << 15
 )
@@ -85,37 +88,29 @@ func (e *Evaluator) all(values []float64) []float64 {
 	return sums
 }
 
+var gatherSpaces = sync.Pool{New: func() any { return new([gathered]float64) }}
+
 func (e *Evaluator) sumShared(polynomials []int32, values, sums []float64) {
-	var space [gathered]float64
+	space := gatherSpaces.Get().(*[gathered]float64)
+	defer gatherSpaces.Put(space)
 	factors := e.Factors[0][e.Starts[polynomials[0]]:e.Starts[polynomials[0]+1]]
 	for done := 0; done < len(factors); done += gathered {
 		xs := space[:min(gathered, len(factors)-done)]
 		for i, factor := range factors[done:][:len(xs)] {
 			xs[i] = values[factor]
 		}
-		for _, p := range polynomials {
-			sums[p] += dot(e.Coefficients[int(e.Starts[p])+done:], xs)
+		row := func(p int32) []float64 { return e.Coefficients[int(e.Starts[p])+done:] }
+		left := polynomials
+		for ; len(left) >= 4; left = left[4:] {
+			for i, sum := range dot4(&[4][]float64{row(left[0]), row(left[1]), row(left[2]), row(left[3])}, xs) {
+				sums[left[i]] += sum
+			}
+		}
+		for _, p := range left {
+			sums[p] += dot(row(p), xs)
 		}
 	}
 	for _, p := range polynomials {
 		sums[p] = e.denoise(p, sums[p], values)
 	}
-}
-
-// dot multiplies b by as much of a. It keeps four sums, so that no addition waits for the one before.
-func dot(a, b []float64) float64 {
-	var s0, s1, s2, s3 float64
-	a = a[:len(b)]
-	i := 0
-	for ; i < len(b)-7; i += 8 {
-		x, y := (*[8]float64)(a[i:i+8:i+8]), (*[8]float64)(b[i:i+8:i+8])
-		s0 += x[0]*y[0] + x[4]*y[4]
-		s1 += x[1]*y[1] + x[5]*y[5]
-		s2 += x[2]*y[2] + x[6]*y[6]
-		s3 += x[3]*y[3] + x[7]*y[7]
-	}
-	for ; i < len(b); i++ {
-		s0 += a[i] * b[i]
-	}
-	return s0 + s1 + (s2 + s3)
 }

@@ -77,18 +77,16 @@ func TestTakingAwayAHugeTermLeavesTheRestExact(t *testing.T) {
 
 func TestSharedFactorsAgreeWithAPlainLoop(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	const variables = 3000
+	const variables = 4 * gathered
 	var lists [][]int32
-	for _, size := range []int{0, 5, leastShared, gathered + 3, 2*gathered + 9} {
+	for _, size := range []int{0, 5, leastShared, leastShared + 6, gathered + 3} {
 		list := make([]int32, size)
-		for i, v := range slices.Sorted(slices.Values(r.Perm(variables / 2)[:min(size, variables/2)])) {
+		for i, v := range slices.Sorted(slices.Values(r.Perm(variables / 2)[:size])) {
 			list[i] = int32(2*v + 1)
 		}
-		slices.Sort(list)
 		near := slices.Clone(list) // it differs where no sketch looks
 		if size > 0 {
 			near[size-2]++
-			slices.Sort(near)
 		}
 		lists = append(lists, list, near)
 	}
@@ -114,6 +112,20 @@ func TestSharedFactorsAgreeWithAPlainLoop(t *testing.T) {
 			}
 			require.InDelta(t, want, e.Value(result, i), 1e-10)
 		}
+	}
+}
+
+func TestDot4AgreesWithThePortableLoop(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	numbers := make([]float64, 200)
+	for i := range numbers {
+		numbers[i] = float64(r.IntN(200) - 100) // whose sums are exact in any order
+	}
+	rows := [4][]float64{numbers[1:], numbers[42:], numbers[83:], numbers[120:]}
+	for n := range 40 {
+		xs := numbers[160:][:n]
+		require.Equal(t, dot4Portable(&rows, xs), dot4(&rows, xs))
+		require.Equal(t, dot4Portable(&rows, xs)[2], dot(rows[2], xs))
 	}
 }
 
