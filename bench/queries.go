@@ -36,7 +36,9 @@ func queryTrial(shape string) measure.Trial {
 		Prepare: func(_ context.Context, s measure.Setup) error {
 			return errors.Join(tpch.Ensure(queryData(s, fullScale), fullScale), tpch.Ensure(queryData(s, tenthScale), tenthScale))
 		},
-		Run: func(ctx context.Context, s measure.Setup) ([]measure.Figure, error) { return raceQueries(ctx, s, shape) },
+		Run: func(ctx context.Context, s measure.Setup) ([]measure.Figure, error) {
+			return raceQueries(ctx, s, shape)
+		},
 	}
 }
 
