@@ -90,6 +90,12 @@ func (q plainQuery) race(ctx context.Context, s measure.Setup, db *engine.Sessio
 	ours := func(i int) func() error {
 		return func() (err error) { got[i], err = q.frame(db, dirs[i]).Collect(ctx); return err }
 	}
+	// The worst of many queries would show only the noise of the shortest, so those get more rounds.
+	start := time.Now()
+	if err := theirs(0)(); err != nil {
+		return 0, 0, 0, err
+	}
+	s.Runs *= max(1, int(300*time.Millisecond/time.Since(start)))
 	times, err := s.Race(theirs(0), ours(0), ours(1))
 	if err == nil {
 		err = theirs(1)()
