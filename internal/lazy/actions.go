@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"sync"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -19,12 +21,19 @@ type Table struct {
 // Maps gives the rows by column name.
 func (t Table) Maps() []map[string]any {
 	rows := make([]map[string]any, len(t.Rows))
-	for i, values := range t.Rows {
-		rows[i] = make(map[string]any, len(values))
-		for j, c := range t.Columns {
-			rows[i][c.Name] = values[j]
-		}
+	share := max(2048, len(rows)/runtime.GOMAXPROCS(0)+1) // a map costs about as much as fetching its row
+	var workers sync.WaitGroup
+	for start := 0; start < len(rows); start += share {
+		workers.Go(func() {
+			for i := start; i < min(start+share, len(rows)); i++ {
+				rows[i] = make(map[string]any, len(t.Columns))
+				for j, c := range t.Columns {
+					rows[i][c.Name] = t.Rows[i][j]
+				}
+			}
+		})
 	}
+	workers.Wait()
 	return rows
 }
 

@@ -66,11 +66,11 @@ func widens(from, to *types.Type) bool {
 // columns one name, as when both sides read the same node.
 func (g *generator) chain(n *plan.Join, need needs) relation {
 	left := g.relation(n.Left, need.among(n.Left.Columns()), false)
-	if !left.chain {
+	if left.chain == 0 {
 		left = g.table(left, n.Left, need)
 	}
 	right := g.relation(n.Right, need.among(n.Right.Columns()), false)
-	if !right.chain || n.Type == plan.Semi {
+	if right.chain == 0 || n.Type == plan.Semi {
 		right = g.table(right, n.Right, need)
 	}
 	for id := range right.has {
@@ -80,7 +80,7 @@ func (g *generator) chain(n *plan.Join, need needs) relation {
 			break
 		}
 	}
-	if right.chain {
+	if right.chain > 0 {
 		right.from = "(" + right.from + ")"
 	}
 	has := maps.Clone(left.has)
@@ -93,6 +93,16 @@ func (g *generator) chain(n *plan.Join, need needs) relation {
 		from:  left.from + "\n" + strings.ToUpper(n.Type.String()) + " JOIN " + right.from + "\nON " + strings.Join(conditions, " AND "),
 		where: slices.Concat(left.where, right.where),
 		has:   has,
-		chain: true,
+		chain: left.chain + right.chain + 1,
 	}
+}
+
+// endChain readies a chain for a filter that can fail. DuckDB moves no such filter into a subquery, so it does not meet
+// the rows that the earlier joins drop.
+func (g *generator) endChain(r relation, node plan.Node, need needs) relation {
+	if r.chain > 1 {
+		return g.table(r, node, need)
+	}
+	r.chain = 0
+	return r
 }

@@ -94,3 +94,18 @@ func sinkSemi(semi *plan.Join) plan.Node {
 	}
 	return sink(semi.Left)
 }
+
+// asksExists reports whether a semi join is best written as the EXISTS that it was. DuckDB then hands the outer rows' keys
+// to the subquery's scan, as it does not for a SEMI JOIN with the smaller input on the left.
+func asksExists(n *plan.Join) bool {
+	return n.Type == plan.Semi && n.Correlated && chains(n) && filtered(n.Left)
+}
+
+func (g *generator) exists(n *plan.Join, left, right relation) relation {
+	qualified := g.qualifier(n, left, right)
+	for _, c := range n.Conditions {
+		right.where = append(right.where, qualified(c))
+	}
+	left.where = []string{"EXISTS (" + right.selecting(nil) + ")"}
+	return left
+}

@@ -36,6 +36,9 @@ func (g *generator) join(n *plan.Join, need needs) relation {
 			defer g.hold(n.Left, both)()
 			n = narrowed
 		}
+		if asksExists(n) {
+			return g.exists(n, g.side(n.Left, both), g.side(n.Right, both))
+		}
 		if chains(n) {
 			return g.chain(n, both)
 		}
@@ -74,17 +77,21 @@ func (g *generator) join(n *plan.Join, need needs) relation {
 	}
 }
 
-// notIn qualifies the columns in its subquery, where a bare user or current_date would be taken for the function.
-func (g *generator) notIn(n *plan.Join, left, right relation) relation {
+// qualifier spells expressions for a subquery, where a bare user or current_date would be taken for the function.
+func (g *generator) qualifier(n *plan.Join, left, right relation) func(*plan.Expr) string {
 	tables := map[plan.ID]string{}
 	for i, side := range []relation{left, right} {
 		for _, c := range n.Inputs()[i].Columns() {
 			tables[c.ID] = side.alias + "."
 		}
 	}
-	qualified := func(e *plan.Expr) string {
+	return func(e *plan.Expr) string {
 		return g.dialect.Expr(e, func(id plan.ID, preferred string) string { return tables[id] + g.name(id, preferred) })
 	}
+}
+
+func (g *generator) notIn(n *plan.Join, left, right relation) relation {
+	qualified := g.qualifier(n, left, right)
 	for _, c := range n.Conditions[1:] {
 		right.where = append(right.where, qualified(c))
 	}

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // relation writes a node. If ordered is set, something above depends on the node's order.
@@ -22,9 +24,12 @@ func (g *generator) relation(node plan.Node, need needs, ordered bool) relation 
 	case *plan.Project:
 		return g.compute(n.Input, need.of(n.Items), ordered)
 	case *plan.Filter:
-		r := g.relation(n.Input, maps.Clone(need).reading(n.Condition), ordered)
+		read := maps.Clone(need).reading(n.Condition)
+		r := g.relation(n.Input, read, ordered)
+		if r.chain > 0 && !harmless(n.Condition) {
+			r = g.endChain(r, n.Input, read)
+		}
 		r.where = append(r.where, g.expr(n.Condition))
-		r.chain = r.chain && harmless(n.Condition)
 		return r
 	case *plan.Flatten:
 		return g.compute(n.Input, need.of(append(plan.Keep(n.Input.Columns()...), n.Items()...)), ordered)
@@ -56,12 +61,18 @@ func (g *generator) relation(node plan.Node, need needs, ordered bool) relation 
 
 func (g *generator) scan(n *plan.Scan, need needs) relation {
 	var items []string
+	var fields []types.Field
 	for i, c := range n.Columns() {
-		if need[c.ID] {
-			items = append(items, alias(g.dialect.Name(n.Source.Fields()[i].Name), g.name(c.ID, c.Name)))
+		if field := n.Source.Fields()[i]; need[c.ID] {
+			items, fields = append(items, alias(g.dialect.Name(field.Name), g.name(c.ID, c.Name))), append(fields, field)
 		}
 	}
-	r := g.subquery(relation{from: g.dialect.Table(n.Source)}.selecting(items))
+	from := n.Source
+	if file, ok := from.(*source.File); ok && len(fields) > 0 && g.dialect.Reshapes() {
+		narrow := *file // the engine would bind the other columns only to drop them
+		narrow.Columns, from = fields, &narrow
+	}
+	r := g.subquery(relation{from: g.dialect.Table(from)}.selecting(items))
 	r.has = need.among(n.Columns())
 	return r
 }

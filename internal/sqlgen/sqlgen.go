@@ -137,7 +137,7 @@ type relation struct {
 	where []string
 	order []plan.SortKey // each a column
 	has   needs          // all the columns that from gives, needed or not
-	chain bool           // from is a chain of joins that more may be added to
+	chain int            // how many joins from has, if more may be added to them
 }
 
 func (r relation) selecting(items []string) string {

@@ -7,6 +7,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
 // The faster shapes of package sqlgen must appear where they are sound and nowhere else, and give DuckDB's rows.
@@ -42,6 +46,10 @@ func TestFasterShapes(t *testing.T) {
 		{sunk, false, "SELECT a FROM t WHERE b > 1 AND " + lookup + " IN (SELECT a FROM u)"},
 		{sunk, false, "SELECT a FROM t WHERE b > 1 AND b > " + lookup + " AND a * b IN (SELECT c FROM u)"},
 
+		{"EXISTS", true, "SELECT a FROM t WHERE b > 1 AND EXISTS (FROM u WHERE u.a = t.a AND c > 1)"},
+		{"EXISTS", true, "SELECT a FROM t WHERE b > 1 AND b IN (SELECT c FROM u WHERE u.a IS NOT DISTINCT FROM t.a)"},
+		{"EXISTS", false, "SELECT a FROM t WHERE EXISTS (FROM u WHERE u.a = t.a)"},
+
 		{heldTwice, true, groups + "SELECT a, many FROM g WHERE total = (SELECT max(total) FROM g)"},
 		{heldTwice, false, groups + "SELECT a FROM g WHERE a = 1 AND total < (SELECT max(total) FROM g WHERE a = 2)"},
 		{heldTwice, false, "SELECT a FROM t GROUP BY a HAVING sum(b) = (SELECT max(s) FROM (SELECT sum(c) AS s FROM u GROUP BY a))"},
@@ -55,4 +63,39 @@ func TestFasterShapes(t *testing.T) {
 		assert.LessOrEqual(t, strings.Count(statement, "list_filter"), 1, c.text)
 		p.agree(t, q, c.text, false)
 	}
+}
+
+func TestAFilterThatCanFailMeetsNoRowThatAnEarlierJoinDrops(t *testing.T) {
+	db := newPair(t).db
+	type row struct {
+		ID   int
+		Text string
+	}
+	all, numeric := db.From([]row{{1, "x"}, {2, "7"}, {3, "x"}}), db.From([]struct{ N int }{{-1}, {2}, {9}})
+	rows, err := all.Join(numeric, "ID = N").Join(all.Select("ID AS Again"), "ID = Again").
+		Where("CAST(Text AS INT) > 0").Select("ID").Collect(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, []engine.Row{{"ID": int64(2)}}, rows)
+}
+
+// An analysis may read one node on both sides of a join, and so have columns of one name within both.
+func TestAChainKeepsApartTwoUsesOfOneNode(t *testing.T) {
+	p := small(t)
+	const pairs = "FROM t JOIN u ON t.a = u.a"
+	frame := (*lazy.Frame)(p.db.SQL("SELECT t.a, c "+pairs, p.tables))
+	root, err := frame.Plan(t.Context())
+	require.NoError(t, err)
+	joined := root.Inputs()[0].(*plan.Join)
+	var sides [2]plan.Node
+	for i, key := range joined.Conditions[0].Args {
+		sides[i], err = plan.NewProject(plan.Origin{}, joined, plan.Keep(plan.Column{ID: key.Column, Name: key.Name, Type: key.Type}))
+		require.NoError(t, err)
+	}
+	twice, err := plan.NewJoin(plan.Origin{}, plan.Join{Left: sides[0], Right: sides[1], Conditions: joined.Conditions})
+	require.NoError(t, err)
+	got, err := frame.Session().Count(t.Context(), twice)
+	require.NoError(t, err)
+	var want int64
+	require.NoError(t, p.bare.QueryRow("SELECT count(*) FROM (SELECT t.a "+pairs+") JOIN (SELECT u.a "+pairs+") USING (a)").Scan(&want))
+	assert.Equal(t, want, got)
 }

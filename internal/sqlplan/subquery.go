@@ -120,7 +120,7 @@ func (b *block) rightSide(e *syntax.Expr, join *plan.Join, needValues bool) ([]*
 		}
 	}
 	err = inner.attach(values...)
-	join.Right, join.Conditions = inner.node, inner.correlated
+	join.Right, join.Conditions, join.Correlated = inner.node, inner.correlated, true
 	return values, err
 }
 
