@@ -19,7 +19,7 @@ type Session struct {
 	life     context.Context
 	end      context.CancelFunc
 
-	views sync.Map // the names of those that are defined
+	views sync.Map // the names of the views and functions that are defined
 
 	sending   sync.Mutex
 	artifacts map[string]bool
