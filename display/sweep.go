@@ -35,7 +35,7 @@ var figureHTML = markup.Template[figure](`
 // charted shows a chart, whose plain text is the table of its numbers.
 func charted(f figure, svg []byte, numbers table.Table, notes ...string) (bundle, error) {
 	f.Subject, f.Relation = markup.Clip(f.Subject, 100), markup.Clip(f.Relation, 140)
-	f.Image, f.Notes = markup.Image("image/svg+xml", svg), markup.Notes(markup.Few(notes, 0))
+	f.Image, f.Notes = markup.Image(svgType, svg), markup.Notes(markup.Few(notes, 0))
 	return markup.Fit(func(room markup.Room) (bundle, error) {
 		f.Numbers = numbers.HTML(room)
 		return bundle{markup.Plain: numbers.Text(room), markup.Rich: markup.Page(figureHTML(f))}, nil

@@ -36,11 +36,7 @@ func (f *Frame) Schema(ctx context.Context) (Schema, error) {
 func describe(fields []types.Field) []Field {
 	var described []Field
 	for _, f := range fields {
-		inner := f.Type
-		for inner.Elem != nil {
-			inner = inner.Elem
-		}
-		described = append(described, Field{Name: f.Name, Type: f.Type.Brief(), Fields: describe(inner.Fields)})
+		described = append(described, Field{Name: f.Name, Type: f.Type.Brief(), Fields: describe(f.Type.Innermost().Fields)})
 	}
 	return described
 }

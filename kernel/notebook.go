@@ -10,7 +10,7 @@ import (
 	"io"
 	"sync/atomic"
 
-	"github.com/wherefore-kernel/wherefore/display"
+	_ "github.com/wherefore-kernel/wherefore/display" // sets sink.Renderer
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/sink"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/assist"
@@ -130,12 +130,8 @@ func (n *notebook) showResult(ctx context.Context, values []any, out *jupyter.Ou
 }
 
 func render(ctx context.Context, value any) (jupyter.Display, error) {
-	if sink.Renderer != nil {
-		shown, err := sink.Renderer(ctx, value)
-		return jupyter.Display(shown), err
-	}
-	data, err := display.Render(ctx, value)
-	return jupyter.Display{Data: data}, err
+	shown, err := sink.Renderer(ctx, value)
+	return jupyter.Display(shown), err
 }
 
 func (n *notebook) stream(name, text string) {

@@ -8,8 +8,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/syntax"
 )
 
-// Bounded returns what a condition bounds from one side by a constant, as x >= 5 does x. It is nil for any other.
-func Bounded(e *plan.Expr) *plan.Expr {
+// boundedValue returns what a condition bounds from one side by a constant, as x >= 5 does x. It is nil for any other.
+func boundedValue(e *plan.Expr) *plan.Expr {
 	if !slices.Contains([]plan.Op{plan.OpLt, plan.OpLe, plan.OpGt, plan.OpGe}, e.Op) {
 		return nil
 	}
@@ -30,7 +30,7 @@ func Filters(origin plan.Origin, text *syntax.Text, input plan.Node, conjuncts [
 	var groups [][]*plan.Expr
 	ranges := map[string]int{}
 	for _, c := range conjuncts {
-		if bounded := Bounded(c); bounded != nil {
+		if bounded := boundedValue(c); bounded != nil {
 			if i, ok := ranges[bounded.Key()]; ok {
 				groups[i] = append(groups[i], c)
 				continue

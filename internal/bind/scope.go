@@ -74,14 +74,7 @@ func (s *Scope) follow(table string, names []string) (*plan.Expr, error) {
 	if len(found) > 1 {
 		return nil, ambiguous(found)
 	}
-	e := found[0].Ref()
-	for _, name := range names[1:] {
-		var err error
-		if e, err = plan.Field(e, name); err != nil {
-			return nil, err
-		}
-	}
-	return e, nil
+	return fields(found[0].Ref(), names[1:])
 }
 
 func ambiguous(found []plan.Column) error {

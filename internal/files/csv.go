@@ -1,11 +1,9 @@
 package files
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"math"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -93,33 +91,6 @@ func (p *probe) csvParts(ctx context.Context) (csvCells, error) {
 		return nil
 	})
 	return parts, err
-}
-
-// eachTextFile visits the files that are not empty, of which there must be one.
-func (p *probe) eachTextFile(ctx context.Context, visit func(Ends) error) error {
-	var empty []string
-	err := p.reader.ends(ctx, p.found.files, func(f Ends) error {
-		for start, kind := range otherKinds {
-			if bytes.HasPrefix(f.Head, []byte(start)) {
-				return faultAt(f.Path, 0, "the file is %s", kind)
-			}
-		}
-		if f.blank() {
-			empty = append(empty, filepath.Base(f.Path))
-			return nil
-		}
-		return visit(f)
-	})
-	if err != nil {
-		return err
-	}
-	if len(empty) == len(p.found.files) {
-		return faultAt(p.found.files[0], 0, "the file is empty, so it has no columns")
-	}
-	if len(empty) > 0 {
-		p.notes.add("passed over empty files: %s", some(empty))
-	}
-	return nil
 }
 
 // surveyCSV surveys the columns of a part and, in the same pass, finds the rows that are no data. It changes nothing

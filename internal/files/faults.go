@@ -1,6 +1,12 @@
 package files
 
-// What users are told of a malformed file, whichever engine found the fault.
+// This file holds what users are told of a malformed file, whichever engine found the fault.
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+)
 
 const (
 	cutShort    = "the JSON ends in the middle of a value; the file may be cut short"
@@ -46,63 +52,34 @@ func badWidth(path string, line int, row string, cells, width int, firstRow bool
 	return faultAt(path, line, "%s has %s where the table has %d; %s", excerpt(row), counted(cells, "field"), width, advice)
 }
 
-// Fault is what a cluster's reader found wrong with a file.
-type Fault struct {
-	Kind string // one of the cases in Error
-	Path string
-	Line int
-	Text string // the row, value or key in question, the encoding, or the reader's own account
-
-	Cells, Width int  // in the row, and in the table
-	FirstRow     bool // of the table
-	QuoteSigns
+// shown is a path as messages give it: from the working folder, if it lies within.
+func shown(path string) string {
+	if dir, err := os.Getwd(); err == nil {
+		if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
+			return rel
+		}
+	}
+	return path
 }
 
-// The kinds of Fault that a probe can cure.
-const (
-	faultQuote    = "quote"
-	faultSpanning = "spanning" // a quoted value has a line end, in a file that is read in pieces
-)
+// fault is an error at a place in a file.
+type fault struct {
+	path string
+	line int // from 1, or 0 where the fault has no one line
+	text string
+}
 
-// Is makes nesting that stops the reader the same fault as nesting that the probe refuses.
-func (f *Fault) Is(target error) bool { return f.Kind == "deep" && target == errTooDeep }
+func faultAt(path string, line int, format string, args ...any) error {
+	return &fault{path, line, fmt.Sprintf(format, args...)}
+}
 
-func (f *Fault) Error() string {
-	at := func(format string, args ...any) string { return faultAt(f.Path, f.Line, format, args...).Error() }
-	switch f.Kind {
-	case faultQuote:
-		return badQuote(f.Path, f.Line).Error()
-	case "width":
-		return badWidth(f.Path, f.Line, f.Text, f.Cells, f.Width, f.FirstRow).Error()
-	case "encoding":
-		return badText(f.Path, f.Line, f.Text).Error()
-	case "return":
-		return strayReturn(f.Path, f.Line).Error()
-	case "gzip":
-		return badGzip(f.Path, f.Line, f.Text).Error()
-	case "long row":
-		return at("a quoted value is not closed, or the row is longer than the limit of %d MB", maxRowBytes>>20)
-	case "long record":
-		return longRecord(f.Path, f.Line).Error()
-	case "cut":
-		return at(cutShort)
-	case "json encoding":
-		return at(jsonNotUTF8)
-	case "stray":
-		return at(notAnObject)
-	case "key twice":
-		return at("%s", keyTwice(excerpt(f.Text)))
-	case "deep":
-		return at("%v", errTooDeep)
-	case "malformed":
-		return at("malformed JSON: %s", f.Text)
-	case "misfit", faultSpanning:
-		return at("%s is not what the file held when its types were found, so it has changed since; run the query again", excerpt(f.Text))
-	case "parquet":
-		return at("%s: %s", notParquet, f.Text)
-	case "missing":
-		return at("a worker cannot find the file; it was removed, or is on a disk that not every machine of the cluster has")
-	default:
-		return at("the cluster cannot read the file: %s", f.Text)
+func (f *fault) Error() string {
+	if f.line == 0 {
+		return shown(f.path) + ": " + f.text
 	}
+	return fmt.Sprintf("%s, line %d: %s", shown(f.path), f.line, f.text)
+}
+
+func badGzip(path string, line int, reason string) error {
+	return faultAt(path, line, "the compressed data is cut short or damaged (%s); fetch the file again", reason)
 }

@@ -65,21 +65,3 @@ func counted[N int | int64](n N, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
-
-// fault is an error at a place in a file.
-type fault struct {
-	path string
-	line int // from 1, or 0 where the fault has no one line
-	text string
-}
-
-func faultAt(path string, line int, format string, args ...any) error {
-	return &fault{path, line, fmt.Sprintf(format, args...)}
-}
-
-func (f *fault) Error() string {
-	if f.line == 0 {
-		return shown(f.path) + ": " + f.text
-	}
-	return fmt.Sprintf("%s, line %d: %s", shown(f.path), f.line, f.text)
-}

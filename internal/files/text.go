@@ -7,6 +7,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding/charmap"
@@ -92,10 +93,6 @@ func (f *Ends) unzip(ctx context.Context) error {
 	return nil
 }
 
-func badGzip(path string, line int, reason string) error {
-	return faultAt(path, line, "the compressed data is cut short or damaged (%s); fetch the file again", reason)
-}
-
 // blank reports whether the file holds nothing but white space.
 func (f Ends) blank() bool {
 	return len(f.Head) < HeadBytes && strings.TrimSpace(strings.TrimPrefix(string(f.Head), byteOrderMark)) == ""
@@ -177,4 +174,31 @@ func firstLine(ctx context.Context, path string, zipped bool, encoding string, m
 		return lines.Err()
 	})
 	return found
+}
+
+// eachTextFile visits the files that are not empty, of which there must be one.
+func (p *probe) eachTextFile(ctx context.Context, visit func(Ends) error) error {
+	var empty []string
+	err := p.reader.ends(ctx, p.found.files, func(f Ends) error {
+		for start, kind := range otherKinds {
+			if bytes.HasPrefix(f.Head, []byte(start)) {
+				return faultAt(f.Path, 0, "the file is %s", kind)
+			}
+		}
+		if f.blank() {
+			empty = append(empty, filepath.Base(f.Path))
+			return nil
+		}
+		return visit(f)
+	})
+	if err != nil {
+		return err
+	}
+	if len(empty) == len(p.found.files) {
+		return faultAt(p.found.files[0], 0, "the file is empty, so it has no columns")
+	}
+	if len(empty) > 0 {
+		p.notes.add("passed over empty files: %s", some(empty))
+	}
+	return nil
 }

@@ -80,9 +80,8 @@ func bytesAsText(value string, t *types.Type, depth int) string {
 			return fmt.Sprintf("list_transform(%s, lambda %s: %s)", value, x, member)
 		}
 	case types.KindMap:
-		entry := types.StructOf(types.Field{Name: "key", Type: t.Key}, types.Field{Name: "value", Type: t.Elem})
 		entries := "map_entries(" + value + ")"
-		if changed := bytesAsText(entries, types.ListOf(entry), depth); changed != entries {
+		if changed := bytesAsText(entries, types.ListOf(t.Member()), depth); changed != entries {
 			return "map_from_entries(" + changed + ")"
 		}
 	case types.KindStruct:

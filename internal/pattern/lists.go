@@ -65,7 +65,7 @@ func (c *compiler) list(n *node, p place) (*plan.Expr, error) {
 // long list of them it is enough to check each alone and then all together.
 func subsets(n *node, rivals []*node, p place) ([][]int, error) {
 	var sets [][]int
-	if len(rivals) <= MaxRivals {
+	if len(rivals) <= maxRivals {
 		for bits := 1; bits < 1<<len(rivals); bits++ {
 			var set []int
 			for i := range rivals {
@@ -80,7 +80,7 @@ func subsets(n *node, rivals []*node, p place) ([][]int, error) {
 	var all []int
 	for i, rival := range rivals {
 		if rival.form != tested || rival.op != plan.OpEq {
-			return nil, mistakef(n.at, "%s is given %d different sub-patterns; the limit is %d unless all are plain values", p, len(rivals), MaxRivals)
+			return nil, mistakef(n.at, "%s is given %d different sub-patterns; the limit is %d unless all are plain values", p, len(rivals), maxRivals)
 		}
 		sets, all = append(sets, []int{i}), append(all, i)
 	}

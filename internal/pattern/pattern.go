@@ -19,12 +19,12 @@ import (
 
 // Limits on one pattern.
 const (
-	MaxBytes = 64 << 10
-	MaxDepth = 32
-	MaxNodes = 1000
-	// MaxRivals is the most different sub-patterns in one list, unless all are plain values. Each subset of them is
+	maxBytes = 64 << 10
+	maxDepth = 32
+	maxNodes = 1000
+	// maxRivals is the most different sub-patterns in one list, unless all are plain values. Each subset of them is
 	// checked, to make sure that they match distinct members.
-	MaxRivals = 6
+	maxRivals = 6
 )
 
 type form uint8

@@ -1,5 +1,5 @@
 // Package quote is the one place where users' names, text and types become DuckDB SQL, which is also the language of
-// expressions.
+// expressions. Read quote.go first, then value.go.
 package quote
 
 import (
@@ -21,6 +21,15 @@ func Text(text string) string {
 		return "(" + strings.ReplaceAll(quoted, "\x00", "' || chr(0) || '") + ")"
 	}
 	return quoted
+}
+
+// Texts quotes strings, with commas between them.
+func Texts(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = Text(text)
+	}
+	return strings.Join(quoted, ", ")
 }
 
 var scalarNames = map[types.Kind]string{

@@ -63,6 +63,6 @@ func Live() Notebook {
 	return n
 }
 
-// Renderer, if the display package sets it from an init function, renders the trailing expression of a cell in place of
-// display.Render. That lets a cell's result have metadata and an ID. An Output with no Data shows nothing.
+// Renderer renders the trailing expression of a cell. Package display sets it, and so need not export a way to show live
+// values. An Output with no Data shows nothing.
 var Renderer func(ctx context.Context, value any) (Output, error)

@@ -2,8 +2,8 @@ package types
 
 import "slices"
 
-// IntDigits is the precision of the decimal that holds every integer.
-const IntDigits = 19
+// intDigits is the precision of the decimal that holds every integer.
+const intDigits = 19
 
 // Common returns the type that values of both types convert to without a cast, if there is one.
 //
@@ -51,7 +51,7 @@ func AsDecimal(t *Type) *Type {
 	if t.Kind == KindDecimal {
 		return t
 	}
-	return DecimalOf(IntDigits, 0)
+	return DecimalOf(intDigits, 0)
 }
 
 func commonStruct(a, b *Type) (*Type, bool) {

@@ -14,6 +14,14 @@ func (t *Type) Member() *Type {
 	return t.Elem
 }
 
+// Innermost returns what lists and maps hold, however deeply they nest. For any other type it returns t.
+func (t *Type) Innermost() *Type {
+	for t.Elem != nil {
+		t = t.Elem
+	}
+	return t
+}
+
 // Members returns the members of a list, or the entries of a map that comes from Go, whose keys are integers or text.
 // Equal maps give their entries in one order.
 func Members(value any, t *Type) []any {

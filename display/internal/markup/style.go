@@ -27,7 +27,6 @@ var styles = map[string]string{
 	"muted":   "opacity:.7",
 	"note":    "opacity:.7;font-size:12px;margin-top:5px;max-width:760px;overflow-wrap:break-word",
 	"heading": "font-size:14px;margin-bottom:8px;overflow-wrap:break-word",
-	"label":   "opacity:.7;font-size:12px;margin:10px 0 3px",
 	"fold":    "cursor:pointer",
 	"scroll":  "overflow-x:auto",
 	"rule":    rule,

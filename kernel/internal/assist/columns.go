@@ -194,17 +194,9 @@ func follow(fields []types.Field, steps []string, throughLists bool) (found []ty
 			t, rest = t.Elem, rest[1:]
 		}
 		if throughLists {
-			t = innermost(t)
+			t = t.Innermost()
 		}
 		found = append(found, follow(t.Fields, rest, throughLists)...)
 	}
 	return found
-}
-
-// innermost returns what lists and maps hold.
-func innermost(t *types.Type) *types.Type {
-	for t.Elem != nil {
-		t = t.Elem
-	}
-	return t
 }

@@ -1,21 +1,18 @@
 package assist
 
-// This file completes Go names and commands.
+// This file finds what kind of code the cursor is in, and completes Go names.
 
 import (
 	"go/ast"
 	"go/token"
 	"go/types"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/wherefore-kernel/wherefore/kernel/internal/command"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/machine"
 )
@@ -244,44 +241,4 @@ func (r *request) unsetFields(literal *ast.CompositeLit) (found []types.Object) 
 		}
 	}
 	return found
-}
-
-// completeCommand completes the end of some code, which is in a command.
-func completeCommand(c command.Command, code string) Completion {
-	start := max(c.Start, strings.LastIndexAny(code, " \t")+1)
-	word := code[start:]
-	var all []Match
-	switch {
-	case start == c.Start && word[0] == '%':
-		for _, m := range command.Manuals {
-			all = append(all, Match{m.Name, "magic", m.Usage})
-		}
-	case c.Name == command.Env:
-		for _, entry := range slices.Sorted(slices.Values(os.Environ())) {
-			name, _, _ := strings.Cut(entry, "=")
-			all = append(all, Match{Text: name, Kind: "instance"})
-		}
-	case c.Name == command.CD || c.Name == command.Shell && start > c.Start:
-		at, files := completeFile(word)
-		return Completion{start + at, slices.DeleteFunc(files, func(m Match) bool {
-			return c.Name == command.CD && !strings.HasSuffix(m.Text, "/")
-		})}
-	}
-	return Completion{start, starting(word, all)}
-}
-
-// completeFile completes the last part of a path.
-func completeFile(typed string) (start int, matches []Match) {
-	folder, prefix := filepath.Split(typed)
-	entries, _ := os.ReadDir(filepath.Clean(folder)) // a folder that cannot be read has nothing to offer
-	for _, entry := range entries {
-		name := entry.Name()
-		if entry.IsDir() {
-			name += "/"
-		}
-		if prefix != "" || name[0] != '.' {
-			matches = append(matches, Match{Text: name, Kind: "path"})
-		}
-	}
-	return len(folder), starting(prefix, matches)
 }

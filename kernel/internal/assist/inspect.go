@@ -249,7 +249,7 @@ func (r *request) schema(f *engine.Frame) string {
 	list = func(indent string, fields []data.Field) {
 		for _, field := range fields {
 			lines = append(lines, indent+field.Name+": "+field.Type.Brief())
-			list(indent+"  ", innermost(field.Type).Fields)
+			list(indent+"  ", field.Type.Innermost().Fields)
 		}
 	}
 	for _, c := range plan.Visible(root.Columns()) {

@@ -86,7 +86,7 @@ func unquoteName(token string) string {
 func descendants(fields []types.Field) (all []types.Field) {
 	all = append(all, fields...)
 	for i := 0; i < len(all); i++ {
-		all = append(all, innermost(all[i].Type).Fields...)
+		all = append(all, all[i].Type.Innermost().Fields...)
 	}
 	return all
 }

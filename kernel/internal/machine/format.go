@@ -3,16 +3,11 @@ package machine
 // This file prints boxed values as fmt would print them if their types were compiled.
 
 import (
-	"cmp"
 	"fmt"
 	"go/types"
 	"reflect"
-	"slices"
 	"strings"
 )
-
-// maxPrintDepth stops a value that contains itself before it overflows the stack.
-const maxPrintDepth = 1000
 
 // Format implements fmt.Formatter.
 func (b Box) Format(state fmt.State, verb rune) {
@@ -89,57 +84,6 @@ func (p printer) print(t *Type, v reflect.Value, depth int, exported bool) {
 
 func isComposite(k reflect.Kind) bool {
 	return k == reflect.Struct || k == reflect.Slice || k == reflect.Array || k == reflect.Map
-}
-
-// isContainer reports whether a type has no methods, and may have a Box inside.
-func isContainer(t reflect.Type) bool {
-	return t.Name() == "" && t.NumMethod() == 0 && mayHoldBox(t, 0)
-}
-
-// contents is what fmt would meet in printing a value.
-type contents struct {
-	box     bool
-	endless bool // it would overflow the stack, which cannot be recovered from
-}
-
-func (c *contents) scan(v reflect.Value, depth int) {
-	if v.Kind() == reflect.Interface {
-		v = v.Elem()
-	}
-	switch c.endless = c.endless || depth > maxPrintDepth; {
-	case c.endless || !v.IsValid():
-	case v.Type().Implements(reflect.TypeFor[boxed]()):
-		c.box = true
-	case !isContainer(v.Type()):
-	case v.Kind() == reflect.Pointer:
-		if depth == 0 {
-			c.scan(v.Elem(), 1)
-		}
-	case v.Kind() == reflect.Struct:
-		for i := range v.NumField() {
-			c.scan(v.Field(i), depth+1)
-		}
-	default:
-		for _, member := range v.Seq2() {
-			c.scan(member, depth+1)
-		}
-	}
-}
-
-// printable reports whether fmt can print a value. It cannot print one that contains itself.
-func printable(x any) bool {
-	var c contents
-	c.scan(reflect.ValueOf(x), 0)
-	return !c.endless
-}
-
-// RequirePrintable stops the cell unless fmt can print a value. It reports whether the value is or holds a Box.
-func (m *Machine) RequirePrintable(x any) (holdsBox bool) {
-	var c contents
-	if c.scan(reflect.ValueOf(x), 0); c.endless {
-		m.halt(Overflowed, nil)
-	}
-	return c.box
 }
 
 // compiled leaves a value to fmt. Passing it as the field of a struct tells fmt that it is nested, and whether it may
@@ -240,70 +184,4 @@ func (p printer) address(t *Type, v reflect.Value) {
 	default:
 		p.text(fmt.Sprintf("(%s)(%#x)", t, v.Pointer()))
 	}
-}
-
-func sortedEntries(m reflect.Value) (keys, values []reflect.Value) {
-	var entries [][2]reflect.Value
-	for key, value := range m.Seq2() {
-		entries = append(entries, [2]reflect.Value{key, value})
-	}
-	slices.SortFunc(entries, func(a, b [2]reflect.Value) int { return compareKeys(a[0], b[0]) })
-	for _, entry := range entries {
-		keys, values = append(keys, entry[0]), append(values, entry[1])
-	}
-	return keys, values
-}
-
-func compareKeys(a, b reflect.Value) int {
-	switch {
-	case a.CanInt():
-		return cmp.Compare(a.Int(), b.Int())
-	case a.CanUint():
-		return cmp.Compare(a.Uint(), b.Uint())
-	case a.CanFloat():
-		return cmp.Compare(a.Float(), b.Float())
-	case a.CanComplex():
-		return cmp.Or(cmp.Compare(real(a.Complex()), real(b.Complex())), cmp.Compare(imag(a.Complex()), imag(b.Complex())))
-	case a.Kind() == reflect.Pointer || a.Kind() == reflect.Chan:
-		return cmp.Compare(a.Pointer(), b.Pointer())
-	case a.Kind() == reflect.Interface: // by type, in an order that fmt leaves open, and then by value
-		x, y := dynamic(a), dynamic(b)
-		if x.name != y.name || !x.value.IsValid() || x.value.Type() != y.value.Type() {
-			return cmp.Compare(x.name, y.name)
-		}
-		return compareKeys(x.value, y.value)
-	case a.Kind() == reflect.Struct:
-		for i := range a.NumField() {
-			if order := compareKeys(a.Field(i), b.Field(i)); order != 0 {
-				return order
-			}
-		}
-		return 0
-	case a.Kind() == reflect.Array:
-		for i := range a.Len() {
-			if order := compareKeys(a.Index(i), b.Index(i)); order != 0 {
-				return order
-			}
-		}
-		return 0
-	}
-	return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))
-}
-
-type held struct {
-	name  string // of its type
-	value reflect.Value
-}
-
-// dynamic returns what an interface holds, which is the zero held for nil.
-func dynamic(v reflect.Value) held {
-	if v.IsNil() {
-		return held{}
-	}
-	if v.CanInterface() {
-		if b, ok := v.Interface().(boxed); ok {
-			return held{b.box().t.String(), reflect.ValueOf(b.box().value)}
-		}
-	}
-	return held{v.Elem().Type().String(), v.Elem()}
 }
