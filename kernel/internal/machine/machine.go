@@ -22,6 +22,10 @@ import (
 // returns, the cell ends at its next check.
 const abandonAfter = 400 * time.Millisecond
 
+// deepStalls is how many times abandonAfter a stack that has overflowed may stand still. On a busy machine, the garbage
+// collector can hold so deep a stack for longer than one.
+const deepStalls = 12
+
 // panicGrace is how long a cell that has ended waits to learn whether a panic was recovered.
 const panicGrace = 50 * time.Millisecond
 
@@ -110,7 +114,7 @@ func (m *Machine) Run(ctx context.Context, cancel func(), cell func()) *Panic {
 		return p
 	}
 	cancel()
-	p = m.await(ended)
+	p = m.await(ended, e.cause.Kind)
 	cause := *e.cause
 	if cause.Trace == nil && p != nil {
 		cause.Trace = p.Trace
@@ -125,14 +129,16 @@ func (m *Machine) Idle() bool { return m.calls.Load() == 0 }
 func (m *Machine) Stop() { m.epoch.Load().stop(&Panic{Kind: Interrupted}) }
 
 // await waits for a stopped cell to end, for as long as it is seen to unwind.
-func (m *Machine) await(ended <-chan *Panic) *Panic {
-	for {
+func (m *Machine) await(ended <-chan *Panic, why Kind) *Panic {
+	for stalls := 0; ; {
 		before := m.calls.Load()
 		select {
 		case p := <-ended:
 			return p
 		case <-time.After(abandonAfter):
-			if m.calls.Load() >= before {
+		}
+		if calls := m.calls.Load(); calls >= before {
+			if stalls++; why != Overflowed || calls <= crowd || stalls == deepStalls {
 				return nil
 			}
 		}
