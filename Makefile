@@ -3,6 +3,8 @@
 export PATH := $(CURDIR)/.env/bin:$(CURDIR)/.tools/bin:$(PATH)
 
 LINT_VERSION := 2.12.2
+DIST := build/dist
+NOTEBOOKS := notebooks
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
 CONDA_CREATE := $(CONDA) $(if $(findstring micromamba,$(notdir $(CONDA))),create -y,env create) -q
 
@@ -10,18 +12,28 @@ CONDA_CREATE := $(CONDA) $(if $(findstring micromamba,$(notdir $(CONDA))),create
 has = jupyter $(1) --version 2>/dev/null | awk -F. '$$1 >= $(if $(filter lab,$(1)),4,7) { ok = 1 } END { exit !ok }'
 # Names the Spark in ./.spark, if there is one, for the commands that follow.
 USE_SPARK = for home in "$(CURDIR)"/.spark/lib/python3*/site-packages/pyspark; do test ! -d "$$home" || export SPARK_HOME="$$home"; done;
+# Registers bin/wherefore under ./build for the commands that follow, so the user's own Jupyter is left as it is.
+USE_KERNEL = bin/wherefore install --prefix build >/dev/null || exit; export JUPYTER_PATH="$(CURDIR)/build/share/jupyter$${JUPYTER_PATH:+:$$JUPYTER_PATH}";
 fail = { echo "$(1)" >&2; exit 1; }
 
-.PHONY: build lab cluster test notebooks save-notebooks lint bench bench-quality bench-cluster generate need-go need-lab need-nbconvert need-clients need-browser need-spark need-linter
+.PHONY: build dist lab cluster test notebooks save-notebooks lint bench bench-quality bench-cluster generate need-go need-lab need-nbconvert need-clients need-browser need-spark need-linter
 
 build: need-go
 	go build -o bin/wherefore ./cmd/wherefore
 
-# The kernelspec goes under ./build, so the user's own Jupyter is left as it is.
+# The archive is for this machine's system and processor, since DuckDB is linked through cgo.
+dist: need-go
+	rm -rf "$(DIST)/wherefore"
+	mkdir -p "$(DIST)/wherefore/notebooks"
+	go build -ldflags='-s -w' -o "$(DIST)/wherefore/wherefore" ./cmd/wherefore
+	cp -R README.md environment.yml docs "$(DIST)/wherefore"
+	cp -R notebooks/*.ipynb notebooks/data "$(DIST)/wherefore/notebooks"
+	chmod -R a+rX "$(DIST)/wherefore"
+	archive="$(DIST)/wherefore-$$(go env GOOS)-$$(go env GOARCH).tar.gz"; \
+		tar -czf "$$archive.part" -C "$(DIST)" wherefore && mv "$$archive.part" "$$archive" && echo "Wrote $$archive"
+
 lab: build need-lab
-	bin/wherefore install --prefix build
-	$(USE_SPARK) JUPYTER_PATH="$(CURDIR)/build/share/jupyter$${JUPYTER_PATH:+:$$JUPYTER_PATH}" \
-		jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_FLAGS) notebooks
+	$(USE_SPARK) $(USE_KERNEL) jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_FLAGS) notebooks
 
 cluster: build need-spark
 	$(USE_SPARK) exec bin/wherefore cluster up $(CLUSTER_FLAGS)
@@ -30,11 +42,11 @@ cluster: build need-spark
 test: need-go need-clients need-browser need-spark
 	go run ./internal/testengine/with go test -timeout 18m $(TEST_FLAGS) ./notebooks ./cluster ./...
 
-notebooks: need-go need-nbconvert need-spark
-	go test -count=1 ./notebooks -run TestNotebooks -html "$(CURDIR)/build/html"
+notebooks: build need-nbconvert need-spark
+	@$(USE_SPARK) $(USE_KERNEL) bin/wherefore check --html build/html $(NOTEBOOKS)
 
-save-notebooks: need-go need-nbconvert need-spark
-	go test -count=1 ./notebooks -run TestNotebooks -save
+save-notebooks: build need-nbconvert need-spark
+	@$(USE_SPARK) $(USE_KERNEL) bin/wherefore check --save $(NOTEBOOKS)
 
 lint: need-go need-linter
 	go vet ./...
@@ -70,7 +82,7 @@ need-lab:
 	fi
 
 need-clients:
-	@{ $(call has,lab) && $(call has,nbconvert) && python -c 'import jupyter_kernel_test, jupyterlab_widgets, psutil' 2>/dev/null; } || { \
+	@{ $(call has,lab) && $(call has,nbconvert) && python -c 'import jupyter_kernel_test, jupyterlab_widgets, papermill, psutil' 2>/dev/null; } || { \
 		test -n "$(CONDA)" || $(call fail,The tests need the packages of environment.yml: install them or micromamba or conda.); \
 		rm -rf .env && $(CONDA_CREATE) -p "$(CURDIR)/.env" -f environment.yml; }
 

@@ -7,5 +7,6 @@ dependencies:
   - jupyterlab>=4
   - nbconvert>=7
   - jupyterlab_widgets>=3
+  - papermill>=2.6
   - jupyter_kernel_test>=0.7
   - psutil

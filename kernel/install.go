@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/moby/sys/atomicwriter"
 )
 
 const name = "wherefore"
@@ -25,11 +27,9 @@ func Install(prefix string) (string, error) {
 	if strings.HasPrefix(filepath.Base(filepath.Dir(filepath.Dir(filepath.Dir(binary)))), "go-build") {
 		return "", errors.New("`go run` does not keep its binary; use `go install` or `go build` first")
 	}
-	data := filepath.Join(prefix, "share", "jupyter")
-	if prefix == "" {
-		if data, err = userData(); err != nil {
-			return "", err
-		}
+	folder, err := specFolder(prefix)
+	if err != nil {
+		return "", err
 	}
 	spec, err := json.MarshalIndent(map[string]any{
 		"argv":           []string{binary, "kernel", "{connection_file}"},
@@ -40,11 +40,31 @@ func Install(prefix string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	folder := filepath.Join(data, "kernels", name)
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return "", err
 	}
-	return folder, os.WriteFile(filepath.Join(folder, "kernel.json"), append(spec, '\n'), 0o644)
+	return folder, atomicwriter.WriteFile(filepath.Join(folder, "kernel.json"), append(spec, '\n'), 0o644)
+}
+
+// Uninstall removes the kernelspec that Install wrote for the same prefix, and returns its folder. If there is none, the
+// error is fs.ErrNotExist.
+func Uninstall(prefix string) (string, error) {
+	folder, err := specFolder(prefix)
+	if err != nil {
+		return "", err
+	}
+	if _, err := os.Lstat(folder); err != nil {
+		return folder, err
+	}
+	return folder, os.RemoveAll(folder)
+}
+
+func specFolder(prefix string) (string, error) {
+	if prefix != "" {
+		return filepath.Abs(filepath.Join(prefix, "share", "jupyter", "kernels", name))
+	}
+	data, err := userData()
+	return filepath.Join(data, "kernels", name), err
 }
 
 func userData() (string, error) {

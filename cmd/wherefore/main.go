@@ -1,60 +1,47 @@
-// Command wherefore is a Jupyter kernel for Go that debugs queries over nested data. It holds flags and wiring only. Read
-// main.go first.
+// Command wherefore is a Jupyter kernel for Go that debugs queries over nested data. It holds flags and wiring only, with
+// a file for each group of commands. Read main.go first.
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
+	"runtime"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wherefore-kernel/wherefore/cmd/wherefore/internal/doctor"
+	"github.com/wherefore-kernel/wherefore/cmd/wherefore/internal/wasmcache"
 	"github.com/wherefore-kernel/wherefore/kernel"
 )
 
+func init() { wasmcache.Restore() }
+
 func main() {
-	root := &cobra.Command{
-		Use:               "wherefore",
-		Short:             "A Jupyter kernel for Go that debugs queries over nested data",
-		SilenceUsage:      true,
-		SilenceErrors:     true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
-	}
-	root.AddCommand(installCommand(), kernelCommand(), clusterCommand())
-	if err := root.Execute(); err != nil {
+	if err := rootCommand().Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "wherefore:", err)
 		os.Exit(1)
 	}
 }
 
-func installCommand() *cobra.Command {
-	var prefix string
-	var sysPrefix bool
-	cmd := &cobra.Command{
-		Use:   "install",
-		Short: "Register this binary with Jupyter as the kernel \"wherefore\"",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if cmd.Flags().Changed("prefix") && prefix == "" {
-				return errors.New("--prefix is empty")
-			}
-			if sysPrefix {
-				if prefix, err = kernel.SysPrefix(); err != nil {
-					return err
-				}
-			}
-			folder, err := kernel.Install(prefix)
-			if err == nil {
-				fmt.Println("Installed the kernelspec in", folder)
-			}
-			return err
-		},
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "wherefore",
+		Short: "A Jupyter kernel for Go that debugs queries over nested data",
+		Example: "  wherefore install   # register the kernel\n" +
+			"  wherefore doctor    # see whether anything is missing\n" +
+			"  jupyter lab         # and choose \"Go (Wherefore)\"",
+		Version:           version(),
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	cmd.Flags().Bool("user", false, "for the current user (the default)")
-	cmd.Flags().BoolVar(&sysPrefix, "sys-prefix", false, "in the active Python environment")
-	cmd.Flags().StringVar(&prefix, "prefix", "", "under `DIR`/share/jupyter")
-	cmd.MarkFlagsMutuallyExclusive("user", "sys-prefix", "prefix")
-	return cmd
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(installCommand(), uninstallCommand(), doctorCommand(), checkCommand(), kernelCommand(), clusterCommand(), versionCommand())
+	return root
 }
 
 func kernelCommand() *cobra.Command {
@@ -66,4 +53,33 @@ func kernelCommand() *cobra.Command {
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		RunE:               func(cmd *cobra.Command, args []string) error { return kernel.Serve(cmd.Context(), args[0]) },
 	}
+}
+
+func doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Say what is missing for Jupyter or Spark, and how to get it",
+		Long: "Say what is missing for Jupyter or Spark, and how to get it. Nothing is changed.\n" +
+			"The exit status is 1 if notebooks cannot run; what is optional does not count.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return doctor.Examine(cmd.Context(), cmd.OutOrStdout()) },
+	}
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), version()) },
+	}
+}
+
+// version gives the tag or commit that Go stamped into the binary, and what it was built with and for.
+func version() string {
+	stamp := "(devel)"
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		stamp = build.Main.Version
+	}
+	return fmt.Sprintf("wherefore %s %s %s/%s", stamp, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -1,0 +1,116 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	module = "github.com/wherefore-kernel/wherefore"
+	tag    = "v0.0.1-test"
+	// A clone shares only its dependencies with the build cache, so its own packages are compiled the quick way.
+	cloneFlags = "-buildvcs=true -ldflags=-s '-gcflags=" + module + "/...=-N -l -dwarf=false'"
+)
+
+// TestFromAClone builds in a clone, deletes it, and gives what was built to newcomers. They run one tutorial each; the
+// tests in notebooks run them all from an archive.
+func TestFromAClone(t *testing.T) {
+	m := newMachine(t)
+	clone := cloneCheckout(t)
+	inClone := func(args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(t.Context(), tool(t, args[0]), args[1:]...)
+		cmd.Dir = clone
+		cmd.Env = append(cmd.Environ(), "GOBIN="+m.at("go"), "GOFLAGS="+cloneFlags, "PATH="+m.jupyter+":"+os.Getenv("PATH"))
+		return cmd
+	}
+	succeed(t, inClone("go", "install", "./cmd/wherefore"))
+	succeed(t, inClone("make", "dist"))
+	archive := m.at("wherefore-" + runtime.GOOS + "-" + runtime.GOARCH + ".tar.gz")
+	succeed(t, inClone("cp", "-R", filepath.Join("build", "dist", filepath.Base(archive)), "notebooks", m.root))
+	succeed(t, inClone("chmod", "-R", "a+rX", archive, m.at("go"), m.at("notebooks")))
+
+	t.Run("make notebooks fails on a wrong result", func(t *testing.T) {
+		require.NoError(t, os.Symlink(m.at("go"), filepath.Join(clone, "bin")))
+		data := filepath.Join(clone, "notebooks", "data", "tweets.jsonl")
+		require.NoError(t, os.WriteFile(data, []byte(strings.ReplaceAll(read(t, data), "Sue", "Sam")), 0o644))
+		report := fail(t, inClone("make", "-o", "build", "-o", "need-nbconvert", "-o", "need-spark", "notebooks", "NOTEBOOKS=notebooks/01-why-not.ipynb"))
+		assert.Contains(t, report, examples(t, "regression.md", "diff")[0])
+		assert.Contains(t, read(t, filepath.Join(clone, "build", "html", "01-why-not.html")), ">Sam<")
+	})
+	require.NoError(t, os.RemoveAll(clone))
+
+	t.Run("go install", func(t *testing.T) {
+		n := m.newcomer(t, m.at("go"))
+		assert.Regexp(t, "^wherefore "+tag+" go", n.run("wherefore version"))
+		require.NoError(t, os.Mkdir(m.at("closed"), 0o555))
+		assert.Contains(t, n.fail("wherefore install --prefix "+m.at("closed")), "permission denied; --user needs no privileges")
+		n.run("cp -R " + m.at("notebooks") + " .; wherefore install")
+		assert.Equal(t, "ok    notebooks/01-why-not.ipynb\n", n.run("wherefore check notebooks/01-why-not.ipynb"))
+		n.run("wherefore uninstall")
+		assert.Contains(t, n.fail("wherefore check notebooks/01-why-not.ipynb"), "No such kernel named wherefore; `wherefore install`")
+	})
+	t.Run("archive", func(t *testing.T) {
+		n := m.newcomer(t)
+		n.run("cp " + archive + " .\n" + examples(t, "install.md", "sh")[1])
+		assert.Equal(t, "ok    02-what-if.ipynb\n", n.run("cd wherefore/notebooks; ../wherefore check 02-what-if.ipynb"))
+	})
+	t.Run("Graphviz is not cached in the shared TMPDIR", func(t *testing.T) {
+		n := m.newcomer(t, m.at("go"))
+		shared := m.newcomer(t).home
+		n.run("export TMPDIR=" + shared + "; wherefore version; HOME=/nonexistent wherefore version")
+		left, err := os.ReadDir(shared)
+		require.NoError(t, err)
+		assert.Empty(t, left)
+	})
+	t.Run("image", func(t *testing.T) { testImage(t, m, archive) })
+	t.Run("guard", func(t *testing.T) { testGuard(t, m) })
+}
+
+// cloneCheckout commits the working tree to a repository of its own, and clones that through a URL.
+func cloneCheckout(t *testing.T) string {
+	origin, clone := t.TempDir(), filepath.Join(t.TempDir(), "wherefore")
+	for _, args := range [][]string{
+		{"init", "-q", "--bare", origin},
+		{"--git-dir", origin, "--work-tree", checkout, "add", "-A"},
+		{"--git-dir", origin, "--work-tree", checkout, "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Test"},
+		{"--git-dir", origin, "tag", tag},
+		{"clone", "-q", "file://" + origin, clone},
+	} {
+		cmd := exec.Command(tool(t, "git"), args...)
+		cmd.Dir, cmd.Env = checkout, []string{"PATH=" + os.Getenv("PATH")} // with none of the user's settings
+		succeed(t, cmd)
+	}
+	return clone
+}
+
+func TestAsALibrary(t *testing.T) {
+	folder := t.TempDir()
+	for name, content := range map[string]string{
+		"main.go": examples(t, "install.md", "go")[0],
+		"go.sum":  read(t, filepath.Join(checkout, "go.sum")), // which spares asking for checksums
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644))
+	}
+	goCommand := func(args ...string) string {
+		cmd := exec.CommandContext(t.Context(), "go", args...)
+		cmd.Dir = folder
+		return succeed(t, cmd)
+	}
+	goCommand("mod", "init", "example.com/user")
+	goCommand("mod", "edit", "-replace", module+"="+checkout, "-require", module+"@v0.0.0")
+	goCommand("build", "-mod=mod", "-ldflags=-s", "-o", "user")
+	assert.Equal(t, examples(t, "install.md", "text")[0], succeed(t, exec.Command(filepath.Join(folder, "user"))))
+
+	packages := goCommand("list", "-deps")
+	assert.Contains(t, packages, "duckdb")
+	assert.NotRegexp(t, "yaegi|zeromq|spark|grpc|arrow|"+module+"/(cluster|kernel|display)", packages)
+}
