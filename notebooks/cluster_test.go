@@ -27,7 +27,7 @@ func TestNotebooksOnSpark(t *testing.T) {
 		saved, err := os.ReadFile(path)
 		require.NoError(t, err)
 		if !startsCluster(saved) {
-			t.Run(path, func(t *testing.T) { assertSameOutputs(t, saved, execute(t, saved, noWidgetState)) })
+			t.Run(path, func(t *testing.T) { checkTutorial(t, path) })
 		}
 	}
 	executors, err := spark.ExecutorsOf(t.Context(), user)

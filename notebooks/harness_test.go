@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -151,17 +152,22 @@ func jupyter(t *testing.T, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// prefix is a temporary folder for the binary and its kernelspec.
+// prefix is a temporary folder for what the archive holds, and for the kernelspec.
 var prefix string
 
+// install builds the archive, and installs from it as a user would.
 var install = sync.OnceValue(func() error {
-	binary := filepath.Join(prefix, "wherefore")
-	for _, args := range [][]string{{"go", "build", "-o", binary, "../cmd/wherefore"}, {binary, "install", "--prefix", prefix}} {
+	dist := filepath.Join(prefix, "dist")
+	for _, args := range [][]string{
+		{"make", "-C", "..", "dist", "DIST=" + dist},
+		{"tar", "-xzf", filepath.Join(dist, "wherefore-"+runtime.GOOS+"-"+runtime.GOARCH+".tar.gz"), "--strip-components=1", "-C", prefix},
+		{filepath.Join(prefix, "wherefore"), "install", "--prefix", prefix},
+	} {
 		if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
 			return fmt.Errorf("%s: %w\n%s", strings.Join(args, " "), err, out)
 		}
 	}
-	return nil
+	return os.RemoveAll(dist)
 })
 
 func TestMain(m *testing.M) {

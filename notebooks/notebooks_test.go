@@ -1,13 +1,13 @@
 package notebooks
 
 import (
-	"flag"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/internal/testengine"
@@ -15,47 +15,34 @@ import (
 	_ "github.com/wherefore-kernel/wherefore/kernel"
 )
 
-var (
-	save = flag.Bool("save", false, "save each notebook's new outputs instead of comparing them")
-	html = flag.String("html", "", "also write each notebook as HTML in this `folder`")
-)
-
-// With the state of its widgets, a notebook's HTML would need the network.
-const noWidgetState = "--ExecutePreprocessor.store_widget_state=False"
-
-// TestNotebooks runs each notebook and compares its outputs with the saved ones. A cell that is meant to fail needs the
-// tag raises-exception.
+// TestNotebooks runs each tutorial and compares its outputs with the saved ones.
 func TestNotebooks(t *testing.T) {
 	paths, err := filepath.Glob("*.ipynb")
 	require.NoError(t, err)
 	for _, path := range paths {
-		name := strings.TrimSuffix(path, ".ipynb")
-		t.Run(name, func(t *testing.T) {
+		t.Run(strings.TrimSuffix(path, ".ipynb"), func(t *testing.T) {
 			saved, err := os.ReadFile(path)
 			require.NoError(t, err)
 			if startsCluster(saved) {
 				t.Setenv("SPARK_HOME", testengine.Installation(t).Home)
 			}
-			fresh := execute(t, saved, noWidgetState)
-			if *html != "" {
-				require.NoError(t, os.MkdirAll(*html, 0o755))
-				require.NoError(t, os.WriteFile(filepath.Join(*html, name+".html"), nbconvert(t, fresh, "--to=html"), 0o644))
-			}
-			if *save {
-				require.NoError(t, os.WriteFile(path, fresh, 0o644))
-				return
-			}
-			assertSameOutputs(t, saved, fresh)
+			checkTutorial(t, path)
 		})
 	}
 }
 
-func assertSameOutputs(t *testing.T, saved, fresh []byte) {
-	want := codeCells(t, saved)
-	for i, got := range codeCells(t, fresh) {
-		const advice = "cell %d differs; if that is right, run `make save-notebooks`:\n%s"
-		if assert.Equal(t, want[i].Outputs.Plain(), got.Outputs.Plain(), advice, i+1, got.Source) {
-			assert.Equal(t, want[i].Outputs, got.Outputs, advice, i+1, got.Source)
-		}
-	}
+// checkTutorial runs `wherefore check` on the archive's copy of a tutorial, with no Go on PATH.
+func checkTutorial(t *testing.T, name string) {
+	t.Helper()
+	tool := jupyter(t)
+	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
+		_, noGo := os.Stat(filepath.Join(folder, "go"))
+		_, noShell := os.Stat(filepath.Join(folder, "sh"))
+		return noGo == nil && noShell != nil // Spark's scripts need the system's own folder
+	})
+	cmd := exec.CommandContext(t.Context(), filepath.Join(prefix, "wherefore"), "check", "--timeout=5m", name)
+	cmd.Dir = filepath.Join(prefix, "notebooks")
+	cmd.Env = append(tool.Env, "PATH="+strings.Join(slices.Insert(path, 0, filepath.Dir(tool.Path)), string(os.PathListSeparator)))
+	report, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s\nFor the tutorials, `make save-notebooks` saves new outputs.", report)
 }
