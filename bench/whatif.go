@@ -114,7 +114,7 @@ func (b callsBench) checkOutcome(ctx context.Context, outcome *whatif.Outcome, d
 		return err
 	}
 	if len(got) != len(want) || len(want) == 0 {
-		return fmt.Errorf("Eval gives %d rows, and a rerun %d", len(got), len(want))
+		return fmt.Errorf("the outcome has %d rows, and a rerun %d", len(got), len(want))
 	}
 	for i, row := range want {
 		revenue, _ := got[i]["Revenue"].(float64)
@@ -123,7 +123,7 @@ func (b callsBench) checkOutcome(ctx context.Context, outcome *whatif.Outcome, d
 			same = same && got[i][key[strings.LastIndex(key, " ")+1:]] == row[k]
 		}
 		if !same {
-			return fmt.Errorf("Eval gives %v, and a rerun %v", got[i], row)
+			return fmt.Errorf("the outcome has the row %v, and a rerun %v", got[i], row)
 		}
 	}
 	return nil

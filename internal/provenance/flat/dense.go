@@ -3,6 +3,7 @@ package flat
 // This file evaluates all polynomials. The order of each summation is fixed, whatever the count of cores.
 
 import (
+	"math"
 	"slices"
 	"sync"
 )
@@ -18,8 +19,9 @@ const (
 
 // pass is the polynomials, cut into tasks.
 type pass struct {
-	order []int32 // every polynomial once
-	tasks []task
+	order       []int32 // every polynomial once
+	tasks       []task
+	least, most int32 // of the factors that monomials have
 }
 
 // task is a run of a pass's order. If it is shared, its polynomials have one list of factors, as those of a set of
@@ -31,6 +33,12 @@ type task struct {
 
 func newPass(p Polynomials) (s pass) {
 	factors := func(i int32) []int32 { return p.Factors[0][p.Starts[i]:p.Starts[i+1]] }
+	s.least = math.MaxInt32
+	for _, column := range p.Factors {
+		for _, factor := range column {
+			s.least, s.most = min(s.least, factor), max(s.most, factor)
+		}
+	}
 	var bundles [][]int32
 	var others []int32
 	latest := map[[4]int32]int{} // the last bundle with this length and these first, middle and last factors
@@ -63,6 +71,10 @@ func newPass(p Polynomials) (s pass) {
 }
 
 func (e *Evaluator) evalDense(settings []Setting) Result {
+	// A setting that has a value for all that is read needs no copy. It cannot reach a guard.
+	if last := settings[len(settings)-1]; last.First <= int64(e.pass.least) && int64(e.pass.most) < last.First+int64(len(last.Values)) {
+		return Result{Dense: true, Values: e.all(window{last.Values, int32(last.First)})}
+	}
 	space := e.spaces.Get().(*[]float64)
 	defer e.spaces.Put(space)
 	values, first := *space, settings[0]
@@ -70,10 +82,10 @@ func (e *Evaluator) evalDense(settings []Setting) Result {
 	copy(values[first.First+first.Count:], e.defaults[first.First+first.Count:])
 	apply(settings, values)
 	e.testGuards(values)
-	return Result{Dense: true, Values: e.all(values)}
+	return Result{Dense: true, Values: e.all(window{values: values})}
 }
 
-func (e *Evaluator) all(values []float64) []float64 {
+func (e *Evaluator) all(values window) []float64 {
 	sums := make([]float64, len(e.Starts)-1)
 	share(len(e.pass.tasks), len(e.Coefficients)/(2*taskSize), func(i int) {
 		t := e.pass.tasks[i]
@@ -90,14 +102,14 @@ func (e *Evaluator) all(values []float64) []float64 {
 
 var gatherSpaces = sync.Pool{New: func() any { return new([gathered]float64) }}
 
-func (e *Evaluator) sumShared(polynomials []int32, values, sums []float64) {
+func (e *Evaluator) sumShared(polynomials []int32, values window, sums []float64) {
 	space := gatherSpaces.Get().(*[gathered]float64)
 	defer gatherSpaces.Put(space)
 	factors := e.Factors[0][e.Starts[polynomials[0]]:e.Starts[polynomials[0]+1]]
 	for done := 0; done < len(factors); done += gathered {
 		xs := space[:min(gathered, len(factors)-done)]
 		for i, factor := range factors[done:][:len(xs)] {
-			xs[i] = values[factor]
+			xs[i] = values.of(factor)
 		}
 		row := func(p int32) []float64 { return e.Coefficients[int(e.Starts[p])+done:] }
 		left := polynomials

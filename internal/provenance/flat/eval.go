@@ -120,7 +120,7 @@ func (e *Evaluator) correct(s *scratch) Result {
 		for _, factor := range s.changed {
 			for _, u := range e.uses.of(factor) {
 				if e.firstSet(s, u.monomial) == factor { // or else it is counted under that other factor
-					s.change(u.polynomial, e.term(u.monomial, e.defaults), e.term(u.monomial, s.values))
+					s.change(u.polynomial, e.term(u.monomial, window{values: e.defaults}), e.term(u.monomial, window{values: s.values}))
 				}
 			}
 		}
@@ -131,7 +131,7 @@ func (e *Evaluator) correct(s *scratch) Result {
 		c := s.corrections[p]
 		r.Values[i] = e.baseline[p] + c.sum
 		if trusted := math.Abs(r.Values[i]) >= leastShare*c.size; !trusted || e.Starts[p+1]-e.Starts[p] <= fewMonomials {
-			r.Values[i] = e.sum(p, s.values)
+			r.Values[i] = e.sum(p, window{values: s.values})
 		}
 		s.corrections[p], s.marks[p>>6] = correction{}, 0
 	}

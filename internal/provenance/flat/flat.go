@@ -144,7 +144,7 @@ func New(p Polynomials, defaults []float64, guards []Guards) *Evaluator {
 	}
 	e.pass = newPass(p)
 	e.testGuards(defaults)
-	e.baseline = e.all(defaults)
+	e.baseline = e.all(window{values: defaults})
 	indexing.Wait()
 	e.spaces.New = func() any { return new(make([]float64, len(defaults))) }
 	e.scratch.New = func() any {
@@ -204,12 +204,20 @@ const (
 	NoiseShare = 1e-12
 )
 
-func (e *Evaluator) sum(polynomial int32, values []float64) (sum float64) {
+// window is the values of the factors from first on.
+type window struct {
+	values []float64
+	first  int32
+}
+
+func (w window) of(factor int32) float64 { return w.values[factor-w.first] }
+
+func (e *Evaluator) sum(polynomial int32, values window) (sum float64) {
 	start, end := e.Starts[polynomial], e.Starts[polynomial+1]
 	if len(e.Factors) == 1 {
 		coefficients := e.Coefficients[start:end]
 		for i, factor := range e.Factors[0][start:end] {
-			sum += coefficients[i] * values[factor]
+			sum += coefficients[i] * values.of(factor)
 		}
 	} else {
 		for m := start; m < end; m++ {
@@ -219,7 +227,7 @@ func (e *Evaluator) sum(polynomial int32, values []float64) (sum float64) {
 	return e.denoise(polynomial, sum, values)
 }
 
-func (e *Evaluator) denoise(polynomial int32, sum float64, values []float64) float64 {
+func (e *Evaluator) denoise(polynomial int32, sum float64, values window) float64 {
 	if sum == 0 || math.Abs(sum) >= NoiseFloor {
 		return sum
 	}
@@ -233,10 +241,10 @@ func (e *Evaluator) denoise(polynomial int32, sum float64, values []float64) flo
 	return sum
 }
 
-func (e *Evaluator) term(m int32, values []float64) float64 {
+func (e *Evaluator) term(m int32, values window) float64 {
 	product := e.Coefficients[m]
 	for _, factors := range e.Factors {
-		product *= values[factors[m]]
+		product *= values.of(factors[m])
 	}
 	return product
 }
