@@ -16,6 +16,12 @@ TEXT ·dot4AVX(SB), NOSPLIT, $0-56
 	VXORPD Y3, Y3, Y3
 
 next:
+	// The processor does not read ahead past the end of a page by itself. A prefetch cannot fault.
+	PREFETCHT0 768(R8)(AX*8)
+	PREFETCHT0 768(R9)(AX*8)
+	PREFETCHT0 768(R10)(AX*8)
+	PREFETCHT0 768(R11)(AX*8)
+
 	VMOVUPD (SI)(AX*8), Y4
 	VMULPD  (R8)(AX*8), Y4, Y5
 	VMULPD  (R9)(AX*8), Y4, Y6

@@ -158,14 +158,13 @@ func New(p Polynomials, defaults []float64, guards []Guards) *Evaluator {
 
 // Finite reports whether no value is NaN or infinite.
 func Finite(values []float64) bool {
-	var a, b, c, d float64 // each stays 0, or becomes NaN
-	for ; len(values) >= 4; values = values[4:] {
-		a, b, c, d = a+values[0]*0, b+values[1]*0, c+values[2]*0, d+values[3]*0
+	// A sum of products is finite only if all that went into it is. One that is not may merely have overflowed.
+	n := len(values) / 4
+	sums := dot4(&[4][]float64{values, values[n:], values[2*n:], values[3*n:]}, values[:n])
+	if sum := sums[0] + sums[1] + sums[2] + sums[3]; sum-sum == 0 {
+		values = values[4*n:]
 	}
-	for _, v := range values {
-		a += v * 0
-	}
-	return a+b+c+d == 0
+	return !slices.ContainsFunc(values, func(v float64) bool { return v-v != 0 })
 }
 
 // Baseline gives the polynomials at the defaults. The caller must not change it.

@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -126,6 +127,20 @@ func TestDot4AgreesWithThePortableLoop(t *testing.T) {
 		xs := numbers[160:][:n]
 		require.Equal(t, dot4Portable(&rows, xs), dot4(&rows, xs))
 		require.Equal(t, dot4Portable(&rows, xs)[2], dot(rows[2], xs))
+	}
+}
+
+func TestFiniteFindsAValueAnywhere(t *testing.T) {
+	for _, usual := range []float64{0, 1, math.MaxFloat64} {
+		for n := range 40 {
+			values := slices.Repeat([]float64{usual}, n)
+			require.True(t, Finite(values))
+			for i := range values {
+				values[i] = []float64{math.NaN(), math.Inf(1), math.Inf(-1)}[(i+n)%3]
+				require.False(t, Finite(values))
+				values[i] = usual
+			}
+		}
 	}
 }
 
