@@ -1,4 +1,6 @@
 // Bench prints the table of speed targets as Markdown. It makes its own data, and checks every result.
+//
+// Read main.go first; each other file holds some trials.
 package main
 
 import (

@@ -59,6 +59,16 @@ func (e *Expr) Rewrite(replace func(*Expr) (*Expr, error)) (*Expr, error) {
 	return e.WithArgs(args...)
 }
 
+// Substitute replaces the columns that have an entry. It fails if the result is ill typed.
+func (e *Expr) Substitute(columns map[ID]*Expr) (*Expr, error) {
+	return e.Rewrite(func(part *Expr) (*Expr, error) {
+		if part.Op == OpColumn {
+			return columns[part.Column], nil
+		}
+		return nil, nil
+	})
+}
+
 // WithArgs rebuilds the expression over other arguments.
 func (e *Expr) WithArgs(args ...*Expr) (*Expr, error) {
 	var rebuilt *Expr

@@ -101,7 +101,7 @@ func DuckDBPaths(paths []string) string {
 	for i, path := range paths {
 		literal[i] = literalPath.Replace(path)
 	}
-	return "[" + quotedTexts(literal) + "]"
+	return "[" + quote.Texts(literal) + "]"
 }
 
 // DuckDBCell names a cell of a CSV row, counting from 0.
@@ -137,7 +137,7 @@ func DuckDBRowLeftOut(layout source.CSVLayout, width int) string {
 	for _, row := range layout.LeftOut {
 		conditions = append(conditions, fmt.Sprintf(
 			"CASE WHEN coalesce(trim(%s), '') = %s THEN [coalesce(trim(c), '') FOR c IN [%s]] = [%s] ELSE false END",
-			cells[0], quote.Text(row[0]), strings.Join(cells, ", "), quotedTexts(row)))
+			cells[0], quote.Text(row[0]), strings.Join(cells, ", "), quote.Texts(row)))
 	}
 	return strings.Join(conditions, " OR ")
 }
@@ -195,11 +195,3 @@ func textFileOptions(part source.Part) string {
 }
 
 func nullOfStoredType(t *types.Type) string { return "CAST(NULL AS " + quote.Type(t) + ")" }
-
-func quotedTexts(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = quote.Text(text)
-	}
-	return strings.Join(quoted, ", ")
-}

@@ -147,7 +147,7 @@ func DuckDBTidied(text string, s source.Spelling) string {
 		text = "trim(" + text + ")"
 	}
 	if len(s.NullWords) > 0 {
-		text = fmt.Sprintf("CASE WHEN %[1]s NOT IN (%[2]s) THEN %[1]s END", text, quotedTexts(s.NullWords))
+		text = fmt.Sprintf("CASE WHEN %[1]s NOT IN (%[2]s) THEN %[1]s END", text, quote.Texts(s.NullWords))
 	}
 	for _, mark := range s.Thousands {
 		text = fmt.Sprintf("replace(%s, %s, '')", text, quote.Text(mark))
@@ -165,7 +165,7 @@ func DuckDBSpelt(text string, s source.Spelling, t *types.Type) string {
 	case t.Kind == types.KindText:
 		return text
 	case len(s.DateFormats) > 0:
-		text = fmt.Sprintf("strptime(%s, [%s])", text, quotedTexts(s.DateFormats))
+		text = fmt.Sprintf("strptime(%s, [%s])", text, quote.Texts(s.DateFormats))
 		if s.Zoned {
 			text = "make_timestamp(epoch_us(" + text + "))"
 		}

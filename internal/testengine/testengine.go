@@ -1,4 +1,5 @@
-// Package testengine gives tests their sessions: on the embedded engine, and on a Spark cluster with two workers.
+// Package testengine gives tests their sessions: on the embedded engine, and on a Spark cluster with two workers. Read
+// testengine.go first.
 package testengine
 
 import (

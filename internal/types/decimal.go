@@ -65,8 +65,8 @@ func (d Decimal) Rat() *big.Rat {
 	return r
 }
 
-// Unscaled returns the value times 10^scale, for a scale that is at least the decimal's own.
-func (d Decimal) Unscaled(scale int) *big.Int {
+// Unscaled returns d times 10^scale, for a scale that is at least d's own. It is no method, since those are public.
+func Unscaled(d Decimal, scale int) *big.Int {
 	exact := d.Rat()
 	unscaled := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
 	return unscaled.Quo(unscaled.Mul(unscaled, exact.Num()), exact.Denom())

@@ -97,12 +97,7 @@ const mostParts = 2000
 
 // rewrite replaces columns. It gives nil if the result is ill typed or too long.
 func rewrite(e *plan.Expr, defined map[plan.ID]*plan.Expr) *plan.Expr {
-	e, err := e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
-		if part.Op == plan.OpColumn {
-			return defined[part.Column], nil
-		}
-		return nil, nil
-	})
+	e, err := e.Substitute(defined)
 	if err != nil || compose.Longer(e, mostParts) {
 		return nil
 	}

@@ -12,10 +12,18 @@ import (
 // Baseline returns a TPC-H query as one would write it for bare DuckDB, reading the files in a folder. Any of the 22 is
 // there flat, and those of tpch.Nested are there nested too.
 func Baseline(number int, nested bool, dir string) string {
-	text := tpch.Query(number)
+	return overFiles(bareText(number, nested), dir)
+}
+
+func bareText(number int, nested bool) string {
 	if nested {
-		text = unnested[number].Replace(tpch.NestedQuery(number))
+		return unnested[number].Replace(tpch.NestedQuery(number))
 	}
+	return tpch.Query(number)
+}
+
+// overFiles defines the tables that a query names.
+func overFiles(text, dir string) string {
 	text = strings.TrimSpace(text)
 	words := word.FindAllString(text, -1)
 	var files []string

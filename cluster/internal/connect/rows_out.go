@@ -90,7 +90,7 @@ func appendValue(to array.Builder, value any, t *types.Type) int {
 	case *array.TimestampBuilder:
 		b.Append(arrow.Timestamp(value.(time.Time).UnixMicro()))
 	case *array.Decimal128Builder:
-		b.Append(decimal128.FromBigInt(value.(types.Decimal).Unscaled(t.Scale)))
+		b.Append(decimal128.FromBigInt(types.Unscaled(value.(types.Decimal), t.Scale)))
 	case *array.StructBuilder:
 		b.Append(true)
 		for i, f := range t.Fields {

@@ -73,7 +73,7 @@ func decodeMap(m duckdb.OrderedMap, t *types.Type) (map[string]any, error) {
 func encode(value any, t *types.Type) any {
 	switch v := value.(type) {
 	case types.Decimal:
-		return duckdb.Decimal{Width: uint8(t.Precision), Scale: uint8(t.Scale), Value: v.Unscaled(t.Scale)}
+		return duckdb.Decimal{Width: uint8(t.Precision), Scale: uint8(t.Scale), Value: types.Unscaled(v, t.Scale)}
 	case []any:
 		list := make([]any, len(v))
 		for i, member := range v {

@@ -139,13 +139,7 @@ func substitute(e *plan.Expr, columns map[plan.ID]*plan.Expr) (*plan.Expr, error
 			return nil, errors.New("it reads a copy of a column from before that was parameterized")
 		}
 	}
-	swapped, err := e.Uncast().Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
-		if part.Op == plan.OpColumn {
-			return columns[part.Column], nil
-		}
-		return nil, nil
-	})
-	return swapped, err
+	return e.Uncast().Substitute(columns)
 }
 
 func reads(e *plan.Expr, id plan.ID) bool { return slices.Contains(e.Reads(), id) }

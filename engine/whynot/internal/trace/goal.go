@@ -65,22 +65,13 @@ func restate(g *plan.Expr, defined map[plan.ID][]*plan.Expr, passed columnSet) *
 	var cases []*plan.Expr
 	parts := 0
 	for _, c := range combinations {
-		restated, err := substitute(g, c)
+		restated, err := g.Substitute(c)
 		if err != nil || restated.Has(func(*plan.Expr) bool { parts++; return parts > maxGoalParts }) {
 			return nil
 		}
 		cases = append(cases, restated)
 	}
 	return plan.Or(cases...)
-}
-
-func substitute(e *plan.Expr, columns map[plan.ID]*plan.Expr) (*plan.Expr, error) {
-	return e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
-		if part.Op == plan.OpColumn {
-			return columns[part.Column], nil
-		}
-		return nil, nil
-	})
 }
 
 // rejectsNull reports whether the goal fails for every row in which all these columns are NULL. It may say no wrongly,

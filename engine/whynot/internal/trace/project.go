@@ -169,7 +169,7 @@ func someMember(goal []*plan.Expr, member plan.Column, lists []*plan.Expr, input
 	var cases []*plan.Expr
 	for _, list := range lists {
 		parameter := plan.NewColumn("member", plan.Member(list.Type))
-		test, err := substitute(plan.And(own...), map[plan.ID]*plan.Expr{member.ID: parameter.Ref()})
+		test, err := plan.And(own...).Substitute(map[plan.ID]*plan.Expr{member.ID: parameter.Ref()})
 		if err != nil {
 			return nil
 		}
