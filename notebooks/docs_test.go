@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/wherefore-kernel/wherefore/internal/manual"
 	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
@@ -72,6 +73,30 @@ func TestTheExamplesInTheDocs(t *testing.T) {
 		}
 	}
 	assert.Positive(t, claims)
+}
+
+func TestTheMessagesInTheDocs(t *testing.T) {
+	dir := exampleFolder(t)
+	for name, content := range map[string]string{
+		"calls.csv":    "Num,Mo,Dur\nw,1,2\nx,1,2\ny,2,2\nz,3\n",
+		"tweets.jsonl": strings.Repeat(`{"user": "Ann"}`+"\n", 5) + `{"user": "B`,
+		"prices.csv":   "Day,Price\n01/02/2024,4\n",
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
+	}
+	const misspelt = "tweets.\n\tWhere(\"cuont > 10\").\n\tSelect(\"text\")"
+	got := runCells(t, "%cd "+dir+"\n"+`tweets := db.Read("data/tweets.jsonl").Flatten("retweeted")`,
+		"q := "+misspelt, "n, err := q.Count(ctx)", "db.SQL(\"SELECT text\\nFROM t\\nWHERE cuont > 10\", engine.Tables{\"t\": tweets})",
+		`db.Read("calls.csv")`, `db.Read("tweets.jsonl")`, `db.Read("prices.csv")`)
+	assert.Equal(t, manual.Example(t, "docs/cells.md", "cell 2, line 2"), got[2].Failure()+"\n")
+
+	var said string
+	for _, cell := range got {
+		said += cell.Failure() + "\n"
+	}
+	for line := range strings.Lines(manual.Example(t, "docs/queries.md", "cell ") + manual.Example(t, "docs/files.md", "calls.csv, line")) {
+		assert.Contains(t, said, strings.TrimSpace(line))
+	}
 }
 
 func TestTheLinksInTheDocs(t *testing.T) {

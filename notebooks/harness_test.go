@@ -1,7 +1,6 @@
 package notebooks
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,37 +11,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/internal/ipynb"
+	"github.com/wherefore-kernel/wherefore/internal/manual"
 )
 
-// output is one output of a cell.
-type output struct {
-	Type      string          `json:"output_type"` // stream, execute_result, display_data or error
-	Stream    string          `json:"name"`        // stdout or stderr
-	Text      text            `json:"text"`
-	Data      map[string]text `json:"data"` // by MIME type
-	ErrorName string          `json:"ename"`
-	Error     string          `json:"evalue"`
-	Traceback []string        `json:"traceback"`
-}
-
-// text is a string that a notebook may store as a list of lines.
-type text string
-
-func (t *text) UnmarshalJSON(data []byte) error {
-	var lines []string
-	if json.Unmarshal(data, &lines) == nil {
-		*t = text(strings.Join(lines, ""))
-		return nil
-	}
-	if data[0] == '{' { // as a widget's view is
-		*t = text(data)
-		return nil
-	}
-	return json.Unmarshal(data, (*string)(t))
-}
-
 // outputs is all that one cell gave.
-type outputs []output
+type outputs []ipynb.Output
 
 // Plain returns what a terminal would show of the cell: its streams and the plain text of its values.
 func (all outputs) Plain() string {
@@ -70,17 +45,10 @@ func (all outputs) Failure() string {
 // the others. The kernel's working directory is this folder.
 func runCells(t *testing.T, cells ...string) []outputs {
 	t.Helper()
-	var list []map[string]any
-	for i, source := range cells {
-		list = append(list, map[string]any{
-			"id": fmt.Sprint("cell", i), "cell_type": "code", "source": source,
-			"metadata": map[string]any{}, "outputs": []any{}, "execution_count": nil,
-		})
-	}
-	notebook, err := json.Marshal(map[string]any{"nbformat": 4, "nbformat_minor": 5, "metadata": map[string]any{}, "cells": list})
+	executed, err := ipynb.Parse(execute(t, manual.Notebook(t, cells...), "--allow-errors"))
 	require.NoError(t, err)
 	var results []outputs
-	for _, c := range codeCells(t, execute(t, notebook, "--allow-errors")) {
+	for _, c := range executed.Cells {
 		results = append(results, c.Outputs)
 	}
 	return results
@@ -103,45 +71,10 @@ func nbconvert(t *testing.T, notebook []byte, flags ...string) []byte {
 	return converted
 }
 
-type codeCell struct {
-	Type    string  `json:"cell_type"`
-	Source  text    `json:"source"`
-	Outputs outputs `json:"outputs"`
-}
-
-// codeCells reads a notebook. It joins neighbouring pieces of a stream, since where they are cut depends on timing.
-func codeCells(t *testing.T, notebook []byte) (cells []codeCell) {
-	t.Helper()
-	var parsed struct{ Cells []codeCell }
-	require.NoError(t, json.Unmarshal(notebook, &parsed))
-	for _, c := range parsed.Cells {
-		var joined outputs
-		for _, o := range c.Outputs {
-			if last := len(joined) - 1; last >= 0 && o.Type == "stream" && joined[last].Stream == o.Stream {
-				joined[last].Text += o.Text
-			} else {
-				joined = append(joined, o)
-			}
-		}
-		if c.Outputs = joined; c.Type == "code" {
-			cells = append(cells, c)
-		}
-	}
-	return cells
-}
-
 // jupyter returns a Jupyter command that knows the kernel, and none of the user's settings.
 func jupyter(t *testing.T, args ...string) *exec.Cmd {
 	t.Helper()
-	program, err := filepath.Abs(filepath.Join("..", ".env", "bin", "jupyter"))
-	require.NoError(t, err)
-	if _, err = os.Stat(program); err != nil {
-		program, err = exec.LookPath("jupyter")
-	}
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skip("Jupyter is missing; `make test` sets it up")
-	}
-	require.NoError(t, err, "Jupyter is required when CI=true")
+	program := manual.Tool(t, "jupyter")
 	require.NoError(t, install())
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Env = append(os.Environ(),

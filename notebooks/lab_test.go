@@ -4,7 +4,6 @@ package notebooks
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
@@ -17,6 +16,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/internal/manual"
 )
 
 // patience bounds each wait. It is reached only when something is wrong.
@@ -122,14 +123,7 @@ func (l *lab) open(t *testing.T, name string) tab {
 
 // write makes a notebook of some cells.
 func (l *lab) write(t *testing.T, name string, sources ...string) string {
-	var cells []any
-	for _, source := range sources {
-		cells = append(cells, map[string]any{"cell_type": "code", "source": source, "metadata": struct{}{}, "outputs": []any{}, "execution_count": nil})
-	}
-	kernel := map[string]any{"kernelspec": map[string]string{"name": "wherefore", "display_name": "Go"}}
-	notebook, err := json.Marshal(map[string]any{"nbformat": 4, "nbformat_minor": 4, "metadata": kernel, "cells": cells})
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(l.folder, name), notebook, 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(l.folder, name), manual.Notebook(t, sources...), 0o600))
 	return name
 }
 

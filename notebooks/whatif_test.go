@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/wherefore-kernel/wherefore/internal/manual"
 )
 
 func TestTelephonyShowsItsPolynomialsAndEvaluates(t *testing.T) {
@@ -47,12 +49,9 @@ for _, layout := range []whatif.Layout{whatif.Combined, whatif.Separated, whatif
 }
 
 func TestAnExplorersOutcomeIsInTheHTMLWhateverBecomesOfItsWidgets(t *testing.T) {
-	const notebook = `{"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [{
-		"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": null, "source": [
-			"rows := whatif.Parameterize(db.From([]engine.Row{{\"n\": 1234}}), \"n\", \"n * g\", whatif.Defaults{\"g\": 1})\n",
-			"pe, err := whatif.Provision(ctx, rows)\n",
-			"pe.Explore(ctx, whatif.Slider(\"g\", 2, 3))"]}]}`
-	executed := execute(t, []byte(notebook))
+	executed := execute(t, manual.Notebook(t, `rows := whatif.Parameterize(db.From([]engine.Row{{"n": 1234}}), "n", "n * g", whatif.Defaults{"g": 1})
+pe, err := whatif.Provision(ctx, rows)
+pe.Explore(ctx, whatif.Slider("g", 2, 3))`))
 	assert.Contains(t, string(executed), "FloatSliderModel")
 	assert.Contains(t, string(nbconvert(t, executed, "--to=html")), ">2468</td>")
 }

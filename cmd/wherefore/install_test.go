@@ -3,15 +3,20 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/internal/manual"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
 const (
@@ -27,23 +32,39 @@ func TestFromAClone(t *testing.T) {
 	m := newMachine(t)
 	clone := cloneCheckout(t)
 	inClone := func(args ...string) *exec.Cmd {
-		cmd := exec.CommandContext(t.Context(), tool(t, args[0]), args[1:]...)
+		cmd := exec.CommandContext(t.Context(), manual.Tool(t, args[0]), args[1:]...)
 		cmd.Dir = clone
 		cmd.Env = append(cmd.Environ(), "GOBIN="+m.at("go"), "GOFLAGS="+cloneFlags, "PATH="+m.jupyter+":"+os.Getenv("PATH"))
 		return cmd
 	}
-	succeed(t, inClone("go", "install", "./cmd/wherefore"))
+	build, register, _ := strings.Cut(manual.Example(t, "docs/install.md", "go install"), "\n")
+	assert.Equal(t, words(build+"\n"+register), words(manual.Example(t, "README.md", "go install")))
+	succeed(t, inClone("sh", "-ec", build))
 	succeed(t, inClone("make", "dist"))
 	archive := m.at("wherefore-" + runtime.GOOS + "-" + runtime.GOARCH + ".tar.gz")
 	succeed(t, inClone("cp", "-R", filepath.Join("build", "dist", filepath.Base(archive)), "notebooks", m.root))
 	succeed(t, inClone("chmod", "-R", "a+rX", archive, m.at("go"), m.at("notebooks")))
 
+	// With -o, make takes the binary and the tools as they are.
+	require.NoError(t, os.Symlink(m.at("go"), filepath.Join(clone, "bin")))
+	t.Run("make lab", func(t *testing.T) {
+		lab := inClone("make", "-o", "build", "lab", "LAB_FLAGS=--no-browser --port=0")
+		lab.Env = append(lab.Env, "HOME="+t.TempDir())
+		assertServesTheTutorials(t, lab)
+	})
+	t.Run("make cluster", func(t *testing.T) {
+		up := inClone("make", "-o", "build", "-o", "need-spark", "cluster", "CLUSTER_FLAGS=--workers 2 --port 0")
+		assert.Equal(t, words("make cluster wherefore cluster up --workers 2 --port 15002"), words(manual.Example(t, "docs/cluster.md", "make cluster")))
+		testengine.Brief()
+		up.Env = append(up.Env, "SPARK_HOME="+testengine.Installation(t).Home, "JAVA_TOOL_OPTIONS="+os.Getenv("JAVA_TOOL_OPTIONS"))
+		url := serve(t, up, `(?m)^sc://.*\n`)[0]
+		assert.Regexp(t, "(?m)^ok +cluster", m.newcomer(t, m.at("go")).run("wherefore install; export WHEREFORE_REMOTE="+url+"wherefore doctor"))
+	})
 	t.Run("make notebooks fails on a wrong result", func(t *testing.T) {
-		require.NoError(t, os.Symlink(m.at("go"), filepath.Join(clone, "bin")))
 		data := filepath.Join(clone, "notebooks", "data", "tweets.jsonl")
 		require.NoError(t, os.WriteFile(data, []byte(strings.ReplaceAll(read(t, data), "Sue", "Sam")), 0o644))
 		report := fail(t, inClone("make", "-o", "build", "-o", "need-nbconvert", "-o", "need-spark", "notebooks", "NOTEBOOKS=notebooks/01-why-not.ipynb"))
-		assert.Contains(t, report, examples(t, "regression.md", "diff")[0])
+		assert.Contains(t, report, manual.Example(t, "docs/regression.md", "The output of cell"))
 		assert.Contains(t, read(t, filepath.Join(clone, "build", "html", "01-why-not.html")), ">Sam<")
 	})
 	require.NoError(t, os.RemoveAll(clone))
@@ -53,14 +74,14 @@ func TestFromAClone(t *testing.T) {
 		assert.Regexp(t, "^wherefore "+tag+" go", n.run("wherefore version"))
 		require.NoError(t, os.Mkdir(m.at("closed"), 0o555))
 		assert.Contains(t, n.fail("wherefore install --prefix "+m.at("closed")), "permission denied; --user needs no privileges")
-		n.run("cp -R " + m.at("notebooks") + " .; wherefore install")
+		n.run("cp -R " + m.at("notebooks") + " .\n" + register)
 		assert.Equal(t, "ok    notebooks/01-why-not.ipynb\n", n.run("wherefore check notebooks/01-why-not.ipynb"))
 		n.run("wherefore uninstall")
 		assert.Contains(t, n.fail("wherefore check notebooks/01-why-not.ipynb"), "No such kernel named wherefore; `wherefore install`")
 	})
 	t.Run("archive", func(t *testing.T) {
 		n := m.newcomer(t)
-		n.run("cp " + archive + " .\n" + examples(t, "install.md", "sh")[1])
+		n.run("cp " + archive + " .\n" + manual.Example(t, "docs/install.md", "tar "))
 		assert.Equal(t, "ok    02-what-if.ipynb\n", n.run("cd wherefore/notebooks; ../wherefore check 02-what-if.ipynb"))
 	})
 	t.Run("Graphviz is not cached in the shared TMPDIR", func(t *testing.T) {
@@ -75,28 +96,35 @@ func TestFromAClone(t *testing.T) {
 	t.Run("guard", func(t *testing.T) { testGuard(t, m) })
 }
 
+// words splits lines of shell, and leaves out their comments.
+func words(script string) []string {
+	return strings.Fields(regexp.MustCompile("#.*").ReplaceAllString(script, ""))
+}
+
 // cloneCheckout commits the working tree to a repository of its own, and clones that through a URL.
 func cloneCheckout(t *testing.T) string {
 	origin, clone := t.TempDir(), filepath.Join(t.TempDir(), "wherefore")
 	for _, args := range [][]string{
 		{"init", "-q", "--bare", origin},
-		{"--git-dir", origin, "--work-tree", checkout, "add", "-A"},
-		{"--git-dir", origin, "--work-tree", checkout, "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Test"},
+		{"--git-dir", origin, "--work-tree", manual.Checkout(), "add", "-A"},
+		{"--git-dir", origin, "--work-tree", manual.Checkout(), "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Test"},
 		{"--git-dir", origin, "tag", tag},
 		{"clone", "-q", "file://" + origin, clone},
 	} {
-		cmd := exec.Command(tool(t, "git"), args...)
-		cmd.Dir, cmd.Env = checkout, []string{"PATH=" + os.Getenv("PATH")} // with none of the user's settings
+		cmd := exec.Command(manual.Tool(t, "git"), args...)
+		cmd.Dir, cmd.Env = manual.Checkout(), []string{"PATH=" + os.Getenv("PATH")} // with none of the user's settings
 		succeed(t, cmd)
 	}
 	return clone
 }
 
 func TestAsALibrary(t *testing.T) {
-	folder := t.TempDir()
+	const page = "docs/install.md"
+	folder := filepath.Join(t.TempDir(), "user")
+	require.NoError(t, errors.Join(os.Mkdir(folder, 0o755), os.Symlink(manual.Checkout(), filepath.Join(folder, "..", "wherefore"))))
 	for name, content := range map[string]string{
-		"main.go": examples(t, "install.md", "go")[0],
-		"go.sum":  read(t, filepath.Join(checkout, "go.sum")), // which spares asking for checksums
+		"main.go": manual.Example(t, page, "package main"),
+		"go.sum":  read(t, manual.Checkout("go.sum")), // which spares asking for checksums
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644))
 	}
@@ -106,9 +134,10 @@ func TestAsALibrary(t *testing.T) {
 		return succeed(t, cmd)
 	}
 	goCommand("mod", "init", "example.com/user")
-	goCommand("mod", "edit", "-replace", module+"="+checkout, "-require", module+"@v0.0.0")
-	goCommand("build", "-mod=mod", "-ldflags=-s", "-o", "user")
-	assert.Equal(t, examples(t, "install.md", "text")[0], succeed(t, exec.Command(filepath.Join(folder, "user"))))
+	goCommand(words(manual.Example(t, page, "go mod edit"))[1:]...)
+	goCommand("mod", "tidy")
+	goCommand("build", "-ldflags=-s", "-o", "user")
+	assert.Equal(t, manual.Example(t, page, "price > 4"), succeed(t, exec.Command(filepath.Join(folder, "user"))))
 
 	packages := goCommand("list", "-deps")
 	assert.Contains(t, packages, "duckdb")

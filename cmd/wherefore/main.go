@@ -11,11 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wherefore-kernel/wherefore/cmd/wherefore/internal/doctor"
-	"github.com/wherefore-kernel/wherefore/cmd/wherefore/internal/wasmcache"
 	"github.com/wherefore-kernel/wherefore/kernel"
 )
-
-func init() { wasmcache.Restore() }
 
 func main() {
 	if err := rootCommand().Execute(); err != nil {

@@ -8,12 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/internal/manual"
 )
 
 // nobody is the user and group that a test takes when it runs as root.
@@ -34,18 +35,18 @@ func newMachine(t *testing.T) machine {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(root)) })
 	require.NoError(t, os.Chmod(root, 0o755))
-	m := machine{jupyter: filepath.Dir(tool(t, "jupyter"))}
+	m := machine{jupyter: filepath.Dir(manual.Tool(t, "jupyter"))}
 	m.root, err = filepath.EvalSymlinks(root)
 	require.NoError(t, err)
-	tool(t, "papermill")
+	manual.Tool(t, "papermill")
 
 	require.NoError(t, os.Mkdir(m.at("bin"), 0o755))
-	for _, name := range []string{"sh", "cp", "tar", "gzip"} {
-		require.NoError(t, os.Symlink(tool(t, name), m.at("bin", name)))
+	for _, name := range []string{"sh", "cp", "mkdir", "tar", "gzip"} {
+		require.NoError(t, os.Symlink(manual.Tool(t, name), m.at("bin", name)))
 	}
 	// A Jupyter under root's home is closed to others.
 	if m.newcomer(t).command("test -x "+filepath.Join(m.jupyter, "jupyter")).Run() != nil {
-		succeed(t, exec.Command(tool(t, "micromamba"), "create", "-y", "-q", "-p", m.at("jupyter"), "-f", filepath.Join(checkout, "environment.yml")))
+		succeed(t, exec.Command(manual.Tool(t, "micromamba"), "create", "-y", "-q", "-p", m.at("jupyter"), "-f", manual.Checkout("environment.yml")))
 		m.jupyter = m.at("jupyter", "bin")
 	}
 	return m
@@ -90,10 +91,10 @@ func (n newcomer) fail(script string) string {
 	return fail(n.t, n.command(script))
 }
 
-func (n newcomer) write(name, content string) {
+func (n newcomer) write(name string, content []byte) {
 	n.t.Helper()
 	n.run(": >" + name)
-	require.NoError(n.t, os.WriteFile(filepath.Join(n.home, name), []byte(content), 0))
+	require.NoError(n.t, os.WriteFile(filepath.Join(n.home, name), content, 0))
 }
 
 func (n newcomer) read(name string) string { return read(n.t, filepath.Join(n.home, name)) }
@@ -112,36 +113,9 @@ func fail(t *testing.T, cmd *exec.Cmd) string {
 	return string(out)
 }
 
-// checkout is the root of the repository.
-var checkout, _ = filepath.Abs(filepath.Join("..", "..")) // a test has a working folder
-
-// tool finds a program among those that `make test` sets up, or on PATH. Without it the test is skipped, or fails if CI=true.
-func tool(t *testing.T, name string) string {
-	t.Helper()
-	path, err := exec.LookPath(filepath.Join(checkout, ".env", "bin", name))
-	if err != nil {
-		path, err = exec.LookPath(name)
-	}
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skipf("%s is missing; `make test` sets up Jupyter and papermill", name)
-	}
-	require.NoError(t, err, "%s is required when CI=true", name)
-	return path
-}
-
 func read(t *testing.T, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)
 	return string(content)
-}
-
-// examples returns the blocks of one language in a page of the manual.
-func examples(t *testing.T, page, language string) (blocks []string) {
-	t.Helper()
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(read(t, filepath.Join(checkout, "docs", page)), -1) {
-		blocks = append(blocks, match[1])
-	}
-	require.NotEmpty(t, blocks, "%s has no %s block", page, language)
-	return blocks
 }

@@ -14,7 +14,10 @@ import (
 	"github.com/goccy/go-graphviz"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
+	"github.com/wherefore-kernel/wherefore/display/internal/wasmcache"
 )
+
+func init() { wasmcache.Restore() }
 
 // Graphviz measures in inches, of which each is so many pixels here.
 const inch = 72.0

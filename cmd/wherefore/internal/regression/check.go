@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/moby/sys/atomicwriter"
+
+	"github.com/wherefore-kernel/wherefore/internal/ipynb"
 )
 
 // Options says what Check does with a run.
@@ -107,14 +109,14 @@ func checkOne(ctx context.Context, path string, options Options) error {
 	if err != nil {
 		return err
 	}
-	saved, err := parse(content)
+	saved, err := ipynb.Parse(content)
 	if err != nil {
 		return err
 	}
 	if content, err = execute(ctx, filepath.Dir(path), content, saved.Metadata.Kernelspec.Name, options.Timeout); err != nil {
 		return err
 	}
-	fresh, err := parse(content)
+	fresh, err := ipynb.Parse(content)
 	if err != nil {
 		return fmt.Errorf("nbconvert's result: %w", err)
 	}

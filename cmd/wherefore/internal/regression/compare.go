@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/wherefore-kernel/wherefore/internal/ipynb"
 )
 
 // ignoreTag marks a cell whose outputs may differ from run to run.
@@ -20,7 +22,7 @@ const maxSourceLines, maxDiffLines = 8, 60
 
 // compare returns a diff for each cell whose outputs differ, and nothing if none does. It shows the plain text if that
 // has changed, and otherwise the other forms.
-func compare(saved, fresh notebook) string {
+func compare(saved, fresh ipynb.Notebook) string {
 	if len(saved.Cells) != len(fresh.Cells) {
 		return fmt.Sprintf("The run has %d cells, and the notebook %d.\n", len(fresh.Cells), len(saved.Cells))
 	}
@@ -29,7 +31,7 @@ func compare(saved, fresh notebook) string {
 		if slices.Contains(got.Metadata.Tags, ignoreTag) {
 			continue
 		}
-		for _, view := range []func([]output) string{plain, whole} {
+		for _, view := range []func([]ipynb.Output) string{plain, whole} {
 			if diff := udiff.Unified("saved", "new", view(saved.Cells[i].Outputs), view(got.Outputs)); diff != "" {
 				fmt.Fprintf(&b, "The output of cell %d differs:\n%s%s\n", got.Count,
 					quote(string(got.Source), "  | ", maxSourceLines), quote(diff, "", maxDiffLines))
@@ -41,7 +43,7 @@ func compare(saved, fresh notebook) string {
 }
 
 // plain is what a terminal would show.
-func plain(outputs []output) string {
+func plain(outputs []ipynb.Output) string {
 	var b strings.Builder
 	for _, o := range outputs {
 		if shown := string(o.Text+o.Data["text/plain"]) + strings.Join(o.Traceback, "\n"); shown != "" {
@@ -52,7 +54,7 @@ func plain(outputs []output) string {
 }
 
 // whole is all that is compared, with a line for each tag of markup and a digest for each bitmap.
-func whole(outputs []output) string {
+func whole(outputs []ipynb.Output) string {
 	var b strings.Builder
 	for _, o := range outputs {
 		fmt.Fprintf(&b, "[%s]\n", strings.TrimSpace(o.Type+" "+o.Stream+o.ErrorName))

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/internal/ipynb"
 )
 
 func TestCompare(t *testing.T) {
@@ -34,8 +36,8 @@ func TestCompare(t *testing.T) {
 		{"a long diff", "", "", stream("stdout", strings.Repeat("1\n", 100)), `… and 43 more lines`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			with := func(outputs string) notebook {
-				n, err := parse(fmt.Appendf(nil, `{"nbformat": 4, "cells": [
+			with := func(outputs string) ipynb.Notebook {
+				n, err := ipynb.Parse(fmt.Appendf(nil, `{"nbformat": 4, "cells": [
 					{"execution_count": 7, "metadata": {"tags": [%q]}, "source": "x", "outputs": [%s]}]}`, c.tag, outputs))
 				require.NoError(t, err)
 				return n

@@ -1,6 +1,5 @@
-package regression
-
-// This file reads a notebook's cells and outputs.
+// Package ipynb reads the cells and outputs of a notebook file. There is one file.
+package ipynb
 
 import (
 	"encoding/json"
@@ -9,36 +8,40 @@ import (
 	"strings"
 )
 
-type notebook struct {
+// Notebook is what a run needs of a notebook, and what it leaves there.
+type Notebook struct {
 	Format   int `json:"nbformat"`
 	Metadata struct{ Kernelspec struct{ Name string } }
-	Cells    []cell
+	Cells    []Cell
 }
 
-type cell struct {
+// Cell is a cell of any kind. Only code has a count and outputs.
+type Cell struct {
 	Count    int `json:"execution_count"`
 	Metadata struct{ Tags []string }
-	Source   text
-	Outputs  []output
+	Source   Text
+	Outputs  []Output
 }
 
-type output struct {
+// Output is one output of a cell.
+type Output struct {
 	Type      string          `json:"output_type"` // stream, execute_result, display_data or error
 	Stream    string          `json:"name"`        // stdout or stderr
-	Text      text            `json:"text"`
-	Data      map[string]text `json:"data"` // by MIME type
+	Text      Text            `json:"text"`
+	Data      map[string]Text `json:"data"` // by MIME type
 	ErrorName string          `json:"ename"`
 	Error     string          `json:"evalue"`
 	Traceback []string        `json:"traceback"`
 }
 
-// text is a string, which a notebook may store as a list of lines. Any other JSON is held in a canonical spelling.
-type text string
+// Text is a string, which a notebook may store as a list of lines. Any other JSON is held in a canonical spelling.
+type Text string
 
-func (t *text) UnmarshalJSON(data []byte) error {
+// UnmarshalJSON takes any JSON.
+func (t *Text) UnmarshalJSON(data []byte) error {
 	var lines []string
 	if json.Unmarshal(data, &lines) == nil {
-		*t = text(strings.Join(lines, ""))
+		*t = Text(strings.Join(lines, ""))
 		return nil
 	}
 	if json.Unmarshal(data, (*string)(t)) == nil {
@@ -51,12 +54,12 @@ func (t *text) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	canonical, err := json.MarshalIndent(value, "", " ")
-	*t = text(canonical)
+	*t = Text(canonical)
 	return err
 }
 
-// parse reads a notebook. It joins neighbouring pieces of a stream, since where they are cut depends on timing.
-func parse(content []byte) (n notebook, err error) {
+// Parse reads a notebook. It joins neighbouring pieces of a stream, since where they are cut depends on timing.
+func Parse(content []byte) (n Notebook, err error) {
 	if err := json.Unmarshal(content, &n); err != nil {
 		return n, fmt.Errorf("not a notebook: %w", err)
 	}
@@ -64,7 +67,7 @@ func parse(content []byte) (n notebook, err error) {
 		return n, errors.New("not a notebook of format 4; `jupyter nbconvert --to notebook` converts older ones")
 	}
 	for i, c := range n.Cells {
-		var joined []output
+		var joined []Output
 		for _, o := range c.Outputs {
 			if last := len(joined) - 1; last >= 0 && o.Type == "stream" && joined[last].Stream == o.Stream {
 				joined[last].Text += o.Text

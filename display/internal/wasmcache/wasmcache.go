@@ -38,7 +38,7 @@ func folder() string {
 	return own
 }
 
-// Restore gives TMPDIR its value back. The main package must call it as it is initialised.
+// Restore gives TMPDIR its value back. The package that imports go-graphviz calls it as it is initialised.
 func Restore() {
 	if wasSet {
 		_ = os.Setenv(variable, original) // it was valid before
