@@ -17,7 +17,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 	"github.com/wherefore-kernel/wherefore/bench/internal/worked"
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/tpch"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -26,15 +25,11 @@ var queryTrials = []measure.Trial{queryTrial("flat"), queryTrial("nested")}
 // The scale factors: the one of the target, and a tenth of it for the growth.
 const fullScale, tenthScale = 1, 0.1
 
-func queryData(s measure.Setup, scale float64) string {
-	return filepath.Join(s.Dir, fmt.Sprintf("tpch-%g", scale))
-}
-
 func queryTrial(shape string) measure.Trial {
 	return measure.Trial{
 		Name: "queries-" + shape,
 		Prepare: func(_ context.Context, s measure.Setup) error {
-			return errors.Join(tpch.Ensure(queryData(s, fullScale), fullScale), tpch.Ensure(queryData(s, tenthScale), tenthScale))
+			return errors.Join(s.EnsureTPCH(fullScale), s.EnsureTPCH(tenthScale))
 		},
 		Run: func(ctx context.Context, s measure.Setup) ([]measure.Figure, error) {
 			return raceQueries(ctx, s, shape)
@@ -80,7 +75,7 @@ func raceQueries(ctx context.Context, s measure.Setup, shape string) (_ []measur
 
 // race times a query from its text to its rows in Go, and checks those at both scales.
 func (q plainQuery) race(ctx context.Context, s measure.Setup, db *engine.Session, bare measure.Bare) (baseline, full, tenth time.Duration, err error) {
-	dirs := [2]string{queryData(s, fullScale), queryData(s, tenthScale)}
+	dirs := [2]string{s.TPCH(fullScale), s.TPCH(tenthScale)}
 	var want [2][][]any
 	var got [2][]engine.Row
 	theirs := func(i int) func() error {

@@ -4,8 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"os"
 
 	_ "github.com/duckdb/duckdb-go/v2" // the baseline's driver
+
+	"github.com/wherefore-kernel/wherefore/internal/quote"
 )
 
 // Bare is the baseline: a DuckDB with its default settings, which uses as many threads as a session's.
@@ -40,4 +43,20 @@ func (b Bare) Rows(ctx context.Context, statement string) (all [][]any, err erro
 		all = append(all, row)
 	}
 	return all, rows.Err()
+}
+
+// Store writes a query's result as Parquet, unless the file exists. A file that exists is whole.
+func Store(ctx context.Context, path, query string) (err error) {
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	db, err := OpenBare()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	if _, err := db.ExecContext(ctx, "COPY ("+query+") TO "+quote.Text(path+".part")+" (FORMAT parquet)"); err != nil {
+		return err
+	}
+	return os.Rename(path+".part", path)
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
-	"github.com/wherefore-kernel/wherefore/internal/quote"
 )
 
 // Customers is the number of customers, each of whom has a variable.
@@ -44,23 +43,7 @@ func Ensure(ctx context.Context, dir string, calls Calls) (Data, error) {
 	}
 	d := Data{Cust: filepath.Join(dir, "cust.parquet"), Calls: filepath.Join(dir, name+".parquet")}
 	return d, errors.Join(
-		write(ctx, d.Cust, fmt.Sprintf("SELECT range AS Num, Num * 7919 %% 41668 AS Zip, (Num %% 8 + 1) / 10 AS Price FROM range(%d)", Customers)),
-		write(ctx, d.Calls, fmt.Sprintf("SELECT Num, k %% 12 AS Mo, (Num * 31 + k * 17) %% 60 + 1 AS Dur "+
+		measure.Store(ctx, d.Cust, fmt.Sprintf("SELECT range AS Num, Num * 7919 %% 41668 AS Zip, (Num %% 8 + 1) / 10 AS Price FROM range(%d)", Customers)),
+		measure.Store(ctx, d.Calls, fmt.Sprintf("SELECT Num, k %% 12 AS Mo, (Num * 31 + k * 17) %% 60 + 1 AS Dur "+
 			"FROM (SELECT i // %[1]d AS Num, i %% %[1]d AS k FROM (%[2]s))", calls.Each, numbers)))
-}
-
-// write stores a query's result, unless the file exists. A file that exists is whole.
-func write(ctx context.Context, path, query string) (err error) {
-	if _, err := os.Stat(path); err == nil {
-		return nil
-	}
-	db, err := measure.OpenBare()
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	if _, err := db.ExecContext(ctx, "COPY ("+query+") TO "+quote.Text(path+".part")+" (FORMAT parquet)"); err != nil {
-		return err
-	}
-	return os.Rename(path+".part", path)
 }

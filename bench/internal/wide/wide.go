@@ -3,16 +3,13 @@ package wide
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/quote"
 )
 
 // A row has an id and 25 structs of one shape, each with 20 attributes.
@@ -51,25 +48,12 @@ func part(n int) string {
 }
 
 // Ensure writes the file, unless the folder has it.
-func Ensure(ctx context.Context, dir string) (err error) {
-	if _, err := os.Stat(Path(dir)); err == nil {
-		return nil
-	}
-	bare, err := measure.OpenBare()
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, bare.Close()) }()
+func Ensure(ctx context.Context, dir string) error {
 	columns := []string{"id"}
 	for n := 1; n <= parts; n++ {
 		columns = append(columns, part(n))
 	}
-	draft := Path(dir) + ".draft"
-	if _, err := bare.ExecContext(ctx, fmt.Sprintf("COPY (SELECT %s FROM range(%d) AS ids(id)) TO %s (FORMAT parquet)",
-		strings.Join(columns, ", "), rows, quote.Text(draft))); err != nil {
-		return err
-	}
-	return os.Rename(draft, Path(dir))
+	return measure.Store(ctx, Path(dir), fmt.Sprintf("SELECT %s FROM range(%d) AS ids(id)", strings.Join(columns, ", "), rows))
 }
 
 // Question is a query and an answer that it lacks.
