@@ -24,10 +24,7 @@ func TestRandomQuestionsOnSpark(t *testing.T) {
 		if !ok {
 			continue
 		}
-		var opts []whynot.Option
-		for _, group := range alternativeGroups {
-			opts = append(opts, whynot.Alternatives(group...))
-		}
+		opts := givenAlternatives()
 		opts = [][]whynot.Option{opts, append(opts, whynot.Quick()), {whynot.Discover()}}[asked%3]
 		asked++
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

@@ -33,10 +33,7 @@ func TestLargeInputsGetTheSameReports(t *testing.T) {
 		if !ok {
 			continue
 		}
-		var opts []whynot.Option
-		for _, group := range alternativeGroups {
-			opts = append(opts, whynot.Alternatives(group...))
-		}
+		opts := givenAlternatives()
 		if seed%2 == 1 {
 			opts = append(opts, whynot.Quick())
 		}

@@ -85,10 +85,7 @@ func TestLossesCountTheCompatibleRows(t *testing.T) {
 // when other rows decide, as those ahead under a Limit do.
 func TestEachLoneOperatorOfARandomQueryShowsALoss(t *testing.T) {
 	db := open(t)
-	var opts []whynot.Option
-	for _, group := range alternativeGroups {
-		opts = append(opts, whynot.Alternatives(group...))
-	}
+	opts := givenAlternatives()
 	var lone, shown int
 	for seed, asked := uint64(0), 0; asked < *oracleCases/5; seed++ {
 		g := generator{rand.New(rand.NewPCG(seed, 2))}

@@ -28,8 +28,7 @@ type step struct {
 }
 
 var (
-	alternativeGroups = [][]string{{"a", "b"}, {"p", "q"}, {"l", "m"}, {"k", "j"}, {"c", "d"}, {"l.v", "l.w"}, {"m.v", "m.w"}}
-	counterpart       = map[string]string{
+	counterpart = map[string]string{
 		"a": "b", "b": "a", "p": "q", "q": "p", "l": "m", "m": "l", "k": "j", "j": "k", "c": "d", "d": "c", "e.v": "e.w", "e.w": "e.v",
 	}
 	comparisonOps = []string{"=", "<>", "<", "<=", ">", ">="}

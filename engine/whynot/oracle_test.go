@@ -146,10 +146,7 @@ func TestAgainstOracle(t *testing.T) {
 		graph, err := frame.Plan(t.Context())
 		require.NoError(t, err)
 		story := fmt.Sprintf("seed %d: %s\n%s", seed, q.text, graph)
-		var opts []whynot.Option
-		for _, group := range alternativeGroups {
-			opts = append(opts, whynot.Alternatives(group...))
-		}
+		opts := givenAlternatives()
 		before, _ := bag(t, frame)
 		listed := map[string]bool{}
 		for _, opts := range [][]whynot.Option{opts, append(opts, whynot.Quick())} {
@@ -187,4 +184,12 @@ func TestAgainstOracle(t *testing.T) {
 	t.Logf("found %d of %d minimal explanations; %d of %d unverified repairs do not work", found, expected, quickWrong, quickRepairs)
 	assert.GreaterOrEqual(t, float64(found), 0.95*float64(expected))
 	assert.Zero(t, quickWrong)
+}
+
+// givenAlternatives are the swaps that the model knows.
+func givenAlternatives() (opts []whynot.Option) {
+	for _, group := range [][]string{{"a", "b"}, {"p", "q"}, {"l", "m"}, {"k", "j"}, {"c", "d"}, {"l.v", "l.w"}, {"m.v", "m.w"}} {
+		opts = append(opts, whynot.Alternatives(group...))
+	}
+	return opts
 }

@@ -5,6 +5,7 @@
 package attribute
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -176,4 +177,12 @@ func (l *lineage) Picked(e *plan.Expr) bool {
 	}
 	_, _, isPath := made[0].Path()
 	return isPath && (made[0].Span.Known() && !made[0].Naming && !made[0].Lifted || l.Picked(made[0]))
+}
+
+// Where names an attribute with its input, for a message.
+func (a Attribute) Where() string {
+	if origin := a.Scan.Origin(); origin.Kind == "Read" {
+		return fmt.Sprintf("%s in %s", a, origin.Text)
+	}
+	return fmt.Sprintf("%s in the rows given to From", a)
 }

@@ -92,3 +92,18 @@ func (t *Tracer) Stretch(s change.Setting, edited plan.Node, goal *plan.Expr) (c
 	}
 	return s, true, nil
 }
+
+func (t *Tracer) sort(n *plan.Sort, d demand) *relation {
+	if !d.ordered {
+		return t.trace(n.Input, d)
+	}
+	below := d.passing(d.goal)
+	below.ordered = false
+	below.want(live, n.Exprs()...)
+	r := t.trace(n.Input, below)
+	r.order = slices.Clone(n.Keys)
+	for i, key := range r.order {
+		r.order[i].Expr = r.with("key", r.read(key.Expr))
+	}
+	return r
+}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/change"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // match joins two traced sides on their keys, and marks the pairs by the join's other conditions. It returns the pairs
@@ -132,82 +131,4 @@ func (t *Tracer) loneness(j *joining, side int, r *relation, partner []*mark, ro
 	m = newMark(r.with("alone", call(plan.OpBitXor, columns[0], plan.Int(1<<len(settings)-1))), settings, false).covering(partner)
 	m.nullable, m.lenient = true, true
 	return m, equals(columns[1], 1)
-}
-
-// semi traces a semi or an anti join.
-func (t *Tracer) semi(j *joining, sides [2]*relation, keys [2][]*plan.Expr, d demand) *relation {
-	conditions := equalities(keys)
-	if len(sides[right].marks) == 0 && !j.guarded() {
-		r, _ := t.match(j, j.Type, sides, conditions)
-		return r
-	}
-	if j.Type == plan.Semi && !d.counted {
-		r, _ := t.match(j, plan.Inner, sides, conditions) // a row's copies do no harm, and each brings a witness
-		return r
-	}
-	own := sides[left]
-	row, present := own.number(), sides[right].with("present", plan.Int(1))
-	if j.Type == plan.NotIn {
-		conditions = append(conditions[1:], nullAware(sides, keys[left][0], keys[right][0])...)
-	}
-	kind := plan.Left
-	if j.Type == plan.Semi {
-		kind = plan.Inner
-	}
-	r, guards := t.match(j, kind, sides, conditions)
-	partner := slices.Concat(sides[right].marks, guards)
-	settings := t.fewSettings(j.Origin(), r, partner)
-	matched := call(plan.OpCase, call(plan.OpIsNotNull, present), satisfied(partner, settings), plan.Int(0))
-	r.env, r.marks = own.env, own.marks
-	r.keepOnly(d.need)
-	grouped, totals := r.group(append(r.columns(), row), []*plan.Expr{call(plan.OpBitOrAll, matched)})
-	r.remap(grouped)
-	kept := totals[0]
-	if j.Type != plan.Semi {
-		kept = r.with("alone", call(plan.OpBitXor, kept, plan.Int(1<<len(settings)-1)))
-	}
-	r.where(call(plan.OpNe, kept, plan.Int(0)))
-	r.marks = append(r.marks, newMark(kept, settings, false).covering(partner))
-	return r
-}
-
-// nullAware states NOT IN's match, which is also true when either value is NULL, as equalities. Each row is offered
-// under the ways in which it can match: by its value, because the right value is NULL, or because the left one is.
-func nullAware(sides [2]*relation, sought, listed *plan.Expr) []*plan.Expr {
-	const byValue, rightNull, leftNull = int64(0), int64(1), int64(2)
-	ways := func(r *relation, e *plan.Expr, ifNull, otherwise []any) (way, value *plan.Expr) {
-		list := types.ListOf(types.Int)
-		way = r.explode("way", call(plan.OpCase, call(plan.OpIsNull, e), plan.Literal(ifNull, list), plan.Literal(otherwise, list)), false)
-		return way, r.with("value", plan.If(call(plan.OpEq, way, plan.Int(byValue)), e))
-	}
-	leftWay, leftValue := ways(sides[left], sought, []any{leftNull}, []any{byValue, rightNull})
-	rightWay, rightValue := ways(sides[right], listed, []any{rightNull, leftNull}, []any{byValue, leftNull})
-	return []*plan.Expr{call(plan.OpEq, leftWay, rightWay), call(plan.OpSame, leftValue, rightValue)}
-}
-
-// scalar traces a scalar subquery. Its value under each of a few settings comes as one list, which is then exploded.
-func (t *Tracer) scalar(n *plan.Join, d demand) *relation {
-	result := n.Right.Columns()[0]
-	below := d.passing(backtrace(d.goal, nil, setOf(n.Left.Columns())))
-	below.ordered = false
-	r := t.trace(n.Left, below)
-	if d.need[result.ID] == 0 {
-		return r
-	}
-	sub := t.trace(n.Right, demand{need: map[plan.ID]interest{result.ID: live}, exact: true})
-	if len(sub.marks) == 0 {
-		sub.node = must(plan.NewProject(plan.Origin{}, sub.plan(), []plan.Item{plan.Compute("value", sub.env[result.ID])}))
-		sub.env = map[plan.ID]*plan.Expr{result.ID: sub.node.Columns()[0].Ref()}
-		return joined(plan.Scalar, r, sub, nil)
-	}
-	t.Rough = true // under some settings the subquery may give several rows, which is an error
-	_, values := t.groupBySetting(n.Origin(), sub, nil, []*plan.Expr{call(plan.OpMin, sub.env[result.ID])}, maxBits)
-	m := sub.marks[0]
-	_, all := sub.group(nil, []*plan.Expr{call(plan.OpList, plan.Tuple(m.column, values[0]))})
-	sub.env, sub.marks = nil, nil
-	r = joined(plan.Scalar, r, sub, nil)
-	one := r.explode("subquery", all[0], false)
-	r.env[result.ID] = r.with("value", plan.Part(one, 1))
-	r.marks = append(r.marks, m.remap(func(*plan.Expr) *plan.Expr { return r.with("setting", plan.Part(one, 0)) }))
-	return r
 }

@@ -191,3 +191,5 @@ func call(op plan.Op, args ...*plan.Expr) *plan.Expr { return must(plan.Call(op,
 func integer(n int) *plan.Expr { return plan.Int(int64(n)) }
 
 func equals(e *plan.Expr, n int) *plan.Expr { return call(plan.OpEq, e, integer(n)) }
+
+func inSQL(operator plan.Origin) bool { return change.Call(operator).Call().Name == "SQL" }

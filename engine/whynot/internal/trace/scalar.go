@@ -1,0 +1,32 @@
+package trace
+
+// This file traces a scalar subquery.
+
+import "github.com/wherefore-kernel/wherefore/internal/plan"
+
+// scalar traces a scalar subquery. Its value under each of a few settings comes as one list, which is then exploded.
+func (t *Tracer) scalar(n *plan.Join, d demand) *relation {
+	result := n.Right.Columns()[0]
+	below := d.passing(backtrace(d.goal, nil, setOf(n.Left.Columns())))
+	below.ordered = false
+	r := t.trace(n.Left, below)
+	if d.need[result.ID] == 0 {
+		return r
+	}
+	sub := t.trace(n.Right, demand{need: map[plan.ID]interest{result.ID: live}, exact: true})
+	if len(sub.marks) == 0 {
+		sub.node = must(plan.NewProject(plan.Origin{}, sub.plan(), []plan.Item{plan.Compute("value", sub.env[result.ID])}))
+		sub.env = map[plan.ID]*plan.Expr{result.ID: sub.node.Columns()[0].Ref()}
+		return joined(plan.Scalar, r, sub, nil)
+	}
+	t.Rough = true // under some settings the subquery may give several rows, which is an error
+	_, values := t.groupBySetting(n.Origin(), sub, nil, []*plan.Expr{call(plan.OpMin, sub.env[result.ID])}, maxBits)
+	m := sub.marks[0]
+	_, all := sub.group(nil, []*plan.Expr{call(plan.OpList, plan.Tuple(m.column, values[0]))})
+	sub.env, sub.marks = nil, nil
+	r = joined(plan.Scalar, r, sub, nil)
+	one := r.explode("subquery", all[0], false)
+	r.env[result.ID] = r.with("value", plan.Part(one, 1))
+	r.marks = append(r.marks, m.remap(func(*plan.Expr) *plan.Expr { return r.with("setting", plan.Part(one, 0)) }))
+	return r
+}

@@ -1,0 +1,52 @@
+package trace
+
+// This file traces Union.
+
+import "github.com/wherefore-kernel/wherefore/internal/plan"
+
+// union gives each side the other's marks as NULL, since its rows exist whatever is changed over there.
+func (t *Tracer) union(n *plan.Union, d demand) *relation {
+	var sides []*relation
+	var marks [][]*plan.Expr
+	r := &relation{env: map[plan.ID]*plan.Expr{}}
+	for _, input := range n.Inputs() {
+		defined := map[plan.ID][]*plan.Expr{}
+		below := d.below(nil)
+		for i, c := range n.Columns() {
+			if own := input.Columns()[i].Ref(); d.need[c.ID] != 0 {
+				defined[c.ID] = []*plan.Expr{own}
+				below.want(d.need[c.ID], own)
+			}
+		}
+		below.goal, below.ordered = backtrace(d.goal, defined, nil), false
+		side := t.trace(input, below)
+		env := map[plan.ID]*plan.Expr{}
+		for id, own := range defined {
+			env[id], r.env[id] = side.env[own[0].Column], side.env[own[0].Column]
+		}
+		side.env = env
+		sides, marks = append(sides, side), append(marks, side.columns()[len(env):])
+		r.marks = append(r.marks, optional(side.marks)...)
+	}
+	nodes := make([]plan.Node, len(sides))
+	for i, side := range sides {
+		exprs := side.columns()[:len(side.env)]
+		for j, columns := range marks {
+			for _, e := range columns {
+				if i != j {
+					e = plan.Literal(nil, e.Type)
+				}
+				exprs = append(exprs, e)
+			}
+		}
+		items, _ := named("column", append(exprs, plan.Int(0)))
+		nodes[i] = must(plan.NewProject(plan.Origin{}, side.plan(), items))
+	}
+	r.node = must(plan.NewUnion(plan.Origin{}, nodes...))
+	next := 0
+	r.remap(func(*plan.Expr) *plan.Expr {
+		next++
+		return r.node.Columns()[next-1].Ref()
+	})
+	return r
+}
