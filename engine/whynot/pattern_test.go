@@ -1,6 +1,7 @@
 package whynot_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -55,6 +56,42 @@ func TestMatches(t *testing.T) {
 	assert.Equal(t, []int{1}, ids)
 }
 
+func TestOneValueInSeveralSpellings(t *testing.T) {
+	day := func(d int) time.Time { return time.Date(2024, 1, d, 0, 0, 0, 0, time.UTC) }
+	q := open(t).From([]engine.Row{{
+		"numbers": []int{1, 2, 2, 3, 4, 5, 6}, "days": []time.Time{day(1), day(2), day(2), day(3), day(4), day(5), day(6)}, "name": "é",
+	}})
+	const laterDays = `"2024-1-3", "2024-1-4", "2024-1-5", "2024-1-6"]}`
+	for text, want := range map[string]int64{
+		`{numbers: [1, 1.0, 2, 3, 4, 5, 6]}`: 0, `{numbers: [1, "1", 2, 3, 4, 5, 6]}`: 0, `{numbers: [1, 2.0, 2, 3, 4, 5, 6]}`: 1,
+		`{days: ["2024-1-1", "2024-01-01 00:00", "2024-1-2", ` + laterDays: 0,
+		`{days: ["2024-1-1", "2024-01-02 00:00", "2024-1-2", ` + laterDays: 1,
+		`{name: "\xc3\xa9"}`: 1, `{name: "\303\251"}`: 1,
+	} {
+		n, err := whynot.Matches(q, whynot.Pattern(text)).Count(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, want, n, text)
+	}
+}
+
+// Around a power of ten, a table's 12 digits are finer below than above.
+func TestAFloatMatchesWhatATableShows(t *testing.T) {
+	db := open(t)
+	for _, constant := range []float64{1000, -1000, 1e15, 0.001, 1e-30, 2.5, 999.999999999} {
+		var rows []engine.Row
+		var want []int
+		for i := range 60 {
+			x := constant * (1 + (float64(i)-29.63)*2e-13)
+			if rows = append(rows, engine.Row{"i": i, "x": x}); fmt.Sprintf("%.12g", x) == fmt.Sprintf("%.12g", constant) {
+				want = append(want, i)
+			}
+		}
+		var got []int
+		require.NoError(t, whynot.Matches(db.From(rows), whynot.Pattern(`{x: $1}`, constant)).Select("i").Scan(t.Context(), &got))
+		assert.Equal(t, want, got, constant)
+	}
+}
+
 // The ^ in each pattern marks the place that the error must point at.
 func TestErrorsPointIntoThePattern(t *testing.T) {
 	q := library(open(t))
@@ -65,6 +102,7 @@ func TestErrorsPointIntoThePattern(t *testing.T) {
 		`{Cost ^Total: 1}`:         "a name with spaces goes in double quotes",
 		`{title: "é" ^id: 1}`:      "a comma or } is needed",
 		`{title: ^"Go}`:            "never closed",
+		`{title: ^"\xff"}`:         "not UTF-8",
 		`{id: 1^`:                  "the pattern ends where",
 		`{id: 1} ^x`:               "the end of the pattern is needed",
 		`{day: ^2024-01-31}`:       "a date goes in quotes",

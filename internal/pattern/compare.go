@@ -8,19 +8,29 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// slack is how far a float may be from a constant and still equal it. A constant that could have been copied from a
-// table, which shows 12 digits, matches all that would show so. A longer one allows only for the order of a summation.
-func slack(constant float64) float64 {
+// around gives the floats that equal a constant. A constant that could have been copied from a table, which shows 12
+// digits, matches all that would show so. A longer one allows only for the order of a summation.
+func around(constant float64) (low, high float64) {
 	size := math.Abs(constant)
-	if shown, _ := strconv.ParseFloat(types.Show(constant, types.Float), 64); shown == constant {
-		return 0.5 * math.Pow(10, math.Floor(math.Log10(size))-11)
+	inward, outward := size*1e-13, size*1e-13
+	text := strconv.FormatFloat(size, 'e', 11, 64)
+	if shown, _ := strconv.ParseFloat(text, 64); shown == size && size != 0 {
+		digits, exponent, _ := strings.Cut(text, "e")
+		outward, _ = strconv.ParseFloat("0.000000000005e"+exponent, 64)
+		if inward = outward; digits == "1.00000000000" {
+			inward /= 10 // below a power of ten, a table has one more decimal
+		}
 	}
-	return size * 1e-13
+	if constant < 0 {
+		return constant - outward, constant + inward
+	}
+	return constant - inward, constant + outward
 }
 
 func (c *compiler) scalar(n *node, p place) (*plan.Expr, error) {
@@ -75,7 +85,8 @@ func test(n *node, value *plan.Expr) (*plan.Expr, error) {
 		return nil, fmt.Errorf("it cannot be compared with the %s %s", constant.Type.Kind, Spell(constant.Value, constant.Type))
 	}
 	if f, ok := condition.Args[1].Value.(float64); ok && (n.op == plan.OpEq || n.op == plan.OpNe) && !math.IsNaN(f) && !math.IsInf(f, 0) {
-		condition = plan.Must(plan.OpBetween, value, plan.Literal(f-slack(f), types.Float), plan.Literal(f+slack(f), types.Float))
+		low, high := around(f)
+		condition = plan.Must(plan.OpBetween, value, plan.Literal(low, types.Float), plan.Literal(high, types.Float))
 		if n.op == plan.OpNe {
 			condition = plan.Must(plan.OpNot, condition)
 		}

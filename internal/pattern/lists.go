@@ -1,9 +1,13 @@
 package pattern
 
 import (
+	"math/big"
 	"slices"
+	"strconv"
+	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // count counts the members of the list at p that match any of the patterns. It is NULL for a NULL list.
@@ -62,27 +66,57 @@ func (c *compiler) list(n *node, p place) (*plan.Expr, error) {
 }
 
 // subsets lists the sets of rivals to check. Plain values compete only if they are equal, such as 1 and 1.0, so for a
-// long list of them it is enough to check each alone and then all together.
+// long list of them it is enough to check the sets of equal ones.
 func subsets(n *node, rivals []*node, p place) ([][]int, error) {
+	var groups [][]int
+	numbers := map[string]int{}
+	for i, rival := range rivals {
+		key, plain := "", rival.form == tested && rival.op == plan.OpEq
+		if len(rivals) > maxRivals && plain {
+			key = meaning(rival.values[0], plan.Member(p.value.Type))
+		}
+		if _, seen := numbers[key]; !seen {
+			numbers[key], groups = len(groups), append(groups, nil)
+		}
+		groups[numbers[key]] = append(groups[numbers[key]], i)
+		if len(rivals) > maxRivals && !plain || len(groups[numbers[key]]) > maxRivals {
+			return nil, mistakef(n.at, "%s is given %d different sub-patterns; the limit is %d unless all are plain values", p, len(rivals), maxRivals)
+		}
+	}
 	var sets [][]int
-	if len(rivals) <= maxRivals {
-		for bits := 1; bits < 1<<len(rivals); bits++ {
+	for _, group := range groups {
+		for bits := 1; bits < 1<<len(group); bits++ {
 			var set []int
-			for i := range rivals {
+			for i, rival := range group {
 				if bits>>i&1 == 1 {
-					set = append(set, i)
+					set = append(set, rival)
 				}
 			}
 			sets = append(sets, set)
 		}
-		return sets, nil
 	}
-	var all []int
-	for i, rival := range rivals {
-		if rival.form != tested || rival.op != plan.OpEq {
-			return nil, mistakef(n.at, "%s is given %d different sub-patterns; the limit is %d unless all are plain values", p, len(rivals), maxRivals)
+	return sets, nil
+}
+
+// meaning is the same for constants that one member of a type can equal.
+func meaning(constant *plan.Expr, member *types.Type) string {
+	if text, ok := constant.Value.(string); ok {
+		if parsed, err := plan.ParseLiteral(text, member); err == nil {
+			constant = parsed
 		}
-		sets, all = append(sets, []int{i}), append(all, i)
 	}
-	return append(sets, all), nil
+	if moment, ok := constant.Value.(time.Time); ok {
+		return strconv.FormatInt(moment.UnixMicro(), 10)
+	}
+	text := Spell(constant.Value, constant.Type)
+	exact, isNumber := new(big.Rat).SetString(text)
+	switch {
+	case !isNumber:
+		return text
+	case member.Kind == types.KindFloat:
+		rounded, _ := exact.Float64()
+		return types.Show(rounded, types.Float)
+	default:
+		return exact.String()
+	}
 }

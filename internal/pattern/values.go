@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/wherefore-kernel/wherefore/internal/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -121,16 +122,21 @@ func (p *parser) quoted() string {
 	var b strings.Builder
 	for rest := p.text[start+1:]; rest != ""; {
 		if rest[0] == delimiter {
-			p.advance(len(p.text) - len(rest) + 1 - start)
+			if p.advance(len(p.text) - len(rest) + 1 - start); !utf8.ValidString(b.String()) {
+				p.fail(start, "the bytes of these escapes are not UTF-8")
+			}
 			return b.String()
 		}
-		r, _, tail, err := strconv.UnquoteChar(rest, delimiter)
+		r, multibyte, tail, err := strconv.UnquoteChar(rest, delimiter)
 		if err != nil {
 			p.fail(len(p.text)-len(rest), `this escape is unknown; write \\ for a backslash`)
 			return ""
 		}
-		b.WriteRune(r)
-		rest = tail
+		if rest = tail; multibyte {
+			b.WriteRune(r)
+		} else {
+			b.WriteByte(byte(r))
+		}
 	}
 	p.fail(start, "the quote is never closed")
 	return ""
