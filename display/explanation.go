@@ -13,6 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/witness"
 )
@@ -115,7 +116,7 @@ func repair(e evidence, r whynot.Repair, room markup.Room) repairView {
 
 // differences compares the sides of a change. Of long ones it takes some characters from a little before they part.
 func differences(c whynot.Change, characters int) (before, after []diff.Run) {
-	a, b := []rune(strings.Join(strings.Fields(c.Before), " ")), []rune(strings.Join(strings.Fields(c.After), " "))
+	a, b := []rune(quote.Line(c.Before)), []rune(quote.Line(c.After))
 	same := 0
 	for same < min(len(a), len(b)) && a[same] == b[same] {
 		same++

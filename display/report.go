@@ -38,7 +38,7 @@ type card struct {
 }
 
 var reportHTML = markup.Template[reportView](`
-	<div style="@heading"><b>{{.Verdict}}</b> {{.Lead}} <span style="@mono;@surface;padding:2px 5px;border-radius:4px">{{.Question}}</span></div>
+	<div style="@heading"><b>{{.Verdict}}</b> {{.Lead}} <span style="@mono;@surface;padding:2px 5px;border-radius:4px;white-space:pre-wrap">{{.Question}}</span></div>
 	<div style="@scroll"><div style="position:relative;display:flex;flex-wrap:wrap;gap:12px 20px;align-items:flex-start">
 		{{.Graph}}
 		<div style="flex:1 1 270px;min-width:0;max-width:640px">
@@ -47,13 +47,13 @@ var reportHTML = markup.Template[reportView](`
 					<summary style="@fold;@surface;padding:7px 10px;border-radius:5px;white-space:nowrap;overflow:hidden;text-overflow:ellipsis">
 						<span style="float:right;margin-left:10px">{{template "effects" .Effects}}</span>
 						<span style="@badge;background-color:#6b7078;margin:0 4px 0 2px">{{.Number}}</span> <b>{{.Operators}}</b>
-						{{" "}}<span style="@mono;@muted;margin-left:4px">{{.Gist}}</span>
+						{{" "}}<span style="@mono;@muted;margin-left:4px;white-space:pre">{{.Gist}}</span>
 					</summary>
 					{{.Marks}}
 					<div style="padding:0 12px 10px;border-top:2px solid @accent">{{.Body}}</div>
 				</details>
 			{{end}}
-			{{range .Notes}}<div style="margin-bottom:8px;padding:1px 10px;border-left:3px solid rgba(128,128,128,.4);overflow-wrap:break-word">{{.}}</div>{{end}}
+			{{range .Notes}}<div style="margin-bottom:8px;padding:1px 10px;border-left:3px solid rgba(128,128,128,.4);white-space:pre-wrap;overflow-wrap:break-word">{{.}}</div>{{end}}
 		</div>
 	</div></div>
 	{{.Footnotes}}` + effectsTemplate)

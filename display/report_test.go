@@ -48,6 +48,13 @@ func TestEachExplanationHoldsItsMarksRowsAndSource(t *testing.T) {
 	}
 }
 
+func TestACardShowsTheSpacesInAConstant(t *testing.T) {
+	q := open(t).From([]engine.Row{{"id": 1, "city": "New  York"}}).Where("city = 'New York'")
+	card := page(t, explain(t, q, `{id: 1}`)).all(".wherefore-explanation")[0]
+	require.NotEmpty(t, card.all("del"))
+	assert.Equal(t, []string{"'New York'", "'New  York'"}, []string{card.all("del")[0].verbatim(), card.all("ins")[0].verbatim()})
+}
+
 func TestTheMissingAnswerLeadsTheRowsAdded(t *testing.T) {
 	var rows []engine.Row
 	for i := range 30 {

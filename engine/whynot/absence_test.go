@@ -86,3 +86,34 @@ func TestDiscoverOnAWideSchema(t *testing.T) {
 	require.Equal(t, "{Select}", kinds(report))
 	assert.True(t, strings.HasPrefix(report.Explanations[0].Repairs[0].String(), "Select g1.f1_2 → g19.f19_13 "), "%s", report)
 }
+
+func TestConstantsThatDifferOnlyInSpaceLookDifferent(t *testing.T) {
+	for city, shown := range map[string]string{"New  York": "New  York", "New\u00a0York": `New\u00a0York`, "New\tYork": `New\tYork`} {
+		q := open(t).From([]engine.Row{{"id": 1, "city": city}}).Where("city =\n\t'New York'")
+		repair := explain(t, q, `{id: 1}`).Explanations[0].Repairs[0]
+		assert.Equal(t, "Where city = 'New York' → city = '"+shown+"'   +1 −0", repair.String())
+		graph, err := repair.Query.Plan(t.Context())
+		require.NoError(t, err)
+		assert.Contains(t, graph.String(), "Where city = '"+shown+"'")
+	}
+}
+
+// Each looser constant lets a row through that fails the cast.
+func TestAfterManyRepairsHaveFailed(t *testing.T) {
+	rows := []engine.Row{{"n": 0, "s": "x"}}
+	for n := 1; n <= 20; n++ {
+		rows = append(rows, engine.Row{"n": -n, "s": "1"})
+	}
+	ask := func(rows []engine.Row) *whynot.Report {
+		return explain(t, open(t).From(rows).Where("n > 0").Agg("sum(s::INT) AS total"), `{total: > 0}`)
+	}
+	report := ask(rows)
+	require.Equal(t, "{Where}", kinds(report), "another shape of change is still tried")
+	assert.Equal(t, "n < 0", report.Explanations[0].Repairs[0].Changes[0].After)
+	assert.True(t, report.Complete)
+
+	report = ask(append(rows, engine.Row{"n": -21, "s": "x"}))
+	assert.Empty(t, report.Explanations)
+	assert.False(t, report.Complete)
+	assert.Contains(t, report.Notes, "After 6 repairs of the same operators had failed, others like them were not checked.")
+}

@@ -90,6 +90,7 @@ type explainer struct {
 	notes    []string
 	failed   string // why the last repair that gave an error did so
 	runs     int
+	skipped  []change.Setting // left untried, since too many like them had failed
 	// passedOver is set once a row was traced that no larger count lets through a Limit, as when it lies before an offset.
 	passedOver bool
 }

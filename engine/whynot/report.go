@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/witness"
 )
 
@@ -82,7 +83,7 @@ func (e Explanation) String() string {
 func (r Repair) String() string {
 	changes := make([]string, len(r.Changes))
 	for i, c := range r.Changes {
-		changes[i] = strings.Join(strings.Fields(fmt.Sprintf("%s %s → %s", c.Operator.Kind, c.Before, c.After)), " ")
+		changes[i] = fmt.Sprintf("%s %s → %s", c.Operator.Kind, quote.Line(c.Before), quote.Line(c.After))
 	}
 	text := fmt.Sprintf("%s   +%s −%s", strings.Join(changes, "; "), r.Added, r.Removed)
 	if !r.Verified {

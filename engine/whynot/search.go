@@ -13,7 +13,7 @@ import (
 const (
 	maxRuns    = 60 // repairs checked in all
 	maxRepairs = 2  // kept for one explanation: so many with swaps, and so many without
-	maxTries   = 6  // failures before a story is given up
+	maxTries   = 6  // failures in one story, after which each shape gets only one try
 )
 
 // candidate is a setting that has been turned into a query.
@@ -28,7 +28,7 @@ type candidate struct {
 // story is the settings that change the same operators and make the same swaps, the smallest change first.
 type story struct {
 	settings []change.Setting
-	shapes   map[string]bool // of those that worked
+	shapes   map[string]bool // whether the last that was tried of each shape worked
 	failures int
 }
 
@@ -102,6 +102,11 @@ func (e *explainer) search() ([]candidate, error) {
 		}
 		widenTraced(found)
 	}
+	if slices.ContainsFunc(e.skipped, func(s change.Setting) bool {
+		return !needless(s, found) && !slices.ContainsFunc(found, func(c candidate) bool { return sameOperators(s, c.setting) })
+	}) {
+		e.cuts = append(e.cuts, fmt.Sprintf("After %d repairs of the same operators had failed, others like them were not checked.", maxTries))
+	}
 	all := slices.Clone(found)
 	found = slices.DeleteFunc(found, func(c candidate) bool { return needless(c.setting, all) || !e.quick && idle(c, all) })
 	if e.quick && len(found) > 0 {
@@ -139,7 +144,7 @@ func (e *explainer) check(found []candidate, settings []change.Setting) ([]candi
 	stories := storiesOf(settings)
 	for wanted := 1; wanted <= maxRepairs; wanted++ {
 		for _, st := range stories {
-			for len(st.settings) > 0 && st.failures < maxTries {
+			for len(st.settings) > 0 {
 				s := st.settings[0]
 				repairs := 0
 				for _, c := range found {
@@ -150,7 +155,12 @@ func (e *explainer) check(found []candidate, settings []change.Setting) ([]candi
 				if repairs >= wanted {
 					break
 				}
-				if st.settings = st.settings[1:]; st.shapes[s.Shape()] || needless(s, found) {
+				worked, tried := st.shapes[s.Shape()]
+				if st.settings = st.settings[1:]; worked || needless(s, found) {
+					continue
+				}
+				if tried && st.failures >= maxTries {
+					e.skipped = append(e.skipped, s)
 					continue
 				}
 				if e.runs == maxRuns {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/quote"
 )
 
 // Operator is one thing that the user wrote: a vertex of the plan's graph.
@@ -49,7 +51,7 @@ func NewGraph(root Node) Graph {
 func (g Graph) String() string {
 	lines := make([]string, len(g.operators))
 	for i, op := range g.operators {
-		lines[i] = strings.TrimSpace(fmt.Sprintf("%d. %s %s", op.ID, op.Name(), strings.Join(strings.Fields(op.Text), " ")))
+		lines[i] = strings.TrimSpace(fmt.Sprintf("%d. %s %s", op.ID, op.Name(), quote.Line(op.Text)))
 		if len(op.Inputs) > 1 || len(op.Inputs) == 1 && op.Inputs[0] != op.ID-1 {
 			inputs := make([]string, len(op.Inputs))
 			for j, id := range op.Inputs {

@@ -10,11 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
+	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -40,7 +40,7 @@ func Blame(at plan.Origin, err error) error {
 
 // Operator names an operator as the user wrote it.
 func Operator(at plan.Origin) string {
-	text := strings.Join(strings.Fields(at.Text), " ")
+	text := quote.Line(at.Text)
 	if utf8.RuneCountInString(text) > 72 {
 		text = fmt.Sprintf("%.72s…", text)
 	}

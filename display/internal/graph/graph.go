@@ -134,7 +134,10 @@ func (b *Box) measure() {
 
 // wrap breaks text into lines, at its spaces where it can.
 func wrap(text string, columns int) (lines []string) {
-	for word := range strings.FieldsSeq(text) {
+	if text == "" {
+		return nil
+	}
+	for word := range strings.SplitSeq(text, " ") {
 		if last := len(lines) - 1; last >= 0 && uniseg.StringWidth(lines[last]+word) < columns {
 			lines[last] += " " + word
 			continue
@@ -160,7 +163,7 @@ var drawingHTML = markup.Template[*Drawing](`
 					padding:4px 8px;overflow:hidden;white-space:nowrap{{if .Run}};border-style:dashed;text-align:center{{else if not .Source}};@surface{{end}}">
 				{{if .Run}}<i>{{.Name}}</i>{{else}}
 					<span style="@muted">{{.ID}}</span> <b>{{.Name}}</b> <span style="@muted;float:right;font-size:11px">{{.Place}}</span>
-					<div style="@mono;clear:both">{{range $i, $line := .Lines}}{{if $i}} <br/>{{end}}{{$line}}{{end}}</div>
+					<div style="@mono;clear:both;white-space:pre">{{range $i, $line := .Lines}}{{if $i}} <br/>{{end}}{{$line}}{{end}}</div>
 				{{end}}
 			</div>
 			{{if .Badges}}<div style="position:absolute;left:{{.Left}}px;top:{{.Y}}px;width:18px;line-height:18px">

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/wherefore-kernel/wherefore/internal/quote"
 )
 
 // Bundle is one value as text, by MIME type.
@@ -96,8 +98,8 @@ func Clip(text string, n int) string {
 	return b.String()
 }
 
-// Line clips code, in which any run of white space counts as one space.
-func Line(code string, n int) string { return Clip(strings.Join(strings.Fields(code), " "), n) }
+// Line clips code, set on one line.
+func Line(code string, n int) string { return Clip(quote.Line(code), n) }
 
 // Few clips each of some notes, and counts those for which there is no room.
 func Few(notes []string, room Room) []string {
