@@ -30,6 +30,7 @@ func checkCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&options.Save, "save", false, "save the new outputs instead of comparing them")
+	cmd.Flags().BoolVar(&options.Text, "text", false, "compare only plain text, and not HTML or pictures")
 	cmd.Flags().StringVar(&options.HTML, "html", "", "also write each notebook, with its new outputs, as HTML in `DIR`")
 	cmd.Flags().DurationVar(&options.Timeout, "timeout", 10*time.Minute, "fail a cell that takes longer; 0 sets no limit")
 	return cmd

@@ -22,6 +22,7 @@ import (
 // Options says what Check does with a run.
 type Options struct {
 	Save    bool          // replace the saved outputs instead of comparing them
+	Text    bool          // compare only the plain text
 	HTML    string        // a folder for the runs as HTML, or empty
 	Timeout time.Duration // for one cell; 0 sets no limit
 }
@@ -132,7 +133,7 @@ func checkOne(ctx context.Context, path string, options Options) error {
 	if options.Save {
 		return replace(path, content)
 	}
-	if differences := compare(saved, fresh); differences != "" {
+	if differences := compare(saved, fresh, options.Text); differences != "" {
 		return fmt.Errorf("%sIf the new outputs are right, save them with `wherefore check --save %s`.", differences, path) //nolint:staticcheck // a report, in sentences
 	}
 	return nil

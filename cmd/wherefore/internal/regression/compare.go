@@ -22,16 +22,20 @@ const maxSourceLines, maxDiffLines = 8, 60
 
 // compare returns a diff for each cell whose outputs differ, and nothing if none does. It shows the plain text if that
 // has changed, and otherwise the other forms.
-func compare(saved, fresh ipynb.Notebook) string {
+func compare(saved, fresh ipynb.Notebook, onlyText bool) string {
 	if len(saved.Cells) != len(fresh.Cells) {
 		return fmt.Sprintf("The run has %d cells, and the notebook %d.\n", len(fresh.Cells), len(saved.Cells))
+	}
+	views := []func([]ipynb.Output) string{plain, whole}
+	if onlyText {
+		views = views[:1]
 	}
 	var b strings.Builder
 	for i, got := range fresh.Cells {
 		if slices.Contains(got.Metadata.Tags, ignoreTag) {
 			continue
 		}
-		for _, view := range []func([]ipynb.Output) string{plain, whole} {
+		for _, view := range views {
 			if diff := udiff.Unified("saved", "new", view(saved.Cells[i].Outputs), view(got.Outputs)); diff != "" {
 				fmt.Fprintf(&b, "The output of cell %d differs:\n%s%s\n", got.Count,
 					quote(string(got.Source), "  | ", maxSourceLines), quote(diff, "", maxDiffLines))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,7 +20,7 @@ func TestCompare(t *testing.T) {
 	}
 	shown := func(data string) string { return `{"output_type": "display_data", "data": {` + data + `}}` }
 	failed := func(message string) string {
-		return `{"output_type": "error", "ename": "Error", "evalue": "` + message + `"}`
+		return `{"output_type": "error", "ename": "Error", "evalue": "` + message + `", "traceback": ["` + message + `"]}`
 	}
 	for _, c := range []struct{ name, tag, saved, fresh, want string }{
 		{"a stream cut elsewhere", "", stream("stdout", "ab"), stream("stdout", "a") + "," + stream("stdout", "b"), "^$"},
@@ -42,7 +43,9 @@ func TestCompare(t *testing.T) {
 				require.NoError(t, err)
 				return n
 			}
-			assert.Regexp(t, c.want, compare(with(c.saved), with(c.fresh)))
+			assert.Regexp(t, c.want, compare(with(c.saved), with(c.fresh), false))
+			inText := slices.Contains([]string{"text", "never saved", "another error", "a long diff"}, c.name)
+			assert.Equal(t, inText, compare(with(c.saved), with(c.fresh), true) != "", "when only text is compared")
 		})
 	}
 }

@@ -21,6 +21,7 @@ func execute(ctx context.Context, folder string, content []byte, kernel string, 
 		"--ExecutePreprocessor.kernel_name="+cmp.Or(kernel, "wherefore"),
 		fmt.Sprint("--ExecutePreprocessor.timeout=", seconds),
 		"--ExecutePreprocessor.record_timing=False",
+		"--CoalesceStreamsPreprocessor.enabled=True", // or timing would decide where the saved streams are cut
 		// With the state of its widgets, a notebook's HTML would need the network.
 		"--ExecutePreprocessor.store_widget_state=False")
 }
