@@ -96,19 +96,23 @@ type Stmt struct {
 }
 
 // Check checks a cell. Its error is of type Errors.
-func (s *Scope) Check(src *Source) (*Cell, error) {
+func (s *Scope) Check(src *Source) (checked *Cell, err error) {
 	parsed, err := s.split(src)
 	if err != nil {
 		return nil, err
 	}
 	c := s.newCell()
+	defer func() {
+		if checked == nil {
+			c.Discard()
+		}
+	}()
 	if n := len(parsed.stmts); n > 0 {
 		c.Result, _ = parsed.stmts[n-1].(*ast.ExprStmt)
 	}
 	steps := []func(*syntax) error{c.checkImports, c.checkDeclarations, c.checkStatements, c.checkBodies, c.checkOrder}
 	for _, step := range steps {
 		if err := step(parsed); err != nil {
-			c.Discard()
 			return nil, err
 		}
 	}
@@ -152,10 +156,17 @@ func (c *Cell) Discard() {
 // check checks declarations in the scope so far.
 func (c *Cell) check(decls ...ast.Decl) error {
 	s := c.scope
+	// The checker expects to have the declaration of each type in the package's scope, and crashes on `type B A` if it
+	// lacks that of A. So finished types lie in a scope around it.
+	finished := types.NewScope(types.Universe, token.NoPos, token.NoPos, "types")
 	// A scope has no way to remove a name, so it is emptied in place.
-	*s.pkg.Scope() = *types.NewScope(types.Universe, token.NoPos, token.NoPos, "cells")
+	*s.pkg.Scope() = *types.NewScope(finished, token.NoPos, token.NoPos, "cells")
 	for _, obj := range c.names {
-		s.pkg.Scope().Insert(obj)
+		if _, isType := obj.(*types.TypeName); isType {
+			finished.Insert(obj)
+		} else {
+			s.pkg.Scope().Insert(obj)
+		}
 	}
 	var found []types.Error
 	config := &types.Config{GoVersion: language, Error: func(err error) {

@@ -26,18 +26,14 @@ func (c *Cell) checkDeclarations(parsed *syntax) error {
 			}
 		}
 	}
-	heads := make([]*ast.FuncDecl, len(parsed.funcs))
-	for i, decl := range parsed.funcs {
+	for _, decl := range parsed.funcs {
 		if decl.Body == nil {
 			return c.scope.Errorf(decl.Name.Pos(), "func %s has no body", decl.Name.Name)
 		}
-		heads[i] = &ast.FuncDecl{Recv: decl.Recv, Name: decl.Name, Type: decl.Type}
 		if decl.Recv == nil {
 			own[decl.Name.Name] = true
-		} else if !own[receiverName(decl)] {
-			heads[i].Name = blank(decl.Name.Pos()) // the checker cannot add to a finished type
 		}
-		decls = append(decls, heads[i])
+		decls = append(decls, &ast.FuncDecl{Recv: decl.Recv, Name: decl.Name, Type: decl.Type})
 	}
 	for name := range own {
 		delete(c.names, name)
@@ -53,26 +49,14 @@ func (c *Cell) checkDeclarations(parsed *syntax) error {
 	if c.draft {
 		return nil
 	}
-	for i, decl := range parsed.funcs {
-		obj, err := c.adopt(decl, c.Info.Defs[heads[i].Name].(*types.Func))
+	for _, decl := range parsed.funcs {
+		obj, err := c.adopt(decl, c.Info.Defs[decl.Name].(*types.Func))
 		if err != nil {
 			return err
 		}
 		c.Funcs = append(c.Funcs, Func{Object: obj})
 	}
 	return nil
-}
-
-func receiverName(decl *ast.FuncDecl) (name string) {
-	for _, field := range decl.Recv.List {
-		ast.Inspect(field.Type, func(n ast.Node) bool {
-			if id, ok := n.(*ast.Ident); ok && name == "" {
-				name = id.Name
-			}
-			return name == ""
-		})
-	}
-	return name
 }
 
 // adopt returns the object that stands for a function from now on.
@@ -86,11 +70,12 @@ func (c *Cell) adopt(decl *ast.FuncDecl, obj *types.Func) (*types.Func, error) {
 		}
 		return obj, nil
 	}
-	if obj.Name() == name {
+	named := Receiver(signature)
+	if owner := named.Obj(); name == "_" || c.names[owner.Name()] == owner && c.scope.names[owner.Name()] != owner {
 		return obj, nil
 	}
 
-	named := Receiver(signature)
+	// The checker adds no method to the type of an earlier cell.
 	const advice = "run the declaration of the type again, with its methods"
 	if named.TypeParams() != nil {
 		return nil, c.scope.Errorf(decl.Name.Pos(), "a generic type's methods must be in its own cell; %s", advice)

@@ -13,9 +13,20 @@ import (
 	"slices"
 )
 
-// mentions returns the globals and methods that some code names, apart from packages.
+// promoted is a field or method that code reaches through an embedded field of a type. A method that a later cell gives
+// the type can hide it.
+type promoted struct {
+	types.Object
+	through types.Type
+}
+
+// mentions returns the globals, methods and promoted members that some code names, apart from packages.
 func (c *Cell) mentions(code ast.Node) (found []types.Object) {
 	ast.Inspect(code, func(n ast.Node) bool {
+		selector, _ := n.(*ast.SelectorExpr)
+		if s := c.Info.Selections[selector]; s != nil && len(s.Index()) > 1 {
+			found = append(found, promoted{s.Obj(), s.Recv()})
+		}
 		name, ok := n.(*ast.Ident)
 		if !ok {
 			return true
@@ -125,6 +136,11 @@ func (c *Cell) staleUses(before map[string]types.Object) (warnings []string) {
 	check := func(user types.Object, name string) {
 		live[user] = s.uses[user]
 		for _, used := range s.uses[user] {
+			if p, ok := used.(promoted); ok && c.hides(p) {
+				warnings = append(warnings, fmt.Sprintf("%s still uses the %s of an embedded field; run its cell again to update it",
+					name, used.Name()))
+				return
+			}
 			now := s.names[used.Name()]
 			if !c.IsGlobal(used) || now == used || sameConstant(now, used) {
 				continue
@@ -133,7 +149,7 @@ func (c *Cell) staleUses(before map[string]types.Object) (warnings []string) {
 				warnings = append(warnings, fmt.Sprintf("%s uses %s, which this cell did not get as far as setting", name, used.Name()))
 				return
 			}
-			if before[used.Name()] == used || c.uses[user] != nil {
+			if before[used.Name()] != now || c.uses[user] != nil {
 				warnings = append(warnings, fmt.Sprintf("%s still uses the earlier %s; run its cell again to update it",
 					name, used.Name()))
 				return
@@ -155,6 +171,16 @@ func (c *Cell) staleUses(before map[string]types.Object) (warnings []string) {
 		return !ok
 	})
 	return warnings
+}
+
+// hides reports whether a method that this cell has added now comes before a promoted member.
+func (c *Cell) hides(p promoted) bool {
+	if len(c.added) == 0 {
+		return false
+	}
+	now, _, _ := types.LookupFieldOrMethod(p.through, true, c.scope.pkg, p.Name())
+	method, ok := now.(*types.Func)
+	return ok && now != p.Object && slices.Contains(c.added, method)
 }
 
 func sameConstant(a, b types.Object) bool {
