@@ -73,7 +73,7 @@ func (a *Assistant) split(code string) command.Cell {
 }
 
 // IsComplete tells a console whether to run some lines: "complete", "invalid", or "incomplete" with the next indent.
-// A query ends with a semicolon or an empty line.
+// A query ends with a semicolon or an empty line. A cell that is too large to look at is "unknown".
 func (a *Assistant) IsComplete(code string) (status, indent string) {
 	if len(code) > maxCode {
 		return "unknown", ""

@@ -1,5 +1,7 @@
 package jupyter
 
+// This file reads the connection file.
+
 import (
 	"cmp"
 	"encoding/json"

@@ -1,9 +1,13 @@
 package jupyter
 
+// This file runs cells, and turns away those that wait behind a failure.
+
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"time"
 )
@@ -86,7 +90,7 @@ func (s *Server) run(r *request, asked execution) (object, *Failure) {
 	defer done()
 	s.cause.Store(r)
 	out.publish("execute_input", object{"code": cell.Code, "execution_count": s.count})
-	failure := s.kernel.Execute(ctx, cell, out)
+	failure := s.guarded(func() *Failure { return s.kernel.Execute(ctx, cell, out) })
 
 	out.mu.Lock()
 	out.endNotes()
@@ -104,7 +108,11 @@ func (s *Server) run(r *request, asked execution) (object, *Failure) {
 func (s *Server) evaluate(ctx context.Context, expressions map[string]string) object {
 	results := object{}
 	for _, name := range slices.Sorted(maps.Keys(expressions)) {
-		value, failure := s.kernel.Evaluate(ctx, expressions[name])
+		var value Display
+		failure := s.guarded(func() (failure *Failure) {
+			value, failure = s.kernel.Evaluate(ctx, expressions[name])
+			return failure
+		})
 		content := value.content()
 		if content["status"] = "ok"; failure != nil {
 			content = failure.content()
@@ -112,6 +120,17 @@ func (s *Server) evaluate(ctx context.Context, expressions map[string]string) ob
 		results[name] = content
 	}
 	return results
+}
+
+// guarded turns a panic of the kernel's own into a failure, since the end of the process would lose the user's variables.
+func (s *Server) guarded(work func() *Failure) (failure *Failure) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			s.log.Printf("%v\n%s", fault, debug.Stack())
+			failure = newFailure("InternalError", fmt.Sprintf("a fault in the kernel, whose log says more: %v", fault))
+		}
+	}()
+	return work()
 }
 
 // interruptible returns a context that an interrupt cancels, until done is called. The context outlives work that ends

@@ -1,5 +1,7 @@
 package jupyter
 
+// This file signs and frames messages.
+
 import (
 	"bytes"
 	"cmp"

@@ -5,7 +5,6 @@ package jupyter
 
 import (
 	"encoding/json"
-	"fmt"
 	"unicode/utf8"
 )
 
@@ -22,7 +21,7 @@ type Match struct {
 	Signature string
 }
 
-func (s *Server) answerQuery(r *request) (content object) {
+func (s *Server) answerQuery(r *request) object {
 	var asked struct {
 		Code   string `json:"code"`
 		Cursor *int   `json:"cursor_pos"`
@@ -31,11 +30,6 @@ func (s *Server) answerQuery(r *request) (content object) {
 	if err := json.Unmarshal(r.content, &asked); err != nil {
 		return malformed(r, err).content()
 	}
-	defer func() {
-		if fault := recover(); fault != nil {
-			content = newFailure("InternalError", fmt.Sprintf("the kernel could not answer %s: %v", r.kind, fault)).content()
-		}
-	}()
 	cursor := len(asked.Code)
 	if asked.Cursor != nil {
 		cursor = byteOffset(asked.Code, *asked.Cursor)
@@ -45,7 +39,7 @@ func (s *Server) answerQuery(r *request) (content object) {
 		return s.kernel.Complete(asked.Code, cursor).content(asked.Code)
 	case "inspect_request":
 		found := Display{Data: s.kernel.Inspect(asked.Code, cursor, asked.Detail > 0)}
-		content = found.content()
+		content := found.content()
 		content["status"], content["found"] = "ok", len(found.Data) > 0
 		return content
 	}

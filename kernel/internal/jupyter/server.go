@@ -38,7 +38,7 @@ type Kernel struct {
 	// Complete and Inspect take the cursor as a byte offset. Inspect returns text by MIME type, or nothing.
 	Complete func(code string, cursor int) Completion
 	Inspect  func(code string, cursor int, detailed bool) map[string]string
-	// IsComplete returns "complete", "invalid", or "incomplete" with the indent of the next line.
+	// IsComplete returns "complete", "invalid", "unknown", or "incomplete" with the indent of the next line.
 	IsComplete func(code string) (status, indent string)
 	// AcceptComm returns the receiver of a comm that a client has opened, or nil to close it.
 	AcceptComm func(ctx context.Context, target string, e CommEvent) Receiver
@@ -191,7 +191,11 @@ func (s *Server) answer(socket zmq4.Socket, r *request) object {
 	if socket == s.shell { // these read what a running cell changes
 		switch r.kind {
 		case "complete_request", "inspect_request", "is_complete_request":
-			return s.answerQuery(r)
+			var content object
+			if failure := s.guarded(func() *Failure { content = s.answerQuery(r); return nil }); failure != nil {
+				return failure.content()
+			}
+			return content
 		case "history_request":
 			return s.history.answer(r)
 		}

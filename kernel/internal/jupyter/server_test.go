@@ -17,7 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// fixture is a server on sockets in a temporary folder, whose kernel reports each cell and prints "flood" at length.
+// fixture is a server on sockets in a temporary folder, whose kernel reports each cell, prints "flood" at length and
+// panics at "fault".
 type fixture struct {
 	t     *testing.T
 	conn  Connection
@@ -35,6 +36,8 @@ func serve(t *testing.T) *fixture {
 	server, err := Listen(f.conn, Kernel{Execute: func(_ context.Context, c Cell, out *Output) *Failure {
 		if f.ran <- c.Code; c.Code == "flood" {
 			out.Stream("stdout", strings.Repeat("x", 2<<20))
+		} else if c.Code == "fault" {
+			panic("broken")
 		}
 		return nil
 	}}, log.New(io.Discard, "", 0))
@@ -124,6 +127,16 @@ func TestOnlyFreshSignedRequestsRun(t *testing.T) {
 	}
 	require.Equal(t, []string{"first", "last"}, []string{<-f.ran, <-f.ran})
 	require.Equal(t, "execute_reply", f.await(shell, "MalformedRequest").kind)
+}
+
+func TestAFaultOfTheKernelFailsOnlyItsCell(t *testing.T) {
+	f := serve(t)
+	f.subscribe()
+	shell := f.shell()
+	f.send(shell, f.request(f.codec, "fault"))
+	require.Contains(t, string(f.await(shell, "InternalError").content), "broken")
+	f.send(shell, f.request(f.codec, "alive"))
+	f.await(shell, `"ok"`)
 }
 
 func TestBadPeerIsDroppedAlone(t *testing.T) {

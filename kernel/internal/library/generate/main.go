@@ -88,9 +88,6 @@ func goCommand(args ...string) (string, error) {
 
 // load reads packages from the export data of the toolchain that runs it.
 func load(paths []string) ([]*types.Package, error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
 	listing, err := goCommand(append([]string{"list", "-export", "-f", "{{.ImportPath}} {{.Export}}"}, paths...)...)
 	if err != nil {
 		return nil, err
