@@ -50,6 +50,11 @@ var ownPlace = regexp.MustCompile(`^cell (\d+), line (\d+): `)
 
 func (s *Session) runError(p *machine.Panic) *Error {
 	e := describe(p)
+	if p.BetweenCells {
+		e.Message += "; the goroutines of all cells have ended"
+	} else if p.Kind == machine.Exited {
+		e.Message += "; the cell has ended, and the kernel goes on"
+	}
 	var places []check.Place
 	for _, pos := range p.Trace {
 		if place := s.scope.Place(pos); place.Source != nil && !slices.ContainsFunc(places, sameLine(place)) {
@@ -114,7 +119,7 @@ func describe(p *machine.Panic) *Error {
 	case machine.Unsupported:
 		return &Error{Name: "Unsupported", Message: fmt.Sprint(p.Value)}
 	case machine.Exited:
-		return &Error{Name: "Exit", Message: fmt.Sprint(p.Value, "; the cell has ended, and the kernel goes on")}
+		return &Error{Name: "Exit", Message: fmt.Sprint(p.Value)}
 	case machine.Overflowed:
 		return &Error{Name: "Panic", Message: fmt.Sprintf("stack overflow: more than %d nested calls, or a value that "+
 			"contains itself", machine.MaxDepth)}

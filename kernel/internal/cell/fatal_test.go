@@ -3,9 +3,12 @@ package cell
 // Each mistake here would end a compiled program with no way to recover.
 
 import (
+	"runtime/debug"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/kernel/internal/capture"
 )
 
 func TestRaceOnAMapFailsTheCell(t *testing.T) {
@@ -41,5 +44,29 @@ func TestCompiledFunctionPanicsOnItsOwnGoroutine(t *testing.T) {
 		got := n.run(code + "; select {}")
 		require.NotNil(t, got.err, code)
 		require.Contains(t, got.err.Message, "panic in a goroutine")
+	}
+}
+
+func TestAStopBetweenCellsIsReported(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(heap()) + 64<<20))
+	for code, want := range map[string]string{
+		"os.Exit(3)":                "os.Exit(3)",
+		"make([]int64, 1<<40)[0]++": "out of memory",
+		"var kept [][]byte; for range 500 { kept = append(kept, make([]byte, 1<<20)); time.Sleep(time.Millisecond) }; os.Exit(1)": "out of memory",
+	} {
+		n, begin := newNotebook(t), make(chan struct{})
+		Declare[chan struct{}](n.Session, "begin")(begin)
+		n.must("x, started := 1, make(chan bool)\ngo func() { close(started); <-begin; " + code + " }()\n<-started")
+
+		reported := make(chan string, 1)
+		streams, err := capture.Start(func(_, text string) { reported <- text })
+		require.NoError(t, err)
+		close(begin)
+		text := <-reported
+		streams.Stop()
+		require.Contains(t, text, want)
+		require.Contains(t, text, "the goroutines of all cells have ended")
+		require.Equal(t, "1", n.must("x"))
+		heap()
 	}
 }

@@ -84,6 +84,12 @@ func (b errorBox) As(target any) bool {
 	return ok && as(target)
 }
 
+// Timeout serves os.IsTimeout and url.Error.
+func (b errorBox) Timeout() bool {
+	timeout, ok := method[func() bool](b.Box, "Timeout")
+	return ok && timeout()
+}
+
 // RequireAdapter panics with a *Panic unless a Box can stand in an interface.
 func RequireAdapter(t *Type, iface reflect.Type) {
 	if iface.NumMethod() > 0 && adapters[iface] == nil {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // hooks are the methods that a package looks for, with their numbers of results. It would not find them on an erased
@@ -43,6 +45,8 @@ type exporter struct {
 	fills  bool // the callee writes through a pointer that it is given
 	seen   map[visit]bool
 }
+
+func (e *exporter) isTemplate() bool { return strings.HasPrefix(e.callee, "template.") }
 
 type visit struct {
 	address uintptr
@@ -94,11 +98,21 @@ func (e *exporter) faithful(b Box) reflect.Value {
 }
 
 func (e *exporter) requireFaithful(m *Machine, t types.Type) {
+	refuse := func(method string) {
+		panic(unsupported("%s cannot call the method %s of %s, a type that a cell declares; call it yourself and "+
+			"pass the result", e.callee, method, m.Type(t)))
+	}
 	for _, name := range slices.Sorted(maps.Keys(e.hooks)) {
 		found := Select(t, true, m.pkg, name)
 		if found != nil && !types.IsInterface(t) && found.Method.Signature().Results().Len() == e.hooks[name] {
-			panic(unsupported("%s cannot call the method %s of %s, a type that a cell declares; call it yourself and "+
-				"pass the result", e.callee, name, m.Type(t)))
+			refuse(name)
+		}
+	}
+	if _, isMap := t.Underlying().(*types.Map); isMap && e.isTemplate() { // it would take the name for a missing key
+		for _, s := range typeutil.IntuitiveMethodSet(t, nil) {
+			if s.Obj().Exported() {
+				refuse(s.Obj().Name())
+			}
 		}
 	}
 	structure, ok := t.Underlying().(*types.Struct)
@@ -145,7 +159,7 @@ func (e *exporter) unbox(v reflect.Value) (result reflect.Value, changed bool) {
 		if k == reflect.Slice {
 			here.length = v.Len()
 		}
-		if k != reflect.Pointer && e.seen[here] && e.hooks["String"] > 0 { // a template would print it without end
+		if k != reflect.Pointer && e.seen[here] && e.isTemplate() { // a template would print it without end
 			panic(unsupported("%s cannot take a value that contains itself", e.callee))
 		}
 		if v.IsNil() || e.seen[here] {

@@ -121,7 +121,7 @@ func (p printer) byMethod(b Box) bool {
 	switch v := reflect.ValueOf(b.value); {
 	case failure == nil || failure.Kind == stopped:
 	case failure.Kind != Panicked: // fmt would print it and go on
-		b.t.machine.epoch.Load().stop(failure)
+		b.t.machine.stop(b.t.machine.epoch.Load(), failure)
 	case v.Kind() == reflect.Pointer && v.IsNil():
 		p.text("<nil>")
 	default:

@@ -42,6 +42,8 @@ type Machine struct {
 	calls   atomic.Int64 // in progress, in all goroutines
 	maps    accesses
 
+	superseded chan struct{} // closed when the next cell starts
+
 	mu              sync.Mutex // guards the types and their slots
 	types           table
 	working, public eraser
@@ -57,12 +59,14 @@ type epoch struct {
 	cause *Panic
 }
 
-func (e *epoch) stop(cause *Panic) {
+// stop ends the epoch, and reports whether this call was the first to do so.
+func (e *epoch) stop(cause *Panic) (first bool) {
 	e.once.Do(func() {
-		e.cause = cause
+		e.cause, first = cause, true
 		e.over.Store(true)
 		close(e.done)
 	})
+	return first
 }
 
 // New returns a machine for the cells of pkg. It calls report for a goroutine that fails while no cell is running.
@@ -89,9 +93,12 @@ func (m *Machine) Run(ctx context.Context, cancel func(), cell func()) *Panic {
 	m.running.Store(true)
 	defer m.running.Store(false)
 
-	ended, returned := make(chan *Panic, 1), make(chan struct{})
-	defer close(returned)
-	go watchMemory(e, returned)
+	if m.superseded != nil {
+		close(m.superseded)
+	}
+	m.superseded = make(chan struct{})
+	go m.watchMemory(e, m.superseded)
+	ended := make(chan *Panic, 1)
 	go func() { ended <- try(cell) }()
 	var p *Panic
 	select {
@@ -145,9 +152,16 @@ func (m *Machine) await(ended <-chan *Panic, why Kind) *Panic {
 	}
 }
 
+// stop stops all cell code. The cause is the running cell's error, or is reported if there is none.
+func (m *Machine) stop(e *epoch, cause *Panic) {
+	if cause.BetweenCells = !m.running.Load(); e.stop(cause) && cause.BetweenCells {
+		m.report(cause)
+	}
+}
+
 // halt stops all cell code, the caller first.
 func (m *Machine) halt(kind Kind, value any) {
-	m.epoch.Load().stop(&Panic{Kind: kind, Value: value})
+	m.stop(m.epoch.Load(), &Panic{Kind: kind, Value: value})
 	panic(&Panic{Kind: stopped})
 }
 
@@ -156,8 +170,8 @@ func (m *Machine) goroutineFailed(e *epoch, p *Panic) {
 	p.InGoroutine = true
 	switch {
 	case p.Kind == stopped:
-	case m.running.Load():
-		e.stop(p)
+	case m.running.Load() || p.Kind == Exited:
+		m.stop(e, p)
 	default:
 		m.report(p)
 	}

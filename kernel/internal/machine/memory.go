@@ -30,18 +30,22 @@ func outOfMemory() *Panic {
 	return &Panic{Kind: Exited, Value: fmt.Sprintf("out of memory: cells may hold %d MiB, which GOMEMLIMIT changes", memoryLimit()>>20)}
 }
 
-// watchMemory stops an epoch whose heap grows past the limit, until done is closed.
-func watchMemory(e *epoch, done <-chan struct{}) {
+// watchMemory stops an epoch whose heap grows past the limit. It watches until the next cell starts, or this one and
+// all goroutines have ended.
+func (m *Machine) watchMemory(e *epoch, superseded <-chan struct{}) {
 	ticker, least := time.NewTicker(memoryTick), liveHeap()
 	defer ticker.Stop()
 	for {
 		select {
-		case <-done:
+		case <-superseded:
 			return
 		case <-ticker.C:
+			if e.over.Load() || !m.running.Load() && m.Idle() {
+				return
+			}
 			live := liveHeap()
 			if least = min(least, live); live > max(memoryLimit(), least+memorySlack) {
-				e.stop(outOfMemory())
+				m.stop(e, outOfMemory())
 			}
 		}
 	}

@@ -29,6 +29,8 @@ type Panic struct {
 	Value       any
 	Trace       []token.Pos // where each function was, innermost first
 	InGoroutine bool
+	// BetweenCells says that it has stopped the goroutines of all cells while no cell was running.
+	BetweenCells bool
 }
 
 // Error returns the text of the value.
@@ -72,6 +74,11 @@ func NegativeShift() { Raise(runtimeError("runtime error: negative shift amount"
 // LateYield panics for an iterator that goes on after its loop has ended.
 func LateYield() {
 	Raise(runtimeError("runtime error: range function continued iteration after function for loop body returned false"))
+}
+
+// SwallowedPanic panics for an iterator that has recovered a panic of its loop's body.
+func SwallowedPanic() {
+	Raise(runtimeError("runtime error: range function recovered a loop body panic and did not resume panicking"))
 }
 
 // reflectMessages gives Go's words for the panics that the interpreter's use of reflect causes.

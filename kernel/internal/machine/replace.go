@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"reflect"
 	"strings"
 	"sync"
 	"time"
@@ -53,21 +52,16 @@ func (m *Machine) replacement(name string) any {
 	case "log.Logger.Fatalf":
 		return func(l *log.Logger, format string, args ...any) { fatal(l, fmt.Sprintf(format, args...)) }
 	case "sync.Mutex.Unlock":
-		return func(mu *sync.Mutex) { m.unlock(mu.TryLock(), mu.Unlock, "unlock of unlocked mutex") }
+		return func(mu *sync.Mutex) { m.unlock(mu) }
 	case "sync.RWMutex.Unlock":
-		return func(mu *sync.RWMutex) {
-			if mu.TryRLock() {
-				m.unlock(true, mu.RUnlock, "Unlock of unlocked RWMutex")
-			}
-			mu.Unlock()
-		}
+		return func(mu *sync.RWMutex) { m.unlock(mu) }
+	case "sync.RWMutex.RUnlock":
+		return func(mu *sync.RWMutex) { m.unlock(mu.RLocker()) }
 	case "sync.rlocker.Unlock":
-		return func(l sync.Locker) { m.readUnlock((*sync.RWMutex)(reflect.ValueOf(l).UnsafePointer())) }
+		return m.unlock
 	case "sync.Cond.Wait":
 		return func(c *sync.Cond) {
-			if mu, ok := c.L.(*sync.Mutex); ok && mu.TryLock() {
-				m.unlock(true, mu.Unlock, "unlock of unlocked mutex")
-			}
+			m.requireHeld(c.L)
 			c.Wait()
 		}
 	case "sync.WaitGroup.Go":
@@ -84,8 +78,6 @@ func (m *Machine) replacement(name string) any {
 		return func(ctx context.Context, f func()) func() bool { return context.AfterFunc(ctx, m.guarded(f)) }
 	case "runtime.SetFinalizer":
 		return func(_, _ any) { panic(unsupported("cells cannot set finalizers")) }
-	case "sync.RWMutex.RUnlock":
-		return m.readUnlock
 	}
 	return nil
 }
@@ -97,20 +89,6 @@ func (m *Machine) guarded(f func()) func() {
 		if p := try(f); p != nil {
 			m.goroutineFailed(e, p)
 		}
-	}
-}
-
-func (m *Machine) readUnlock(mu *sync.RWMutex) {
-	if mu.TryLock() {
-		m.unlock(true, mu.Unlock, "RUnlock of unlocked RWMutex")
-	}
-	mu.RUnlock()
-}
-
-func (m *Machine) unlock(wasFree bool, release func(), mistake string) {
-	release()
-	if wasFree {
-		m.halt(Exited, "fatal error: sync: "+mistake)
 	}
 }
 
