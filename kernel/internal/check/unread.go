@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
 )
@@ -21,6 +22,9 @@ func (c *Cell) MayFail(e ast.Expr) bool {
 		return e.Op == token.ARROW
 	case *ast.CallExpr:
 		if f, ok := typeutil.Callee(c.Info, e).(*types.Func); ok && f.Pkg() != nil {
+			if f.FullName() == "errors.Join" {
+				return slices.ContainsFunc(e.Args, c.MayFail)
+			}
 			return f.Pkg().Path() != "errors" && f.FullName() != "fmt.Errorf"
 		}
 		return !c.Info.Types[e.Fun].IsType()

@@ -98,12 +98,7 @@ func (u *unit) pointee(pointer reflect.Value, t types.Type) value {
 // locate returns a variable, field, element or pointee as a place that can be assigned to. With freeze, the pointers,
 // slices and indexes on the way are read now, as the left side of a tuple assignment needs.
 func (g *function) locate(e ast.Expr, freeze bool) value {
-	hold := func(v value) value {
-		if freeze {
-			return g.copy(v)
-		}
-		return v
-	}
+	hold := g.holder(freeze)
 	switch e := ast.Unparen(e).(type) {
 	case *ast.StarExpr:
 		return deref(hold(g.expr(e.X)))
@@ -112,18 +107,31 @@ func (g *function) locate(e ast.Expr, freeze bool) value {
 			return g.fieldAt(g.locate(e.X, freeze), selection.Index(), hold)
 		}
 	case *ast.IndexExpr:
-		var base value
 		switch g.typeOf(e.X).Underlying().(type) {
 		case *types.Map, *types.Signature:
-			return g.expr(e)
-		case *types.Array:
-			base = g.locate(e.X, freeze)
-		case *types.Pointer:
-			base = deref(hold(g.expr(e.X)))
 		default:
-			base = hold(g.dynamic(g.expr(e.X)))
+			place, checkBounds := g.locateElement(e, freeze)
+			checkBounds()
+			return place
 		}
-		index := hold(g.convert(g.expr(e.Index), intType))
+	}
+	return g.expr(e)
+}
+
+// locateElement is locate for an element of a sequence. The caller must write the check before it uses the place.
+func (g *function) locateElement(e *ast.IndexExpr, freeze bool) (place value, checkBounds func()) {
+	hold := g.holder(freeze)
+	var base value
+	switch g.typeOf(e.X).Underlying().(type) {
+	case *types.Array:
+		base = g.locate(e.X, freeze)
+	case *types.Pointer:
+		base = deref(hold(g.expr(e.X)))
+	default:
+		base = hold(g.dynamic(g.expr(e.X)))
+	}
+	index := hold(g.convert(g.expr(e.Index), intType))
+	return element(base, index), func() {
 		length := g.length(base)
 		fail := func() {
 			g.at(e.Lbrack)
@@ -133,9 +141,14 @@ func (g *function) locate(e ast.Expr, freeze bool) value {
 		if !index.constant {
 			g.when(index.code+" < 0", fail)
 		}
-		return element(base, index)
 	}
-	return g.expr(e)
+}
+
+func (g *function) holder(freeze bool) func(value) value {
+	if freeze {
+		return g.copy
+	}
+	return asIs
 }
 
 func deref(pointer value) value {

@@ -8,6 +8,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"reflect"
 
 	"github.com/wherefore-kernel/wherefore/kernel/internal/machine"
 )
@@ -29,6 +30,8 @@ func (g *function) prepareBuiltin(e *ast.CallExpr, deferred bool) pendingCall {
 		switch {
 		case name == "panic" || name == "print" || name == "println":
 			operands[i] = g.convert(v, anyType)
+		case (name == "len" || name == "cap") && g.erased(v.typ).Kind() == reflect.Array:
+			g.addressOf(v) // the way to it can panic
 		case name == "delete" && i == 1:
 			operands[i] = g.convert(v, machine.Parts(operands[0].typ)[0])
 		}

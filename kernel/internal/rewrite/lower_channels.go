@@ -60,8 +60,14 @@ func (g *function) selectStatement(s *ast.SelectStmt, name types.Object) {
 	for i, stmt := range s.Body.List {
 		clause, next := stmt.(*ast.CommClause), g.newLabel()
 		g.jumpIf(fmt.Sprint(chosen, " != ", i), next)
-		if assign, ok := clause.Comm.(*ast.AssignStmt); ok {
-			g.assignValues(assign.Lhs, []value{results[i], received})
+		g.at(clause.Pos())
+		switch comm := clause.Comm.(type) {
+		case *ast.ExprStmt:
+			g.failOnDropped(comm.X, results[i:i+1])
+		case *ast.AssignStmt:
+			values := []value{results[i], received}
+			g.failOnUnread(comm.Lhs, comm.Rhs, values)
+			g.assignValues(comm.Lhs, values)
 		}
 		g.within(target{name: name, end: end}, clause.Body)
 		g.jump(end)

@@ -50,7 +50,14 @@ func (g *function) forLoop(s *ast.ForStmt, name types.Object) {
 }
 
 func (g *function) rangeLoop(s *ast.RangeStmt, name types.Object) {
-	over := g.evaluate(s.X)
+	before := len(g.evaluated)
+	g.hoist(s.X)
+	var over value
+	if n, isArray := arrayLength(g.typeOf(s.X)); isArray && s.Value == nil && len(g.evaluated) == before {
+		over = g.number(n, intType) // with no call in it the array is not read, and may be behind a nil pointer
+	} else {
+		over = g.expr(s.X)
+	}
 	if _, ok := over.typ.Underlying().(*types.Signature); ok {
 		g.rangeOverFunc(s, name, over)
 		return

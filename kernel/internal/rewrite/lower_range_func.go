@@ -14,9 +14,11 @@ import (
 
 // escape is the ways out of a loop body.
 type escape struct {
-	taken  *variable // 0 while the loop runs, and otherwise a place in labels, from 1
+	taken  *variable // 0 between turns, inTurn during one, and afterwards a place in labels, from 1
 	labels []*label
 }
+
+const inTurn = -1
 
 func (g *function) rangeOverFunc(s *ast.RangeStmt, name types.Object, iterator value) {
 	yield := machine.Parts(iterator.typ)[0]
@@ -30,14 +32,17 @@ func (g *function) rangeOverFunc(s *ast.RangeStmt, name types.Object, iterator v
 		}
 		more := inner.use(inner.parameter(boolType, true))
 		inner.when(inner.copy(inner.use(out.taken)).code+" != 0", func() { inner.emit("%s", g.call(machine.LateYield)) })
+		inner.set(inner.use(out.taken), g.number(inTurn, intType))
 		inner.assignRange(s, values)
 		loop := target{name: name, end: end, next: inner.newLabel()}
 		inner.within(loop, s.Body.List)
 		inner.mark(loop.next)
+		inner.emit("%s = 0", inner.use(out.taken))
 		inner.emit("%s = true", more)
 	})
 	g.at(s.X.Pos())
 	g.invoke(iterator, []value{body})
+	g.when(g.copy(g.use(out.taken)).code+" < 0", func() { g.emit("%s", g.call(machine.SwallowedPanic)) })
 	for i, l := range out.labels {
 		g.jumpIf(fmt.Sprint(g.use(out.taken), " == ", i+1), l)
 	}

@@ -15,6 +15,8 @@ import (
 type destination struct {
 	place value
 	key   *value // if set, place is the map
+	// checkBounds, if set, belongs just before the store, when the targets to the left have been assigned.
+	checkBounds func()
 }
 
 func (d destination) typ() types.Type {
@@ -38,7 +40,11 @@ func (g *function) destination(e ast.Expr, freeze bool) destination {
 	case *ast.IndexExpr:
 		if m, ok := g.typeOf(e.X).Underlying().(*types.Map); ok {
 			key := g.copy(g.convert(g.expr(e.Index), m.Key()))
-			return destination{g.copy(g.expr(e.X)), &key}
+			return destination{place: g.copy(g.expr(e.X)), key: &key}
+		}
+		if freeze {
+			place, checkBounds := g.locateElement(e, true)
+			return destination{place: place, checkBounds: checkBounds}
 		}
 	}
 	return destination{place: g.locate(e, freeze)}
@@ -54,6 +60,9 @@ func (g *function) store(targets []destination, values []value) {
 		}
 	}
 	for i, d := range targets {
+		if d.checkBounds != nil {
+			d.checkBounds()
+		}
 		if d.key != nil {
 			g.setEntry(d.place, *d.key, values[i])
 		} else if d.typ() != nil {

@@ -35,7 +35,9 @@ func (g *function) statement(stmt ast.Stmt, name types.Object) {
 	switch s := stmt.(type) {
 	case *ast.LabeledStmt:
 		name := g.info.Defs[s.Label]
-		g.mark(g.labels[name])
+		if s.Label.Name != "_" {
+			g.mark(g.labels[name])
+		}
 		g.statement(s.Stmt, name)
 	case *ast.BlockStmt:
 		g.statements(s.List)

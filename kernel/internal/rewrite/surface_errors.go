@@ -14,16 +14,21 @@ import (
 )
 
 // expressionStatement evaluates an expression. Outside functions, it fails at an error and leaves that out of the values.
-func (g *function) expressionStatement(s *ast.ExprStmt) (values []value) {
+func (g *function) expressionStatement(s *ast.ExprStmt) []value {
 	g.hoist(s.X)
-	for _, v := range g.operands([]ast.Expr{s.X}) {
-		if g.topLevel && check.IsError(v.typ) && g.cell.MayFail(s.X) {
+	return g.failOnDropped(s.X, g.operands([]ast.Expr{s.X}))
+}
+
+// failOnDropped takes the values of an expression that nothing is assigned from, and returns those that are no failure.
+func (g *function) failOnDropped(e ast.Expr, values []value) (rest []value) {
+	for _, v := range values {
+		if g.topLevel && check.IsError(v.typ) && g.cell.MayFail(e) {
 			g.emit("%s", g.call(machine.Fail, v))
 		} else {
-			values = append(values, v)
+			rest = append(rest, v)
 		}
 	}
-	return values
+	return rest
 }
 
 // failOnUnread fails before an assignment stores anything, so that the variables keep their earlier values.
