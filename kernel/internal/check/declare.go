@@ -5,6 +5,7 @@ package check
 import (
 	"go/ast"
 	"go/types"
+	"maps"
 
 	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
 )
@@ -38,7 +39,19 @@ func (c *Cell) checkDeclarations(parsed *syntax) error {
 	for name := range own {
 		delete(c.names, name)
 	}
-	if err := c.check(decls...); err != nil {
+	// `const n = len(a)` must not measure the a of an earlier cell where this one declares its own.
+	earlier := map[string]types.Object{}
+	for _, stmt := range parsed.stmts {
+		for _, name := range declaredBy(stmt) {
+			if v, ok := c.names[name.Name].(*types.Var); ok {
+				earlier[name.Name] = v
+				delete(c.names, name.Name)
+			}
+		}
+	}
+	err := c.check(decls...)
+	maps.Copy(c.names, earlier)
+	if err != nil {
 		return err
 	}
 	for name := range own {
