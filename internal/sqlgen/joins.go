@@ -32,16 +32,19 @@ func (g *generator) join(n *plan.Join, need needs) relation {
 		if sunk := sinkSemi(n); sunk != nil {
 			return g.relation(sunk, need, false)
 		}
-		if narrowed := narrowSubquery(n); narrowed != nil {
+		if narrowed := narrowSubquery(n); narrowed != nil && !g.apart {
 			defer g.hold(n.Left, both)()
 			n = narrowed
 		}
 		if asksExists(n) {
-			return g.exists(n, g.side(n.Left, both), g.side(n.Right, both))
+			return g.exists(n, g.side(n.Left, both), g.sideApart(n.Right, both))
 		}
 		if chains(n) {
 			return g.chain(n, both)
 		}
+	}
+	if n.Type == plan.NotIn && len(n.Conditions) > 1 {
+		return g.notIn(n, g.side(n.Left, both), g.sideApart(n.Right, both))
 	}
 	var watched []plan.Column // one of each side, if possible one that is read anyway
 	if g.dialect.Watch() != "" && PairsAll(n) {

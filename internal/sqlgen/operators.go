@@ -15,7 +15,7 @@ import (
 
 // relation writes a node. If ordered is set, something above depends on the node's order.
 func (g *generator) relation(node plan.Node, need needs, ordered bool) relation {
-	if h := g.held[node]; h != nil {
+	if h := g.held[node]; h != nil && !g.apart {
 		return g.read(h, node, need)
 	}
 	switch n := node.(type) {

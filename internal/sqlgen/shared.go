@@ -35,6 +35,14 @@ func (g *generator) hold(node plan.Node, need needs) (release func()) {
 	return func() { delete(g.held, node) }
 }
 
+// sideApart writes the rows of a correlated subquery without the WITH clause. DuckDB takes a table of that clause for
+// one that depends on the outer row, and then fails on most joins above it.
+func (g *generator) sideApart(input plan.Node, need needs) relation {
+	defer func(was bool) { g.apart = was }(g.apart)
+	g.apart = true
+	return g.side(input, need)
+}
+
 func (g *generator) write(h *held) {
 	var items []string
 	for _, item := range h.need.of(plan.Keep(h.node.Columns()...)) {

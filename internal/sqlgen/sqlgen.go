@@ -108,6 +108,7 @@ type generator struct {
 	held  map[plan.Node]*held // the nodes whose rows are read from a table of the WITH clause
 	twins []*held             // those of the tables that are still to be written
 	with  []string            // the others, each after those that it reads
+	apart bool                // the node in hand may read none of them
 }
 
 // name is the statement's Namer.

@@ -16,13 +16,15 @@ import (
 // The faster shapes of package sqlgen must appear where they are sound and nowhere else, and give DuckDB's rows.
 func TestFasterShapes(t *testing.T) {
 	const (
-		chained   = `\nON [^\n]*[^\d]\n\w+ JOIN`           // no subquery ends between two joins
-		narrowed  = `"wanted"`                             // the keys that the outer rows look up
-		sunk      = `(?s)SEMI JOIN.*\nSELECT .*"wanted"`   // a semi join among the outer rows
-		heldTwice = `(?s)FROM "held \d+".*FROM "held \d+"` // one table, read twice
-		listOnce  = `(?s)\blen\("list"\).*list_filter\(`   // the outer explode reads a column
-		groups    = "WITH g AS (SELECT a, sum(b) AS total, count(*) AS many FROM t GROUP BY a) "
-		lookup    = "(SELECT count(*) FROM u WHERE u.a = t.a)"
+		chained      = `\nON [^\n]*[^\d]\n\w+ JOIN`           // no subquery ends between two joins
+		narrowed     = `"wanted"`                             // the keys that the outer rows look up
+		sunk         = `(?s)SEMI JOIN.*\nSELECT .*"wanted"`   // a semi join among the outer rows
+		heldTwice    = `(?s)FROM "held \d+".*FROM "held \d+"` // one table, read twice
+		listOnce     = `(?s)\blen\("list"\).*list_filter\(`   // the outer explode reads a column
+		heldInExists = `(?s)EXISTS.*"held`
+		within       = "SELECT c FROM u WHERE u.a = t.a AND c > 1 AND c > (SELECT count(*) FROM v WHERE v.c = u.c) AND c IN (SELECT c FROM v)"
+		groups       = "WITH g AS (SELECT a, sum(b) AS total, count(*) AS many FROM t GROUP BY a) "
+		lookup       = "(SELECT count(*) FROM u WHERE u.a = t.a)"
 	)
 	p := small(t)
 	for _, c := range []struct {
@@ -41,6 +43,7 @@ func TestFasterShapes(t *testing.T) {
 		{narrowed, true, "SELECT a, " + lookup + " AS k FROM t WHERE b > 5"},
 		{narrowed, true, "SELECT a, (SELECT max(c) FROM u WHERE u.a IS NOT DISTINCT FROM t.a + 1) AS k FROM t WHERE b > 1"},
 		{narrowed, false, "SELECT a, " + lookup + " AS k FROM t"},
+		{narrowed, false, groups + "SELECT t.a, many FROM t LEFT JOIN g ON t.b = g.total WHERE b > 5"},
 
 		{sunk, true, "SELECT a FROM t WHERE b > " + lookup + " AND a IN (SELECT a FROM u)"},
 		{sunk, false, "SELECT a FROM t WHERE b > 1 AND " + lookup + " IN (SELECT a FROM u)"},
@@ -53,6 +56,12 @@ func TestFasterShapes(t *testing.T) {
 		{heldTwice, true, groups + "SELECT a, many FROM g WHERE total = (SELECT max(total) FROM g)"},
 		{heldTwice, false, groups + "SELECT a FROM g WHERE a = 1 AND total < (SELECT max(total) FROM g WHERE a = 2)"},
 		{heldTwice, false, "SELECT a FROM t GROUP BY a HAVING sum(b) = (SELECT max(s) FROM (SELECT sum(c) AS s FROM u GROUP BY a))"},
+
+		// A correlated subquery reads no held table, though the rest of the statement may.
+		{narrowed, false, "SELECT a FROM t WHERE b > 1 AND EXISTS (" + within + ")"},
+		{narrowed, false, "SELECT a FROM t WHERE b NOT IN (" + within + ")"},
+		{narrowed, true, "SELECT a FROM t WHERE EXISTS (" + within + ")"},
+		{heldInExists, false, groups + "SELECT a FROM t WHERE b < (SELECT max(total) FROM g) AND EXISTS (FROM g WHERE g.a = t.a)"},
 
 		{listOnce, true, "SELECT id, m FROM n LEFT JOIN unnest(list_filter(k, lambda e: e > 1)) AS x(m) ON true"},
 	} {
