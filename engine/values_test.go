@@ -57,6 +57,27 @@ func TestGoValuesMakeTheRoundTrip(t *testing.T) {
 	assert.Equal(t, "Seen: timestamp\norder_id: integer\nNote: text\nLines: list<struct>\n  x: integer\n  y: text\nRaw: bytes\nRatio: float", schema.String())
 }
 
+func TestEmbeddedFieldsAreToldApartByTheirTags(t *testing.T) {
+	type buyer struct {
+		ID   int `json:"buyer_id"`
+		Name string
+	}
+	type seller struct {
+		ID uint64 `json:"seller_id"`
+	}
+	type sale struct {
+		buyer
+		seller
+		Name string
+	}
+	in := []sale{{buyer{ID: 1}, seller{math.MaxUint64}, "outer"}}
+	q := open(t).From(in)
+	requireRows(t, `[{"buyer_id": 1, "seller_id": 18446744073709551615, "Name": "outer"}]`, q)
+	var out []sale
+	require.NoError(t, q.Scan(t.Context(), &out))
+	assert.Equal(t, in, out)
+}
+
 func TestLitGivesWhatAnArgumentGives(t *testing.T) {
 	q := open(t).From([]engine.Row{{"a": 1}})
 	for _, value := range []any{

@@ -115,6 +115,10 @@ func storeScalar(into reflect.Value, value any) bool {
 		whole, isWhole = int64(v), v == math.Trunc(v) && math.Abs(v) < 1<<63
 	case types.Decimal:
 		exact := v.Rat()
+		if n := exact.Num(); into.CanUint() && exact.IsInt() && n.IsUint64() && !into.OverflowUint(n.Uint64()) {
+			into.SetUint(n.Uint64())
+			return true
+		}
 		number = v.Float64()
 		whole, isWhole = exact.Num().Int64(), exact.IsInt() && exact.Num().IsInt64()
 	default:
