@@ -118,6 +118,7 @@ func TestListArgumentsMeanTheSameWrittenOut(t *testing.T) {
 		{"s::DATE IN $1", []string{"2024-01-31"}, `[{"n": 1}]`},
 		{"n NOT IN ($1)", []any{2, nil}, `[]`},
 		{"n NOT IN $1", []any{2, nil}, `[]`},
+		{"NOT contains($1, n)", []any{2, nil}, `[{"n": 1}]`},
 		{"n NOT IN ($1)", []int{}, `[{"n": 1}]`},
 		{"n = ANY ($1)", []int{1, 2}, `[{"n": 1}]`},
 	} {
@@ -125,6 +126,10 @@ func TestListArgumentsMeanTheSameWrittenOut(t *testing.T) {
 		requireRows(t, c.want, q)
 		requireRows(t, c.want, db.SQL((*lazy.Frame)(q).Call().Inlined().Texts[0], engine.Tables{"t": rows}))
 	}
+}
+
+func TestALambdaCanHoldASubqueryThatReadsNothingAroundIt(t *testing.T) {
+	requireRows(t, `[{"l": [3]}]`, open(t).SQL("SELECT list_filter([1, 3], lambda x: x > (SELECT max(x) FROM (SELECT 2 AS x))) AS l", nil))
 }
 
 func TestCommentsChangeNothing(t *testing.T) {

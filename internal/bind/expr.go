@@ -40,7 +40,8 @@ func (s *Scope) Exprs(exprs ...*syntax.Expr) ([]*plan.Expr, error) {
 	return bound, nil
 }
 
-var operators = map[string]plan.Op{
+// Operators gives the operator for each of the parser's types of expression that is nothing more.
+var Operators = map[string]plan.Op{
 	"COMPARE_EQUAL": plan.OpEq, "COMPARE_NOTEQUAL": plan.OpNe,
 	"COMPARE_LESSTHAN": plan.OpLt, "COMPARE_LESSTHANOREQUALTO": plan.OpLe,
 	"COMPARE_GREATERTHAN": plan.OpGt, "COMPARE_GREATERTHANOREQUALTO": plan.OpGe,
@@ -60,7 +61,7 @@ var unsupported = map[string]string{
 }
 
 func (s *Scope) bind(e *syntax.Expr) (*plan.Expr, error) {
-	if op, ok := operators[e.Type]; ok {
+	if op, ok := Operators[e.Type]; ok {
 		return s.call(op, e.Parts()...)
 	}
 	switch e.Class {

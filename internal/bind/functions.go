@@ -113,7 +113,8 @@ func (s *Scope) named(name string, parts []*syntax.Expr) (*plan.Expr, error) {
 		return s.Expr(parts[0])
 	case name == "count" && len(parts) == 0:
 		return s.call(plan.OpCountRows)
-	case name == "contains" && len(parts) == 2 && parts[0].Class == "ARGUMENT":
+	case name == "contains" && len(parts) == 2 && parts[0].Class == "ARGUMENT" && parts[1].Span.Start < parts[0].Span.Start:
+		// The parser makes this of x IN $1, which unlike the function is NULL if it finds nothing beside a NULL.
 		args, err := s.Exprs(parts...)
 		if err != nil {
 			return nil, err

@@ -15,7 +15,8 @@ type SharedName struct {
 }
 
 // JoinShared joins on shared column names, as USING does. Each such column comes out once, in the left one's place;
-// the two originals stay within reach through their aliases. Of the join, Type, Left, Right and Keyword are given.
+// the two originals stay within reach, and in order, through their aliases.
+// Of the join, Type, Left, Right and Keyword are given.
 func JoinShared(origin plan.Origin, join plan.Join, names []SharedName) (plan.Node, error) {
 	join.Shared = true
 	for _, name := range names {
@@ -42,10 +43,8 @@ func JoinShared(origin plan.Origin, join plan.Join, names []SharedName) (plan.No
 	items := plan.Keep(joined.Columns()...)
 	for _, equal := range joined.Conditions {
 		i := slices.IndexFunc(items, func(item plan.Item) bool { return item.ID == equal.Args[0].Uncast().Column })
-		left := items[i]
-		left.Hidden = true
-		items[i] = plan.Compute(left.Name, plan.Must(plan.OpCoalesce, equal.Args...))
-		items = append(items, left)
+		items[i].Hidden = true
+		items = slices.Insert(items, i, plan.Compute(items[i].Name, plan.Must(plan.OpCoalesce, equal.Args...)))
 	}
 	return plan.NewProject(plan.Origin{}, joined, items)
 }

@@ -54,6 +54,12 @@ func Hint(name string, candidates []string) string {
 		return fmt.Sprintf("; did you mean %q?", best)
 	}
 	const shown = 12
+	seen := map[string]bool{}
+	candidates = slices.DeleteFunc(slices.Clone(candidates), func(candidate string) bool {
+		repeated := seen[candidate]
+		seen[candidate] = true
+		return repeated
+	})
 	switch {
 	case len(candidates) == 0:
 		return ""

@@ -213,15 +213,24 @@ func (e *Expr) Describe() string {
 // Key is equal for two expressions exactly when they compute the same thing in the same way.
 func (e *Expr) Key() string {
 	var b strings.Builder
-	e.writeKey(&b)
+	e.writeKey(&b, nil)
 	return b.String()
 }
 
-func (e *Expr) writeKey(b *strings.Builder) {
+// writeKey takes the parameters of the lambdas around e. They are known by their depth, since each binding of one text
+// gives them other IDs.
+func (e *Expr) writeKey(b *strings.Builder, parameters []ID) {
 	b.WriteString(string(e.Op))
 	switch e.Op {
-	case OpColumn, OpLambda:
-		fmt.Fprintf(b, "#%d", e.Column)
+	case OpColumn:
+		if depth := slices.Index(parameters, e.Column); depth >= 0 {
+			fmt.Fprintf(b, "@%d", depth)
+		} else {
+			fmt.Fprintf(b, "#%d", e.Column)
+		}
+	case OpLambda:
+		fmt.Fprintf(b, "%q", e.Name)
+		parameters = append(parameters, e.Column)
 	case OpLiteral, OpVariable:
 		fmt.Fprintf(b, "%q %s %#v", e.Name, e.Type, e.Value)
 	case OpField:
@@ -234,7 +243,7 @@ func (e *Expr) writeKey(b *strings.Builder) {
 	}
 	b.WriteByte('(')
 	for _, arg := range e.Args {
-		arg.writeKey(b)
+		arg.writeKey(b, parameters)
 		b.WriteByte(',')
 	}
 	b.WriteByte(')')

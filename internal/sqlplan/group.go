@@ -11,10 +11,12 @@ import (
 
 func (b *block) groupsByAll() bool { return b.q.Grouping == "FORCE_AGGREGATES" }
 
-// groupBy binds the keys. A name there is a column first, and an alias only failing that.
+// groupBy binds the keys. A name there is a column first, and an alias only failing that. ALL leaves out the items
+// that are the same for every row.
 func (b *block) groupBy() error {
+	varies := func(id plan.ID) bool { return !b.isScalar(id) || b.scalars[id].join.Correlated }
 	for _, item := range b.items {
-		if b.groupsByAll() && !item.Expr.Has(plan.IsAggregate) && len(item.Expr.Reads()) > 0 {
+		if b.groupsByAll() && !item.Expr.Has(plan.IsAggregate) && slices.ContainsFunc(item.Expr.Reads(), varies) {
 			if err := b.addKey(item, item.Expr.Span); err != nil {
 				return err
 			}

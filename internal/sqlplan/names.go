@@ -32,8 +32,11 @@ func (b *block) scope(n names) *bind.Scope {
 			}
 		}
 		switch {
+		case e.Class == "SUBQUERY" && s != own:
+			// It is computed outside the lambda, where a parameter's name would be taken for a column's. So it may read neither.
+			return b.scalar(e, &bind.Scope{Outer: s})
 		case e.Class == "SUBQUERY":
-			return b.scalar(e)
+			return b.scalar(e, b.around())
 		case isUnnest(e) && n.unnest:
 			return b.unnest(s, e)
 		case isUnnest(e):

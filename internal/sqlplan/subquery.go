@@ -8,9 +8,12 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/syntax"
 )
 
+// around returns the columns that lie around one of the block's subqueries, its own being the nearest.
+func (b *block) around() *bind.Scope { return &bind.Scope{Columns: b.columns, Outer: b.env.outer} }
+
 // subquery plans a query inside an expression. A correlated one is only started, and comes back as a block.
-func (b *block) subquery(e *syntax.Expr) (plan.Node, *block, error) {
-	inside := env{ctes: b.env.ctes, outer: &bind.Scope{Columns: b.columns, Outer: b.env.outer}}
+func (b *block) subquery(e *syntax.Expr, around *bind.Scope) (plan.Node, *block, error) {
+	inside := env{ctes: b.env.ctes, outer: around}
 	if e.Subquery.Node.Type != "SELECT_NODE" {
 		node, err := b.query(e.Subquery.Node, inside)
 		return node, nil, err
@@ -43,12 +46,6 @@ type semi struct {
 	span plan.Span
 }
 
-var comparisons = map[string]plan.Op{
-	"COMPARE_EQUAL": plan.OpEq, "COMPARE_NOTEQUAL": plan.OpNe,
-	"COMPARE_LESSTHAN": plan.OpLt, "COMPARE_LESSTHANOREQUALTO": plan.OpLe,
-	"COMPARE_GREATERTHAN": plan.OpGt, "COMPARE_GREATERTHANOREQUALTO": plan.OpGe,
-}
-
 // semi plans a conjunct as a semi or an anti join. It returns nil if the conjunct is of another kind.
 func (b *block) semi(conjunct *syntax.Expr, scope *bind.Scope) (*semi, error) {
 	e, negated := conjunct, false
@@ -59,7 +56,7 @@ func (b *block) semi(conjunct *syntax.Expr, scope *bind.Scope) (*semi, error) {
 		return nil, nil
 	}
 	s := &semi{join: plan.Join{Type: plan.Semi}, span: conjunct.Span}
-	op, compares := comparisons[e.Comparison]
+	op, compares := bind.Operators[e.Comparison]
 	switch {
 	case e.SubqueryType != "EXISTS" && (e.SubqueryType != "ANY" || !compares):
 		return nil, refuse(s.span, "this kind of subquery", "")
@@ -96,7 +93,7 @@ func (b *block) semi(conjunct *syntax.Expr, scope *bind.Scope) (*semi, error) {
 // Those conjuncts can move up to the join only if each row of the subquery comes from one row of its FROM. Under a LIMIT,
 // say, they decide which rows there are.
 func (b *block) rightSide(e *syntax.Expr, join *plan.Join, needValues bool) ([]*plan.Expr, error) {
-	node, inner, err := b.subquery(e)
+	node, inner, err := b.subquery(e, b.around())
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +131,7 @@ type scalar struct {
 func (b *block) isScalar(id plan.ID) bool { return b.scalars[id] != nil }
 
 // scalar binds a subquery to a column, which attach adds to the plan where it is needed.
-func (b *block) scalar(e *syntax.Expr) (*plan.Expr, error) {
+func (b *block) scalar(e *syntax.Expr, around *bind.Scope) (*plan.Expr, error) {
 	if e.SubqueryType != "SCALAR" {
 		return nil, refuse(e.Span, "EXISTS, IN, ANY or ALL with a subquery, other than as a whole conjunct of WHERE or HAVING,",
 			"use a LEFT JOIN or a UNION")
@@ -142,7 +139,7 @@ func (b *block) scalar(e *syntax.Expr) (*plan.Expr, error) {
 	if b.text.Key(b.text.First(b.text.Call(e))) == "ARRAY" {
 		return nil, refuse(e.Span, "ARRAY with a subquery", "select the aggregate list")
 	}
-	node, inner, err := b.subquery(e)
+	node, inner, err := b.subquery(e, around)
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +174,7 @@ func (b *block) decorrelate(s *scalar) error {
 	var keys []plan.Item
 	for _, e := range b.correlated {
 		if !(link{condition: e}).equates(own, outer) {
-			return refuse(e.Span, "reading the outer query from a scalar subquery, other than in an equality,", "use a LEFT JOIN")
+			return refuse(e.Span, "reading the outer query from a scalar subquery, other than to equate its columns with the subquery's,", "use a LEFT JOIN")
 		}
 		args := slices.Clone(e.Args)
 		i := slices.IndexFunc(args, func(arg *plan.Expr) bool { return within(arg, own) })
@@ -187,9 +184,12 @@ func (b *block) decorrelate(s *scalar) error {
 		keys, args[i] = append(keys, key), key.Ref()
 		s.join.Conditions = append(s.join.Conditions, plan.Must(e.Op, args...))
 	}
-	value, err := b.grouping.Lift(b.items[0].Expr, nil)
+	value, err := b.grouping.Lift(b.items[0].Expr, b.isScalar)
 	if err != nil {
 		return err
+	}
+	if part, span := reading(value, b.isScalar, value.Span); part != nil {
+		return refuse(span, "a subquery beside the aggregate of one that reads the outer query", "move it to the outer query")
 	}
 	b.grouping.Keys = keys
 	if err := b.group(); err != nil {

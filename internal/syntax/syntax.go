@@ -91,7 +91,7 @@ func (t *Text) Parse(prefix string, tree any) error {
 		Statements []struct{ Node json.RawMessage }
 	}
 	if err := json.Unmarshal(serialized, &result); err != nil {
-		return Errorf(whole, "the text holds a number that is out of range: %w", err)
+		return Errorf(whole, "the text holds a number that is out of range")
 	}
 	switch {
 	case strings.Contains(result.Message, "Max expression depth"):

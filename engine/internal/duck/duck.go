@@ -135,7 +135,7 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(db *sql.DB, s
 	return explain(ctx, err, scanned)
 }
 
-// explain leaves out the generated SQL, which means nothing to the user.
+// explain leaves out the generated SQL and advice on settings, neither of which the user can change.
 func explain(ctx context.Context, err error, scanned []*source.File) error {
 	if err == nil {
 		return nil
@@ -149,6 +149,7 @@ func explain(ctx context.Context, err error, scanned []*source.File) error {
 	err = files.Explain(err, scanned)
 	if raw, ok := errors.AsType[*duckdb.Error](err); ok && raw.Error() == err.Error() {
 		message, _, _ := strings.Cut(raw.Msg, "\n\nLINE ")
+		message, _, _ = strings.Cut(message, "\n\nUse \"SET ")
 		return errors.New("the query failed: " + message)
 	}
 	return err

@@ -48,6 +48,8 @@ SELECT * FROM t RIGHT JOIN u USING (a)
 SELECT *, t.a AS ta, u.a AS ua FROM t FULL JOIN u USING (a)
 SELECT * FROM t FULL JOIN u USING (a) FULL JOIN (SELECT 4 AS a UNION SELECT 5) w USING (a)
 SELECT u.* FROM t LEFT JOIN u USING (a)
+SELECT t.* FROM t RIGHT JOIN u USING (a)
+SELECT x.* FROM t x FULL JOIN t y USING (b, a) UNION ALL FROM t
 SELECT * FROM t x JOIN t y USING (a, "b", s)
 SELECT * FROM t NATURAL JOIN u NATURAL LEFT JOIN v
 SELECT * FROM t NATURAL FULL JOIN u
@@ -112,6 +114,11 @@ SELECT 5 AS five FROM t GROUP BY ALL
 SELECT 5 AS five, count(*) FROM t WHERE false GROUP BY ALL
 SELECT 5 AS five, count(*) FROM t WHERE false GROUP BY 1
 SELECT * FROM t GROUP BY ALL
+SELECT (SELECT 5) AS five FROM t GROUP BY ALL
+SELECT (SELECT 5) AS five, count(*) FROM t WHERE false GROUP BY ALL
+SELECT (SELECT 5) AS five, a + (SELECT 1) AS z, (SELECT max(c) FROM u WHERE u.c = t.b) AS y, count(*) FROM t GROUP BY ALL
+SELECT list_filter(k, lambda x: x > 2) AS z, count(*) FROM n GROUP BY list_filter(k, lambda x: x > 2)
+SELECT list_transform(k, lambda x: list_transform(k, lambda y: x)) AS z, count(*) FROM n GROUP BY ALL HAVING len(z) > 0
 SELECT 1 AS one FROM t GROUP BY ()
 SELECT a, s FROM t GROUP BY (a, s)
 SELECT p.q, count(*) FROM n GROUP BY p.q
