@@ -1,5 +1,7 @@
 package engine
 
+// This file has the actions that run a query.
+
 import (
 	"context"
 	"fmt"

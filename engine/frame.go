@@ -1,5 +1,7 @@
 package engine
 
+// This file has the frame and its builders.
+
 import (
 	"context"
 	"slices"

@@ -71,6 +71,11 @@ func TestUnionMatchesByName(t *testing.T) {
 	requireRows(t, `[{"n":1,"s":[{"x":1,"y":null},null]},{"n":2.5,"s":[{"x":null,"y":"a"}]}]`, first.Union(second))
 }
 
+func TestUnionMatchesNamesInAnyAlphabet(t *testing.T) {
+	db := open(t)
+	requireRows(t, `[{"ΟΔΟΣ": 1}, {"ΟΔΟΣ": 2}]`, db.From([]engine.Row{{"ΟΔΟΣ": 1}}).Union(db.From([]engine.Row{{"οδος": 2}})))
+}
+
 func TestUsersTextStaysText(t *testing.T) {
 	db := open(t)
 	for _, text := range []string{`it's`, `a"b`, `x'); DROP TABLE t; --`, `$1`, "two\nlines", `back\slash`, "select", "a.b", "t1", "é ü", "2020", "/*"} {

@@ -1,5 +1,7 @@
 package engine
 
+// This file has the options of Read.
+
 import (
 	"fmt"
 	"strconv"

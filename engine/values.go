@@ -1,5 +1,7 @@
 package engine
 
+// This file has the values that go into queries and come out of them.
+
 import (
 	"github.com/wherefore-kernel/wherefore/internal/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/quote"

@@ -1,5 +1,7 @@
 package bind
 
+// This file turns conjuncts into Where operators.
+
 import (
 	"slices"
 	"strings"

@@ -1,5 +1,7 @@
 package bind
 
+// This file reads the parser's types and constants.
+
 import (
 	"encoding/json"
 	"fmt"

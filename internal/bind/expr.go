@@ -1,5 +1,7 @@
 package bind
 
+// This file binds every kind of expression but a function's call.
+
 import (
 	"errors"
 	"fmt"

@@ -1,5 +1,7 @@
 package bind
 
+// This file binds the calls of functions.
+
 import (
 	"cmp"
 	"errors"

@@ -1,5 +1,7 @@
 package bind
 
+// This file parts an expression into what an aggregation computes and what follows it.
+
 import (
 	"slices"
 
@@ -21,7 +23,7 @@ func (g *Grouping) Lift(e *plan.Expr, free func(plan.ID) bool) (*plan.Expr, erro
 		if plan.IsAggregate(part) {
 			call := plan.Compute(string(part.Op), part)
 			g.Calls = append(g.Calls, call)
-			return lifted(call, part), nil
+			return StandIn(call.Column, part.Span), nil
 		}
 		if len(part.Reads()) == 0 {
 			return nil, nil
@@ -31,7 +33,7 @@ func (g *Grouping) Lift(e *plan.Expr, free func(plan.ID) bool) (*plan.Expr, erro
 				if part.Span.Known() && part.Span != key.Expr.Span {
 					g.Keys[i].Echoes = append(g.Keys[i].Echoes, part)
 				}
-				return lifted(key, part), nil
+				return StandIn(key.Column, part.Span), nil
 			}
 		}
 		if part.Op == plan.OpColumn && slices.Contains(reads, part.Column) && (free == nil || !free(part.Column)) {
@@ -41,8 +43,9 @@ func (g *Grouping) Lift(e *plan.Expr, free func(plan.ID) bool) (*plan.Expr, erro
 	})
 }
 
-func lifted(item plan.Item, spelt *plan.Expr) *plan.Expr {
-	ref := item.Ref().At(spelt.Span)
+// StandIn reads a column that holds what the span spells.
+func StandIn(c plan.Column, span plan.Span) *plan.Expr {
+	ref := c.Ref().At(span)
 	ref.Lifted = true
 	return ref
 }

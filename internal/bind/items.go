@@ -1,5 +1,7 @@
 package bind
 
+// This file binds and names the entries of a select list.
+
 import (
 	"errors"
 	"fmt"

@@ -1,5 +1,7 @@
 package bind
 
+// This file binds a join on shared names.
+
 import (
 	"fmt"
 	"slices"

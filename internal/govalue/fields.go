@@ -1,5 +1,7 @@
 package govalue
 
+// This file names the fields of Go structs.
+
 import (
 	"cmp"
 	"reflect"

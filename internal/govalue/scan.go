@@ -1,5 +1,7 @@
 package govalue
 
+// This file stores a result in the user's Go values.
+
 import (
 	"database/sql"
 	"errors"

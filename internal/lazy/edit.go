@@ -1,5 +1,7 @@
 package lazy
 
+// This file makes changed copies of a query.
+
 import (
 	"cmp"
 	"context"
@@ -24,38 +26,62 @@ type Edit struct {
 	Other func(*Frame) *Frame
 }
 
-// Edited returns the query with the edits made. Calls that no edit reaches are shared with the original.
-func (f *Frame) Edited(edits []Edit) (*Frame, error) {
+// rebuilt offers change a copy of each call, after those of its inputs and once however often it is used. Change reports
+// whether it changed the copy. Calls that no change reaches are shared with the original.
+func (f *Frame) rebuilt(change func(original *Frame, call *Call) bool) *Frame {
 	done := map[*Frame]*Frame{}
-	var visit func(*Frame) (*Frame, error)
-	visit = func(f *Frame) (*Frame, error) {
-		if edited, ok := done[f]; ok {
-			return edited, nil
+	var visit func(*Frame) *Frame
+	visit = func(f *Frame) *Frame {
+		if done[f] != nil {
+			return done[f]
 		}
 		call := f.call
 		call.Inputs = make([]*Frame, len(f.call.Inputs))
 		for i, input := range f.call.Inputs {
-			var err error
-			if call.Inputs[i], err = visit(input); err != nil {
-				return nil, err
-			}
+			call.Inputs[i] = visit(input)
 		}
-		own := slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Call != f })
-		if done[f] = f; len(own) > 0 || !slices.Equal(call.Inputs, f.call.Inputs) {
-			if err := call.apply(own); err != nil {
-				return nil, err
-			}
+		if done[f] = f; change(f, &call) || !slices.Equal(call.Inputs, f.call.Inputs) {
 			done[f] = New(f.session, f.mark, call)
 		}
-		return done[f], nil
+		return done[f]
 	}
 	return visit(f)
 }
 
-func (c *Call) apply(edits []Edit) error {
-	if len(edits) == 0 {
-		return nil
+// WithSources returns the query with a function applied to the plan of each call that has no inputs.
+func (f *Frame) WithSources(wrap func(plan.Node) plan.Node) *Frame {
+	return f.rebuilt(func(original *Frame, call *Call) bool {
+		if len(call.Inputs) > 0 {
+			return false
+		}
+		call.Build = func(ctx context.Context, step *Step) (plan.Node, error) {
+			node, err := original.call.Build(ctx, step)
+			if err != nil {
+				return nil, err
+			}
+			return wrap(node), nil
+		}
+		return true
+	})
+}
+
+// Edited returns the query with the edits made. Calls that no edit reaches are shared with the original.
+func (f *Frame) Edited(edits []Edit) (*Frame, error) {
+	var err error
+	edited := f.rebuilt(func(original *Frame, call *Call) bool {
+		own := slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Call != original })
+		if len(own) > 0 && err == nil {
+			err = call.apply(own)
+		}
+		return len(own) > 0
+	})
+	if err != nil {
+		return nil, err
 	}
+	return edited, nil
+}
+
+func (c *Call) apply(edits []Edit) error {
 	c.Texts = slices.Clone(c.Texts)
 	for i, text := range c.Texts {
 		var err error
@@ -117,68 +143,6 @@ func (c Call) Inlined() Call {
 	c.Texts, c.Args = slices.Clone(c.Texts), nil
 	c.Texts[last], _ = Splice(text.Source, text.Span(0, len(text.Source)), edits) // tokens never overlap
 	return c
-}
-
-// Code writes the query as a Go expression over the session db.
-func (f *Frame) Code() string {
-	call := f.call.Inlined()
-	inputs := make([]string, len(call.Inputs))
-	for i, input := range call.Inputs {
-		inputs[i] = input.Code()
-	}
-	if call.Code != nil {
-		return call.Code(call, inputs)
-	}
-	var args []string
-	for _, other := range inputs[1:] {
-		args = append(args, Inline(other))
-	}
-	return Method(inputs[0], call.Name, append(args, GoStrings(call.Texts)...)...)
-}
-
-// Method writes a call on a line of its own.
-func Method(receiver, name string, args ...string) string {
-	return receiver + ".\n\t" + name + "(" + strings.Join(args, ", ") + ")"
-}
-
-// Inline indents a chain of calls that stands as an argument.
-func Inline(code string) string { return strings.ReplaceAll(code, ").\n\t", ").\n\t\t") }
-
-// GoStrings writes each text as a Go literal.
-func GoStrings(texts []string) []string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = GoString(text)
-	}
-	return quoted
-}
-
-// WithSources returns the query with a function applied to the plan of each call that has no inputs.
-func (f *Frame) WithSources(wrap func(plan.Node) plan.Node) *Frame {
-	done := map[*Frame]*Frame{}
-	var visit func(*Frame) *Frame
-	visit = func(f *Frame) *Frame {
-		if done[f] != nil {
-			return done[f]
-		}
-		call := f.call
-		call.Inputs = make([]*Frame, len(f.call.Inputs))
-		for i, input := range f.call.Inputs {
-			call.Inputs[i] = visit(input)
-		}
-		if len(call.Inputs) == 0 {
-			call.Build = func(ctx context.Context, step *Step) (plan.Node, error) {
-				node, err := f.call.Build(ctx, step)
-				if err != nil {
-					return nil, err
-				}
-				return wrap(node), nil
-			}
-		}
-		done[f] = New(f.session, f.mark, call)
-		return done[f]
-	}
-	return visit(f)
 }
 
 // SameCall reports whether two frames are one call that the user made, or copies of it.

@@ -1,10 +1,11 @@
 package lazy
 
+// This file says which call, and which place in its text, an error comes from.
+
 import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -81,12 +82,4 @@ func clip(text string) string {
 		return text
 	}
 	return fmt.Sprintf("%.*s…", shown, text)
-}
-
-// GoString writes text as the Go literal that is easiest to read.
-func GoString(text string) string {
-	if strings.ContainsAny(text, "\"\\\n") && strconv.CanBackquote(strings.ReplaceAll(text, "\n", "")) {
-		return "`" + text + "`"
-	}
-	return strconv.Quote(text)
 }

@@ -2,8 +2,8 @@
 // plan is made anew for each action.
 //
 // Read lazy.go first. The public types are defined from the ones here, so a conversion reaches the inside of a frame:
-// (*lazy.Frame)(q).Plan(ctx). A repair is an edit of the recorded text (edit.go), so the source that we print is by
-// construction the query that we ran.
+// (*lazy.Frame)(q).Plan(ctx). A repair is an edit of the recorded text (edit.go), so the source that is printed
+// (code.go) is by construction the query that ran.
 package lazy
 
 import (

@@ -1,5 +1,7 @@
 package lazy
 
+// This file has the session and its options.
+
 import (
 	"errors"
 	"fmt"

@@ -2,6 +2,7 @@ package lazy
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
@@ -42,7 +43,13 @@ func (s *Session) Together(ctx context.Context, roots []plan.Node) ([][][]any, e
 			return nil, err
 		}
 	}
-	fetched, err := s.First(ctx, all, mostTogether)
+	fetched, err := s.First(ctx, all, mostTogether+1)
+	if err != nil {
+		return nil, err
+	}
+	if len(fetched) > mostTogether {
+		return nil, fmt.Errorf("the plans that are fetched together give more than %d rows", mostTogether)
+	}
 	results := make([][][]any, len(roots))
 	for _, row := range fetched {
 		for i, packed := range row {
@@ -55,7 +62,7 @@ func (s *Session) Together(ctx context.Context, roots []plan.Node) ([][][]any, e
 			}
 		}
 	}
-	return results, err
+	return results, nil
 }
 
 // mostTogether is far more rows than Together is meant for.

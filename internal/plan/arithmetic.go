@@ -1,5 +1,7 @@
 package plan
 
+// This file types arithmetic on numbers, dates and intervals.
+
 import (
 	"errors"
 

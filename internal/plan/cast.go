@@ -1,5 +1,7 @@
 package plan
 
+// This file converts values: as the user asks, and as a function needs.
+
 import (
 	"fmt"
 	"strconv"

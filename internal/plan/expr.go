@@ -1,5 +1,7 @@
 package plan
 
+// This file has the typed expression.
+
 import (
 	"fmt"
 	"slices"
@@ -140,14 +142,14 @@ func Struct(names []string, values []*Expr) (*Expr, error) {
 		fields[i] = types.Field{Name: names[i], Type: v.Type}
 	}
 	t := types.StructOf(fields...)
-	if fieldsIn(t) > MaxFields {
-		return nil, fmt.Errorf("the struct would have more than %d fields, with those inside them", MaxFields)
+	if fieldsIn(t) > maxFields {
+		return nil, fmt.Errorf("the struct would have more than %d fields, with those inside them", maxFields)
 	}
 	return &Expr{Op: OpStruct, Args: values, Type: t}, nil
 }
 
-// MaxFields bounds a struct that a query makes. Packing a column twice doubles it, so few steps could make it vast.
-const MaxFields = 20_000
+// maxFields bounds a struct that a query makes. Packing a column twice doubles it, so few steps could make it vast.
+const maxFields = 20_000
 
 func fieldsIn(t *types.Type) int {
 	n := len(t.Fields)

@@ -1,5 +1,7 @@
 package plan
 
+// This file lists every function, and makes calls.
+
 import (
 	"errors"
 	"fmt"

@@ -1,5 +1,7 @@
 package plan
 
+// This file numbers a plan's operators as its user sees them.
+
 import (
 	"fmt"
 	"strconv"

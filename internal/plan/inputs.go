@@ -1,5 +1,7 @@
 package plan
 
+// This file rebuilds a plan over other inputs.
+
 import (
 	"fmt"
 	"slices"

@@ -1,5 +1,7 @@
 package plan
 
+// This file has the join.
+
 import (
 	"errors"
 	"slices"
@@ -67,7 +69,7 @@ func NewJoin(origin Origin, j Join) (*Join, error) {
 	case j.Shared:
 		for _, e := range conditions {
 			right := e.Args[1].Uncast().Column
-			j.columns[slices.IndexFunc(j.columns, func(c Column) bool { return c.ID == right })].Hidden = true
+			j.columns[Index(j.columns, right)].Hidden = true
 		}
 	}
 	return &j, nil

@@ -1,5 +1,7 @@
 package plan
 
+// This file types the functions of lists and maps.
+
 import (
 	"errors"
 

@@ -1,5 +1,7 @@
 package plan
 
+// This file has every operator but the join and the window.
+
 import (
 	"errors"
 	"fmt"

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -47,6 +48,11 @@ func Visible(columns []Column) []Column {
 		}
 	}
 	return visible
+}
+
+// Index returns the place of a column among some, or -1.
+func Index(columns []Column, id ID) int {
+	return slices.IndexFunc(columns, func(c Column) bool { return c.ID == id })
 }
 
 // Result returns the names and types of a plan's result. It fails if two columns have one name.

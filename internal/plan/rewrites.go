@@ -1,5 +1,7 @@
 package plan
 
+// This file has the expressions that only analyses make.
+
 import (
 	"strconv"
 

@@ -1,5 +1,7 @@
 package plan
 
+// This file has the forms of signature that functions.go is written in.
+
 import (
 	"fmt"
 

@@ -1,5 +1,7 @@
 package plan
 
+// This file has the traversals of expressions and plans.
+
 import (
 	"iter"
 	"slices"
@@ -113,4 +115,15 @@ func visitNode(n Node, yield func(Node) bool) bool {
 		}
 	}
 	return yield(n)
+}
+
+// Scans lists the plan's scans from left to right.
+func Scans(root Node) []*Scan {
+	var scans []*Scan
+	for node := range Nodes(root) {
+		if scan, ok := node.(*Scan); ok {
+			scans = append(scans, scan)
+		}
+	}
+	return scans
 }

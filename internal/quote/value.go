@@ -1,5 +1,7 @@
 package quote
 
+// This file writes values as constants.
+
 import (
 	"fmt"
 	"maps"

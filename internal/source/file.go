@@ -1,5 +1,7 @@
 package source
 
+// This file describes a table in files.
+
 import "github.com/wherefore-kernel/wherefore/internal/types"
 
 // Format is a way of storing a table.

@@ -97,6 +97,8 @@ func sinkSemi(semi *plan.Join) plan.Node {
 
 // asksExists reports whether a semi join is best written as the EXISTS that it was. DuckDB then hands the outer rows' keys
 // to the subquery's scan, as it does not for a SEMI JOIN with the smaller input on the left.
+//
+// It is sound for any semi join. An inner join would also repeat rows, and NOT IN has another rule for NULL.
 func asksExists(n *plan.Join) bool {
 	return n.Type == plan.Semi && n.Correlated && chains(n) && filtered(n.Left)
 }

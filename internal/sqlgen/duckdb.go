@@ -1,5 +1,7 @@
 package sqlgen
 
+// This file is the DuckDB dialect.
+
 import (
 	"fmt"
 	"slices"

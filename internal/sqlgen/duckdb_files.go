@@ -1,5 +1,7 @@
 package sqlgen
 
+// This file calls DuckDB's readers of files.
+
 import (
 	"fmt"
 	"slices"

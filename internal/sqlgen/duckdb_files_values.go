@@ -1,5 +1,7 @@
 package sqlgen
 
+// This file gives what DuckDB's readers yield the types of the table.
+
 import (
 	"encoding/json"
 	"fmt"
@@ -31,7 +33,7 @@ func (v fileValue) convert(value string, s source.Stored, want *types.Type) stri
 		case source.Instant:
 			value = instantInUTC(value)
 		case source.Spelt, source.InPath:
-			value = DuckDBSpelt(value, s.Spelling, s.Type)
+			value = spelledValue(value, s.Spelling, s.Type)
 		default:
 			return cast(value)
 		}
@@ -158,8 +160,8 @@ func DuckDBTidied(text string, s source.Spelling) string {
 	return text
 }
 
-// DuckDBSpelt returns the value of type t that text spells.
-func DuckDBSpelt(text string, s source.Spelling, t *types.Type) string {
+// spelledValue returns the value of type t that text spells.
+func spelledValue(text string, s source.Spelling, t *types.Type) string {
 	text = DuckDBTidied(text, s)
 	switch {
 	case t.Kind == types.KindText:

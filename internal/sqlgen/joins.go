@@ -1,5 +1,7 @@
 package sqlgen
 
+// This file writes joins.
+
 import (
 	"maps"
 	"math"
@@ -124,12 +126,15 @@ func PairsAll(node plan.Node) bool {
 }
 
 func oneRow(node plan.Node) bool {
-	switch n := node.(type) {
-	case *plan.Project:
-		return oneRow(n.Input)
-	case *plan.Aggregate:
-		return len(n.Keys) == 0
-	default:
-		return false
+	total := aggregateUnder(node)
+	return total != nil && len(total.Keys) == 0
+}
+
+// aggregateUnder returns the aggregation that has a row for each of a node's, since only projections lie between, or nil.
+func aggregateUnder(node plan.Node) *plan.Aggregate {
+	if n, ok := node.(*plan.Project); ok {
+		return aggregateUnder(n.Input)
 	}
+	aggregate, _ := node.(*plan.Aggregate)
+	return aggregate
 }

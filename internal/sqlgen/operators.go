@@ -1,5 +1,7 @@
 package sqlgen
 
+// This file writes every operator but the join.
+
 import (
 	"fmt"
 	"maps"

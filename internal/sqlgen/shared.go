@@ -92,21 +92,12 @@ func (g *generator) findTwins(root plan.Node) {
 }
 
 // totalled returns the grouping of which a node aggregates every row into one, if there is such.
-func totalled(node plan.Node) plan.Node {
+func totalled(node plan.Node) *plan.Aggregate {
 	total, ok := node.(*plan.Aggregate)
 	if !ok || len(total.Keys) > 0 {
 		return nil
 	}
-	for below := total.Input; ; {
-		switch n := below.(type) {
-		case *plan.Project:
-			below = n.Input
-		case *plan.Aggregate:
-			return n
-		default:
-			return nil
-		}
-	}
+	return aggregateUnder(total.Input)
 }
 
 // withClause must come last, since only then is it known which columns of the twins are read.

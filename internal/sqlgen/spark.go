@@ -78,7 +78,7 @@ func (d *spark) Table(from source.Source) string {
 	if table, ok := d.tables[from]; ok {
 		return table
 	}
-	return valuesTable(from.(*source.Rows), SparkName, SparkValue)
+	return valuesTable(from.(*source.Rows), SparkName, sparkValue)
 }
 
 func (*spark) Members(list string, outer bool) string {

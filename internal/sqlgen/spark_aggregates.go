@@ -1,5 +1,7 @@
 package sqlgen
 
+// This file spells aggregates.
+
 import (
 	"math"
 
@@ -27,7 +29,7 @@ func (w sparkWriter) aggregate(e *plan.Expr) string {
 		}
 		sum, count := call("sum", value), call("count", value)
 		if t.Scale > 0 { // rounded once, the mean of 0.10 and 0.10 and 0.10 is 0.1
-			sum, count = "replace(string("+sum+"), '.', '')", count+" * "+SparkValue(math.Pow10(t.Scale), types.Float)
+			sum, count = "replace(string("+sum+"), '.', '')", count+" * "+sparkValue(math.Pow10(t.Scale), types.Float)
 		}
 		return "try_divide(double(" + sum + "), " + count + ")"
 	case plan.OpMin, plan.OpMax:

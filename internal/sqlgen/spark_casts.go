@@ -1,5 +1,7 @@
 package sqlgen
 
+// This file spells casts, except for those from text.
+
 import (
 	"fmt"
 	"math"
@@ -122,7 +124,7 @@ const momentText = `(CASE WHEN year(@1) > 0 THEN trim(LEADING '+' FROM string(@1
 // floatToDecimal scales and rounds as a float, so 1.005 becomes 1.00, and then takes the float's exact digits. Spark
 // would round its shortest text.
 func floatToDecimal(to *types.Type) string {
-	scaled := with(floatRoundings["round"], "@1", "(@1 * "+SparkValue(math.Pow10(to.Scale), types.Float)+")")
+	scaled := with(floatRoundings["round"], "@1", "(@1 * "+sparkValue(math.Pow10(to.Scale), types.Float)+")")
 	// A whole float below 2^127 is the sum of three that each fit an integer.
 	const exact = "(CAST(bigint(@x / 0x1p84) AS DECIMAL(13,0)) * 19342813113834066795298816BD + " +
 		"CAST(bigint(@x % 0x1p84 / 0x1p42) AS DECIMAL(13,0)) * 4398046511104BD + bigint(@x % 0x1p42))"

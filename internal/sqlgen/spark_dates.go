@@ -1,5 +1,7 @@
 package sqlgen
 
+// This file spells the functions of dates, timestamps and intervals.
+
 import (
 	"fmt"
 	"strings"

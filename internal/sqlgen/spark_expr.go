@@ -60,13 +60,13 @@ func (w sparkWriter) spell(e *plan.Expr) string {
 	case e.Op == plan.OpColumn:
 		return w.name(e.Column, e.Name)
 	case e.Op == plan.OpLiteral || e.Op == plan.OpVariable:
-		return SparkValue(e.Value, e.Type)
+		return sparkValue(e.Value, e.Type)
 	case e.Op == plan.OpLambda:
 		return w.name(e.Column, e.Name) + " -> " + w.expr(e.Args[0])
 	case plan.IsAggregate(e):
 		return w.aggregate(e)
 	case e.Type.Kind == types.KindNull:
-		return SparkValue(nil, e.Type)
+		return sparkValue(nil, e.Type)
 	case e.Op == "try":
 		return w.try(e.Args[0])
 	}
@@ -207,5 +207,5 @@ func (w sparkWriter) constant(e *plan.Expr, i int, what string) (text string, ok
 
 // null is the rule of a call that has a NULL for a constant.
 func null(e *plan.Expr) rule {
-	return rule{sql: "@" + strconv.Itoa(len(e.Args)+1), constants: []string{SparkValue(nil, e.Type)}}
+	return rule{sql: "@" + strconv.Itoa(len(e.Args)+1), constants: []string{sparkValue(nil, e.Type)}}
 }

@@ -111,7 +111,7 @@ type sparkPart struct {
 func (p sparkPart) column(c types.Field) string {
 	at := slices.IndexFunc(p.Columns, func(s source.Stored) bool { return strings.EqualFold(s.Name, c.Name) })
 	if at < 0 {
-		return SparkValue(nil, c.Type)
+		return sparkValue(nil, c.Type)
 	}
 	s := p.Columns[at]
 	if !p.parquet {
@@ -174,7 +174,7 @@ func (p sparkPart) convert(value string, s source.Stored, want *types.Type, dept
 	case s.Type.Equal(want) && p.asRead(s):
 		return value
 	case s.Type.Kind == types.KindNull:
-		return SparkValue(nil, want)
+		return sparkValue(nil, want)
 	case s.Type.Kind == types.KindList:
 		return fmt.Sprintf("transform(%s, %s -> %s)", value, member, p.convert(member, s.Members[0], want.Elem, depth+1))
 	case s.Type.Kind == types.KindMap:
@@ -187,7 +187,7 @@ func (p sparkPart) convert(value string, s source.Stored, want *types.Type, dept
 	case s.Type.Kind == types.KindStruct:
 		fields := make([]string, len(want.Fields))
 		for i, f := range want.Fields {
-			fields[i] = SparkValue(nil, f.Type)
+			fields[i] = sparkValue(nil, f.Type)
 			if at := slices.IndexFunc(s.Members, func(m source.Stored) bool { return strings.EqualFold(m.Name, f.Name) }); at >= 0 {
 				fields[i] = p.convert(sparkField(value, s.Members[at].Name), s.Members[at], f.Type, depth)
 			}

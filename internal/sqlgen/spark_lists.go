@@ -1,5 +1,7 @@
 package sqlgen
 
+// This file spells the functions of lists and maps.
+
 import (
 	"fmt"
 
@@ -65,7 +67,7 @@ func listSum(t *types.Type) rule {
 	if t.Kind == types.KindInt {
 		total = types.DecimalOf(types.MaxPrecision, 0)
 	}
-	sum := fmt.Sprintf("aggregate(@1, %s, (@x, @y) -> coalesce(%s, @x, %s))", SparkValue(nil, total), sparkAs("@x + @y", total), sparkAs("@y", total))
+	sum := fmt.Sprintf("aggregate(@1, %s, (@x, @y) -> coalesce(%s, @x, %s))", sparkValue(nil, total), sparkAs("@x + @y", total), sparkAs("@y", total))
 	if t.Kind != types.KindInt {
 		return rule{sql: sum}
 	}

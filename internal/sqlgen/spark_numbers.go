@@ -1,5 +1,7 @@
 package sqlgen
 
+// This file spells arithmetic and the functions of numbers.
+
 import (
 	"fmt"
 	"math"
@@ -61,7 +63,7 @@ func (w sparkWriter) numberRule(e *plan.Expr) (rule, bool) {
 			return rule{sql: "(CASE WHEN @2 = 0 THEN @1 * " + sparkNaN + " ELSE @1 % @2 END)"}, true
 		}
 		if kind == types.KindInt {
-			return rule{lenient: "(CASE WHEN @2 <> -1 OR @1 <> " + SparkValue(int64(math.MinInt64), e.Type) + " THEN try_mod(@1, @2) END)",
+			return rule{lenient: "(CASE WHEN @2 <> -1 OR @1 <> " + sparkValue(int64(math.MinInt64), e.Type) + " THEN try_mod(@1, @2) END)",
 				given: "@1 IS NOT NULL AND @2 = -1", fault: "'the quotient overflows'"}, true
 		}
 		return rule{sql: "try_mod(@1, @2)"}.as(e.Type), true
@@ -122,7 +124,7 @@ func rounded(e *plan.Expr) rule {
 	case t.Kind == types.KindFloat && digits == 0:
 		return rule{sql: floatRoundings[e.Op]}
 	case t.Kind == types.KindFloat:
-		scale := SparkValue(math.Pow10(int(min(max(digits, -digits), 400))), types.Float)
+		scale := sparkValue(math.Pow10(int(min(max(digits, -digits), 400))), types.Float)
 		scaled, back, otherwise := "(@1 * @3)", " / @3", "@1"
 		if digits < 0 {
 			scaled, back, otherwise = "(@1 / @3)", " * @3", "@1 * 0"

@@ -60,8 +60,8 @@ func sparkAs(value string, t *types.Type) string {
 	return "CAST(" + value + " AS " + SparkType(t) + ")"
 }
 
-// SparkValue writes a value so that Spark gives it exactly the type t.
-func SparkValue(value any, t *types.Type) string {
+// sparkValue writes a value so that Spark gives it exactly the type t.
+func sparkValue(value any, t *types.Type) string {
 	switch v := value.(type) {
 	case nil:
 		return sparkAs("NULL", t)
@@ -87,13 +87,13 @@ func SparkValue(value any, t *types.Type) string {
 	if t.Kind == types.KindStruct {
 		fields := make([]string, len(t.Fields))
 		for i, f := range t.Fields {
-			fields[i] = SparkValue(value.(map[string]any)[f.Name], f.Type)
+			fields[i] = sparkValue(value.(map[string]any)[f.Name], f.Type)
 		}
 		return sparkStruct(t, fields)
 	}
 	var members []string
 	for _, member := range types.Members(value, t) {
-		members = append(members, SparkValue(member, t.Member()))
+		members = append(members, sparkValue(member, t.Member()))
 	}
 	return sparkList(t, members)
 }

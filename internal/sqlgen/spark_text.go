@@ -1,5 +1,7 @@
 package sqlgen
 
+// This file spells the functions of text.
+
 import (
 	"strings"
 	"unicode"

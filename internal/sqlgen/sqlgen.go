@@ -1,8 +1,8 @@
 // Package sqlgen writes a plan as one SELECT statement.
 //
 // Read sqlgen.go first. It, operators.go and joins.go give the statement its shape, which is the same for every engine; a
-// Dialect spells the rest: duckdb.go for the embedded engine, and spark.go for a cluster. Where the engine gains from it,
-// chains.go, correlated.go and shared.go choose a faster shape with the same rows.
+// Dialect (dialect.go) spells the rest: duckdb.go for the embedded engine, and spark.go for a cluster. Where the engine gains
+// from it, chains.go, correlated.go and shared.go choose a faster shape with the same rows.
 package sqlgen
 
 import (
@@ -11,57 +11,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 )
-
-// Dialect spells what differs between engines.
-type Dialect interface {
-	// Name quotes an identifier.
-	Name(name string) string
-	// Table returns a table expression whose columns are the source's fields.
-	Table(from source.Source) string
-	// Expr spells an expression.
-	Expr(e *plan.Expr, name Namer) string
-	// Windowed spells an aggregate, or a row's number, over a window.
-	Windowed(call *plan.Expr, name Namer, over Window) string
-	// SortKey returns what to sort a value by, so that a NULL inside it counts as the greatest.
-	SortKey(value string, t *types.Type, name Namer) string
-	// Members spells the select item that repeats a row for each member of a list.
-	Members(list string, outer bool) string
-	// Sealed returns a table expression with the rows of one that has a LIMIT, into which the engine moves no filter.
-	Sealed(table string) string
-	// Fenced returns a table expression with the rows of another, whose columns the engine computes before any filter.
-	Fenced(table string) string
-	// Limit spells the clause that skips some rows and keeps the next.
-	Limit(count, offset int64) string
-	// Watch returns a condition that always holds, but ends a cancelled query, for an engine that does not look for a
-	// cancellation while it pairs rows. It is empty for one that does.
-	Watch() string
-	// Reshapes reports whether the engine gains from the shapes of chains.go, correlated.go and shared.go.
-	Reshapes() bool
-}
-
-// Namer returns a column's quoted name, which no other column or table in the statement has.
-type Namer func(id plan.ID, preferred string) string
-
-// Window is the SQL of a window's parts.
-type Window struct {
-	Partition []string
-	Order     []string
-	Columns   []string // all that the rows carry on
-}
-
-func (w Window) String() string {
-	var clauses []string
-	if len(w.Partition) > 0 {
-		clauses = append(clauses, "PARTITION BY "+strings.Join(w.Partition, ", "))
-	}
-	if len(w.Order) > 0 {
-		clauses = append(clauses, "ORDER BY "+strings.Join(w.Order, ", "))
-	}
-	return " OVER (" + strings.Join(clauses, " ") + ")"
-}
 
 // Select returns the statement whose result is the plan's visible columns, in the plan's order if it has one.
 func Select(d Dialect, root plan.Node) string {
@@ -201,91 +151,4 @@ func alias(value, name string) string {
 		return name
 	}
 	return value + " AS " + name
-}
-
-// valuesTable writes Go rows out in full.
-func valuesTable(rows *source.Rows, name func(string) string, typed func(any, *types.Type) string) string {
-	names := make([]string, len(rows.Columns))
-	for i, c := range rows.Columns {
-		names[i] = name(c.Name)
-	}
-	values, tail := rows.Values, ""
-	if len(values) == 0 {
-		values, tail = [][]any{make([]any, len(names))}, " LIMIT 0"
-	}
-	tuples := make([]string, len(values))
-	for i, row := range values {
-		cells := make([]string, len(row))
-		for j, value := range row {
-			cells[j] = typed(value, rows.Columns[j].Type)
-		}
-		tuples[i] = "(" + strings.Join(cells, ", ") + ")"
-	}
-	return "(SELECT * FROM (VALUES " + strings.Join(tuples, ", ") + ") AS go_rows(" + strings.Join(names, ", ") + ")" + tail + ")"
-}
-
-func limitClause(count, offset int64) string {
-	if offset > 0 {
-		return fmt.Sprintf("LIMIT %d OFFSET %d", count, offset)
-	}
-	return fmt.Sprintf("LIMIT %d", count)
-}
-
-// caseExpr takes a condition, a value, a condition, a value, and so on, and then the value otherwise.
-func caseExpr(args ...string) string {
-	var checks strings.Builder
-	for i := 0; i+1 < len(args); i += 2 {
-		checks.WriteString(" WHEN " + args[i] + " THEN " + args[i+1])
-	}
-	return "(CASE" + checks.String() + " ELSE " + args[len(args)-1] + " END)"
-}
-
-// needs is the set of columns that the nodes above read. The rest are left out of the statement.
-type needs map[plan.ID]bool
-
-func (n needs) columns(columns ...plan.Column) needs {
-	for _, c := range columns {
-		n[c.ID] = true
-	}
-	return n
-}
-
-func (n needs) reading(exprs ...*plan.Expr) needs {
-	for _, e := range exprs {
-		for _, id := range e.Reads() {
-			n[id] = true
-		}
-	}
-	return n
-}
-
-// among returns the needed ones of some columns.
-func (n needs) among(columns []plan.Column) needs {
-	some := needs{}
-	for _, c := range columns {
-		if n[c.ID] {
-			some[c.ID] = true
-		}
-	}
-	return some
-}
-
-// of keeps the needed items.
-func (n needs) of(items []plan.Item) []plan.Item {
-	var needed []plan.Item
-	for _, item := range items {
-		if n[item.ID] {
-			needed = append(needed, item)
-		}
-	}
-	return needed
-}
-
-// inputs returns what the items read.
-func inputs(items []plan.Item) needs {
-	n := needs{}
-	for _, item := range items {
-		n.reading(item.Expr)
-	}
-	return n
 }

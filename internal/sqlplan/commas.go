@@ -1,5 +1,7 @@
 package sqlplan
 
+// This file joins the tables that have commas between them, on conditions from WHERE.
+
 import (
 	"slices"
 	"strings"

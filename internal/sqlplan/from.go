@@ -1,5 +1,7 @@
 package sqlplan
 
+// This file plans the entries of a FROM clause.
+
 import (
 	"cmp"
 	"slices"

@@ -1,5 +1,7 @@
 package sqlplan
 
+// This file plans GROUP BY, aggregates and HAVING.
+
 import (
 	"slices"
 	"strings"

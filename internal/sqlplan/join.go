@@ -1,5 +1,7 @@
 package sqlplan
 
+// This file plans the joins that are written with JOIN.
+
 import (
 	"errors"
 	"slices"

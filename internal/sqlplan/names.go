@@ -1,5 +1,7 @@
 package sqlplan
 
+// This file says what a name in a clause refers to: a column, an alias or the query around it.
+
 import (
 	"errors"
 	"fmt"
@@ -109,13 +111,6 @@ func reading(e *plan.Expr, columns func(plan.ID) bool, span plan.Span) (*plan.Ex
 		}
 	}
 	return nil, span
-}
-
-// standIn reads a column that holds what the span spells.
-func standIn(c plan.Column, span plan.Span) *plan.Expr {
-	ref := c.Ref().At(span)
-	ref.Lifted = true
-	return ref
 }
 
 // position reads an integer constant as the place of one of n columns, from 0. It gives -1 for any other expression.

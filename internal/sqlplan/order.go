@@ -1,5 +1,7 @@
 package sqlplan
 
+// This file plans ORDER BY and LIMIT.
+
 import (
 	"slices"
 	"strings"

@@ -1,5 +1,7 @@
 package sqlplan
 
+// This file takes one SELECT through its clauses.
+
 import (
 	"slices"
 
@@ -143,7 +145,7 @@ func (b *block) project(keys []sortKey) (plan.Node, error) {
 		case key.item >= 0 && below:
 			sorted[i].Expr = unplaced(b.items[key.item].Expr)
 		case key.item >= 0:
-			sorted[i].Expr = standIn(b.items[key.item].Column, key.span)
+			sorted[i].Expr = bind.StandIn(b.items[key.item].Column, key.span)
 		}
 	}
 	node := b.node

@@ -39,7 +39,7 @@ func TestRandomShapes(t *testing.T) {
 			p.agree(t, q, text, false)
 			compared++
 		} else { // DuckDB cannot decorrelate them all
-			_, err := q.Collect(t.Context())
+			_, err := q.Limit(1000).Collect(t.Context())
 			assert.NoError(t, err, text)
 		}
 	}

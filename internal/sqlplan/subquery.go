@@ -1,5 +1,7 @@
 package sqlplan
 
+// This file turns the subqueries of expressions into joins.
+
 import (
 	"slices"
 
@@ -159,7 +161,7 @@ func (b *block) scalar(e *syntax.Expr, around *bind.Scope) (*plan.Expr, error) {
 		column = s.value.Column
 	}
 	b.scalars[column.ID] = s
-	return standIn(column, e.Span), nil
+	return bind.StandIn(column, e.Span), nil
 }
 
 // decorrelate turns an aggregate over the rows that equal some outer values into a left join with all such groups.

@@ -1,5 +1,7 @@
 package sqlplan
 
+// This file finds the frame or the CTE that a table's name means.
+
 import (
 	"fmt"
 	"maps"

@@ -1,13 +1,11 @@
 package sqlplan
 
-import (
-	"slices"
-	"strings"
+// This file plans UNION.
 
+import (
 	"github.com/wherefore-kernel/wherefore/internal/bind"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/syntax"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // union plans UNION, with or without ALL and BY NAME.
@@ -25,7 +23,7 @@ func (p *planner) union(q *syntax.Query, e env) (plan.Node, error) {
 	origin := p.origin("Union", "", p.token(q.At))
 	origin.Text = ""
 	if q.Operation == "UNION_BY_NAME" {
-		if err := align(sides); err != nil {
+		if sides, err = bind.Align(sides); err != nil {
 			return nil, syntax.At(origin.Span, err)
 		}
 	}
@@ -40,37 +38,6 @@ func (p *planner) union(q *syntax.Query, e env) (plan.Node, error) {
 		return nil, err
 	}
 	return p.limit(node, t)
-}
-
-// align gives both sides the same names in the same order. A column that a side lacks is NULL there.
-func align(sides []plan.Node) error {
-	var all []string
-	for _, side := range sides {
-		fields, err := plan.Result(side)
-		if err != nil {
-			return err
-		}
-		for _, f := range fields {
-			if !slices.ContainsFunc(all, func(name string) bool { return strings.EqualFold(name, f.Name) }) {
-				all = append(all, f.Name)
-			}
-		}
-	}
-	for i, side := range sides {
-		columns := plan.Visible(side.Columns())
-		items := make([]plan.Item, len(all))
-		for j, name := range all {
-			items[j] = plan.Compute(name, plan.Literal(nil, types.Null))
-			if k := slices.IndexFunc(columns, func(c plan.Column) bool { return strings.EqualFold(c.Name, name) }); k >= 0 {
-				items[j] = plan.Keep(columns[k])[0]
-			}
-		}
-		var err error
-		if sides[i], err = plan.NewProject(plan.Origin{}, side, items); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (p *planner) sortUnion(node plan.Node, t tail) (plan.Node, error) {
@@ -88,7 +55,7 @@ func (p *planner) sortUnion(node plan.Node, t tail) (plan.Node, error) {
 	sorted := make([]plan.SortKey, len(keys))
 	for i, key := range keys {
 		if sorted[i] = key.SortKey; key.item >= 0 {
-			sorted[i].Expr = standIn(columns[key.item], key.span)
+			sorted[i].Expr = bind.StandIn(columns[key.item], key.span)
 		}
 	}
 	return p.sort(node, t, sorted)

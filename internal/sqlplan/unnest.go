@@ -1,5 +1,7 @@
 package sqlplan
 
+// This file turns unnest into Explode, in FROM and in the select list.
+
 import (
 	"cmp"
 	"fmt"
@@ -156,7 +158,7 @@ func (b *block) unnest(s *bind.Scope, call *syntax.Expr) (*plan.Expr, error) {
 	if list.Key() != b.unnesting.list.Key() {
 		return nil, refuse(call.Span, "unnest of a second list in one select list", "unnest in FROM")
 	}
-	return standIn(b.unnesting.member, call.Span), nil
+	return bind.StandIn(b.unnesting.member, call.Span), nil
 }
 
 // unnests reports whether the expression reads the member that the select list unnests.
@@ -180,7 +182,7 @@ func (b *block) explode(exprs []**plan.Expr) error {
 			if part.Op != plan.OpColumn || part.Column != u.member.ID {
 				return nil, nil
 			}
-			return standIn(explode.Member, part.Span), nil
+			return bind.StandIn(explode.Member, part.Span), nil
 		})
 		if err != nil {
 			return err

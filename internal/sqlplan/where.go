@@ -1,5 +1,7 @@
 package sqlplan
 
+// This file turns the conjuncts of WHERE and HAVING into filters and semi joins.
+
 import (
 	"slices"
 

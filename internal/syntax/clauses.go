@@ -1,5 +1,7 @@
 package syntax
 
+// This file finds keywords and clauses among the tokens.
+
 import "github.com/wherefore-kernel/wherefore/internal/plan"
 
 // First returns the index of a span's first token.

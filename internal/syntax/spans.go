@@ -1,5 +1,7 @@
 package syntax
 
+// This file widens the parser's offsets to the spans of expressions.
+
 import (
 	"strconv"
 	"strings"
@@ -26,7 +28,7 @@ func (t *Text) Place(exprs ...*Expr) error {
 // tokens that cannot belong to it.
 func (t *Text) place(e *Expr, depth int) (stretch, error) {
 	known := stretch{len(t.Tokens), -1}
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return known, At(t.Span(0, len(t.Source)), errTooDeep)
 	}
 	at, located := t.Locate(e.Location)

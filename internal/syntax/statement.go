@@ -1,5 +1,7 @@
 package syntax
 
+// This file has the tree of a whole statement, and finds the token of each query and table.
+
 import "encoding/json"
 
 // Query is a SELECT or a set operation in DuckDB's tree. Which fields are set depends on its Type.

@@ -21,8 +21,8 @@ import (
 
 // Limits on one piece of SQL.
 const (
-	MaxBytes = 1 << 20
-	MaxDepth = 200
+	maxBytes = 1 << 20
+	maxDepth = 200
 )
 
 // Error is a mistake at a place in the user's text.
@@ -60,8 +60,8 @@ type Text struct {
 func Scan(source string, arg int) (*Text, error) {
 	t := &Text{Source: source, arg: arg}
 	switch {
-	case len(source) > MaxBytes:
-		return nil, Errorf(t.Span(0, 0), "the text has %d bytes; the limit is %d", len(source), MaxBytes)
+	case len(source) > maxBytes:
+		return nil, Errorf(t.Span(0, 0), "the text has %d bytes; the limit is %d", len(source), maxBytes)
 	case !utf8.ValidString(source) || strings.Contains(source, "\x00"):
 		return nil, Errorf(t.Span(0, 0), "the text holds a NUL or bytes that are not UTF-8; pass such a value as an argument")
 	}
@@ -106,7 +106,7 @@ func (t *Text) Parse(prefix string, tree any) error {
 	return json.Unmarshal(result.Statements[0].Node, tree)
 }
 
-var errTooDeep = fmt.Errorf("the expression is nested more than %d levels deep; split it with With", MaxDepth)
+var errTooDeep = fmt.Errorf("the expression is nested more than %d levels deep; split it with With", maxDepth)
 
 // syntaxError places the parser's message, whose position counts characters.
 func (t *Text) syntaxError(message, position string) error {

@@ -1,5 +1,7 @@
 package syntax
 
+// This file splits text into tokens.
+
 import (
 	"regexp"
 	"slices"
@@ -79,7 +81,7 @@ func (t *Text) tokenize() error {
 		case token.Key == "'" || token.Key == `"`:
 			return Errorf(token.Span, "the quote %s is never closed", token.Key)
 		case closers[token.Key] != "":
-			if inside, depth = i, depth+1; depth > MaxDepth {
+			if inside, depth = i, depth+1; depth > maxDepth {
 				return At(token.Span, errTooDeep)
 			}
 		case inside >= 0 && closers[t.Tokens[inside].Key] == token.Key:
@@ -152,7 +154,7 @@ func (t *Text) tokenAt(offset int) int {
 
 // Locate returns the index of the token at one of the parser's offsets. It reports false where the parser gave none.
 func (t *Text) Locate(location uint64) (int, bool) {
-	if location > MaxBytes*2 || int(location) < t.prefix {
+	if location > maxBytes*2 || int(location) < t.prefix {
 		return 0, false
 	}
 	return t.tokenAt(int(location) - t.prefix), true

@@ -1,5 +1,7 @@
 package syntax
 
+// This file has the tree of an expression, and parses a builder's argument.
+
 import (
 	"encoding/json"
 	"slices"

@@ -1,5 +1,7 @@
 package tpch
 
+// This file writes the tables as Parquet.
+
 import (
 	"database/sql"
 	"errors"

@@ -1,5 +1,7 @@
 package tpch
 
+// This file takes rows from the benchmark's generator.
+
 import (
 	"bufio"
 	"errors"

@@ -1,5 +1,7 @@
 package types
 
+// This file finds the type that two types widen to.
+
 import "slices"
 
 // intDigits is the precision of the decimal that holds every integer.

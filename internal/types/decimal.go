@@ -1,5 +1,7 @@
 package types
 
+// This file has the exact number.
+
 import (
 	"fmt"
 	"math/big"

@@ -1,5 +1,7 @@
 package types
 
+// This file writes values as plain text.
+
 import (
 	"encoding/hex"
 	"fmt"

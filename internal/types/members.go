@@ -1,5 +1,7 @@
 package types
 
+// This file treats a map as the list of its entries.
+
 import (
 	"maps"
 	"slices"

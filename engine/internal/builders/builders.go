@@ -4,7 +4,6 @@ package builders
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -70,7 +69,7 @@ func (c call) column(i int) (int, error) {
 	if e.Op != plan.OpColumn {
 		return 0, syntax.Errorf(c.whole(i), "%s is a field, not a column; Flatten its struct first", e.Describe())
 	}
-	return slices.IndexFunc(c.input.Columns(), func(column plan.Column) bool { return column.ID == e.Column }), nil
+	return plan.Index(c.input.Columns(), e.Column), nil
 }
 
 // expr binds an argument that is a path or any other expression.

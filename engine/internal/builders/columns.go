@@ -1,5 +1,7 @@
 package builders
 
+// This file plans the builders that choose, compute and name columns.
+
 import (
 	"context"
 	"errors"

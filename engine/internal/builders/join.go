@@ -1,5 +1,7 @@
 package builders
 
+// This file plans the joins.
+
 import (
 	"context"
 	"slices"

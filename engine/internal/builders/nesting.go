@@ -1,5 +1,7 @@
 package builders
 
+// This file plans the builders that open and make structs and lists.
+
 import (
 	"context"
 	"slices"

@@ -1,5 +1,7 @@
 package builders
 
+// This file plans the builders that filter, group, unite, sort and cut rows.
+
 import (
 	"context"
 	"errors"
@@ -77,7 +79,6 @@ func Agg(keys int) func(context.Context, *lazy.Step) (plan.Node, error) {
 
 // Union plans Union(other), which matches columns by name.
 func Union(_ context.Context, step *lazy.Step) (plan.Node, error) {
-	left, right := step.Nodes[0], step.Nodes[1]
 	var sides [2]*types.Type
 	for i, side := range step.Nodes {
 		fields, err := plan.Result(side)
@@ -94,19 +95,11 @@ func Union(_ context.Context, step *lazy.Step) (plan.Node, error) {
 			}
 		}
 	}
-	byName := map[string]plan.Column{}
-	for _, column := range plan.Visible(right.Columns()) {
-		byName[strings.ToLower(column.Name)] = column
-	}
-	var items []plan.Item
-	for _, f := range sides[0].Fields {
-		items = append(items, plan.Keep(byName[strings.ToLower(f.Name)])...)
-	}
-	aligned, err := plan.NewProject(plan.Origin{}, right, items)
+	aligned, err := bind.Align(step.Nodes)
 	if err != nil {
 		return nil, err
 	}
-	return plan.NewUnion(step.Origin("Union", ""), left, aligned)
+	return plan.NewUnion(step.Origin("Union", ""), aligned...)
 }
 
 // Distinct plans Distinct().

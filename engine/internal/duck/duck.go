@@ -42,8 +42,8 @@ type engine struct {
 	held   held
 }
 
-// distrusted lists the optimisers that have given wrong results or errors in releases of DuckDB 1.5, on shapes that our
-// rewrites make all the time: unions of nearly equal queries, and windows over windows.
+// distrusted lists the optimisers that have given wrong results or errors in releases of DuckDB 1.5, on shapes that the
+// analyses make all the time: unions of nearly equal queries, and windows over windows.
 const distrusted = "common_subplan,window_self_join"
 
 func (b *Backend) start(ctx context.Context) (*engine, error) {
@@ -112,11 +112,7 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(db *sql.DB, s
 	}
 	dialect := sqlgen.DuckDB{Loaded: map[*source.Rows]string{}}
 	var scanned []*source.File
-	for node := range plan.Nodes(root) {
-		scan, ok := node.(*plan.Scan)
-		if !ok {
-			continue
-		}
+	for _, scan := range plan.Scans(root) {
 		switch from := scan.Source.(type) {
 		case *source.File:
 			scanned = append(scanned, from)

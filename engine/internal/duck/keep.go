@@ -1,5 +1,7 @@
 package duck
 
+// This file holds a result in DuckDB.
+
 import (
 	"context"
 	"database/sql"

@@ -1,5 +1,7 @@
 package duck
 
+// This file loads Go rows into DuckDB.
+
 import (
 	"context"
 	"database/sql"
@@ -34,8 +36,9 @@ func (t *tables) load(ctx context.Context, db *sql.DB, rows *source.Rows) (strin
 	}
 	t.loaded++
 	name := fmt.Sprintf("go_rows_%d", t.loaded)
+	lasting := context.Background() // ctx holds the progress and the files of an action that will be long over
 	// A table that cannot be dropped went with its database.
-	drop := func() { _, _ = db.ExecContext(context.WithoutCancel(ctx), "DROP TABLE IF EXISTS "+name) }
+	drop := func() { _, _ = db.ExecContext(lasting, "DROP TABLE IF EXISTS "+name) }
 	if err := fill(ctx, db, name, rows); err != nil {
 		drop()
 		return "", err

@@ -1,5 +1,7 @@
 package duck
 
+// This file converts values to and from the driver's.
+
 import (
 	"fmt"
 	"time"
