@@ -57,7 +57,7 @@ func Serve(ctx context.Context, connectionFile string) error {
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
 	server, err := jupyter.Listen(connection, jupyter.Kernel{
-		Info: info(), Execute: n.execute, Evaluate: n.evaluate, AcceptComm: n.acceptComm,
+		Info: info(), Execute: n.execute, Evaluate: n.evaluate,
 		Complete: n.complete, Inspect: n.inspect, IsComplete: n.isComplete,
 	}, logger)
 	if err != nil {

@@ -17,7 +17,6 @@ func (n *notebook) Fail(err error)                   { cell.Fail(err) }
 func (n *notebook) Display(bundle map[string]string) { n.Show(sink.Output{Data: bundle}) }
 func (n *notebook) Show(o sink.Output)               { n.flushed().Display(jupyter.Display(o)) }
 func (n *notebook) Update(o sink.Output)             { n.flushed().Update(jupyter.Display(o)) }
-func (n *notebook) Clear(wait bool)                  { n.flushed().Clear(wait) }
 
 func (n *notebook) OpenComm(o sink.Opening, h sink.Handler) (sink.Comm, error) {
 	comm, err := n.flushed().OpenComm(jupyter.Opening(o), n.receiver(h))
@@ -31,23 +30,6 @@ func (n *notebook) OpenComm(o sink.Opening, h sink.Handler) (sink.Comm, error) {
 func (n *notebook) flushed() *jupyter.Output {
 	n.streams.Flush()
 	return n.latest.Load().out
-}
-
-// acceptComm returns the receiver of a comm that a client opens, or nil.
-func (n *notebook) acceptComm(ctx context.Context, name string, e jupyter.CommEvent) jupyter.Receiver {
-	target := sink.FindTarget(name)
-	if target == nil {
-		return nil
-	}
-	var h sink.Handler
-	accepted := n.handle(ctx, e.Out, func(ctx context.Context) (err error) {
-		h, err = target(ctx, e.Comm, e.Data)
-		return err
-	})
-	if !accepted {
-		return nil
-	}
-	return n.receiver(h)
 }
 
 func (n *notebook) receiver(h sink.Handler) jupyter.Receiver {
@@ -64,8 +46,8 @@ func (n *notebook) receiver(h sink.Handler) jupyter.Receiver {
 	}
 }
 
-// handle runs the handler of a comm message as a cell is run, and reports whether it succeeded.
-func (n *notebook) handle(interrupt context.Context, out *jupyter.Output, handler func(context.Context) error) bool {
+// handle runs the handler of a comm message as a cell is run.
+func (n *notebook) handle(interrupt context.Context, out *jupyter.Output, handler func(context.Context) error) {
 	ctx, cancel := context.WithCancel(interrupt)
 	defer cancel()
 	n.streams.Flush()
@@ -75,5 +57,4 @@ func (n *notebook) handle(interrupt context.Context, out *jupyter.Output, handle
 	if err != nil {
 		out.Stream("stderr", err.Report()+"\n")
 	}
-	return err == nil
 }

@@ -42,9 +42,6 @@ func serveProbe(connectionFile string) error {
 		}
 		return sink.Output{}, nil
 	}
-	sink.RegisterTarget("echo", func(_ context.Context, comm sink.Comm, data json.RawMessage) (sink.Handler, error) {
-		return echo(), comm.Send(map[string]any{"opened": data})
-	})
 	return kernel.Serve(context.Background(), connectionFile)
 }
 
@@ -81,8 +78,6 @@ func act(ctx context.Context, action string) (err error) {
 			Data:     map[string]string{"application/vnd.probe+json": `{"n": 1}`, "image/png": "AAAA"},
 			Metadata: map[string]any{"image/png": map[string]int{"width": 3}},
 		})
-	case "clear":
-		n.Clear(text == "wait")
 	case "open":
 		_, err = n.OpenComm(sink.Opening{ID: text, Target: "page", Data: map[string]any{"n": 1}, Metadata: map[string]any{"version": "2"}}, echo())
 	case "work": // until a file exists, which it removes

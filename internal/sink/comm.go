@@ -5,7 +5,6 @@ package sink
 import (
 	"context"
 	"encoding/json"
-	"sync"
 )
 
 // Opening is the first message of a comm that the kernel opens.
@@ -36,21 +35,4 @@ type Handler struct {
 	Message func(ctx context.Context, comm Comm, data json.RawMessage) error
 	// Closed says that the client has closed the comm.
 	Closed func(ctx context.Context, comm Comm)
-}
-
-// Target accepts a comm that the client has opened, given the "data" of its comm_open. It runs as a [Handler] does,
-// except that an error or a panic closes the comm.
-type Target func(ctx context.Context, comm Comm, data json.RawMessage) (Handler, error)
-
-var targets sync.Map
-
-// RegisterTarget lets clients open comms to a name, such as "jupyter.widget.control". It needs no sink, so an init
-// function can call it. A comm to any other name is closed at once.
-func RegisterTarget(name string, target Target) { targets.Store(name, target) }
-
-// FindTarget returns the target of a name, or nil.
-func FindTarget(name string) Target {
-	found, _ := targets.Load(name)
-	target, _ := found.(Target)
-	return target
 }

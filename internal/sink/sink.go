@@ -38,8 +38,6 @@ type Notebook interface {
 	Show(Output)
 	// Update replaces every output that has the same ID, in whichever cell it is. It works from a comm handler too.
 	Update(Output)
-	// Clear removes the outputs of the running cell. With wait they stay until its next output, which avoids flicker.
-	Clear(wait bool)
 	// OpenComm opens a comm to the client. It fails if the id is in use, or the data or metadata do not suit encoding/json.
 	OpenComm(Opening, Handler) (Comm, error)
 }

@@ -1,6 +1,6 @@
 package jupyter
 
-// This file keeps the comms: channels that either side opens, and on which both send.
+// This file keeps the comms: channels that the kernel opens, and on which both sides send.
 
 import (
 	"cmp"
@@ -76,12 +76,11 @@ func (c *Comm) publish(kind string, data object) error {
 	return c.server.broadcast(message{kind: kind, parent: c.server.cause.Load(), content: content})
 }
 
-// handleComm takes a comm_open, comm_msg or comm_close.
+// handleComm takes a comm_msg or comm_close. It answers a comm_open by closing, since the kernel has no targets.
 func (s *Server) handleComm(r *request) {
 	var asked struct {
-		ID     string          `json:"comm_id"`
-		Target string          `json:"target_name"`
-		Data   json.RawMessage `json:"data"`
+		ID   string          `json:"comm_id"`
+		Data json.RawMessage `json:"data"`
 	}
 	if err := json.Unmarshal(r.content, &asked); err != nil {
 		s.log.Printf("dropped a message: %s", malformed(r, err).Message)
@@ -93,11 +92,8 @@ func (s *Server) handleComm(r *request) {
 	e := CommEvent{Data: asked.Data, Closed: r.kind == "comm_close", Out: &Output{server: s, parent: r}}
 
 	if r.kind == "comm_open" {
-		e.Comm = &Comm{server: s, id: asked.ID, target: asked.Target}
-		s.comms.Store(asked.ID, e.Comm)
-		if e.Comm.receive = s.kernel.AcceptComm(ctx, asked.Target, e); e.Comm.receive == nil {
-			e.Comm.Close()
-		}
+		s.comms.Delete(asked.ID)
+		s.publish(r, "comm_close", object{"comm_id": asked.ID, "data": object{}})
 		return
 	}
 	found, ok := s.comms.Load(asked.ID)

@@ -28,16 +28,12 @@ type notes struct {
 type journal struct {
 	entries             []entry
 	streamed, displayed int
-	clearing            bool // the next entry replaces the others
 }
 
 // record adds an entry to the journal, unless that would then be too large to publish again.
 func (n *notes) record(e entry) bool {
 	if !n.open {
 		return true
-	}
-	if n.clearing {
-		n.journal = journal{}
 	}
 	n.last = false
 	n.streamed += len(e.text)
@@ -59,12 +55,6 @@ func (j *journal) update(d Display) {
 		if d.ID != "" && e.display.ID == d.ID {
 			j.entries[i].display = d
 		}
-	}
-}
-
-func (n *notes) clear(wait bool) {
-	if n.last, n.clearing = false, wait; !wait {
-		n.journal = journal{}
 	}
 }
 
@@ -108,8 +98,5 @@ func (o *Output) endNotes() {
 	o.publish("clear_output", object{"wait": len(n.entries) > 0})
 	for _, e := range n.entries {
 		o.publishEntry(e)
-	}
-	if n.clearing {
-		o.publish("clear_output", object{"wait": true})
 	}
 }

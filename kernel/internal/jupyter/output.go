@@ -104,16 +104,6 @@ func (o *Output) Update(d Display) {
 	}
 }
 
-// Clear removes what has been published, at once or when the next output comes.
-func (o *Output) Clear(wait bool) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.admit(&o.displayed, messageCost, maxDisplayed, "displayed") {
-		o.notes.clear(wait)
-		o.publish("clear_output", object{"wait": wait})
-	}
-}
-
 // Result publishes the value of the cell. No note is shown after it.
 func (o *Output) Result(d Display) {
 	o.mu.Lock()

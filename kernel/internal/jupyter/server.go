@@ -40,8 +40,6 @@ type Kernel struct {
 	Inspect  func(code string, cursor int, detailed bool) map[string]string
 	// IsComplete returns "complete", "invalid", "unknown", or "incomplete" with the indent of the next line.
 	IsComplete func(code string) (status, indent string)
-	// AcceptComm returns the receiver of a comm that a client has opened, or nil to close it.
-	AcceptComm func(ctx context.Context, target string, e CommEvent) Receiver
 }
 
 // Server serves one kernel to any number of clients.

@@ -139,6 +139,15 @@ func TestAFaultOfTheKernelFailsOnlyItsCell(t *testing.T) {
 	f.await(shell, `"ok"`)
 }
 
+func TestACommThatAClientOpensIsClosed(t *testing.T) {
+	f := serve(t)
+	iopub := f.subscribe()
+	frames, err := f.codec.encode(nil, message{kind: "comm_open", content: object{"comm_id": "mine", "target_name": "page"}})
+	require.NoError(t, err)
+	f.send(f.shell(), frames)
+	require.Equal(t, "comm_close", f.await(iopub, "mine").kind)
+}
+
 func TestBadPeerIsDroppedAlone(t *testing.T) {
 	for name, data := range map[string]string{
 		"another protocol":    "GET / HTTP/1.1\r\n\r\n",
