@@ -50,7 +50,7 @@ func (n *notebook) OpenComm(o sink.Opening, h sink.Handler) (sink.Comm, error) {
 // set changes a widget as the front end would, and returns the outcome's text.
 func (n *notebook) set(description, state string) string {
 	c := n.widgets[description]
-	require.NoError(n.t, c.handler.Message(n.t.Context(), c, json.RawMessage(`{"method": "update", "state": `+state+`}`)))
+	require.NoError(n.t, c.handler(n.t.Context(), c, json.RawMessage(`{"method": "update", "state": `+state+`}`)))
 	return n.outputs[1].Data["text/plain"]
 }
 

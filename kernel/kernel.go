@@ -107,7 +107,7 @@ func info() map[string]any {
 		version = build.Main.Version
 	}
 	return map[string]any{
-		"implementation":         name,
+		"implementation":         "wherefore",
 		"implementation_version": version,
 		"banner":                 "Wherefore: why is this answer missing, and what if the data were different?",
 		"help_links":             []any{},

@@ -34,15 +34,7 @@ func (n *notebook) flushed() *jupyter.Output {
 
 func (n *notebook) receiver(h sink.Handler) jupyter.Receiver {
 	return func(ctx context.Context, e jupyter.CommEvent) {
-		n.handle(ctx, e.Out, func(ctx context.Context) error {
-			switch {
-			case e.Closed && h.Closed != nil:
-				h.Closed(ctx, e.Comm)
-			case !e.Closed && h.Message != nil:
-				return h.Message(ctx, e.Comm, e.Data)
-			}
-			return nil
-		})
+		n.handle(ctx, e.Out, func(ctx context.Context) error { return h(ctx, e.Comm, e.Data) })
 	}
 }
 

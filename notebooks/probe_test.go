@@ -46,20 +46,15 @@ func serveProbe(connectionFile string) error {
 }
 
 // echo does the action that a message names, and then sends the name back.
-func echo() sink.Handler {
-	return sink.Handler{
-		Message: func(ctx context.Context, comm sink.Comm, data json.RawMessage) error {
-			var asked struct{ Do string }
-			if err := json.Unmarshal(data, &asked); err != nil {
-				return err
-			}
-			if err := act(ctx, asked.Do); err != nil {
-				return err
-			}
-			return comm.Send(map[string]any{"done": asked.Do})
-		},
-		Closed: func(_ context.Context, comm sink.Comm) { fmt.Print("closed ", comm.ID()) },
+func echo(ctx context.Context, comm sink.Comm, data json.RawMessage) error {
+	var asked struct{ Do string }
+	if err := json.Unmarshal(data, &asked); err != nil {
+		return err
 	}
+	if err := act(ctx, asked.Do); err != nil {
+		return err
+	}
+	return comm.Send(map[string]any{"done": asked.Do})
 }
 
 func act(ctx context.Context, action string) (err error) {
@@ -74,12 +69,9 @@ func act(ctx context.Context, action string) (err error) {
 	case "update":
 		n.Update(sink.Output{Data: plain, ID: "shown"})
 	case "rich":
-		n.Show(sink.Output{
-			Data:     map[string]string{"application/vnd.probe+json": `{"n": 1}`, "image/png": "AAAA"},
-			Metadata: map[string]any{"image/png": map[string]int{"width": 3}},
-		})
+		n.Show(sink.Output{Data: map[string]string{"application/vnd.probe+json": `{"n": 1}`, "image/png": "AAAA"}})
 	case "open":
-		_, err = n.OpenComm(sink.Opening{ID: text, Target: "page", Data: map[string]any{"n": 1}, Metadata: map[string]any{"version": "2"}}, echo())
+		_, err = n.OpenComm(sink.Opening{ID: text, Target: "page", Data: map[string]any{"n": 1}, Metadata: map[string]any{"version": "2"}}, echo)
 	case "work": // until a file exists, which it removes
 		defer progress.Step(ctx, "Working")()
 		for os.Remove(text) != nil && ctx.Err() == nil {

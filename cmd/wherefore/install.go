@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wherefore-kernel/wherefore/cmd/wherefore/internal/kernelspec"
 	"github.com/wherefore-kernel/wherefore/cmd/wherefore/internal/papermill"
-	"github.com/wherefore-kernel/wherefore/kernel"
 )
 
 func installCommand() *cobra.Command {
@@ -27,7 +27,7 @@ func installCommand() *cobra.Command {
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "Installed papermill's translator as", file)
 		}
-		folder, err := kernel.Install(prefix)
+		folder, err := kernelspec.Install(prefix)
 		if err == nil {
 			fmt.Fprintln(cmd.OutOrStdout(), "Installed the kernelspec in", folder)
 		}
@@ -50,7 +50,7 @@ func uninstallCommand() *cobra.Command {
 		if file != "" {
 			fmt.Fprintln(cmd.OutOrStdout(), "Removed", file)
 		}
-		folder, err := kernel.Uninstall(prefix)
+		folder, err := kernelspec.Uninstall(prefix)
 		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("there is no kernelspec in %s; give the --sys-prefix or --prefix that install was given", folder)
 		}
@@ -73,7 +73,7 @@ func withPrefix(cmd *cobra.Command, run func(prefix string) error) *cobra.Comman
 			return errors.New("--prefix is empty")
 		}
 		if *sysPrefix {
-			if *prefix, err = kernel.SysPrefix(); err != nil {
+			if *prefix, err = kernelspec.SysPrefix(); err != nil {
 				return err
 			}
 		}

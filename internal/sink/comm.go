@@ -20,19 +20,12 @@ type Comm interface {
 	ID() string
 	// Send sends a comm_msg. It fails if the comm is closed, or the data do not suit encoding/json.
 	Send(data map[string]any) error
-	// Close sends a comm_close, unless the comm is closed already. It does not call Handler.Closed.
-	Close()
 }
 
-// Handler receives what the client sends on a comm. Either function may be nil.
+// Handler receives the "data" of each comm_msg that the client sends on a comm.
 //
 // Handlers run one at a time and between cells, with the kernel shown as busy. An interrupt cancels ctx, and so does
 // the handler's return. What a handler sends, shows or prints answers the client's message, so it appears in no cell:
 // use [Notebook.Update] or [Comm.Send] to change the page. An error or a panic goes to the client's log as standard
 // error, and the comm stays open.
-type Handler struct {
-	// Message gets the "data" of a comm_msg.
-	Message func(ctx context.Context, comm Comm, data json.RawMessage) error
-	// Closed says that the client has closed the comm.
-	Closed func(ctx context.Context, comm Comm)
-}
+type Handler func(ctx context.Context, comm Comm, data json.RawMessage) error

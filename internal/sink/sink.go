@@ -24,8 +24,6 @@ type Output struct {
 	// Data holds the value as text, by MIME type. A binary type such as image/png holds base64. The type
 	// application/json, and any that ends in +json, holds JSON text, which reaches the client as a JSON value.
 	Data map[string]string
-	// Metadata is optional, and must suit encoding/json: {"image/png": {"width": 640}}, for example.
-	Metadata map[string]any
 	// ID, if not empty, names the output for [Notebook.Update]. Notebooks do not save it.
 	ID string
 }

@@ -25,13 +25,12 @@ class Sink(Driver):
         named = {"metadata": {}, "transient": {"display_id": "shown"}}
         rich = {"application/vnd.probe+json": {"n": 1}, "image/png": "AAAA"}
         self.assertEqual(
-            self.outputs(self.act("show:a print:b update:c clear:wait rich")),
+            self.outputs(self.act("show:a print:b update:c rich")),
             [
                 ("display_data", {"data": {"text/plain": "a"}, **named}),
                 ("stream", {"name": "stdout", "text": "b\n"}),
                 ("update_display_data", {"data": {"text/plain": "c"}, **named}),
-                ("clear_output", {"wait": True}),
-                ("display_data", {"data": rich, "metadata": {"image/png": {"width": 3}}, "transient": {}}),
+                ("display_data", {"data": rich, "metadata": {}, "transient": {}}),
             ],
         )
 
@@ -54,16 +53,14 @@ class Sink(Driver):
         self.assertEqual(self.outputs(blocked), [("stream", {"name": "stderr", "text": "interrupted\n"})])
         self.assertEqual([kind for kind, _ in self.published(do("update:x"))], ["status", "update_display_data", "comm_msg", "status"])
 
-        self.assertEqual(self.outputs(self.send("comm_close", comm_id="c", data={}))[0][1]["text"], "closed c")
+        self.assertEqual(self.outputs(self.send("comm_close", comm_id="c", data={})), [])
         self.assertEqual(self.comms(), {})
         self.assertEqual(self.outputs(do("print:late")), [])
 
     def test_comm_that_the_client_opens(self):
-        opened = self.outputs(self.send("comm_open", comm_id="a", target_name="echo", data={"n": 2}))
-        self.assertEqual(opened, [("comm_msg", {"comm_id": "a", "data": {"opened": {"n": 2}}})])
         refused = self.outputs(self.send("comm_open", comm_id="b", target_name="unknown", data={}))
         self.assertEqual(refused, [("comm_close", {"comm_id": "b", "data": {}})])
-        self.assertEqual(self.comms(), {"a": {"target_name": "echo"}})
+        self.assertEqual(self.comms(), {})
 
 
 class Watcher(NotebookClient):
@@ -80,7 +77,7 @@ class Watcher(NotebookClient):
 
 class Progress(unittest.TestCase):
     def saved(self, work):
-        scripts = ["WORK", "print:a show:b WORK update:c rich WORK print:d", "print:a clear:wait WORK", "print:a WORK fail:no"]
+        scripts = ["WORK", "print:a show:b WORK update:c rich WORK print:d", "print:a WORK fail:no"]
         scripts.append("print:a WORK " + "rich " * 600)  # more than is kept for a replay
         cells = [nbformat.v4.new_code_cell(f"s := `{script.replace('WORK', work)}`\ns") for script in scripts]
         watcher = Watcher(nbformat.v4.new_notebook(cells=cells), kernel_name="probe", allow_errors=True, timeout=60)
@@ -90,7 +87,7 @@ class Progress(unittest.TestCase):
     def test_leaves_nothing_in_the_notebook(self):
         with tempfile.TemporaryDirectory() as folder:
             slow, seen = self.saved(f"work:{folder}/gate")
-        self.assertGreaterEqual(seen, 6)
+        self.assertGreaterEqual(seen, 5)
         self.assertEqual((slow, 0), self.saved(""))
 
 

@@ -62,7 +62,7 @@ func (s *Set) open(module, kind, viewModule, view string, state State) *Model {
 		m.comm, s.Err = s.Notebook.OpenComm(sink.Opening{
 			ID: fmt.Sprintf("%s-%d", s.Name, s.made), Target: "jupyter.widget",
 			Data: map[string]any{"state": m.state, "buffer_paths": []any{}}, Metadata: map[string]any{"version": "2.1.0"},
-		}, sink.Handler{Message: m.receive})
+		}, m.receive)
 	}
 	return m
 }

@@ -20,12 +20,11 @@ type Opening struct {
 	Metadata map[string]any // of the message
 }
 
-// CommEvent is a client's message about a comm.
+// CommEvent is a client's message on a comm.
 type CommEvent struct {
-	Comm   *Comm
-	Data   json.RawMessage
-	Closed bool
-	Out    *Output // publishes in answer to the message
+	Comm *Comm
+	Data json.RawMessage
+	Out  *Output // publishes in answer to the message
 }
 
 // Receiver handles the events of a comm, between cells. An interrupt cancels ctx.
@@ -61,19 +60,8 @@ func (c *Comm) Send(data map[string]any) error {
 	if open, _ := c.server.comms.Load(c.id); open != c {
 		return errors.New("the comm is closed")
 	}
-	return c.publish("comm_msg", data)
-}
-
-// Close closes the comm, if it is open.
-func (c *Comm) Close() {
-	if c.server.comms.CompareAndDelete(c.id, c) {
-		_ = c.publish("comm_close", nil) // with no data it fails only once the sockets have closed
-	}
-}
-
-func (c *Comm) publish(kind string, data object) error {
 	content := object{"comm_id": c.id, "data": orEmpty(data)}
-	return c.server.broadcast(message{kind: kind, parent: c.server.cause.Load(), content: content})
+	return c.server.broadcast(message{kind: "comm_msg", parent: c.server.cause.Load(), content: content})
 }
 
 // handleComm takes a comm_msg or comm_close. It answers a comm_open by closing, since the kernel has no targets.
@@ -86,24 +74,21 @@ func (s *Server) handleComm(r *request) {
 		s.log.Printf("dropped a message: %s", malformed(r, err).Message)
 		return
 	}
-	defer s.cause.Store(s.cause.Swap(r))
-	ctx, done := s.interruptible()
-	defer done()
-	e := CommEvent{Data: asked.Data, Closed: r.kind == "comm_close", Out: &Output{server: s, parent: r}}
-
-	if r.kind == "comm_open" {
-		s.comms.Delete(asked.ID)
-		s.publish(r, "comm_close", object{"comm_id": asked.ID, "data": object{}})
+	if r.kind != "comm_msg" {
+		if s.comms.Delete(asked.ID); r.kind == "comm_open" {
+			s.publish(r, "comm_close", object{"comm_id": asked.ID, "data": object{}})
+		}
 		return
 	}
 	found, ok := s.comms.Load(asked.ID)
 	if !ok {
-		return // the kernel has closed it meanwhile, or has restarted
+		return // it is closed, or the kernel has restarted
 	}
-	if e.Comm = found.(*Comm); e.Closed {
-		s.comms.Delete(asked.ID)
-	}
-	e.Comm.receive(ctx, e)
+	defer s.cause.Store(s.cause.Swap(r))
+	ctx, done := s.interruptible()
+	defer done()
+	comm := found.(*Comm)
+	comm.receive(ctx, CommEvent{Comm: comm, Data: asked.Data, Out: &Output{server: s, parent: r}})
 }
 
 // commInfo lists the open comms of a target, or all of them.

@@ -19,9 +19,8 @@ const (
 
 // Display is a value to show.
 type Display struct {
-	Data     map[string]string // by MIME type: JSON text for the JSON types, and base64 for the binary ones
-	Metadata map[string]any
-	ID       string // names it for Update
+	Data map[string]string // by MIME type: JSON text for the JSON types, and base64 for the binary ones
+	ID   string            // names it for Update
 }
 
 func (d Display) size() int {
@@ -40,7 +39,7 @@ func (d Display) content() object {
 			data[mime] = json.RawMessage(text)
 		}
 	}
-	return object{"data": data, "metadata": orEmpty(d.Metadata)}
+	return object{"data": data, "metadata": object{}}
 }
 
 // named is the content of a display_data or an update of one.

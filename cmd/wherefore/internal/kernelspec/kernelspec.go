@@ -1,6 +1,5 @@
-package kernel
-
-// This file registers the kernel with Jupyter.
+// Package kernelspec registers the kernel with Jupyter. There is one file.
+package kernelspec
 
 import (
 	"cmp"
