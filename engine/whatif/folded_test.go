@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -137,4 +139,35 @@ func checkIntegerKeys(t *testing.T, db *engine.Session, keys ...*int64) {
 	}
 	_, err := pe.Eval(t.Context(), whatif.Set("c[1]", 1))
 	require.ErrorContains(t, err, "no variable c[1]")
+}
+
+// The threads share one session, and one provenance whose monomials the engine has not been given yet.
+func TestOneSessionServesManyThreads(t *testing.T) {
+	data := sales(open(t))
+	query := func(f *engine.Frame) *engine.Frame { return f.GroupBy("Shop").Agg("sum(Units * Price) AS x") }
+	q := query(whatif.Parameterize(data, "Price", "Price * c[ID]", whatif.Defaults{"c": 1}))
+	shared, inEngine := provision(t, q, whatif.FoldAtAnySize()), provision(t, q, whatif.MemoryBudget(0))
+	monomials := collect(t, inEngine.Monomials())
+	var threads sync.WaitGroup
+	for i := range 4 {
+		threads.Go(func() {
+			t.Run(fmt.Sprint(i), func(t *testing.T) {
+				require.Equal(t, monomials, collect(t, shared.Monomials()))
+				scenarios := []whatif.Scenario{{whatif.Set("c", 2).At(3*i + 2)}, {whatif.Set("c", i)}}
+				reruns := [][]engine.Row{
+					collect(t, query(data.With("Price", "Price * if(ID = $1, 2, 1)", 3*i+2))), collect(t, query(data.With("Price", "Price * $1", i))),
+				}
+				for pe, repeats := range map[*whatif.Provenance]int{shared: 50, provision(t, q, whatif.FoldAtAnySize()): 50, inEngine: 1} {
+					outcomes, err := pe.EvalMany(t.Context(), slices.Repeat(scenarios, repeats))
+					require.NoError(t, err)
+					for n := range outcomes.Len() {
+						rows, err := outcomes.At(n).Collect(t.Context())
+						require.NoError(t, err)
+						requireRows(t, reruns[n%2], rows)
+					}
+				}
+			})
+		})
+	}
+	threads.Wait()
 }
