@@ -1,5 +1,7 @@
 package provenance
 
+// This file copies a model into Go, if it fits the budget.
+
 import (
 	"context"
 	"errors"

@@ -1,5 +1,7 @@
 package provenance
 
+// This file evaluates in the engine.
+
 import (
 	"context"
 	"maps"
@@ -69,7 +71,7 @@ func (p *Provenance) variableValues(settings []Setting) plan.Node {
 	whole, single := map[*Family]float64{}, map[int64]float64{}
 	for _, s := range settings {
 		if s.Values == nil && s.Count > 1 {
-			whole[p.model.FamilyOf(s.First)] = s.Value
+			whole[p.model.familyOf(s.First)] = s.Value
 			maps.DeleteFunc(single, func(factor int64, _ float64) bool { return s.First <= factor && factor < s.First+s.Count })
 			continue
 		}

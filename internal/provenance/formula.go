@@ -1,5 +1,7 @@
 package provenance
 
+// This file writes expressions for people.
+
 import (
 	"slices"
 	"strconv"
@@ -59,7 +61,7 @@ func datum(value any, t *types.Type) Formula {
 }
 
 func symbol(v Variable) Formula {
-	return Formula{{Role: Symbol, Text: v.Family.Name, Key: v.Family.KeyText(v.Key)}}
+	return Formula{{Role: Symbol, Text: v.Family.Name, Key: v.Family.keyText(v.Key)}}
 }
 
 // Write gives an expression as a person would write it.

@@ -1,11 +1,12 @@
 package provenance
 
+// This file reads and writes the keys of variables.
+
 import (
 	"encoding/hex"
 	"fmt"
 	"math/big"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -84,8 +85,8 @@ func Spell(value any, t *types.Type) string {
 	return text
 }
 
-// KeyText writes a key as it stands between a variable's brackets.
-func (f *Family) KeyText(key []any) string {
+// keyText writes a key as it stands between a variable's brackets.
+func (f *Family) keyText(key []any) string {
 	if len(key) == 1 {
 		return Spell(key[0], f.Key[0].Type)
 	}
@@ -101,7 +102,7 @@ func (f *Family) VariableName(key []any) string {
 	if len(key) == 0 {
 		return f.Name
 	}
-	return f.Name + "[" + f.KeyText(key) + "]"
+	return f.Name + "[" + f.keyText(key) + "]"
 }
 
 // ConvertKey gives Go values the types of the family's key.
@@ -119,7 +120,7 @@ func (f *Family) ConvertKey(values []any) ([]any, error) {
 	return key, nil
 }
 
-// ParseKey reads what KeyText writes. A compound key may stand in parentheses, and the text of a simple one may hold
+// ParseKey reads what keyText writes. A compound key may stand in parentheses, and the text of a simple one may hold
 // commas.
 func (f *Family) ParseKey(text string) ([]any, error) {
 	text = strings.TrimSpace(text)
@@ -148,20 +149,3 @@ func (f *Family) ParseKey(text string) ([]any, error) {
 }
 
 var quotedPart = regexp.MustCompile(`^'((?:[^']|'')*)'\s*(,|$)`)
-
-// Counted writes a count with its noun, as in "1 part" and "262,144 monomials".
-func Counted(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return Grouped(n) + " " + noun + "s"
-}
-
-// Grouped writes a count with its thousands set apart.
-func Grouped(n int64) string {
-	digits := strconv.FormatInt(n, 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}

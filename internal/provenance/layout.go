@@ -1,5 +1,7 @@
 package provenance
 
+// This file stores the monomials in each layout, and sums them there.
+
 import (
 	"context"
 	"slices"

@@ -1,5 +1,7 @@
 package provenance
 
+// This file finds a variable by the text of its key, without the engine.
+
 import (
 	"context"
 	"fmt"
@@ -42,7 +44,7 @@ func (c *compiler) variables(ctx context.Context, f *Family, defaults []float64)
 	exprs := append([]*plan.Expr{variables.Factor, variables.Default}, variables.Key...)
 	if len(f.Key) != 1 || f.Key[0].Type.Kind != types.KindInt {
 		return n, c.query(ctx, variables.Node, exprs, 0, func(row []any) error {
-			number, text := row[0].(int64)-f.First, f.KeyText(row[2:])
+			number, text := row[0].(int64)-f.First, f.keyText(row[2:])
 			defaults[number], n.texts[text] = row[1].(float64), int32(number)
 			return c.spend(bytesPerValue + int64(len(text)))
 		})
@@ -56,13 +58,13 @@ func (c *compiler) variables(ctx context.Context, f *Family, defaults []float64)
 		for i, factor := range batch.Columns[0].Ints {
 			number := factor - f.First
 			if defaults[number], n.integers[number] = batch.Columns[1].Floats[i], keys.Ints[i]; keys.Null(i) {
-				n.texts[f.KeyText([]any{nil})] = int32(number)
+				n.texts[f.keyText([]any{nil})] = int32(number)
 			}
 		}
 		return nil
 	})
 	n.integers = n.integers[:len(n.integers)-len(n.texts)]
-	if null, ok := n.texts[f.KeyText([]any{nil})]; err == nil && (ok && int(null) != len(n.integers) || !slices.IsSorted(n.integers)) {
+	if null, ok := n.texts[f.keyText([]any{nil})]; err == nil && (ok && int(null) != len(n.integers) || !slices.IsSorted(n.integers)) {
 		err = fmt.Errorf("the variables of %s are not numbered in the order of their keys", f.Name)
 	}
 	if n.count = int64(len(n.integers)); n.count > 0 && n.integers[n.count-1]-n.integers[0] == n.count-1 {

@@ -1,5 +1,7 @@
 package provenance
 
+// This file turns the values of the polynomials into the query's rows, and pairs them with the baseline's.
+
 import (
 	"cmp"
 	"context"

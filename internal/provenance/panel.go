@@ -1,5 +1,7 @@
 package provenance
 
+// This file holds the controls of an explorer.
+
 import (
 	"context"
 	"slices"

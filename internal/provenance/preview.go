@@ -1,5 +1,7 @@
 package provenance
 
+// This file fetches the first polynomials for display.
+
 import (
 	"context"
 	"math"
@@ -50,7 +52,7 @@ func (p *Provenance) sheet(ctx context.Context, part *Part, rows int64, terms in
 			factors = append(factors, m.factors...)
 		}
 	}
-	names, err := p.FactorNames(ctx, factors)
+	names, err := p.factorNames(ctx, factors)
 	if err != nil {
 		return sheet, err
 	}
@@ -172,8 +174,8 @@ func (m monomial) formula(names map[int64]Formula, scale int) Formula {
 	return f
 }
 
-// FactorNames writes some factors, or all of them for nil. A guard is its condition in square brackets.
-func (p *Provenance) FactorNames(ctx context.Context, only []int64) (map[int64]Formula, error) {
+// factorNames writes some factors, or all of them for nil. A guard is its condition in square brackets.
+func (p *Provenance) factorNames(ctx context.Context, only []int64) (map[int64]Formula, error) {
 	type instance struct {
 		guard *Guard
 		row   []any // the factor, then the inputs

@@ -1,5 +1,7 @@
 package provenance
 
+// This file makes a model ready, and evaluates scenarios on it.
+
 import (
 	"cmp"
 	"context"
@@ -56,10 +58,8 @@ func New(ctx context.Context, session *lazy.Session, model *Model, budget int64,
 	if model.Monomials.Flat = nil; err != nil {
 		return nil, err
 	}
-	if p.compiled != nil {
-		if err := p.checkFinite(p.compiled.Baseline()); err != nil {
-			return nil, err
-		}
+	if p.compiled != nil && !flat.Finite(p.compiled.Baseline()) {
+		return nil, errOverflow
 	}
 	if p.baseline, err = p.Eval(ctx, nil); err != nil {
 		return nil, err
@@ -116,8 +116,10 @@ func (p *Provenance) Eval(ctx context.Context, settings []Setting) (*Outcome, er
 	}
 	o := &Outcome{provenance: p}
 	if p.compiled != nil {
-		o.result = p.compiled.Eval(settings)
-		return o, p.checkFinite(o.result.Values)
+		if o.result = p.compiled.Eval(settings); !flat.Finite(o.result.Values) {
+			return nil, errOverflow
+		}
+		return o, nil
 	}
 	var err error
 	o.kept, err = p.evalInEngine(ctx, settings)
@@ -125,13 +127,6 @@ func (p *Provenance) Eval(ctx context.Context, settings []Setting) (*Outcome, er
 }
 
 var errOverflow = fmt.Errorf("%w: a polynomial overflows, and might not do so as the query does; use smaller values", ErrUnanswerable)
-
-func (*Provenance) checkFinite(values []float64) error {
-	if !flat.Finite(values) {
-		return errOverflow
-	}
-	return nil
-}
 
 // Each calls do for every number below n, on all cores if that needs nothing of the engine, which uses them all itself.
 // It returns the error of the lowest number that has one.

@@ -1,5 +1,7 @@
 package provenance
 
+// This file plans the frames of Variables and Monomials.
+
 import (
 	"context"
 	"fmt"
@@ -39,7 +41,7 @@ func (p *Provenance) VariablesPlan(ctx context.Context, origin plan.Origin) (pla
 		err := p.Variables(ctx, f, nil, func(v Variable) error {
 			row := []any{f.Name, nil, v.Default, v.Factor}
 			if len(v.Key) > 0 {
-				row[1] = f.KeyText(v.Key)
+				row[1] = f.keyText(v.Key)
 			}
 			switch {
 			case f.Kind == Choice && v.Own == nil:
@@ -66,7 +68,7 @@ func (p *Provenance) MonomialsPlan(ctx context.Context, origin plan.Origin) (pla
 	if err := p.checkNamed(p.model.Factors() - 1); err != nil {
 		return nil, err
 	}
-	names, err := p.FactorNames(ctx, nil)
+	names, err := p.factorNames(ctx, nil)
 	if err != nil {
 		return nil, err
 	}

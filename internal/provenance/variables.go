@@ -1,5 +1,7 @@
 package provenance
 
+// This file lists variables, and finds them by their keys.
+
 import (
 	"context"
 	"slices"
@@ -80,7 +82,7 @@ func (p *Provenance) FindText(f *Family, text string) int64 {
 func (p *Provenance) Find(ctx context.Context, f *Family, keys [][]any) ([]int64, error) {
 	factors := make([]int64, len(keys))
 	for i, key := range keys {
-		factors[i] = p.FindText(f, f.KeyText(key))
+		factors[i] = p.FindText(f, f.keyText(key))
 	}
 	if p.compiled != nil {
 		return factors, nil

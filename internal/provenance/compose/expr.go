@@ -1,5 +1,7 @@
 package compose
 
+// This file builds and rebuilds expressions.
+
 import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -53,14 +55,9 @@ func Swap(e *plan.Expr, with func(*plan.Expr) *plan.Expr) *plan.Expr {
 	return Cast(swapped, e.Type)
 }
 
-// Substitute replaces the columns that have an entry.
+// Substitute replaces the columns that have an entry. Like Swap, it keeps the expression's type.
 func Substitute(e *plan.Expr, columns map[plan.ID]*plan.Expr) *plan.Expr {
-	return Swap(e, func(part *plan.Expr) *plan.Expr {
-		if part.Op == plan.OpColumn {
-			return columns[part.Column]
-		}
-		return nil
-	})
+	return Cast(must(e.Substitute(columns)), e.Type)
 }
 
 // Varies reports whether the expression holds a variable.

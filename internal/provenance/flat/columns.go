@@ -1,5 +1,7 @@
 package flat
 
+// This file indexes first-degree monomials by their factor.
+
 import (
 	"math"
 	"runtime"

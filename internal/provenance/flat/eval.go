@@ -1,5 +1,7 @@
 package flat
 
+// This file evaluates a scenario that sets little, as a correction of the baseline.
+
 import (
 	"math"
 	"math/bits"

@@ -1,5 +1,7 @@
 package interpret
 
+// This file runs a chain of operators.
+
 import (
 	"slices"
 

@@ -1,5 +1,7 @@
 package capture
 
+// This file aggregates the data for one cut, and finds the columns that floats cannot carry.
+
 import (
 	"context"
 	"errors"

@@ -1,5 +1,7 @@
 package capture
 
+// This file settles each family, and lists its variables.
+
 import (
 	"context"
 	"errors"

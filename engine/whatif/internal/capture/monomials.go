@@ -1,5 +1,7 @@
 package capture
 
+// This file makes the tables of guards and monomials from the cuts' terms.
+
 import (
 	"context"
 	"fmt"

@@ -1,5 +1,7 @@
 package capture
 
+// This file splits a factor into its form and what depends on the row.
+
 import (
 	"fmt"
 	"strings"

@@ -1,5 +1,7 @@
 package declare
 
+// This file binds expressions that hold variables.
+
 import (
 	"errors"
 	"fmt"

@@ -1,5 +1,7 @@
 package declare
 
+// This file plans Parameterize, Choice and Optional.
+
 import (
 	"context"
 	"errors"

@@ -1,5 +1,7 @@
 package explore
 
+// This file computes with polynomials in one variable.
+
 import (
 	"math"
 	"slices"

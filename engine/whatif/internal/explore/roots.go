@@ -1,5 +1,7 @@
 package explore
 
+// This file writes a cell as a ratio in one variable, to list every solution.
+
 import (
 	"context"
 	"fmt"

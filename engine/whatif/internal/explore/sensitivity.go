@@ -1,5 +1,7 @@
 package explore
 
+// This file ranks variables by their effect on a cell.
+
 import (
 	"cmp"
 	"context"

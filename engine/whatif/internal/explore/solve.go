@@ -1,5 +1,7 @@
 package explore
 
+// This file finds the value at which a cell reaches a target, among the cell's roots or by a search.
+
 import (
 	"cmp"
 	"context"

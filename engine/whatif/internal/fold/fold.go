@@ -2,15 +2,17 @@
 //
 // An engine that groups by a large family's key builds a hash table of every monomial, which costs several times the query.
 // Here the rows of a batch that agree on all keys are summed first, within the cache (batch.go). Each such cell finds the
-// dense numbers of its group and its variable (keys.go), and goes to a bucket of neighbouring variables, where sorting by
-// counting merges it with its like (buckets.go). Read fold.go first.
+// dense numbers of its group (tuples.go) and its variable (variables.go), and goes to a bucket of neighbouring variables,
+// where sorting by counting merges it with its like (buckets.go). Read fold.go first.
 package fold
 
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wherefore-kernel/wherefore/internal/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -69,6 +71,19 @@ const (
 	bytesPerVariable = 48
 	bytesPerValue    = 64 // a group's key, total or polynomial
 )
+
+// mostNumbers bounds the factors, the polynomials and the monomials, which are numbered in 32 bits.
+const mostNumbers = math.MaxInt32 / 2
+
+// room is what is left of the budget.
+type room struct{ left, monomials atomic.Int64 }
+
+func (r *room) take(bytes int64) error {
+	if r.left.Add(-bytes) < 0 {
+		return ErrUnfit
+	}
+	return nil
+}
 
 // folder is one run of a job. The stream's columns are the keys, those of the groups first, and then the measures.
 type folder struct {

@@ -1,5 +1,7 @@
 package rewrite
 
+// This file builds a cut and its part.
+
 import (
 	"cmp"
 	"slices"

@@ -46,7 +46,7 @@ func (w *rewriter) declaration(d *declare.Declaration, r relation, need compose.
 				return r, provenance.Refuse(d.Origin(), "%s is parameterized; make the choice first", d.Cell.Describe())
 			}
 		}
-		w.Sightings = append(w.Sightings, Sighting{w.Families[strings.ToLower(use.Variable.Name)], compose.Select(input, key...)})
+		w.sightings = append(w.sightings, Sighting{w.Families[strings.ToLower(use.Variable.Name)], compose.Select(input, key...)})
 	}
 	if d.Kind == provenance.Value {
 		column := d.Columns()[d.Index]

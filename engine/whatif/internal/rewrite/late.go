@@ -32,7 +32,7 @@ func (w *rewriter) declareLate(d *declare.Declaration, r relation, e *plan.Expr)
 		if rows == nil {
 			return refuse("no list of the keys of " + v.Name + " is complete")
 		}
-		w.Sightings = append(w.Sightings, Sighting{w.Families[strings.ToLower(v.Name)], compose.Select(rows, key...)})
+		w.sightings = append(w.sightings, Sighting{w.Families[strings.ToLower(v.Name)], compose.Select(rows, key...)})
 		c := newCutter(d.Origin(), rows, true)
 		kept := make([]*plan.Expr, len(key))
 		for i, part := range key {

@@ -1,5 +1,7 @@
 package rewrite
 
+// This file cuts a relation row by row.
+
 import (
 	"cmp"
 	"slices"
@@ -69,6 +71,18 @@ func (w *rewriter) cutRows(at plan.Origin, r relation, result bool) (relation, e
 		cut.node, _ = compose.Explode(cut.node, plan.Must(plan.OpRange, count), false)
 	}
 	return cut.pin(), nil
+}
+
+// cutUnless cuts the input of an operator that polynomials cannot pass. On an error it gives the input as it is.
+func (w *rewriter) cutUnless(passes bool, node plan.Node, r relation) (relation, error) {
+	if passes {
+		return r, nil
+	}
+	cut, err := w.cutRows(node.Origin(), r, false)
+	if err != nil {
+		return r, err
+	}
+	return cut, nil
 }
 
 func atDefaults(e *plan.Expr) *plan.Expr {

@@ -1,5 +1,7 @@
 package rewrite
 
+// This file keeps variables out of as much of an expression as it can.
+
 import (
 	"slices"
 

@@ -1,5 +1,7 @@
 package rewrite
 
+// This file expands expressions into sums of terms.
+
 import (
 	"math"
 	"slices"

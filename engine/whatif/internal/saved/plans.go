@@ -1,5 +1,7 @@
 package saved
 
+// This file stores expressions and operators. A function is stored by its name in package plan, which must therefore last.
+
 import (
 	"fmt"
 	"slices"

@@ -2,7 +2,7 @@
 //
 // Read saved.go first; manifest.go defines the format. The folder has one Parquet file for each table, named by its
 // checksum, and a manifest that lists them. New tables are written beside the old ones and the manifest is replaced last,
-// in one rename, so a reader finds either the old provenance or the new.
+// in one rename, so the folder always holds either the old provenance or the new.
 package saved
 
 import (

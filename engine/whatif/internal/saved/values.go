@@ -1,5 +1,7 @@
 package saved
 
+// This file stores types and constants.
+
 import (
 	"cmp"
 	"encoding/hex"

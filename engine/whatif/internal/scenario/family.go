@@ -1,5 +1,7 @@
 package scenario
 
+// This file sets a whole family.
+
 import (
 	"cmp"
 	"context"

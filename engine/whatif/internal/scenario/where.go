@@ -1,5 +1,7 @@
 package scenario
 
+// This file finds the variables that a condition picks.
+
 import (
 	"cmp"
 	"context"

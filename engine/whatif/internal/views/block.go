@@ -1,5 +1,7 @@
 package views
 
+// This file takes a query's joins apart, and puts them together again around the declarations.
+
 import (
 	"fmt"
 	"maps"

@@ -1,5 +1,7 @@
 package views
 
+// This file matches a view's tables and conditions to a query's.
+
 import (
 	"fmt"
 	"slices"

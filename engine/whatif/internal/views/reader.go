@@ -1,5 +1,7 @@
 package views
 
+// This file reads a view as changes to base tables.
+
 import (
 	"cmp"
 	"errors"
