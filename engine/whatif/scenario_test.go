@@ -87,6 +87,11 @@ func TestChoiceStartsAtItsOwnValueOutsideTheDomain(t *testing.T) {
 	})
 }
 
+func TestChoiceWithNaNInItsDomainIsReadTwice(t *testing.T) {
+	chosen := whatif.Choice(open(t).From([]engine.Row{{"x": 1.0}}), "x", "n", math.NaN(), 1)
+	requireRows(t, []engine.Row{{"x": math.NaN()}, {"x": math.NaN()}}, eval(t, provision(t, chosen.Union(chosen)), whatif.Set("n", math.NaN())))
+}
+
 func TestBadScenarios(t *testing.T) {
 	db := open(t)
 	d := read(db)
@@ -181,6 +186,23 @@ func TestChanges(t *testing.T) {
 		{Before: engine.Row{"Plan": "Plan2", "n": int64(2)}, After: engine.Row{"Plan": "Plan2", "n": int64(3)}},
 		{Before: engine.Row{"Plan": "Plan1", "n": int64(1)}},
 	}, changes)
+}
+
+func TestChangesTellKeysApartByEveryDigit(t *testing.T) {
+	const a, b = 1234567890123.0, 1234567890124.0
+	rows := whatif.Optional(open(t).From([]engine.Row{{"id": a}, {"id": b}}), "t[id]")
+	outcome, err := provision(t, rows.GroupBy("id").Agg("count(*) AS n")).Eval(t.Context(), whatif.Set("t", 0).At(a))
+	require.NoError(t, err)
+	changes, err := outcome.Changes(t.Context())
+	require.NoError(t, err)
+	gone, kept := engine.Row{"id": a, "n": int64(1)}, engine.Row{"id": b, "n": int64(1)}
+	require.Equal(t, []whatif.Change{{Before: kept, After: kept}, {Before: gone}}, changes)
+}
+
+func TestCollectedBytesAreTheCallersOwn(t *testing.T) {
+	pe := provision(t, whatif.Optional(open(t).From([]engine.Row{{"raw": []byte("a")}}), "t"))
+	eval(t, pe)[0]["raw"].([]byte)[0] = 'b'
+	require.Equal(t, []engine.Row{{"raw": []byte("a")}}, eval(t, pe))
 }
 
 func TestConditionOnOneOfTwoNamesakesInAKey(t *testing.T) {

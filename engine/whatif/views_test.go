@@ -1,6 +1,7 @@
 package whatif_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -36,6 +37,16 @@ func TestQueriesThatAViewAnswers(t *testing.T) {
 			requireRows(t, c.want, eval(t, provision(t, c.query, whatif.Using(view)), doubled))
 		})
 	}
+}
+
+func TestViewMatchesEqualRowsThatHoldNaN(t *testing.T) {
+	db := open(t)
+	rows := func(last float64) *engine.Frame {
+		return db.From([]engine.Row{{"x": 1.0, "y": math.NaN(), "nested": []any{engine.Row{"z": math.NaN()}, engine.Row{"z": last}}}})
+	}
+	view := whatif.Using(whatif.Parameterize(rows(0), "x", "x * g", whatif.Defaults{"g": 1}))
+	requireRows(t, []engine.Row{{"x": 2.0}}, eval(t, provision(t, rows(0).Select("x"), view), whatif.Set("g", 2)))
+	requireRows(t, []engine.Row{{"x": 1.0}}, eval(t, provision(t, rows(1).Select("x"), view), whatif.Set("g", 2)))
 }
 
 func TestViewMakesAnIntegerColumnAFloat(t *testing.T) {

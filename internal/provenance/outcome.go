@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -94,6 +95,7 @@ func (o *Outcome) Rows(ctx context.Context) ([][]any, error) {
 			scanned[i] = p.compiled.row(p.model.Parts[0], o.result, i)
 		}
 		if rows, ok := p.compiled.finish.Run(scanned); ok {
+			cloneBytes(rows)
 			return rows, nil
 		}
 	}
@@ -103,6 +105,17 @@ func (o *Outcome) Rows(ctx context.Context) ([][]any, error) {
 	}
 	// A limit that cuts nothing gives the canonical order even where the rows have an order of their source.
 	return p.session.Collect(ctx, compose.Limit(root, math.MaxInt32, 0))
+}
+
+// cloneBytes keeps a caller who changes a row from changing the provenance.
+func cloneBytes(rows [][]any) {
+	for _, row := range rows {
+		for i, value := range row {
+			if raw, ok := value.([]byte); ok {
+				row[i] = slices.Clone(raw)
+			}
+		}
+	}
 }
 
 // Try runs the finish only to learn whether it fails.
@@ -128,12 +141,12 @@ func (o *Outcome) Pairs(ctx context.Context) ([]Pair, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.provenance.model.Match(before, after), nil
+	return o.provenance.model.match(before, after), nil
 }
 
-// Match pairs the rows of two results that agree on the columns that do not vary. Where several do, those that are
+// match pairs the rows of two results that agree on the columns that do not vary. Where several do, those that are
 // wholly the same pair first.
-func (m *Model) Match(before, after [][]any) []Pair {
+func (m *Model) match(before, after [][]any) []Pair {
 	columns, varying := m.Columns(), m.Varying()
 	matched := make([]Pair, len(after))
 	taken := make([]bool, len(before))
@@ -141,7 +154,9 @@ func (m *Model) Match(before, after [][]any) []Pair {
 		identity := func(row []any) string {
 			var b strings.Builder
 			for i, c := range columns {
-				if whole || !varying[i] {
+				if !varying[i] {
+					fmt.Fprintf(&b, "%q", Spell(row[i], c.Type))
+				} else if whole { // up to the digits that the order of a summation decides
 					fmt.Fprintf(&b, "%t%q", row[i] == nil, types.Show(row[i], c.Type))
 				}
 			}

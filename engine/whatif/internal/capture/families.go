@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/progress"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/interpret"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -118,7 +118,7 @@ func (c *capturer) declare(d *declare.Declaration, v *plan.Expr) (*provenance.Fa
 		return nil, clash(fmt.Sprintf("the default %v", f.Default))
 	case len(f.Key) != len(declared.Key):
 		return nil, clash("a key of " + provenance.Counted(int64(len(f.Key)), "part"))
-	case !f.Cell.Equal(declared.Cell) || !reflect.DeepEqual(f.Domain, declared.Domain):
+	case !f.Cell.Equal(declared.Cell) || slices.CompareFunc(f.Domain, declared.Domain, interpret.Compare) != 0:
 		return nil, clash("another domain")
 	}
 	for i, part := range declared.Key {

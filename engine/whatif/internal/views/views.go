@@ -9,6 +9,7 @@ package views
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/interpret"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -112,7 +114,32 @@ func (v *Views) Retype(query *lazy.Frame, root plan.Node) *lazy.Frame {
 	})
 }
 
-func sameSource(a, b source.Source) bool { return a == b || reflect.DeepEqual(a, b) }
+// sameSource reports whether two sources give the same rows.
+func sameSource(a, b source.Source) bool {
+	x, isRows := a.(*source.Rows)
+	y, alsoRows := b.(*source.Rows)
+	if !isRows || !alsoRows || a == b {
+		return a == b || reflect.DeepEqual(a, b)
+	}
+	return reflect.DeepEqual(x.Columns, y.Columns) && slices.EqualFunc(x.Values, y.Values, sameValues)
+}
+
+func sameValues(a, b []any) bool { return slices.EqualFunc(a, b, sameValue) }
+
+// sameValue compares two values of one type. NaN is the same as itself, as it is in a query.
+func sameValue(a, b any) bool {
+	if a == nil || b == nil {
+		return a == nil && b == nil
+	}
+	switch a := a.(type) {
+	case []any:
+		return sameValues(a, b.([]any))
+	case map[string]any:
+		return maps.EqualFunc(a, b.(map[string]any), sameValue)
+	default:
+		return interpret.Compare(a, b) == 0
+	}
+}
 
 // overlap reports whether two sources read a file in common.
 func overlap(a, b source.Source) bool {
