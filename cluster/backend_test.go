@@ -15,14 +15,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
-func numbers(db *engine.Session, n int) *engine.Frame {
-	rows := make([]struct{ N int }, n)
-	for i := range rows {
-		rows[i].N = i
-	}
-	return db.From(rows)
-}
-
 // Few rows are written into the statement, more are sent as Arrow, and very many in several pieces.
 func TestGoRowsOfEveryTypeArriveInOrder(t *testing.T) {
 	embedded, spark := engines(t)
@@ -68,7 +60,7 @@ func TestNamesStayNames(t *testing.T) {
 func TestALongChainOfStepsThatEachReadTheirColumnTwice(t *testing.T) {
 	embedded, spark := engines(t)
 	requireSameRows(t, embedded, spark, func(db *engine.Session) *engine.Frame {
-		q := numbers(db, 5).Distinct()
+		q := testengine.Numbers(db, 5).Distinct()
 		for range 60 {
 			q = q.With("N", "CASE WHEN N > 3 THEN N - 3 ELSE N + 1 END")
 		}
@@ -85,7 +77,7 @@ func TestKeptRowsAreNumberedAcrossPartitions(t *testing.T) {
 	for i, db := range []*engine.Session{embedded, spark} {
 		session := (*lazy.Session)(db)
 		// The padding keeps Spark from joining the partitions into one.
-		q := numbers(db, 20_000).Select("[nullif(N % 7, 3)] AS l", "md5(N::VARCHAR) AS a", "list_transform([1, 2, 3, 4, 5, 6], lambda i: md5(concat(N, i))) AS padding")
+		q := testengine.Numbers(db, 20_000).Select("[nullif(N % 7, 3)] AS l", "md5(N::VARCHAR) AS a", "list_transform([1, 2, 3, 4, 5, 6], lambda i: md5(concat(N, i))) AS padding")
 		root, err := (*lazy.Frame)(q).Plan(t.Context())
 		require.NoError(t, err)
 		kept, err := session.Backend().Keep(t.Context(), root, "number")
@@ -101,7 +93,7 @@ func TestKeptRowsAreNumberedAcrossPartitions(t *testing.T) {
 }
 
 func TestMaxRowsHoldsOnACluster(t *testing.T) {
-	_, err := numbers(testengine.Spark(t, engine.MaxRows(2)), 3).Collect(t.Context())
+	_, err := testengine.Numbers(testengine.Spark(t, engine.MaxRows(2)), 3).Collect(t.Context())
 	assert.ErrorContains(t, err, "the result has 3 rows, and at most 2 are collected")
 }
 
@@ -113,7 +105,7 @@ func TestAQueryThatFailsSaysWhyWithoutSparksAdvice(t *testing.T) {
 		"(SELECT N FROM t) + N":         "the query failed on Spark: More than one row returned by a subquery used as an expression",
 		"strptime(N || '', '%d/%m/%Y')": `the query failed on Spark: the text "1" does not fit the format "%d/%m/%Y"`,
 	} {
-		_, err := db.SQL("SELECT "+expr+" FROM t WHERE N = 1", engine.Tables{"t": numbers(db, 3).Distinct()}).Collect(t.Context())
+		_, err := db.SQL("SELECT "+expr+" FROM t WHERE N = 1", engine.Tables{"t": testengine.Numbers(db, 3).Distinct()}).Collect(t.Context())
 		if assert.Error(t, err, expr) {
 			assert.True(t, strings.HasSuffix(err.Error(), want), "%s: %v", expr, err)
 		}
@@ -126,7 +118,7 @@ func TestStatementsThatTripAnEngine(t *testing.T) {
 	for _, db := range []*engine.Session{embedded, spark} {
 		rows := db.From([]engine.Row{{"k": 1, "s": "3", "user": "ann"}, {"k": 2, "s": "x", "user": "bob"}})
 		tables := engine.Tables{
-			"c": rows, "t": rows.Distinct(), "p": numbers(db, 3).Distinct().Select("(N * 0 + 0.10)::DECIMAL(15,2) AS price"),
+			"c": rows, "t": rows.Distinct(), "p": testengine.Numbers(db, 3).Distinct().Select("(N * 0 + 0.10)::DECIMAL(15,2) AS price"),
 			"u": db.From([]engine.Row{{"j": 1, "who": "ann", "f": 0.0}, {"j": 2, "who": "cy", "f": 5.0}}),
 		}
 		for _, text := range []string{

@@ -11,15 +11,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
-
-func numbers(db *engine.Session, n int) *engine.Frame {
-	rows := make([]struct{ I int }, n)
-	for i := range rows {
-		rows[i].I = i
-	}
-	return db.From(rows)
-}
 
 func TestVariablesAndMonomials(t *testing.T) {
 	d := read(open(t))
@@ -60,7 +53,7 @@ func TestNoTrackingColumnShows(t *testing.T) {
 }
 
 func TestLayoutsHoldWhatTheyPromise(t *testing.T) {
-	table := whatif.Parameterize(numbers(open(t), 12_000), "I", "(I + 1) * x[I]", whatif.Defaults{"x": 1})
+	table := whatif.Parameterize(testengine.Numbers(open(t), 12_000), "N", "(N + 1) * x[N]", whatif.Defaults{"x": 1})
 	stored := func(q *engine.Frame, layout whatif.Layout) provenance.Monomials {
 		pe := provision(t, q, whatif.WithLayout(layout), whatif.MemoryBudget(100_000))
 		assert.Contains(t, pe.String(), "evaluated in the engine", "it is over its budget")
@@ -71,7 +64,7 @@ func TestLayoutsHoldWhatTheyPromise(t *testing.T) {
 		assert.Equal(t, 12_000*12_001-20.0, total)
 		return (*provenance.Provenance)(pe).Model().Monomials
 	}
-	one := table.Agg("sum(I) AS total")
+	one := table.Agg("sum(N) AS total")
 	assert.EqualValues(t, 1, stored(one, whatif.Combined).Table.Count)
 	assert.EqualValues(t, 12, stored(one, whatif.Hybrid).Table.Count)
 	assert.EqualValues(t, 12_000, stored(one, whatif.Separated).Table.Count)
@@ -102,11 +95,11 @@ func TestGuardOnItsBoundaryFallsAsTheQueryDoes(t *testing.T) {
 }
 
 func TestLongChainsOfArithmetic(t *testing.T) {
-	q := whatif.Parameterize(numbers(open(t), 3), "I", "I * g", whatif.Defaults{"g": 1})
+	q := whatif.Parameterize(testengine.Numbers(open(t), 3), "N", "N * g", whatif.Defaults{"g": 1})
 	for range 40 {
-		q = q.With("I", "(I + I) / 2 + 1")
+		q = q.With("N", "(N + N) / 2 + 1")
 	}
-	requireRows(t, []engine.Row{{"x": 126.0}}, eval(t, provision(t, q.Agg("sum(I) AS x")), whatif.Set("g", 2)))
+	requireRows(t, []engine.Row{{"x": 126.0}}, eval(t, provision(t, q.Agg("sum(N) AS x")), whatif.Set("g", 2)))
 }
 
 func TestEmptyInputs(t *testing.T) {
@@ -147,8 +140,8 @@ func TestMistakesAndLimits(t *testing.T) {
 		"is parameterized; make the choice first":  whatif.Choice(d.priced().plans, "Price", "n[Plan]"),
 		"unanswerable: its rows come from Agg(":    whatif.Optional(d.priced().revenue(), "t[Revenue]"),
 		"a choice needs rows of the data":          whatif.Choice(d.priced().revenue(), "Mo", "n[Mo]"),
-		"at most 1000 values, since each adds a monomial for every variable; list the values that matter, and merge variables with whatif.Coarsen": whatif.Choice(numbers(db, 1001), "I", "n[I]"),
-		"n has 100,001 variables with 1,000 values each, and the limit is 100,000,000 monomials; merge variables with whatif.Coarsen":              whatif.Choice(numbers(db, 100_001).With("k", "I % 1000"), "k", "n[I]"),
+		"at most 1000 values, since each adds a monomial for every variable; list the values that matter, and merge variables with whatif.Coarsen": whatif.Choice(testengine.Numbers(db, 1001), "N", "c[N]"),
+		"c has 100,001 variables with 1,000 values each, and the limit is 100,000,000 monomials; merge variables with whatif.Coarsen":              whatif.Choice(testengine.Numbers(db, 100_001).With("k", "N % 1000"), "k", "c[N]"),
 	} {
 		_, err := whatif.Provision(t.Context(), q)
 		assert.ErrorContains(t, err, message)
@@ -189,8 +182,8 @@ func TestOuterJoinToOptionalRowsWithAChoice(t *testing.T) {
 }
 
 func TestGuardWithAnInterval(t *testing.T) {
-	q := whatif.Parameterize(numbers(open(t), 5), "I", "I * g", whatif.Defaults{"g": 1}).
-		Where("DATE '2024-01-01' + I::INT + INTERVAL 1 MONTH > '2024-02-04'").Agg("count(*) AS n")
+	q := whatif.Parameterize(testengine.Numbers(open(t), 5), "N", "N * g", whatif.Defaults{"g": 1}).
+		Where("DATE '2024-01-01' + N::INT + INTERVAL 1 MONTH > '2024-02-04'").Agg("count(*) AS n")
 	requireRows(t, []engine.Row{{"n": int64(3)}}, eval(t, provision(t, q), whatif.Set("g", 2)))
 }
 

@@ -61,6 +61,15 @@ func closing(t testing.TB, db *engine.Session, err error) *engine.Session {
 	return db
 }
 
+// Numbers returns a frame whose column N counts n rows from 0.
+func Numbers(db *engine.Session, n int) *engine.Frame {
+	rows := make([]struct{ N int }, n)
+	for i := range rows {
+		rows[i].N = i
+	}
+	return db.From(rows)
+}
+
 // FindSpark returns the Spark that `make test` installs, or else the user's.
 func FindSpark() (localspark.Installation, error) {
 	_, here, _, _ := runtime.Caller(0)
