@@ -17,9 +17,11 @@ import (
 // csvPart is a run of CSV files with one layout and one header.
 type csvPart struct {
 	source.Part
-	header  []string // a cell for each column, all empty where there is no header
-	spaced  bool     // a space follows each separator
-	totals  []string // the last row, if it is labelled as totals
+	header  []string   // a cell for each column, all empty where there is no header
+	repeats [][]string // the rows that would be the header again
+	spaced  bool       // a space follows each separator
+	wrapped bool       // a quoted value above the data has a line end
+	totals  []string   // the last row, if it is labelled as totals
 	columns []*column
 
 	inspected bool // every row is known to have the table's width, or no values
@@ -83,8 +85,8 @@ func (p *probe) csvParts(ctx context.Context) (csvCells, error) {
 			return err
 		}
 		if n := len(parts) - 1; n >= 0 && parts[n].totals == nil && part.totals == nil && parts[n].Gzip == part.Gzip &&
-			reflect.DeepEqual(parts[n].CSV, part.CSV) && slices.Equal(parts[n].header, part.header) {
-			parts[n].Paths = append(parts[n].Paths, f.Path)
+			reflect.DeepEqual(parts[n].CSV, part.CSV) && slices.Equal(parts[n].header, part.header) && len(parts[n].repeats) == len(part.repeats) {
+			parts[n].Paths, parts[n].wrapped = append(parts[n].Paths, f.Path), parts[n].wrapped || part.wrapped
 		} else {
 			parts = append(parts, part)
 		}
@@ -105,8 +107,8 @@ func (p *probe) surveyCSV(ctx context.Context, part *csvPart, columns []*column)
 	blanks, headers, sums := &column{}, &column{}, &column{}
 	values := part.values(part.columns)
 	values.Apart = []Apart{{source.CSVLayout{BlankRows: true}, len(columns)}}
-	if filled(part.header) > 1 {
-		values.Apart = append(values.Apart, Apart{source.CSVLayout{LeftOut: [][]string{part.header}}, len(columns) + 1})
+	if part.repeats != nil {
+		values.Apart = append(values.Apart, Apart{source.CSVLayout{LeftOut: part.repeats}, len(columns) + 1})
 	}
 	if totals {
 		values.Apart = append(values.Apart, Apart{source.CSVLayout{LeftOut: [][]string{part.totals}}, len(columns) + 2})
@@ -119,7 +121,7 @@ func (p *probe) surveyCSV(ctx context.Context, part *csvPart, columns []*column)
 		p.notes.add("left out %s with no values", counted(n, "row"))
 	}
 	if n := headers.total() / int64(width); n > 0 {
-		part.CSV.LeftOut = append(part.CSV.LeftOut, part.header)
+		part.CSV.LeftOut = append(part.CSV.LeftOut, part.repeats...)
 		p.notes.add("left out %s of the header", counted(n, "repeat"))
 	}
 	if totals {

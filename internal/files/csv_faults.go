@@ -3,6 +3,7 @@ package files
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -27,7 +28,14 @@ const (
 func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error) error {
 	l := &part.CSV
 	var found oddities
-	var quoting error // the fault that another way of quoting is to cure
+	var quoting error    // the fault that another way of quoting is to cure
+	if l.MixedLineEnds { // above the data, where DuckDB would not report it
+		found, fault := inspectCSV(ctx, part.Part, len(part.header), "")
+		if fault = cmp.Or(fault, found.strayReturn); fault != nil {
+			return fault
+		}
+		part.allowFor(found, true)
+	}
 	for {
 		var err error
 		if !part.inspected {
@@ -45,15 +53,11 @@ func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error)
 			return explainByDuckDB(err, part.Paths)
 		case !part.inspected:
 			var fault error
-			if found, fault = inspectCSV(ctx, part.Part, len(part.header), err); fault == nil {
-				part.inspected, l.ShortRows = true, found.shortRows
-				if found.longest >= usualRowBytes {
-					l.MaxRowBytes = min(2*found.longest, maxRowBytes)
-				}
-				l.Serial = l.ShortRows || l.MaxRowBytes > 0 || strings.Contains(err.Error(), "Parallel CSV Reader")
+			if found, fault = inspectCSV(ctx, part.Part, len(part.header), err.Error()); fault == nil {
+				part.allowFor(found, strings.Contains(err.Error(), "Parallel CSV Reader"))
 			} else if quoting != nil {
 				return quoting
-			} else if quoting = fault; found.badQuote == "" || !requote(l, found.quoteSigns(ctx, part.Part)) {
+			} else if quoting = fault; found.badQuote == "" || !part.requote(found.quoteSigns(ctx, part.Part)) {
 				return fault
 			}
 		case found.strayReturn != nil: // after which DuckDB, if lenient, drops a character
@@ -66,6 +70,16 @@ func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error)
 			return explainByDuckDB(err, part.Paths)
 		}
 	}
+}
+
+// allowFor amends the layout of a part that has passed an inspection.
+func (part *csvPart) allowFor(found oddities, serial bool) {
+	l := &part.CSV
+	part.inspected, l.ShortRows = true, found.shortRows
+	if found.longest >= usualRowBytes {
+		l.MaxRowBytes = min(2*found.longest, maxRowBytes)
+	}
+	l.Serial = serial || l.ShortRows || l.MaxRowBytes > 0
 }
 
 // QuoteSigns describes the first row of a file whose quotes go wrong.
@@ -83,11 +97,11 @@ func (o *oddities) quoteSigns(ctx context.Context, part source.Part) QuoteSigns 
 }
 
 // requote turns to one of the two other ways of quoting that are in wide use, if there are signs of it.
-func requote(l *source.CSVLayout, signs QuoteSigns) bool {
-	switch {
+func (part *csvPart) requote(signs QuoteSigns) bool {
+	switch l := &part.CSV; {
 	case signs.Escaped: // as Spark and MySQL write
 		l.Escape = `\`
-	case l.Separator == "\t" && l.QuotedEmpty && signs.OneLine && !signs.Last:
+	case l.Separator == "\t" && l.QuotedEmpty && !part.wrapped && signs.OneLine && !signs.Last:
 		l.Quote, l.Escape = "", ""
 	default:
 		return false
@@ -106,10 +120,10 @@ type oddities struct {
 	quoteAtEnd            bool   // that is on the file's last line
 }
 
-// inspectCSV looks for the cause of DuckDB's error. DuckDB's own line numbers count rows, and its reasons can be off.
-func inspectCSV(ctx context.Context, part source.Part, width int, cause error) (oddities, error) {
+// inspectCSV looks for the cause of DuckDB's complaint. DuckDB's own line numbers count rows, and its reasons can be off.
+func inspectCSV(ctx context.Context, part source.Part, width int, complaint string) (oddities, error) {
 	var found oddities
-	quotesFirst := strings.Contains(cause.Error(), "unterminated quote") || strings.Contains(cause.Error(), "Maximum line size")
+	quotesFirst := strings.Contains(complaint, "unterminated quote") || strings.Contains(complaint, "Maximum line size")
 	for _, path := range part.Paths {
 		checks := []func() error{
 			func() error { return found.checkText(ctx, path, part) },
@@ -206,48 +220,6 @@ func (o *oddities) checkQuotes(ctx context.Context, path string, part source.Par
 			}
 		}
 	})
-}
-
-// checkClosed finds a quoted value that never ends, or has an unknown escape. Reading on one thread, DuckDB may drop the
-// rest of the file there in silence. It differs from encoding/csv on which quotes open a value: the first character of
-// a cell does, or the second after a space.
-func checkClosed(ctx context.Context, part source.Part) error {
-	separator, _ := utf8.DecodeRuneInString(part.CSV.Separator)
-	backslash := part.CSV.Escape == `\`
-	for _, path := range part.Paths {
-		err := readText(ctx, path, part.Gzip, part.CSV.Encoding, func(r io.Reader) error {
-			in := bufio.NewReader(withLineFeeds(r))
-			line, opened := 1, 0 // the line on which the open value starts, or 0
-			starts, opens, escaped := true, true, false
-			for {
-				c, _, err := in.ReadRune()
-				switch {
-				case errors.Is(err, io.EOF) && opened == 0:
-					return nil
-				case errors.Is(err, io.EOF) || escaped && c != '"' && c != '\\':
-					return badQuote(path, opened)
-				case err != nil:
-					return err
-				case opened == 0 && opens && c == '"':
-					opened = line
-				case opened == 0:
-					ends := c == separator || c == '\n'
-					starts, opens = ends, ends || starts && c == ' '
-				case c == '"' && !escaped:
-					opened, starts, opens = 0, false, !backslash // a doubled quote opens it again
-				default:
-					escaped = backslash && !escaped && c == '\\'
-				}
-				if c == '\n' {
-					line++
-				}
-			}
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 var csvErrorLine = regexp.MustCompile(`CSV Error on Line: (\d+)`)

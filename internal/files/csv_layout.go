@@ -24,7 +24,8 @@ var (
 
 // head is the start of a CSV file.
 type head struct {
-	text  string
+	raw   string // decoded
+	text  string // the same, as withLineFeeds gives it
 	lines []string
 	whole bool // the file ends here
 	skip  int  // rows that are known to be above the table
@@ -32,11 +33,12 @@ type head struct {
 
 // csvLayout finds the separator and the header of one file. Files that start alike share an entry of sniffed.
 func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string) (*csvPart, error) {
-	text, err := io.ReadAll(withLineFeeds(decoded(bytes.NewReader(f.Head), p.asked.Encoding)))
+	raw, err := io.ReadAll(decoded(bytes.NewReader(f.Head), p.asked.Encoding))
 	if err != nil {
 		return nil, err
 	}
-	h := head{text: string(text), lines: strings.Split(string(text), "\n"), whole: len(f.Head) < HeadBytes}
+	text, _ := io.ReadAll(withLineFeeds(bytes.NewReader(raw))) // memory cannot fail
+	h := head{raw: string(raw), text: string(text), lines: strings.Split(string(text), "\n"), whole: len(f.Head) < HeadBytes}
 	part := &csvPart{Part: source.Part{Paths: []string{f.Path}, Gzip: f.Gzip, CSV: source.CSVLayout{
 		Encoding: p.asked.Encoding, Separator: p.asked.Separator, Quote: `"`, Escape: `"`,
 	}}}
@@ -72,19 +74,25 @@ func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string
 
 	rows := h.rows(l.Separator)
 	if len(rows) == 0 {
+		if _, badLine := rowEnds(h.text, h.whole, *l, h.skip); badLine > 0 {
+			return nil, badQuote(f.Path, badLine)
+		}
 		if !h.whole {
 			return nil, faultAt(f.Path, 0, "no row of the table ends within the first %d KB", HeadBytes>>10)
 		}
 		return nil, faultAt(f.Path, 0, "the file has no values below the %s to skip", counted(h.skip, "row"))
 	}
 	top := p.findHeader(rows, part)
+	if err := h.checkSkipped(part); err != nil {
+		return nil, err
+	}
 	if len(part.header) > maxColumns {
 		return nil, faultAt(f.Path, top.line, "there are %d columns, and the limit is %d", len(part.header), maxColumns)
 	}
 	if slices.ContainsFunc(part.header, func(name string) bool { return !utf8.ValidString(name) }) {
 		return nil, badText(f.Path, top.line, "utf-8")
 	}
-	line := h.lines[top.line-1]
+	line := strings.Join(h.lines[top.line-1:top.line+strings.Count(strings.Join(top.cells, ""), "\n")], "\n")
 	inner := strings.TrimRight(line, l.Separator+" \r")
 	part.spaced = reach(top.cells) > 1 && strings.Count(inner, l.Separator+" ") == strings.Count(inner, l.Separator)
 	if part.spaced {
@@ -92,10 +100,27 @@ func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string
 	}
 	// A writer that quotes everything has no other way to write NULL.
 	l.QuotedEmpty = strings.Count(line, `"`) < 2*filled(top.cells)
+	part.repeats = h.repeats(part.header)
 	if p.asked.SkipRows == nil {
 		part.totals = labelledTotals(f, part)
 	}
 	return part, nil
+}
+
+// repeats returns the rows that a header gives further down, where files have been joined. Each brings its byte order mark.
+func (h head) repeats(header []string) [][]string {
+	if filled(header) < 2 {
+		return nil
+	}
+	if !strings.HasPrefix(h.raw, byteOrderMark) {
+		return [][]string{header}
+	}
+	marked := slices.Clone(header)
+	if h.text[0] == '"' {
+		marked[0] = `"` + marked[0] + `"`
+	}
+	marked[0] = byteOrderMark + marked[0]
+	return [][]string{header, marked}
 }
 
 // rows returns the first complete rows that have a value.

@@ -49,7 +49,7 @@ func (d distant) readCSV(_ context.Context, part *csvPart, read func() error) er
 			return err
 		case !l.Serial && l.Quote != "": // a piece that starts within quotes may meet any fault, and meet it first
 			l.Serial = true
-		case f.Kind == faultQuote && quoting == nil && requote(l, f.QuoteSigns):
+		case f.Kind == faultQuote && quoting == nil && part.requote(f.QuoteSigns):
 			quoting, l.Serial = err, false
 		case l.Quote == "":
 			return quoting

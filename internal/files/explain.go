@@ -56,7 +56,7 @@ func explainIn(err error, format source.Format, part source.Part) error {
 	case source.CSV:
 		width := len(slices.DeleteFunc(slices.Clone(part.Columns), func(s source.Stored) bool { return s.Form == source.InPath }))
 		if part.CSV.Escape != `\` {
-			if _, fault := inspectCSV(ctx, part, width, err); fault != nil {
+			if _, fault := inspectCSV(ctx, part, width, err.Error()); fault != nil {
 				return fault
 			}
 		}

@@ -60,6 +60,8 @@ type CSVLayout struct {
 	Quote       string // `"`, or nothing where quotes are ordinary text
 	Escape      string // what stands before a quote inside quotes: `"` or `\`
 	Skip        int    // the rows above the data: titles, empty lines and the header
+	SkipMarked  int    // further rows to skip, for a reader that takes a byte order mark for text and so misses a quote
+	LineEnd     string // what ends a row, where the first line of the file does not show it
 	QuotedEmpty bool   // `""` is empty text, and only a bare empty cell is NULL
 	MaxRowBytes int    // room for the longest row, where it is over 2 MB
 

@@ -5,6 +5,7 @@ package sqlgen
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/quote"
@@ -159,6 +160,9 @@ func csvReaderCall(part source.Part, cellTypes []string, more string) string {
 	if l.MaxRowBytes > 0 {
 		more += fmt.Sprintf(", max_line_size = %d, buffer_size = %d", l.MaxRowBytes, 2*l.MaxRowBytes)
 	}
+	if l.LineEnd != "" {
+		more += ", new_line = " + strings.ReplaceAll(strconv.Quote(l.LineEnd), `"`, "'") // DuckDB takes only the escapes
+	}
 	if l.MixedLineEnds {
 		more += ", strict_mode = false"
 	}
@@ -170,7 +174,7 @@ func csvReaderCall(part source.Part, cellTypes []string, more string) string {
 	}
 	return fmt.Sprintf("read_csv(%s, auto_detect = false, header = false, skip = %d, delim = %s, quote = %s, "+
 		"escape = %s, columns = {%s}, %s%s) AS cells",
-		DuckDBPaths(part.Paths), l.Skip, quote.Text(l.Separator), quote.Text(l.Quote), quote.Text(l.Escape),
+		DuckDBPaths(part.Paths), l.Skip+l.SkipMarked, quote.Text(l.Separator), quote.Text(l.Quote), quote.Text(l.Escape),
 		strings.Join(columns, ", "), textFileOptions(part), more)
 }
 

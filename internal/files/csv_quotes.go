@@ -1,0 +1,146 @@
+package files
+
+// This file follows quotes as DuckDB does, in order to find the faults at which it drops rows in silence.
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/wherefore-kernel/wherefore/internal/source"
+)
+
+// quoteWalk takes the characters that withLineFeeds gives. It differs from encoding/csv on which quotes open a value:
+// the first character of a cell does, or the second after a space.
+type quoteWalk struct {
+	separator rune
+	backslash bool
+
+	line, opened int  // the current line, and the one on which the latest quoted value starts
+	inside       bool // a quoted value is open
+	closed       bool // the last character closed one
+	escaped      bool // the last character was a backslash that escapes the next
+	starts       bool // the next character starts a cell
+	opens        bool // a quote would open a value here
+}
+
+func newQuoteWalk(l source.CSVLayout) *quoteWalk {
+	separator, _ := utf8.DecodeRuneInString(l.Separator)
+	return &quoteWalk{separator: separator, backslash: l.Escape == `\`, line: 1, starts: true, opens: true}
+}
+
+// step returns false at an unknown escape, and where a closing quote is followed by text other than a space.
+func (w *quoteWalk) step(c rune) bool {
+	closed, ends := w.closed, c == w.separator || c == '\n'
+	w.closed = false
+	switch {
+	case w.escaped && c != '"' && c != '\\':
+		return false
+	case !w.inside && w.opens && c == '"':
+		if w.inside = true; !closed {
+			w.opened = w.line
+		}
+	case closed && !ends && c != '\r' && c != ' ':
+		return false
+	case !w.inside:
+		w.starts, w.opens = ends, ends || w.starts && c == ' '
+	case c == '"' && !w.escaped:
+		w.inside, w.closed, w.starts, w.opens = false, true, false, !w.backslash // a doubled quote opens it again
+	default:
+		w.escaped = w.backslash && !w.escaped && c == '\\'
+	}
+	if c == '\n' {
+		w.line++
+	}
+	return true
+}
+
+// checkClosed finds a quoted value that never ends, or ends badly. Reading on one thread, DuckDB may drop the rest of
+// the file there.
+func checkClosed(ctx context.Context, part source.Part) error {
+	for _, path := range part.Paths {
+		err := readText(ctx, path, part.Gzip, part.CSV.Encoding, func(r io.Reader) error {
+			in, w := bufio.NewReader(withLineFeeds(r)), newQuoteWalk(part.CSV)
+			for {
+				c, _, err := in.ReadRune()
+				switch {
+				case errors.Is(err, io.EOF) && !w.inside:
+					return nil
+				case err != nil && !errors.Is(err, io.EOF):
+					return err
+				case err != nil || !w.step(c):
+					return badQuote(path, w.opened)
+				}
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rowEnds returns the offsets that follow the line ends of the first rows of a text, or the line of a quoted value among
+// them that goes wrong. Spaces after a closing quote count as a fault, since encoding/csv would read on past them.
+func rowEnds(text string, whole bool, l source.CSVLayout, rows int) (ends []int, badLine int) {
+	w := newQuoteWalk(l)
+	for i, c := range text {
+		if len(ends) == rows {
+			return ends, 0
+		}
+		if w.closed && c == ' ' && c != w.separator || !w.step(c) {
+			return nil, w.opened
+		}
+		if c == '\n' && !w.inside {
+			ends = append(ends, i+1)
+		}
+	}
+	if w.inside && whole {
+		return nil, w.opened
+	}
+	return ends, 0
+}
+
+// checkSkipped amends a part's layout so that DuckDB skips the rows above the data and no others, or says why it cannot. While it
+// skips, DuckDB reports no fault, but passes over the whole file. It expects each row to end as the first line does, even if
+// that ends within quotes, and it takes a byte order mark for text, after which a quote opens nothing.
+func (h head) checkSkipped(part *csvPart) error {
+	path, l := part.Paths[0], &part.CSV
+	if h.whole { // the last row needs no line end
+		h.raw, h.text = h.raw+"\n", h.text+"\n"
+	}
+	ends, badLine := rowEnds(h.text, h.whole, *l, l.Skip)
+	if badLine > 0 {
+		return badQuote(path, badLine)
+	}
+	if len(ends) == 0 {
+		return nil
+	}
+	part.wrapped = strings.Count(h.text[:ends[len(ends)-1]], "\n") > len(ends)
+	raw, marked := strings.CutPrefix(h.raw, byteOrderMark)
+	if marked && h.text[0] == '"' {
+		rows, text := len(ends), "'"+h.text[1:ends[len(ends)-1]]
+		if ends, badLine = rowEnds(text, true, *l, len(text)); badLine > 0 {
+			return faultAt(path, 1, "after a byte order mark, the first value cannot have a quote in it, or end in a separator "+
+				"or a line end; change it, or save the file without the mark")
+		}
+		l.SkipMarked = len(ends) - rows
+	}
+	lineEnd := func(end int) string {
+		if strings.HasSuffix(raw[:end], "\r\n") {
+			return "\r\n"
+		}
+		return raw[end-1 : end]
+	}
+	switch usual := lineEnd(ends[0]); {
+	case slices.ContainsFunc(ends, func(end int) bool { return lineEnd(end) != usual }):
+		l.MixedLineEnds, l.LineEnd = true, "\r\n" // or DuckDB would count that as two
+	case usual != lineEnd(strings.IndexByte(h.text, '\n')+1):
+		l.LineEnd = usual
+	}
+	return nil
+}
