@@ -42,7 +42,7 @@ const (
 	spaceGroupsComma // 1 234,5
 
 	leadingZero // 02134, a code
-	adorned     // $5, 12 kg, (3.5)
+	adorned     // $5, 12 kg, (3.5), 5.
 
 	isoDate
 	isoTimestamp
@@ -139,7 +139,7 @@ func classify(nullWords []string, length string) string {
 	when(spaceGroupsComma, is(bySpaces+`,\d+`))
 	when(otherDate, is(otherDay))
 	when(otherTimestamp, is(otherDay+otherTime))
-	when(adorned, is(`-?[\p{Sc}−] ?-?`+amount+`|-?`+amount+`(-|\pZ?[%\p{Sc}]|\pZ\pL{1,3})|\(`+amount+`\)|\d{39,}`))
+	when(adorned, is(`-?[\p{Sc}−] ?-?`+amount+`|-?`+amount+`(-|\pZ?[%\p{Sc}]|\pZ\pL{1,3})|\(`+amount+`\)|\d{39,}|-?\d+\.`))
 	return fmt.Sprintf("CASE%s ELSE %d END", sql.String(), plainText)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/source"
@@ -106,7 +107,13 @@ func (p *probe) addFolderColumns(parts []source.Part) error {
 			if err != nil {
 				return faultAt(path, 0, "the folder name %q has a %% that starts no escape; write it as %%25", folder)
 			}
+			if !utf8.ValidString(value) {
+				return faultAt(path, 0, "the folder name %q does not spell UTF-8 text; rename it", folder)
+			}
 			if values[key] == nil {
+				if i := slices.IndexFunc(keys, func(other string) bool { return strings.EqualFold(other, key) }); i >= 0 {
+					return faultAt(path, 0, "some folders start with %s= and others with %s=; rename them to agree", keys[i], key)
+				}
 				keys = append(keys, key)
 			}
 			values[key] = append(values[key], value)

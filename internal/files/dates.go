@@ -17,6 +17,7 @@ var (
 	zoneDirective  = regexp.MustCompile(`%[zZ]`)
 	dayThenMonth   = regexp.MustCompile(`^[^%]*%-?d[^%]*%-?m`)
 	monthThenDay   = regexp.MustCompile(`^[^%]*%-?m[^%]*%-?d`)
+	joinedNumbers  = regexp.MustCompile(`(%[YymdHMS]){2,}`)
 	timesAfterDate = []string{" %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p"}
 
 	// dateShapes gives the formats that a date of each shape may be in. Nobody puts the month first between points.
@@ -57,6 +58,10 @@ func newReading(c *column, format string, addTimes, given bool) reading {
 	// strptime takes 24 for the year 24, and words such as "epoch" for a day in 1900.
 	condition := fmt.Sprintf(`regexp_matches(t, '\d') AND year(coalesce(%s)) >= CASE WHEN contains(t, '0001') THEN 0 ELSE 100 END`,
 		strings.Join(attempts, ", "))
+	// It also takes one digit for two, so 1 January 2024 without its leading zero, 10124, would be 10 December 2004.
+	for _, joined := range joinedNumbers.FindAllString(format, -1) {
+		condition += fmt.Sprintf(` AND regexp_matches(t, '\d{%d}')`, len(joined)+2*strings.Count(joined, "Y"))
+	}
 	return reading{&trial{column: c, condition: condition}, formats, given}
 }
 

@@ -60,9 +60,7 @@ func list(ctx context.Context, d disk.Disk, path string, format source.Format) (
 	switch {
 	case err == nil && info.IsDir():
 		l.root, l.stem = abs, filepath.Base(abs)
-		if err = l.walk(abs); err == nil {
-			err = l.keepData()
-		}
+		err = l.folder()
 	case err == nil:
 		l.files, l.stem = []string{abs}, fileStem(abs)
 	case !errors.As(err, new(*fs.PathError)): // the disk is out of reach
@@ -108,6 +106,27 @@ func hidden(name string) bool {
 		strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
 }
 
+// folder lists the data files in the folder that the user named.
+func (l *listing) folder() error {
+	if table := abovePartitions(l.root); table != l.root {
+		if err := l.plainFolder(table); err != nil {
+			return err
+		}
+	}
+	if err := l.walk(l.root); err != nil {
+		return err
+	}
+	return l.keepData()
+}
+
+// abovePartitions goes up from folders such as year=2024 to that of their table.
+func abovePartitions(folder string) string {
+	for folder != disk.Dir(folder) && strings.Contains(filepath.Base(folder), "=") {
+		folder = disk.Dir(folder)
+	}
+	return folder
+}
+
 // walk adds the files under a folder. It follows links, and the system's limit on them ends a cycle with an error.
 func (l *listing) walk(folder string) error {
 	entries, err := l.view.ReadDir(folder, disk.Deep)
@@ -128,6 +147,7 @@ func (l *listing) walk(folder string) error {
 	return nil
 }
 
+// plainFolder refuses the folder of a table that has a log.
 func (l *listing) plainFolder(folder string) error {
 	for log, kind := range tableLogs {
 		if _, err := l.view.Stat(disk.Join(folder, log)); err == nil {
@@ -215,7 +235,8 @@ func (l *listing) stamp() error {
 
 // compareNames orders paths by their text, but runs of digits by their value: part-2 comes before part-10.
 func compareNames(a, b string) int {
-	for x, y := a, b; x != "" && y != ""; {
+	x, y := a, b
+	for x != "" && y != "" {
 		i, j := len(x)-len(strings.TrimLeft(x, digits)), len(y)-len(strings.TrimLeft(y, digits))
 		if i == 0 || j == 0 {
 			i, j = 1, 1
@@ -229,7 +250,7 @@ func compareNames(a, b string) int {
 		}
 		x, y = x[i:], y[j:]
 	}
-	return strings.Compare(a, b)
+	return cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(a, b))
 }
 
 const digits = "0123456789"

@@ -38,11 +38,19 @@ func (l *listing) match() error {
 		return fmt.Errorf("%s: %w", shown(l.path), err)
 	}
 	wantsHidden := slices.ContainsFunc(strings.Split(pattern, "/"), hidden)
+	plain := map[string]bool{l.root: true}
 	for _, match := range matches {
 		if match == "." || !wantsHidden && slices.ContainsFunc(strings.Split(match, "/"), hidden) {
 			continue
 		}
-		if err := l.add(disk.Join(l.root, match)); err != nil {
+		path := disk.Join(l.root, match)
+		if table := abovePartitions(disk.Dir(path)); !plain[table] {
+			if err := l.plainFolder(table); err != nil {
+				return err
+			}
+			plain[table] = true
+		}
+		if err := l.add(path); err != nil {
 			return err
 		}
 	}

@@ -134,6 +134,7 @@ func CSVValues() []Case {
 	add(column(";", "192.168.100.200"), "text", `"192.168.100.200"`, nil, "need not be numbers")
 	add(column(",", "1", "#DIV/0!", "3"), "text", `"1"|"#DIV/0!"|"3"`, nil, `"#DIV/0!" is not a number`)
 	add(column(",", "$5", "$6.50"), "text", `"$5"|"$6.50"`, nil, `"$5" is not a number`)
+	add(column(",", "5.", "3."), "text", `"5."|"3."`, nil, `"3." is not a number`)
 	add(column(",", " 1", "2\u00A0", " "), "integer", "1|2|null", nil)
 	add(column(",", "x ", "y"), "text", `"x "|"y"`, nil, "spaces, which are kept")
 	add(column(",", "TRUE", "false"), "boolean", "true|false", nil)
@@ -177,6 +178,7 @@ func CSVValues() []Case {
 	add(column(",", "01/02/2024 10:00"), "timestamp", `"2024-02-01T10:00:00Z"`, options(engine.DateFormat("%d/%m/%Y")))
 	add(column(",", "x"), "text", `"x"`, options(engine.DateFormat("%Y%m%d")), "no column is in the format")
 	refuse(column(",", "01/02/24"), `"01/02/24" in column "v" is not a date in the format`, engine.DateFormat("%d/%m/%Y"))
+	refuse(column(",", "150124", "10124"), `line 3: "10124"`, engine.DateFormat("%d%m%y"), engine.ColumnType("v", "date"))
 	refuse(column(",", "01/02/2024", "01/31/2024"), `line 3: "01/31/2024"`, engine.DateFormat("%d/%m/%Y"))
 
 	add(column(",", "1", "NA"), "text", `"1"|"NA"`, as("text"))

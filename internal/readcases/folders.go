@@ -17,6 +17,7 @@ func Folders() []Case {
 	}{
 		{[]string{"p-10.csv", "n\n10\n", "p-2.csv", "n\n2\n", "p-1.csv.gz", Gzipped("n\n1\n"), "_SUCCESS", "", ".p.crc", "x"}, "",
 			Case{Name: "folder in order", Columns: "n integer", Rows: `[[1],[2],[10]]`}},
+		{[]string{"p01.csv.gz", Gzipped("n\n2\n"), "p1.csv", "n\n1\n"}, "", Case{Name: "shorter name first", Columns: "n integer", Rows: `[[1],[2]]`}},
 		{[]string{"a.csv", "n\n1\n", "b.csv", "", "README.md", "# Data"}, "",
 			Case{Name: "other and empty files", Columns: "n integer", Rows: `[[1]]`, Notes: []string{"not CSV: README.md", "empty files: b.csv"}}},
 		{[]string{"a.csv", "x,y\n1,p\n", "b.csv", "Y;z;X\nq;true;2.5\n"}, "*.csv", Case{
@@ -51,6 +52,10 @@ func Folders() []Case {
 		{nil, "", Case{Name: "empty folder", Err: "has no files to read"}},
 		{[]string{"_delta_log/0.json", "{}", "p.parquet", ""}, "", Case{Name: "Delta", Err: "Delta Lake table"}},
 		{[]string{"_delta_log/0.json", "{}", "p.parquet", ""}, "*.parquet", Case{Name: "pattern in Delta", Err: "Delta Lake table"}},
+		{[]string{"t/_delta_log/0.json", "{}", "t/y=1/p.parquet", ""}, "t/y=1", Case{Name: "partition of Delta", Err: "Delta Lake table"}},
+		{[]string{"t/_delta_log/0.json", "{}", "t/y=1/p.parquet", ""}, "**/*.parquet", Case{Name: "pattern above Delta", Err: "Delta Lake table"}},
+		{[]string{"Y=1/p.csv", "n\n1\n", "y=2/p.csv", "n\n2\n"}, "", Case{Name: "partitions in two cases", Err: "with Y= and others with y="}},
+		{[]string{"c=%E9/p.csv", "n\n1\n"}, "", Case{Name: "partition not UTF-8", Err: `"c=%E9" does not spell UTF-8`}},
 		{[]string{"a.csv", "x,y\n1,2\n", "b.csv", "x,y\n1,2\n3\n"}, "", Case{Name: "fault in a later file", Err: "b.csv, line 3:"}},
 		{[]string{"a.csv.gz", Gzipped(long)[:150]}, "a.csv.gz", Case{Name: "cut gzip", Err: "the compressed data is cut short"}},
 		{[]string{"a.parquet", "PAR1 and no more"}, "a.parquet", Case{Name: "cut Parquet", Err: "a.parquet: the file is damaged, cut short"}},
