@@ -17,6 +17,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // parquetFolder has DuckDB write files, with types that no frame has, from pairs of a name and a query.
@@ -115,17 +116,18 @@ func TestFiltersAndColumnsReachTheReaders(t *testing.T) {
 		require.NoError(t, client.Do(t.Context(), func(s *connect.Session) error {
 			table, err := st.Table(t.Context(), s, f, true)
 			require.NoError(t, err)
-			answer, err := s.Analyze(t.Context(), connect.Message{"explain": connect.Message{
-				"explain_mode": "EXPLAIN_MODE_FORMATTED",
-				"plan":         connect.Message{"root": connect.SQL("SELECT s.label FROM " + table + " WHERE wide > 7L AND narrow < 50L AND y = 2024L")},
-			}})
-			plan = fmt.Sprint(answer["explain"])
-			return err
+			query := connect.SQL("EXPLAIN FORMATTED SELECT s.label FROM " + table + " WHERE wide > 7L AND narrow < 50L AND y = 2024L")
+			return s.Query(t.Context(), query, []*types.Type{types.Text}, func(row []any) error {
+				plan = row[0].(string)
+				return nil
+			})
 		}))
 		return plan
 	}
 	parquet := plan(dir)
 	require.Regexp(t, `PushedFilters: .*GreaterThan\(wide,7\), LessThan\(narrow,50\)`, parquet)
 	require.Contains(t, parquet, "ReadSchema: struct<wide:bigint,narrow:bigint,s:struct<label:string>")
-	require.NotContains(t, plan(json), "unused")
+	scan := plan(json)
+	require.Contains(t, scan, "narrow")
+	require.NotContains(t, scan, "unused")
 }

@@ -38,10 +38,7 @@ type readers struct{ embedded, cluster *engine.Session }
 
 func openReaders(t *testing.T) readers {
 	t.Helper()
-	embedded, err := engine.Open()
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, embedded.Close()) })
-	return readers{embedded, testengine.Spark(t)}
+	return readers{testengine.Embedded(t), testengine.Spark(t)}
 }
 
 // openLargeReaders has the cluster take every table for a large one, and read it in the smallest pieces.

@@ -15,7 +15,6 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster"
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/localspark"
 	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
@@ -29,7 +28,7 @@ var (
 // bench is both engines, and what Spark says of its work.
 type bench struct {
 	embedded, spark *engine.Session
-	status          localspark.Addresses
+	status          testengine.Addresses
 }
 
 func main() {
@@ -41,7 +40,7 @@ func main() {
 }
 
 func run(ctx context.Context) (err error) {
-	b := bench{status: localspark.Addresses{URL: os.Getenv(testengine.URLVariable), UI: os.Getenv(testengine.UIVariable)}}
+	b := bench{status: testengine.Addresses{URL: os.Getenv(testengine.URLVariable), UI: os.Getenv(testengine.UIVariable)}}
 	if b.status.URL == "" {
 		return errors.New("there is no cluster; run `make bench-cluster`")
 	}

@@ -2,15 +2,8 @@ package files
 
 import (
 	"fmt"
-	"net/url"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
-	"unicode/utf8"
 
-	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -87,72 +80,4 @@ func (p *probe) unite(parts []source.Part) ([]types.Field, error) {
 		return nil, faultAt(p.found.path, 0, "there are no columns to read")
 	}
 	return columns, nil
-}
-
-// hiveNull is the folder name that Hive and Spark give to NULL.
-const hiveNull = "__HIVE_DEFAULT_PARTITION__"
-
-// addFolderColumns adds the columns that folders such as year=2024 stand for, to the parts that lack them. Only
-// folders below the one that the user named count.
-func (p *probe) addFolderColumns(parts []source.Part) error {
-	var keys []string
-	values := map[string][]string{}
-	for _, path := range p.found.files {
-		for folder := range strings.SplitSeq(strings.TrimPrefix(disk.Dir(path), p.found.root), string(filepath.Separator)) {
-			key, escaped, ok := strings.Cut(folder, "=")
-			if !ok || key == "" {
-				continue
-			}
-			value, err := url.PathUnescape(escaped)
-			if err != nil {
-				return faultAt(path, 0, "the folder name %q has a %% that starts no escape; write it as %%25", folder)
-			}
-			if !utf8.ValidString(value) {
-				return faultAt(path, 0, "the folder name %q does not spell UTF-8 text; rename it", folder)
-			}
-			if values[key] == nil {
-				if i := slices.IndexFunc(keys, func(other string) bool { return strings.EqualFold(other, key) }); i >= 0 {
-					return faultAt(path, 0, "some folders start with %s= and others with %s=; rename them to agree", keys[i], key)
-				}
-				keys = append(keys, key)
-			}
-			values[key] = append(values[key], value)
-		}
-	}
-	for _, key := range keys {
-		s := source.Stored{
-			Name: key, Key: key, Type: folderType(values[key]),
-			Form: source.InPath, Spelling: source.Spelling{NullWords: []string{"", hiveNull}},
-		}
-		for i, part := range parts {
-			if !slices.ContainsFunc(part.Columns, func(c source.Stored) bool { return strings.EqualFold(c.Name, key) }) {
-				parts[i].Columns = append(slices.Clip(part.Columns), s)
-				p.notes.about(key, "taken from the names of the folders")
-			}
-		}
-	}
-	return nil
-}
-
-func folderType(values []string) *types.Type {
-	integers, dates := true, true
-	for _, v := range values {
-		if v == "" || v == hiveNull {
-			continue
-		}
-		n, err := strconv.ParseInt(v, 10, 64)
-		integers = integers && err == nil && strconv.FormatInt(n, 10) == v
-		_, err = time.Parse(time.DateOnly, v)
-		dates = dates && err == nil
-	}
-	switch {
-	case integers && dates:
-		return types.Null
-	case integers:
-		return types.Int
-	case dates:
-		return types.Date
-	default:
-		return types.Text
-	}
 }

@@ -96,9 +96,5 @@ func gist(err error) string {
 		}
 		gist = lines[max(0, end)]
 	}
-	const most = 300
-	if runes := []rune(gist); len(runes) > most {
-		gist = string(runes[:most]) + "…"
-	}
-	return strings.TrimRight(gist, ". ")
+	return strings.TrimRight(clipped(gist, 300), ". ")
 }

@@ -97,7 +97,7 @@ func (t *jsonTable) typeValues(ctx context.Context) error {
 			ch.spellNumbers(c, ".")
 		} else {
 			c.typ = types.Float
-			t.notes.about(c.name, "read as floats, which round values such as %s", excerpt(c.sample(not(class.number))))
+			t.notes.about(c.name, roundedByFloats, excerpt(c.sample(not(class.number))))
 		}
 		ch.settleNulls(c)
 	}

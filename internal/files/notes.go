@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // notes collects judgements. One that holds for several columns is said once, with their names.
@@ -51,12 +52,14 @@ func some(names []string) string {
 }
 
 // excerpt quotes the start of a value.
-func excerpt(text string) string {
-	const most = 60
-	if runes := []rune(text[:min(len(text), 4*most+4)]); len(runes) > most {
-		text = string(runes[:most]) + "…"
+func excerpt(text string) string { return strconv.Quote(clipped(text, 60)) }
+
+// clipped keeps at most this many characters of a text, which may be huge.
+func clipped(text string, most int) string {
+	if runes := []rune(text[:min(len(text), utf8.UTFMax*(most+1))]); len(runes) > most {
+		return string(runes[:most]) + "…"
 	}
-	return strconv.Quote(text)
+	return text
 }
 
 func counted[N int | int64](n N, noun string) string {

@@ -115,11 +115,12 @@ func (ch chooser) spellNumbers(c *column, mark string) {
 	default:
 		c.typ = types.Float
 		if tooLong {
-			ch.notes.about(c.name, "read as floats, which round values such as %s",
-				excerpt(c.sample(among(longInteger, hugeInteger, longPoint, longComma))))
+			ch.notes.about(c.name, roundedByFloats, excerpt(c.sample(among(longInteger, hugeInteger, longPoint, longComma))))
 		}
 	}
 }
+
+const roundedByFloats = "read as floats, which round values such as %s"
 
 // numberPattern matches the numbers of a spelling that have no more digits after the mark than t keeps.
 func numberPattern(t *types.Type, s source.Spelling) string {

@@ -16,8 +16,8 @@ import (
 	"time"
 )
 
-// MaxWorkers bounds a cluster. Each worker is two Java processes, so more would only exhaust the machine.
-const MaxWorkers = 32
+// maxWorkers bounds a cluster. Each worker is two Java processes, so more would only exhaust the machine.
+const maxWorkers = 32
 
 const (
 	loopback = "127.0.0.1"
@@ -37,7 +37,9 @@ type Options struct {
 
 // Cluster is a running cluster.
 type Cluster struct {
-	Addresses
+	URL string // of the Connect server, without the token
+	UI  string // of Spark's web pages and REST interface
+
 	token  string
 	family *family
 	stop   func()
@@ -47,8 +49,8 @@ type Cluster struct {
 
 // Start returns once the Connect server listens and every worker has an executor. The cluster outlives ctx.
 func Start(ctx context.Context, o Options) (*Cluster, error) {
-	if o.Workers < 1 || o.Workers > MaxWorkers {
-		return nil, fmt.Errorf("a cluster has 1 to %d workers, not %d", MaxWorkers, o.Workers)
+	if o.Workers < 1 || o.Workers > maxWorkers {
+		return nil, fmt.Errorf("a cluster has 1 to %d workers, not %d", maxWorkers, o.Workers)
 	}
 	if err := checkPort(o.Port); err != nil {
 		return nil, err

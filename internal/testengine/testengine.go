@@ -105,10 +105,10 @@ var shared struct {
 }
 
 // Cluster returns the addresses of the cluster that tests share. No test may harm it.
-func Cluster(t testing.TB) localspark.Addresses {
+func Cluster(t testing.TB) Addresses {
 	t.Helper()
 	if url := os.Getenv(URLVariable); url != "" {
-		return localspark.Addresses{URL: url, UI: os.Getenv(UIVariable)}
+		return Addresses{URL: url, UI: os.Getenv(UIVariable)}
 	}
 	installed := Installation(t)
 	shared.Do(func() {
@@ -118,5 +118,5 @@ func Cluster(t testing.TB) localspark.Addresses {
 	if shared.err != nil {
 		t.Fatal(shared.err)
 	}
-	return shared.cluster.Addresses
+	return Addresses{URL: shared.cluster.URL, UI: shared.cluster.UI}
 }

@@ -3,7 +3,6 @@ package connect
 import (
 	"context"
 	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -19,10 +18,8 @@ type Session struct {
 	life     context.Context
 	end      context.CancelFunc
 
-	views sync.Map // the names of the views and functions that are defined
-
-	sending   sync.Mutex
-	artifacts map[string]bool
+	defined sync.Map   // the names of its views, functions and artifacts
+	sending sync.Mutex // held while an artifact is sent
 }
 
 const (
@@ -35,11 +32,7 @@ const (
 func newSession(ctx context.Context, c *Client) (*Session, error) {
 	s := &Session{client: c, id: uuid.NewString()}
 	s.life, s.end = context.WithCancel(c.life)
-	var pairs []Message
-	for _, key := range slices.Sorted(maps.Keys(c.settings)) {
-		pairs = append(pairs, Message{"key": key, "value": c.settings[key]})
-	}
-	answer, err := s.call(ctx, "Config", Message{"operation": Message{"set": Message{"pairs": pairs}}})
+	answer, err := s.call(ctx, "Config", setting(c.settings))
 	if err == nil {
 		s.serverID = answer.get("server_side_session_id").String()
 		err = s.checkVersion(ctx)
@@ -110,58 +103,4 @@ func (s *Session) call(ctx context.Context, method string, fields Message) (repl
 		answer, err = s.send(watched, method, fields) // the connection may have died while it was idle
 	}
 	return answer, s.client.explain(ctx, watched, err)
-}
-
-// Analyze makes an AnalyzePlan request with these fields, such as "schema", and returns the response. It starts no job
-// of its own.
-func (s *Session) Analyze(ctx context.Context, request Message) (Message, error) {
-	answer, err := s.call(ctx, "AnalyzePlan", request)
-	if err != nil {
-		return nil, err
-	}
-	return decode(answer)
-}
-
-// View makes a temporary view of a relation, unless the session has it. A name must always stand for the same rows.
-func (s *Session) View(ctx context.Context, name string, relation func() (Message, error)) error {
-	if s.Has(name) {
-		return nil
-	}
-	input, err := relation()
-	if err != nil {
-		return err
-	}
-	return s.Once(ctx, name, Message{"create_dataframe_view": Message{"input": input, "name": name, "replace": true}})
-}
-
-// Once runs a command, such as the registration of a function, unless the session has run one under that name.
-func (s *Session) Once(ctx context.Context, name string, command Message) error {
-	if s.Has(name) {
-		return nil
-	}
-	if _, err := s.Command(ctx, command); err != nil {
-		return err
-	}
-	s.views.Store(name, true)
-	return nil
-}
-
-// Has reports whether the session has a view.
-func (s *Session) Has(view string) bool {
-	_, defined := s.views.Load(view)
-	return defined
-}
-
-// Drop removes a view and then runs commands, in the background. What they fail to free goes with the session.
-func (s *Session) Drop(view string, then ...Message) {
-	_, defined := s.views.LoadAndDelete(view)
-	go func() {
-		if defined {
-			drop := Message{"catalog": Message{"drop_temp_view": Message{"view_name": view}}}
-			_ = s.execute(s.life, Message{"root": drop}, func(reply) error { return nil })
-		}
-		for _, command := range then {
-			_, _ = s.Command(s.life, command)
-		}
-	}()
 }

@@ -20,6 +20,20 @@ type Message = map[string]any
 // SQL returns the relation that a SELECT gives.
 func SQL(query string) Message { return Message{"sql": Message{"query": query}} }
 
+// Select returns the relation that has these items, each written as in a SELECT, for each row of another.
+func Select(input Message, items ...string) Message {
+	return Message{"project": Message{"input": input, "expressions": Expressions(items...)}}
+}
+
+// Expressions returns the messages for some expressions in Spark's SQL.
+func Expressions(texts ...string) []Message {
+	all := make([]Message, len(texts))
+	for i, text := range texts {
+		all[i] = Message{"expression_string": Message{"expression": text}}
+	}
+	return all
+}
+
 const service = "/spark.connect.SparkConnectService/"
 
 func blank(name string) proto.Message {

@@ -8,7 +8,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 )
 
 // Disk returns the cluster's files.
@@ -18,9 +17,6 @@ func (b *Backend) Disk() disk.Disk { return b.storage }
 func (b *Backend) Probe(ctx context.Context, path string, options source.ReadOptions) (*source.File, error) {
 	return b.storage.Probe(ctx, path, options)
 }
-
-// describeFile stands for a file's views in a statement that users read.
-func (b *Backend) describeFile(f *source.File) string { return sqlgen.SparkName(f.Name) }
 
 // Write stores the result in a file.
 func (b *Backend) Write(ctx context.Context, root plan.Node, path string, options source.WriteOptions) error {

@@ -58,7 +58,7 @@ func keep(ctx context.Context, s *connect.Session, kept *source.Kept, rows conne
 	const partitionBits = 33
 	name, partition := kept.Name, "0L"
 	if number != "" {
-		rows = selecting(rows, "*", "monotonically_increasing_id() AS "+sqlgen.SparkName(number))
+		rows = connect.Select(rows, "*", "monotonically_increasing_id() AS "+sqlgen.SparkName(number))
 		partition = fmt.Sprintf("shiftright(%s, %d)", sqlgen.SparkName(number), partitionBits)
 	}
 	results, err := s.Command(ctx, connect.Message{"checkpoint_command": connect.Message{
@@ -78,7 +78,7 @@ func keep(ctx context.Context, s *connect.Session, kept *source.Kept, rows conne
 	// Counting reads every partition, and so fills the checkpoint.
 	counting := connect.Message{"aggregate": connect.Message{
 		"input": stored, "group_type": "GROUP_TYPE_GROUPBY",
-		"grouping_expressions": expressions("bigint(" + partition + ")"), "aggregate_expressions": expressions("count(*)"),
+		"grouping_expressions": connect.Expressions("bigint(" + partition + ")"), "aggregate_expressions": connect.Expressions("count(*)"),
 	}}
 	var counts []int64
 	err = s.Query(ctx, counting, []*types.Type{types.Int, types.Int}, func(row []any) error {
@@ -101,22 +101,10 @@ func keep(ctx context.Context, s *connect.Session, kept *source.Kept, rows conne
 		for _, c := range kept.Columns[:len(kept.Columns)-1] {
 			items = append(items, sqlgen.SparkName(c.Name))
 		}
-		stored = selecting(stored, append(items, fmt.Sprintf("array(%s)[int(%s)] + (%s & %dL) AS %[3]s",
+		stored = connect.Select(stored, append(items, fmt.Sprintf("array(%s)[int(%s)] + (%s & %dL) AS %[3]s",
 			strings.Join(starts, ", "), partition, sqlgen.SparkName(number), int64(1)<<partitionBits-1))...)
 	}
 	return s.View(ctx, name, func() (connect.Message, error) { return stored, nil })
-}
-
-func selecting(input connect.Message, items ...string) connect.Message {
-	return connect.Message{"project": connect.Message{"input": input, "expressions": expressions(items...)}}
-}
-
-func expressions(items ...string) []connect.Message {
-	all := make([]connect.Message, len(items))
-	for i, item := range items {
-		all[i] = connect.Message{"expression_string": connect.Message{"expression": item}}
-	}
-	return all
 }
 
 var errLost = errors.New("the cluster has lost a result that it kept, as happens when it restarts or several workers " +

@@ -53,7 +53,7 @@ func (b *Backend) SQL(root plan.Node) (string, error) {
 	for _, from := range sources(root) {
 		switch from := from.(type) {
 		case *source.File:
-			tables[from] = b.describeFile(from)
+			tables[from] = sqlgen.SparkName(from.Name) // which stands for its views
 		case *source.Kept:
 			tables[from] = sqlgen.SparkName(from.Name)
 		}

@@ -30,11 +30,7 @@ func parquetRelation(part source.Part) connect.Message {
 			"datetimeRebaseMode": "CORRECTED", "int96RebaseMode": "CORRECTED",
 		},
 	}}}
-	var items []connect.Message
-	for _, item := range sqlgen.SparkParquetItems(part) {
-		items = append(items, connect.Message{"expression_string": connect.Message{"expression": item}})
-	}
-	return connect.Message{"project": connect.Message{"input": read, "expressions": items}}
+	return connect.Select(read, sqlgen.SparkParquetItems(part)...)
 }
 
 // passedOver matches the names of files that Spark's Parquet reader leaves out in silence, even if it is given them.

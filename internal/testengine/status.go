@@ -1,4 +1,4 @@
-package localspark
+package testengine
 
 // This file asks Spark's REST interface what the cluster has done.
 
