@@ -92,7 +92,7 @@ func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string
 	if slices.ContainsFunc(part.header, func(name string) bool { return !utf8.ValidString(name) }) {
 		return nil, badText(f.Path, top.line, "utf-8")
 	}
-	line := strings.Join(h.lines[top.line-1:top.line+strings.Count(strings.Join(top.cells, ""), "\n")], "\n")
+	line := strings.Join(h.lines[top.line-1:top.line+top.breaks()], "\n")
 	inner := strings.TrimRight(line, l.Separator+" \r")
 	part.spaced = reach(top.cells) > 1 && strings.Count(inner, l.Separator+" ") == strings.Count(inner, l.Separator)
 	if part.spaced {

@@ -120,10 +120,16 @@ func (h head) checkSkipped(part *csvPart) error {
 	if len(ends) == 0 {
 		return nil
 	}
-	part.wrapped = strings.Count(h.text[:ends[len(ends)-1]], "\n") > len(ends)
+	skipped := h.text[:ends[len(ends)-1]]
+	breaks := strings.Count(skipped, "\n") - len(ends)
+	if breaks != h.breaksAbove(*l) { // the layout was judged by other rows, as where a quote follows a tab and a space
+		before, _, _ := strings.Cut(h.text, `"`)
+		return badQuote(path, 1+strings.Count(before, "\n"))
+	}
+	part.wrapped = breaks > 0
 	raw, marked := strings.CutPrefix(h.raw, byteOrderMark)
 	if marked && h.text[0] == '"' {
-		rows, text := len(ends), "'"+h.text[1:ends[len(ends)-1]]
+		rows, text := len(ends), "'"+skipped[1:]
 		if ends, badLine = rowEnds(text, true, *l, len(text)); badLine > 0 {
 			return faultAt(path, 1, "after a byte order mark, the first value cannot have a quote in it, or end in a separator "+
 				"or a line end; change it, or save the file without the mark")
@@ -143,4 +149,16 @@ func (h head) checkSkipped(part *csvPart) error {
 		l.LineEnd = usual
 	}
 	return nil
+}
+
+// breaksAbove counts the line ends that encoding/csv finds within the values of the rows to skip.
+func (h head) breaksAbove(l source.CSVLayout) (n int) {
+	// Neither a string nor lazy quoting can fail.
+	_ = eachRow(strings.NewReader(h.text), l.Separator, func(r row) bool {
+		if r.above < l.Skip {
+			n += r.breaks()
+		}
+		return r.above < l.Skip
+	})
+	return n
 }

@@ -22,6 +22,14 @@ type row struct {
 	bytes int
 }
 
+// breaks counts the line ends within the row's values.
+func (r row) breaks() (n int) {
+	for _, cell := range r.cells {
+		n += strings.Count(cell, "\n")
+	}
+	return n
+}
+
 func newCSVReader(r io.Reader, separator string) *csv.Reader {
 	reader := csv.NewReader(withLineFeeds(r))
 	reader.Comma, _ = utf8.DecodeRuneInString(separator)
@@ -44,8 +52,8 @@ func eachRow(r io.Reader, separator string, visit func(row) bool) error {
 		}
 		line, _ := reader.FieldPos(0)
 		next := row{cells, line, line - 1 - inQuotes, int(reader.InputOffset() - start)}
+		inQuotes += next.breaks()
 		for i, cell := range cells {
-			inQuotes += strings.Count(cell, "\n")
 			cells[i] = trimmed(cell)
 		}
 		if !visit(next) {

@@ -83,6 +83,7 @@ func CSVLayouts() []Case {
 		{Name: "quotes in a name after a mark", Text: "\uFEFF\"a, \"\"q\"\"\",b\nx,1\n", Err: "t.csv, line 1: after a byte order mark"},
 		{Name: "wrapped name over tabs without quoting", Text: "\"a\nq\"\tb\n\"Weird\" Al\t1\ny\t2\n", Err: "t.csv, line 3: a quoted value"},
 		{Name: "title with other line ends hides no spare field", Text: "Report\na,b\r\nx,1\r\ny,2,3\r\nz,4\r\n", Err: "t.csv, line 4: "},
+		{Name: "wrapped name after a tab and a space", Text: "a\t \"b\nq\"\nx\t1\n", Err: "t.csv, line 1: a quoted value"},
 		{Name: "comma without quotes", Text: "a,b\nx,1\nSmith, J,2\n", Err: "t.csv, line 3: "},
 		{Name: "shifted into an empty cell", Text: "a,b,c\n1,x,y\n2,Smith, J,\n", Err: "line 3: \"2,Smith,J,\" has 4 fields"},
 		{Name: "blank line hides no cut", Text: "a,b\nx,1\n  \ny\n", Err: "t.csv, line 4: "},
