@@ -72,13 +72,17 @@ var theCall = regexp.MustCompile(`^.*?Read\(.*?\): `)
 // ownWords matches what each engine's parser says for itself, after what is wrong and where.
 var ownWords = regexp.MustCompile(`(malformed JSON|not Parquet|cut short or damaged).*`)
 
+// gzipLine matches the last digits of the line at which gzip fails, since decoders stop a few lines apart.
+var gzipLine = regexp.MustCompile(`\d{3}: the compressed`)
+
 // requireSameOutcome compares the schema, the notes and the rows in order, or else the errors.
 func requireSameOutcome(t *testing.T, want, got *engine.Frame, context ...any) {
 	t.Helper()
 	wantLines, wantErr := described(t, want)
 	gotLines, gotErr := described(t, got)
 	said := func(err error) string {
-		return ownWords.ReplaceAllString(temporary.ReplaceAllString(theCall.ReplaceAllString(fmt.Sprint(err), ""), ""), "$1")
+		text := temporary.ReplaceAllString(theCall.ReplaceAllString(fmt.Sprint(err), ""), "")
+		return gzipLine.ReplaceAllString(ownWords.ReplaceAllString(text, "$1"), "…: the compressed")
 	}
 	require.Equal(t, said(wantErr), said(gotErr), context...)
 	requireSameLines(t, wantLines, gotLines, context...)

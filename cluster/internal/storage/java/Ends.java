@@ -24,20 +24,27 @@ final class Ends {
     long line = 1;
     byte[] head = new byte[0], tail = head, chunk = new byte[tailBytes];
     try (InputStream raw = place.open(); InputStream in = Text.unzipped(raw)) {
-      for (int n; (n = in.read(chunk)) >= 0; ) {
+      for (int n; (n = in.read(chunk)) >= 0; Arrays.fill(chunk, 0, n, (byte) 0)) {
         Disk.checkInterrupt();
-        for (int i = 0; i < n; i++) {
-          line += chunk[i] == '\n' ? 1 : 0;
-        }
+        line += lineFeeds(chunk, n);
         if (head.length < headBytes) {
           head = joined(head, 0, chunk, Math.min(n, headBytes - head.length));
         }
         tail = joined(tail, Math.max(0, tail.length + n - tailBytes), chunk, n);
       }
     } catch (IOException e) {
-      throw new Fault("gzip", Disk.reason(e)).with("Line", line);
+      // The read that failed has left what it could in the cleared chunk.
+      throw new Fault("gzip", Disk.reason(e)).with("Line", line + lineFeeds(chunk, chunk.length));
     }
     rows.add(path, true, head, tail);
+  }
+
+  private static int lineFeeds(byte[] bytes, int length) {
+    int n = 0;
+    for (int i = 0; i < length; i++) {
+      n += bytes[i] == '\n' ? 1 : 0;
+    }
+    return n;
   }
 
   private static byte[] joined(byte[] earlier, int from, byte[] later, int length) {
