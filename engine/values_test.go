@@ -175,3 +175,24 @@ func TestLongNumbersKeepEveryDigit(t *testing.T) {
 	require.NoError(t, one.Select("16777217").Scan(t.Context(), &wide))
 	assert.Equal(t, 16777217.0, wide)
 }
+
+func TestAnEmbeddedNullStringHidesNoOtherField(t *testing.T) {
+	type wrapped struct{ sql.NullString }
+	type named struct {
+		Note wrapped
+		ID   int
+	}
+	type embedding struct {
+		sql.NullString
+		ID int
+	}
+	db, note := open(t), sql.NullString{String: "a", Valid: true}
+	var back []named
+	require.NoError(t, db.From([]named{{wrapped{note}, 7}}).Scan(t.Context(), &back))
+	assert.Equal(t, []named{{wrapped{note}, 7}}, back)
+
+	const want = "embeds sql.NullString counts as one value"
+	_, err := db.From([]engine.Row{{"v": embedding{note, 7}}}).Count(t.Context())
+	assert.ErrorContains(t, err, want)
+	assert.ErrorContains(t, db.From(back).Select("Note").Scan(t.Context(), new([]embedding)), want)
+}

@@ -4,6 +4,7 @@ package govalue
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -57,4 +58,22 @@ func fieldsWithin(t reflect.Type, at []int, open []reflect.Type) []field {
 
 func hasExported(t reflect.Type) bool {
 	return slices.ContainsFunc(reflect.VisibleFields(t), reflect.StructField.IsExported)
+}
+
+// checkWhole refuses a struct that may have a method of database/sql only from a field that it embeds, since that method
+// would pass over its other fields.
+func checkWhole(t, method reflect.Type) error {
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	for f := range t.Fields() {
+		if !f.Anonymous || !f.Type.Implements(method) && !reflect.PointerTo(f.Type).Implements(method) {
+			continue
+		}
+		if slices.ContainsFunc(fieldsOf(t), func(other field) bool { return other.index[0] != f.Index[0] }) {
+			return fmt.Errorf("a struct that embeds %s counts as one value, which leaves its other fields out; give that field a name", f.Type)
+		}
+		return checkWhole(f.Type, method)
+	}
+	return nil
 }

@@ -92,6 +92,9 @@ func of(v reflect.Value, depth int) (any, *types.Type, error) {
 		f, err := x.Float64()
 		return f, types.Float, err
 	case driver.Valuer:
+		if err := checkWhole(v.Type(), reflect.TypeFor[driver.Valuer]()); err != nil {
+			return nil, nil, err
+		}
 		inner, err := x.Value()
 		if err != nil {
 			return nil, nil, err

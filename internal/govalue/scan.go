@@ -61,6 +61,9 @@ func storeRow(into reflect.Value, columns []types.Field, row map[string]any) err
 // store never changes a value in silence: NULL needs a target that can be nil, and a number must fit.
 func store(into reflect.Value, value any, t *types.Type) error {
 	if scanner, ok := into.Addr().Interface().(sql.Scanner); ok {
+		if err := checkWhole(into.Type(), reflect.TypeFor[sql.Scanner]()); err != nil {
+			return err
+		}
 		if d, exact := value.(types.Decimal); exact {
 			value = d.String()
 		}
