@@ -40,6 +40,8 @@ func (p *probe) findHeader(rows []row, part *csvPart) row {
 		p.notes.add("the first row looks like data, so the columns are numbered; engine.Header(true) takes names from it")
 	case slices.ContainsFunc(top.cells, valueLike.MatchString):
 		p.notes.add("the first row has numbers, but is read as the header; engine.Header(false) makes it data")
+	case !namesOverValues(top.cells, below) && gapOverValues(top.cells, below):
+		p.notes.add("the first row has no name over a column of values, but is read as the header; engine.Header(false) makes it data")
 	}
 	if !present {
 		part.CSV.Skip = top.above
@@ -115,6 +117,17 @@ func couldBeNames(cells []string) bool {
 func namesOverValues(cells []string, below []row) bool {
 	for i, cell := range cells {
 		if isWord(cell) && columnOfValues(below, i) {
+			return true
+		}
+	}
+	return false
+}
+
+// gapOverValues reports whether a row has a missing value over a column of numbers or dates. An empty first cell does not
+// count, since that is how an index is headed.
+func gapOverValues(cells []string, below []row) bool {
+	for i, cell := range cells {
+		if !isWord(cell) && (i > 0 || cell != "") && columnOfValues(below, i) {
 			return true
 		}
 	}

@@ -102,7 +102,14 @@ func (ch chooser) spellNumbers(c *column, mark string) {
 	}
 
 	floats := c.has(notFinite, bareExponent, pointExponent, commaExponent)
-	tooLong := c.has(longInteger, hugeInteger, longPoint, longComma)
+	long := []class{longInteger, hugeInteger, longPoint, longComma}
+	if c.long {
+		long = append(long, commaGroups, pointGroups, spaceGroups, commaGroupsPoint, pointGroupsComma, spaceGroupsPoint, spaceGroupsComma)
+	}
+	tooLong, whole := c.has(long...), c.whole
+	if len(c.spelling.Thousands) > 0 {
+		whole = max(whole, len("123456")) // the survey took the mark of 123,456 for a decimal one
+	}
 	switch {
 	case c.given != nil:
 		c.typ = c.given
@@ -110,12 +117,12 @@ func (ch chooser) spellNumbers(c *column, mark string) {
 		c.typ = types.DecimalOf(types.MaxPrecision, 0)
 	case !floats && !c.has(fractions...):
 		c.typ = types.Int
-	case tooLong && !floats && c.whole+c.scale <= types.MaxPrecision && len(c.spelling.Thousands) == 0:
+	case tooLong && !floats && whole+c.scale <= types.MaxPrecision:
 		c.typ = types.DecimalOf(types.MaxPrecision, c.scale)
 	default:
 		c.typ = types.Float
 		if tooLong {
-			ch.notes.about(c.name, roundedByFloats, excerpt(c.sample(among(longInteger, hugeInteger, longPoint, longComma))))
+			ch.notes.about(c.name, roundedByFloats, excerpt(c.sample(among(long...))))
 		}
 	}
 }

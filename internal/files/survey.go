@@ -25,7 +25,8 @@ type column struct {
 	words   []string           // the null words that occur
 	padded  bool               // some value has spaces around it
 	fine    bool               // some timestamp is finer than a microsecond
-	whole   int                // the most characters before the last mark of a number
+	long    bool               // some number with groups of thousands has more digits than a float holds
+	whole   int                // the most characters before the decimal mark of a number
 	scale   int                // the most after it
 
 	typ      *types.Type
@@ -74,27 +75,31 @@ func (p *probe) survey(ctx context.Context, values []Values, columns []*column) 
 	query := fmt.Sprintf(`
 		SELECT i, class, count(*), min(t) AS example, bool_or(%[1]s(t) < %[1]s(v)),
 			bool_or(CASE WHEN class IN (%d, %d) AND %[1]s(t) > 26 THEN regexp_matches(t, '\.\d{6}0*[1-9]') ELSE false END),
+			bool_or(CASE WHEN class BETWEEN %[8]d AND %[9]d THEN regexp_full_match(t, '(\D*\d){16,}')
+				WHEN class BETWEEN %[9]d AND %[5]d THEN regexp_full_match(t, '(\D*\d){17,}\D?[1-9]0*') ELSE false END),
 			max(CASE WHEN mark > 0 THEN mark - 1 ELSE %[1]s(t) END), max(CASE WHEN mark > 0 THEN %[1]s(t) - mark ELSE 0 END)
 		FROM (
-			SELECT *, CASE WHEN class BETWEEN %[4]d AND %d THEN greatest(strpos(t, '.'), strpos(t, ',')) END AS mark
-			FROM (SELECT *, %s AS class FROM texts))
+			SELECT *, CASE WHEN class BETWEEN %[4]d AND %d AND class NOT BETWEEN %[8]d AND %[9]d
+				THEN greatest(strpos(t, '.'), strpos(t, ',')) END AS mark
+			FROM (SELECT *, %[6]s AS class FROM texts))
 		GROUP BY i, class, CASE WHEN class = %d THEN t END
 		ORDER BY i, class, example`,
-		p.reader.length(), isoTimestamp, isoZoned, pointOrGroup, spaceGroupsComma, classify(nullWords, p.reader.length()), nullWord)
+		p.reader.length(), isoTimestamp, isoZoned, pointOrGroup, spaceGroupsComma, classify(nullWords, p.reader.length()), nullWord,
+		commaGroups, spaceGroups)
 	var (
-		i, whole, scale int
-		k               class
-		n               int64
-		example         string
-		padded, fine    bool
+		i, whole, scale    int
+		k                  class
+		n                  int64
+		example            string
+		padded, fine, long bool
 	)
-	return p.reader.pass(ctx, values, query, []any{&i, &k, &n, &example, &padded, &fine, &whole, &scale}, func() error {
+	return p.reader.pass(ctx, values, query, []any{&i, &k, &n, &example, &padded, &fine, &long, &whole, &scale}, func() error {
 		c := columns[i]
 		if c.count[k] == 0 {
 			c.example[k] = example
 		}
 		c.count[k] += n
-		c.padded, c.fine = c.padded || padded, c.fine || fine
+		c.padded, c.fine, c.long = c.padded || padded, c.fine || fine, c.long || long
 		if k == nullWord && !slices.Contains(c.words, example) {
 			c.words = append(c.words, example)
 		}

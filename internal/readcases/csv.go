@@ -146,6 +146,10 @@ func CSVValues() []Case {
 	add(column(",", "1,234", "1,234,567", "12,34,567"), "integer", "1234|1234567|1234567", nil, "thousands")
 	add(column(";", "1.234,5", "1.234", "-0,5"), "float", "1234.5|1234|-0.5", nil, "thousands", "decimal comma")
 	add(column(";", "1\u00A0234,5", "7"), "float", "1234.5|7", nil, "thousands", "decimal comma")
+	add(column(",", "1,234,567,890,123,456.78", "1,234,567"), "decimal(38,2)", "1234567890123456.78|1234567.00", nil, "thousands")
+	add(column(";", "9.007.199.254.740.993", "1.234,5"), "decimal(38,1)", "9007199254740993.0|1234.5", nil, "thousands", "decimal comma")
+	add(column(",", "1,234.50000000000000000"), "float", "1234.5", nil, "thousands")
+	add(column(",", "1,234,567,890,123,456.78", "1e-7"), "float", "1234567890123456.8|1e-7", nil, "thousands", "which round")
 	add(column(";", "1.234"), "integer", "1234", options(engine.DecimalMark(",")))
 	add(column(",", "1,234"), "float", "1.234", options(engine.DecimalMark(",")))
 	add(column(";", "1.5", "2,5"), "text", `"1.5"|"2,5"`, nil, `"2,5" is not a number`)
@@ -202,6 +206,8 @@ func CSVValues() []Case {
 			Rows: `[["1,2",0.5]]`, Notes: []string{"a: text"}},
 		Case{Name: "one column settles the order of another", Text: "a,b\n01/02/2024,01/31/2024\n", Columns: "a date, b date",
 			Rows: `[["2024-01-02","2024-01-31"]]`, Notes: []string{"a, b: dates read with the month first"}},
+		Case{Name: "a first row whose number is missing", Text: "Ann,NA\nBob,3\n", Columns: "Ann text, NA integer",
+			Rows: `[["Bob",3]]`, Notes: []string{"no name over a column of values"}},
 		Case{Name: "serial dates", Text: "Day\n45306\n", Columns: "Day integer", Rows: "[[45306]]", Notes: []string{"spreadsheet's dates"}},
 	))
 }
