@@ -12,7 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 	"github.com/wherefore-kernel/wherefore/bench/internal/telephony"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // evaluating is the work of so many evaluations in a row, with or without their rows.
@@ -92,7 +92,7 @@ func evalManyRate(ctx context.Context, b callsBench) ([]measure.Figure, error) {
 		}
 	}
 	rate := count / times[1].Seconds()
-	thousands := func(x float64) string { return provenance.Grouped(int64(x/1000) * 1000) }
+	thousands := func(x float64) string { return wording.Grouped(int64(x/1000) * 1000) }
 	return []measure.Figure{{
 		Work: "`EvalMany`, scenarios that set 10 variables", Target: "at least 200,000 a second", Met: rate >= 200_000,
 		Measured: fmt.Sprintf("%s a second (%s× a rerun)", thousands(rate), thousands(rate*times[0].Seconds())),
@@ -119,7 +119,7 @@ func autoAgainstLayouts(ctx context.Context, b callsBench) ([]measure.Figure, er
 			return nil, err
 		}
 		var wholes, evals []time.Duration
-		fmt.Printf("| %s |", provenance.Grouped(int64(size)))
+		fmt.Printf("| %s |", wording.Grouped(int64(size)))
 		for i, pe := range all {
 			if err := b.checkEveryPrice(ctx, pe, d, s); err != nil {
 				return nil, fmt.Errorf("%v at %d: %w", layouts[i], size, err)

@@ -14,10 +14,10 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/progress"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/witness"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // shownEffects is the most rows that a repair shows as added, and as removed.
@@ -144,20 +144,20 @@ func (e evidence) loss(op whynot.Operator) (tag, sentence string) {
 	which := "the only compatible row"
 	switch {
 	case l.Lost < l.Compatible:
-		which = provenance.Grouped(l.Lost) + " of " + counted(l.Compatible, "compatible row")
+		which = wording.Grouped(l.Lost) + " of " + wording.Counted(l.Compatible, "compatible row")
 	case l.Lost > 1:
-		which = "all " + counted(l.Lost, "compatible row")
+		which = "all " + wording.Counted(l.Lost, "compatible row")
 	}
 	drops := slices.Contains([]string{"Where", "Join", "Explode", "Limit"}, op.Kind)
 	switch {
 	case l.Lost > 0 && l.Extra > 0 && !drops:
-		return "≠ " + counted(l.Lost, "row") + " altered here", "gives other values to " + which
+		return "≠ " + wording.Counted(l.Lost, "row") + " altered here", "gives other values to " + which
 	case l.Lost > 0 && l.Extra > 0:
-		return "✕ " + counted(l.Lost, "row") + " lost here", "loses " + which + ", and lets in " + counted(l.Extra, "other")
+		return "✕ " + wording.Counted(l.Lost, "row") + " lost here", "loses " + which + ", and lets in " + wording.Counted(l.Extra, "other")
 	case l.Lost > 0:
-		return "✕ " + counted(l.Lost, "row") + " lost here", "loses " + which
+		return "✕ " + wording.Counted(l.Lost, "row") + " lost here", "loses " + which
 	case l.Extra > 0:
-		return "+ " + counted(l.Extra, "row") + " too many", "gives " + counted(l.Extra, "row") + " too many"
+		return "+ " + wording.Counted(l.Extra, "row") + " too many", "gives " + wording.Counted(l.Extra, "row") + " too many"
 	default:
 		return "changed", ""
 	}

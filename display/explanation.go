@@ -16,6 +16,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/witness"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 type repairView struct {
@@ -184,7 +185,7 @@ func sampleTables(samples []sample, room markup.Room) []markup.HTML {
 		t.Rows, t.Marks = append(t.Rows, s.rows...), append(t.Marks, slices.Repeat([]table.Mark{s.mark}, len(s.rows))...)
 		if more := s.total - int64(len(s.rows)); more > 0 {
 			verb := map[table.Mark]string{table.Added: " added", table.Removed: " removed"}[s.mark]
-			t.Notes = []string{strings.Join(append(t.Notes, counted(more, "more row")+verb), ", ")}
+			t.Notes = []string{strings.Join(append(t.Notes, wording.Counted(more, "more row")+verb), ", ")}
 		}
 	}
 	var all []markup.HTML

@@ -22,6 +22,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/sink"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // exploration is a panel with its controls at some positions.
@@ -62,7 +63,7 @@ func (e *exploration) scenario() []string {
 		given[i] = markup.Clip(caption, 100)
 	}
 	if len(given) > shownAssignments {
-		given = append(given[:shownAssignments], counted(len(given)-shownAssignments, "more assignment"))
+		given = append(given[:shownAssignments], wording.Counted(len(given)-shownAssignments, "more assignment"))
 	}
 	return append(given, moved...)
 }
@@ -104,7 +105,7 @@ func (e *exploration) ranges() bundle {
 	var ranges []string
 	for _, c := range e.Controls {
 		if name := markup.Clip(c.Name, 40); c.Options != nil {
-			ranges = append(ranges, name+" over "+counted(len(c.Options), "value"))
+			ranges = append(ranges, name+" over "+wording.Counted(len(c.Options), "value"))
 		} else {
 			ranges = append(ranges, name+" from "+table.Text(c.From, types.Float, 0)+" to "+table.Text(c.To, types.Float, 0))
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // previewRows is the most rows that a table shows.
@@ -19,7 +19,7 @@ func frame(ctx context.Context, q *engine.Frame) (bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := counted(len(preview.Rows), "row")
+	size := wording.Counted(len(preview.Rows), "row")
 	if more {
 		size = fmt.Sprintf("The first %d rows; there are more", previewRows)
 	}
@@ -29,5 +29,3 @@ func frame(ctx context.Context, q *engine.Frame) (bundle, error) {
 func tabled(t table.Table) (bundle, error) {
 	return markup.Fit(func(room markup.Room) (bundle, error) { return t.Bundle(room), nil })
 }
-
-func counted[N int | int64](n N, noun string) string { return provenance.Counted(int64(n), noun) }

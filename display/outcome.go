@@ -13,6 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // outcome shows each row's baseline, new value and change. Where not all rows fit, those that changed come first.
@@ -23,7 +24,7 @@ func outcome(ctx context.Context, o *provenance.Outcome) (table.Table, error) {
 	}
 	c := newComparison(o.Provenance().Model(), pairs)
 	changed := slices.DeleteFunc(slices.Clone(pairs), c.same)
-	footer := fmt.Sprintf("%s, %d changed", counted(len(pairs), "row"), len(changed))
+	footer := fmt.Sprintf("%s, %d changed", wording.Counted(len(pairs), "row"), len(changed))
 	if len(pairs) > previewRows {
 		pairs = append(changed, slices.DeleteFunc(pairs, func(pair provenance.Pair) bool { return !c.same(pair) })...)[:previewRows]
 		footer += fmt.Sprintf("; %d shown, changes first", previewRows)
@@ -33,7 +34,7 @@ func outcome(ctx context.Context, o *provenance.Outcome) (table.Table, error) {
 
 // outcomes shows the rows that the first few scenarios change.
 func outcomes(ctx context.Context, all []*provenance.Outcome) (bundle, error) {
-	footer := counted(len(all), "scenario")
+	footer := wording.Counted(len(all), "scenario")
 	if len(all) == 0 {
 		return bundle{markup.Plain: footer}, nil
 	}

@@ -3,6 +3,7 @@ package display
 import (
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/internal/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // twig is a vertex of a drawn pattern.
@@ -58,7 +59,7 @@ func trim(b pattern.Branch, left *int, room markup.Room) pattern.Branch {
 	b.Name, b.Test, b.Branches = markup.Clip(b.Name, 60), markup.Clip(b.Test, room.For(200, 60)), nil
 	for i, below := range all {
 		if *left--; *left < 0 {
-			b.Branches = append(b.Branches, pattern.Branch{Word: counted(len(all)-i, "more part") + " not shown"})
+			b.Branches = append(b.Branches, pattern.Branch{Word: wording.Counted(len(all)-i, "more part") + " not shown"})
 			break
 		}
 		b.Branches = append(b.Branches, trim(below, left, room))

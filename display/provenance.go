@@ -11,6 +11,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/internal/progress"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // shownTerms is the most monomials that one polynomial shows.
@@ -52,7 +53,7 @@ var stacked = markup.Template[[]markup.HTML](`{{range $i, $part := .}}<div{{if $
 // closing gives the notes below the last table.
 func closing(p *provenance.Provenance, omitted int) (notes []string) {
 	if omitted > 0 {
-		notes = append(notes, counted(omitted, "more table")+" not shown")
+		notes = append(notes, wording.Counted(omitted, "more table")+" not shown")
 	}
 	if steps := p.Model().Steps; len(steps) > 0 {
 		notes = append(notes, "After evaluation: "+strings.Join(steps, ", "))
@@ -67,7 +68,7 @@ func sheetTable(sheet provenance.Sheet, room markup.Room) (table.Table, string) 
 		t.Rows = append(t.Rows, slices.Clone(row))
 	}
 	if int64(len(t.Rows)) < sheet.Total {
-		t.Notes = []string{fmt.Sprintf("The first %d of %s", len(t.Rows), counted(sheet.Total, "row"))}
+		t.Notes = []string{fmt.Sprintf("The first %d of %s", len(t.Rows), wording.Counted(sheet.Total, "row"))}
 	}
 	t = t.Within(room)
 	array := make([][]string, len(t.Rows)+1)

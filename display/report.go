@@ -14,6 +14,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/pattern"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // shownExplanations keeps a report to about one screen.
@@ -86,7 +87,7 @@ func drawReport(ctx context.Context, r *whynot.Report, found []evidence, notes [
 		notes = append([]string{fmt.Sprintf("The best %d are shown; the field Explanations has them all.", len(found))}, notes...)
 	}
 	view := reportView{
-		Verdict: counted(len(r.Explanations), "explanation"), Lead: "for the absence of",
+		Verdict: wording.Counted(len(r.Explanations), "explanation"), Lead: "for the absence of",
 		Question: markup.Clip((*pattern.Tree)(r.Missing).Text(), 300),
 		Graph:    drawing.HTML(), Notes: markup.Few(append(notes, r.Notes...), room), Footnotes: markup.Notes(sqlNotes(g, room)),
 	}

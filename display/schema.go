@@ -5,6 +5,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // attribute is a vertex of a schema's tree, or with no type a run of siblings that fold together.
@@ -37,15 +38,15 @@ var schemaHTML = markup.Template[attribute](`
 
 func schema(s engine.Schema) (bundle, error) {
 	total := attributesIn(s.Columns)
-	size := counted(len(s.Columns), "column")
+	size := wording.Counted(len(s.Columns), "column")
 	if total > len(s.Columns) {
-		size += ", " + counted(total, "attribute") + " in all"
+		size += ", " + wording.Counted(total, "attribute") + " in all"
 	}
 	return markup.Fit(func(room markup.Room) (bundle, error) {
 		kept := engine.Schema{Columns: prune(s.Columns, room.For(2048, 16), room), Notes: markup.Few(s.Notes, room)}
 		notes := append([]string{size}, kept.Notes...)
 		if left := total - attributesIn(kept.Columns); left > 0 {
-			cut := counted(left, "attribute") + " not shown; the field Columns has them all"
+			cut := wording.Counted(left, "attribute") + " not shown; the field Columns has them all"
 			kept.Notes, notes = append(kept.Notes, cut), append(notes, cut)
 		}
 		root := branchOut(attribute{}, kept.Columns, s.Columns, total <= openAttributes)
@@ -86,14 +87,14 @@ func branchOut(parent attribute, kept, all []engine.Field, open bool) attribute 
 	for i, f := range kept {
 		a := attribute{Name: f.Name, Type: f.Type, Open: open}
 		if len(all[i].Fields) > 0 {
-			a.Size = counted(len(all[i].Fields), "field")
+			a.Size = wording.Counted(len(all[i].Fields), "field")
 		}
 		parent.Below = append(parent.Below, branchOut(a, f.Fields, all[i].Fields, open))
 	}
 	if parent.Omitted = len(all) - len(kept); len(kept) > mostSiblings {
 		var runs []attribute
 		for run := range slices.Chunk(parent.Below, mostSiblings) {
-			runs = append(runs, attribute{Name: run[0].Name + " … " + run[len(run)-1].Name, Size: counted(len(run), "attribute"), Below: run})
+			runs = append(runs, attribute{Name: run[0].Name + " … " + run[len(run)-1].Name, Size: wording.Counted(len(run), "attribute"), Below: run})
 		}
 		parent.Below = runs
 	}

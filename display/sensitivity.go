@@ -10,6 +10,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // ranking draws a bar for each of the largest effects.
@@ -33,7 +34,7 @@ func ranking(r *whatif.Ranking) (bundle, error) {
 		}
 		bars, numbers.Rows = append(bars, bar), append(numbers.Rows, []any{e.Variable, setting, result, change(r.Baseline, e.Result)})
 	}
-	note := fmt.Sprintf("Baseline %s; %s", types.Show(r.Baseline, types.Float), counted(len(r.Effects), "variable"))
+	note := fmt.Sprintf("Baseline %s; %s", types.Show(r.Baseline, types.Float), wording.Counted(len(r.Effects), "variable"))
 	if len(effects) < len(r.Effects) {
 		note += fmt.Sprintf(", the first %d shown", len(effects))
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/progress"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // figure is a chart, with its numbers in a fold.
@@ -76,7 +77,7 @@ func series(ctx context.Context, s *whatif.Series) (bundle, error) {
 	moved := slices.DeleteFunc(slices.Clone(courses), func(c *course) bool {
 		return !slices.ContainsFunc(c.values, func(v any) bool { return table.Text(v, c.Type, 0) != table.Text(c.values[0], c.Type, 0) })
 	})
-	cells := counted(len(moved), "cell") + " moved"
+	cells := wording.Counted(len(moved), "cell") + " moved"
 	if len(moved) > chart.MostLines {
 		cells += fmt.Sprintf(", the first %d shown", chart.MostLines)
 	}
@@ -86,9 +87,9 @@ func series(ctx context.Context, s *whatif.Series) (bundle, error) {
 	courses = courses[:min(len(courses), chart.MostLines)]
 	note := func(shown int) string {
 		if shown < len(all) {
-			return fmt.Sprintf("%s, %d shown; %s", counted(len(all), "point"), shown, cells)
+			return fmt.Sprintf("%s, %d shown; %s", wording.Counted(len(all), "point"), shown, cells)
 		}
-		return counted(shown, "point") + "; " + cells
+		return wording.Counted(shown, "point") + "; " + cells
 	}
 	numbers := sweepTable(s.Variable, xs, courses)
 	numbers.Notes = []string{note(len(numbers.Rows))}

@@ -16,6 +16,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // This file applies the options that change the query: Using and Coarsen.
@@ -132,7 +133,7 @@ func (c coarser) check(ctx context.Context, session *lazy.Session, plans []plan.
 	split, err := session.Count(ctx, compose.Filter(grouped, plan.Must(plan.OpGt, counts[0], plan.Int(1))))
 	if err == nil && split > 0 {
 		err = fmt.Errorf("the key is not coarser, since it would split %s; choose one that the old key determines in every scenario",
-			provenance.Counted(split, "variable"))
+			wording.Counted(split, "variable"))
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/progress"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // Assignment gives a value to some variables.
@@ -85,7 +86,7 @@ func (p *Provenance) EvalMany(ctx context.Context, scenarios []Scenario) (*Outco
 	if err := p.inner().Check(); err != nil {
 		return nil, err
 	}
-	defer progress.Step(ctx, "Evaluating "+provenance.Counted(int64(len(scenarios)), "scenario"))()
+	defer progress.Step(ctx, "Evaluating "+wording.Counted(len(scenarios), "scenario"))()
 	all := make([]*provenance.Outcome, len(scenarios))
 	err := p.inner().Each(ctx, len(scenarios), func(i int) error {
 		outcome, err := p.Eval(ctx, scenarios[i]...)

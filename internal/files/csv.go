@@ -12,6 +12,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // csvPart is a run of CSV files with one layout and one header.
@@ -118,11 +119,11 @@ func (p *probe) surveyCSV(ctx context.Context, part *csvPart, columns []*column)
 	}
 	if n := blanks.total() / int64(width); n > 0 {
 		part.CSV.BlankRows = true
-		p.notes.add("left out %s with no values", counted(n, "row"))
+		p.notes.add("left out %s with no values", wording.Counted(n, "row"))
 	}
 	if n := headers.total() / int64(width); n > 0 {
 		part.CSV.LeftOut = append(part.CSV.LeftOut, part.repeats...)
-		p.notes.add("left out %s of the header", counted(n, "repeat"))
+		p.notes.add("left out %s of the header", wording.Counted(n, "repeat"))
 	}
 	if totals {
 		part.CSV.LeftOut = append(part.CSV.LeftOut, part.totals)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // mostTitleRows is the number of rows with values that may stand above a header that is found without help.
@@ -20,7 +22,7 @@ var (
 // findHeader sets the header of a part and the rows to skip, and returns the table's first row.
 func (p *probe) findHeader(rows []row, part *csvPart) row {
 	if n := titleRows(rows); n > 0 && p.asked.SkipRows == nil {
-		p.notes.add("skipped %s above the table, starting with %s", counted(rows[n].above, "row"), excerpt(label(rows[0].cells)))
+		p.notes.add("skipped %s above the table, starting with %s", wording.Counted(rows[n].above, "row"), excerpt(label(rows[0].cells)))
 		rows = rows[n:]
 	}
 	top, below := rows[0], rows[1:]

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // headRows is the number of rows that a layout is judged by. All the others are then checked against it.
@@ -80,7 +81,7 @@ func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string
 		if !h.whole {
 			return nil, faultAt(f.Path, 0, "no row of the table ends within the first %d KB", HeadBytes>>10)
 		}
-		return nil, faultAt(f.Path, 0, "the file has no values below the %s to skip", counted(h.skip, "row"))
+		return nil, faultAt(f.Path, 0, "the file has no values below the %s to skip", wording.Counted(h.skip, "row"))
 	}
 	top := p.findHeader(rows, part)
 	if err := h.checkSkipped(part); err != nil {

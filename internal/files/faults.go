@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 const (
@@ -49,7 +51,7 @@ func badWidth(path string, line int, row string, cells, width int, firstRow bool
 	if firstRow {
 		advice += ", or else engine.SkipRows and engine.Separator can say where and how the table starts"
 	}
-	return faultAt(path, line, "%s has %s where the table has %d; %s", excerpt(row), counted(cells, "field"), width, advice)
+	return faultAt(path, line, "%s has %s where the table has %d; %s", excerpt(row), wording.Counted(cells, "field"), width, advice)
 }
 
 // shown is a path as messages give it: from the working folder, if it lies within.

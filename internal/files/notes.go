@@ -61,10 +61,3 @@ func clipped(text string, most int) string {
 	}
 	return text
 }
-
-func counted[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -13,6 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // Convert gives a Go value the form of type t, if that loses nothing. Text is read as SQL reads it beside such a value,
@@ -108,7 +109,7 @@ func (f *Family) VariableName(key []any) string {
 // ConvertKey gives Go values the types of the family's key.
 func (f *Family) ConvertKey(values []any) ([]any, error) {
 	if len(values) != len(f.Key) {
-		return nil, fmt.Errorf("the key of %s has %s, not %d", f.Name, Counted(int64(len(f.Key)), "part"), len(values))
+		return nil, fmt.Errorf("the key of %s has %s, not %d", f.Name, wording.Counted(len(f.Key), "part"), len(values))
 	}
 	key := make([]any, len(values))
 	for i, value := range values {

@@ -10,6 +10,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // Sheet is the first rows of a part, for display.
@@ -143,7 +144,7 @@ func (e excerpt) formula(names map[int64]Formula, scale int) (Formula, int) {
 		f = append(f, m.formula(names, scale)...)
 	}
 	if int64(len(e.monomials)) < e.total {
-		f = append(f, Piece{Role: Sign, Text: " + "}, Piece{Role: Remark, Text: "… (" + Counted(e.total, "monomial") + ")"})
+		f = append(f, Piece{Role: Sign, Text: " + "}, Piece{Role: Remark, Text: "… (" + wording.Counted(e.total, "monomial") + ")"})
 	}
 	switch {
 	case len(f) == 1:

@@ -16,6 +16,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/progress"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/flat"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // Provenance is a model that is ready to evaluate. It is safe for concurrent use.
@@ -102,8 +103,8 @@ func (p *Provenance) Summary() string {
 	if p.Compiled() {
 		where = "compiled"
 	}
-	return fmt.Sprintf("%s, %s, %s; %s layout, %s", Counted(m.Polynomials(), "polynomial"), Counted(m.Monomials.Count, "monomial"),
-		Counted(m.Variables()-1, "variable"), m.Monomials.Layout, where)
+	return fmt.Sprintf("%s, %s, %s; %s layout, %s", wording.Counted(m.Polynomials(), "polynomial"), wording.Counted(m.Monomials.Count, "monomial"),
+		wording.Counted(m.Variables()-1, "variable"), m.Monomials.Layout, where)
 }
 
 // Setting gives values to a run of variables of one family.

@@ -13,6 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // mostNamed is the most factors that are fetched to be given names.
@@ -20,7 +21,7 @@ const mostNamed = 5_000_000
 
 func (p *Provenance) checkNamed(n int64) error {
 	if n > mostNamed {
-		return fmt.Errorf("there are %s, and at most %d are listed; merge variables with whatif.Coarsen", Counted(n, "name"), mostNamed)
+		return fmt.Errorf("there are %s, and at most %d are listed; merge variables with whatif.Coarsen", wording.Counted(n, "name"), mostNamed)
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // width is that of every chart, in points.
@@ -94,7 +94,7 @@ func Number(value float64, digits int) string {
 	short := strconv.FormatFloat(math.Abs(value), 'g', digits, 64)
 	if size, _ := strconv.ParseFloat(short, 64); size >= 1e-5 && size < 1e13 {
 		_, decimals, _ := strings.Cut(strconv.FormatFloat(size, 'f', -1, 64), ".")
-		short = strings.TrimSuffix(provenance.Grouped(int64(size))+"."+decimals, ".")
+		short = strings.TrimSuffix(wording.Grouped(int64(size))+"."+decimals, ".")
 	}
 	if value < 0 {
 		return "−" + short

@@ -8,8 +8,8 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // Table is rows to show. It shows them all, but of many columns only the first.
@@ -70,7 +70,7 @@ func (t Table) Bundle(room markup.Room) markup.Bundle {
 // Within leaves out the columns for which there is no room.
 func (t Table) Within(room markup.Room) Table {
 	if most := room.After(5).For(40, 4); len(t.Columns) > most {
-		cut := provenance.Counted(int64(len(t.Columns)-most), "more column") + " not shown"
+		cut := wording.Counted(len(t.Columns)-most, "more column") + " not shown"
 		t.Notes = slices.Insert(slices.Clone(t.Notes), min(1, len(t.Notes)), cut)
 		t.Columns = t.Columns[:most]
 	}

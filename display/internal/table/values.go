@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 func textWidth(room markup.Room) int { return room.After(3).For(120, 24) }
@@ -106,7 +106,7 @@ func (c setter) unfold(value any, t *types.Type, budget int) shown {
 		s := shown{Text: brief(value, t, width), Quiet: value == nil || value == ""}
 		s.Wraps, s.Spaced = utf8.RuneCountInString(s.Text) > c.line, strings.Contains(s.Text, "  ")
 		if text, ok := value.(string); ok && utf8.RuneCountInString(text) > width {
-			s.Size = provenance.Counted(int64(utf8.RuneCountInString(text)), "character")
+			s.Size = wording.Counted(utf8.RuneCountInString(text), "character")
 		}
 		return s
 	}
@@ -115,7 +115,7 @@ func (c setter) unfold(value any, t *types.Type, budget int) shown {
 		return s
 	}
 	count, noun, parts := partsOf(value, t)
-	s.Text, s.Size = brief(value, t, min(c.line-12, textWidth(c.room))), provenance.Counted(int64(count), noun)
+	s.Text, s.Size = brief(value, t, min(c.line-12, textWidth(c.room))), wording.Counted(count, noun)
 	var kept []part
 	nested := 0
 	for p := range parts {

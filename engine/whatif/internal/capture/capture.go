@@ -17,6 +17,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // Request is a query to capture.
@@ -158,5 +159,5 @@ type limitError struct{ error }
 
 func (c *capturer) tooMany(what string) error {
 	return limitError{fmt.Errorf("%s, and the limit is %s; merge variables with whatif.Coarsen, or raise whatif.MaxMonomials",
-		what, provenance.Counted(c.MaxMonomials, "monomial"))}
+		what, wording.Counted(c.MaxMonomials, "monomial"))}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/interpret"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // families lists each family's variables.
@@ -117,7 +118,7 @@ func (c *capturer) declare(d *declare.Declaration, v *plan.Expr) (*provenance.Fa
 	case f.Default != declared.Default:
 		return nil, clash(fmt.Sprintf("the default %v", f.Default))
 	case len(f.Key) != len(declared.Key):
-		return nil, clash("a key of " + provenance.Counted(int64(len(f.Key)), "part"))
+		return nil, clash("a key of " + wording.Counted(len(f.Key), "part"))
 	case !f.Cell.Equal(declared.Cell) || slices.CompareFunc(f.Domain, declared.Domain, interpret.Compare) != 0:
 		return nil, clash("another domain")
 	}
@@ -179,7 +180,7 @@ func (c *capturer) list(ctx context.Context, f *provenance.Family, sighted plan.
 	}
 	if f.Table.Count*int64(len(f.Domain)) > c.MaxMonomials {
 		return c.tooMany(fmt.Sprintf("%s has %s with %s each", f.Name,
-			provenance.Counted(f.Table.Count, "variable"), provenance.Counted(int64(len(f.Domain)), "value")))
+			wording.Counted(f.Table.Count, "variable"), wording.Counted(len(f.Domain), "value")))
 	}
 	variables := f.Scan()
 	n, err := c.session.Count(ctx, compose.Filter(variables.Node, plan.Must(plan.OpEq, variables.Default, compose.Float(provenance.Own))))

@@ -13,6 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // monomials numbers the guards, and then merges the summands' rows into separated monomials.
@@ -62,7 +63,7 @@ func (c *capturer) monomials(ctx context.Context, summands []*summand) error {
 func (c *capturer) arrange(ctx context.Context) (err error) {
 	m := c.model.Monomials
 	if m.Count > c.MaxMonomials {
-		return c.tooMany("the provenance has " + provenance.Counted(m.Count, "monomial"))
+		return c.tooMany("the provenance has " + wording.Counted(m.Count, "monomial"))
 	}
 	// Auto leaves the monomials as they are. At no size of one polynomial has another layout repaid its copy, on either engine.
 	if c.Layout != provenance.Auto && c.Layout != provenance.Separated {

@@ -18,6 +18,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/interpret"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // Cell reads one value from outcomes.
@@ -59,7 +60,7 @@ func NewCell(ctx context.Context, p *provenance.Provenance, column string, key [
 		}
 	}
 	if len(c.key) < len(key) {
-		return nil, fmt.Errorf("the key has %s; %s", provenance.Counted(int64(len(key)), "value"), c.advice())
+		return nil, fmt.Errorf("the key has %s; %s", wording.Counted(len(key), "value"), c.advice())
 	}
 	if c.Name = columns[c.column].Name; len(key) > 0 {
 		c.Name += "[" + strings.Join(texts, ", ") + "]"

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/scenario"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // The most scenarios that one ranking evaluates.
@@ -97,7 +98,7 @@ func (c *Cell) families(names []string) ([]*provenance.Family, error) {
 	}
 	if scenarios > most {
 		return nil, fmt.Errorf("it would take %s, and at most %d are evaluated %s; name fewer families, or merge variables with whatif.Coarsen",
-			provenance.Counted(scenarios, "scenario"), most, where)
+			wording.Counted(scenarios, "scenario"), most, where)
 	}
 	return families, nil
 }

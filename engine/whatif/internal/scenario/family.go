@@ -18,6 +18,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/flat"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // whole sets a family from one value, a slice, a map or a frame.
@@ -40,7 +41,7 @@ func (r *resolver) fromSlice(ctx context.Context, slice reflect.Value) error {
 	f := r.family
 	if int64(slice.Len()) != f.Table.Count {
 		return fmt.Errorf("%s has %s and the slice has %s; give one for each, in the order of Variables",
-			f.Name, provenance.Counted(f.Table.Count, "variable"), provenance.Counted(int64(slice.Len()), "value"))
+			f.Name, wording.Counted(f.Table.Count, "variable"), wording.Counted(slice.Len(), "value"))
 	}
 	values, ready := slice.Interface().([]float64)
 	if !ready || f.Kind != provenance.Value || !flat.Finite(values) {

@@ -1,15 +1,14 @@
-package provenance
-
-// This file writes counts for messages.
+// Package wording writes counts for messages and views. There is one file.
+package wording
 
 import "strconv"
 
 // Counted writes a count with its noun, as in "1 part" and "262,144 monomials".
-func Counted(n int64, noun string) string {
+func Counted[N int | int64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	return Grouped(n) + " " + noun + "s"
+	return Grouped(int64(n)) + " " + noun + "s"
 }
 
 // Grouped writes a count with its thousands set apart.
