@@ -23,7 +23,7 @@ import (
 // parquetFolder has DuckDB write files, with types that no frame has, from pairs of a name and a query.
 func parquetFolder(t *testing.T, pairs ...string) string {
 	t.Helper()
-	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false")
+	db, err := sql.Open("duckdb", sqlgen.DuckDBSource)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, db.Close()) }()
 	dir := t.TempDir()

@@ -23,7 +23,7 @@ import (
 // openDB opens DuckDB far from UTC, which no reading may depend on.
 func openDB(t *testing.T) *sql.DB {
 	t.Helper()
-	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false")
+	db, err := sql.Open("duckdb", sqlgen.DuckDBSource)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	_, err = db.Exec("SET GLOBAL TimeZone = 'Asia/Tokyo'")

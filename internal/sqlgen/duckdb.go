@@ -14,6 +14,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
+// DuckDBSource names a database in memory that downloads and loads no extensions. The dialect needs none.
+const DuckDBSource = "?autoinstall_known_extensions=false&autoload_known_extensions=false"
+
 // DuckDB is the dialect of the embedded engine. Every expression that it writes has exactly the plan's type.
 type DuckDB struct {
 	// Loaded names the tables that hold Go rows. Rows that are not among them are written out in full.

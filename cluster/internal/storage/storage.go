@@ -26,6 +26,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 )
 
 //go:embed storage.jar
@@ -77,7 +78,7 @@ func (st *Storage) start() (*files.Prober, error) {
 		return nil, errors.New("the session is closed")
 	}
 	if st.prober == nil {
-		db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false")
+		db, err := sql.Open("duckdb", sqlgen.DuckDBSource)
 		if err != nil {
 			return nil, fmt.Errorf("starting DuckDB: %w", err)
 		}

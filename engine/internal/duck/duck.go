@@ -55,7 +55,7 @@ func (b *Backend) start(ctx context.Context) (*engine, error) {
 	if b.engine != nil {
 		return b.engine, nil
 	}
-	connector, err := duckdb.NewConnector("?autoinstall_known_extensions=false&autoload_known_extensions=false", nil)
+	connector, err := duckdb.NewConnector(sqlgen.DuckDBSource, nil)
 	if err != nil {
 		return nil, fmt.Errorf("starting DuckDB: %w", err)
 	}
