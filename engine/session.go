@@ -90,6 +90,7 @@ func (s *Session) From(rows any) *Frame {
 			}
 			return plan.NewScan(step.Origin("From", text), table), nil
 		},
-		Code: func(lazy.Call, []string) string { return "db.From(rows)" },
+		StandIn: lazy.StandIn{Name: "rows", Value: table},
+		Code:    func(_ lazy.Call, names []string) string { return "db.From(" + names[0] + ")" },
 	}))
 }

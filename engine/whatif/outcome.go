@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/saved"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/provenance"
@@ -39,13 +40,24 @@ func (o *Outcome) Frame() *engine.Frame {
 		Name: "Frame",
 		Err:  err,
 		Build: func(_ context.Context, step *lazy.Step) (plan.Node, error) {
-			root, err := o.inner().Plan()
+			// A query may read several outcomes of one provenance, and each use needs columns of its own.
+			model := o.inner().Provenance().Model()
+			finish, err := saved.Renewed(model)
 			if err != nil {
 				return nil, err
 			}
-			return plan.NewProject(step.Origin("Outcome", ""), root, plan.Keep(root.Columns()...))
+			root, err := o.inner().PlanOf(finish)
+			if err != nil {
+				return nil, err
+			}
+			items := plan.Keep(root.Columns()...)
+			for i, c := range model.Finish.Columns() {
+				items[i].Name, items[i].Table = c.Name, c.Table
+			}
+			return plan.NewProject(step.Origin("Outcome", ""), root, items)
 		},
-		Code: func(lazy.Call, []string) string { return "outcome.Frame()" },
+		StandIn: lazy.StandIn{Name: "outcome", Value: o},
+		Code:    func(_ lazy.Call, names []string) string { return names[0] + ".Frame()" },
 	}))
 }
 
@@ -54,8 +66,9 @@ type Change struct {
 	Before, After engine.Row
 }
 
-// Changes pairs each row with the baseline's row that agrees on the columns which do not vary. The pairs come in the
-// order of Collect, and then the rows that the scenario removes.
+// Changes pairs each row with the baseline's row that agrees on the columns which do not vary. Where several rows agree on
+// those, only equal rows are paired, and the others count as added and removed. The pairs come in the order of Collect,
+// and then the rows that the scenario removes.
 func (o *Outcome) Changes(ctx context.Context) ([]Change, error) {
 	pairs, err := o.inner().Pairs(ctx)
 	if err != nil {

@@ -156,7 +156,8 @@ func (p *Provenance) frame(at site.Mark, name string, build func(context.Context
 		Build: func(ctx context.Context, step *lazy.Step) (plan.Node, error) {
 			return build(ctx, step.Origin(name, ""))
 		},
-		Code: func(lazy.Call, []string) string { return "pe." + name + "()" },
+		StandIn: lazy.StandIn{Name: "pe", Value: p},
+		Code:    func(_ lazy.Call, names []string) string { return names[0] + "." + name + "()" },
 	}
 	if call.Err != nil {
 		return (*engine.Frame)(lazy.New(nil, at, call))

@@ -199,6 +199,34 @@ func TestChangesTellKeysApartByEveryDigit(t *testing.T) {
 	require.Equal(t, []whatif.Change{{Before: kept, After: kept}, {Before: gone}}, changes)
 }
 
+func TestChangesDoNotGuessWhichRowBecameWhich(t *testing.T) {
+	rows := open(t).From([]engine.Row{{"k": "x", "v": 10}, {"k": "x", "v": 20}, {"k": "y", "v": 5}})
+	outcome, err := provision(t, whatif.Parameterize(rows, "v", "v * g", whatif.Defaults{"g": 1})).Eval(t.Context(), whatif.Set("g", 2))
+	require.NoError(t, err)
+	changes, err := outcome.Changes(t.Context())
+	require.NoError(t, err)
+	row := func(k string, v float64) engine.Row { return engine.Row{"k": k, "v": v} }
+	require.Equal(t, []whatif.Change{
+		{Before: row("x", 20), After: row("x", 20)}, {After: row("x", 40)}, {Before: row("y", 5), After: row("y", 10)}, {Before: row("x", 10)},
+	}, changes)
+}
+
+func TestAQueryReadsSeveralOutcomesOfOneProvenance(t *testing.T) {
+	inGoAndInTheEngine(t, func(t *testing.T, budget whatif.Option) {
+		db := open(t)
+		rows := whatif.Parameterize(db.From([]engine.Row{{"k": "a", "v": 1}, {"k": "b", "v": 5}}), "v", "v * g", whatif.Defaults{"g": 1})
+		pe := provision(t, rows.GroupBy("k").Agg("sum(v) AS s").OrderBy("s DESC"), budget)
+		outcomes, err := pe.EvalMany(t.Context(), []whatif.Scenario{{whatif.Set("g", 2)}, {whatif.Set("g", 3)}})
+		require.NoError(t, err)
+		a, b := outcomes.At(0).Frame().As("a"), outcomes.At(1).Frame().As("b")
+		requireRows(t, []engine.Row{{"k": "b", "s": 10.0}}, collect(t, a.Limit(1)))
+		requireRows(t, []engine.Row{{"k": "a", "d": 1.0}, {"k": "b", "d": 5.0}}, collect(t, a.Join(b, "k").Select("k", "b.s - a.s AS d")))
+		requireRows(t, []engine.Row{{"k": "a"}}, collect(t, db.SQL("SELECT k FROM a WHERE s < (SELECT max(s) FROM a)", engine.Tables{"a": a})))
+		again := provision(t, whatif.Optional(a, "t[k]").Join(whatif.Optional(b, "u[k]"), "k").Agg("sum(a.s * b.s) AS z"))
+		requireRows(t, []engine.Row{{"z": 150.0}}, eval(t, again, whatif.Set("t[a]", 0)))
+	})
+}
+
 func TestCollectedBytesAreTheCallersOwn(t *testing.T) {
 	pe := provision(t, whatif.Optional(open(t).From([]engine.Row{{"raw": []byte("a")}}), "t"))
 	eval(t, pe)[0]["raw"].([]byte)[0] = 'b'

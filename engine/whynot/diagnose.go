@@ -20,7 +20,11 @@ func (e *explainer) diagnose() ([]string, error) {
 		return nil, err
 	}
 	var notes []string
-	for _, s := range slices.DeleteFunc(slices.Clone(sightings), attribute.Sighting.Held) {
+	for _, s := range sightings {
+		if s.Held() || slices.ContainsFunc(s.Expected, unwritten) {
+			continue
+		}
+		s.Found = slices.DeleteFunc(slices.Clone(s.Found), unwritten)
 		var places, near []string
 		for _, a := range s.Expected {
 			values, err := attribute.Near(e.ctx, e.query.Session(), a, s.Clue.Value)
@@ -42,6 +46,13 @@ func (e *explainer) diagnose() ([]string, error) {
 		}
 		notes = append(notes, note)
 	}
+	for _, call := range e.query.StandIns() {
+		note := call.Code() + " was taken as it is, with no change to its operators and no swap of its attributes. " +
+			"Ask about the query that it came from, or Write it to a file and Read that."
+		if call.Call().Name != "From" && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
 	switch {
 	case len(notes) > 0:
 		return notes, nil
@@ -51,4 +62,10 @@ func (e *explainer) diagnose() ([]string, error) {
 	default:
 		return []string{"No change that was tried gives a row that matches."}, nil
 	}
+}
+
+// unwritten reports whether an attribute is in a table that the user never named, such as those behind an outcome.
+func unwritten(a attribute.Attribute) bool {
+	kind := a.Scan.Origin().Kind
+	return kind != "Read" && kind != "From"
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/pattern"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/progress"
+	"github.com/wherefore-kernel/wherefore/internal/witness"
 )
 
 // Option changes how Explain searches.
@@ -64,6 +65,7 @@ func Explain(ctx context.Context, q *engine.Frame, missing *Tree, opts ...Option
 		return nil, err
 	}
 	report := &Report{Plan: engine.Plan(plan.NewGraph(e.root)), Missing: missing}
+	report.file = witness.Hold(&witness.Case{Original: e.query, Root: e.root, Missing: e.missing})
 	if err := e.answer(report); err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

@@ -44,12 +44,14 @@ func (r Repair) minus(at site.Mark, name string, a, b *lazy.Frame) *engine.Frame
 			}
 			return effects.Minus(step.Origin(name, ""), sides[0], sides[1])
 		},
-		Code: func(lazy.Call, []string) string { return "repair." + name + "()" },
+		StandIn: lazy.StandIn{Name: "repair", Value: witness.Of(r)},
+		Code:    func(_ lazy.Call, names []string) string { return names[0] + "." + name + "()" },
 	}))
 }
 
 // Source returns the repaired query as text to copy: the SQL, if the query is one SQL call and only its text changed, and
-// otherwise a Go expression over the session db, in which rows stands for what was given to From.
+// otherwise a Go expression over the session db, in which rows stands for what was given to From. Several such values are
+// rows1, rows2 and so on, from the left. Arguments are written into the text.
 func (r Repair) Source() string {
 	if r.Query == nil {
 		return ""

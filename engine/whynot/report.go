@@ -18,6 +18,8 @@ type Report struct {
 	Notes        []string      // what was left out, near values, what to try next
 	Plan         engine.Plan   // the query's graph, which an Operator's ID refers to
 	Missing      *Tree         // the question
+
+	file
 }
 
 // Explanation is a set of operators that can be changed so that the answer appears.
@@ -46,7 +48,7 @@ type Repair struct {
 	file
 }
 
-// file holds what a repair was made from.
+// file holds what a report or a repair was made from.
 type file = witness.File
 
 // Change is one edit of an operator's text. A condition that is dropped becomes "true".

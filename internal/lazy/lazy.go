@@ -36,6 +36,8 @@ type Call struct {
 	Build func(ctx context.Context, step *Step) (plan.Node, error)
 	// Code, if set, writes the call as Go, given the Go of its inputs. By default it is a method of the first input.
 	Code func(call Call, inputs []string) string
+	// StandIn, if it has a name, is what Code is given in place of the inputs.
+	StandIn StandIn
 }
 
 // WithArgs returns the call with its arguments, which are copied so that the frame never changes.

@@ -102,8 +102,8 @@ func (p *Provenance) variableValues(settings []Setting) plan.Node {
 }
 
 // finishPlan gives the finish over the engine's tables, given a table of the polynomials' values.
-func (m *Model) finishPlan(values source.Source) (plan.Node, error) {
-	return plan.Replace(m.Finish, func(n plan.Node) (plan.Node, error) {
+func finishPlan(finish plan.Node, values source.Source) (plan.Node, error) {
+	return plan.Replace(finish, func(n plan.Node) (plan.Node, error) {
 		scan, ok := n.(*plan.Scan)
 		if !ok {
 			return n, nil

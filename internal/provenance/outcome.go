@@ -62,16 +62,19 @@ func (o *Outcome) Release() {
 }
 
 // Plan gives the query's result as a plan.
-func (o *Outcome) Plan() (plan.Node, error) {
+func (o *Outcome) Plan() (plan.Node, error) { return o.PlanOf(o.provenance.model.Finish) }
+
+// PlanOf is Plan with a copy of the finish.
+func (o *Outcome) PlanOf(finish plan.Node) (plan.Node, error) {
 	m := o.provenance.model
 	if o.kept != nil {
-		return m.finishPlan(o.kept)
+		return finishPlan(finish, o.kept)
 	}
 	values := &source.Rows{Columns: pairs}
 	for i := range m.Polynomials() {
 		values.Values = append(values.Values, []any{i, o.provenance.compiled.Value(o.result, int(i))})
 	}
-	return m.finishPlan(values)
+	return finishPlan(finish, values)
 }
 
 // Columns lists the result's columns.
@@ -128,7 +131,11 @@ func (o *Outcome) Try(ctx context.Context) error {
 }
 
 // Pair is a row before and after a scenario. It is nil on the side where it does not exist.
-type Pair struct{ Before, After []any }
+type Pair struct {
+	Before, After []any
+	// Unsure is set for a lone row whose other side may be any of several rows.
+	Unsure bool
+}
 
 // Pairs matches the outcome's rows to those of the baseline. They come in the outcome's order, and then those that are
 // gone.
@@ -144,45 +151,63 @@ func (o *Outcome) Pairs(ctx context.Context) ([]Pair, error) {
 	return o.provenance.model.match(before, after), nil
 }
 
-// match pairs the rows of two results that agree on the columns that do not vary. Where several do, those that are
-// wholly the same pair first.
+// match pairs the rows of two results that agree on the columns that do not vary. Where several do, nothing says which
+// became which, so only those that are wholly the same pair.
 func (m *Model) match(before, after [][]any) []Pair {
 	columns, varying := m.Columns(), m.Varying()
-	matched := make([]Pair, len(after))
-	taken := make([]bool, len(before))
-	for _, whole := range []bool{true, false} {
-		identity := func(row []any) string {
-			var b strings.Builder
-			for i, c := range columns {
-				if !varying[i] {
-					fmt.Fprintf(&b, "%q", Spell(row[i], c.Type))
-				} else if whole { // up to the digits that the order of a summation decides
-					fmt.Fprintf(&b, "%t%q", row[i] == nil, types.Show(row[i], c.Type))
-				}
-			}
-			return b.String()
-		}
-		waiting := map[string][]int{}
-		for i, row := range before {
-			if !taken[i] {
-				key := identity(row)
-				waiting[key] = append(waiting[key], i)
+	identity := func(row []any, ofVarying bool) string {
+		var b strings.Builder
+		for i, c := range columns {
+			switch {
+			case varying[i] != ofVarying:
+			case ofVarying: // up to the digits that the order of a summation decides
+				fmt.Fprintf(&b, "%t%q", row[i] == nil, types.Show(row[i], c.Type))
+			default:
+				fmt.Fprintf(&b, "%q", Spell(row[i], c.Type))
 			}
 		}
-		for i, row := range after {
-			matched[i].After = row
-			if key := identity(row); matched[i].Before == nil && len(waiting[key]) > 0 {
-				first := waiting[key][0]
-				matched[i].Before, taken[first], waiting[key] = before[first], true, waiting[key][1:]
+		return b.String()
+	}
+	// kin lists, for each key, the places of its rows before and after.
+	kin := map[string][2][]int{}
+	for side, rows := range [][][]any{before, after} {
+		for i, row := range rows {
+			key := identity(row, false)
+			places := kin[key]
+			places[side] = append(places[side], i)
+			kin[key] = places
+		}
+	}
+	matched, gone := make([]Pair, len(after)), make([]Pair, len(before))
+	for _, places := range kin {
+		were, are := places[0], places[1]
+		if len(were) == 1 && len(are) == 1 {
+			matched[are[0]] = Pair{Before: before[were[0]], After: after[are[0]]}
+			continue
+		}
+		waiting, unpaired := map[string][]int{}, len(were)
+		for _, i := range were {
+			values := identity(before[i], true)
+			waiting[values] = append(waiting[values], i)
+		}
+		for _, i := range are {
+			matched[i].After = after[i]
+			if values := identity(after[i], true); len(waiting[values]) > 0 {
+				matched[i].Before, waiting[values] = before[waiting[values][0]], waiting[values][1:]
+				unpaired--
+			}
+		}
+		unsure := unpaired > 0 && len(are) > len(were)-unpaired // rows are left on both sides
+		for _, i := range are {
+			matched[i].Unsure = unsure && matched[i].Before == nil
+		}
+		for _, left := range waiting {
+			for _, i := range left {
+				gone[i] = Pair{Before: before[i], Unsure: unsure}
 			}
 		}
 	}
-	for i, row := range before {
-		if !taken[i] {
-			matched = append(matched, Pair{Before: row})
-		}
-	}
-	return matched
+	return append(matched, slices.DeleteFunc(gone, func(p Pair) bool { return p.Before == nil })...)
 }
 
 // Number gives any number as a float. It reports false for NULL and for other values.
@@ -241,7 +266,11 @@ func (m *Model) Cells(rows [][]any) iter.Seq2[Cell, any] {
 		for _, row := range rows {
 			var values []string
 			for i, c := range columns {
-				if !varying[i] {
+				switch {
+				case varying[i]:
+				case c.Type.Kind == types.KindText:
+					values = append(values, Spell(row[i], c.Type))
+				default:
 					values = append(values, types.Show(row[i], c.Type))
 				}
 			}

@@ -18,7 +18,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// Case is what a repair was made from.
+// Case is what a repair was made from. That of a whole report has no Repaired and no Without.
 type Case struct {
 	Original, Repaired *lazy.Frame
 	Root               plan.Node // of the original, when it was explained

@@ -177,6 +177,13 @@ func encodeNode(n plan.Node, parts []*provenance.Part) node {
 	return saved
 }
 
+// Renewed returns a copy of a model's finish in which every column is new, as after a save and a load.
+func Renewed(m *provenance.Model) (plan.Node, error) {
+	d := &decoder{model: provenance.Model{Parts: m.Parts}}
+	finish := d.node(encodeNode(m.Finish, m.Parts))
+	return finish, d.err
+}
+
 // node gives nil after a fault.
 func (d *decoder) node(saved node) plan.Node {
 	var inputs []plan.Node

@@ -6,6 +6,7 @@ package change
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -195,7 +196,11 @@ func (s Setting) Weight() int {
 func (s Setting) Apply(q *lazy.Frame, root plan.Node) (*lazy.Frame, error) {
 	var edits []lazy.Edit
 	for _, o := range s {
+		if q.Hides(Call(o.Choice.Operator)) {
+			return nil, errors.New("the change lies within a frame that has no code")
+		}
 		edits = append(edits, o.Edits...)
 	}
-	return q.Edited(append(edits, keepNames(root, edits)...))
+	aliases := slices.DeleteFunc(keepNames(root, edits), func(e lazy.Edit) bool { return q.Hides(e.Call) })
+	return q.Edited(append(edits, aliases...))
 }
