@@ -40,6 +40,11 @@ func TestNullIsUnlikeAnyText(t *testing.T) {
 	assert.Equal(t, []string{`""`, `" "`, `"\"\""`, `"NULL"`, `a\u202eb`, "NULL"}, texts(page(t, q).all("td")))
 }
 
+func TestLookalikeSpacesAreSpeltOut(t *testing.T) {
+	q := open(t).From([]engine.Row{{"s": "a b"}, {"s": "a\u00a0b"}, {"s": "a\u200bb"}, {"s": "a\u200db"}})
+	assert.Equal(t, []string{"a b", `"a\u00a0b"`, `"a\u200bb"`, "a\u200db"}, texts(page(t, q).all("td")))
+}
+
 func TestLongNestedValuesFold(t *testing.T) {
 	var members []any
 	for i := range 70 {

@@ -39,36 +39,47 @@ type sample struct {
 }
 
 // gather fails only if it is interrupted. A report stands without its evidence, so any other failure becomes a note.
-func gather(ctx context.Context, explanations []whynot.Explanation) (found []evidence, notes []string, err error) {
+func gather(ctx context.Context, r *whynot.Report) (found []evidence, notes []string, err error) {
 	var cases []*witness.Case
-	for _, e := range explanations {
+	for _, e := range r.Explanations[:min(len(r.Explanations), shownExplanations)] {
 		if len(e.Repairs) == 0 || witness.Of(e.Repairs[0]) == nil {
 			return nil, nil, fmt.Errorf("the explanation %s has no repair that came from Explain", e)
 		}
 		found, cases = append(found, evidence{Explanation: e}), append(cases, witness.Of(e.Repairs[0]))
 	}
-	if len(found) == 0 {
-		return nil, nil, nil
-	}
 	note := func(what string, err error) {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
-		notes = append(notes, what+" are not shown: "+reason)
+		notes = append(notes, what+": "+reason)
 	}
-	scan, err := cases[0].Original.Changed(ctx, cases[0].Root)
-	if scan != nil {
-		err = fmt.Errorf("%s has changed since Explain read it; call Explain again", scan.Origin().Text)
+	if len(found) == 0 {
+		if err := unchanged(ctx, witness.Of(r)); err != nil {
+			note("This may no longer hold", err)
+		}
+		return nil, notes, ctx.Err()
 	}
-	if err != nil {
-		note("The rows", err)
+	if err := unchanged(ctx, cases[0]); err != nil {
+		note("The rows are not shown", err)
 		return found, notes, ctx.Err()
 	}
 	if err := measure(ctx, found, cases); err != nil {
-		note("The compatible rows", err)
+		note("The compatible rows are not shown", err)
 	}
 	if err := fetchSamples(ctx, found, cases[0]); err != nil {
-		note("The rows added and removed", err)
+		note("The rows added and removed are not shown", err)
 	}
 	return found, notes, ctx.Err()
+}
+
+// unchanged fails if a case's files are no longer as Explain read them.
+func unchanged(ctx context.Context, c *witness.Case) error {
+	if c == nil {
+		return nil
+	}
+	scan, err := c.Original.Changed(ctx, c.Root)
+	if scan != nil {
+		return fmt.Errorf("%s has changed since Explain read it; call Explain again", scan.Origin().Text)
+	}
+	return err
 }
 
 func measure(ctx context.Context, found []evidence, cases []*witness.Case) error {

@@ -89,6 +89,9 @@ func (c comparison) same(pair provenance.Pair) bool {
 
 func (c comparison) table(pairs []provenance.Pair, note string) table.Table {
 	t := table.Table{Columns: c.header(), Notes: []string{note}}
+	if slices.ContainsFunc(pairs, func(pair provenance.Pair) bool { return pair.Unsure }) {
+		t.Notes = append(t.Notes, "Rows that differ only in what varies cannot be paired, so they show as removed and added; select a key to pair them")
+	}
 	for _, pair := range pairs {
 		var mark table.Mark
 		if pair.Before == nil {

@@ -63,7 +63,7 @@ func report(ctx context.Context, r *whynot.Report) (bundle, error) {
 	if len(plan.Graph(r.Plan).Operators()) == 0 {
 		return bundle{markup.Plain: markup.Cut(r.String())}, nil
 	}
-	found, notes, err := gather(ctx, r.Explanations[:min(len(r.Explanations), shownExplanations)])
+	found, notes, err := gather(ctx, r)
 	if err != nil {
 		return nil, err
 	}

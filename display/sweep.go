@@ -81,6 +81,9 @@ func series(ctx context.Context, s *whatif.Series) (bundle, error) {
 	if len(moved) > chart.MostLines {
 		cells += fmt.Sprintf(", the first %d shown", chart.MostLines)
 	}
+	if slices.ContainsFunc(courses, func(c *course) bool { return c.Twin > 1 }) {
+		cells += "; rows that differ only in what varies are numbered anew at each point, so select a key to follow one"
+	}
 	if len(moved) > 0 {
 		courses = moved
 	}

@@ -90,6 +90,20 @@ Baseline -3; 3 variables`, shown["text/plain"])
 	assert.Subset(t, words, []string{"Change in total", "Variable", "p[tea] = 2", "−8", "p[oil] = 2", "+3", "0"})
 }
 
+func TestRowsWithOneKeyAreNotMistakenForEachOther(t *testing.T) {
+	pe := provision(t, prices(t, engine.Row{"item": "jam", "price": 1}, engine.Row{"item": "jam", "price": 2}))
+	assert.Contains(t, page(t, must(pe.Eval(t.Context(), whatif.Set("p", 3)))).text(), "cannot be paired")
+	assert.NotContains(t, page(t, must(pe.Eval(t.Context()))).text(), "cannot be paired")
+	assert.Contains(t, page(t, must(pe.Sweep(t.Context(), "p", 1, 2, 2))).text(), "numbered anew at each point")
+
+	pe = provision(t, prices(t, engine.Row{"item": "NULL", "price": 1}, engine.Row{"item": nil, "price": 2}))
+	assert.Equal(t, `p  price['NULL']  price[NULL]
+-  -------------  -----------
+1              1            2
+2              2            4
+2 points; 2 cells moved`, render(t, must(pe.Sweep(t.Context(), "p", 1, 2, 2)))["text/plain"])
+}
+
 func TestChartsTakeAnyNumbers(t *testing.T) {
 	var rows []engine.Row
 	for i := range 30 {

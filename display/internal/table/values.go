@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
@@ -35,7 +36,14 @@ func brief(value any, t *types.Type, n int) string {
 }
 
 func ambiguous(text string) bool {
-	return text == "" || text == "NULL" || text != strings.TrimSpace(text) || len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"'
+	return text == "" || text == "NULL" || text != strings.TrimSpace(text) || len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"' ||
+		strings.ContainsFunc(text, unseen)
+}
+
+// unseen reports whether a character passes for a plain space, or for nothing. The wide space and the joiners, which some
+// scripts and emoji need, do not count.
+func unseen(r rune) bool {
+	return r > unicode.MaxASCII && (unicode.Is(unicode.Zs, r) && r != '\u3000' || strings.ContainsRune("\u00ad\u200b\u2060\ufeff", r))
 }
 
 // start cuts a list to the members that can begin within some characters.
