@@ -59,6 +59,11 @@ func TestParquetTypes(t *testing.T) {
 	r.requireSame(t, func(db *engine.Session) *engine.Frame {
 		return db.Read(filepath.Join(dir, "nan.parquet")).Where("f > 5")
 	})
+	for _, condition := range []string{"f > 5", "s.x <> 1"} {
+		r.requireSame(t, func(db *engine.Session) *engine.Frame {
+			return db.Read("../internal/files/testdata/nan.parquet").Where(condition)
+		}, "statistics that leave NaN out: "+condition)
+	}
 
 	_, err := r.cluster.Read("../internal/files/testdata/clashing.parquet").Collect(t.Context())
 	require.ErrorContains(t, err, `the Parquet column "s" cannot be read, since it has a name`)

@@ -163,6 +163,18 @@ func TestReadRefusesBadOptions(t *testing.T) {
 	readCase{Err: "only local files"}.check(t, db.Read("s3://bucket/a.csv"))
 }
 
+// PyArrow wrote the file, whose statistics say that f and s.x are always 1. NaN is greater than every other float.
+func TestParquetStatisticsHideNoNaN(t *testing.T) {
+	q := open(t).Read("../internal/files/testdata/nan.parquet")
+	for _, f := range []string{"f", "s.x"} {
+		requireRows(t, `[{"plain":2}]`, q.Where(f+" > 5").Select("plain"))
+		requireRows(t, `[{"plain":2}]`, q.Where(f+" <> 1").Select("plain"))
+		requireRows(t, `[{"plain":0},{"plain":1}]`, q.Where(f+" = 1").Select("plain"))
+		requireRows(t, `[{"nan":true}]`, q.Agg("max("+f+") AS most").Select("isnan(most) AS nan"))
+	}
+	requireRows(t, `[{"least":0,"most":2}]`, q.Agg("min(plain) AS least", "max(plain) AS most"))
+}
+
 func TestOneActionSeesOneVersionOfAFile(t *testing.T) {
 	path := filepath.Join(folderOf(t, "t.csv", "n\n100\n"), "t.csv")
 	q, action := open(t).Read(path), lazy.Pin(t.Context())

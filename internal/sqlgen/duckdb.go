@@ -177,6 +177,10 @@ func duckCall(e *plan.Expr, args []string) string {
 		return special
 	}
 	name := string(e.Op)
+	if e.Op == plan.OpMax && e.Type.Kind == types.KindFloat {
+		// DuckDB answers the max of a bare column from Parquet's statistics, in which the scan has put NaN as a bound.
+		args[0] = "(+ " + args[0] + ")"
+	}
 	if e.Distinct {
 		args[0] = "DISTINCT " + args[0]
 	}

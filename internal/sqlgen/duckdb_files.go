@@ -92,7 +92,8 @@ func filePartReader(format source.Format, part source.Part) (from string, cell f
 			return jsonStoredMember("json", part.Columns[i])
 		}
 	default:
-		return fmt.Sprintf("read_parquet(%s, hive_partitioning = false%s)", DuckDBPaths(part.Paths), more), byKey
+		// Writers leave NaN out of the least and greatest values that they record, by which DuckDB would settle a filter.
+		return fmt.Sprintf("read_parquet(%s, hive_partitioning = false, can_have_nan = true%s)", DuckDBPaths(part.Paths), more), byKey
 	}
 }
 

@@ -36,6 +36,8 @@ var SparkSettings = map[string]string{
 	"spark.sql.subexpressionElimination.skipForShortcutExpr": "true",
 	// This rule takes two lambdas for the same if they differ only in which outer parameter they read.
 	"spark.sql.optimizer.excludedRules": "org.apache.spark.sql.catalyst.optimizer.SimplifyBinaryComparison",
+	// A filter on a struct's float would skip rows by Parquet's statistics, which leave NaN out.
+	"spark.sql.optimizer.nestedPredicatePushdown.supportedFileSources": "",
 	// With this, a union may interleave its inputs' rows.
 	"spark.sql.unionOutputPartitioning": "false",
 	// The parser otherwise keeps what it learns of every statement, and generated ones fill the driver's memory.

@@ -129,6 +129,10 @@ func (p sparkPart) column(c types.Field) string {
 		}
 		return sparkAs(text, c.Type)
 	}
+	if s.Type.Kind == types.KindFloat {
+		// This keeps filters from the reader, which would skip rows by statistics that leave NaN out.
+		return "(" + partAlias + "." + SparkName(s.Name) + " * 1D)"
+	}
 	return p.convert(partAlias+"."+SparkName(s.Name), s, c.Type, 0)
 }
 
