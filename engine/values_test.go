@@ -148,6 +148,7 @@ func TestScanNeverChangesAValueInSilence(t *testing.T) {
 		`no column for the field Non; did you mean "no`: q.Scan(t.Context(), &[]struct{ Non *string }{}),
 		"the result has 3 columns":                      q.Scan(t.Context(), &kept),
 		"the result has 2 rows":                         q.Union(q).Scan(t.Context(), &one),
+		"two keys are both 1 as a int":                  q.Select(`1 AS "1"`, `2 AS "01"`).Scan(t.Context(), &map[int]int{}),
 		"a pointer is needed":                           q.Scan(t.Context(), kept),
 	} {
 		assert.ErrorContains(t, err, want)
@@ -172,6 +173,8 @@ func TestLongNumbersKeepEveryDigit(t *testing.T) {
 	var narrow float32
 	assert.ErrorContains(t, one.Select("9007199254740993").Scan(t.Context(), &wide), "does not fit a float64")
 	assert.ErrorContains(t, one.Select("16777217").Scan(t.Context(), &narrow), "does not fit a float32")
+	assert.ErrorContains(t, one.Scan(t.Context(), &wide), "does not fit a float64")
+	require.NoError(t, one.Select("16777217::HUGEINT").Scan(t.Context(), &wide))
 	require.NoError(t, one.Select("16777217").Scan(t.Context(), &wide))
 	assert.Equal(t, 16777217.0, wide)
 }

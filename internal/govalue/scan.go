@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"reflect"
 	"strconv"
 	"strings"
@@ -140,6 +141,9 @@ func storeScalar(into reflect.Value, value any) bool {
 		if _, integer := value.(int64); integer { // two ids must not become one
 			return into.Float() < 1<<63 && int64(into.Float()) == whole
 		}
+		if d, exact := value.(types.Decimal); exact && !strings.Contains(d.String(), ".") { // nor two that have over 63 bits
+			return d.Rat().Cmp(new(big.Rat).SetFloat64(into.Float())) == 0
+		}
 	case into.CanInt() && isWhole && !into.OverflowInt(whole):
 		into.SetInt(whole)
 	case into.CanUint() && isWhole && whole >= 0 && !into.OverflowUint(uint64(whole)):
@@ -198,6 +202,9 @@ func storeMap(into reflect.Value, row map[string]any, t *types.Type) error {
 		n, err := strconv.ParseInt(name, 10, 64)
 		if !storeScalar(key, name) && (err != nil || !storeScalar(key, n)) {
 			return fmt.Errorf("the key %q does not fit a %s", name, key.Type())
+		}
+		if into.MapIndex(key).IsValid() {
+			return fmt.Errorf("two keys are both %v as a %s; use string keys", key, key.Type())
 		}
 		elem := t.Elem
 		if f, ok := t.Field(name); ok {
