@@ -25,6 +25,25 @@ func TestReadCSVLooksAtEveryRow(t *testing.T) {
 		open(t).Read(filepath.Join(folderOf(t, "t.csv", text), "t.csv")).Where("n > 1"))
 }
 
+func TestReadCSVKeepsALastRowThatOutrunsTheBuffer(t *testing.T) {
+	t.Parallel()
+	short := "n,s\n" + strings.Repeat("1,x\n", 300)
+	dir := folderOf(t, "a.csv", short, "b.csv", short+"2,"+strings.Repeat("y", 33_000_000)+"\n")
+	requireRows(t, `[{"size":33000000}]`, open(t).Read(dir).Where("n = 2").Select("length(s) AS size"))
+}
+
+// A cluster refuses %Z, so these are not among the shared cases.
+func TestReadTakesNoAbbreviationForAZone(t *testing.T) {
+	runReadCases(t, []readcases.Case{
+		{Name: "names", Files: []string{"t.csv", "at\n2024-07-31 10:00 Europe/London\n2024-07-31 10:00 UTC\n"},
+			Options: []engine.ReadOption{engine.DateFormat("%Y-%m-%d %H:%M %Z")},
+			Columns: "at timestamp", Rows: `[["2024-07-31T09:00:00Z"],["2024-07-31T10:00:00Z"]]`},
+		{Name: "BST", Files: []string{"t.csv", "at\n2024-01-31 10:00 GMT\n2024-07-31 10:00 BST\n"},
+			Options: []engine.ReadOption{engine.DateFormat("%Y-%m-%d %H:%M %Z")},
+			Err:     `line 3: "2024-07-31 10:00 BST" in column "at" is not a date in the format "%Y-%m-%d %H:%M %Z", in which %Z is UTC`},
+	})
+}
+
 // Whatever encoding/csv writes comes back, under any mixture of line ends and blank lines but one, which is refused.
 func TestReadCSVAgreesWithEncodingCSV(t *testing.T) {
 	t.Parallel()

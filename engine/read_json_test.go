@@ -17,6 +17,27 @@ import (
 
 func TestReadJSON(t *testing.T) { runReadCases(t, readcases.JSON()) }
 
+// A cluster refuses these too, but at another step or with another line, so they are not among the shared cases.
+func TestReadJSONRefusesToLoseAValue(t *testing.T) {
+	lines := func(records ...string) string { return strings.Join(records, "\n") }
+	keyed := make([]string, 2100)
+	for i := range keyed {
+		keyed[i] = fmt.Sprintf(`{"m":{"k%d":1}}`, i)
+	}
+	cases := []readcases.Case{
+		{Name: "key twice beside one in another case", Text: lines(`{"a":NaN}`, `{"a":1,"A":2,"\u0061":3}`), Err: `t.json, line 2: an object has the key "a" twice`},
+		{Name: "key twice below keys that clash", Text: `{"a":1,"A":"\\","s":{"x":1,"x":2}}`, Err: `t.json, line 1: an object has the key "x" twice`},
+		{Name: "key twice in a list as a record", Text: lines(`[]`, `[{"x":1,"x":2}]`), Err: `t.json, line 2: an object has the key "x" twice`},
+		{Name: "key twice in a map", Text: lines(append(keyed, `{"m":{"k":1,"k":2}}`)...), Err: `t.json, line 2101: an object has the key "k" twice`},
+		{Name: "decimal beyond a float", Text: `{"p":12345678901234.56789}`, Options: []engine.ReadOption{engine.ColumnType("p", "decimal(20,5)")}, Err: "may have been rounded"},
+		{Name: "integer beyond a float", Text: `{"n":9007199254740993.0}`, Options: []engine.ReadOption{engine.ColumnType("n", "integer")}, Err: "may have been rounded"},
+	}
+	for i, c := range cases {
+		cases[i].Files = []string{"t.json", c.Text}
+	}
+	runReadCases(t, cases)
+}
+
 func TestReadJSONLooksAtEveryRecord(t *testing.T) {
 	text := strings.Repeat(`{"n":1,"d":"2024-01-31","s":{"l":[]}}`+"\n", 50_000) + `{"n":2.6,"d":"soon","s":{"l":[{"k":1}]},"late":true}`
 	requireRows(t, `[{"n":2.6,"d":"soon","s":{"l":[{"k":1}]},"late":true}]`,

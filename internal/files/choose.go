@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/quote"
@@ -120,15 +119,26 @@ func (ch chooser) checkGiven(ctx context.Context) error {
 			condition += fmt.Sprintf(" AND regexp_full_match(t, %s)", quote.Text(numberPattern(c.given, s)))
 		}
 		trials = append(trials, &trial{column: c, condition: condition})
+		if c.someFloats && c.given.Numeric() && c.given.Kind != types.KindFloat {
+			trials = append(trials, &trial{column: c, condition: keptByFloat})
+		}
 	}
 	if err := ch.try(ctx, ch.text, trials); err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(trials, func(t *trial) bool { return t.failed }); i >= 0 {
-		return ch.misfit(ctx, trials[i].column, trials[i].misfit)
+	for _, t := range trials {
+		if t.failed && t.condition == keptByFloat {
+			return ch.faultIn(ctx, t.column, t.misfit, "may have been rounded, since a JSON number with a fraction is sure to keep "+
+				"only 15 digits; read it as a float, or have it written in quotes")
+		} else if t.failed {
+			return ch.misfit(ctx, t.column, t.misfit)
+		}
 	}
 	return nil
 }
+
+// keptByFloat holds for a number that has no fraction, or at most 15 digits after its leading zeros.
+const keptByFloat = `NOT (contains(t, '.') AND regexp_matches(t, '[1-9](\.?\d){15}'))`
 
 func (ch chooser) misfit(ctx context.Context, c *column, value string) error {
 	return ch.faultIn(ctx, c, value, "does not fit the type %s; change engine.ColumnType or, if it means NULL, "+

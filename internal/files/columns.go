@@ -41,8 +41,39 @@ func distinctNames(keys []string) []string {
 	return names
 }
 
+// checkCases refuses files that spell a name in different cases if one of them tells columns apart by case alone. The T of
+// one file would otherwise join the t of a file that has both.
+func checkCases(parts []source.Part) error {
+	type spelling struct{ key, path string }
+	first, clashing := map[string]spelling{}, map[string]bool{}
+	for _, part := range parts {
+		keys := map[string]string{}
+		for _, s := range part.Columns {
+			folded := strings.ToLower(s.Key)
+			other, twice := keys[folded]
+			clashing[folded] = clashing[folded] || twice && other != s.Key || s.Held == source.ClashingNames
+			keys[folded] = s.Key
+		}
+	}
+	for _, part := range parts {
+		for _, s := range part.Columns {
+			name := strings.ToLower(s.Name)
+			if earlier, known := first[name]; !known {
+				first[name] = spelling{s.Key, part.Paths[0]}
+			} else if s.Key != earlier.key && clashing[strings.ToLower(s.Key)] {
+				return fmt.Errorf("%q in %s and %q in %s would be one column, though some names differ only in case; "+
+					"read them apart, and use Rename and Union", earlier.key, shown(earlier.path), s.Key, shown(part.Paths[0]))
+			}
+		}
+	}
+	return nil
+}
+
 // unite matches the columns of the parts by name, and finds the type that holds each.
 func (p *probe) unite(parts []source.Part) ([]types.Field, error) {
+	if err := checkCases(parts); err != nil {
+		return nil, err
+	}
 	var columns []types.Field
 	var firstIn []string // the file that brought each column
 	var partsWith []int

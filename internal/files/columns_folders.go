@@ -47,6 +47,14 @@ func (p *probe) addFolderColumns(parts []source.Part) error {
 		}
 	}
 	for _, key := range keys {
+		// A scan looks for the key in the whole path.
+		folder := string(filepath.Separator) + key + "="
+		for _, path := range p.found.files {
+			if dir := disk.Dir(path); strings.Contains(p.found.root, folder) && strings.LastIndex(dir, folder) < len(p.found.root) {
+				return faultAt(path, 0, "a folder above the table starts with %s=, as do some within it, but none that has "+
+					"this file; read the file apart", key)
+			}
+		}
 		s := source.Stored{
 			Name: key, Key: key, Type: folderType(values[key]),
 			Form: source.InPath, Spelling: source.Spelling{NullWords: []string{"", hiveNull}},
@@ -55,6 +63,8 @@ func (p *probe) addFolderColumns(parts []source.Part) error {
 			if !slices.ContainsFunc(part.Columns, func(c source.Stored) bool { return strings.EqualFold(c.Name, key) }) {
 				parts[i].Columns = append(slices.Clip(part.Columns), s)
 				p.notes.about(key, "taken from the names of the folders")
+			} else {
+				p.notes.about(key, "taken from the files, and not from the names of the folders")
 			}
 		}
 	}

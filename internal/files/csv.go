@@ -25,7 +25,8 @@ type csvPart struct {
 	totals  []string   // the last row, if it is labelled as totals
 	columns []*column
 
-	inspected bool // every row is known to have the table's width, or no values
+	longEnds  []string // the files in whose tail no row is seen to start
+	inspected bool     // every row is known to have the table's width, or no values
 }
 
 // csvCells is the text of CSV files.
@@ -88,6 +89,7 @@ func (p *probe) csvParts(ctx context.Context) (csvCells, error) {
 		if n := len(parts) - 1; n >= 0 && parts[n].totals == nil && part.totals == nil && parts[n].Gzip == part.Gzip &&
 			reflect.DeepEqual(parts[n].CSV, part.CSV) && slices.Equal(parts[n].header, part.header) && len(parts[n].repeats) == len(part.repeats) {
 			parts[n].Paths, parts[n].wrapped = append(parts[n].Paths, f.Path), parts[n].wrapped || part.wrapped
+			parts[n].longEnds = append(parts[n].longEnds, part.longEnds...)
 		} else {
 			parts = append(parts, part)
 		}

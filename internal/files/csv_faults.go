@@ -36,6 +36,11 @@ func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error)
 		}
 		part.allowFor(found, true)
 	}
+	for _, path := range part.longEnds {
+		if err := part.makeRoom(ctx, path); err != nil {
+			return err
+		}
+	}
 	for {
 		var err error
 		if !part.inspected {
@@ -70,6 +75,26 @@ func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error)
 			return explainByDuckDB(err, part.Paths)
 		}
 	}
+}
+
+// makeRoom allows for the longest line of a file. DuckDB reports a row that is too long unless it is the last and outruns
+// the buffer, and that one it drops.
+func (part *csvPart) makeRoom(ctx context.Context, path string) error {
+	l := &part.CSV
+	return readText(ctx, path, part.Gzip, l.Encoding, func(r io.Reader) error {
+		lines := bufio.NewScanner(withLineFeeds(r))
+		lines.Buffer(nil, maxRowBytes)
+		line := 1
+		for ; lines.Scan(); line++ {
+			if n := len(lines.Bytes()); n >= usualRowBytes {
+				l.MaxRowBytes, l.Serial = max(l.MaxRowBytes, min(2*n, maxRowBytes)), true
+			}
+		}
+		if errors.Is(lines.Err(), bufio.ErrTooLong) {
+			return faultAt(path, line, "the row is longer than the limit of %d MB", maxRowBytes>>20)
+		}
+		return lines.Err()
+	})
 }
 
 // allowFor amends the layout of a part that has passed an inspection.

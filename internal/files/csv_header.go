@@ -17,6 +17,12 @@ var (
 	valueLike = regexp.MustCompile(`^[-+(]?\p{Sc}?\.?\d[\d.,:/'\pZ+-]*([eE][+-]?\d+|T[\d:.+-]+Z?|[%)])?$`)
 	period    = regexp.MustCompile(`^(19|20)\d\d(-\d\d){0,2}$`)
 	unit      = regexp.MustCompile(`^([\[(].*[\])]|\D{1,8}|\pL{1,3}[23](/\pL{1,3})?)$`)
+
+	// wordyValues match the kinds of value that may have letters: booleans, and dates or times.
+	wordyValues = []*regexp.Regexp{
+		regexp.MustCompile(`^(?i:true|false)$`),
+		regexp.MustCompile(`\d:\d\d|\d[ /-]?` + monthName + `[ ,/-]*\d\d|^` + monthName + ` \d\d?,? \d{4}$`),
+	}
 )
 
 // findHeader sets the header of a part and the rows to skip, and returns the table's first row.
@@ -101,7 +107,21 @@ func isRemark(r row, width int) bool {
 
 // isHeader reports whether the first row of a table names its columns. Over nothing but text it is taken to.
 func isHeader(cells []string, below []row) bool {
-	return couldBeNames(cells) || namesOverValues(cells, below)
+	return couldBeNames(cells) && !startsWordyValues(cells, below) || namesOverValues(cells, below)
+}
+
+// startsWordyValues reports whether a row has a value such as true or 31 Jan 2024 over a column of the same kind.
+func startsWordyValues(cells []string, below []row) bool {
+	for i, cell := range cells {
+		for _, kind := range wordyValues {
+			alike := func(r row) bool { return i < len(r.cells) && kind.MatchString(r.cells[i]) }
+			other := func(r row) bool { return i < len(r.cells) && isWord(r.cells[i]) && !alike(r) }
+			if isWord(cell) && kind.MatchString(cell) && slices.ContainsFunc(below, alike) && !slices.ContainsFunc(below, other) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // couldBeNames reports whether a row has no numbers, or only a series that heads columns: 2019, 2020, or 0, 1, 2.

@@ -105,6 +105,9 @@ func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string
 	if p.asked.SkipRows == nil {
 		part.totals = labelledTotals(f, part)
 	}
+	if len(f.Tail) == TailBytes && !startsRow(f.tailText(l.Encoding)) {
+		part.longEnds = part.Paths[:1:1]
+	}
 	return part, nil
 }
 
@@ -186,10 +189,25 @@ func usualWidth(rows []row) (width, n int) {
 	return width, n
 }
 
+func (f Ends) tailText(encoding string) string {
+	text, _ := io.ReadAll(withLineFeeds(decoded(bytes.NewReader(f.Tail), encoding))) // memory cannot fail
+	return string(text)
+}
+
+// startsRow reports whether the end of a file has a line end that is outside quotes and has text after it.
+func startsRow(tail string) bool {
+	quotes := 0
+	for _, line := range slices.Backward(strings.Split(strings.TrimSpace(tail), "\n")[1:]) {
+		if quotes += strings.Count(line, `"`); quotes%2 == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // labelledTotals returns the last row of a file if its first value is a word such as Total.
 func labelledTotals(f Ends, part *csvPart) []string {
-	text, _ := io.ReadAll(withLineFeeds(decoded(bytes.NewReader(f.Tail), part.CSV.Encoding))) // memory cannot fail
-	lines := strings.Split(string(text), "\n")
+	lines := strings.Split(f.tailText(part.CSV.Encoding), "\n")
 	for i := len(lines) - 1; i > part.CSV.Skip || i > 0 && len(f.Tail) == TailBytes; i-- {
 		rows := head{text: lines[i], whole: true}.rows(part.CSV.Separator)
 		if len(rows) == 0 {

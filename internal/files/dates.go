@@ -12,6 +12,7 @@ import (
 )
 
 var (
+	directive      = regexp.MustCompile(`%-?.`)
 	yearDirective  = regexp.MustCompile(`%-?[YyGcx]`)
 	timeDirective  = regexp.MustCompile(`%-?[HIMSTXc]`)
 	zoneDirective  = regexp.MustCompile(`%[zZ]`)
@@ -37,6 +38,19 @@ var (
 	}
 )
 
+// confusesMonths reports whether a format has the signs of %m and %M taken for each other. With such a format strptime puts
+// every date in January, or in the month of its minute.
+func confusesMonths(format string) bool {
+	count := func(letters string) (n int) {
+		for _, d := range directive.FindAllString(format, -1) {
+			n += strings.Count(letters, d[len(d)-1:])
+		}
+		return n
+	}
+	months, minutes := count("m"), count("M")
+	return months > 1 || minutes > 1 || count("d") > 0 && count("mbBhcxj") == 0 || minutes > 0 && count("HI") == 0
+}
+
 // reading is one format that a column may be in, and its trial.
 type reading struct {
 	*trial
@@ -61,6 +75,10 @@ func newReading(c *column, format string, addTimes, given bool) reading {
 	// It also takes one digit for two, so 1 January 2024 without its leading zero, 10124, would be 10 December 2004.
 	for _, joined := range joinedNumbers.FindAllString(format, -1) {
 		condition += fmt.Sprintf(` AND regexp_matches(t, '\d{%d}')`, len(joined)+2*strings.Count(joined, "Y"))
+	}
+	// It takes an abbreviation for some region's zone: BST for Bangladesh, and CST in July for daylight time in Chicago.
+	if strings.Contains(format, "%Z") {
+		condition += ` AND regexp_matches(t, '(?i)UTC|GMT|[a-z]/[a-z]')`
 	}
 	return reading{&trial{column: c, condition: condition}, formats, given}
 }
@@ -217,6 +235,10 @@ func (ch chooser) notDates(ctx context.Context, c *column, readings []reading) e
 	misfit := c.sample(not(class.date))
 	if len(readings) > 0 {
 		best := slices.MaxFunc(readings, func(a, b reading) int { return int(a.passes - b.passes) })
+		if best.given && strings.Contains(best.formats[0], "%Z") && (c.given != nil || dateLike || 2*best.passes > c.total()) {
+			return ch.faultIn(ctx, c, best.misfit, "is not a date in the format %q, in which %%Z is UTC, GMT or a name such as "+
+				`Europe/London, and no other abbreviation; keep the column with engine.ColumnType(%q, "text")`, best.formats[0], c.name)
+		}
 		if best.given && (c.given != nil || dateLike || 2*best.passes > c.total() && !c.only(class.number)) {
 			return ch.faultIn(ctx, c, best.misfit, "is not a date in the format %q; change engine.DateFormat, list it in "+
 				`engine.NullWords, or keep the column with engine.ColumnType(%q, "text")`, best.formats[0], c.name)

@@ -81,6 +81,9 @@ func (d distant) eachStructure(ctx context.Context, part *source.Part, add func(
 	return d.eachStructureIn(ctx, records[0], records[1], add)
 }
 
+// checkKeys leaves it to the cluster's reader, which reports a repeated key wherever it reads one.
+func (distant) checkKeys(context.Context, source.Part) error { return nil }
+
 func (d distant) pass(ctx context.Context, values []Values, query string, dst []any, visit func() error) error {
 	return d.cluster.Query(ctx, values, d.found.sizes, query, func(row []any) error {
 		for i, value := range row {

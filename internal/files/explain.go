@@ -19,7 +19,7 @@ import (
 // line. It returns any other error as it is.
 //
 // A probe has met most faults already. What is left is a file that changed since, a damaged page of a Parquet file,
-// and a JSON object with one key twice.
+// and most JSON objects with one key twice.
 func Explain(err error, scanned []*source.File) error {
 	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err

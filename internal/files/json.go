@@ -66,8 +66,14 @@ func (p *probe) json(ctx context.Context) ([]source.Part, error) {
 	if err := t.typeValues(ctx); err != nil {
 		return nil, p.reader.explain(err, t.file())
 	}
+	parts := t.file().Parts
+	for _, part := range parts {
+		if err := p.reader.checkKeys(ctx, part); err != nil {
+			return nil, err
+		}
+	}
 	t.takeNotes()
-	return t.file().Parts, nil
+	return parts, nil
 }
 
 // notFiniteWord matches the numbers that Python writes and DuckDB reads, though JSON has none such.

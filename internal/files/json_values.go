@@ -67,7 +67,7 @@ func (t *jsonTable) typeValues(ctx context.Context) error {
 	var surveyed, numbers, others []*column
 	anyNullWords := len(t.asked.NullWords) > 0
 	for s, c := range t.columns {
-		c.someNumbers = s.kinds&(integers|fractions) != 0
+		c.someNumbers, c.someFloats = s.kinds&(integers|fractions) != 0, s.kinds&fractions != 0
 		switch {
 		case c.given != nil || s.kinds == texts || s.mixed() && anyNullWords:
 			others = append(others, c)

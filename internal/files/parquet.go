@@ -135,6 +135,9 @@ func (p *parquetSchema) fields(keys []string, infos []duckdb.TypeInfo, prefix st
 		if renamed || name != keys[i] {
 			fields[i].Held = source.ClashingNames
 		}
+		if !p.written[keys[i]] || name != keys[i] {
+			p.notes.about(prefix+name, "renamed, since names cannot be empty, be repeated or differ only in case")
+		}
 	}
 	return fields, nil
 }

@@ -13,6 +13,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -109,6 +110,11 @@ func (p *probe) run(ctx context.Context, cluster Cluster) (*source.File, error) 
 	}
 	if len(p.found.ignored) > 0 {
 		p.notes.add("passed over files that are not %s: %s", formatNames[p.found.format], some(p.found.ignored))
+	}
+	for _, path := range p.found.files {
+		if _, both := p.found.sizes[path+".gz"]; both {
+			p.notes.about(filepath.Base(path), "read both plain and gzipped, so the rows may come twice")
+		}
 	}
 	var parts []source.Part
 	var err error

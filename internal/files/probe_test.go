@@ -164,6 +164,9 @@ func TestParquetFromArrow(t *testing.T) {
 	require.Equal(t, `[{"price":1.5,"nothing":null,"n":7,"clock":"00:00:00.000000001","zoned":"2024-01-31 10:00:00.123456"}]`, scan(t, p.db, f))
 	require.Equal(t, []string{"zoned: " + finerThanKept}, f.Notes)
 
+	require.Equal(t, []string{"s.A_1: renamed, since names cannot be empty, be repeated or differ only in case"},
+		mustProbe(t, p, "testdata/clashing.parquet").Notes)
+
 	_, err := p.Probe(t.Context(), "testdata/decimal256.parquet", source.ReadOptions{})
 	require.ErrorContains(t, err, `column "d" is a decimal of more than 38 digits`)
 }

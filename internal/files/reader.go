@@ -18,6 +18,8 @@ type reader interface {
 	readCSV(ctx context.Context, part *csvPart, read func() error) error
 	// eachStructure passes on the rows of structures for a part's records.
 	eachStructure(ctx context.Context, part *source.Part, add func(structure string, long bool) error) error
+	// checkKeys fails on an object that has a key twice, unless a scan of the part's columns would.
+	checkKeys(ctx context.Context, part source.Part) error
 
 	// pass runs a query over the values, and calls visit after it has scanned each row into dst. The query calls them
 	// texts, and keeps to the SQL that users can write.

@@ -69,6 +69,9 @@ func newRequest(options source.ReadOptions) (request, error) {
 	case r.DateFormat != "" && !yearDirective.MatchString(r.DateFormat):
 		return r, fmt.Errorf(`engine.DateFormat(%q): a format is in strftime's notation and has a year, as in "%%d/%%m/%%Y"`,
 			r.DateFormat)
+	case confusesMonths(r.DateFormat):
+		return r, fmt.Errorf("engine.DateFormat(%q): %%m is the month and %%M the minute; a format has each at most once, "+
+			"a day needs a month, and a minute an hour", r.DateFormat)
 	}
 	for _, c := range r.ColumnTypes {
 		t, err := parseType(c.Type)

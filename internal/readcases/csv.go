@@ -40,6 +40,13 @@ func CSVLayouts() []Case {
 		{Name: "header that starts with #", Text: "#,b\nx,1\ny,2\n", Columns: "# text, b integer", Rows: rows},
 		{Name: "data that starts with #", Text: "a,b\n#x,1\ny,2\n", Columns: ab, Rows: `[["#x",1],["y",2]]`},
 		{Name: "no header", Text: "x,1\ny,2\n", Columns: "column1 text, column2 integer", Rows: rows, Notes: []string{"engine.Header(true)"}},
+		{Name: "no header over booleans", Text: "x,true\ny,\nz,FALSE\n", Columns: "column1 text, column2 boolean",
+			Rows: `[["x",true],["y",null],["z",false]]`, Notes: []string{"engine.Header(true)"}},
+		{Name: "no header over a log", Text: "2024-01-31 10:00:00 UTC,up\n2024-01-31 11:00:00 UTC,down\n", Columns: "column1 timestamp, column2 text",
+			Rows: `[["2024-01-31T10:00:00Z","up"],["2024-01-31T11:00:00Z","down"]]`, Notes: []string{"engine.Header(true)"}},
+		{Name: "no header over named months", Text: "x,31 Jan 2024\ny,1 Feb 2024\n", Columns: "column1 text, column2 date",
+			Rows: `[["x","2024-01-31"],["y","2024-02-01"]]`, Notes: []string{"engine.Header(true)", "%d %b %Y"}},
+		{Name: "a date and a boolean as names", Text: "31 Jan 2024,True\nx,y\n", Columns: "31 Jan 2024 text, True text", Rows: `[["x","y"]]`},
 		{Name: "no header given", Text: "x\ny\n", Options: options(engine.Header(false)), Columns: "column1 text", Rows: `[["x"],["y"]]`},
 		{Name: "header given", Text: "a,7\nx,1\ny,2\n", Options: options(engine.Header(true)), Columns: "a text, 7 integer", Rows: rows},
 		{Name: "header only", Text: "a,b\n", Columns: "a null, b null", Rows: `[]`},
@@ -183,6 +190,9 @@ func CSVValues() []Case {
 	add(column(",", "01/02/2024 10:00"), "timestamp", `"2024-02-01T10:00:00Z"`, options(engine.DateFormat("%d/%m/%Y")))
 	add(column(",", "x"), "text", `"x"`, options(engine.DateFormat("%Y%m%d")), "no column is in the format")
 	refuse(column(",", "01/02/24"), `"01/02/24" in column "v" is not a date in the format`, engine.DateFormat("%d/%m/%Y"))
+	for _, format := range []string{"%d/%M/%Y %H:%M", "%d/%m/%Y %H:%m", "%d/%M/%Y", "%Y-%M"} {
+		refuse(column(",", "31/01/2024 10:05"), "%m is the month and %M the minute", engine.DateFormat(format))
+	}
 	refuse(column(",", "150124", "10124"), `line 3: "10124"`, engine.DateFormat("%d%m%y"), engine.ColumnType("v", "date"))
 	refuse(column(",", "01/02/2024", "01/31/2024"), `line 3: "01/31/2024"`, engine.DateFormat("%d/%m/%Y"))
 

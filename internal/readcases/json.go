@@ -48,6 +48,11 @@ func JSON() []Case {
 			Columns: "id integer, ID_2 text, column3 list<struct>{a/b integer, A/B_2 struct{p integer, q integer}}",
 			Rows:    `[[1,"x",[{"a/b":1,"A/B_2":{"p":1,"q":null}},null]],[null,"y",[{"a/b":null,"A/B_2":{"p":null,"q":2}}]]]`,
 			Notes:   []string{`"ID" is read as ID_2`, `"" is read as column3`, "column3.A/B_2"}},
+		{Name: "one key in several objects", Text: `{"a":{"a":"\",\"a\":{"},"A":[{"a":1},{"a":2}]}`, Columns: "a struct{a text}, A_2 list<struct>{a integer}",
+			Rows: `[[{"a":"\",\"a\":{"},[{"a":1},{"a":2}]]]`, Notes: []string{"A_2"}},
+		{Name: "decimals that a float keeps", Text: lines(`{"p":1234567890123.45,"q":"12345678901234567.89"}`, `{"p":12345678901234567}`),
+			Options: options(engine.ColumnType("p", "decimal(20,2)"), engine.ColumnType("q", "decimal(20,2)")),
+			Columns: "p decimal(20,2), q decimal(20,2)", Rows: `[[1234567890123.45,12345678901234567.89],[12345678901234567.00,null]]`},
 		{Name: "keys with quotes", Text: lines(`{"it's \"q\"":{"a.b', c":"2024-01-31"},"json":1,"records":2}`),
 			Columns: `it's "q" struct{a.b', c date}, json integer, records integer`, Rows: `[[{"a.b', c":"2024-01-31"},1,2]]`},
 
