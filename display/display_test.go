@@ -40,6 +40,11 @@ func TestNullIsUnlikeAnyText(t *testing.T) {
 	assert.Equal(t, []string{`""`, `" "`, `"\"\""`, `"NULL"`, `a\u202eb`, "NULL"}, texts(page(t, q).all("td")))
 }
 
+func TestNoZeroStandsForADigitThatWasCut(t *testing.T) {
+	q := open(t).From([]engine.Row{{"x": 123456789012.0}, {"x": 1234567890123.5}})
+	assert.Equal(t, []string{"123456789012", "1.23456789012e+12"}, texts(page(t, q).all("td")))
+}
+
 func TestLookalikeSpacesAreSpeltOut(t *testing.T) {
 	q := open(t).From([]engine.Row{{"s": "a b"}, {"s": "a\u00a0b"}, {"s": "a\u200bb"}, {"s": "a\u200db"}})
 	assert.Equal(t, []string{"a b", `"a\u00a0b"`, `"a\u200bb"`, "a\u200db"}, texts(page(t, q).all("td")))

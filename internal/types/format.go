@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ func format(value any, t *Type, digits int, nested bool) string {
 			return "0" // engines keep or lose the sign of zero as they sort and group
 		}
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
-		if size := max(rounded, -rounded); size >= 1e-6 && size < 1e15 {
+		if size := max(rounded, -rounded); size >= 1e-6 && size < 1e15 && (digits < 0 || size < math.Pow10(digits)) { // zeros must not stand for cut digits
 			return strconv.FormatFloat(rounded, 'f', -1, 64)
 		}
 		return strconv.FormatFloat(v, 'g', digits, 64)
