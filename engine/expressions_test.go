@@ -157,3 +157,12 @@ func TestUnknownTypesReadAsNull(t *testing.T) {
 	requireRows(t, `[]`, q.Explode("none", "h"))
 	requireRows(t, `[{"low": null, "total": null}]`, q.Union(q).Agg("min(none) AS low", "sum(none) AS total"))
 }
+
+func TestALiteralInBracketsIsNamedByAllItsText(t *testing.T) {
+	q := open(t).From([]engine.Row{{"x": 1, "y": 2}})
+	for _, text := range []string{"[x]", "[]", "[[x], [y]]", "ARRAY[x]", "{a: x}", "{a: x, b: y}.a", "({a: {b: x}}.a).b", "coalesce([x])"} {
+		schema, err := q.Select(text).Schema(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, text, schema.Columns[0].Name)
+	}
+}

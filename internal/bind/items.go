@@ -3,6 +3,7 @@ package bind
 // This file binds and names the entries of a select list.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,7 +36,7 @@ func (s *Scope) Items(text *syntax.Text, e *syntax.Expr) ([]plan.Item, error) {
 		}
 		return []plan.Item{item}, nil
 	default:
-		return []plan.Item{plan.Compute(text.Of(e.Span), bound)}, nil
+		return []plan.Item{plan.Compute(cmp.Or(text.Of(e.Span), "[]"), bound)}, nil // the parser gives only [] no place
 	}
 }
 

@@ -3,6 +3,7 @@ package syntax
 // This file widens the parser's offsets to the spans of expressions.
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 )
@@ -68,12 +69,32 @@ func (t *Text) place(e *Expr, depth int) (stretch, error) {
 		(e.Class == "CASE" || e.Type == "OPERATOR_COALESCE") {
 		known = stretch{open - 1, t.Tokens[open].Pair}
 	}
+	// The offset of a list or a struct in brackets is that of its first member.
+	if open := t.Tokens[known.first].Inside; t.Key(open) == literalBrackets[cmp.Or(e.Function, e.Type)] && open >= 0 && !t.callsAt(at, e) {
+		known = stretch{open, t.Tokens[open].Pair}
+	}
+	// A field has none either, and what it is taken from may stand in round brackets.
+	if e.Type == "STRUCT_EXTRACT" && !located {
+		known = t.throughField(known)
+	}
 	wide := t.widen(known, e)
 	if located && known.first == at && t.callsAt(at, e) {
 		wide = t.balance(known.with(stretch{at + 1, at + 1}))
 	}
 	e.Span = t.Between(wide.first, wide.last)
 	return known, nil
+}
+
+var literalBrackets = map[string]string{"list_value": "[", "ARRAY_CONSTRUCTOR": "[", "struct_pack": "{"}
+
+// throughField widens a stretch to the next point, and the name after it.
+func (t *Text) throughField(s stretch) stretch {
+	for i := s.last + 1; i+1 < len(t.Tokens); i = max(i, t.Tokens[i].Pair) + 1 {
+		if t.Key(i) == "." {
+			return t.balance(stretch{s.first, i + 1})
+		}
+	}
+	return s
 }
 
 // callsAt reports whether the expression is written at a token as its function's name and a bracket.
