@@ -125,6 +125,7 @@ func TestFromRefuses(t *testing.T) {
 		"the columns are unknown":                                        []engine.Row{},
 		`index 1: "a": the value is text, but an earlier one is integer`: []engine.Row{{"a": 1}, {"a": "1"}},
 		`"A" and "a" are one name`:                                       []engine.Row{{"a": 1, "A": 2}},
+		"9007199254740993 stands among floats":                           []engine.Row{{"a": []any{9007199254740993}}, {"a": []any{0.5}}},
 		"nested more than 64 levels":                                     []engine.Row{loop},
 		"is not UTF-8":                                                   []point{{Y: "\xff"}},
 		"has no exported fields":                                         []struct{ a int }{{1}},

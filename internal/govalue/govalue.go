@@ -31,7 +31,9 @@ func Of(value any) (any, *types.Type, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return conform(v, t), t, nil
+	var w widening
+	v = w.conform(v, t)
+	return v, t, w.err
 }
 
 // Table converts a slice of structs or maps. The columns of maps come in alphabetical order.

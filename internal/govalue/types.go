@@ -67,39 +67,51 @@ func declared(t reflect.Type, open []reflect.Type) *types.Type {
 	return types.Null
 }
 
+// widening holds the error of a value that would change as it is widened.
+type widening struct{ err error }
+
+// float lets a fraction round, but not an integer, since two ids must not become one.
+func (w *widening) float(n *big.Rat) float64 {
+	f, exact := n.Float64()
+	if !exact && n.IsInt() && w.err == nil {
+		w.err = fmt.Errorf("%s stands among floats, which would round it; give them all as text or as engine.Decimal", n.Num())
+	}
+	return f
+}
+
 // conform widens a value, in place where it is nested, to a type that merging gave.
-func conform(value any, t *types.Type) any {
+func (w *widening) conform(value any, t *types.Type) any {
 	switch v := value.(type) {
 	case int64:
 		if t.Kind == types.KindFloat {
-			return float64(v)
+			return w.float(big.NewRat(v, 1))
 		}
 		if t.Kind == types.KindDecimal {
 			return types.NewDecimal(big.NewInt(v), 0)
 		}
 	case types.Decimal:
 		if t.Kind == types.KindFloat {
-			return v.Float64()
+			return w.float(v.Rat())
 		}
 	case []any:
 		for i := range v {
-			v[i] = conform(v[i], t.Elem)
+			v[i] = w.conform(v[i], t.Elem)
 		}
 	case map[string]any:
-		conformFields(v, t)
+		w.conformFields(v, t)
 	}
 	return value
 }
 
-func conformFields(row map[string]any, t *types.Type) {
+func (w *widening) conformFields(row map[string]any, t *types.Type) {
 	if t.Kind == types.KindMap {
 		for key := range row {
-			row[key] = conform(row[key], t.Elem)
+			row[key] = w.conform(row[key], t.Elem)
 		}
 		return
 	}
 	for _, f := range t.Fields {
-		row[f.Name] = conform(row[f.Name], f.Type)
+		row[f.Name] = w.conform(row[f.Name], f.Type)
 	}
 	if len(row) == len(t.Fields) {
 		return
@@ -107,7 +119,7 @@ func conformFields(row map[string]any, t *types.Type) {
 	// Another row spelt a key in another letter case.
 	for name, value := range row {
 		if f, _ := t.Field(name); f.Name != name {
-			row[f.Name] = conform(value, f.Type)
+			row[f.Name] = w.conform(value, f.Type)
 			delete(row, name)
 		}
 	}
