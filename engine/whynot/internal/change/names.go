@@ -50,24 +50,17 @@ func hasArgument(code string) bool {
 }
 
 // itemEnd gives the offset at which an item ends, and whether its own text follows as an alias. Its span leaves out the
-// brackets around it, as in (a + 1) and {a: x}.a.
+// round brackets around it.
 func itemEnd(code string, span plan.Span) (at int, aliased bool) {
 	text, err := syntax.Scan(code, span.Arg)
 	if err != nil {
 		return span.End, false
 	}
 	first, last := text.First(span), text.Last(span)
-	for slices.Contains([]string{"(", "[", "{"}, text.Key(first-1)) {
+	for text.Key(first-1) == "(" {
 		first--
 	}
 	last = max(last, text.Tokens[first].Pair)
-	for text.Key(last+1) == "." || text.Key(last+1) == "[" {
-		if last++; text.Key(last) == "." {
-			last++
-		} else {
-			last = text.Tokens[last].Pair
-		}
-	}
 	aliased = text.Key(last+1) == "AS" || last+1 < len(text.Tokens) && text.Unquoted(last+1) == text.Of(span)
 	return text.Tokens[last].Span.End, aliased
 }
