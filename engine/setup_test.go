@@ -13,6 +13,13 @@ import (
 // open returns an embedded session that ends with the test.
 var open = testengine.Embedded
 
+func decimalOf(t *testing.T, text string) engine.Decimal {
+	t.Helper()
+	d, err := engine.ParseDecimal(text)
+	require.NoError(t, err)
+	return d
+}
+
 // requireRows compares a frame's rows, in order, with a JSON array.
 func requireRows(t *testing.T, want string, q *engine.Frame) {
 	t.Helper()

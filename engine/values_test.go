@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,10 +32,7 @@ type order struct {
 }
 
 func TestGoValuesMakeTheRoundTrip(t *testing.T) {
-	price, err := engine.ParseDecimal("-12345678901234567890.50")
-	require.NoError(t, err)
-	small, err := engine.ParseDecimal("0.05")
-	require.NoError(t, err)
+	price, small := decimalOf(t, "-12345678901234567890.50"), decimalOf(t, "0.05")
 	note, seen := "é", time.Date(1969, 7, 20, 20, 17, 40, 5000, time.UTC)
 	in := []order{
 		{audit{seen}, 1, &note, []point{{1, "a"}, {2, ""}}, price, []byte{0, 255}, map[int]float64{3: 0.5}, 0.1, sql.NullInt64{Int64: 4, Valid: true}, ""},
@@ -126,12 +124,27 @@ func TestFromRefuses(t *testing.T) {
 		`index 1: "a": the value is text, but an earlier one is integer`: []engine.Row{{"a": 1}, {"a": "1"}},
 		`"A" and "a" are one name`:                                       []engine.Row{{"a": 1, "A": 2}},
 		"9007199254740993 stands among floats":                           []engine.Row{{"a": []any{9007199254740993}}, {"a": []any{0.5}}},
+		`the key "a\x00" cannot name a field`:                            []engine.Row{{"a\x00": 1}},
+		`"s": the key "\xff" cannot name a field`:                        []engine.Row{{"s": engine.Row{"\xff": 1}}},
+		"-100 stands among decimals with 36 places":                      []engine.Row{{"a": -100}, {"a": decimalOf(t, "0."+strings.Repeat("1", 36))}},
+		"10.5 stands among decimals with 37 places":                      []engine.Row{{"a": []any{decimalOf(t, "10.5"), decimalOf(t, "0."+strings.Repeat("1", 37))}}},
 		"nested more than 64 levels":                                     []engine.Row{loop},
 		"is not UTF-8":                                                   []point{{Y: "\xff"}},
 		"has no exported fields":                                         []struct{ a int }{{1}},
 	} {
 		_, err := db.From(rows).Count(t.Context())
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestFromKeepsDecimalsThatJustFit(t *testing.T) {
+	for _, pair := range [][]string{{"-99", "0." + strings.Repeat("1", 36)}, {"0", "0." + strings.Repeat("9", 38)}} {
+		var got []engine.Decimal
+		require.NoError(t, open(t).From([]engine.Row{{"a": decimalOf(t, pair[0])}, {"a": decimalOf(t, pair[1])}}).Scan(t.Context(), &got))
+		require.Len(t, got, 2)
+		for i, text := range pair {
+			assert.Zero(t, got[i].Cmp(decimalOf(t, text)), "%s came back as %s", text, got[i])
+		}
 	}
 }
 
@@ -163,8 +176,7 @@ func TestLongNumbersKeepEveryDigit(t *testing.T) {
 	require.NoError(t, one.Scan(t.Context(), &id))
 	assert.Equal(t, "12345678901234567891", id.String())
 
-	fraction, err := engine.ParseDecimal("-0.12345678901234567890123456789012345678")
-	require.NoError(t, err)
+	fraction := decimalOf(t, "-0.12345678901234567890123456789012345678")
 	for _, q := range []*engine.Frame{one.With("id", "$1", fraction), one.With("id", engine.Lit(fraction))} {
 		require.NoError(t, q.Scan(t.Context(), &id))
 		assert.Equal(t, fraction, id)

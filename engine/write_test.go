@@ -47,8 +47,7 @@ func TestWriteThenRead(t *testing.T) {
 
 func TestWriteText(t *testing.T) {
 	db := open(t)
-	price, err := engine.ParseDecimal("9999999999999999.99")
-	require.NoError(t, err)
+	price := decimalOf(t, "9999999999999999.99")
 	q := db.From([]engine.Row{{"b": []byte{0, 255}, "p": price, "s": engine.Row{"l": []any{[]byte("hi")}, "p": price}}})
 	require.Equal(t, `{"b":"AP8=","p":9999999999999999.99,"s":{"l":["aGk="],"p":9999999999999999.99}}`+"\n", writtenText(t, q, "t.jsonl"))
 	require.Equal(t, "b,p,s\n"+`AP8=,9999999999999999.99,"{""l"":[""aGk=""],""p"":9999999999999999.99}"`+"\n", writtenText(t, q, "t.csv"))

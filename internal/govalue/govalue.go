@@ -228,6 +228,9 @@ func ofFields(names []string, values []reflect.Value, depth int) (any, *types.Ty
 		if name == "" {
 			return nil, nil, errors.New("a key is empty, and a field needs a name")
 		}
+		if strings.Contains(name, "\x00") || !utf8.ValidString(name) {
+			return nil, nil, fmt.Errorf("the key %.40q cannot name a field; a name must be UTF-8 and hold no NUL", name)
+		}
 		if other, twice := folded[strings.ToLower(name)]; twice {
 			return nil, nil, fmt.Errorf("%q and %q are one name, since names match in any letter case", other, name)
 		}

@@ -9,8 +9,10 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // merge is types.Common with a message that names the field at fault.
@@ -79,6 +81,15 @@ func (w *widening) float(n *big.Rat) float64 {
 	return f
 }
 
+// decimal refuses a number whose whole digits leave no room for the places that another one needs.
+func (w *widening) decimal(d types.Decimal, t *types.Type) types.Decimal {
+	if t.Precision == types.MaxPrecision && w.err == nil && len(strings.TrimPrefix(types.Unscaled(d, t.Scale).String(), "-")) > t.Precision {
+		w.err = fmt.Errorf("%s stands among decimals with %s, and would then have more than %d digits; round those, or give them all as text",
+			d, wording.Counted(t.Scale, "place"), types.MaxPrecision)
+	}
+	return d
+}
+
 // conform widens a value, in place where it is nested, to a type that merging gave.
 func (w *widening) conform(value any, t *types.Type) any {
 	switch v := value.(type) {
@@ -87,12 +98,13 @@ func (w *widening) conform(value any, t *types.Type) any {
 			return w.float(big.NewRat(v, 1))
 		}
 		if t.Kind == types.KindDecimal {
-			return types.NewDecimal(big.NewInt(v), 0)
+			return w.decimal(types.NewDecimal(big.NewInt(v), 0), t)
 		}
 	case types.Decimal:
 		if t.Kind == types.KindFloat {
 			return w.float(v.Rat())
 		}
+		return w.decimal(v, t)
 	case []any:
 		for i := range v {
 			v[i] = w.conform(v[i], t.Elem)
