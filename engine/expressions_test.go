@@ -53,16 +53,11 @@ type point struct {
 }
 
 func samples(t *testing.T, db *engine.Session) *engine.Frame {
-	decimal := func(text string) engine.Decimal {
-		d, err := engine.ParseDecimal(text)
-		require.NoError(t, err)
-		return d
-	}
 	moment := time.Date(2024, 1, 31, 13, 45, 7, 250000000, time.UTC)
 	return db.From([]engine.Row{
-		{"id": 1, "i": 7, "j": 2, "f": 2.55, "d": decimal("1.25"), "s": "Go lang", "b": true, "at_": moment, "l": []any{3, 1, nil, 3},
+		{"id": 1, "i": 7, "j": 2, "f": 2.55, "d": decimalOf(t, "1.25"), "s": "Go lang", "b": true, "at_": moment, "l": []any{3, 1, nil, 3},
 			"p": point{1, "a"}, "m": map[int]string{1: "one", 2: "two"}},
-		{"id": 2, "i": -15, "j": 0, "f": -0.5, "d": decimal("-30.55"), "s": " 10% é ", "b": false, "at_": moment.AddDate(0, 1, 0), "l": []any{}},
+		{"id": 2, "i": -15, "j": 0, "f": -0.5, "d": decimalOf(t, "-30.55"), "s": " 10% é ", "b": false, "at_": moment.AddDate(0, 1, 0), "l": []any{}},
 		{"id": 3, "j": 2},
 	}).With("day", "at_::DATE")
 }
@@ -160,7 +155,10 @@ func TestUnknownTypesReadAsNull(t *testing.T) {
 
 func TestALiteralInBracketsIsNamedByAllItsText(t *testing.T) {
 	q := open(t).From([]engine.Row{{"x": 1, "y": 2}})
-	for _, text := range []string{"[x]", "[]", "[[x], [y]]", "ARRAY[x]", "{a: x}", "{a: x, b: y}.a", "({a: {b: x}}.a).b", "coalesce([x])"} {
+	for _, text := range []string{
+		"[x]", "[]", "[[x], [y]]", "ARRAY[x]", "{a: x}", "{a: x, b: y}.a", "({a: {b: x}}.a).b", "coalesce([x])",
+		"list_value([x])", "[list_value(x)]", "[[list_value(x)], [list_value()]]", "{a: struct_pack(b := x)}",
+	} {
 		schema, err := q.Select(text).Schema(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, text, schema.Columns[0].Name)

@@ -53,12 +53,14 @@ func (t *Text) place(e *Expr, depth int) (stretch, error) {
 			return known, err
 		}
 	}
+	called := located && t.callsAt(at, e)
 	for _, part := range e.Parts() {
 		covered, err := t.place(part, depth+1)
 		if err != nil {
 			return known, err
 		}
 		known = known.with(covered)
+		called = called && (at < covered.first || at > covered.last) // in [list_value(x)], the call is the member's
 	}
 	if known.first > known.last {
 		return known, nil
@@ -70,7 +72,7 @@ func (t *Text) place(e *Expr, depth int) (stretch, error) {
 		known = stretch{open - 1, t.Tokens[open].Pair}
 	}
 	// The offset of a list or a struct in brackets is that of its first member.
-	if open := t.Tokens[known.first].Inside; t.Key(open) == literalBrackets[cmp.Or(e.Function, e.Type)] && open >= 0 && !t.callsAt(at, e) {
+	if open := t.Tokens[known.first].Inside; t.Key(open) == literalBrackets[cmp.Or(e.Function, e.Type)] && open >= 0 && !called {
 		known = stretch{open, t.Tokens[open].Pair}
 	}
 	// A field has none either, and what it is taken from may stand in round brackets.
@@ -78,7 +80,7 @@ func (t *Text) place(e *Expr, depth int) (stretch, error) {
 		known = t.throughField(known)
 	}
 	wide := t.widen(known, e)
-	if located && known.first == at && t.callsAt(at, e) {
+	if called && known.first == at {
 		wide = t.balance(known.with(stretch{at + 1, at + 1}))
 	}
 	e.Span = t.Between(wide.first, wide.last)
