@@ -33,11 +33,10 @@ const (
 
 // Monomials is the table of all monomials. Each has Degree factors, padded with One.
 type Monomials struct {
-	Layout  Layout
-	Degree  int
-	Count   int64
-	Largest int64 // the most monomials in one polynomial
-	Table   *source.Kept
+	Layout Layout
+	Degree int
+	Count  int64
+	Table  *source.Kept
 	// Flat is the same monomials, if they were made in Go. New takes it away.
 	Flat *flat.Polynomials
 }

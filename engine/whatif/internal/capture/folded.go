@@ -157,9 +157,6 @@ func (f *folding) rows(cut *rewrite.Cut, groups []fold.Group) *source.Rows {
 // hold gives the engine first-degree polynomials in the separated layout.
 func hold(ctx context.Context, engine backend.Vectors, p flat.Polynomials) (m provenance.Monomials, err error) {
 	m = provenance.Monomials{Layout: provenance.Separated, Degree: 1, Count: int64(len(p.Coefficients)), Flat: &p}
-	for i := range len(p.Starts) - 1 {
-		m.Largest = max(m.Largest, int64(p.Starts[i+1]-p.Starts[i]))
-	}
 	columns := []types.Field{{Name: compose.Name(0), Type: types.Int}, {Name: compose.Name(1), Type: types.Float}, {Name: compose.Name(2), Type: types.Int}}
 	m.Table, err = engine.Hold(ctx, columns, len(p.Coefficients), func() func(backend.Batch) { return batchesOf(p) })
 	return m, err

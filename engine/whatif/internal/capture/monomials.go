@@ -45,16 +45,14 @@ func (c *capturer) monomials(ctx context.Context, summands []*summand) error {
 	m.Count, c.model.Monomials.Table = m.Table.Count, m.Table
 
 	terms := m.Scan()
-	sizes, _, calls := compose.Group(terms.Node, []*plan.Expr{terms.Polynomial}, plan.Must(plan.OpCountRows), plan.Must(plan.OpMin, terms.Factors[0]))
-	row, err := c.totals(ctx, sizes, plan.Must(plan.OpMax, calls[0]), plan.Must(plan.OpMin, calls[1]))
+	row, err := c.totals(ctx, terms.Node, plan.Must(plan.OpMin, terms.Factors[0]))
 	if err != nil {
 		return err
 	}
-	if row[1] == int64(provenance.Missing) {
+	if row[0] == int64(provenance.Missing) {
 		return fmt.Errorf("%w: a key had one value when the variables were listed and another when the query ran; "+
 			"do not key variables by a sum of floats", provenance.ErrUnanswerable)
 	}
-	m.Largest, _ = row[0].(int64)
 	c.model.Monomials = m
 	return nil
 }

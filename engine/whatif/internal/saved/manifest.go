@@ -79,11 +79,10 @@ type part struct {
 }
 
 type monomials struct {
-	Layout  string `json:"layout"`
-	Degree  int    `json:"degree"`
-	Count   int64  `json:"count"`
-	Largest int64  `json:"largest"`
-	Table   table  `json:"table"`
+	Layout string `json:"layout"`
+	Degree int    `json:"degree"`
+	Count  int64  `json:"count"`
+	Table  table  `json:"table"`
 }
 
 func digest(compact []byte) string {
@@ -105,7 +104,7 @@ func encode(p *provenance.Provenance, store func(*source.Kept) (string, error)) 
 	all := model.Monomials
 	m := manifest{
 		Budget: p.Budget(), Finish: encodeNode(model.Finish, model.Parts), Steps: model.Steps,
-		Monomials: monomials{string(all.Layout), all.Degree, all.Count, all.Largest, tables[all.Table]},
+		Monomials: monomials{string(all.Layout), all.Degree, all.Count, tables[all.Table]},
 	}
 	for _, f := range model.Families {
 		saved := family{Name: f.Name, Kind: string(f.Kind), Default: f.Default, Cell: encodeType(f.Cell), Table: tables[f.Table]}
@@ -245,7 +244,7 @@ func (d *decoder) family(saved family) *provenance.Family {
 }
 
 func (d *decoder) monomials(saved monomials) provenance.Monomials {
-	m := provenance.Monomials{Layout: provenance.Layout(saved.Layout), Degree: saved.Degree, Count: saved.Count, Largest: saved.Largest}
+	m := provenance.Monomials{Layout: provenance.Layout(saved.Layout), Degree: saved.Degree, Count: saved.Count}
 	if !d.check(m.Degree > 0 && m.Degree < 1000, "degree") {
 		return m
 	}
