@@ -54,7 +54,7 @@ func (o *Outcome) Frame() *engine.Frame {
 			for i, c := range model.Finish.Columns() {
 				items[i].Name, items[i].Table = c.Name, c.Table
 			}
-			return plan.NewProject(step.Origin("Outcome", ""), root, items)
+			return plan.NewProject(step.Origin(provenance.OutcomeKind, ""), root, items)
 		},
 		StandIn: lazy.StandIn{Name: "outcome", Value: o},
 		Code:    func(_ lazy.Call, names []string) string { return names[0] + ".Frame()" },

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
@@ -80,7 +81,10 @@ func TestQueriesThatAViewCannotAnswer(t *testing.T) {
 	price := func(f *engine.Frame, column string) *engine.Frame {
 		return whatif.Parameterize(f, column, column+" * z[Zip]", whatif.Defaults{"z": 1})
 	}
+	outcome, err := provision(t, d.priced().plans).Eval(t.Context())
+	require.NoError(t, err)
 	for reason, c := range map[string][2]*engine.Frame{
+		"the view reads an outcome":         {outcome.Frame(), whatif.Optional(outcome.Frame(), "t[Plan]")},
 		"without that inner join":           {d.cust.LeftJoin(d.plans, "Plan").Agg("sum(Price)"), d.byZip()},
 		"only where cust.Plan = plans.Plan": {d.cust.Join(d.plans, "cust.Plan <> plans.Plan").Agg("sum(Price)"), d.byZip()},
 		"only where cust.Zip > 10001":       {d.revenue(), price(d.cust.Where("Zip > 10001").Join(d.plans, "Plan"), "Price")},

@@ -27,6 +27,9 @@ type Outcome struct {
 	kept       *source.Kept // if not
 }
 
+// OutcomeKind is the kind of the operator by which a query reads an outcome.
+const OutcomeKind = "Outcome"
+
 // Outcomes is the outcomes of several scenarios.
 type Outcomes struct {
 	all []*Outcome

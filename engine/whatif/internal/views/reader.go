@@ -64,6 +64,10 @@ func tableName(scan *plan.Scan) string {
 
 func (r *reader) read(n plan.Node) (context, error) {
 	c := context{columns: map[plan.ID]*plan.Expr{}}
+	if n.Origin().Kind == provenance.OutcomeKind {
+		return c, provenance.Refuse(r.top, "the view reads an outcome, which is no table that a query's could be matched to; "+
+			"build the query on the parameterized frame itself, and leave Using out")
+	}
 	for _, input := range n.Inputs() {
 		below, err := r.read(input)
 		if err != nil {
