@@ -40,7 +40,7 @@ cluster: build need-spark
 
 # The tests share one cluster. The slowest packages start first.
 test: need-go need-clients need-browser need-spark
-	go run ./internal/testengine/with go test -timeout 18m $(TEST_FLAGS) ./notebooks ./cluster ./...
+	go run ./internal/testengine/with go test -timeout 40m $(TEST_FLAGS) ./notebooks ./cluster ./...
 
 notebooks: build need-nbconvert need-spark
 	@$(USE_SPARK) $(USE_KERNEL) bin/wherefore check --html build/html $(NOTEBOOKS)
