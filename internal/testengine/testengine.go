@@ -93,9 +93,11 @@ func Installation(t testing.TB) localspark.Installation {
 }
 
 // Brief tunes the clusters that this process and its children start for many tiny queries. On those, Java's optimising
-// compiler takes more time than it gives back.
+// compiler and concurrent collector take more time than they give back. MetaspaceSize spares the full collections that
+// loading Spark's classes would set off.
 func Brief() {
-	_ = os.Setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m") // the name is valid
+	const options = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -XX:MetaspaceSize=400m"
+	_ = os.Setenv("JAVA_TOOL_OPTIONS", options) // the name is valid
 }
 
 var shared struct {
