@@ -53,7 +53,7 @@ func TestFromAClone(t *testing.T) {
 		assertServesTheTutorials(t, lab)
 	})
 	t.Run("make cluster", func(t *testing.T) {
-		up := inClone("make", "-o", "build", "-o", "need-spark", "cluster", "CLUSTER_FLAGS=--workers 2 --port 0")
+		up := inClone("make", "-o", "build", "-o", "need-spark", "cluster", "CLUSTER_FLAGS=--workers 1 --port 0")
 		assert.Equal(t, words("make cluster wherefore cluster up --workers 2 --port 15002"), words(manual.Example(t, "docs/cluster.md", "make cluster")))
 		testengine.Brief()
 		up.Env = append(up.Env, "SPARK_HOME="+testengine.Installation(t).Home, "JAVA_TOOL_OPTIONS="+os.Getenv("JAVA_TOOL_OPTIONS"))

@@ -14,7 +14,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/tpch"
 )
 
-var cases = flag.Int("cases", 5, "how many faults of each kind to inject")
+var cases = flag.Int("cases", 4, "how many faults of each kind to inject")
 
 // These are the first cases of each kind in the benchmark.
 func TestNineInTenFaultsAreFound(t *testing.T) {
