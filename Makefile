@@ -48,9 +48,10 @@ notebooks: build need-nbconvert need-spark
 save-notebooks: build need-nbconvert need-spark
 	@$(USE_SPARK) $(USE_KERNEL) bin/wherefore check --save $(NOTEBOOKS)
 
+# The linter's cache holds absolute paths. Shared, it gives false findings once another checkout is deleted.
 lint: need-go need-linter
 	go vet ./...
-	golangci-lint run ./...
+	GOLANGCI_LINT_CACHE="$(CURDIR)/build/lint" golangci-lint run ./...
 
 bench: need-go need-clients
 	go run ./bench $(BENCH_FLAGS)
