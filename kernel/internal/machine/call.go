@@ -68,6 +68,8 @@ func (fn *Function) call(t reflect.Type, deferredBy *Frame, captured, args []ref
 		in, results[i] = append(in, pointer), pointer.Elem()
 	}
 
+	f.epoch.busy.Add(1)
+	defer f.epoch.busy.Add(-1)
 	crowded := m.calls.Add(1) > MaxDepth
 	f.attempt(func() {
 		if crowded && isDeep() {
@@ -130,6 +132,3 @@ func Check(f *Frame) {
 
 // Defer is the defer statement.
 func Defer(f *Frame, call func()) { f.deferred = append(f.deferred, call) }
-
-// Go is the go statement. The call is a cell's function, which guards itself.
-func Go(call func()) { go call() }

@@ -50,32 +50,13 @@ type Machine struct {
 	answers         sync.Map // to questions about methods, which any cell can change
 }
 
-// epoch is the time between two stops. A stop ends every goroutine of its epoch, whichever cell started it, as it
-// would end a process.
-type epoch struct {
-	once  sync.Once
-	done  chan struct{}
-	over  atomic.Bool
-	cause *Panic
-}
-
-// stop ends the epoch, and reports whether this call was the first to do so.
-func (e *epoch) stop(cause *Panic) (first bool) {
-	e.once.Do(func() {
-		e.cause, first = cause, true
-		e.over.Store(true)
-		close(e.done)
-	})
-	return first
-}
-
 // New returns a machine for the cells of pkg. It calls report for a goroutine that fails while no cell is running.
 func New(lib *library.Library, pkg *types.Package, report func(*Panic)) *Machine {
 	m := &Machine{library: lib, pkg: pkg, report: report}
 	m.types = table{byHash: map[uint32][]weak.Pointer[Type]{}, held: map[*Type]bool{}}
 	m.stdin = &stdin{machine: m}
 	m.working.library, m.public.library, m.public.faithful = lib, lib, true
-	m.epoch.Store(&epoch{done: make(chan struct{})})
+	m.epoch.Store(newEpoch())
 	return m
 }
 
@@ -84,7 +65,8 @@ func New(lib *library.Library, pkg *types.Package, report func(*Panic)) *Machine
 func (m *Machine) Run(ctx context.Context, cancel func(), cell func()) *Panic {
 	e := m.epoch.Load()
 	if e.over.Load() {
-		e = &epoch{done: make(chan struct{})}
+		e.settle()
+		e = newEpoch()
 		m.epoch.Store(e)
 	}
 	m.answers.Clear()

@@ -67,10 +67,10 @@ func (m *Machine) replacement(name string) any {
 	case "sync.WaitGroup.Go":
 		return func(wg *sync.WaitGroup, f func()) {
 			wg.Add(1)
-			go func() {
+			m.Go(func() {
 				m.guarded(f)()
 				m.guarded(wg.Done)()
-			}()
+			})
 		}
 	case "time.AfterFunc":
 		return func(d time.Duration, f func()) *time.Timer { return time.AfterFunc(d, m.guarded(f)) }

@@ -11,7 +11,7 @@ import (
 )
 
 func (g *function) goStatement(s *ast.GoStmt) {
-	g.emit("%s", g.call(machine.Go, g.postpone(s.Call, nil)))
+	g.emit("%s", g.call(g.machine.Go, g.postpone(s.Call, nil)))
 }
 
 func (g *function) deferStatement(s *ast.DeferStmt) {
