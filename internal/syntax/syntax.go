@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	_ "github.com/duckdb/duckdb-go/v2" // the driver that holds the parser
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
@@ -128,18 +129,13 @@ var parser = sync.OnceValues(func() (*sql.DB, error) {
 })
 
 // trees remembers recent parses, since a frame is planned anew for each action and each repair.
-var trees struct {
-	sync.Mutex
-	byText map[string][]byte
-	bytes  int
-}
+var trees, _ = lru.New[string, []byte](2048) // fails only for a size below 1
 
-const treeCacheBytes = 16 << 20
+// largestKept bounds the bytes of a statement and its tree that trees takes.
+const largestKept = 128 << 10
 
 func serialize(statement string) ([]byte, error) {
-	trees.Lock()
-	defer trees.Unlock()
-	if tree, ok := trees.byText[statement]; ok {
+	if tree, ok := trees.Get(statement); ok {
 		return tree, nil
 	}
 	db, err := parser()
@@ -150,9 +146,8 @@ func serialize(statement string) ([]byte, error) {
 	if err := db.QueryRow("SELECT json_serialize_sql($1::VARCHAR, skip_null := true)::VARCHAR", statement).Scan(&tree); err != nil {
 		return nil, fmt.Errorf("parsing SQL: %w", err)
 	}
-	if trees.bytes += len(statement) + len(tree); trees.byText == nil || trees.bytes > treeCacheBytes {
-		trees.byText, trees.bytes = map[string][]byte{}, len(statement)+len(tree)
+	if len(statement)+len(tree) <= largestKept {
+		trees.Add(statement, tree)
 	}
-	trees.byText[statement] = tree
 	return tree, nil
 }
