@@ -80,3 +80,16 @@ func TestReadCSVAgreesWithEncodingCSV(t *testing.T) {
 		require.Equal(r, want, rows, "%q", text)
 	})
 }
+
+func TestReadKeepsNoCopyOfAFileThatItDecoded(t *testing.T) {
+	dir, temporary := folderOf(t, "y=1/a.csv", "\xff\xfes\x00\n\x00\xac\x20\n\x00", "y=2/b.csv", "s\n€\n"), t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	db := open(t)
+	requireRows(t, `[{"s":"€","y":1},{"s":"€","y":2}]`, db.Read(dir))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "y=1/a.csv"), []byte("\xfe\xff\x00s\x00\n\x00z"), 0o644))
+	requireRows(t, `[{"s":"z","y":1},{"s":"€","y":2}]`, db.Read(dir))
+	require.NoError(t, db.Close())
+	left, err := os.ReadDir(temporary)
+	require.NoError(t, err)
+	require.Empty(t, left)
+}

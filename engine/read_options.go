@@ -37,7 +37,8 @@ func SkipRows(n int) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.SkipRows(%d)", n), func(o *source.ReadOptions) { o.SkipRows = &n }}
 }
 
-// Encoding names the encoding of a CSV file that is not in UTF-8: "latin-1", "windows-1252" or "utf-16".
+// Encoding names the encoding of a CSV file that is not in UTF-8: "latin-1", "windows-1252", "utf-16" or "utf-16be". A
+// file that starts with a byte order mark needs none.
 func Encoding(name string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.Encoding(%q)", name), func(o *source.ReadOptions) { o.Encoding = name }}
 }

@@ -89,7 +89,7 @@ func (p *probe) partsOfCopies(ctx context.Context, scratch string, contents [][]
 		f.path, f.text = originals[f.path], strings.ReplaceAll(f.text, f.path, originals[f.path])
 	}
 	for i, part := range parts {
-		parts[i].Paths = slices.Clone(part.Paths)
+		parts[i].Paths, parts[i].Decoded = slices.Clone(part.Paths), ""
 		for j, copied := range part.Paths {
 			parts[i].Paths[j] = originals[copied]
 		}

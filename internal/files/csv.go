@@ -86,7 +86,7 @@ func (p *probe) csvParts(ctx context.Context) (csvCells, error) {
 		if err != nil {
 			return err
 		}
-		if n := len(parts) - 1; n >= 0 && parts[n].totals == nil && part.totals == nil && parts[n].Gzip == part.Gzip &&
+		if n := len(parts) - 1; n >= 0 && parts[n].totals == nil && part.totals == nil && parts[n].Gzip == part.Gzip && parts[n].Decoded == part.Decoded &&
 			reflect.DeepEqual(parts[n].CSV, part.CSV) && slices.Equal(parts[n].header, part.header) && len(parts[n].repeats) == len(part.repeats) {
 			parts[n].Paths, parts[n].wrapped = append(parts[n].Paths, f.Path), parts[n].wrapped || part.wrapped
 			parts[n].longEnds = append(parts[n].longEnds, part.longEnds...)

@@ -55,7 +55,7 @@ func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error)
 		case err == nil || ctx.Err() != nil || !aboutInput(err):
 			return err
 		case l.Escape == `\`: // which encoding/csv cannot check
-			return explainByDuckDB(err, part.Paths)
+			return explainByDuckDB(err, part.Part)
 		case !part.inspected:
 			var fault error
 			if found, fault = inspectCSV(ctx, part.Part, len(part.header), err.Error()); fault == nil {
@@ -72,7 +72,7 @@ func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error)
 		case !l.Serial:
 			l.Serial = true
 		default:
-			return explainByDuckDB(err, part.Paths)
+			return explainByDuckDB(err, part.Part)
 		}
 	}
 }
@@ -170,12 +170,7 @@ func inspectCSV(ctx context.Context, part source.Part, width int, complaint stri
 // checkText checks the encoding, and looks at the line ends.
 func (o *oddities) checkText(ctx context.Context, path string, part source.Part) error {
 	encoding := part.CSV.Encoding
-	line := firstLine(ctx, path, part.Gzip, encoding, func(line []byte) bool {
-		return !utf8.Valid(line) || encoding != "utf-8" && bytes.ContainsFunc(line, func(r rune) bool {
-			return encoding == "latin-1" && r >= 0x80 && r < 0xA0 || r > 0xFFFF
-		})
-	})
-	if line > 0 {
+	if line := firstLine(ctx, path, part.Gzip, encoding, func(line []byte) bool { return !utf8.Valid(line) }); line > 0 {
 		return badText(path, line, encoding)
 	}
 	return readText(ctx, path, part.Gzip, encoding, func(r io.Reader) error {
@@ -250,11 +245,11 @@ func (o *oddities) checkQuotes(ctx context.Context, path string, part source.Par
 var csvErrorLine = regexp.MustCompile(`CSV Error on Line: (\d+)`)
 
 // explainByDuckDB passes on DuckDB's own account of an error in one of the files.
-func explainByDuckDB(err error, paths []string) error {
+func explainByDuckDB(err error, part source.Part) error {
 	line := 0
 	if m := csvErrorLine.FindStringSubmatch(err.Error()); m != nil {
 		line, _ = strconv.Atoi(m[1]) // the pattern allows only digits
 	}
-	at := max(0, slices.IndexFunc(paths, func(path string) bool { return namesFile(err, path) }))
-	return faultAt(paths[at], line, "%s", gist(err))
+	at := max(0, slices.IndexFunc(part.Paths, func(path string) bool { return namesFile(err, part.Decoded+path) }))
+	return faultAt(part.Paths[at], line, "%s", gist(err))
 }

@@ -34,24 +34,15 @@ type head struct {
 
 // csvLayout finds the separator and the header of one file. Files that start alike share an entry of sniffed.
 func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string) (*csvPart, error) {
-	raw, err := io.ReadAll(decoded(bytes.NewReader(f.Head), p.asked.Encoding))
-	if err != nil {
-		return nil, err
-	}
-	text, _ := io.ReadAll(withLineFeeds(bytes.NewReader(raw))) // memory cannot fail
-	h := head{raw: string(raw), text: string(text), lines: strings.Split(string(text), "\n"), whole: len(f.Head) < HeadBytes}
-	part := &csvPart{Part: source.Part{Paths: []string{f.Path}, Gzip: f.Gzip, CSV: source.CSVLayout{
-		Encoding: p.asked.Encoding, Separator: p.asked.Separator, Quote: `"`, Escape: `"`,
+	text := linesOf(f.start)
+	h := head{raw: string(f.start), text: text, lines: strings.Split(text, "\n"), whole: len(f.Head) < HeadBytes}
+	part := &csvPart{Part: source.Part{Paths: []string{f.Path}, Gzip: f.Gzip, Decoded: f.decoded, CSV: source.CSVLayout{
+		Encoding: f.encoding, Separator: p.asked.Separator, Quote: `"`, Escape: `"`,
 	}}}
 	l := &part.CSV
 	switch {
-	case bytes.HasPrefix(f.Head, []byte("\xFE\xFF")):
-		return nil, faultAt(f.Path, 1, "the text is big-endian UTF-16, which cannot be read; save the file as UTF-8")
-	case l.Encoding != "utf-16" && (bytes.HasPrefix(f.Head, []byte("\xFF\xFE")) || strings.Contains(h.lines[0], "\x00")):
-		return nil, faultAt(f.Path, 1, `the text is not %s; if it is UTF-16, say so with engine.Encoding("utf-16")`,
-			strings.ToUpper(l.Encoding))
-	case l.Encoding == "utf-16" && !bytes.Contains(f.Head, []byte{0}):
-		return nil, faultAt(f.Path, 1, "the text is not UTF-16; change engine.Encoding")
+	case strings.Contains(h.lines[0], "\x00") || len(h.lines) == 1 && bytes.ContainsAny(f.Head, "\r\n"): // decoded, but to nonsense
+		return nil, badText(f.Path, 1, l.Encoding)
 	case p.asked.format == "" && jsonStart.MatchString(h.text):
 		return nil, faultAt(f.Path, 1, `the text looks like JSON; say what it is with engine.Format("json") or engine.Format("csv")`)
 	}
@@ -101,30 +92,30 @@ func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string
 	}
 	// A writer that quotes everything has no other way to write NULL.
 	l.QuotedEmpty = strings.Count(line, `"`) < 2*filled(top.cells)
-	part.repeats = h.repeats(part.header)
+	part.repeats = h.repeats(part.header, f.marked)
 	if p.asked.SkipRows == nil {
 		part.totals = labelledTotals(f, part)
 	}
-	if len(f.Tail) == TailBytes && !startsRow(f.tailText(l.Encoding)) {
+	if len(f.Tail) == TailBytes && !startsRow(linesOf(f.end)) {
 		part.longEnds = part.Paths[:1:1]
 	}
 	return part, nil
 }
 
 // repeats returns the rows that a header gives further down, where files have been joined. Each brings its byte order mark.
-func (h head) repeats(header []string) [][]string {
+func (h head) repeats(header []string, marked bool) [][]string {
 	if filled(header) < 2 {
 		return nil
 	}
-	if !strings.HasPrefix(h.raw, byteOrderMark) {
+	if !marked {
 		return [][]string{header}
 	}
-	marked := slices.Clone(header)
+	again := slices.Clone(header)
 	if h.text[0] == '"' {
-		marked[0] = `"` + marked[0] + `"`
+		again[0] = `"` + again[0] + `"`
 	}
-	marked[0] = byteOrderMark + marked[0]
-	return [][]string{header, marked}
+	again[0] = "\uFEFF" + again[0]
+	return [][]string{header, again}
 }
 
 // rows returns the first complete rows that have a value.
@@ -189,8 +180,9 @@ func usualWidth(rows []row) (width, n int) {
 	return width, n
 }
 
-func (f Ends) tailText(encoding string) string {
-	text, _ := io.ReadAll(withLineFeeds(decoded(bytes.NewReader(f.Tail), encoding))) // memory cannot fail
+// linesOf returns a text as withLineFeeds gives it.
+func linesOf(raw []byte) string {
+	text, _ := io.ReadAll(withLineFeeds(bytes.NewReader(raw))) // memory cannot fail
 	return string(text)
 }
 
@@ -207,7 +199,7 @@ func startsRow(tail string) bool {
 
 // labelledTotals returns the last row of a file if its first value is a word such as Total.
 func labelledTotals(f Ends, part *csvPart) []string {
-	lines := strings.Split(f.tailText(part.CSV.Encoding), "\n")
+	lines := strings.Split(linesOf(f.end), "\n")
 	for i := len(lines) - 1; i > part.CSV.Skip || i > 0 && len(f.Tail) == TailBytes; i-- {
 		rows := head{text: lines[i], whole: true}.rows(part.CSV.Separator)
 		if len(rows) == 0 {

@@ -107,7 +107,7 @@ func rowEnds(text string, whole bool, l source.CSVLayout, rows int) (ends []int,
 
 // checkSkipped amends a part's layout so that DuckDB skips the rows above the data and no others, or says why it cannot. While it
 // skips, DuckDB reports no fault, but passes over the whole file. It expects each row to end as the first line does, even if
-// that ends within quotes, and it takes a byte order mark for text, after which a quote opens nothing.
+// that ends within quotes.
 func (h head) checkSkipped(part *csvPart) error {
 	path, l := part.Paths[0], &part.CSV
 	if h.whole { // the last row needs no line end
@@ -127,20 +127,11 @@ func (h head) checkSkipped(part *csvPart) error {
 		return badQuote(path, 1+strings.Count(before, "\n"))
 	}
 	part.wrapped = breaks > 0
-	raw, marked := strings.CutPrefix(h.raw, byteOrderMark)
-	if marked && h.text[0] == '"' {
-		rows, text := len(ends), "'"+skipped[1:]
-		if ends, badLine = rowEnds(text, true, *l, len(text)); badLine > 0 {
-			return faultAt(path, 1, "after a byte order mark, the first value cannot have a quote in it, or end in a separator "+
-				"or a line end; change it, or save the file without the mark")
-		}
-		l.SkipMarked = len(ends) - rows
-	}
 	lineEnd := func(end int) string {
-		if strings.HasSuffix(raw[:end], "\r\n") {
+		if strings.HasSuffix(h.raw[:end], "\r\n") {
 			return "\r\n"
 		}
-		return raw[end-1 : end]
+		return h.raw[end-1 : end]
 	}
 	switch usual := lineEnd(ends[0]); {
 	case slices.ContainsFunc(ends, func(end int) bool { return lineEnd(end) != usual }):

@@ -26,10 +26,13 @@ func (d distant) ends(ctx context.Context, paths []string, visit func(Ends) erro
 	return d.cluster.Ends(ctx, paths, d.found.sizes, visit)
 }
 
+// decode leaves it to the cluster's reader.
+func (distant) decode(context.Context, Ends) (string, error) { return "", nil }
+
 func (d distant) sniff(ctx context.Context, f Ends) string {
-	sample := Ends{Path: filepath.Join(d.scratch, "head"), Head: f.Head}
-	if end := bytes.LastIndexAny(f.Head, "\r\n"); len(f.Head) == HeadBytes && end > 0 && d.asked.Encoding != "utf-16" {
-		sample.Head = f.Head[:end+1]
+	sample := Ends{Path: filepath.Join(d.scratch, "head"), Head: f.start}
+	if end := bytes.LastIndexAny(f.start, "\r\n"); len(f.Head) == HeadBytes && end > 0 {
+		sample.Head = f.start[:end+1]
 	}
 	if os.WriteFile(sample.Path, sample.Head, 0o600) != nil {
 		return ""

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 )
@@ -29,11 +28,10 @@ func (embedded) ends(ctx context.Context, paths []string, visit func(Ends) error
 
 func (e embedded) sniff(ctx context.Context, f Ends) (separator string) {
 	options := "ignore_errors = true, null_padding = true, strict_mode = false, sample_size = 2048"
-	if f.Gzip {
+	if f.Gzip && f.decoded == "" {
 		options += ", compression = 'gzip'"
 	}
-	query := fmt.Sprintf("SELECT Delimiter FROM sniff_csv(%s[1], all_varchar = true, encoding = %s, %s)",
-		sqlgen.DuckDBPaths([]string{f.Path}), quote.Text(e.asked.Encoding), options)
+	query := fmt.Sprintf("SELECT Delimiter FROM sniff_csv(%s[1], all_varchar = true, %s)", sqlgen.DuckDBPaths([]string{f.decoded + f.Path}), options)
 	_ = e.db.QueryRowContext(ctx, query).Scan(&separator) // DuckDB fails where it cannot tell
 	return separator
 }

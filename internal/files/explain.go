@@ -28,7 +28,7 @@ func Explain(err error, scanned []*source.File) error {
 	for _, f := range scanned {
 		for _, part := range f.Parts {
 			for _, path := range part.Paths {
-				if namesFile(err, path) {
+				if namesFile(err, part.Decoded+path) {
 					part.Paths = []string{path}
 					return explainIn(err, f.Format, part)
 				}
@@ -60,7 +60,7 @@ func explainIn(err error, format source.Format, part source.Part) error {
 				return fault
 			}
 		}
-		return explainByDuckDB(err, part.Paths)
+		return explainByDuckDB(err, part)
 	case source.JSON:
 		return explainJSON(ctx, err, part)
 	default:

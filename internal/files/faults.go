@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
@@ -24,14 +25,11 @@ func longRecord(path string, line int) error {
 }
 
 func badText(path string, line int, encoding string) error {
-	switch encoding {
-	case "latin-1":
-		return faultAt(path, line, "the text has a character outside Latin-1, such as € or a curly quote; save the file as UTF-8")
-	case "utf-16":
-		return faultAt(path, line, "the text has a character, such as an emoji, that cannot be read in UTF-16; save the file as UTF-8")
-	default:
-		return faultAt(path, line, `the text is not UTF-8; say what it is, as in engine.Encoding("windows-1252"), or save the file as UTF-8`)
+	if encoding != "utf-8" {
+		return faultAt(path, line, "the text is not %s; the file may be damaged or cut short, or need another engine.Encoding", strings.ToUpper(encoding))
 	}
+	return faultAt(path, line, `the text is not UTF-8; say what it is, as in engine.Encoding("windows-1252") or engine.Encoding("utf-16"), `+
+		"or save the file as UTF-8")
 }
 
 func strayReturn(path string, line int) error {

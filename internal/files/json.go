@@ -36,10 +36,10 @@ func (p *probe) json(ctx context.Context) ([]source.Part, error) {
 	t := &jsonTable{probe: p, root: &shape{}}
 	err := p.eachTextFile(ctx, func(f Ends) error {
 		framing, err := p.findFraming(ctx, f)
-		if n := len(t.parts) - 1; n >= 0 && t.parts[n].JSON.Framing == framing && t.parts[n].Gzip == f.Gzip {
+		if n := len(t.parts) - 1; n >= 0 && t.parts[n].JSON.Framing == framing && t.parts[n].Gzip == f.Gzip && t.parts[n].Decoded == f.decoded {
 			t.parts[n].Paths = append(t.parts[n].Paths, f.Path)
 		} else {
-			t.parts = append(t.parts, source.Part{Paths: []string{f.Path}, Gzip: f.Gzip, JSON: source.JSONLayout{Framing: framing}})
+			t.parts = append(t.parts, source.Part{Paths: []string{f.Path}, Gzip: f.Gzip, Decoded: f.decoded, JSON: source.JSONLayout{Framing: framing}})
 		}
 		return err
 	})
@@ -81,17 +81,16 @@ var notFiniteWord = regexp.MustCompile(`NaN|Infinity`)
 
 // findFraming tells from both ends of a file how its records follow each other.
 func (p *probe) findFraming(ctx context.Context, f Ends) (source.Framing, error) {
-	text, marked := bytes.CutPrefix(f.Head, []byte(byteOrderMark))
-	first, rest, ended := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
+	first, rest, ended := bytes.Cut(bytes.TrimSpace(f.start), []byte("\n"))
 	firstIsWhole := json.Valid(notFiniteWord.ReplaceAll(first, []byte("0")))
 	switch {
 	case bytes.HasPrefix(first, []byte("[")) && (!firstIsWhole || len(rest) == 0):
 		// DuckDB takes an array that stops after a comma for a whole one.
-		if !bytes.HasSuffix(bytes.TrimSpace(f.Tail), []byte("]")) {
+		if !bytes.HasSuffix(bytes.TrimSpace(f.end), []byte("]")) {
 			return 0, p.reader.unclosedArray(ctx, f)
 		}
 		return source.Array, nil
-	case !marked && (firstIsWhole || !ended && len(f.Head) == HeadBytes && extension(f.Path) != ".json"):
+	case !f.marked && (firstIsWhole || !ended && len(f.Head) == HeadBytes && extension(f.Path) != ".json"):
 		return source.Lines, nil // which alone is read in parallel
 	default:
 		return source.Documents, nil

@@ -24,7 +24,7 @@ var jsonError = regexp.MustCompile(`(Malformed JSON|JSON transform error) in fil
 
 // explainJSON places an error that DuckDB raised in one of the part's files.
 func explainJSON(ctx context.Context, err error, part source.Part) error {
-	path := part.Paths[max(0, slices.IndexFunc(part.Paths, func(path string) bool { return namesFile(err, path) }))]
+	path := part.Paths[max(0, slices.IndexFunc(part.Paths, func(path string) bool { return namesFile(err, part.Decoded+path) }))]
 	if strings.Contains(err.Error(), "maximum_object_size") {
 		return longRecord(path, 0)
 	}

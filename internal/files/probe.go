@@ -13,7 +13,9 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -30,6 +32,7 @@ type Prober struct {
 	disk    disk.Disk
 	cluster Cluster // nil for this machine's files
 	tables  *lru.Cache[string, *table]
+	copies  copies
 }
 
 // table is what is known of one path read with one set of options.
@@ -44,6 +47,9 @@ func NewProber(db *sql.DB) *Prober {
 	tables, _ := lru.New[string, *table](remembered) // fails only for a size below 1
 	return &Prober{db: db, disk: disk.Local{}, tables: tables}
 }
+
+// Close removes the copies that were made of files, after which the descriptions of those are void.
+func (p *Prober) Close() error { return p.copies.remove() }
 
 // Probe describes the table at path, which is a file, a folder or a pattern. While the files stay as they are it opens
 // none of them, and returns the same File.
@@ -77,7 +83,7 @@ func (p *Prober) Probe(ctx context.Context, path string, options source.ReadOpti
 		if t.file != nil && t.version == found.version {
 			return t.file, nil
 		}
-		file, err := (&probe{db: p.db, asked: asked, found: found}).run(ctx, p.cluster)
+		file, err := (&probe{db: p.db, asked: asked, found: found, copies: &p.copies}).run(ctx, p.cluster)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -102,9 +108,20 @@ type probe struct {
 	asked  request
 	found  listing
 	notes  notes
+
+	copies  *copies
+	decoded string // this probe's folder among them, if it has one
 }
 
-func (p *probe) run(ctx context.Context, cluster Cluster) (*source.File, error) {
+func (p *probe) run(ctx context.Context, cluster Cluster) (file *source.File, err error) {
+	defer func() {
+		remove := func(folder string) { _ = os.RemoveAll(folder) } // Close tries again
+		if file != nil && cluster == nil && p.decoded != "" {
+			runtime.AddCleanup(file, remove, p.decoded)
+		} else {
+			remove(p.decoded)
+		}
+	}()
 	if err := p.asked.suits(p.found.format); err != nil {
 		return nil, fmt.Errorf("%s: %w", shown(p.found.path), err)
 	}
@@ -117,7 +134,6 @@ func (p *probe) run(ctx context.Context, cluster Cluster) (*source.File, error) 
 		}
 	}
 	var parts []source.Part
-	var err error
 	if cluster == nil {
 		parts, err = p.parts(ctx, embedded{p})
 	} else {

@@ -12,6 +12,8 @@ import (
 type reader interface {
 	// ends visits both ends of each file, in order.
 	ends(ctx context.Context, paths []string, visit func(Ends) error) error
+	// decode readies a file for the reader, and returns what a source.Part has for Decoded.
+	decode(ctx context.Context, f Ends) (string, error)
 	// sniff proposes a CSV file's separator, or nothing.
 	sniff(ctx context.Context, f Ends) string
 	// readCSV calls read until it gets through the part's files, and amends their layout as it must.

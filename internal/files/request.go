@@ -29,10 +29,11 @@ var (
 	}
 	formatNames = map[source.Format]string{source.CSV: "CSV", source.JSON: "JSON", source.Parquet: "Parquet"}
 
-	// Windows-1252 is Latin-1 plus the bytes from 0x80 to 0x9F, and DuckDB's Latin-1 refuses those, so it never misreads.
+	// encodings gives keys of charsets. Windows-1252 is Latin-1 with signs such as € in place of controls that no text has,
+	// and what is called Latin-1 often has them.
 	encodings = map[string]string{
-		"": "utf-8", "utf8": "utf-8", "utf16": "utf-16", "utf16le": "utf-16",
-		"latin1": "latin-1", "iso88591": "latin-1", "windows1252": "latin-1", "cp1252": "latin-1",
+		"": "utf-8", "utf8": "utf-8", "utf16": "utf-16", "utf16le": "utf-16", "utf16be": "utf-16be",
+		"latin1": "windows-1252", "iso88591": "windows-1252", "windows1252": "windows-1252", "cp1252": "windows-1252",
 	}
 
 	typeNames = map[string]*types.Type{
@@ -53,7 +54,7 @@ func newRequest(options source.ReadOptions) (request, error) {
 			options.Format, nearest.Hint(r.Format, slices.Sorted(maps.Keys(formats))))
 	}
 	if r.Encoding, ok = encodings[strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(r.Encoding))]; !ok {
-		return r, fmt.Errorf(`engine.Encoding(%q): the encodings are "utf-8", "latin-1", "windows-1252" and "utf-16"; `+
+		return r, fmt.Errorf(`engine.Encoding(%q): the encodings are "utf-8", "latin-1", "windows-1252", "utf-16" and "utf-16be"; `+
 			"save a file in any other as UTF-8", options.Encoding)
 	}
 	if r.Separator == `\t` || r.Separator == "" && r.Format == "tsv" {

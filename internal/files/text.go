@@ -8,10 +8,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // The bytes at each end of a file that its layout is judged by.
@@ -20,13 +22,16 @@ const (
 	TailBytes = 64 << 10
 )
 
-const byteOrderMark = "\uFEFF"
-
 // Ends is the start and the end of a CSV or JSON file that is known to be whole.
 type Ends struct {
 	Path       string
 	Gzip       bool
 	Head, Tail []byte // HeadBytes and TailBytes of it, uncompressed but not decoded; they may overlap
+
+	start, end []byte // the same, decoded
+	encoding   string // a key of charsets
+	marked     bool   // the text is not the bytes, since they have a byte order mark or are not UTF-8
+	decoded    string // as in a source.Part
 }
 
 // otherKinds names files by their first bytes.
@@ -72,7 +77,7 @@ func peek(ctx context.Context, path string) (Ends, error) {
 func (f *Ends) unzip(ctx context.Context) error {
 	f.Head = nil
 	line := 1
-	err := readText(ctx, f.Path, true, "utf-8", func(r io.Reader) error {
+	err := readBytes(ctx, f.Path, true, func(r io.Reader) error {
 		chunk := make([]byte, TailBytes)
 		for {
 			n, err := r.Read(chunk)
@@ -93,52 +98,67 @@ func (f *Ends) unzip(ctx context.Context) error {
 	return nil
 }
 
-// blank reports whether the file holds nothing but white space.
-func (f Ends) blank() bool {
-	return len(f.Head) < HeadBytes && strings.TrimSpace(strings.TrimPrefix(string(f.Head), byteOrderMark)) == ""
+// decode finds the text of both ends.
+func (f *Ends) decode(asked string) {
+	text := func(raw ...[]byte) []byte {
+		text, _ := io.ReadAll(decoded(bytes.NewReader(slices.Concat(raw...)), asked)) // memory cannot fail
+		return text
+	}
+	f.start, f.end = text(f.Head), text(f.Tail)
+	if len(f.Tail) == TailBytes {
+		mark := f.Head[:4] // if there is one; these are whole units of any encoding
+		f.end = bytes.TrimPrefix(text(mark, f.Tail), text(mark))
+	}
+	f.encoding, f.marked = asked, !bytes.Equal(f.Head, f.start)
+	if asked == "utf-8" && !bytes.HasSuffix(f.Head, f.start) {
+		f.encoding = "utf-16"
+	}
 }
 
-// readText gives read the text of a file, uncompressed and decoded.
-func readText(ctx context.Context, path string, zipped bool, encoding string, read func(io.Reader) error) error {
+// blank reports whether the file holds nothing but white space.
+func (f Ends) blank() bool { return len(f.Head) < HeadBytes && len(bytes.TrimSpace(f.start)) == 0 }
+
+// readBytes gives read the content of a file, uncompressed.
+func readBytes(ctx context.Context, path string, zipped bool, read func(io.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()                                          //nolint:errcheck // it was only read
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })() // which fails the next read
-	var r io.Reader = file
+	var r io.Reader = bufio.NewReaderSize(file, TailBytes)
 	if zipped {
 		if r, err = gzip.NewReader(r); err != nil {
 			return err
 		}
 	}
-	return read(decoded(r, encoding))
+	return read(r)
 }
 
-// decoded leaves UTF-8 as it is, so that invalid bytes can be found.
+// readText gives read the text of a file, uncompressed and decoded.
+func readText(ctx context.Context, path string, zipped bool, encoding string, read func(io.Reader) error) error {
+	return readBytes(ctx, path, zipped, func(r io.Reader) error { return read(decoded(r, encoding)) })
+}
+
+// charsets has the encodings. UTF-8 is left as it is, so that invalid bytes can be found.
+var charsets = map[string]encoding.Encoding{
+	"utf-8":        encoding.Nop,
+	"windows-1252": charmap.Windows1252,
+	"utf-16":       unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+	"utf-16be":     unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+}
+
+// decoded turns bytes into UTF-8. A byte order mark is dropped, and overrules the encoding.
 func decoded(r io.Reader, encoding string) io.Reader {
-	switch encoding {
-	case "latin-1":
-		return charmap.ISO8859_1.NewDecoder().Reader(r)
-	case "utf-16":
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().Reader(r)
-	default:
-		return r
-	}
+	return transform.NewReader(r, unicode.BOMOverride(charsets[encoding].NewDecoder()))
 }
 
-// lineFeeds turns a carriage return that ends a line on its own into a line feed, and drops a byte order mark.
+// lineFeeds turns a carriage return that ends a line on its own into a line feed.
 type lineFeeds struct {
 	in *bufio.Reader
 }
 
-func withLineFeeds(r io.Reader) io.Reader {
-	in := bufio.NewReaderSize(r, TailBytes)
-	if start, _ := in.Peek(len(byteOrderMark)); string(start) == byteOrderMark {
-		_, _ = in.Discard(len(start)) // they are in the buffer
-	}
-	return lineFeeds{in}
-}
+func withLineFeeds(r io.Reader) io.Reader { return lineFeeds{bufio.NewReaderSize(r, TailBytes)} }
 
 func (l lineFeeds) Read(p []byte) (int, error) {
 	n, err := l.in.Read(p)
@@ -179,15 +199,18 @@ func firstLine(ctx context.Context, path string, zipped bool, encoding string, m
 // eachTextFile visits the files that are not empty, of which there must be one.
 func (p *probe) eachTextFile(ctx context.Context, visit func(Ends) error) error {
 	var empty []string
-	err := p.reader.ends(ctx, p.found.files, func(f Ends) error {
+	err := p.reader.ends(ctx, p.found.files, func(f Ends) (err error) {
 		for start, kind := range otherKinds {
 			if bytes.HasPrefix(f.Head, []byte(start)) {
 				return faultAt(f.Path, 0, "the file is %s", kind)
 			}
 		}
-		if f.blank() {
+		if f.decode(p.asked.Encoding); f.blank() {
 			empty = append(empty, filepath.Base(f.Path))
 			return nil
+		}
+		if f.decoded, err = p.reader.decode(ctx, f); err != nil {
+			return err
 		}
 		return visit(f)
 	})

@@ -1,10 +1,9 @@
 package readcases
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/wherefore-kernel/wherefore/engine"
 )
@@ -12,7 +11,8 @@ import (
 // CSVLayouts has files that differ in where their table is, and in how its cells are marked.
 func CSVLayouts() []Case {
 	const ab, rows = "a text, b integer", `[["x",1],["y",2]]`
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("a\tb\r\né簿\t1\r\n") // every character has a code
+	const wide, wideRows = "a\tb\r\né簿😀\uFFFD\t1\r\n", `[["é簿😀\uFFFD",1]]`
+	utf16, western := inUTF16("\uFEFF"+wide, binary.LittleEndian), options(engine.Encoding("windows-1252"))
 	huge := strings.Repeat("z", 3<<20)
 	return inFile("t.csv", []Case{
 		{Name: "byte order mark", Text: "\uFEFF\"a\",b\r\nx,1\r\ny,2", Columns: ab, Rows: rows},
@@ -69,13 +69,23 @@ func CSVLayouts() []Case {
 		{Name: "title with other line ends", Text: "Report\n\r\na,b\r\nx,1\r\ny,2\r\n", Columns: ab, Rows: rows, Notes: []string{"skipped 2 rows"}},
 		{Name: "joined files with marks", Text: "\uFEFF\"a\",b\nx,1\n\uFEFF\"a\",b\ny,2\n", Columns: ab, Rows: rows, Notes: []string{"1 repeat of the header"}},
 		{Name: "long row", Text: "a,b\nx,1\n" + huge + ",2\n", Columns: ab, Rows: `[["x",1],["` + huge + `",2]]`},
-		{Name: "UTF-16", Text: utf16, Options: options(engine.Encoding("UTF-16")), Columns: ab, Rows: `[["é簿",1]]`},
+		{Name: "UTF-16", Text: utf16, Columns: ab, Rows: wideRows},
+		{Name: "big-endian UTF-16", Text: inUTF16("\uFEFF"+wide, binary.BigEndian), Options: options(engine.Encoding("UTF-16")), Columns: ab, Rows: wideRows},
+		{Name: "UTF-16 without a mark", Text: utf16[2:], Options: options(engine.Encoding("utf-16")), Columns: ab, Rows: wideRows},
+		{Name: "big-endian UTF-16 without a mark", Text: inUTF16(wide, binary.BigEndian), Options: options(engine.Encoding("utf-16be")), Columns: ab, Rows: wideRows},
+		{Name: "long gzipped UTF-16 with totals", Text: Gzipped(inUTF16("\uFEFFa,b\nx,1\n"+strings.Repeat("\n", 40_000)+"y,2\nTotal,3\n", binary.BigEndian)),
+			Columns: ab, Rows: rows, Notes: []string{`left out the last row, "Total"`}},
+		{Name: "Windows-1252", Text: "a\x80,b\n\x93\xe9\x94,1\n", Options: western, Columns: "a€ text, b integer", Rows: `[["“é”",1]]`},
+		{Name: "a mark overrules the encoding", Text: "\uFEFFa,b\né,1\n", Options: western, Columns: ab, Rows: `[["é",1]]`},
+		{Name: "quotes in a name after a mark", Text: "\uFEFF\"a, \"\"q\"\",\",b\nx,1\ny,2\n", Columns: `a, "q", text, b integer`, Rows: rows},
 
-		{Name: "UTF-16 unsaid", Text: utf16, Err: `engine.Encoding("utf-16")`},
-		{Name: "emoji in UTF-16", Text: utf16 + "\x3d\xd8\x00\xde\t\x002\x00", Options: options(engine.Encoding("utf-16")), Err: "line 3: the text has a character"},
+		{Name: "UTF-16 unsaid", Text: utf16[2:], Err: `engine.Encoding("utf-16")`},
+		{Name: "UTF-16 said in error", Text: "a,b\nx,1\n", Options: options(engine.Encoding("utf-16")), Err: "line 1: the text is not UTF-16"},
+		{Name: "half an emoji in UTF-16", Text: utf16 + "\x00\xde\t\x002\x00", Err: "line 3: the text is not UTF-16"},
+		{Name: "UTF-16 cut in a character", Text: utf16 + "y\x00\t\x002", Err: "line 3: the text is not UTF-16"},
 		{Name: "stray carriage return", Text: "a,b\r\nx,1\ry,2\r\n", Err: "line 2: the line ends in a bare carriage return"},
 		{Name: "header not UTF-8", Text: "caf\xe9,b\nx,1\n", Err: "t.csv, line 1: the text is not UTF-8"},
-		{Name: "beyond Latin-1", Text: "a,b\nx,1\n\x80,2\n", Options: options(engine.Encoding("windows-1252")), Err: "line 3: the text has a character outside Latin-1"},
+		{Name: "beyond Windows-1252", Text: "a,b\nx,1\n\x81,2\n", Options: western, Err: "line 3: the text is not WINDOWS-1252"},
 		{Name: "empty", Text: " \n", Err: "t.csv: the file is empty"},
 		{Name: "JSON", Text: `{"a":1,"b":2}`, Err: `engine.Format("json")`},
 		{Name: "cut in a row", Text: "a,b,c\n\"x\ny\",1,2\n\nz,3", Err: `t.csv, line 5: "z,3" has 2 fields where the table has 3`},
@@ -87,7 +97,6 @@ func CSVLayouts() []Case {
 		{Name: "space after a quoted name", Text: "a,\"b\" \nx,1\n", Err: "t.csv, line 1: a quoted value is not closed, or has text after"},
 		{Name: "bad quotes in a remark", Text: "#\n# one, \"two\" three\na,b\n\"x\",1\n\"y\",2\n", Err: "t.csv, line 2: a quoted value is not closed"},
 		{Name: "bad quotes in a row to skip", Text: "\"Big\" report\na,b\nx,1\n", Options: options(engine.SkipRows(1)), Err: "t.csv, line 1: a quoted value"},
-		{Name: "quotes in a name after a mark", Text: "\uFEFF\"a, \"\"q\"\"\",b\nx,1\n", Err: "t.csv, line 1: after a byte order mark"},
 		{Name: "wrapped name over tabs without quoting", Text: "\"a\nq\"\tb\n\"Weird\" Al\t1\ny\t2\n", Err: "t.csv, line 3: a quoted value"},
 		{Name: "title with other line ends hides no spare field", Text: "Report\na,b\r\nx,1\r\ny,2,3\r\nz,4\r\n", Err: "t.csv, line 4: "},
 		{Name: "wrapped name after a tab and a space", Text: "a\t \"b\nq\"\nx\t1\n", Err: "t.csv, line 1: a quoted value"},

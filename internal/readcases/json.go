@@ -1,6 +1,7 @@
 package readcases
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
@@ -16,6 +17,7 @@ func JSON() []Case {
 			Rows: `[[["x","NaN"]],[null],[[]]]`, Notes: []string{"several kinds"}},
 		{Name: "array", Text: "[\n {\"a\": 1},\n {\"a\": 2}\n]\n", Columns: a, Rows: rows},
 		{Name: "indented records", Text: "{\n\"a\": 1\n}\n{\n\"a\": 2\n}", Columns: a, Rows: rows},
+		{Name: "UTF-16", Text: inUTF16("\uFEFF"+`[{"a":1},{"a":2}]`, binary.LittleEndian), Columns: a, Rows: rows},
 		{Name: "byte order mark", Text: "\uFEFF" + lines(`{"a":1}`, `{"a":2}`), Columns: a, Rows: rows},
 		{Name: "numbers as records", Text: "[1, 2]", Columns: "value integer", Rows: rows, Notes: []string{"not objects"}},
 		{Name: "lists as records", Text: lines("[1]", "[]"), Columns: "value list<integer>", Rows: "[[[1]],[[]]]", Notes: []string{"not objects"}},

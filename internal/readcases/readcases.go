@@ -4,9 +4,11 @@ package readcases
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"os"
 	"path/filepath"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/stretchr/testify/require"
 
@@ -46,6 +48,14 @@ func Folder(t testing.TB, pairs ...string) string {
 		require.NoError(t, os.WriteFile(path, []byte(pairs[i+1]), 0o644))
 	}
 	return dir
+}
+
+func inUTF16(text string, order binary.AppendByteOrder) string {
+	var units []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		units = order.AppendUint16(units, unit)
+	}
+	return string(units)
 }
 
 // Gzipped compresses a text.

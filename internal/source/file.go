@@ -47,6 +47,10 @@ type Part struct {
 	CSV   CSVLayout
 	JSON  JSONLayout
 
+	// Decoded is set where the embedded engine cannot decode the files. Put before a path, it gives that of a copy in plain
+	// UTF-8, which lasts as long as the File and its session.
+	Decoded string
+
 	// Columns are what the files hold. Each gives the table's column of its name, whose type may be wider. A column of
 	// the table that the part lacks is NULL, as is a field of a struct.
 	Columns []Stored
@@ -55,12 +59,11 @@ type Part struct {
 // CSVLayout says where the cells of a CSV file are. The cells of a row are the part's columns, in order. An empty
 // line is no row, and an empty cell is NULL.
 type CSVLayout struct {
-	Encoding    string // "utf-8", "latin-1" or "utf-16"
+	Encoding    string // "utf-8", "windows-1252", "utf-16" (little-endian) or "utf-16be"; a byte order mark overrules it
 	Separator   string
 	Quote       string // `"`, or nothing where quotes are ordinary text
 	Escape      string // what stands before a quote inside quotes: `"` or `\`
 	Skip        int    // the rows above the data: titles, empty lines and the header
-	SkipMarked  int    // further rows to skip, for a reader that takes a byte order mark for text and so misses a quote
 	LineEnd     string // what ends a row, where the first line of the file does not show it
 	QuotedEmpty bool   // `""` is empty text, and only a bare empty cell is NULL
 	MaxRowBytes int    // room for the longest row, where it is over 2 MB

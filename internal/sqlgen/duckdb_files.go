@@ -152,9 +152,6 @@ func csvReaderCall(part source.Part, cellTypes []string, more string) string {
 	for i, t := range cellTypes {
 		columns[i] = fmt.Sprintf("c%d: '%s'", i, t)
 	}
-	if l.Encoding != "utf-8" {
-		more += ", encoding = " + quote.Text(l.Encoding)
-	}
 	if l.QuotedEmpty {
 		more += ", allow_quoted_nulls = false"
 	}
@@ -175,7 +172,7 @@ func csvReaderCall(part source.Part, cellTypes []string, more string) string {
 	}
 	return fmt.Sprintf("read_csv(%s, auto_detect = false, header = false, skip = %d, delim = %s, quote = %s, "+
 		"escape = %s, columns = {%s}, %s%s) AS cells",
-		DuckDBPaths(part.Paths), l.Skip+l.SkipMarked, quote.Text(l.Separator), quote.Text(l.Quote), quote.Text(l.Escape),
+		textPaths(part), l.Skip, quote.Text(l.Separator), quote.Text(l.Quote), quote.Text(l.Escape),
 		strings.Join(columns, ", "), textFileOptions(part), more)
 }
 
@@ -191,11 +188,20 @@ func jsonReaderCall(function string, part source.Part, more string) string {
 		more += fmt.Sprintf(", maximum_object_size = %d", part.JSON.MaxRecordBytes)
 	}
 	return fmt.Sprintf("%s(%s, format = '%s', %s%s)",
-		function, DuckDBPaths(part.Paths), jsonFramings[part.JSON.Framing], textFileOptions(part), more)
+		function, textPaths(part), jsonFramings[part.JSON.Framing], textFileOptions(part), more)
+}
+
+// textPaths lists the files of a CSV or JSON part, or else their copies.
+func textPaths(part source.Part) string {
+	paths := make([]string, len(part.Paths))
+	for i, path := range part.Paths {
+		paths[i] = part.Decoded + path
+	}
+	return DuckDBPaths(paths)
 }
 
 func textFileOptions(part source.Part) string {
-	if part.Gzip {
+	if part.Gzip && part.Decoded == "" {
 		return "compression = 'gzip', hive_partitioning = false"
 	}
 	return "compression = 'uncompressed', hive_partitioning = false"

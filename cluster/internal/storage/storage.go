@@ -68,7 +68,7 @@ func (st *Storage) Close() error {
 	if st.closed = true; st.db == nil {
 		return nil
 	}
-	return st.db.Close()
+	return errors.Join(st.db.Close(), st.prober.Close())
 }
 
 func (st *Storage) start() (*files.Prober, error) {

@@ -82,7 +82,7 @@ func (b *Backend) Close() error {
 	if b.engine == nil {
 		return nil
 	}
-	return b.engine.db.Close()
+	return errors.Join(b.engine.db.Close(), b.engine.prober.Close())
 }
 
 // Probe settles how the files at a path are read.
@@ -101,7 +101,7 @@ func (b *Backend) Probe(ctx context.Context, path string, options source.ReadOpt
 // Disk returns this machine's.
 func (*Backend) Disk() disk.Disk { return disk.Local{} }
 
-// SQL returns a statement that runs in any DuckDB.
+// SQL returns a statement that runs in any DuckDB, though the copy of a file that is not UTF-8 goes with the session.
 func (*Backend) SQL(root plan.Node) (string, error) { return sqlgen.Select(sqlgen.DuckDB{}, root), nil }
 
 // run gives the plan's statement to do, and explains its failure.

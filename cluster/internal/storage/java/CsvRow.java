@@ -163,12 +163,8 @@ final class CsvRow {
 
   private void checkEncoding() {
     for (int i = 0; i < cells; i++) {
-      boolean bad = switch (request.encoding) {
-        case "utf-8" -> !UTF8String.fromBytes(bytes, from(i), ends[i] - from(i)).isValid();
-        case "latin-1" -> string(i).chars().anyMatch(c -> c >= 0x80 && c < 0xA0);
-        default -> string(i).codePoints().anyMatch(c -> c > 0xFFFF);
-      };
-      if (bad) {
+      if (!UTF8String.fromBytes(bytes, from(i), ends[i] - from(i)).isValid()
+          || !request.encoding.equals("utf-8") && string(i).contains(Text.UNDECODED)) {
         throw new Fault("encoding", request.encoding);
       }
     }

@@ -5,13 +5,20 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 import org.apache.hadoop.fs.FSDataInputStream;
 
 /** A piece of a file as UTF-8, from the start of its first line and without a byte order mark. */
 final class Text extends InputStream {
+  /** Stands in CSV for bytes that cannot be decoded, so that their row can be named. It is no character. */
+  static final String UNDECODED = "\uFFFF";
+
   private final Place place;
   private final Request request;
   private final Pieces.Piece piece;
@@ -27,14 +34,12 @@ final class Text extends InputStream {
     FSDataInputStream raw = place.open();
     before = Math.max(0, piece.start() - 1);
     raw.seek(before);
-    in = decoded(request.gzip ? unzipped(raw) : raw, request.encoding);
+    in = piece.start() > 0 ? raw : decoded(request.gzip ? unzipped(raw) : raw);
     if (piece.start() > 0) {
       boolean returns = request.format.equals("csv");
       for (int c = read(); c >= 0 && c != '\n' && !(returns && c == '\r' && peek(0) != '\n'); ) {
         c = read();
       }
-    } else if (peek(0) == 0xEF && peek(1) == 0xBB && peek(2) == 0xBF) {
-      at += 3;
     }
   }
 
@@ -43,12 +48,20 @@ final class Text extends InputStream {
     return new GzipCompressorInputStream(new BufferedInputStream(in, 1 << 16), true);
   }
 
-  private static InputStream decoded(InputStream in, String encoding) throws IOException {
-    if (encoding.equals("utf-8")) {
+  /** A byte order mark is dropped, and overrules the encoding. */
+  private InputStream decoded(InputStream raw) throws IOException {
+    BOMInputStream in = BOMInputStream.builder().setInputStream(raw)
+        .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE).get();
+    String named = request.encoding.equals("utf-16") ? "utf-16le" : request.encoding;
+    CharsetDecoder decoder = Charset.forName(in.hasBOM() ? in.getBOMCharsetName() : named).newDecoder();
+    if (decoder.charset().equals(StandardCharsets.UTF_8)) {
+      before = in.hasBOM() ? in.getBOM().length() : 0;
       return in;
     }
-    Charset charset = encoding.equals("utf-16") ? StandardCharsets.UTF_16LE : StandardCharsets.ISO_8859_1;
-    return ReaderInputStream.builder().setReader(new InputStreamReader(in, charset.newDecoder())).setCharset(StandardCharsets.UTF_8).get();
+    if (request.format.equals("csv")) {
+      decoder.onMalformedInput(CodingErrorAction.REPLACE).onUnmappableCharacter(CodingErrorAction.REPLACE).replaceWith(UNDECODED);
+    }
+    return ReaderInputStream.builder().setReader(new InputStreamReader(in, decoder)).setCharset(StandardCharsets.UTF_8).get();
   }
 
   long offset() {

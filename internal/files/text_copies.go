@@ -1,0 +1,99 @@
+package files
+
+// This file gives DuckDB a copy in plain UTF-8 of each file that it cannot decode.
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"sync"
+)
+
+// copies is a private temporary folder, made when it is first needed, with a folder in it for each probe that needs one.
+type copies struct {
+	mu   sync.Mutex
+	root string
+}
+
+func (c *copies) newFolder() (folder string, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.root == "" {
+		if c.root, err = os.MkdirTemp("", "wherefore-text-"); err != nil {
+			return "", err
+		}
+	}
+	return os.MkdirTemp(c.root, "")
+}
+
+func (c *copies) remove() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return os.RemoveAll(c.root)
+}
+
+// quotedWords matches a first cell that is one cell to DuckDB too, which takes a byte order mark for text while it skips
+// rows, and so misses a quote after it.
+var quotedWords = regexp.MustCompile(`^"\w+( \w+)*"[^"]`)
+
+// decode copies a file if DuckDB needs that, and returns what a source.Part has for Decoded.
+func (e embedded) decode(ctx context.Context, f Ends) (folder string, err error) {
+	if f.encoding == "utf-8" && (!f.marked || f.start[0] != '"' || quotedWords.Match(f.start)) {
+		return "", nil
+	}
+	if e.decoded == "" {
+		if e.decoded, err = e.copies.newFolder(); err != nil {
+			return "", err
+		}
+	}
+	copied := e.decoded + f.Path
+	err = readText(ctx, f.Path, f.Gzip, f.encoding, func(r io.Reader) error {
+		if err := os.MkdirAll(filepath.Dir(copied), 0o700); err != nil {
+			return err
+		}
+		out, err := os.Create(copied)
+		if err != nil {
+			return err
+		}
+		w := bufio.NewWriterSize(struct{ io.Writer }{out}, TailBytes)
+		_, err = io.Copy(w, r)
+		return errors.Join(err, w.Flush(), out.Close())
+	})
+	if err != nil {
+		return "", faultAt(f.Path, 0, "cannot keep a copy in UTF-8: %v; save the file as UTF-8, or set TMPDIR to a folder with room", err)
+	}
+	return e.decoded, checkDecoded(ctx, f, copied)
+}
+
+// checkDecoded finds bytes that mean nothing in a file's encoding. The decoder puts U+FFFD in their place, which a file in
+// UTF-16 may also have of its own.
+func checkDecoded(ctx context.Context, f Ends, copied string) error {
+	beyond := func(own int) int {
+		return firstLine(ctx, copied, false, "utf-8", func(line []byte) bool {
+			own -= bytes.Count(line, []byte("\uFFFD"))
+			return own < 0
+		})
+	}
+	if f.encoding == "utf-8" || beyond(0) == 0 {
+		return nil
+	}
+	own := 0
+	err := readBytes(ctx, f.Path, f.Gzip, func(r io.Reader) error {
+		for unit := make([]byte, 2); ; {
+			if _, err := io.ReadFull(r, unit); err != nil {
+				return ctx.Err() // the file has just been read to its end
+			} else if string(unit) == "\xFF\xFD" || string(unit) == "\xFD\xFF" {
+				own++
+			}
+		}
+	})
+	if line := beyond(own); err == nil && line > 0 {
+		return badText(f.Path, line, f.encoding)
+	}
+	return err
+}
