@@ -40,6 +40,13 @@ func TestPathsThatOnlyTheClusterSees(t *testing.T) {
 	require.ErrorContains(t, err, `No FileSystem for scheme "nosuchscheme"`)
 }
 
+func TestLinksGiveEachFileOnce(t *testing.T) {
+	r := openReaders(t)
+	for _, c := range readcases.Links() {
+		t.Run(c.Name, func(t *testing.T) { r.requireSameRead(t, filepath.Join(readcases.Folder(t, c.Files...), c.Path)) })
+	}
+}
+
 func TestRelativePathsStartFromTheKernel(t *testing.T) {
 	r := openReaders(t)
 	t.Chdir(readcases.Folder(t, "data/10:30 a\\b.csv", "n\n1\n"))

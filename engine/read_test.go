@@ -126,6 +126,8 @@ func TestReadFoldersAndPatterns(t *testing.T) {
 	require.ErrorIs(t, err, fs.ErrNotExist)
 }
 
+func TestReadTakesEachFileOnce(t *testing.T) { runReadCases(t, readcases.Links()) }
+
 func TestReadKeepsTheOrderOfFilesThatDiffer(t *testing.T) {
 	var files []string
 	var want []int

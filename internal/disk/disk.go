@@ -36,6 +36,8 @@ type View interface {
 	ReadDir(folder string, further int) ([]fs.DirEntry, error)
 	// Identity tells apart two versions of a file that have one size and modification time, where the disk can.
 	Identity(path string) string
+	// Real returns the name of a file or a folder that goes through no link. It serves only to compare with others.
+	Real(path string) string
 }
 
 // Cause leaves out of an error the path that it names, for a message that names another.

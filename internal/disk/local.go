@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -26,14 +27,29 @@ func (Local) Abs(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// View returns one that remembers nothing.
-func (Local) View(context.Context) View { return localView{} }
+// View returns one that remembers only real names.
+func (Local) View(context.Context) View { return localView{map[string]string{}} }
 
-type localView struct{}
+type localView struct{ reals map[string]string }
 
 func (localView) Stat(path string) (fs.FileInfo, error)               { return os.Stat(path) }
 func (localView) ReadDir(folder string, _ int) ([]fs.DirEntry, error) { return os.ReadDir(folder) }
 func (localView) Identity(path string) string                         { return identity(path) }
+
+func (v localView) Real(path string) string {
+	real, known := v.reals[path]
+	if known || path == filepath.Dir(path) {
+		return cmp.Or(real, path)
+	}
+	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		real, _ = filepath.EvalSymlinks(path) // a broken link is its own name
+	}
+	if real == "" {
+		real = filepath.Join(v.Real(filepath.Dir(path)), filepath.Base(path))
+	}
+	v.reals[path] = real
+	return real
+}
 
 // ReadFile returns the content of a file.
 func (Local) ReadFile(_ context.Context, path string) ([]byte, error) { return os.ReadFile(path) }

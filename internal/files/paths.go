@@ -26,6 +26,7 @@ type listing struct {
 	files   []string // absolute, in the order of their names
 	sizes   map[string]int64
 	ignored []string // names of a folder's other files
+	again   []string // further names of the files, below the root
 	version version
 }
 
@@ -74,10 +75,14 @@ func list(ctx context.Context, d disk.Disk, path string, format source.Format) (
 	}
 	slices.SortFunc(l.files, compareNames)
 	l.files = slices.Compact(l.files)
+	l.keepOneName()
 	if err := l.settleFormat(); err != nil {
 		return l, err
 	}
-	return l, l.stamp()
+	if err := l.stamp(); err != nil {
+		return l, err
+	}
+	return l, l.checkTwins()
 }
 
 func fileStem(path string) string {
@@ -127,8 +132,11 @@ func abovePartitions(folder string) string {
 	return folder
 }
 
-// walk adds the files under a folder. It follows links, and the system's limit on them ends a cycle with an error.
+// walk adds the files under a folder. It follows links, other than those that lead back.
 func (l *listing) walk(folder string) error {
+	if l.loops(folder) {
+		return nil
+	}
 	entries, err := l.view.ReadDir(folder, disk.Deep)
 	if err != nil {
 		return err
@@ -228,7 +236,7 @@ func (l *listing) stamp() error {
 		l.sizes[path] = info.Size()
 		fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano(), l.view.Identity(path))
 	}
-	fmt.Fprintln(hash, l.ignored)
+	fmt.Fprintln(hash, l.ignored, l.again)
 	hash.Sum(l.version[:0])
 	return nil
 }

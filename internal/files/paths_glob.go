@@ -33,7 +33,7 @@ func (l *listing) match() error {
 		return err
 	}
 	l.stem = filepath.Base(l.root)
-	matches, err := doublestar.Glob(searched{l.view, l.root}, pattern, doublestar.WithFailOnIOErrors())
+	matches, err := doublestar.Glob(searched{l}, pattern, doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return fmt.Errorf("%s: %w", shown(l.path), err)
 	}
@@ -61,15 +61,16 @@ func (l *listing) match() error {
 }
 
 // searched is a folder as a pattern's search needs it, which opens no file.
-type searched struct {
-	view disk.View
-	root string
-}
+type searched struct{ *listing }
 
 func (searched) Open(string) (fs.File, error) { return nil, errors.ErrUnsupported }
 
 func (s searched) Stat(name string) (fs.FileInfo, error) { return s.view.Stat(disk.Join(s.root, name)) }
 
 func (s searched) ReadDir(name string) ([]fs.DirEntry, error) {
-	return s.view.ReadDir(disk.Join(s.root, name), 0)
+	folder := disk.Join(s.root, name)
+	if s.loops(folder) {
+		return nil, nil
+	}
+	return s.view.ReadDir(folder, 0)
 }

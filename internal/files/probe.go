@@ -14,7 +14,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -128,10 +127,8 @@ func (p *probe) run(ctx context.Context, cluster Cluster) (file *source.File, er
 	if len(p.found.ignored) > 0 {
 		p.notes.add("passed over files that are not %s: %s", formatNames[p.found.format], some(p.found.ignored))
 	}
-	for _, path := range p.found.files {
-		if _, both := p.found.sizes[path+".gz"]; both {
-			p.notes.about(filepath.Base(path), "read both plain and gzipped, so the rows may come twice")
-		}
+	if len(p.found.again) > 0 {
+		p.notes.add("passed over files that are read under another name, since a link gives them two: %s", some(p.found.again))
 	}
 	var parts []source.Part
 	if cluster == nil {

@@ -38,7 +38,8 @@ func Folders() []Case {
 			Name: "JSON partitions", Columns: "filename integer, d date", Rows: `[[1,"2024-01-31"]]`, Notes: []string{"d: taken"}}},
 		{[]string{"n=7/p.csv", "n\n1\n"}, "", Case{Name: "partition that the files have", Columns: "n integer", Rows: `[[1]]`, Notes: []string{"n: taken from the files"}}},
 		{[]string{"a.csv", "n\n1\n", "a.csv.gz", Gzipped("n\n1\n")}, "",
-			Case{Name: "plain and gzipped", Columns: "n integer", Rows: `[[1],[1]]`, Notes: []string{"a.csv: read both plain and gzipped"}}},
+			Case{Name: "plain and gzipped", Err: "a.csv.gz, so its rows would come twice"}},
+		{[]string{"a.csv", "n\n1\n", "a.csv.gz", Gzipped("n\n1\n")}, "*.csv", Case{Name: "plain without gzipped", Columns: "n integer", Rows: `[[1]]`}},
 		{[]string{"a.csv", "t,T\n1,2\n", "b.csv", "t;T\n3;4\n"}, "",
 			Case{Name: "names that clash alike", Columns: "t integer, T_2 integer", Rows: `[[1,2],[3,4]]`, Notes: []string{"T_2"}}},
 		{[]string{"n=7/p.csv", "n\n1\n"}, "n=7/p.csv", Case{Name: "folders above are no partitions", Columns: "n integer", Rows: `[[1]]`}},
@@ -73,4 +74,25 @@ func Folders() []Case {
 		cases = append(cases, c.Case)
 	}
 	return cases
+}
+
+// Links has folders in which a file has several names.
+func Links() []Case {
+	const n, twice = "n integer", "read under another name"
+	years := []string{"t/year=2023/a.csv", "n\n1\n", "t/year=2024/a.csv", "n\n2\n", "t/latest", Link + "year=2024"}
+	looped := []string{"t/a/1.csv", "n\n1\n", "t/b/2.csv", "n\n2\n", "outside.csv", "n\n9\n",
+		"t/a/b", Link + "../b", "t/b/a", Link + "../a", "t/self", Link + ".", "t/up", Link + ".."}
+	return []Case{
+		{Name: "link to a folder", Files: years, Path: "t", Columns: n + ", year integer", Rows: `[[1,2023],[2,2024]]`,
+			Notes: []string{"two: latest/a.csv", "year: taken"}},
+		{Name: "link in a pattern", Files: years, Path: "t/*/a.csv", Columns: n + ", year integer", Rows: `[[1,2023],[2,2024]]`,
+			Notes: []string{twice, "year: taken"}},
+		{Name: "link by itself", Files: years, Path: "t/latest", Columns: n, Rows: `[[2]]`},
+		{Name: "link to a file", Files: []string{"t/b.csv", "n\n1\n", "t/c.csv", "n\n2\n", "t/a.csv", Link + "c.csv", "u", Link + "t"}, Path: "u",
+			Columns: n, Rows: `[[1],[2]]`, Notes: []string{"two: a.csv"}},
+		{Name: "links that lead outside", Files: []string{"raw/a.csv", "n\n1\n", "t/latest", Link + "../raw", "t/y=1", Link + "../raw"}, Path: "t",
+			Columns: n + ", y integer", Rows: `[[1,1]]`, Notes: []string{twice, "y: taken"}},
+		{Name: "links in a loop", Files: looped, Path: "t", Columns: n, Rows: `[[1],[2]]`, Notes: []string{twice}},
+		{Name: "links in a loop under a pattern", Files: looped, Path: "t/**/*.csv", Columns: n, Rows: `[[1],[2]]`, Notes: []string{twice}},
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"unicode/utf16"
 
@@ -38,6 +39,9 @@ func inFile(name string, cases []Case) []Case {
 	return cases
 }
 
+// Link starts a text that makes its name a link to the rest.
+const Link = "link to "
+
 // Folder makes a folder of files from pairs of a name and a text.
 func Folder(t testing.TB, pairs ...string) string {
 	t.Helper()
@@ -45,7 +49,11 @@ func Folder(t testing.TB, pairs ...string) string {
 	for i := 0; i < len(pairs); i += 2 {
 		path := filepath.Join(dir, pairs[i])
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		require.NoError(t, os.WriteFile(path, []byte(pairs[i+1]), 0o644))
+		if target, isLink := strings.CutPrefix(pairs[i+1], Link); isLink {
+			require.NoError(t, os.Symlink(target, path))
+		} else {
+			require.NoError(t, os.WriteFile(path, []byte(pairs[i+1]), 0o644))
+		}
 	}
 	return dir
 }

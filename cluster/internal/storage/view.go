@@ -28,7 +28,7 @@ type entry struct {
 	Base                        string `json:"name"`
 	Bytes                       int64  `json:"size"`
 	Milliseconds                int64
-	Identity, Failure           string
+	Identity, Real, Failure     string
 	Folder, Irregular, ReadOnly bool
 	Entries                     []*entry // nil unless the folder was listed
 }
@@ -98,4 +98,11 @@ func (v *view) Identity(p string) string {
 		return e.Identity
 	}
 	return ""
+}
+
+func (v *view) Real(p string) string {
+	if e, err := v.Stat(p); err == nil && e.(*entry).Real != "" {
+		return e.(*entry).Real
+	}
+	return p
 }

@@ -9,19 +9,21 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 
 /** A file or a folder, with links followed. */
 final class Entry {
-  /** Bounds a listing of folders that were not asked for, which a cycle of links would make endless. */
+  /** Bounds a listing of folders that were not asked for. */
   private static final int MOST_AHEAD = 100_000;
 
-  public String name, identity = "", failure = "";
+  public String name, identity = "", real = "", failure = "";
   public long size, milliseconds;
   public boolean folder, irregular, readOnly;
   /** What a folder holds, if it was listed. */
   public List<Entry> entries;
 
   private Place place;
+  private boolean link;
 
   static Entry of(Place place) throws IOException {
     if (place.local() == null) {
@@ -40,6 +42,8 @@ final class Entry {
     e.irregular = (Boolean) stat.get("isOther");
     e.readOnly = ((Integer) stat.get("mode") & 0222) == 0;
     e.identity = stat.get("ino") + " " + stat.get("ctime");
+    e.real = place.local().toRealPath().toString();
+    e.link = Files.isSymbolicLink(place.local());
     return e;
   }
 
@@ -50,16 +54,17 @@ final class Entry {
     e.size = status.getLen();
     e.milliseconds = status.getModificationTime();
     e.folder = status.isDirectory();
-    e.identity = status instanceof EtagSource tagged ? String.valueOf(tagged.getEtag()) : "";
+    e.identity = status instanceof EtagSource tagged ? String.valueOf(tagged.getEtag())
+        : status instanceof HdfsFileStatus inode ? Long.toString(inode.getFileId()) : "";
     return e;
   }
 
-  /** Lists a folder and, as far as that works, those that are not hidden on some further levels. */
+  /** Lists a folder and, as far as that works, those that are neither hidden nor links on some further levels. */
   static List<Entry> below(Place folder, int further) throws IOException {
     List<Entry> top = in(folder), level = top;
     for (int listed = 0; further > 0 && !level.isEmpty() && listed < MOST_AHEAD; further--, listed += level.size()) {
       Disk.checkInterrupt();
-      level = level.parallelStream().filter(e -> e.folder && !e.name.matches("\\..*|_[^=]*")).flatMap(Entry::open).toList();
+      level = level.parallelStream().filter(e -> e.folder && !e.link && !e.name.matches("\\..*|_[^=]*")).flatMap(Entry::open).toList();
     }
     return top;
   }
