@@ -24,7 +24,11 @@ var everyFile = flag.Bool("every-file", false, "read all the files on the cluste
 // mount is a file system that only Spark can resolve. It leads to this machine's temporary folder.
 const mount = "viewfs://elsewhere/mounted"
 
+// store is another scheme for the same mount.
+const store = "store"
+
 func init() {
+	sqlgen.SparkSettings["fs."+store+".impl"] = "org.apache.hadoop.fs.viewfs.ViewFileSystemOverloadScheme"
 	sqlgen.SparkSettings["fs.viewfs.mounttable.elsewhere.link./mounted"] = "file://" + os.TempDir()
 }
 

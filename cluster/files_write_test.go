@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/internal/readcases"
 )
 
@@ -145,4 +146,48 @@ func TestWriteWhereOnlyTheClusterSees(t *testing.T) {
 	require.NoError(t, r.cluster.From([]engine.Row{{"n": 1}}).Write(t.Context(), mounted(path)))
 	require.NoError(t, r.cluster.Read(mounted(path)).Select("n + 1 AS n").Write(t.Context(), mounted(path)))
 	requireSameOutcome(t, r.embedded.From([]engine.Row{{"n": 2}}), r.embedded.Read(path))
+}
+
+// Like some object stores, this scheme has no FileContext.
+func TestWriteToAStore(t *testing.T) {
+	r, dir := openReaders(t), t.TempDir()
+	path := strings.Replace(mounted(dir), "viewfs:", store+":", 1) + "/new/prefix/t.csv"
+	for n := range 2 {
+		require.NoError(t, r.cluster.From([]engine.Row{{"n": n}}).Write(t.Context(), path))
+		require.Equal(t, fmt.Sprintf("n\n%d\n", n), contentOf(t, dir+"/new/prefix/t.csv"))
+	}
+	require.Subset(t, []string{"t.csv", ".t.csv.crc"}, namesIn(t, dir+"/new/prefix"))
+}
+
+// interruptedOnceMade returns a context that ends as soon as a path exists.
+func interruptedOnceMade(t *testing.T, path string) context.Context {
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		defer cancel()
+		for _, err := os.Stat(path); err != nil && ctx.Err() == nil; _, err = os.Stat(path) {
+			time.Sleep(100 * time.Microsecond)
+		}
+	}()
+	return ctx
+}
+
+func TestLateInterruptIsNoFailure(t *testing.T) {
+	r := openReaders(t)
+	for _, db := range []*engine.Session{r.embedded, r.cluster} {
+		dir := t.TempDir()
+		require.NoError(t, db.From([]engine.Row{{"n": 1}}).Write(interruptedOnceMade(t, dir+"/t.csv"), dir+"/t.csv"))
+		p, err := whatif.Load(t.Context(), db, "../engine/whatif/testdata/saved/v1-combined")
+		require.NoError(t, err)
+		require.NoError(t, p.Save(interruptedOnceMade(t, dir+"/saved"), dir+"/saved"))
+		require.Equal(t, []string{"saved", "t.csv"}, namesIn(t, dir))
+	}
+}
+
+func TestWriteClearsWhatAKilledOneLeft(t *testing.T) {
+	r := openReaders(t)
+	for _, db := range []*engine.Session{r.embedded, r.cluster} {
+		dir := readcases.Folder(t, ".wherefore-0123456789abcdef-1-1-"+strings.Repeat("A", 26)+"/whole", "n\n", ".wherefore-mine/a", "")
+		require.NoError(t, db.From([]engine.Row{{"n": 1}}).Write(t.Context(), dir+"/t.csv"))
+		require.Equal(t, []string{".wherefore-mine", "t.csv"}, namesIn(t, dir))
+	}
 }

@@ -21,7 +21,7 @@ type Disk interface {
 	Checksum(ctx context.Context, path string) (string, error)
 	// WriteFile returns once the content would outlast a crash.
 	WriteFile(ctx context.Context, path string, content []byte) error
-	// Mkdir makes a folder in one that exists.
+	// Mkdir makes a folder. On a machine's own disk, the folder above it must exist.
 	Mkdir(ctx context.Context, path string) error
 	// Rename replaces any file at the new path.
 	Rename(ctx context.Context, from, to string) error
@@ -36,7 +36,7 @@ type View interface {
 	ReadDir(folder string, further int) ([]fs.DirEntry, error)
 	// Identity tells apart two versions of a file that have one size and modification time, where the disk can.
 	Identity(path string) string
-	// Real returns the name of a file or a folder that goes through no link. It serves only to compare with others.
+	// Real returns the name of a file or a folder that goes through no link.
 	Real(path string) string
 }
 

@@ -1,7 +1,7 @@
 package files
 
 import (
-	"crypto/rand"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -65,28 +65,33 @@ func (t Target) Heading(name string) string {
 	return name
 }
 
-// Replaced returns the file that a write to path would replace, or nil if there is none. It fails where no file can be
-// written.
-func Replaced(view disk.View, path string) (fs.FileInfo, error) {
-	old, err := view.Stat(path)
+// Replace has fill make the file whole, in a draft, and moves that file to path, which is the target without its
+// links. The old file is replaced if and only if there is no error. It is given to fill, or is nil if there is none.
+func (t Target) Replace(ctx context.Context, d disk.Disk, path string, fill func(whole string, old fs.FileInfo) error) error {
+	old, err := d.View(ctx).Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		if _, err = view.Stat(disk.Dir(path)); errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("there is no folder %s", shown(disk.Dir(path)))
-		}
-		return nil, err
 	case err != nil:
-		return nil, err
+		return CannotWrite(t.Given, err)
 	case !old.Mode().IsRegular():
-		return nil, errors.New("it is a folder or a device")
+		return CannotWrite(t.Given, errors.New("it is a folder or a device"))
 	case old.Mode().Perm()&0o222 == 0:
-		return nil, errors.New("it is read-only")
+		return CannotWrite(t.Given, errors.New("it is read-only"))
 	}
-	return old, nil
+	draft, discard, err := disk.Draft(ctx, d, disk.Dir(path))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("there is no folder %s", shown(disk.Dir(path)))
+	}
+	if err != nil {
+		return CannotWrite(t.Given, err)
+	}
+	defer discard()
+	whole := disk.Join(draft, "whole")
+	if err := fill(whole, old); err != nil {
+		return err
+	}
+	return disk.Finish(ctx, func(ctx context.Context) error { return CannotWrite(t.Given, d.Rename(ctx, whole, path)) })
 }
-
-// DraftBeside returns a new path in the folder of another. It is hidden, so that a read of the folder passes over it.
-func DraftBeside(path string) string { return disk.Join(disk.Dir(path), ".wherefore-"+rand.Text()) }
 
 // CannotWrite names the user's path in place of the draft's.
 func CannotWrite(path string, err error) error {

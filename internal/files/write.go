@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/disk"
@@ -37,7 +36,7 @@ func Write(ctx context.Context, db *sql.DB, query string, columns []types.Field,
 	for i, c := range columns {
 		selected[i] = written(c, target)
 	}
-	return replace(target, func(draft string) error {
+	return replace(ctx, target, func(draft string) error {
 		_, err := db.ExecContext(ctx, fmt.Sprintf("COPY (SELECT %s FROM (%s\n) AS result) TO %s (%s, USE_TMP_FILE false)",
 			strings.Join(selected, ", "), query, quote.Text(draft), how))
 		if ctx.Err() != nil {
@@ -98,41 +97,26 @@ func bytesAsText(value string, t *types.Type, depth int) string {
 	return value
 }
 
-// replace has fill write a draft beside the target, and moves it there. The file keeps its permissions, and a link to it
-// stays a link.
-func replace(t Target, fill func(draft string) error) error {
-	path, target := t.Given, t.Path
-	if real, err := filepath.EvalSymlinks(target); err == nil {
-		target = real
-	}
-	old, err := Replaced(disk.Local{}.View(context.Background()), target)
-	if err != nil {
-		return CannotWrite(path, err)
-	}
-	mode := fs.FileMode(0o666)
-	if old != nil {
-		mode = old.Mode().Perm()
-	}
-
-	name := DraftBeside(target)
-	draft, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return CannotWrite(path, err)
-	}
-	defer os.Remove(name) //nolint:errcheck // after a success it is gone already
-	if err := draft.Close(); err != nil {
-		return CannotWrite(path, err)
-	}
-	if err := fill(name); err != nil {
-		return err
-	}
-	if err = flush(name); err == nil && old != nil {
-		err = os.Chmod(name, mode)
-	}
-	if err == nil {
-		err = os.Rename(name, target)
-	}
-	return CannotWrite(path, err)
+// replace has fill write a file, and moves it to the target. The file keeps its permissions, and a link to it stays a link.
+func replace(ctx context.Context, t Target, fill func(draft string) error) error {
+	d := disk.Local{}
+	return t.Replace(ctx, d, d.View(ctx).Real(t.Path), func(whole string, old fs.FileInfo) error {
+		mode := fs.FileMode(0o666)
+		if old != nil {
+			mode = old.Mode().Perm()
+		}
+		if err := os.WriteFile(whole, nil, mode); err != nil {
+			return CannotWrite(t.Given, err)
+		}
+		if err := fill(whole); err != nil {
+			return err
+		}
+		err := flush(whole)
+		if err == nil && old != nil {
+			err = os.Chmod(whole, mode)
+		}
+		return CannotWrite(t.Given, err)
+	})
 }
 
 // flush puts a file on the disk, so that a crash after it is renamed cannot leave an empty one.

@@ -51,8 +51,8 @@ type request struct {
 	Find  string `json:"find"`            // the value to locate
 	First int    `json:"first,omitempty"` // positive where skeletons are wanted in order, repeats and all
 
-	Draft        string `json:"draft,omitempty"` // an empty folder beside the target
-	Target       string `json:"target,omitempty"`
+	Draft        string `json:"draft,omitempty"`        // the file to make, in an empty folder
+	Target       string `json:"target,omitempty"`       // whose permissions it is to have
 	FormulaStart string `json:"formulaStart,omitempty"` // given where formulas are guarded
 	SignedNumber string `json:"signedNumber,omitempty"`
 }

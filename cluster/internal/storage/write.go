@@ -3,28 +3,22 @@ package storage
 import (
 	"context"
 	"errors"
-	"time"
+	"io/fs"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// tidying bounds the wait for a draft to be removed, which goes on after an interrupt.
-const tidying = 5 * time.Second
-
 // Write stores the rows of a statement as one file, which takes the target's place once it is whole.
 func (st *Storage) Write(ctx context.Context, s *connect.Session, statement string, columns []types.Field, target files.Target) error {
-	if _, err := files.Replaced(st.View(ctx), target.Path); err != nil {
-		return files.CannotWrite(target.Given, err)
-	}
 	real, err := callOn[string](ctx, st, target.Path, operation{Name: "resolve"})
 	if err != nil {
 		return files.CannotWrite(target.Given, err)
 	}
 	r := request{
 		Task: taskWrite, Format: target.Format, Separator: target.Separator, Array: target.Array, Gzip: target.Gzip,
-		Draft: files.DraftBeside(real), Target: real,
+		Target: real,
 	}
 	if target.Guard {
 		r.FormulaStart, r.SignedNumber = files.FormulaStart, files.SignedNumber
@@ -32,15 +26,15 @@ func (st *Storage) Write(ctx context.Context, s *connect.Session, statement stri
 	for _, c := range columns {
 		r.Columns = append(r.Columns, writtenShape(target.Heading(c.Name), c.Type))
 	}
-	defer func() {
-		lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidying)
-		defer cancel()
-		_ = st.RemoveAll(lasting, r.Draft) // it is hidden, and the write stands or falls without this
-	}()
-	if err := st.Mkdir(ctx, r.Draft); err != nil {
-		return files.CannotWrite(target.Given, err)
-	}
-	_, err = s.Command(ctx, connect.Message{"write_operation": connect.Message{
+	return target.Replace(ctx, st, real, func(whole string, _ fs.FileInfo) error {
+		r.Draft = whole
+		return fill(ctx, s, statement, r, target)
+	})
+}
+
+// fill has the cluster carry out a request to write.
+func fill(ctx context.Context, s *connect.Session, statement string, r request, target files.Target) error {
+	_, err := s.Command(ctx, connect.Message{"write_operation": connect.Message{
 		"input": connect.SQL(statement), "source": dataSource, "mode": "SAVE_MODE_APPEND", "options": r.options(),
 	}})
 	err = Explain(err)

@@ -86,8 +86,6 @@ public final class Disk {
   private static void mkdir(Place place) throws IOException {
     if (place.local() != null) {
       Files.createDirectory(place.local());
-    } else if (!place.system().exists(place.path().getParent())) {
-      throw new FileNotFoundException();
     } else if (!place.system().mkdirs(place.path())) {
       throw new IOException("the file system refuses to make a folder");
     }

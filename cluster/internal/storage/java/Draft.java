@@ -16,8 +16,8 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.util.SerializableConfiguration;
 
 /**
- * A write. Each task fills a piece in the draft's folder, and the driver joins the pieces in order and moves the whole to
- * the target. No task makes that folder, so one on a machine that does not share it fails, and loses no rows in silence.
+ * A write. Each task fills a piece in the draft's folder, and the driver joins the pieces in order. The client moves the
+ * whole to the target. A task on a machine that does not share that folder fails, and loses no rows in silence.
  */
 record Draft(Request request) implements Write, BatchWrite {
   /** A way of storing rows. */
@@ -55,11 +55,10 @@ record Draft(Request request) implements Write, BatchWrite {
   public void commit(WriterCommitMessage[] messages) {
     Configuration settings = Place.settings();
     try {
-      Place folder = Place.of(request.draft, settings), whole = folder.child("whole");
-      Place target = Place.of(request.target, settings);
+      Place whole = Place.of(request.draft, settings);
       List<Place> pieces = new ArrayList<>();
       for (int partition = 0; partition < messages.length; partition++) {
-        Place piece = folder.child(Integer.toString(partition));
+        Place piece = whole.parent().child(Integer.toString(partition));
         if (piece.size() > 0) {
           pieces.add(piece);
         }
@@ -68,9 +67,7 @@ record Draft(Request request) implements Write, BatchWrite {
         format(request, settings).join(pieces, out);
       }
       whole.flush();
-      whole.takePermissions(target);
-      Disk.checkInterrupt();
-      whole.moveTo(target);
+      whole.takePermissions(Place.of(request.target, settings));
     } catch (IOException e) {
       throw failure(e);
     }
@@ -79,7 +76,7 @@ record Draft(Request request) implements Write, BatchWrite {
   @Override
   public void abort(WriterCommitMessage[] messages) {
     try {
-      Place.of(request.draft, Place.settings()).removeAll();
+      Place.of(request.draft, Place.settings()).parent().removeAll();
     } catch (IOException e) {
       // The client tries too, unless it has gone.
     }
@@ -92,7 +89,7 @@ record Draft(Request request) implements Write, BatchWrite {
         private Piece piece;
 
         private Place named(String suffix) throws IOException {
-          return Place.of(request.draft, settings.value()).child(partition + suffix);
+          return Place.of(request.draft, settings.value()).parent().child(partition + suffix);
         }
 
         @Override

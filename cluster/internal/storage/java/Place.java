@@ -1,10 +1,11 @@
 package wherefore.storage;
 
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
@@ -38,6 +39,10 @@ record Place(FileSystem system, Path path) {
     return new Place(system instanceof ChecksumFileSystem checked ? checked.getRawFileSystem() : system, path);
   }
 
+  Place parent() {
+    return new Place(system, path.getParent());
+  }
+
   Place child(String name) {
     return new Place(system, new Path(path, new Path(null, null, "./" + name)));
   }
@@ -55,15 +60,9 @@ record Place(FileSystem system, Path path) {
     return system.open(path);
   }
 
-  /** Starts a file in a folder that exists. Hadoop would make the folder. */
+  /** Starts a file. Only on the machine's own disk must its folder exist, since an object store has none. */
   OutputStream create() throws IOException {
-    if (local() != null) {
-      return Files.newOutputStream(local());
-    }
-    if (!system.exists(path.getParent())) {
-      throw new FileNotFoundException();
-    }
-    return system.create(path);
+    return local() != null ? Files.newOutputStream(local()) : system.create(path);
   }
 
   /** Puts a finished file on the disk, so that a crash after it is renamed cannot leave an empty one. */
@@ -93,9 +92,34 @@ record Place(FileSystem system, Path path) {
       // Spark checks a Parquet file against the checksums that it left beside the one that it wrote.
       Files.deleteIfExists(to.local().resolveSibling("." + to.local().getFileName() + ".crc"));
       Files.move(local(), to.local(), StandardCopyOption.ATOMIC_MOVE);
-    } else if (system.exists(to.path)) {
+    } else if (!system.exists(to.path)) {
+      rename(path, to.path);
+    } else if (List.of("hdfs", "viewfs").contains(system.getUri().getScheme())) {
       FileContext.getFileContext(system.getUri(), system.getConf()).rename(path, to.path, Options.Rename.OVERWRITE);
-    } else if (!system.rename(path, to.path)) {
+    } else {
+      // Other stores have no FileContext, or one that deletes the old file before it tries to move the new.
+      Place old = to.parent().child("." + to.path.getName() + ".replaced-" + UUID.randomUUID());
+      rename(to.path, old.path);
+      try {
+        rename(path, to.path);
+      } catch (IOException | RuntimeException e) {
+        try {
+          rename(old.path, to.path);
+        } catch (IOException | RuntimeException again) {
+          throw new IOException(Disk.reason(e) + "; the old file is now " + old.path, e);
+        }
+        throw e;
+      }
+      try {
+        old.removeAll();
+      } catch (IOException e) {
+        // The file is replaced, which is what the caller must hear.
+      }
+    }
+  }
+
+  private void rename(Path from, Path to) throws IOException {
+    if (!system.rename(from, to)) {
       throw new IOException("the file system refuses to rename it");
     }
   }

@@ -17,9 +17,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/wherefore-kernel/wherefore/internal/backend"
 	"github.com/wherefore-kernel/wherefore/internal/disk"
@@ -55,14 +52,14 @@ func Save(ctx context.Context, p *provenance.Provenance, path string) (err error
 	if !exists {
 		parent = disk.Dir(path)
 	}
-	draft := disk.Join(parent, draftPrefix+uuid.NewString())
-	defer func() {
-		lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidying)
-		defer cancel()
-		_ = d.RemoveAll(lasting, draft) // it is hidden, and the save stands or falls without this
-	}()
-	if err := d.Mkdir(ctx, draft); err != nil {
+	hidden, discard, err := disk.Draft(ctx, d, parent)
+	if err != nil {
 		return fmt.Errorf("cannot write in %s: %w", parent, disk.Cause(err))
+	}
+	defer discard()
+	draft := disk.Join(hidden, "save")
+	if err := d.Mkdir(ctx, draft); err != nil {
+		return err
 	}
 
 	files := map[string]bool{}
@@ -74,12 +71,19 @@ func Save(ctx context.Context, p *provenance.Provenance, path string) (err error
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(d.WriteFile(ctx, disk.Join(draft, manifestName), text), ctx.Err()); err != nil {
+	if err := d.WriteFile(ctx, disk.Join(draft, manifestName), text); err != nil {
 		return err
 	}
-	if !exists {
-		return d.Rename(ctx, draft, path)
-	}
+	return disk.Finish(ctx, func(ctx context.Context) error {
+		if !exists {
+			return d.Rename(ctx, draft, path)
+		}
+		return replace(ctx, d, draft, path, files)
+	})
+}
+
+// replace moves the files of a draft's tables and then its manifest into a folder, and removes the tables that were there.
+func replace(ctx context.Context, d disk.Disk, draft, path string, files map[string]bool) error {
 	for _, name := range append(slices.Sorted(maps.Keys(files)), manifestName) {
 		if err := d.Rename(ctx, disk.Join(draft, name), disk.Join(path, name)); err != nil {
 			return err
@@ -93,13 +97,6 @@ func Save(ctx context.Context, p *provenance.Provenance, path string) (err error
 	}
 	return nil
 }
-
-const (
-	draftPrefix = ".wherefore-draft-"
-
-	// tidying bounds the wait for a draft to be removed, which goes on after an interrupt.
-	tidying = 5 * time.Second
-)
 
 // checkTarget refuses a path that holds anything of the user's.
 func checkTarget(ctx context.Context, d disk.Disk, path string) (exists bool, err error) {
@@ -123,7 +120,7 @@ func checkTarget(ctx context.Context, d disk.Disk, path string) (exists bool, er
 		return true, nil
 	}
 	for _, entry := range entries {
-		if !tableName.MatchString(entry.Name()) && !strings.HasPrefix(entry.Name(), draftPrefix) {
+		if !tableName.MatchString(entry.Name()) && !strings.HasPrefix(entry.Name(), disk.DraftPrefix) {
 			return true, fmt.Errorf("the folder holds %s and is not a saved provenance; choose another path", entry.Name())
 		}
 	}
