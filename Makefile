@@ -101,7 +101,7 @@ need-spark:
 		rm -rf .spark && $(CONDA) create -y -q -p "$(CURDIR)/.spark" --override-channels -c conda-forge pyspark=4.1 openjdk=21; \
 	else \
 		test -n "$$SPARK_HOME" || command -v spark-submit >/dev/null || \
-			$(call fail,Spark is missing: install micromamba or conda; or set SPARK_HOME to a Spark 4.); \
+			$(call fail,Spark is missing: install micromamba or conda; or set SPARK_HOME to a Spark 4.1.); \
 	fi
 
 need-linter:

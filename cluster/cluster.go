@@ -6,7 +6,6 @@ package cluster
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/spark"
@@ -39,12 +38,14 @@ func Start(ctx context.Context, workers int, opts ...engine.Option) (*engine.Ses
 	if err != nil {
 		return nil, err
 	}
-	token := rand.Text() // so that the machine's other users cannot run code as this one
-	running, err := localspark.Start(ctx, localspark.Options{Spark: installed, Workers: workers, Token: token})
+	running, err := localspark.Start(ctx, localspark.Options{Spark: installed, Workers: workers})
 	if err != nil {
 		return nil, err
 	}
-	return connected(ctx, spark.New(running.URLWithToken(), running.Stop), opts)
+	b := spark.New(running.URLWithToken(), running.Stop)
+	abandon := b.Abandoner()
+	go func() { abandon(running.Wait(context.Background())) }()
+	return connected(ctx, b, opts)
 }
 
 func connected(ctx context.Context, b *spark.Backend, opts []engine.Option) (*engine.Session, error) {

@@ -37,6 +37,7 @@ import (
 // relay passes calls on to the shared cluster. A message of no type keeps all the bytes that it is given.
 type relay struct {
 	url     string
+	token   string // the shared cluster's
 	methods sync.Map
 	admit   func(context.Context) error
 	// onRows says what to do with a batch of rows: pass it on, drop it, or end the stream with an error or with io.EOF.
@@ -44,12 +45,13 @@ type relay struct {
 }
 
 func newRelay(t *testing.T, admit func(context.Context) error, opts ...grpc.ServerOption) *relay {
-	spark, err := grpc.NewClient(strings.TrimPrefix(testengine.Cluster(t).URL, "sc://"), grpc.WithTransportCredentials(insecure.NewCredentials()),
+	shared := testengine.Cluster(t)
+	spark, err := grpc.NewClient(strings.TrimPrefix(shared.URL, "sc://"), grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(1<<30)))
 	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	r := &relay{url: "sc://" + listener.Addr().String(), admit: admit}
+	r := &relay{url: "sc://" + listener.Addr().String(), token: shared.Token(), admit: admit}
 	server := grpc.NewServer(append(opts, grpc.UnknownServiceHandler(func(_ any, in grpc.ServerStream) error { return r.pass(in, spark) }))...)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() {
@@ -67,7 +69,7 @@ func (r *relay) pass(in grpc.ServerStream, spark *grpc.ClientConn) error {
 			return err
 		}
 	}
-	out, err := spark.NewStream(in.Context(), &grpc.StreamDesc{ServerStreams: true}, method)
+	out, err := spark.NewStream(metadata.AppendToOutgoingContext(in.Context(), "authorization", "Bearer "+r.token), &grpc.StreamDesc{ServerStreams: true}, method)
 	if err != nil {
 		return err
 	}
@@ -123,7 +125,7 @@ func TestAStreamThatEndsEarlyIsResumedOrIsAnError(t *testing.T) {
 		"ended once":         {func(batch int) (bool, error) { return true, when(batch == 2, io.EOF) }, ""},
 		"broken twice":       {func(batch int) (bool, error) { return true, when(batch == 1 || batch == 3, dropped) }, ""},
 		"ended every time":   {func(batch int) (bool, error) { return true, when(batch >= 2, io.EOF) }, "is incomplete: the server ends the stream"},
-		"broken every time":  {func(batch int) (bool, error) { return true, when(batch >= 2, dropped) }, "the proxy dropped the connection"},
+		"broken six times":   {func(batch int) (bool, error) { return true, when(batch >= 2 && batch < 8, dropped) }, ""},
 		"a batch is dropped": {func(batch int) (bool, error) { return batch != 2, nil }, "is incomplete: row "},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -2,6 +2,7 @@ package notebooks
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"os"
 	"path/filepath"
@@ -37,7 +38,9 @@ func TestNotebooksOnSpark(t *testing.T) {
 
 func TestKernelOutlivesItsCluster(t *testing.T) {
 	t.Setenv("SPARK_HOME", testengine.Installation(t).Home)
-	t.Setenv("SPARE_CLUSTER", testengine.Cluster(t).URL)
+	spare := testengine.Cluster(t)
+	t.Setenv("SPARE_CLUSTER", spare.URL)
+	t.Setenv("SPARK_CONNECT_AUTHENTICATE_TOKEN", cmp.Or(spare.Token(), rand.Text())) // so that one URL fits both clusters
 	t.Setenv("WHEREFORE", filepath.Join(prefix, "wherefore"))
 	t.Log(python(t, "cluster.py"))
 }

@@ -13,13 +13,13 @@ import (
 )
 
 func clusterCommand() *cobra.Command {
-	var options localspark.Options
+	options := localspark.Options{Shared: true}
 	up := &cobra.Command{
 		Use:   "up",
 		Short: "Run a Spark master, workers and a Connect server on this machine until interrupted",
 		Long: "Run a Spark master, workers and a Connect server on loopback, and print the sc:// URL once it answers.\n" +
-			"Spark is found through SPARK_HOME or an installed pyspark. Any user of this machine can connect, unless\n" +
-			"SPARK_CONNECT_AUTHENTICATE_TOKEN is set; clients then add /;token=... to the URL.",
+			"Spark is found through SPARK_HOME or an installed pyspark. The cluster asks for a token, which your own\n" +
+			"sessions find in a file that only you can read. It is random, unless SPARK_CONNECT_AUTHENTICATE_TOKEN is set.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -33,14 +33,15 @@ func clusterCommand() *cobra.Command {
 				return err
 			}
 			defer running.Stop()
-			db, err := cluster.Connect(ctx, running.URLWithToken())
+			db, err := cluster.Connect(ctx, running.URL)
 			if err != nil {
 				return err
 			}
 			if err := db.Close(); err != nil {
 				return err
 			}
-			fmt.Fprintf(os.Stderr, "Spark is running; see its jobs at %s. Set WHEREFORE_REMOTE to this URL, and stop with Ctrl-C.\n", running.UI)
+			fmt.Fprintf(os.Stderr, "Spark is running. See its jobs at %s, with any name and the password in %s\n"+
+				"Set WHEREFORE_REMOTE to this URL, and stop with Ctrl-C.\n", running.UI, running.TokenFile)
 			fmt.Println(running.URL)
 			return running.Wait(ctx)
 		},

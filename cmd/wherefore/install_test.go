@@ -56,9 +56,14 @@ func TestFromAClone(t *testing.T) {
 		up := inClone("make", "-o", "build", "-o", "need-spark", "cluster", "CLUSTER_FLAGS=--workers 1 --port 0")
 		assert.Equal(t, words("make cluster wherefore cluster up --workers 2 --port 15002"), words(manual.Example(t, "docs/cluster.md", "make cluster")))
 		testengine.Brief()
-		up.Env = append(up.Env, "SPARK_HOME="+testengine.Installation(t).Home, "JAVA_TOOL_OPTIONS="+os.Getenv("JAVA_TOOL_OPTIONS"))
+		owner := t.TempDir()
+		up.Env = append(up.Env, "HOME="+owner, "SPARK_HOME="+testengine.Installation(t).Home, "JAVA_TOOL_OPTIONS="+os.Getenv("JAVA_TOOL_OPTIONS"))
 		url := serve(t, up, `(?m)^sc://.*\n`)[0]
-		assert.Regexp(t, "(?m)^ok +cluster", m.newcomer(t, m.at("go")).run("wherefore install; export WHEREFORE_REMOTE="+url+"wherefore doctor"))
+		pasted := "wherefore install; export WHEREFORE_REMOTE=" + url + "wherefore doctor"
+		assert.Regexp(t, "(?m)^MISSING +cluster .*refused access", m.newcomer(t, m.at("go")).fail(pasted))
+		asOwner := m.newcomer(t, m.at("go")).command(pasted)
+		asOwner.SysProcAttr, asOwner.Env = nil, append(asOwner.Env, "HOME="+owner)
+		assert.Regexp(t, "(?m)^ok +cluster", succeed(t, asOwner))
 	})
 	t.Run("make notebooks fails on a wrong result", func(t *testing.T) {
 		data := filepath.Join(clone, "notebooks", "data", "tweets.jsonl")

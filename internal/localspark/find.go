@@ -7,8 +7,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
+
+	"golang.org/x/mod/semver"
 )
 
 // Installation is a Spark and the Java that runs it.
@@ -17,8 +18,18 @@ type Installation struct {
 	JavaHome string // empty to take java from PATH
 }
 
+// Oldest is the first version of Spark with all that Wherefore relies on.
+const Oldest = "4.1"
+
+var minorVersion = regexp.MustCompile(`^\d+\.\d+`)
+
+// RecentEnough reports whether a version such as "4.1.0-vendor-2" is Oldest or later.
+func RecentEnough(version string) bool {
+	return semver.Compare("v"+minorVersion.FindString(version), "v"+Oldest) >= 0
+}
+
 const howToGet = "install it with `micromamba install -c conda-forge pyspark=4.1 openjdk=21` (or conda), " +
-	"or with `pip install pyspark` and Java 21, or set SPARK_HOME to a Spark 4"
+	"or with `pip install pyspark` and Java 21, or set SPARK_HOME to a Spark " + Oldest
 
 // ErrNoSpark says that there is no Spark to start.
 var ErrNoSpark = errors.New("no Spark was found; " + howToGet)
@@ -69,7 +80,7 @@ func isSpark(home string) bool {
 	return noScript == nil && noJars == nil
 }
 
-var connectJar = regexp.MustCompile(`^spark-connect_[\d.]+-(\d+)\.`)
+var connectJar = regexp.MustCompile(`^spark-connect_[\d.]+-(\d+\.\d+)\.`)
 
 // At checks the Spark in a folder, and finds its Java: that of its own conda environment, which need not be active, or
 // else the user's.
@@ -82,14 +93,14 @@ func At(home string) (Installation, error) {
 	if err != nil {
 		return Installation{}, err
 	}
-	major := 0
+	version := ""
 	for _, jar := range jars {
 		if m := connectJar.FindStringSubmatch(jar.Name()); m != nil {
-			major, _ = strconv.Atoi(m[1]) // the pattern allows only digits
+			version = m[1]
 		}
 	}
-	if major < 4 {
-		return Installation{}, fmt.Errorf("the Spark in %s is older than version 4, or lacks the Connect server; %s", home, howToGet)
+	if !RecentEnough(version) {
+		return Installation{}, fmt.Errorf("the Spark in %s is older than version %s, or lacks the Connect server; %s", home, Oldest, howToGet)
 	}
 	for _, javaHome := range []string{filepath.Join(home, "..", "..", "..", "jvm"), os.Getenv("JAVA_HOME")} {
 		if _, err := os.Stat(filepath.Join(javaHome, "bin", "java")); javaHome != "" && err == nil {

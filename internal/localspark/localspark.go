@@ -1,11 +1,14 @@
 // Package localspark runs a standalone Spark cluster on this machine: a master, workers and a Connect server, each a process
-// that listens on loopback. Read localspark.go first.
+// that listens on loopback and asks for a secret. Read localspark.go first.
 package localspark
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"net"
+	"net/http"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -32,19 +35,23 @@ type Options struct {
 	Spark   Installation
 	Workers int
 	Port    int    // of the Connect server; 0 for any that is free
-	Token   string // what clients must show; empty to ask for none
+	Token   string // what clients must show; empty for a random one
+	Shared  bool   // this user's other processes can use the cluster, and see its web pages
 }
 
 // Cluster is a running cluster.
 type Cluster struct {
-	URL string // of the Connect server, without the token
-	UI  string // of Spark's web pages and REST interface
+	URL       string // of the Connect server, without the token
+	UI        string // of a shared cluster's web pages and REST interface, whose password is the token
+	TokenFile string // of a shared cluster
 
-	token  string
-	family *family
-	stop   func()
-	server *process
-	failed chan error
+	token   string
+	pageKey []byte
+	pages   http.Server
+	family  *family
+	stop    func()
+	server  *process
+	failed  chan error
 }
 
 // Start returns once the Connect server listens and every worker has an executor. The cluster outlives ctx.
@@ -59,7 +66,11 @@ func Start(ctx context.Context, o Options) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting Spark: %w", err)
 	}
-	c := &Cluster{token: o.Token, family: f, stop: sync.OnceFunc(f.stop), failed: make(chan error, 1)}
+	c := &Cluster{token: cmp.Or(o.Token, rand.Text()), pageKey: []byte(rand.Text() + rand.Text()), family: f, failed: make(chan error, 1)}
+	c.stop = sync.OnceFunc(func() {
+		_ = c.pages.Close() // its listener is gone either way
+		f.stop()
+	})
 	ctx, cancel := context.WithTimeoutCause(ctx, startLimit, fmt.Errorf("the cluster did not start within %v", startLimit))
 	defer cancel()
 	if err := c.launch(ctx, o); err != nil {
@@ -81,13 +92,8 @@ func checkPort(port int) error {
 	return listener.Close()
 }
 
-// URLWithToken is the URL that a client needs.
-func (c *Cluster) URLWithToken() string {
-	if c.token == "" {
-		return c.URL
-	}
-	return c.URL + "/;token=" + url.PathEscape(c.token)
-}
+// URLWithToken is the URL that a client needs, unless the cluster is shared.
+func (c *Cluster) URLWithToken() string { return c.URL + "/;token=" + url.PathEscape(c.token) }
 
 // Stop ends every process of the cluster and removes its files. It can be called again.
 func (c *Cluster) Stop() { c.stop() }
@@ -126,7 +132,7 @@ var (
 )
 
 func (c *Cluster) launch(ctx context.Context, o Options) error {
-	env, err := configure(c.family.folder, o)
+	env, err := configure(c.family.folder, o, c.pageKey)
 	if err != nil {
 		return err
 	}
@@ -141,9 +147,7 @@ func (c *Cluster) launch(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	if o.Token != "" {
-		env = append(env, "SPARK_CONNECT_AUTHENTICATE_TOKEN="+o.Token)
-	}
+	env = append(env, "SPARK_CONNECT_AUTHENTICATE_TOKEN="+c.token)
 	c.server, err = c.family.start("Connect server", env, class, "org.apache.spark.deploy.SparkSubmit", "--master", address,
 		"--name", "Wherefore", "--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal")
 	for i := 1; i <= o.Workers && err == nil; i++ {
@@ -154,14 +158,22 @@ func (c *Cluster) launch(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	var port, ui string
-	if port, err = c.await(ctx, c.server, serverPort, 1); err == nil {
-		if ui, err = c.await(ctx, c.server, uiPort, 1); err == nil {
-			_, err = c.await(ctx, c.server, executor, o.Workers)
-		}
+	port, err := c.await(ctx, c.server, serverPort, 1)
+	if err != nil {
+		return err
 	}
-	c.URL, c.UI = "sc://"+net.JoinHostPort(loopback, port), "http://"+net.JoinHostPort(loopback, ui)
-	return err
+	c.URL = "sc://" + net.JoinHostPort(loopback, port)
+	if _, err := c.await(ctx, c.server, executor, o.Workers); err != nil || !o.Shared {
+		return err
+	}
+	ui, err := c.await(ctx, c.server, uiPort, 1)
+	if err != nil {
+		return err
+	}
+	if err := c.servePages(ui); err != nil {
+		return err
+	}
+	return c.share(port)
 }
 
 // await waits until a process has said something n times, and returns the first.

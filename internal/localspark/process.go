@@ -1,6 +1,7 @@
 package localspark
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -29,10 +30,12 @@ type process struct {
 	log  string
 }
 
-// The first shell leads the group. The second, which is outside it, empties it and then removes the folder.
+// The first shell leads the group. The second, which is outside it, empties it and then removes the folder, and the
+// file that the folder's link "outside" names.
 const (
 	leader = `read _; kill -KILL 0`
-	keeper = `trap '' INT TERM HUP; read _; kill -KILL -"$1"; for _ in 1 2 3 4 5; do rm -rf "$2" && break; sleep 1; done`
+	keeper = `trap '' INT TERM HUP; read _; rm -f "$(readlink "$2/outside")"; kill -KILL -"$1"
+		for _ in 1 2 3 4 5; do rm -rf "$2" && break; sleep 1; done`
 )
 
 func newFamily(size int) (*family, error) {
@@ -78,6 +81,15 @@ func (f *family) start(name string, env []string, program string, args ...string
 		f.ended <- p
 	}()
 	return p, nil
+}
+
+// writeOutside writes the family's one file outside its folder. Only this user can read it, and it is removed with the folder.
+func (f *family) writeOutside(path, content string) error {
+	_ = os.Remove(path) // one that a power cut left would keep its permissions
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.Symlink(path, filepath.Join(f.folder, "outside"))); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(content), 0o600)
 }
 
 // stop kills the processes, and returns once the folder is gone.

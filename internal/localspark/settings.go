@@ -11,6 +11,8 @@ import (
 	"strings"
 )
 
+const pageFilter = "org.apache.spark.ui.JWSFilter"
+
 // settings is the part of spark-defaults.conf that is the same for every cluster.
 const settings = `spark.authenticate true
 spark.master.rest.enabled false
@@ -18,6 +20,7 @@ spark.driver.host ` + loopback + `
 spark.driver.bindAddress ` + loopback + `
 spark.connect.grpc.binding.address ` + loopback + `
 spark.ui.port 0
+spark.ui.filters ` + pageFilter + `
 spark.ui.killEnabled false
 spark.ui.showConsoleProgress false
 spark.sql.ui.retainedExecutions 50
@@ -57,14 +60,16 @@ func coresEach(o Options) int { return max(1, runtime.GOMAXPROCS(0)/o.Workers) }
 func executorMemory() string { return cmp.Or(os.Getenv("SPARK_EXECUTOR_MEMORY"), "2g") }
 
 // configure writes the cluster's settings where only this user can read them, and returns the processes' environment.
-func configure(folder string, o Options) ([]string, error) {
+func configure(folder string, o Options, pageKey []byte) ([]string, error) {
 	all := settings
 	for key, value := range map[string]any{
-		"spark.authenticate.secret":       rand.Text(),
-		"spark.connect.grpc.binding.port": o.Port,
-		"spark.sql.shuffle.partitions":    2 * o.Workers * coresEach(o),
-		"spark.driver.memory":             cmp.Or(os.Getenv("SPARK_DRIVER_MEMORY"), "2g"),
-		"spark.executor.memory":           executorMemory(),
+		"spark.authenticate.secret":                rand.Text(),
+		"spark." + pageFilter + ".param.secretKey": base64URL(pageKey),
+		"spark.ui.enabled":                         o.Shared,
+		"spark.connect.grpc.binding.port":          o.Port,
+		"spark.sql.shuffle.partitions":             2 * o.Workers * coresEach(o),
+		"spark.driver.memory":                      cmp.Or(os.Getenv("SPARK_DRIVER_MEMORY"), "2g"),
+		"spark.executor.memory":                    executorMemory(),
 	} {
 		all += fmt.Sprintln(key, value)
 	}

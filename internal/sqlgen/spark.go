@@ -48,6 +48,12 @@ var SparkSettings = map[string]string{
 	"spark.sql.execution.topKSortFallbackThreshold": "2000000",
 }
 
+// SparkTuning names the settings that change no result. Without them a query is slower, or fails.
+var SparkTuning = []string{
+	"spark.sql.parser.manageParserCaches", "spark.sql.parser.parserDfaCacheFlushRatio", "spark.sql.analyzer.maxIterations",
+	"spark.sql.execution.topKSortFallbackThreshold", "spark.sql.subexpressionElimination.skipForShortcutExpr",
+}
+
 // SparkSelect returns the statement for a plan, or says what in it Spark cannot do. The sources are read from the table
 // expressions given for them; Go rows that have none are written out in full. Watch is that of Dialect, if the
 // session has one.

@@ -9,12 +9,20 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/localspark"
 )
 
 // Addresses says where a cluster listens.
 type Addresses struct {
 	URL string // of the Connect server, without the token
 	UI  string // of Spark's web pages and REST interface
+}
+
+// Token returns the cluster's token, for a client that does not find it by itself.
+func (a Addresses) Token() string {
+	token, _ := localspark.Token(strings.TrimPrefix(a.URL, "sc://"))
+	return token
 }
 
 // Executor is one process that runs tasks.
@@ -90,6 +98,7 @@ func (a Addresses) get(ctx context.Context, path string, answer any) error {
 	if err != nil {
 		return err
 	}
+	request.SetBasicAuth("", a.Token())
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return err

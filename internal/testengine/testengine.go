@@ -115,7 +115,7 @@ func Cluster(t testing.TB) Addresses {
 	installed := Installation(t)
 	shared.Do(func() {
 		Brief()
-		shared.cluster, shared.err = localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2})
+		shared.cluster, shared.err = localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2, Shared: true})
 	})
 	if shared.err != nil {
 		t.Fatal(shared.err)

@@ -1,22 +1,26 @@
 """Harms a cluster in the ways that happen, under a kernel that uses it. The steps share the cluster, which is slow to start."""
 
+import base64
 import contextlib
+import http.client
 import ipaddress
 import json
 import os
+import pathlib
 import re
 import socket
 import subprocess
 import threading
 import time
 import unittest
+import urllib.error
 import urllib.request
 
 import driver
 import psutil
 
 driver.WAIT = 240  # a new cluster is slow at first
-TOKEN = "s3cr3t-token"
+TOKEN = os.environ["SPARK_CONNECT_AUTHENTICATE_TOKEN"]
 
 SETUP = """
 numbers := make([]struct{ N int }, 600)
@@ -68,6 +72,11 @@ def until(condition):
         time.sleep(0.05)
 
 
+def page(url, password=""):
+    login = base64.b64encode(f"anyone:{password}".encode()).decode()
+    return urllib.request.urlopen(urllib.request.Request(url, headers={"Authorization": f"Basic {login}"}), timeout=driver.WAIT)
+
+
 class Forwarder:
     """An address that stays the same while the server behind it changes."""
 
@@ -102,21 +111,21 @@ class Harm(driver.Driver):
     def setUp(self):
         self.up = subprocess.Popen(
             [os.environ["WHEREFORE"], "cluster", "up", "--port", "0"],
-            env=os.environ | {"SPARK_CONNECT_AUTHENTICATE_TOKEN": TOKEN},
             stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
         )
         self.addCleanup(self.up.communicate)
         self.addCleanup(self.up.kill)
         said, self.url = self.up.stderr.readline(), self.up.stdout.readline().strip()
         self.assertRegex(self.url, r"^sc://127\.0\.0\.1:\d+$", said)
-        self.ui = re.search(r"http://[\d.]+:\d+", said)[0] + "/api/v1/applications"
+        self.assertNotIn(TOKEN, said)
+        self.ui, self.token_file = re.search(r"(http://[\d.]+:\d+).* password in (.*)", said).groups()
         self.forwarder = Forwarder(self.url)
         os.environ["WHEREFORE_REMOTE"] = f"sc://127.0.0.1:{self.forwarder.listener.getsockname()[1]}/;token={TOKEN}"
         super().setUp()
 
     def executors(self):
-        application = json.load(urllib.request.urlopen(self.ui))[0]["id"]
-        listed = json.load(urllib.request.urlopen(f"{self.ui}/{application}/executors"))
+        application = json.load(page(f"{self.ui}/api/v1/applications", TOKEN))[0]["id"]
+        listed = json.load(page(f"{self.ui}/api/v1/applications/{application}/executors", TOKEN))
         return {e["id"]: e for e in listed if e["id"] != "driver"}
 
     def total(self, count):
@@ -134,20 +143,55 @@ class Harm(driver.Driver):
         print(f"{time.monotonic() - began:.1f} s: {reply['evalue']}")
         return reply["evalue"]
 
+    def waiting(self, code):
+        """Runs a cell until it says that it is waiting for Spark."""
+        request = self.client.execute(code)
+        self.assertTrue(any("Waiting for Spark at 127.0.0.1" in str(message["content"]) for message in self.messages(request)))
+        return request
+
     def test_in_turn(self):
         self.assertEqual(self.value(SETUP), "359400")
+        self.check_open_to_its_owner()
         self.check_closed_to_others()
+        self.check_secrets_are_hidden()
         self.check_interrupt()
         self.check_killed_worker()
         self.check_silent_connection()
         self.check_stopped_server()
 
+    def check_open_to_its_owner(self):
+        count = "direct.From(numbers).Distinct().Count(ctx)"
+        self.assertEqual(self.value(f'direct, err := cluster.Connect(ctx, "{self.url}")\n{count}'), "600")
+        self.assertIn(b"Spark Jobs", page(self.ui, pathlib.Path(self.token_file).read_text()).read())
+
     def check_closed_to_others(self):
-        listening = [c.laddr.ip for p in self.processes() for c in p.net_connections("tcp") if c.status == "LISTEN"]
+        everything = [psutil.Process(self.up.pid), *self.processes()]
+        listening = {c.laddr for p in everything for c in p.net_connections("tcp") if c.status == "LISTEN"}
         self.assertGreater(len(listening), 6)
-        for ip in listening:
+        guarded = set()
+        for ip, port in listening:
             self.assertTrue(ipaddress.ip_address(ip.removeprefix("::ffff:")).is_loopback, ip)
-        self.assertIn("refused access", self.failure(f'cluster.Connect(ctx, "{self.url}")'))
+            for path in "/", "/json/", "/api/v1/applications", "/metrics/json/", "/static/webui.css", "/v1/submissions/status/0":
+                with self.assertRaises((OSError, http.client.HTTPException), msg=f"{port}{path} is open") as refusal:
+                    page(f"http://127.0.0.1:{port}{path}")
+                if not isinstance(refusal.exception, urllib.error.HTTPError):
+                    break  # the port is not for pages
+                self.assertIn(refusal.exception.code, (401, 403))
+                guarded.add(port)
+        self.assertEqual(len(guarded), 5, "the pages of the master, two workers and the driver, and the proxy")
+        without_token = f"sc://127.0.0.1:{self.forwarder.listener.getsockname()[1]}"
+        for url in without_token, self.url + "/;token=wrong":
+            self.assertIn("refused access", self.failure(f'cluster.Connect(ctx, "{url}")'))
+
+    def check_secrets_are_hidden(self):
+        (folder,) = {pathlib.Path(p.cwd()) for p in self.processes("SparkConnectServer")}
+        for private in folder, pathlib.Path(self.token_file):
+            self.assertEqual(private.stat().st_mode & 0o077, 0, private)
+        secrets = [TOKEN, *re.findall(r"secret\w* (\S+)", (folder / "spark-defaults.conf").read_text())]
+        logs = [*folder.glob("*.log"), *folder.glob("work-*/*/*/std*")]
+        self.assertEqual((len(secrets), len(logs)), (3, 8))
+        shown = str([p.cmdline() for p in self.processes()] + [log.read_bytes() for log in logs])
+        self.assertEqual([secret for secret in secrets if secret in shown], [])
 
     def check_interrupt(self):
         executors = self.executors().keys()
@@ -181,7 +225,6 @@ class Harm(driver.Driver):
 
     def check_silent_connection(self):
         self.forwarder.dead |= self.forwarder.open
-        self.assertIn("has not answered", self.failure("small.Count(ctx)"))
         self.assertEqual(self.value("doubled()"), "359400")
 
     def check_stopped_server(self):
@@ -192,10 +235,15 @@ class Harm(driver.Driver):
         for process in everything:
             with contextlib.suppress(psutil.NoSuchProcess):
                 until(lambda: process.status() == psutil.STATUS_ZOMBIE)
-        self.assertIn("cannot reach Spark at 127.0.0.1", self.failure("small.Count(ctx)"))
+        self.assertFalse(os.path.exists(self.token_file))
+        self.assertIn("cannot reach Spark at 127.0.0.1", self.failure("direct.From(numbers).Distinct().Count(ctx)"))
 
+        request = self.waiting("small.Count(ctx)")
+        self.kernel.interrupt_kernel()
+        self.assertEqual(self.reply(request)["status"], "error")
+        request = self.waiting("small.Count(ctx)")
         self.forwarder.url = os.environ["SPARE_CLUSTER"]
-        self.assertEqual(self.value("small.Count(ctx)"), "600")
+        self.assertEqual(dict(self.published(request))["execute_result"]["data"]["text/plain"], "600")
         self.assertIn("run Provision or Load again", self.failure("doubled()"))
 
 

@@ -2,6 +2,7 @@ package connect
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -113,6 +114,15 @@ func (a address) credentials() credentials.TransportCredentials {
 	}
 	return insecure.NewCredentials()
 }
+
+// ownToken is the token of this user's built-in cluster, which is on loopback.
+type ownToken string
+
+func (t ownToken) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	return map[string]string{"authorization": "Bearer " + string(t)}, nil
+}
+
+func (ownToken) RequireTransportSecurity() bool { return false }
 
 // shortestSecret is the length below which a header's value is too common a text to hide, unless it is the token.
 const shortestSecret = 8

@@ -1,6 +1,6 @@
 // Package connect is a client of Spark Connect: it sends relations and commands, and gives back rows.
 //
-// Read client.go first, then session.go and execute.go. It takes only the message definitions from Spark's Go library,
+// Read client.go first, then session.go, execute.go and retry.go. It takes only the message definitions from Spark's Go library,
 // whose client cannot interrupt a job, resume a stream, tell a whole result from a cut one, or release a session.
 package connect
 
@@ -8,9 +8,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -19,6 +19,8 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+
+	"github.com/wherefore-kernel/wherefore/internal/localspark"
 )
 
 // Client holds one session on a server, and opens another when that one is lost. It is safe for concurrent use.
@@ -26,21 +28,25 @@ type Client struct {
 	address  address
 	mistake  error // in the URL
 	settings map[string]string
+	tuning   []string        // the settings that a server may reject
 	life     context.Context // ends when the client is closed
 	end      context.CancelCauseFunc
 	opening  chan struct{} // holds a token while a session is opened; unlike a mutex, its wait can be cancelled
+	known    atomic.Bool   // a call has reached the server, so the URL is right
+	used     atomic.Int64  // when Do last ended, in Unix seconds
 
 	mu      sync.Mutex
 	conn    *grpc.ClientConn
+	token   string // that conn shows, if the server is this user's built-in cluster
 	session *Session
 }
 
 var errClosed = errors.New("the session is closed")
 
-// New returns a client that connects when it is first used, and gives each of its sessions these Spark settings. A mistake
-// in the URL comes back from Do.
-func New(url string, settings map[string]string) *Client {
-	c := &Client{settings: settings, opening: make(chan struct{}, 1)}
+// New returns a client that connects when it is first used, and gives each of its sessions these Spark settings. It does
+// without those that tuning names if the server rejects them. A mistake in the URL comes back from Do.
+func New(url string, settings map[string]string, tuning ...string) *Client {
+	c := &Client{settings: settings, tuning: tuning, opening: make(chan struct{}, 1)}
 	c.address, c.mistake = parseAddress(url)
 	c.life, c.end = context.WithCancelCause(context.Background())
 	return c
@@ -49,6 +55,7 @@ func New(url string, settings map[string]string) *Client {
 // Do runs work in the current session. If a request finds that the server has restarted or has let the session expire,
 // work runs once more in a new one.
 func (c *Client) Do(ctx context.Context, work func(*Session) error) error {
+	defer func() { c.used.Store(time.Now().Unix()) }()
 	for again := true; ; again = false {
 		s, err := c.open(ctx)
 		if err != nil {
@@ -88,7 +95,7 @@ func (c *Client) open(ctx context.Context) (*Session, error) {
 	defer c.mu.Unlock()
 	if c.life.Err() != nil {
 		go s.release()
-		return nil, errClosed
+		return nil, context.Cause(c.life)
 	}
 	c.session = s
 	return s, nil
@@ -102,6 +109,9 @@ func (c *Client) forget(s *Session) {
 		go s.release()
 	}
 }
+
+// Abandon makes every call fail with the reason why the server will never answer again.
+func (c *Client) Abandon(reason error) { c.end(reason) }
 
 // Close ends the session on the server, with its jobs and all that it holds. It can be called again.
 func (c *Client) Close() error {
@@ -124,23 +134,34 @@ func (c *Client) Close() error {
 
 // connection replaces a channel that has failed, which would refuse every call until its back-off ends.
 func (c *Client) connection() (*grpc.ClientConn, error) {
+	token, at := "", c.address.hostPort
+	if len(c.address.headers.Get("authorization")) == 0 && !c.address.tls {
+		token, at = localspark.Token(at)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.conn != nil && c.conn.GetState() != connectivity.TransientFailure {
+	if token != c.token {
+		c.known.Store(false) // the built-in cluster has stopped, and is not worth waiting for
+	} else if c.conn != nil && c.conn.GetState() != connectivity.TransientFailure {
 		return c.conn, nil
 	}
 	if c.life.Err() != nil {
-		return nil, errClosed
+		return nil, context.Cause(c.life)
 	}
-	conn, err := grpc.NewClient("passthrough:///"+c.address.hostPort, grpc.WithTransportCredentials(c.address.credentials()),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
+	options := []grpc.DialOption{
+		grpc.WithTransportCredentials(c.address.credentials()), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
+	}
+	if token != "" {
+		options = append(options, grpc.WithPerRPCCredentials(ownToken(token)))
+	}
+	conn, err := grpc.NewClient("passthrough:///"+at, options...)
 	if err != nil {
 		return nil, err
 	}
 	if c.conn != nil {
 		retire(c.conn)
 	}
-	c.conn = conn
+	c.conn, c.token = conn, token
 	return conn, nil
 }
 
@@ -157,10 +178,12 @@ const (
 	patience = 10 * time.Second
 )
 
-// watch returns a context that also ends when the client is closed or the server falls silent, with that as its cause.
-func (c *Client) watch(ctx context.Context) (_ context.Context, stop func()) {
+// watch runs a call under a context that also ends when the client is closed or the server falls silent. Its error
+// then says which.
+func (c *Client) watch(ctx context.Context, call func(context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
-	unhook := context.AfterFunc(c.life, func() { cancel(errClosed) })
+	defer cancel(nil)
+	defer context.AfterFunc(c.life, func() { cancel(context.Cause(c.life)) })()
 	go func() {
 		for {
 			select {
@@ -169,12 +192,14 @@ func (c *Client) watch(ctx context.Context) (_ context.Context, stop func()) {
 			case <-time.After(pulse):
 			}
 			if c.silent(ctx) {
-				cancel(fmt.Errorf("the server at %s has not answered for %v; check the URL, and that Spark Connect is running",
-					c.address.hostPort, patience))
+				cancel(status.Errorf(codes.Unavailable, "it has not answered for %v", patience))
 			}
 		}
 	}()
-	return ctx, func() { unhook(); cancel(nil) }
+	if err := call(ctx); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
 }
 
 // silent reports whether the server gives no reply at all. Spark has no health service, but saying so is a reply.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
@@ -23,13 +22,6 @@ type Failure struct {
 func (f *Failure) Error() string { return "the query failed on Spark: " + f.Message }
 
 var errSessionLost = errors.New("the Spark server keeps losing the session")
-
-// broken reports whether the connection failed, so that the request may or may not have arrived.
-func broken(err error) bool {
-	s, _ := status.FromError(err)
-	return s.Code() == codes.Unavailable || class(s) == "INVALID_CURSOR.DISCONNECTED" ||
-		s.Code() == codes.Internal && strings.Contains(s.Message(), "RST_STREAM")
-}
 
 func sessionLost(err error) bool {
 	return strings.HasPrefix(class(status.Convert(err)), "INVALID_HANDLE.SESSION_")
@@ -53,8 +45,8 @@ func class(s *status.Status) string {
 	return ""
 }
 
-// explain turns the error of a call into one for users. The call ran under watched, which watch made of ctx.
-func (c *Client) explain(ctx, watched context.Context, err error) error {
+// explain turns the error of a call into one for users.
+func (c *Client) explain(ctx context.Context, err error) error {
 	s, fromServer := status.FromError(err)
 	said := c.address.redact(s.Message())
 	switch {
@@ -62,12 +54,12 @@ func (c *Client) explain(ctx, watched context.Context, err error) error {
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case watched.Err() != nil:
-		return context.Cause(watched)
 	case !fromServer:
 		return err
 	case sessionLost(err):
 		return errSessionLost
+	case class(s) == "INVALID_HANDLE.OPERATION_ABANDONED":
+		return c.cut("the server dropped the query while the connection was lost")
 	}
 	at := c.address.hostPort
 	switch s.Code() {
@@ -81,7 +73,8 @@ func (c *Client) explain(ctx, watched context.Context, err error) error {
 	case codes.Unavailable:
 		return fmt.Errorf("cannot reach Spark at %s (%s); %s", at, transportFault(said), c.advice(said))
 	case codes.Unauthenticated, codes.PermissionDenied:
-		return fmt.Errorf("the server at %s refused access (%s); check the URL's token, which follows /;token=", at, gist(said))
+		return fmt.Errorf("the server at %s refused access (%s); check the URL's token, which follows /;token= "+
+			"and which only the owner of a built-in cluster can leave out", at, gist(said))
 	case codes.Unimplemented:
 		return fmt.Errorf("%s is not a Spark Connect server (%s); those listen on port %s by default", at, gist(said), defaultPort)
 	default:
@@ -101,7 +94,7 @@ func (c *Client) advice(said string) string {
 	case strings.Contains(said, "x509"):
 		return "if its certificate is from an authority of your own, name that authority's file in SSL_CERT_FILE"
 	case strings.Contains(said, "handshake"):
-		return "check that it serves TLS, which use_ssl=true or a token asks for"
+		return "check that it serves TLS, which use_ssl=true or a token asks for; Spark's own server does not, and needs a proxy or a tunnel"
 	case strings.Contains(said, "preface") && !c.address.tls:
 		return "check that this is the port of its Connect server, and whether the URL needs /;use_ssl=true"
 	default:
@@ -111,17 +104,6 @@ func (c *Client) advice(said string) string {
 
 func (c *Client) cut(how string) error {
 	return fmt.Errorf("the result from Spark at %s is incomplete: %s; run the query again", c.address.hostPort, how)
-}
-
-// oldestSpark is the first major version with all that the dialect and the protocol rely on.
-const oldestSpark = 4
-
-func (c *Client) supports(version string) error {
-	major, _, _ := strings.Cut(version, ".")
-	if n, err := strconv.Atoi(major); err != nil || n < oldestSpark {
-		return fmt.Errorf("the server at %s runs Spark %q; version %d or later is needed", c.address.hostPort, version, oldestSpark)
-	}
-	return nil
 }
 
 var (

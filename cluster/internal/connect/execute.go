@@ -60,7 +60,7 @@ type operation struct {
 	fraction atomic.Uint64 // the bits of a float
 }
 
-// A stream that breaks, or ends at once with nothing, is resumed this many times in a row, with a pause before each.
+// A stream that ends at once with nothing is resumed this many times in a row, with a pause before each.
 const (
 	resumptions = 5
 	pause       = 200 * time.Millisecond
@@ -71,39 +71,42 @@ func (s *Session) execute(ctx context.Context, plan Message, visit func(reply) e
 	op := &operation{session: s, id: uuid.NewString()}
 	op.fraction.Store(math.Float64bits(progress.Unknown))
 	defer progress.Query(ctx, func() float64 { return math.Float64frombits(op.fraction.Load()) })()
-	watched, stop := s.client.watch(ctx)
-	defer stop()
 	defer func() { go op.finish() }()
+	tries := retrier{client: s.client}
+	defer tries.reset()
 
 	start := Message{"plan": plan, "request_options": []Message{{"reattach_options": Message{"reattachable": true}}}}
 	method, fields := "ExecutePlan", start
-	for failures := 0; ; {
+	for empty := 0; ; {
 		began, before := time.Now(), op.last
 		var refusal error
-		err := op.stream(watched, method, fields, func(r reply) bool { refusal = visit(r); return refusal == nil })
+		err := s.client.watch(ctx, func(ctx context.Context) error {
+			return op.stream(ctx, method, fields, func(r reply) bool {
+				tries.reset()
+				refusal = visit(r)
+				return refusal == nil
+			})
+		})
 		switch {
 		case refusal != nil || op.complete:
 			return refusal
-		case op.last == "" && method != "ExecutePlan" && neverArrived(err) && failures < resumptions:
+		case op.last == "" && method != "ExecutePlan" && neverArrived(err):
 			method, fields = "ExecutePlan", start
-			failures++
 			continue
 		case op.last != "" && (sessionLost(err) || neverArrived(err)):
 			return s.client.cut("the server restarted or lost the query")
-		case err != nil && !broken(err):
-			return s.client.explain(ctx, watched, err)
-		case op.last != before || err == nil && time.Since(began) > time.Second:
-			failures = 0 // Spark ends a long stream on purpose every two minutes
-		case failures >= resumptions && err == nil:
-			return s.client.cut("the server ends the stream before the result is complete")
-		case failures >= resumptions:
-			return s.client.explain(ctx, watched, err)
-		default:
-			failures++
-			select {
-			case <-time.After(pause):
-			case <-watched.Done():
+		case err != nil:
+			if err := tries.wait(ctx, err); err != nil {
+				return err
 			}
+		case op.last != before || time.Since(began) > time.Second:
+			empty = 0 // Spark ends a long stream on purpose every two minutes
+			tries.reset()
+		case empty >= resumptions:
+			return s.client.cut("the server ends the stream before the result is complete")
+		default:
+			empty++
+			time.Sleep(pause)
 		}
 		method, fields = "ReattachExecute", Message{}
 		if op.last != "" {
@@ -143,7 +146,8 @@ func (op *operation) stream(ctx context.Context, method string, fields Message, 
 		op.last, op.complete = r.get("response_id").String(), r.has("result_complete")
 		if r.has("execution_progress") {
 			op.advance(r.part("execution_progress"))
-		} else if !visit(r) {
+		}
+		if !visit(r) {
 			break
 		}
 	}

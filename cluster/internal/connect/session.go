@@ -2,64 +2,60 @@ package connect
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"sync"
 	"time"
 
 	"github.com/google/uuid"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/peer"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/wherefore-kernel/wherefore/internal/localspark"
 )
 
 // Session is one session on the server. Its views and kept results end with it.
 type Session struct {
-	client   *Client
-	id       string
-	serverID string // tells this session from one that a restarted server would make under the same id
-	life     context.Context
-	end      context.CancelFunc
+	client    *Client
+	id        string
+	serverID  string // tells this session from one that a restarted server would make under the same id
+	life      context.Context
+	end       context.CancelFunc
+	heartbeat time.Duration
 
 	defined sync.Map   // the names of its views, functions and artifacts
 	sending sync.Mutex // held while an artifact is sent
 }
 
-const (
-	// heartbeat keeps a session through a lunch break. By default Spark ends one that is idle for an hour.
-	heartbeat = 5 * time.Minute
-	// farewell bounds the wait for a server to take a session back.
-	farewell = time.Second
-)
+// farewell bounds the wait for a server to take a session back.
+const farewell = time.Second
 
 func newSession(ctx context.Context, c *Client) (*Session, error) {
 	s := &Session{client: c, id: uuid.NewString()}
 	s.life, s.end = context.WithCancel(c.life)
-	answer, err := s.call(ctx, "Config", setting(c.settings))
+	err := s.greet(ctx)
 	if err == nil {
-		s.serverID = answer.get("server_side_session_id").String()
-		err = s.checkVersion(ctx)
+		err = s.configure(ctx)
 	}
 	if err != nil {
 		go s.release()
 		return nil, err
 	}
-	go func() {
-		for {
-			select {
-			case <-s.life.Done():
-				return
-			case <-time.After(heartbeat):
-				_ = s.checkVersion(s.life) // the next query meets whatever is wrong
-			}
-		}
-	}()
 	return s, nil
 }
 
-func (s *Session) checkVersion(ctx context.Context) error {
+// greet makes the session on the server, and checks the server's version.
+func (s *Session) greet(ctx context.Context) error {
 	answer, err := s.call(ctx, "AnalyzePlan", Message{"spark_version": Message{}})
 	if err != nil {
 		return err
 	}
-	return s.client.supports(answer.part("spark_version").get("version").String())
+	s.serverID = answer.get("server_side_session_id").String()
+	if version := answer.part("spark_version").get("version").String(); !localspark.RecentEnough(version) {
+		return fmt.Errorf("the server at %s runs Spark %q; version %s or later is needed", s.client.address.hostPort, version, localspark.Oldest)
+	}
+	return nil
 }
 
 func (s *Session) release() {
@@ -91,16 +87,28 @@ func (s *Session) send(ctx context.Context, method string, fields Message) (repl
 		return reply{}, err
 	}
 	answer := blank(method + "Response")
-	return reply{answer.ProtoReflect()}, conn.Invoke(s.client.withHeaders(ctx), service+method, request, answer)
+	var server peer.Peer
+	err = conn.Invoke(s.client.withHeaders(ctx), service+method, request, answer, grpc.Peer(&server))
+	if server.Addr != nil {
+		s.client.known.Store(true)
+	}
+	return reply{answer.ProtoReflect()}, err
 }
 
 // call is send for a request that does no harm if it arrives twice, with an error fit for users.
-func (s *Session) call(ctx context.Context, method string, fields Message) (reply, error) {
-	watched, stop := s.client.watch(ctx)
-	defer stop()
-	answer, err := s.send(watched, method, fields)
-	if broken(err) {
-		answer, err = s.send(watched, method, fields) // the connection may have died while it was idle
+func (s *Session) call(ctx context.Context, method string, fields Message) (answer reply, err error) {
+	tries := retrier{client: s.client}
+	defer tries.reset()
+	for {
+		err = s.client.watch(ctx, func(ctx context.Context) (err error) {
+			answer, err = s.send(ctx, method, fields)
+			return err
+		})
+		if err == nil {
+			return answer, nil
+		}
+		if err := tries.wait(ctx, err); err != nil {
+			return reply{}, err
+		}
 	}
-	return answer, s.client.explain(ctx, watched, err)
 }

@@ -104,11 +104,15 @@ func keep(ctx context.Context, s *connect.Session, kept *source.Kept, rows conne
 		stored = connect.Select(stored, append(items, fmt.Sprintf("array(%s)[int(%s)] + (%s & %dL) AS %[3]s",
 			strings.Join(starts, ", "), partition, sqlgen.SparkName(number), int64(1)<<partitionBits-1))...)
 	}
-	return s.View(ctx, name, func() (connect.Message, error) { return stored, nil })
+	if err := s.View(ctx, name, func() (connect.Message, error) { return stored, nil }); err != nil {
+		return err
+	}
+	s.Hold(name)
+	return nil
 }
 
-var errLost = errors.New("the cluster has lost a result that it kept, as happens when it restarts or several workers " +
-	"fail; run Provision or Load again")
+var errLost = errors.New("the cluster has lost a result that it kept, as happens when it restarts, several workers " +
+	"fail, or the session goes unused for eight hours; run Provision or Load again")
 
 func keptTable(s *connect.Session, kept *source.Kept) (string, error) {
 	if !s.Has(kept.Name) {

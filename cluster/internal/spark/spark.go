@@ -28,7 +28,7 @@ type Backend struct {
 
 // New returns a backend for the server at an sc:// URL. Closing it also calls release.
 func New(url string, release func()) *Backend {
-	b := &Backend{client: connect.New(url, sqlgen.SparkSettings), release: release}
+	b := &Backend{client: connect.New(url, sqlgen.SparkSettings, sqlgen.SparkTuning...), release: release}
 	b.storage = storage.New(b.client)
 	// A cell that is run again drops its session without closing it.
 	client := b.client
@@ -40,6 +40,10 @@ func New(url string, release func()) *Backend {
 func (b *Backend) Connect(ctx context.Context) error {
 	return b.client.Do(ctx, func(*connect.Session) error { return nil })
 }
+
+// Abandoner returns a function that fails every action with the reason why the server has gone for good. It does not
+// keep the backend from becoming garbage.
+func (b *Backend) Abandoner() func(reason error) { return b.client.Abandon }
 
 // Close ends the session, and its jobs. It can be called again.
 func (b *Backend) Close() error {

@@ -36,7 +36,7 @@ func run(cmd *exec.Cmd) error {
 	if err != nil {
 		return err
 	}
-	running, err := localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2})
+	running, err := localspark.Start(context.Background(), localspark.Options{Spark: installed, Workers: 2, Shared: true})
 	if err != nil {
 		return err
 	}
