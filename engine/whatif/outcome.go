@@ -41,7 +41,7 @@ func (o *Outcome) Frame() *engine.Frame {
 		Err:  err,
 		Build: func(_ context.Context, step *lazy.Step) (plan.Node, error) {
 			// A query may read several outcomes of one provenance, and each use needs columns of its own.
-			model := o.inner().Provenance().Model()
+			model := o.inner().Source().Provenance().Model()
 			finish, err := saved.Renewed(model)
 			if err != nil {
 				return nil, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/capture"
@@ -96,13 +97,23 @@ func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenanc
 	request := capture.Request{
 		Query: root, Declared: data.Plans, Layout: layouts[s.layout], MaxMonomials: s.maxMonomials, Budget: s.budget, FoldFrom: s.foldFrom,
 	}
-	p, err := s.capture(ctx, frame.Session(), request, data)
+	asWritten := request
+	asWritten.AsWritten, asWritten.MaxMonomials = true, math.MaxInt64 // the limit is for the polynomials that were asked for
+	data.KeepRows = func(ctx context.Context) (*provenance.Provenance, error) {
+		p, err := s.provision(lazy.Pin(ctx), frame.Session(), asWritten, data)
+		return p.inner(), err
+	}
+	return s.provision(ctx, frame.Session(), request, data)
+}
+
+func (s *settings) provision(ctx context.Context, session *lazy.Session, request capture.Request, data *provenance.Data) (*Provenance, error) {
+	p, err := s.capture(ctx, session, request, data)
 	if err == nil || ctx.Err() != nil || !request.WorthCaution(err) {
 		return p, err
 	}
 	// A cast or a logarithm may have failed on a row or in a branch that the query itself never reaches.
 	request.Cautious = true
-	if p, again := s.capture(ctx, frame.Session(), request, data); again == nil {
+	if p, again := s.capture(ctx, session, request, data); again == nil {
 		return p, nil
 	}
 	return nil, cmp.Or(ctx.Err(), err)

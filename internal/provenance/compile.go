@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"math/big"
 	"slices"
@@ -29,7 +30,7 @@ type compiled struct {
 
 // What the copy takes besides its monomials, in bytes. Text and nested values are counted on top as they arrive.
 const (
-	bytesPerPolynomial = 64
+	bytesPerPolynomial = 80
 	bytesPerFactor     = 48
 	bytesPerValue      = 32
 )
@@ -122,8 +123,34 @@ func (c *compiler) polynomials(ctx context.Context) (*compiled, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.Evaluator = flat.New(p, defaults, guards)
+	written, err := c.written(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result.Evaluator = flat.New(p, defaults, guards, func(polynomial int64, monomials iter.Seq2[float64, []flat.Factor]) (float64, flat.Doubt) {
+		r := m.recount(polynomial, written[polynomial])
+		for coefficient, factors := range monomials {
+			r.add(coefficient, factors)
+		}
+		return r.result()
+	})
 	return result, nil
+}
+
+// written fetches Model.written, by polynomial.
+func (c *compiler) written(ctx context.Context) ([]float64, error) {
+	n, values := c.model.written(), make([]float64, c.model.Polynomials())
+	if n == nil {
+		return values, nil
+	}
+	return values, backend.Numbers(ctx, c.session.Backend(), n, func(batch backend.Batch) error {
+		for i, polynomial := range batch.Columns[0].Ints {
+			if values[polynomial] = batch.Columns[1].Floats[i]; batch.Columns[1].Null(i) {
+				values[polynomial] = math.NaN()
+			}
+		}
+		return nil
+	})
 }
 
 // monomials fetches the monomials in no order, since Go sorts dense numbers faster than an engine does.

@@ -5,10 +5,12 @@ package provenance
 import (
 	"context"
 	"maps"
+	"math"
 	"math/big"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/provenance/compose"
+	"github.com/wherefore-kernel/wherefore/internal/provenance/flat"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -17,27 +19,92 @@ import (
 var pairs = []types.Field{{Name: "number", Type: types.Int}, {Name: "value", Type: types.Float}}
 
 // evalInEngine keeps the value of each polynomial that has monomials.
-func (p *Provenance) evalInEngine(ctx context.Context, settings []Setting) (*source.Kept, error) {
+func (p *Provenance) evalInEngine(ctx context.Context, settings []Setting) (*source.Kept, flat.Doubt, error) {
 	values, err := p.factorValues(ctx, settings)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	defer values.Release()
 	kept, err := p.session.Backend().Keep(ctx, p.model.Monomials.evaluate(values), "")
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	scan, columns := compose.Scan(kept)
-	value := columns[1].Ref()
-	n, err := p.session.Count(ctx, compose.Filter(scan, plan.Or(plan.Must("isnan", value), plan.Must("isinf", value))))
-	if err == nil && n > 0 {
+	polynomial, value, size := columns[0].Ref(), columns[1].Ref(), columns[2].Ref()
+	overflows := plan.Or(plan.Must("isnan", value), plan.Must("isinf", value))
+	cancels := plan.Must(plan.OpLt, plan.Must("abs", value), plan.Must(plan.OpMul, size, compose.Float(flat.LeastShare)))
+	count := func(e *plan.Expr) *plan.Expr { return plan.Must(plan.OpCount, compose.When(e, plan.Int(1))) }
+	counts, _, _ := compose.Group(scan, nil, count(overflows), count(cancels))
+	found, err := p.session.First(ctx, counts, 1)
+	if err == nil && found[0][0] != int64(0) {
 		err = errOverflow
 	}
-	if err != nil {
-		kept.Release()
-		return nil, err
+	if err == nil && found[0][1] == int64(0) {
+		return kept, flat.Sure, nil
 	}
-	return kept, nil
+	defer kept.Release()
+	if err != nil {
+		return nil, 0, err
+	}
+	recounted, doubt, err := p.recountInEngine(ctx, values, compose.Filter(scan, cancels), polynomial)
+	if err != nil {
+		return nil, 0, err
+	}
+	patches, patch := compose.Scan(recounted)
+	patched := compose.Join(plan.Left, scan, patches, plan.Must(plan.OpEq, polynomial, patch[0].Ref()))
+	result, err := p.session.Backend().Keep(ctx, compose.Select(patched, polynomial, plan.Must(plan.OpCoalesce, patch[1].Ref(), value)), "")
+	return result, doubt, err
+}
+
+// recountInEngine streams the monomials of some polynomials through a recount, and lists their values.
+func (p *Provenance) recountInEngine(ctx context.Context, values *source.Kept, wanted plan.Node, polynomial *plan.Expr) (*source.Rows, flat.Doubt, error) {
+	defaults, err := p.factorValues(ctx, nil)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer defaults.Release()
+	terms := p.model.Monomials.Scan()
+	n := compose.Join(plan.Semi, terms.Node, wanted, plan.Must(plan.OpEq, terms.Polynomial, polynomial))
+	lookUp := func(table plan.Node, number *plan.Expr) *plan.Expr {
+		pair := table.Columns()
+		n = compose.Join(plan.Left, n, table, plan.Must(plan.OpEq, number, pair[0].Ref()))
+		return pair[1].Ref()
+	}
+	exprs := []*plan.Expr{terms.Polynomial, terms.Coefficient, compose.Float(0)}
+	if written := p.model.written(); written != nil {
+		exprs[2] = lookUp(written, terms.Polynomial)
+	}
+	for _, factor := range terms.Factors {
+		now, _ := compose.Scan(values)
+		before, _ := compose.Scan(defaults)
+		exprs = append(exprs, factor, lookUp(now, factor), lookUp(before, factor))
+	}
+	recounted, doubt, factors := &source.Rows{Columns: pairs}, flat.Sure, make([]flat.Factor, len(terms.Factors))
+	var r recount
+	var number any
+	finish := func() {
+		if number != nil {
+			value, more := r.result()
+			recounted.Values, doubt = append(recounted.Values, []any{number, value}), max(doubt, more)
+		}
+	}
+	err = p.query(ctx, n, exprs, 1, func(row []any) error {
+		if row[0] != number {
+			finish()
+			written, ok := row[2].(float64)
+			if !ok {
+				written = math.NaN()
+			}
+			number, r = row[0], p.model.recount(row[0].(int64), written)
+		}
+		for d := range factors {
+			factors[d] = flat.Factor{Number: row[3+3*d].(int64), Value: row[4+3*d].(float64), Default: row[5+3*d].(float64)}
+		}
+		r.add(row[1].(float64), factors)
+		return nil
+	})
+	finish()
+	return recounted, doubt, err
 }
 
 // factorValues keeps the value of every factor.

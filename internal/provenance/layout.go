@@ -105,8 +105,8 @@ func (t Terms) Times(values *source.Kept) (plan.Node, *plan.Expr) {
 	return n, product
 }
 
-// evaluate gives each polynomial that has monomials, and its value. Separated monomials are joined to their factors. A
-// list of monomials is summed where it lies, against a list of all values.
+// evaluate gives each polynomial that has monomials, its value and the size of its terms. Separated monomials are joined to
+// their factors. A list of monomials is summed where it lies, against a list of all values.
 func (m Monomials) evaluate(values *source.Kept) plan.Node {
 	var n plan.Node
 	var polynomial, value, size *plan.Expr
@@ -138,6 +138,5 @@ func (m Monomials) evaluate(values *source.Kept) plan.Node {
 		n, keys, sums = compose.Group(n, []*plan.Expr{polynomial}, plan.Must(plan.OpSum, value), plan.Must(plan.OpSum, size))
 		polynomial, value, size = keys[0], sums[0], sums[1]
 	}
-	noise := plan.Must("least", compose.Float(flat.NoiseFloor), plan.Must(plan.OpMul, size, compose.Float(flat.NoiseShare)))
-	return compose.Select(n, polynomial, compose.If(plan.Must(plan.OpLt, plan.Must("abs", value), noise), compose.Float(0), value))
+	return compose.Select(n, polynomial, value, size)
 }

@@ -148,6 +148,8 @@ type Part struct {
 	// then count units of its last digit, so that sums are exact.
 	Columns []plan.Column
 	Slots   int
+	// Expansions has one for each slot.
+	Expansions []Expansion
 	// Shown is how the columns appear to the user.
 	Shown []Shown
 	// Rows has the plain columns, and last a number.

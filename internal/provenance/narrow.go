@@ -26,7 +26,7 @@ func (p *Provenance) Sources(wanted func(row []any) bool) (sources []int32) {
 // RowsNear gives at least those rows of the result that come from the sources or that differ from the baseline.
 func (o *Outcome) RowsNear(ctx context.Context, sources []int32) ([][]any, error) {
 	p := o.provenance
-	if !p.rowwise() || o.result.Dense {
+	if !p.rowwise() || o.result.Dense || o.fromRows != nil {
 		return o.Rows(ctx)
 	}
 	part, numbers := p.model.Parts[0], slices.Clone(sources)

@@ -25,7 +25,12 @@ type Outcome struct {
 	provenance *Provenance
 	result     flat.Result  // if the provenance is compiled
 	kept       *source.Kept // if not
+	// fromRows, if it is set, stands for the outcome. It is of a provenance that has the query's rows.
+	fromRows *Outcome
 }
+
+// Source returns the outcome whose polynomials and finish give the rows.
+func (o *Outcome) Source() *Outcome { return cmp.Or(o.fromRows, o) }
 
 // OutcomeKind is the kind of the operator by which a query reads an outcome.
 const OutcomeKind = "Outcome"
@@ -59,16 +64,17 @@ func (o *Outcome) Provenance() *Provenance { return o.provenance }
 
 // Release frees what the engine holds for an outcome that is of no further use.
 func (o *Outcome) Release() {
-	if o.kept != nil {
-		o.kept.Release()
+	if kept := o.Source().kept; kept != nil {
+		kept.Release()
 	}
 }
 
 // Plan gives the query's result as a plan.
-func (o *Outcome) Plan() (plan.Node, error) { return o.PlanOf(o.provenance.model.Finish) }
+func (o *Outcome) Plan() (plan.Node, error) { return o.PlanOf(o.Source().provenance.model.Finish) }
 
-// PlanOf is Plan with a copy of the finish.
+// PlanOf is Plan with a copy of the source's finish.
 func (o *Outcome) PlanOf(finish plan.Node) (plan.Node, error) {
+	o = o.Source()
 	m := o.provenance.model
 	if o.kept != nil {
 		return finishPlan(finish, o.kept)
@@ -94,6 +100,7 @@ func (o *Outcome) Rows(ctx context.Context) ([][]any, error) {
 	if err := cmp.Or(o.Check(), ctx.Err()); err != nil {
 		return nil, err
 	}
+	o = o.Source()
 	p := o.provenance
 	if p.FinishesInGo() {
 		scanned := make([][]any, len(p.compiled.rows))
@@ -147,7 +154,7 @@ func (o *Outcome) Pairs(ctx context.Context) ([]Pair, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, err := o.provenance.baseline.Rows(ctx)
+	before, err := o.Source().provenance.baseline.Rows(ctx)
 	if err != nil {
 		return nil, err
 	}

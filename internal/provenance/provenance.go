@@ -27,6 +27,9 @@ type Provenance struct {
 	data     *Data
 	compiled *compiled // nil if evaluation stays in the engine
 	baseline *Outcome
+	// rows is Data.KeepRows, once a scenario has needed it.
+	rows        *Provenance
+	keepingRows sync.Mutex
 }
 
 // Data is what a provenance was made from. A loaded one has none.
@@ -34,6 +37,8 @@ type Data struct {
 	// Frames are the query and then its views, and Plans are their plans as they were then.
 	Frames []*lazy.Frame
 	Plans  []plan.Node
+	// KeepRows runs the query again, for a provenance with the same variables that expands no difference.
+	KeepRows func(ctx context.Context) (*Provenance, error)
 }
 
 // Unchanged checks that the frames still read the same files, and that those have not been written since.
@@ -62,7 +67,7 @@ func New(ctx context.Context, session *lazy.Session, model *Model, budget int64,
 	if p.compiled != nil && !flat.Finite(p.compiled.Baseline()) {
 		return nil, errOverflow
 	}
-	if p.baseline, err = p.Eval(ctx, nil); err != nil {
+	if p.baseline, err = p.Estimate(ctx, nil); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -110,8 +115,29 @@ func (p *Provenance) Summary() string {
 // Setting gives values to a run of variables of one family.
 type Setting = flat.Setting
 
-// Eval evaluates the polynomials once the settings are made in order.
+// Eval gives the outcome once the settings are made in order. Where terms cancel that the query subtracts row by row, it
+// turns to those rows.
 func (p *Provenance) Eval(ctx context.Context, settings []Setting) (*Outcome, error) {
+	o, err := p.Estimate(ctx, settings)
+	if err != nil || o.result.Doubt == flat.Sure {
+		return o, err
+	}
+	rows, err := p.keptRows(ctx)
+	if errors.Is(err, ErrCancels) && o.result.Doubt == flat.Rounded {
+		return o, nil
+	}
+	if o.Release(); err != nil {
+		return nil, err
+	}
+	fromRows, err := rows.Estimate(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	return &Outcome{provenance: p, fromRows: fromRows}, nil
+}
+
+// Estimate is Eval from the polynomials alone. Each is right to about the last digit of its largest terms.
+func (p *Provenance) Estimate(ctx context.Context, settings []Setting) (*Outcome, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -123,8 +149,32 @@ func (p *Provenance) Eval(ctx context.Context, settings []Setting) (*Outcome, er
 		return o, nil
 	}
 	var err error
-	o.kept, err = p.evalInEngine(ctx, settings)
+	o.kept, o.result.Doubt, err = p.evalInEngine(ctx, settings)
 	return o, err
+}
+
+// ErrCancels refuses a scenario that needs rows which cannot be had.
+var ErrCancels = fmt.Errorf("%w: terms cancel in this scenario, and only the query's rows have the digits that are left", ErrUnanswerable)
+
+// keptRows calls Data.KeepRows until it succeeds once.
+func (p *Provenance) keptRows(ctx context.Context) (*Provenance, error) {
+	if p.data == nil {
+		return nil, fmt.Errorf("%w; a loaded provenance has none, so call Provision on the data", ErrCancels)
+	}
+	p.keepingRows.Lock()
+	defer p.keepingRows.Unlock()
+	if p.rows != nil {
+		return p.rows, nil
+	}
+	defer progress.Step(ctx, "Reading the rows, since terms cancel")()
+	err := p.data.Unchanged(ctx)
+	if err == nil {
+		p.rows, err = p.data.KeepRows(ctx)
+	}
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w; reading them failed: %w", ErrCancels, err))
+	}
+	return p.rows, nil
 }
 
 var errOverflow = fmt.Errorf("%w: a polynomial overflows, and might not do so as the query does; use smaller values", ErrUnanswerable)

@@ -29,6 +29,7 @@ type pass struct {
 type task struct {
 	start, end int
 	shared     bool
+	lengths    []float64 // of each polynomial's coefficients, if it is shared
 }
 
 func newPass(p Polynomials) (s pass) {
@@ -56,8 +57,12 @@ func newPass(p Polynomials) (s pass) {
 		}
 	}
 	for _, bundle := range bundles {
-		s.tasks = append(s.tasks, task{start: len(s.order), end: len(s.order) + len(bundle), shared: true})
-		s.order = append(s.order, bundle...)
+		t := task{start: len(s.order), end: len(s.order) + len(bundle), shared: true}
+		for _, i := range bundle {
+			coefficients := p.Coefficients[p.Starts[i]:p.Starts[i+1]]
+			t.lengths = append(t.lengths, length(dot(coefficients, coefficients)))
+		}
+		s.tasks, s.order = append(s.tasks, t), append(s.order, bundle...)
 	}
 	start, size := len(s.order), 0
 	for n, i := range others {
@@ -73,7 +78,7 @@ func newPass(p Polynomials) (s pass) {
 func (e *Evaluator) evalDense(settings []Setting) Result {
 	// A setting that has a value for all that is read needs no copy. It cannot reach a guard.
 	if last := settings[len(settings)-1]; last.First <= int64(e.pass.least) && int64(e.pass.most) < last.First+int64(len(last.Values)) {
-		return Result{Dense: true, Values: e.all(window{last.Values, int32(last.First)})}
+		return e.all(window{last.Values, int32(last.First)})
 	}
 	space := e.spaces.Get().(*[]float64)
 	defer e.spaces.Put(space)
@@ -82,34 +87,42 @@ func (e *Evaluator) evalDense(settings []Setting) Result {
 	copy(values[first.First+first.Count:], e.defaults[first.First+first.Count:])
 	apply(settings, values)
 	e.testGuards(values)
-	return Result{Dense: true, Values: e.all(window{values: values})}
+	return e.all(window{values: values})
 }
 
-func (e *Evaluator) all(values window) []float64 {
-	sums := make([]float64, len(e.Starts)-1)
+func (e *Evaluator) all(values window) Result {
+	sums, doubts := make([]float64, len(e.Starts)-1), make([]Doubt, len(e.pass.tasks)+1)
 	share(len(e.pass.tasks), len(e.Coefficients)/(2*taskSize), func(i int) {
-		t := e.pass.tasks[i]
+		t, read := e.pass.tasks[i], 0.0
 		if t.shared {
-			e.sumShared(e.pass.order[t.start:t.end], values, sums)
-			return
+			read = e.sumShared(e.pass.order[t.start:t.end], values, sums)
 		}
-		for _, p := range e.pass.order[t.start:t.end] {
-			sums[p] = e.sum(p, values)
+		for j, p := range e.pass.order[t.start:t.end] {
+			if t.shared && !cancels(sums[p], t.lengths[j]*read) {
+				continue
+			}
+			var doubt Doubt
+			if sums[p], doubt = e.checked(p, values); doubt > doubts[i] {
+				doubts[i] = doubt
+			}
 		}
 	})
-	return sums
+	return Result{Dense: true, Values: sums, Doubt: slices.Max(doubts)}
 }
 
 var gatherSpaces = sync.Pool{New: func() any { return new([gathered]float64) }}
 
-func (e *Evaluator) sumShared(polynomials []int32, values window, sums []float64) {
+// sumShared returns the length of the values that it read.
+func (e *Evaluator) sumShared(polynomials []int32, values window, sums []float64) float64 {
 	space := gatherSpaces.Get().(*[gathered]float64)
 	defer gatherSpaces.Put(space)
 	factors := e.Factors[0][e.Starts[polynomials[0]]:e.Starts[polynomials[0]+1]]
+	squares := 0.0
 	for done := 0; done < len(factors); done += gathered {
 		xs := space[:min(gathered, len(factors)-done)]
 		for i, factor := range factors[done:][:len(xs)] {
-			xs[i] = values.of(factor)
+			x := values.of(factor)
+			xs[i], squares = x, squares+x*x
 		}
 		row := func(p int32) []float64 { return e.Coefficients[int(e.Starts[p])+done:] }
 		left := polynomials
@@ -122,7 +135,5 @@ func (e *Evaluator) sumShared(polynomials []int32, values window, sums []float64
 			sums[p] += dot(row(p), xs)
 		}
 	}
-	for _, p := range polynomials {
-		sums[p] = e.denoise(p, sums[p], values)
-	}
+	return length(squares)
 }

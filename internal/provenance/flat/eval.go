@@ -16,7 +16,7 @@ const (
 	fewMonomials = 16
 	// A corrected value is trusted while it is at least this share of what was added and taken away. Below that the
 	// rounding errors of the baseline would show, as when every term is set to 0.
-	leastShare = 1e-3
+	leastCorrected = 1e-3
 )
 
 // scratch is the memory of one evaluation. Between two, it holds the defaults and zeros.
@@ -132,8 +132,10 @@ func (e *Evaluator) correct(s *scratch) Result {
 	for i, p := range s.touched {
 		c := s.corrections[p]
 		r.Values[i] = e.baseline[p] + c.sum
-		if trusted := math.Abs(r.Values[i]) >= leastShare*c.size; !trusted || e.Starts[p+1]-e.Starts[p] <= fewMonomials {
-			r.Values[i] = e.sum(p, window{values: s.values})
+		trusted := math.Abs(r.Values[i]) >= leastCorrected*c.size && !cancels(r.Values[i], e.sizes[p]+c.size)
+		if !trusted || e.Starts[p+1]-e.Starts[p] <= fewMonomials {
+			value, doubt := e.checked(p, window{values: s.values})
+			r.Values[i], r.Doubt = value, max(r.Doubt, doubt)
 		}
 		s.corrections[p], s.marks[p>>6] = correction{}, 0
 	}

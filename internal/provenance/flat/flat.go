@@ -1,7 +1,8 @@
 // Package flat evaluates polynomials that are held in arrays. Read flat.go first.
 //
 // A scenario that sets much is one pass over all monomials, on all cores (dense.go). One that sets little goes through an
-// index by factor, and corrects the baseline by only those monomials that it touches (eval.go).
+// index by factor, and corrects the baseline by only those monomials that it touches (eval.go). Either way, a
+// polynomial whose terms cancel is left to the caller (doubt.go).
 package flat
 
 import (
@@ -38,6 +39,7 @@ type Result struct {
 	Dense   bool
 	Changed []int32
 	Values  []float64
+	Doubt   Doubt
 }
 
 // Evaluator is safe for concurrent use.
@@ -46,6 +48,8 @@ type Evaluator struct {
 	guards   []Guards
 	defaults []float64 // of every factor
 	baseline []float64
+	sizes    []float64 // of each polynomial's terms at the defaults
+	recount  Recount
 	columns  *columns     // if hasColumns; otherwise there are uses
 	uses     index[use]   // from a factor to its monomials
 	readers  index[int32] // from a variable to its guards' factors
@@ -129,8 +133,8 @@ func indexReaders(guards []Guards, factors int) index[int32] {
 
 // New indexes the polynomials and evaluates them at the defaults, which has a place for every factor. It takes the
 // slices as its own.
-func New(p Polynomials, defaults []float64, guards []Guards) *Evaluator {
-	e := &Evaluator{Polynomials: p, guards: guards, defaults: defaults}
+func New(p Polynomials, defaults []float64, guards []Guards, recount Recount) *Evaluator {
+	e := &Evaluator{Polynomials: p, guards: guards, defaults: defaults, recount: recount}
 	var indexing sync.WaitGroup
 	indexing.Go(func() {
 		if hasColumns(len(p.Factors), int64(len(p.Starts)-1)) {
@@ -144,7 +148,10 @@ func New(p Polynomials, defaults []float64, guards []Guards) *Evaluator {
 	}
 	e.pass = newPass(p)
 	e.testGuards(defaults)
-	e.baseline = e.all(window{values: defaults})
+	e.baseline, e.sizes = e.all(window{values: defaults}).Values, make([]float64, len(p.Starts)-1)
+	for i := range e.sizes {
+		_, e.sizes[i] = e.sum(int32(i), window{values: defaults})
+	}
 	indexing.Wait()
 	e.spaces.New = func() any { return new(make([]float64, len(defaults))) }
 	e.scratch.New = func() any {
@@ -196,13 +203,6 @@ func number(b bool) float64 {
 	return 0
 }
 
-// A sum is 0 if it is below both NoiseFloor, which spares integers, and NoiseShare of the size of its terms. Such a sum is
-// only what rounding left of terms that cancel, and must not pass a filter such as gain > 0.
-const (
-	NoiseFloor = 0.5
-	NoiseShare = 1e-12
-)
-
 // window is the values of the factors from first on.
 type window struct {
 	values []float64
@@ -211,33 +211,22 @@ type window struct {
 
 func (w window) of(factor int32) float64 { return w.values[factor-w.first] }
 
-func (e *Evaluator) sum(polynomial int32, values window) (sum float64) {
+// sum adds up a polynomial's terms, with their signs and without.
+func (e *Evaluator) sum(polynomial int32, values window) (sum, size float64) {
 	start, end := e.Starts[polynomial], e.Starts[polynomial+1]
 	if len(e.Factors) == 1 {
 		coefficients := e.Coefficients[start:end]
 		for i, factor := range e.Factors[0][start:end] {
-			sum += coefficients[i] * values.of(factor)
+			term := coefficients[i] * values.of(factor)
+			sum, size = sum+term, size+math.Abs(term)
 		}
-	} else {
-		for m := start; m < end; m++ {
-			sum += e.term(m, values)
-		}
+		return sum, size
 	}
-	return e.denoise(polynomial, sum, values)
-}
-
-func (e *Evaluator) denoise(polynomial int32, sum float64, values window) float64 {
-	if sum == 0 || math.Abs(sum) >= NoiseFloor {
-		return sum
+	for m := start; m < end; m++ {
+		term := e.term(m, values)
+		sum, size = sum+term, size+math.Abs(term)
 	}
-	size := 0.0
-	for m := e.Starts[polynomial]; m < e.Starts[polynomial+1]; m++ {
-		size += math.Abs(e.term(m, values))
-	}
-	if math.Abs(sum) < NoiseShare*size {
-		return 0
-	}
-	return sum
+	return sum, size
 }
 
 func (e *Evaluator) term(m int32, values window) float64 {

@@ -1,7 +1,9 @@
 package flat
 
 import (
+	"iter"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -28,11 +30,47 @@ func random(r *rand.Rand, polynomials, monomials, variables, guards int) (Polyno
 	return p, slices.Repeat([]float64{1}, 1+variables+guards), g
 }
 
+// exactly recounts in rationals.
+func exactly(_ int64, monomials iter.Seq2[float64, []Factor]) (float64, Doubt) {
+	sum := new(big.Rat)
+	for coefficient, factors := range monomials {
+		term := new(big.Rat).SetFloat64(coefficient)
+		for _, f := range factors {
+			term.Mul(term, new(big.Rat).SetFloat64(f.Value))
+		}
+		sum.Add(sum, term)
+	}
+	value, _ := sum.Float64()
+	return value, Rounded
+}
+
+func TestEachWayOfSummingNoticesTermsThatCancel(t *testing.T) {
+	for _, monomials := range []int{fewMonomials + 2, leastShared} {
+		for _, scale := range []float64{1, 1e-170} {
+			// Two large terms cancel at the defaults, and again when both are tripled.
+			coefficients, factors := slices.Repeat([]float64{1e-15}, monomials), make([]int32, monomials)
+			coefficients[0], coefficients[monomials-1] = 1e9, -1e9
+			for i := range factors {
+				factors[i] = int32(i + 1)
+			}
+			p := Polynomials{Starts: []int32{0, int32(monomials)}, Coefficients: coefficients, Factors: [][]int32{factors}}
+			e := New(p, slices.Repeat([]float64{scale}, 1+monomials), nil, exactly)
+			rest := float64(monomials-2) * 1e-15 * scale
+			require.InEpsilon(t, rest, e.Baseline()[0], 1e-12)
+			sparse := e.Eval([]Setting{{First: 2, Count: 1, Value: 0}})
+			dense := e.Eval([]Setting{{First: 1, Count: int64(monomials), Value: 3 * scale}})
+			require.InEpsilon(t, rest-1e-15*scale, e.Value(sparse, 0), 1e-12)
+			require.InEpsilon(t, 3*rest, e.Value(dense, 0), 1e-12)
+			require.True(t, dense.Dense && !sparse.Dense && dense.Doubt == Rounded && sparse.Doubt == Rounded)
+		}
+	}
+}
+
 func TestEvalAgreesWithAPlainLoop(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	const variables, guards = 300, 100
 	p, defaults, g := random(r, 20, 400, variables, guards)
-	e := New(p, slices.Clone(defaults), []Guards{g})
+	e := New(p, slices.Clone(defaults), []Guards{g}, exactly)
 	dense := 0
 	for range 300 {
 		values := slices.Clone(defaults)
@@ -70,7 +108,7 @@ func TestTakingAwayAHugeTermLeavesTheRestExact(t *testing.T) {
 		p.Factors[0][i] = int32(i + 1)
 	}
 	p.Coefficients[0] = 1e20
-	e := New(p, slices.Repeat([]float64{1}, 101), nil)
+	e := New(p, slices.Repeat([]float64{1}, 101), nil, exactly)
 	result := e.Eval([]Setting{{First: 1, Count: 1, Value: 0}})
 	require.False(t, result.Dense)
 	require.Equal(t, 24.75, e.Value(result, 0))
@@ -98,7 +136,7 @@ func TestSharedFactorsAgreeWithAPlainLoop(t *testing.T) {
 		}
 		p.Starts = append(p.Starts, int32(len(p.Coefficients)))
 	}
-	e := New(p, slices.Repeat([]float64{1}, 1+variables), nil)
+	e := New(p, slices.Repeat([]float64{1}, 1+variables), nil, exactly)
 	require.True(t, slices.ContainsFunc(e.pass.tasks, func(t task) bool { return t.shared && t.end-t.start > 1 }))
 	for _, count := range []int{variables, 20, variables, variables - 1, 1} {
 		values := slices.Repeat([]float64{1}, 1+variables)

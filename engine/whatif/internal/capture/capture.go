@@ -32,6 +32,8 @@ type Request struct {
 	Budget, FoldFrom int64
 	// Cautious keeps rows for every expression that may fail, rather than compute it where the query might not.
 	Cautious bool
+	// AsWritten keeps rows for every number whose terms may cancel within a row.
+	AsWritten bool
 }
 
 type capturer struct {
@@ -46,7 +48,7 @@ func newCapturer(ctx context.Context, session *lazy.Session, request Request) *c
 	c := &capturer{Request: request, session: session, model: &provenance.Model{}}
 	c.options = rewrite.Options{
 		Families: map[string]*provenance.Family{}, KeepsOwn: map[*provenance.Family]bool{}, Inexact: map[plan.ID]bool{},
-		Cautious: request.Cautious, Unique: c.uniqueness(ctx),
+		Cautious: request.Cautious, AsWritten: request.AsWritten, Unique: c.uniqueness(ctx),
 	}
 	return c
 }

@@ -153,9 +153,9 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 // mostCancelling is how many times larger than their values a polynomial's terms may be, and still leave ten digits.
 const mostCancelling = 1e6
 
-// checkCancelling finds a column that is a small difference of large terms, as a sum of squared errors is. The query
-// subtracts before it multiplies and sums, and so keeps digits that a polynomial loses. Terms that cancel to exactly 0
-// do no harm, since evaluation rounds what is left of them away.
+// checkCancelling finds a column that is a small difference of large terms already at the defaults, as a sum of squared
+// errors is. Most scenarios would need its rows, so it gets no polynomials. Terms that cancel to exactly 0 do no harm,
+// since a scenario is then counted from that 0.
 func (c *capturer) checkCancelling(ctx context.Context, column plan.ID, rows plan.Node, net, gross *plan.Expr) error {
 	n, err := c.session.Count(ctx, compose.Filter(rows, plan.Must(plan.OpGt, net, compose.Float(0)),
 		plan.Must(plan.OpGt, gross, plan.Must(plan.OpMul, net, compose.Float(mostCancelling)))))

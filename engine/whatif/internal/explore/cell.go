@@ -113,9 +113,11 @@ func (c *Cell) read(ctx context.Context, o *provenance.Outcome) (float64, error)
 	return value, nil
 }
 
+type evaluator func(context.Context, []provenance.Setting) (*provenance.Outcome, error)
+
 // under reads the cell under a scenario.
-func (c *Cell) under(ctx context.Context, settings []provenance.Setting) (float64, error) {
-	o, err := c.p.Eval(ctx, settings)
+func (c *Cell) under(ctx context.Context, eval evaluator, settings []provenance.Setting) (float64, error) {
+	o, err := eval(ctx, settings)
 	if err != nil {
 		return 0, err
 	}

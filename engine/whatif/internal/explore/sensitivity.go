@@ -56,7 +56,7 @@ func Sensitivity(ctx context.Context, c *Cell, names []string) (float64, []Effec
 	err = c.p.Each(ctx, len(variables), func(i int) error {
 		v := variables[i]
 		for number, value := range moves(v) {
-			result, err := c.under(ctx, []provenance.Setting{{First: v.Factor, Count: 1, Value: number}})
+			result, err := c.under(ctx, c.p.Eval, []provenance.Setting{{First: v.Factor, Count: 1, Value: number}})
 			if err != nil {
 				return fmt.Errorf("moving %s: %w", v.Name(), err)
 			}

@@ -42,15 +42,15 @@ func Solve(ctx context.Context, axis *Axis, cell *Cell, target float64) (float64
 	if math.IsNaN(target) || math.IsInf(target, 0) {
 		return 0, fmt.Errorf("the target must be a finite number, not %v", target)
 	}
-	start, err := cell.under(ctx, axis.at(axis.start))
+	s := &solver{axis: axis, cell: cell, target: target}
+	start, err := cell.under(ctx, s.eval, axis.at(axis.start))
 	if err != nil {
 		return 0, err
 	}
 	if start == target {
 		return axis.start, nil
 	}
-	s := &solver{axis: axis, cell: cell, target: target, size: math.Abs(start)}
-	if math.IsNaN(start) || math.IsInf(start, 0) {
+	if s.size = math.Abs(start); math.IsNaN(start) || math.IsInf(start, 0) {
 		s.size = 1
 	}
 	s.scale = cmp.Or(math.Abs(target), s.size)
@@ -93,13 +93,24 @@ func Solve(ctx context.Context, axis *Axis, cell *Cell, target float64) (float64
 	return 0, err
 }
 
+// eval needs no rows for a target of 0, which terms reach by cancelling, and does without those that cannot be had. A
+// solution is then judged by what a nudge of the variable does.
+func (s *solver) eval(ctx context.Context, settings []provenance.Setting) (*provenance.Outcome, error) {
+	if s.target != 0 {
+		if o, err := s.cell.p.Eval(ctx, settings); !errors.Is(err, provenance.ErrCancels) {
+			return o, err
+		}
+	}
+	return s.cell.p.Estimate(ctx, settings)
+}
+
 // point is a value of the variable, and how far the cell is then above the target, relative to the scale. That is NaN
 // where the cell has no value.
 type point struct{ x, miss float64 }
 
 // try evaluates a point. The cell has no value where it overflows or where the query fails.
 func (s *solver) try(ctx context.Context, x float64) (point, error) {
-	value, err := s.cell.under(ctx, s.axis.at(x))
+	value, err := s.cell.under(ctx, s.eval, s.axis.at(x))
 	if err == nil || ctx.Err() != nil || errors.Is(err, errAmbiguous) {
 		return point{x, (value - s.target) / s.scale}, err
 	}

@@ -20,7 +20,7 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 	}
 	a := &aggregation{
 		cutter: newCutter(n.Origin(), in.node, true), families: w.Families, counts: map[string]*plan.Expr{},
-		certain: len(in.present) == 0, presence: (&expander{families: w.Families}).presence(in.present),
+		certain: len(in.present) == 0, present: in.present, presence: (&expander{families: w.Families}).presence(in.present),
 	}
 	columns, rest := map[plan.ID]*plan.Expr{}, calls
 	polynomial := !slices.ContainsFunc(keys, varies)
@@ -30,7 +30,9 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 			a.show(key.ID, key.Name, columns[key.ID])
 		}
 		rest = slices.DeleteFunc(slices.Clone(calls), func(call plan.Item) bool {
-			return !w.Inexact[call.ID] && a.call(call, in.bind(call.Expr), columns)
+			bound := in.bind(call.Expr)
+			asWritten := w.AsWritten && bound.Type.Kind == types.KindFloat && slices.ContainsFunc(bound.Args, mayCancel)
+			return !w.Inexact[call.ID] && !asWritten && a.call(call, bound, columns)
 		})
 	}
 	var others relation
@@ -96,7 +98,8 @@ func group(in relation, keys, calls []plan.Item) relation {
 type aggregation struct {
 	*cutter
 	families map[string]*provenance.Family
-	certain  bool   // every row is there in every scenario
+	certain  bool // every row is there in every scenario
+	present  []*plan.Expr
 	presence []Term // 1 for a row that is there
 	counts   map[string]*plan.Expr
 }
@@ -138,7 +141,11 @@ func (a *aggregation) call(item plan.Item, call *plan.Expr, columns map[plan.ID]
 	if a.certain && !compose.Varies(arg) {
 		value = a.total(plan.Must(plan.OpSum, compose.Cast(arg, types.Float)))
 	} else {
-		value = a.slot("sum("+argText+")", call.Type, numberSlot(terms, arg, item.ID))
+		slot := numberSlot(terms, arg, item.ID)
+		if slot.Net != nil {
+			slot.written = a.total(plan.Must(plan.OpSum, a.written(a.families, a.present, arg)))
+		}
+		value = a.slot("sum("+argText+")", call.Type, slot)
 	}
 	if call.Op == plan.OpAvg {
 		value = plan.Must(plan.OpDiv, value, count)

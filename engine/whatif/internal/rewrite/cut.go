@@ -36,41 +36,9 @@ type Slot struct {
 	Column plan.ID
 	// Net is the size of a row's value at the defaults, and Gross that of its terms. They are set where terms may cancel.
 	Net, Gross *plan.Expr
-}
-
-// numberSlot is the slot of a number's polynomials.
-func numberSlot(terms []Term, e *plan.Expr, column plan.ID) Slot {
-	s := Slot{Terms: terms, Column: column}
-	adds := func(part *plan.Expr) bool {
-		return (part.Op == plan.OpAdd || part.Op == plan.OpSub) && compose.Varies(part)
-	}
-	if e.Type.Kind == types.KindFloat && e.Has(adds) {
-		s.Net, s.Gross = plan.Must("abs", atDefaults(e)), gross(e)
-	}
-	return s
-}
-
-// gross gives the value of a polynomial expression at the defaults, as if no term were negative.
-func gross(e *plan.Expr) *plan.Expr {
-	if !compose.Varies(e) || e.Type.Kind != types.KindFloat {
-		return plan.Must("abs", compose.Cast(atDefaults(e), types.Float))
-	}
-	args := make([]*plan.Expr, len(e.Args))
-	switch e.Op {
-	case plan.OpAdd, plan.OpSub:
-		return plan.Must(plan.OpAdd, gross(e.Args[0]), gross(e.Args[1]))
-	case plan.OpNegate:
-		return gross(e.Args[0])
-	case plan.OpMul, plan.OpDiv, plan.OpCoalesce, plan.OpCase:
-		for i, arg := range e.Args {
-			if args[i] = atDefaults(arg); arg.Type.Kind != types.KindBool {
-				args[i] = gross(arg)
-			}
-		}
-		return plan.Must(e.Op, args...)
-	default:
-		return plan.Must("abs", atDefaults(e))
-	}
+	// Expansion lacks its Written, which is the position of the column written.
+	Expansion provenance.Expansion
+	written   *plan.Expr
 }
 
 // cutter builds a cut, whose columns can be used before their order is known.
@@ -123,6 +91,12 @@ func (w *rewriter) close(c *cutter) relation {
 	}
 	c.Keys, c.Totals = c.keyList.List, c.totalList.List
 	c.Part.Columns, c.Part.Slots = slices.Concat(c.keys, c.totals, c.slots), len(c.slots)
+	for _, s := range c.Slots {
+		if s.written != nil {
+			s.Expansion.Written = slices.IndexFunc(c.Part.Columns, func(column plan.Column) bool { return column.ID == s.written.Column })
+		}
+		c.Part.Expansions = append(c.Part.Expansions, s.Expansion)
+	}
 	for i, id := range c.shown {
 		w.labels[id] = &c.Part.Shown[i].Name
 	}

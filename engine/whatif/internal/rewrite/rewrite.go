@@ -29,6 +29,8 @@ type Options struct {
 	Inexact map[plan.ID]bool
 	// Cautious leaves to the finish every expression that may fail and that meets rows or values that vary.
 	Cautious bool
+	// AsWritten leaves to the finish every number whose terms may cancel within a row.
+	AsWritten bool
 	// Unique reports whether no two rows of one side of a join have the same key.
 	Unique func(side plan.Node, key []*plan.Expr) (bool, error)
 }

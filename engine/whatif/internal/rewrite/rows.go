@@ -33,10 +33,12 @@ func (w *rewriter) cutRows(at plan.Origin, r relation, result bool) (relation, e
 		}
 		x := &expander{families: w.Families}
 		if polynomials && e.Type.Kind == types.KindFloat && compose.Varies(e) && !compose.Varies(notNull(e)) && !w.Inexact[id] &&
-			!partial(e) && (!w.Cautious || !fallible(e)) {
+			!partial(e) && !(w.AsWritten && mayCancel(e)) && (!w.Cautious || !fallible(e)) {
 			if x.value(e, 0); !x.failed {
 				slot := numberSlot(x.value(c.keyed(e), 0), c.keyed(e), id)
-				slot.Once = true
+				if slot.Once = true; slot.Net != nil {
+					slot.written = c.key(c.written(w.Families, nil, e))
+				}
 				columns[id] = compose.When(c.key(notNull(e)), c.slot(name, types.Float, slot))
 				c.show(id, name, columns[id])
 				continue

@@ -130,7 +130,11 @@ func (x *expander) value(e *plan.Expr, scale int) []Term {
 		if e.Op == plan.OpSub {
 			b = x.times(b, []Term{{coefficient: compose.Float(-1)}})
 		}
-		return x.plus(x.times(x.indicator(notNull(e.Args[1])), a), x.times(x.indicator(notNull(e.Args[0])), b))
+		terms := x.plus(x.times(x.indicator(notNull(e.Args[1])), a), x.times(x.indicator(notNull(e.Args[0])), b))
+		if e.Type.Kind == types.KindFloat {
+			return x.merge(terms)
+		}
+		return terms
 	case plan.OpMul:
 		if scale == 0 {
 			return x.times(expand(e.Args[0]), expand(e.Args[1]))
@@ -160,6 +164,31 @@ func (x *expander) plus(a, b []Term) []Term {
 		return x.fail()
 	}
 	return slices.Concat(a, b)
+}
+
+// merge adds, within each row, the coefficients of terms that have the same factors. Summed apart, those of x·p − y·p would
+// cancel only once their last digits were gone, and no scenario could tell.
+func (x *expander) merge(terms []Term) (merged []Term) {
+	places := map[string]int{}
+	for _, t := range terms {
+		var keys []string
+		for _, factor := range t.Factors {
+			keys = append(keys, factor.Key())
+		}
+		slices.Sort(keys)
+		key := strings.Join(keys, "\x00")
+		i, seen := places[key]
+		if !seen {
+			places[key], merged = len(merged), append(merged, t)
+			continue
+		}
+		orZero := func(t Term) *plan.Expr { return plan.Must(plan.OpCoalesce, t.Coefficient(), compose.Float(0)) }
+		merged[i] = Term{coefficient: plan.Must(plan.OpAdd, orZero(merged[i]), orZero(t)), Factors: t.Factors}
+		if compose.Longer(merged[i].coefficient, mostParts) {
+			return x.fail()
+		}
+	}
+	return merged
 }
 
 func (x *expander) times(a, b []Term) []Term {

@@ -19,7 +19,7 @@ import (
 // needs a new version, and the old ones must still load.
 const (
 	formatName = "wherefore-provenance"
-	version    = 1
+	version    = 2
 )
 
 type envelope struct {
@@ -76,6 +76,14 @@ type part struct {
 	Slots   int     `json:"slots"`
 	Shown   []item  `json:"shown,omitempty"`
 	Table   table   `json:"table"`
+	// Expansions has one for each slot, from version 2 on.
+	Expansions []expansion `json:"expansions,omitempty"`
+}
+
+type expansion struct {
+	Form    string             `json:"form,omitempty"`
+	Roots   map[string]float64 `json:"roots,omitempty"`
+	Written int                `json:"written,omitempty"`
 }
 
 type monomials struct {
@@ -124,6 +132,9 @@ func encode(p *provenance.Provenance, store func(*source.Kept) (string, error)) 
 		for _, shown := range p.Shown {
 			saved.Shown = append(saved.Shown, item{shown.Name, encodeExpr(shown.Expr, p.Columns)})
 		}
+		for _, x := range p.Expansions {
+			saved.Expansions = append(saved.Expansions, expansion{string(x.Form), x.Roots, x.Written})
+		}
 		m.Parts = append(m.Parts, saved)
 	}
 	body, err := json.Marshal(m)
@@ -151,7 +162,7 @@ func open(text []byte) (m manifest, err error) {
 	}
 	var e envelope
 	var compact bytes.Buffer
-	if json.Unmarshal(text, &e) != nil || e.Version != version || json.Compact(&compact, e.Provenance) != nil || digest(compact.Bytes()) != e.SHA256 {
+	if json.Unmarshal(text, &e) != nil || e.Version < 1 || json.Compact(&compact, e.Provenance) != nil || digest(compact.Bytes()) != e.SHA256 {
 		return m, damaged("%s has changed since it was written", manifestName)
 	}
 	if err := json.Unmarshal(e.Provenance, &m); err != nil {
@@ -216,11 +227,27 @@ func decode(text []byte, fetch func(table, []*types.Type) (*source.Kept, error))
 		}
 		if d.check(p.Slots >= 0 && p.Plain() > 0, "part") {
 			p.Rows = d.table(saved.Table, append(typesOf(p.Columns[:p.Plain()]), types.Int)...)
+			p.Expansions = d.expansions(saved.Expansions, p)
 		}
 		polynomial, d.model.Parts = polynomial+saved.Table.Rows*int64(p.Slots), append(d.model.Parts, p)
 	}
 	d.model.Monomials, d.model.Finish, d.model.Steps = d.monomials(m.Monomials), d.node(m.Finish), m.Steps
 	return &d.model, m.Budget, d.err
+}
+
+func (d *decoder) expansions(saved []expansion, p *provenance.Part) (all []provenance.Expansion) {
+	for slot, c := range p.Columns[p.Plain():] {
+		var x provenance.Expansion
+		if slot < len(saved) {
+			x = provenance.Expansion{Form: provenance.Form(saved[slot].Form), Roots: saved[slot].Roots, Written: saved[slot].Written}
+		} else if c.Type.Kind == types.KindFloat {
+			x.Form = provenance.Unknown
+		}
+		d.check(slices.Contains([]provenance.Form{provenance.Product, provenance.Linear, provenance.Delicate, provenance.Unknown}, x.Form) &&
+			(!x.HasWritten() || x.Written >= 0 && x.Written < p.Plain() && p.Columns[x.Written].Type.Kind == types.KindFloat), "expansion")
+		all = append(all, x)
+	}
+	return all
 }
 
 func (d *decoder) family(saved family) *provenance.Family {
