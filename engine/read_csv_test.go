@@ -93,3 +93,32 @@ func TestReadKeepsNoCopyOfAFileThatItDecoded(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, left)
 }
+
+func TestReadBankStatements(t *testing.T) {
+	t.Parallel()
+	db := open(t)
+	want, err := db.Read("testdata/money/clean.csv").Collect(t.Context())
+	require.NoError(t, err)
+	for name, options := range map[string][]engine.ReadOption{
+		"accounting": nil, "dollars": nil, "short-footer": nil, "utf-16-be": nil, "euros-windows-1252": {engine.Encoding("windows-1252")},
+	} {
+		got, err := db.Read("testdata/money/"+name+".csv", options...).Select("Date", "Payee", "Amount::DOUBLE AS Amount").Collect(t.Context())
+		require.NoError(t, err, name)
+		require.Equal(t, want, got, name)
+	}
+}
+
+// Wherever a statement is cut, no row is left out as its footer unless all the data is there.
+func TestReadTakesNoCutRowForAFooter(t *testing.T) {
+	t.Parallel()
+	const whole, rest = "Payee,Day,Amount\nRent,2024-05-01,-9\n", "Total Gas,2024-05-02,3\n\nClosing balance,4\n"
+	db := open(t)
+	for n := 1; n <= len(rest); n++ {
+		rows, err := db.Read(folderOf(t, "t.csv", whole+rest[:n])).Count(t.Context())
+		if err != nil {
+			require.ErrorContains(t, err, "cut short", rest[:n])
+		} else {
+			require.EqualValues(t, 2, rows, rest[:n])
+		}
+	}
+}

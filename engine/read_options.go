@@ -31,10 +31,16 @@ func Header(present bool) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.Header(%t)", present), func(o *source.ReadOptions) { o.Header = &present }}
 }
 
-// SkipRows gives the number of rows, blank ones included, above the table in a CSV file. No title, row of units or
-// row of totals is then left out unasked.
+// SkipRows gives the number of rows, blank ones included, above the table in a CSV file. No title, row of units, row of
+// totals or footer is then left out unasked.
 func SkipRows(n int) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.SkipRows(%d)", n), func(o *source.ReadOptions) { o.SkipRows = &n }}
+}
+
+// Footer gives the text with which the first row below the table in a CSV file starts, such as "Closing balance". That row
+// and the rest are left out. A file that has no such row is an error, since it may be cut short.
+func Footer(start string) ReadOption {
+	return ReadOption{fmt.Sprintf("engine.Footer(%q)", start), func(o *source.ReadOptions) { o.Footer = start }}
 }
 
 // Encoding names the encoding of a CSV file that is not in UTF-8: "latin-1", "windows-1252", "utf-16" or "utf-16be". A

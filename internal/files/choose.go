@@ -27,6 +27,9 @@ func (ch chooser) choose(ctx context.Context) error {
 	if err := ch.chooseDates(ctx); err != nil {
 		return err
 	}
+	if err := ch.chooseMoney(ctx); err != nil {
+		return err
+	}
 	if err := ch.chooseNumbers(ctx); err != nil {
 		return err
 	}
@@ -112,11 +115,12 @@ func (ch chooser) checkGiven(ctx context.Context) error {
 		if c.given == nil || c.given.Kind == types.KindText || c.given.Temporal() {
 			continue
 		}
+		number := sqlgen.DuckDBTidied("t", source.Spelling{Amount: c.spelling.Amount, Currency: c.spelling.Currency})
 		s := source.Spelling{Thousands: c.spelling.Thousands, DecimalComma: c.spelling.DecimalComma}
-		tidied := sqlgen.DuckDBTidied("t", s)
+		tidied := sqlgen.DuckDBTidied(number, s)
 		condition := fmt.Sprintf("TRY_CAST(%s AS %s) IS NOT NULL", tidied, quote.Type(c.given))
 		if c.given.Numeric() {
-			condition += fmt.Sprintf(" AND regexp_full_match(t, %s)", quote.Text(numberPattern(c.given, s)))
+			condition += fmt.Sprintf(" AND regexp_full_match(%s, %s)", number, quote.Text(numberPattern(c.given, s)))
 		}
 		trials = append(trials, &trial{column: c, condition: condition})
 		if c.someFloats && c.given.Numeric() && c.given.Kind != types.KindFloat {
@@ -148,7 +152,7 @@ func (ch chooser) misfit(ctx context.Context, c *column, value string) error {
 // stored describes the column to an engine.
 func (c *column) stored(name, key string) source.Stored {
 	s := source.Stored{Name: name, Key: key, Type: c.typ, Spelling: c.spelling}
-	if sp := c.spelling; sp.Trim || sp.DecimalComma || sp.Zoned || len(sp.NullWords)+len(sp.Thousands)+len(sp.DateFormats) > 0 {
+	if sp := c.spelling; sp.Trim || sp.Amount || sp.DecimalComma || sp.Zoned || len(sp.NullWords)+len(sp.Thousands)+len(sp.DateFormats) > 0 {
 		s.Form = source.Spelt
 	}
 	return s

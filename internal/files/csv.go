@@ -23,6 +23,7 @@ type csvPart struct {
 	spaced  bool       // a space follows each separator
 	wrapped bool       // a quoted value above the data has a line end
 	totals  []string   // the last row, if it is labelled as totals
+	footer  [][]string // the rows below that, cut or padded to the table's width
 	columns []*column
 
 	longEnds  []string // the files in whose tail no row is seen to start
@@ -86,7 +87,8 @@ func (p *probe) csvParts(ctx context.Context) (csvCells, error) {
 		if err != nil {
 			return err
 		}
-		if n := len(parts) - 1; n >= 0 && parts[n].totals == nil && part.totals == nil && parts[n].Gzip == part.Gzip && parts[n].Decoded == part.Decoded &&
+		if n := len(parts) - 1; n >= 0 && parts[n].totals == nil && part.totals == nil && part.footer == nil &&
+			parts[n].Gzip == part.Gzip && parts[n].Decoded == part.Decoded &&
 			reflect.DeepEqual(parts[n].CSV, part.CSV) && slices.Equal(parts[n].header, part.header) && len(parts[n].repeats) == len(part.repeats) {
 			parts[n].Paths, parts[n].wrapped = append(parts[n].Paths, f.Path), parts[n].wrapped || part.wrapped
 			parts[n].longEnds = append(parts[n].longEnds, part.longEnds...)
@@ -107,7 +109,7 @@ func (p *probe) surveyCSV(ctx context.Context, part *csvPart, columns []*column)
 		return err
 	}
 	// Each kind of row that is left out is counted as if it were one more column.
-	blanks, headers, sums := &column{}, &column{}, &column{}
+	blanks, headers, sums, footers := &column{}, &column{}, &column{}, &column{}
 	values := part.values(part.columns)
 	values.Apart = []Apart{{source.CSVLayout{BlankRows: true}, len(columns)}}
 	if part.repeats != nil {
@@ -116,8 +118,17 @@ func (p *probe) surveyCSV(ctx context.Context, part *csvPart, columns []*column)
 	if totals {
 		values.Apart = append(values.Apart, Apart{source.CSVLayout{LeftOut: [][]string{part.totals}}, len(columns) + 2})
 	}
-	if err := p.survey(ctx, []Values{values}, append(slices.Clip(columns), blanks, headers, sums)); err != nil {
+	if part.footer != nil {
+		values.Part.CSV.LeftOut = nil
+		values.Apart = append(values.Apart, Apart{source.CSVLayout{LeftOut: part.footer}, len(columns) + 3})
+	}
+	if err := p.survey(ctx, []Values{values}, append(slices.Clip(columns), blanks, headers, sums, footers)); err != nil {
 		return err
+	}
+	if n := footers.total() / int64(width); n > int64(len(part.footer)) && p.asked.Footer != "" {
+		return faultAt(part.Paths[0], 0, "a row of the footer is also in the table, so engine.Footer cannot tell them apart; remove the footer")
+	} else if n > 0 {
+		p.notes.add("left out %s below the table, starting with %s", wording.Counted(n, "row"), excerpt(label(part.footer[0])))
 	}
 	if n := blanks.total() / int64(width); n > 0 {
 		part.CSV.BlankRows = true
@@ -145,7 +156,7 @@ func (p *probe) addsUp(ctx context.Context, part *csvPart) (bool, error) {
 	values := Values{Format: source.CSV, Part: part.Part, Width: width}
 	values.Apart = []Apart{{source.CSVLayout{LeftOut: [][]string{part.totals}}, width}}
 	for i, cell := range part.totals {
-		if valueLike.MatchString(cell) {
+		if _, amount := currencyOf(cell); amount || valueLike.MatchString(cell) {
 			values.Places = append(values.Places, Place{Index: i, Cell: i})
 		}
 	}
@@ -153,8 +164,9 @@ func (p *probe) addsUp(ctx context.Context, part *csvPart) (bool, error) {
 		return false, nil
 	}
 	// The decimal mark is not settled yet, so both are tried.
-	const withPoint, withComma = `[^\d.-]`, `[^\d,-]`
-	const sum = "coalesce(sum(TRY_CAST(replace(regexp_replace(v, '%s', '', 'g'), ',', '.') AS DOUBLE)), 0)"
+	const withPoint, withComma = `\pL\.|[^\d.]`, `[^\d,]`
+	const sum = "coalesce(sum(TRY_CAST(replace(regexp_replace(v, '%s', '', 'g'), ',', '.') AS DOUBLE) * " +
+		"CASE WHEN regexp_matches(v, '[" + source.Negative + "]') THEN -1 ELSE 1 END), 0)"
 	query := fmt.Sprintf("SELECT i, count(*), "+sum+", "+sum+" FROM texts GROUP BY i", withPoint, withComma)
 	var (
 		i, n       int
@@ -169,6 +181,9 @@ func (p *probe) addsUp(ctx context.Context, part *csvPart) (bool, error) {
 		for mark, others := range []string{withPoint, withComma} {
 			text := strings.ReplaceAll(regexp.MustCompile(others).ReplaceAllString(part.totals[i], ""), ",", ".")
 			total, err := strconv.ParseFloat(text, 64)
+			if strings.ContainsAny(part.totals[i], source.Negative) {
+				total = -total
+			}
 			adds = adds || err == nil && total != 0 && math.Abs(sums[mark]-total) < 0.006+1e-9*math.Abs(total)
 		}
 		return nil

@@ -46,13 +46,15 @@ func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error)
 		if !part.inspected {
 			_, err = e.db.ExecContext(ctx, sqlgen.DuckDBCheckWidths(part.Part, len(part.header)))
 		}
-		if err == nil {
+		var unclosed error // which DuckDB would not report
+		if err == nil && l.Quote != "" && (l.Serial || l.Escape == `\` || mayHaveTwoParts(ctx, part.Part)) {
+			unclosed = checkClosed(ctx, part.Part)
+		}
+		if err = cmp.Or(err, unclosed); err == nil {
 			err = read()
 		}
 		switch {
-		case err == nil && l.Quote != "" && (l.Serial || l.Escape == `\`):
-			return checkClosed(ctx, part.Part)
-		case err == nil || ctx.Err() != nil || !aboutInput(err):
+		case err == nil || ctx.Err() != nil || !aboutInput(err) && (unclosed == nil || part.inspected || l.Escape == `\`):
 			return err
 		case l.Escape == `\`: // which encoding/csv cannot check
 			return explainByDuckDB(err, part.Part)
@@ -67,7 +69,7 @@ func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error)
 			}
 		case found.strayReturn != nil: // after which DuckDB, if lenient, drops a character
 			return found.strayReturn
-		case found.mixedLineEnds && !l.MixedLineEnds:
+		case (found.mixedLineEnds || found.longRows) && !l.MixedLineEnds:
 			l.MixedLineEnds, l.Serial = true, true
 		case !l.Serial:
 			l.Serial = true
@@ -136,9 +138,10 @@ func (part *csvPart) requote(signs QuoteSigns) bool {
 
 // oddities is what an inspection found out about files that DuckDB would not read.
 type oddities struct {
-	shortRows, mixedLineEnds bool
-	longest                  int   // bytes in a row
-	strayReturn              error // about a line that ends in a bare carriage return, in a file where others do not
+	shortRows, longRows bool // among those that are left out
+	mixedLineEnds       bool
+	longest             int   // bytes in a row
+	strayReturn         error // about a line that ends in a bare carriage return, in a file where others do not
 
 	badQuote              string // the file that has one
 	quoteStart, quoteLine int    // where its row starts, and where it goes wrong
@@ -148,7 +151,8 @@ type oddities struct {
 // inspectCSV looks for the cause of DuckDB's complaint. DuckDB's own line numbers count rows, and its reasons can be off.
 func inspectCSV(ctx context.Context, part source.Part, width int, complaint string) (oddities, error) {
 	var found oddities
-	quotesFirst := strings.Contains(complaint, "unterminated quote") || strings.Contains(complaint, "Maximum line size")
+	quotesFirst := strings.Contains(complaint, "unterminated quote") || strings.Contains(complaint, "closing quote") ||
+		strings.Contains(complaint, "Maximum line size")
 	for _, path := range part.Paths {
 		checks := []func() error{
 			func() error { return found.checkText(ctx, path, part) },
@@ -209,6 +213,8 @@ func (o *oddities) checkWidths(ctx context.Context, path string, part source.Par
 		case len(r.cells) == width:
 		case filled(r.cells) == 0:
 			o.shortRows = o.shortRows || len(r.cells) < width
+		case slices.ContainsFunc(part.CSV.LeftOut, func(cells []string) bool { return slices.Equal(cells, fitted(r.cells, width)) }):
+			o.shortRows, o.longRows = o.shortRows || len(r.cells) < width, o.longRows || len(r.cells) > width
 		default:
 			fault = badWidth(path, r.line, strings.Join(r.cells, part.CSV.Separator), len(r.cells), width, first)
 		}

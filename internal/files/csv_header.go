@@ -13,8 +13,8 @@ import (
 const mostTitleRows = 50
 
 var (
-	// valueLike matches numbers, dates and times, which are seldom names.
-	valueLike = regexp.MustCompile(`^[-+(]?\p{Sc}?\.?\d[\d.,:/'\pZ+-]*([eE][+-]?\d+|T[\d:.+-]+Z?|[%)])?$`)
+	// valueLike matches numbers, amounts, dates and times, which are seldom names.
+	valueLike = regexp.MustCompile(`^([-+(]?\.?\d[\d.,:/'\pZ+-]*([eE][+-]?\d+|T[\d:.+-]+Z?|[%)])?|` + amountPattern(`[A-Z]{0,2}\p{Sc}`) + `)$`)
 	period    = regexp.MustCompile(`^(19|20)\d\d(-\d\d){0,2}$`)
 	unit      = regexp.MustCompile(`^([\[(].*[\])]|\D{1,8}|\pL{1,3}[23](/\pL{1,3})?)$`)
 

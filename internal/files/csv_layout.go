@@ -19,7 +19,6 @@ const headRows = 200
 var (
 	separatorLine = regexp.MustCompile(`^"?sep=(.)"?$`) // Excel's way to state the separator
 	jsonStart     = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
-	totalsLabel   = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
 	digitsComma   = regexp.MustCompile(`\d,\d`)
 )
 
@@ -93,8 +92,8 @@ func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string
 	// A writer that quotes everything has no other way to write NULL.
 	l.QuotedEmpty = strings.Count(line, `"`) < 2*filled(top.cells)
 	part.repeats = h.repeats(part.header, f.marked)
-	if p.asked.SkipRows == nil {
-		part.totals = labelledTotals(f, part)
+	if err := p.findFooter(f, part, slices.DeleteFunc(rows, func(r row) bool { return r.above < l.Skip })); err != nil {
+		return nil, err
 	}
 	if len(f.Tail) == TailBytes && !startsRow(linesOf(f.end)) {
 		part.longEnds = part.Paths[:1:1]
@@ -195,21 +194,4 @@ func startsRow(tail string) bool {
 		}
 	}
 	return false
-}
-
-// labelledTotals returns the last row of a file if its first value is a word such as Total.
-func labelledTotals(f Ends, part *csvPart) []string {
-	lines := strings.Split(linesOf(f.end), "\n")
-	for i := len(lines) - 1; i > part.CSV.Skip || i > 0 && len(f.Tail) == TailBytes; i-- {
-		rows := head{text: lines[i], whole: true}.rows(part.CSV.Separator)
-		if len(rows) == 0 {
-			continue
-		}
-		cells := rows[0].cells
-		if len(cells) != len(part.header) || !totalsLabel.MatchString(label(cells)) || !utf8.ValidString(lines[i]) {
-			break
-		}
-		return cells
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ package files
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -23,6 +24,7 @@ type quoteWalk struct {
 	line, opened int  // the current line, and the one on which the latest quoted value starts
 	inside       bool // a quoted value is open
 	closed       bool // the last character closed one
+	after        bool // only spaces have followed that
 	escaped      bool // the last character was a backslash that escapes the next
 	starts       bool // the next character starts a cell
 	opens        bool // a quote would open a value here
@@ -33,10 +35,11 @@ func newQuoteWalk(l source.CSVLayout) *quoteWalk {
 	return &quoteWalk{separator: separator, backslash: l.Escape == `\`, line: 1, starts: true, opens: true}
 }
 
-// step returns false at an unknown escape, and where a closing quote is followed by text other than a space.
+// step returns false at an unknown escape, and where a closing quote is followed by more than spaces.
 func (w *quoteWalk) step(c rune) bool {
 	closed, ends := w.closed, c == w.separator || c == '\n'
-	w.closed = false
+	after := closed || w.after
+	w.closed, w.after = false, after && c == ' ' && !ends
 	switch {
 	case w.escaped && c != '"' && c != '\\':
 		return false
@@ -44,7 +47,7 @@ func (w *quoteWalk) step(c rune) bool {
 		if w.inside = true; !closed {
 			w.opened = w.line
 		}
-	case closed && !ends && c != '\r' && c != ' ':
+	case after && !ends && c != '\r' && c != ' ':
 		return false
 	case !w.inside:
 		w.starts, w.opens = ends, ends || w.starts && c == ' '
@@ -57,6 +60,15 @@ func (w *quoteWalk) step(c rune) bool {
 		w.line++
 	}
 	return true
+}
+
+// mayHaveTwoParts reports whether a file has the signs of a value such as "x" "y", which DuckDB would read as x y.
+func mayHaveTwoParts(ctx context.Context, part source.Part) bool {
+	return slices.ContainsFunc(part.Paths, func(path string) bool {
+		return firstLine(ctx, path, part.Gzip, part.CSV.Encoding, func(line []byte) bool {
+			return bytes.Contains(line, []byte(`" "`)) || bytes.Contains(line, []byte(`"  `))
+		}) > 0
+	})
 }
 
 // checkClosed finds a quoted value that never ends, or ends badly. Reading on one thread, DuckDB may drop the rest of

@@ -112,6 +112,13 @@ func reach(cells []string) int {
 	return n
 }
 
+// fitted cuts or pads a row to a width.
+func fitted(cells []string, width int) []string {
+	fit := make([]string, width)
+	copy(fit, cells)
+	return fit
+}
+
 // label is the first value of a row.
 func label(cells []string) string {
 	for _, cell := range cells {

@@ -42,7 +42,7 @@ func badQuote(path string, line int) error {
 }
 
 func badWidth(path string, line int, row string, cells, width int, firstRow bool) error {
-	advice := "the row may be cut short, or be no part of the table"
+	advice := "the row may be cut short, or be no part of the table; engine.Footer can say where that ends"
 	if cells > width {
 		advice = "a value that has the separator in it needs quotes"
 	}

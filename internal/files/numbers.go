@@ -30,10 +30,11 @@ func (ch chooser) chooseNumbers(ctx context.Context) error {
 	// The marks that some column leaves no doubt of. Between commas, "1,2" may as well be a list.
 	points := slices.ContainsFunc(columns, func(c *column) bool { return c.has(needPoint...) && !c.has(needComma...) })
 	commas := slices.ContainsFunc(columns, func(c *column) bool {
-		return c.has(needComma...) && !c.has(needPoint...) && (ch.separators != "," || c.has(pointGroupsComma, spaceGroupsComma))
+		return c.has(needComma...) && !c.has(needPoint...) && (ch.separators != "," || c.spelling.Amount || c.has(pointGroupsComma, spaceGroupsComma))
 	})
 	for _, c := range columns {
 		mark := ch.asked.DecimalMark
+		dollars := c.spelling.Amount && dollarStyle.MatchString(c.sample(among(pointOrGroup, commaOrGroup)))
 		switch {
 		case mark != "":
 		case !ch.isCSV() || !c.has(needComma...) && !c.has(pointOrGroup, commaOrGroup):
@@ -48,8 +49,8 @@ func (ch chooser) chooseNumbers(ctx context.Context) error {
 			mark = "."
 		case points != commas && len(ch.separators) == 1:
 			mark = map[bool]string{true: ".", false: ","}[points]
-		case !c.has(commaOrGroup) && !c.has(needComma...) && !commas && !strings.Contains(ch.separators, ";"):
-			if mark = "."; ch.separators != "," {
+		case (dollars || !c.spelling.Amount && !c.has(commaOrGroup)) && !c.has(needComma...) && !commas && !strings.Contains(ch.separators, ";"):
+			if mark = "."; c.has(pointOrGroup) && (dollars || ch.separators != ",") {
 				ch.notes.about(c.name, `"." read as a decimal point, though it could group thousands; engine.DecimalMark says which`)
 			}
 		default:
@@ -58,7 +59,7 @@ func (ch chooser) chooseNumbers(ctx context.Context) error {
 					`engine.DecimalMark(","), or keep it with engine.ColumnType(%q, "text")`, c.name)
 		}
 		ch.spellNumbers(c, mark)
-		if least := c.example[integer]; c.given == nil && c.only(among(integer)) && dateName.MatchString(c.name) &&
+		if least := c.example[integer]; c.given == nil && !c.spelling.Amount && c.only(among(integer)) && dateName.MatchString(c.name) &&
 			c.whole == 5 && len(least) == 5 && least > "3" && least < "5" {
 			ch.notes.about(c.name, "read as integers, but may be a spreadsheet's dates, which count days from 1899-12-30")
 		}
@@ -69,7 +70,7 @@ func (ch chooser) chooseNumbers(ctx context.Context) error {
 // surelyNumbers reports whether all of a column is numbers, and they could not just as well be codes: +44, 12E3,
 // 192.168.100.200, 555 123 456.
 func surelyNumbers(c *column) bool {
-	return c.only(class.number) && !c.only(among(plusInteger, pointGroups, spaceGroups, bareExponent)) &&
+	return c.spelling.Amount || c.only(class.number) && !c.only(among(plusInteger, pointGroups, spaceGroups, bareExponent)) &&
 		(!c.has(bareExponent) || !c.only(among(bareExponent, integer, longInteger, hugeInteger)))
 }
 
@@ -82,9 +83,14 @@ func (ch chooser) spellNumbers(c *column, mark string) {
 		group, grouped = ".", []class{pointOrGroup, pointGroups, pointGroupsComma}
 	}
 	if c.given == nil && c.has(against...) {
-		c.typ = types.Text
+		c.typ, c.spelling = types.Text, source.Spelling{}
 		ch.notes.about(c.name, "text, since %s is not a number where %q starts a fraction", excerpt(c.sample(among(against...))), mark)
 		return
+	}
+	if c.spelling.Currency != "" {
+		ch.notes.about(c.name, "read as amounts in %s", c.spelling.Currency)
+	} else if c.spelling.Amount {
+		ch.notes.about(c.name, "read as accounts, where (1) and 1- are negative and a dash is zero")
 	}
 	if c.has(grouped...) {
 		c.spelling.Thousands = []string{group}
@@ -106,19 +112,24 @@ func (ch chooser) spellNumbers(c *column, mark string) {
 	if c.long {
 		long = append(long, commaGroups, pointGroups, spaceGroups, commaGroupsPoint, pointGroupsComma, spaceGroupsPoint, spaceGroupsComma)
 	}
-	tooLong, whole := c.has(long...), c.whole
+	tooLong, whole, scale := c.has(long...), c.whole, 0
+	for _, k := range fractions {
+		scale = max(scale, c.scale[k])
+	}
 	if len(c.spelling.Thousands) > 0 {
 		whole = max(whole, len("123456")) // the survey took the mark of 123,456 for a decimal one
 	}
 	switch {
 	case c.given != nil:
 		c.typ = c.given
+	case c.spelling.Amount && whole+scale <= types.MaxPrecision:
+		c.typ = types.DecimalOf(types.MaxPrecision, scale)
 	case !floats && !c.has(fractions...) && c.has(hugeInteger):
 		c.typ = types.DecimalOf(types.MaxPrecision, 0)
 	case !floats && !c.has(fractions...):
 		c.typ = types.Int
-	case tooLong && !floats && whole+c.scale <= types.MaxPrecision:
-		c.typ = types.DecimalOf(types.MaxPrecision, c.scale)
+	case tooLong && !floats && whole+scale <= types.MaxPrecision:
+		c.typ = types.DecimalOf(types.MaxPrecision, scale)
 	default:
 		c.typ = types.Float
 		if tooLong {

@@ -109,6 +109,7 @@ func (r request) suits(format source.Format) error {
 		{"Separator", r.Separator != "", false},
 		{"Header", r.Header != nil, false},
 		{"SkipRows", r.SkipRows != nil, false},
+		{"Footer", r.Footer != "", false},
 		{"Encoding", r.Encoding != "utf-8", false},
 		{"DecimalMark", r.DecimalMark != "", false},
 		{"DateFormat", r.DateFormat != "", true},

@@ -28,7 +28,7 @@ type column struct {
 	fine    bool               // some timestamp is finer than a microsecond
 	long    bool               // some number with groups of thousands has more digits than a float holds
 	whole   int                // the most characters before the decimal mark of a number
-	scale   int                // the most after it
+	scale   [classCount]int    // the most after it, or after what may be it
 
 	typ      *types.Type
 	spelling source.Spelling
@@ -73,20 +73,25 @@ func (p *probe) survey(ctx context.Context, values []Values, columns []*column) 
 	if nullWords == nil && p.found.format == source.CSV {
 		nullWords = usualNullWords
 	}
+	return p.surveyOf(ctx, values, columns, "texts", "t", nullWords)
+}
+
+// surveyOf surveys a table that is made from texts and has the same columns, of which one gives the examples.
+func (p *probe) surveyOf(ctx context.Context, values []Values, columns []*column, table, examples string, nullWords []string) error {
 	query := fmt.Sprintf(`
-		SELECT i, class, count(*), min(t) AS example, bool_or(%[1]s(t) < %[1]s(v)),
+		SELECT i, class, count(*), min(%[11]s) AS example, bool_or(%[1]s(t) < %[1]s(v)),
 			bool_or(CASE WHEN class IN (%d, %d) AND %[1]s(t) > 26 THEN regexp_matches(t, '\.\d{6}0*[1-9]') ELSE false END),
 			bool_or(CASE WHEN class BETWEEN %[8]d AND %[9]d THEN regexp_full_match(t, '(\D*\d){16,}')
 				WHEN class BETWEEN %[9]d AND %[5]d THEN regexp_full_match(t, '(\D*\d){17,}\D?[1-9]0*') ELSE false END),
-			max(CASE WHEN mark > 0 THEN mark - 1 ELSE %[1]s(t) END), max(CASE WHEN mark > 0 THEN %[1]s(t) - mark ELSE 0 END)
+			max(CASE WHEN mark > 0 THEN mark - 1 ELSE %[1]s(t) END), max(CASE WHEN mark > 0 THEN length(t) - mark ELSE 0 END)
 		FROM (
 			SELECT *, CASE WHEN class BETWEEN %[4]d AND %d AND class NOT BETWEEN %[8]d AND %[9]d
 				THEN greatest(strpos(t, '.'), strpos(t, ',')) END AS mark
-			FROM (SELECT *, %[6]s AS class FROM texts))
-		GROUP BY i, class, CASE WHEN class = %d THEN t END
+			FROM (SELECT *, %[6]s AS class FROM %[10]s))
+		GROUP BY i, class, CASE WHEN class = %[7]d THEN t END
 		ORDER BY i, class, example`,
 		p.reader.length(), isoTimestamp, isoZoned, pointOrGroup, spaceGroupsComma, classify(nullWords, p.reader.length()), nullWord,
-		commaGroups, spaceGroups)
+		commaGroups, spaceGroups, table, examples)
 	var (
 		i, whole, scale    int
 		k                  class
@@ -105,7 +110,7 @@ func (p *probe) survey(ctx context.Context, values []Values, columns []*column) 
 			c.words = append(c.words, example)
 		}
 		if k.number() {
-			c.whole, c.scale = max(c.whole, whole), max(c.scale, scale)
+			c.whole, c.scale[k] = max(c.whole, whole), max(c.scale[k], scale)
 		}
 		return nil
 	})

@@ -33,6 +33,18 @@ func CSVLayouts() []Case {
 		{Name: "totals", Text: "a,b\nx,1\ny,2\nTotal,3\n", Columns: ab, Rows: rows, Notes: []string{`left out the last row, "Total"`}},
 		{Name: "totals kept", Text: "a,b\nx,1\nTotal,1\n", Options: options(engine.SkipRows(0)), Columns: ab, Rows: `[["x",1],["Total",1]]`},
 		{Name: "a company named Total", Text: "a,b\nShell,1\nTotal,5\n", Columns: ab, Rows: `[["Shell",1],["Total",5]]`, Notes: []string{"is read as data"}},
+		{Name: "footer", Text: "a,b\nx,1\ny,2\n\nClosing balance", Columns: ab, Rows: rows, Notes: []string{`1 row below the table, starting with "Closing balance"`}},
+		{Name: "footer of rows of any width", Text: "a,b\nx,1\ny,2\nTotal,3\n,\nOpening balance,\n\nClosing balance, as of May,3\nTotal fees\n", Columns: ab, Rows: rows,
+			Notes: []string{"3 rows below the table", "1 row with no values", `left out the last row, "Total"`}},
+		{Name: "footer under numbers", Text: "n,a,b\n1,x,1\nSaldo,1\n", Columns: "n integer, " + ab, Rows: `[[1,"x",1]]`, Notes: []string{`starting with "Saldo"`}},
+		{Name: "footer given", Text: "a,b\nx,1\ny,2\nSaldo: 3\nz,9\n", Options: options(engine.Footer("Saldo")), Columns: ab, Rows: rows, Notes: []string{"2 rows below"}},
+		{Name: "footer within quotes", Text: "a,b\n1,\"x\nTotal\ny\"\n", Columns: "a integer, b text", Rows: `[[1,"x\nTotal\ny"]]`},
+		{Name: "no footer in a last row with a NULL", Text: "a,b\nx,1\nBalance,\n", Columns: ab, Rows: `[["x",1],["Balance",null]]`},
+		{Name: "footer unsaid", Text: "a,b\nx,1\nSaldo: 3\n", Err: "line 3: \"Saldo: 3\" has 1 field where the table has 2; the row may be cut short, or be no part of the table; engine.Footer"},
+		{Name: "footer cut off", Text: "a,b\nx,1\n", Options: options(engine.Footer("Saldo")), Err: "the file may be cut short"},
+		{Name: "footer that is also data", Text: "a,b\nx,1\nSaldo\nx,1\n", Options: options(engine.Footer("Saldo")), Err: "is also in the table"},
+		{Name: "footer hides no short row", Text: "a,b\nx,1\ny\n\nClosing balance\n", Err: "t.csv, line 3: "},
+		{Name: "footer or a cut", Text: "a,b\nx,1\nBalance", Err: "t.csv, line 3: "},
 		{Name: "units", Text: "a,b\n,kg\nx,1\ny,2\n", Columns: ab, Rows: rows, Notes: []string{`units such as "kg"`}},
 		{Name: "details above years", Text: "Source,Bank,\n\nUpdated,2024-06-28,\n\nLand,Code,2019,2020,\nAruba,ABW,1,2,\nChad,TCD,3,4,\n",
 			Columns: "Land text, Code text, 2019 integer, 2020 integer", Rows: `[["Aruba","ABW",1,2],["Chad","TCD",3,4]]`,
@@ -93,6 +105,10 @@ func CSVLayouts() []Case {
 		{Name: "cut in quotes between tabs", Text: "a\tb\n1\tx\n2\t\"y", Err: "t.csv, line 3: a quoted value is not closed"},
 		{Name: "cut in quotes after inches", Text: "a,b\nx,1\n12\" pipe,\"2\ny,3\n", Err: "t.csv, line 3: a quoted value is not closed"},
 		{Name: "cut in quotes after a space", Text: "a\tb\nx\t1\n\"\"\t \"\n", Err: "t.csv, line 3: a quoted value is not closed"},
+		{Name: "two quoted parts", Text: "a,b\nx,1\n\"x\" \"y\",2\n", Err: "t.csv, line 3: a quoted value is not closed, or has text after its closing quote"},
+		{Name: "two quoted parts far apart", Text: "a,b\r\nx,1\ny,\"x\"   \"y\"\r\n", Err: "t.csv, line 3: a quoted value"},
+		{Name: "two quoted parts between tabs", Text: "a\tb\n\"x\" \"y\"\t1\ny\t2\n", Columns: ab, Rows: `[["\"x\" \"y\"",1],["y",2]]`, Notes: []string{"ordinary text"}},
+		{Name: "two quoted parts within quotes", Text: "a,b\n\"\"\"x\"\" \"\"y\"\"\",1\n", Columns: ab, Rows: `[["\"x\" \"y\"",1]]`},
 		{Name: "open quote in the header", Text: "a,\"b\nx,1\n", Err: "t.csv, line 1: a quoted value is not closed"},
 		{Name: "space after a quoted name", Text: "a,\"b\" \nx,1\n", Err: "t.csv, line 1: a quoted value is not closed, or has text after"},
 		{Name: "bad quotes in a remark", Text: "#\n# one, \"two\" three\na,b\n\"x\",1\n\"y\",2\n", Err: "t.csv, line 2: a quoted value is not closed"},
@@ -150,7 +166,6 @@ func CSVValues() []Case {
 	add(column(",", "12E3", "45"), "text", `"12E3"|"45"`, nil, "need not be numbers")
 	add(column(";", "192.168.100.200"), "text", `"192.168.100.200"`, nil, "need not be numbers")
 	add(column(",", "1", "#DIV/0!", "3"), "text", `"1"|"#DIV/0!"|"3"`, nil, `"#DIV/0!" is not a number`)
-	add(column(",", "$5", "$6.50"), "text", `"$5"|"$6.50"`, nil, `"$5" is not a number`)
 	add(column(",", "5.", "3."), "text", `"5."|"3."`, nil, `"3." is not a number`)
 	add(column(",", " 1", "2\u00A0", " "), "integer", "1|2|null", nil)
 	add(column(",", "x ", "y"), "text", `"x "|"y"`, nil, "spaces, which are kept")
@@ -172,6 +187,35 @@ func CSVValues() []Case {
 	refuse(column(";", "7", "1.234"), `line 3: "1.234" in column "v" can be read in more than one way`)
 	refuse(column(",", "1,234"), "engine.DecimalMark")
 	refuse(column(",", "1,2"), "engine.DecimalMark")
+
+	const cents, inDollars = "decimal(38,2)", "v: read as amounts in $"
+	add(column(",", "$5", "-$6.50", "$-0.10", "$.25", "$1.00-", "+$2", "0"), cents, "5.00|-6.50|-0.10|0.25|-1.00|2.00|0.00", nil, inDollars)
+	add(column(",", " $1,020.00 ", " $(3.00)", "($ 4.00)", " $-   ", "$1,000", "N/A", ""), cents, "1020.00|-3.00|-4.00|0.00|1000.00|null|null", nil,
+		inDollars, "thousands", "N/A read as NULL")
+	add(column(",", "£1,020", "£5"), "decimal(38,0)", "1020|5", nil, "amounts in £", "thousands")
+	add(column(",", "$90071992547409930.01"), cents, "90071992547409930.01", nil, inDollars)
+	add(column(",", "3,00\u00A0€", "−1\u202F020,50\u00A0€", "- €", "(2,00) €"), cents, "3.00|-1020.50|0.00|-2.00", nil, "in €", "thousands", "decimal comma")
+	add(column(";", "R$ 1.234,56", "-R$ 0,99"), cents, "1234.56|-0.99", nil, "in R$", "thousands", "decimal comma")
+	add(column(";", "CHF 1'020.50", "CHF-3.00"), cents, "1020.50|-3.00", nil, "in CHF", "thousands")
+	add(column(",", "Rs.500", "Rs.1,00,000.50"), cents, "500.00|100000.50", nil, "in Rs.", "thousands")
+	add(column(",", "100 USD", "-5 USD"), "decimal(38,0)", "100|-5", nil, "in USD")
+	add(column(",", "(1,020.00)", "3.00", "1.80-", " - "), cents, "-1020.00|3.00|-1.80|0.00", nil, "read as accounts", "thousands")
+	add(column(",", "$5", "6.5"), "decimal(9,2)", "5.00|6.50", as("decimal(9,2)"), inDollars)
+	add(column(",", "$5"), "text", `"$5"`, as("text"))
+	add(column(",", "$5", "€6"), "text", `"$5"|"€6"`, nil, `"$5" and "€6" are in different currencies`)
+	add(column(",", "$5", "CA$6"), "text", `"$5"|"CA$6"`, nil, "different currencies")
+	add(column(",", "5.00 EUR", "6.00 USD"), "text", `"5.00 EUR"|"6.00 USD"`, nil, "different currencies")
+	add(column(",", "$5", "6"), "text", `"$5"|"6"`, nil, `"6" has none`)
+	add(column(",", "$5", "-$-6"), "text", `"$5"|"-$-6"`, nil, `is not a`)
+	add(column(",", "$5", "$1.2.3"), "text", `"$5"|"$1.2.3"`, nil, `"$1.2.3" is not an amount`)
+	add(column(",", "$1.50", "$2,50"), "text", `"$1.50"|"$2,50"`, nil, `"$2,50" is not a number`)
+	add(column(",", "TOP 10", "TOP 20"), "text", `"TOP 10"|"TOP 20"`, nil)
+	add(column(";", "(10,20)", "(30,40)"), "text", `"(10,20)"|"(30,40)"`, nil, "is not a number")
+	add(column(",", "1", "(2)"), "text", `"1"|"(2)"`, nil, "is not a number")
+	add(column(",", "1.50", "-"), "text", `"1.50"|"-"`, nil, "is not a number")
+	refuse(column(",", "5 €", "1.020 €"), `line 3: "1.020 €" in column "v" can be read in more than one way`)
+	refuse(column(",", "$5", "€6"), `line 3: "€6" in column "v" is in another currency than "$5"`, as("float")...)
+	refuse(column(",", "$5", "$0.125"), `line 3: "$0.125" in column "v" does not fit`, as("decimal(9,2)")...)
 
 	add(column(",", "NA", "1", `\N`), "integer", "null|1|null", nil, `NA and \N read as NULL`)
 	add(column(",", "NA", "US"), "text", `"NA"|"US"`, nil, `engine.NullWords("NA")`)
@@ -227,6 +271,11 @@ func CSVValues() []Case {
 			Rows: `[["2024-01-02","2024-01-31"]]`, Notes: []string{"a, b: dates read with the month first"}},
 		Case{Name: "a first row whose number is missing", Text: "Ann,NA\nBob,3\n", Columns: "Ann text, NA integer",
 			Rows: `[["Bob",3]]`, Notes: []string{"no name over a column of values"}},
+		Case{Name: "a currency for each column, and totals", Text: "a,b,c\nx,($3.00),1.00 €\ny,$1.00,\nTotal,($2.00),\n",
+			Columns: "a text, b decimal(38,2), c decimal(38,2)", Rows: `[["x",-3.00,1.00],["y",1.00,null]]`,
+			Notes: []string{"left out the last row", "b: read as amounts in $", "c: read as amounts in €"}},
+		Case{Name: "no header over amounts", Text: "x;3,00 €\ny;-1,80 €\n", Columns: "column1 text, column2 decimal(38,2)",
+			Rows: `[["x",3.00],["y",-1.80]]`, Notes: []string{"engine.Header(true)", "in €", "decimal comma"}},
 		Case{Name: "serial dates", Text: "Day\n45306\n", Columns: "Day integer", Rows: "[[45306]]", Notes: []string{"spreadsheet's dates"}},
 	))
 }

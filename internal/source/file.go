@@ -69,10 +69,10 @@ type CSVLayout struct {
 	MaxRowBytes int    // room for the longest row, where it is over 2 MB
 
 	Serial        bool       // the start of a row cannot be told from the middle of the file, so each file is read by one thread
-	MixedLineEnds bool       // some lines end in LF and others in CRLF
+	MixedLineEnds bool       // some lines end in LF and others in CRLF, or some rows that are left out have too many cells
 	ShortRows     bool       // some rows that are left out have too few cells
 	BlankRows     bool       // rows of nothing but spaces and separators occur, and are left out
-	LeftOut       [][]string // rows with exactly these cells are no data: a repeated header, a row of totals
+	LeftOut       [][]string // rows with these cells, once cut or padded, are no data: a repeated header, totals, a footer
 }
 
 // JSONLayout says where the records of a JSON file are.
@@ -133,11 +133,16 @@ const (
 	ClashingNames Held = "a name, or one beside it, that is empty or differs from another only in letter case"
 )
 
+// Negative has the characters that make an amount negative.
+const Negative = "-−–("
+
 // Spelling says how text stands for a value. Its steps apply in order. After them a number is in SQL's notation, and
 // a date or timestamp without formats is in ISO 8601's.
 type Spelling struct {
 	Trim         bool     // spaces around the value are dropped
 	NullWords    []string // these mean NULL
+	Amount       bool     // the value is negative if it has a sign of that, and zero if it has no digit
+	Currency     string   // this is dropped from an amount, and then all else around its number
 	Thousands    []string // these are dropped from a number
 	DecimalComma bool
 	DateFormats  []string // in strftime's notation; the first that fits applies

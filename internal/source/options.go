@@ -6,6 +6,7 @@ type ReadOptions struct {
 	Separator   string
 	Header      *bool
 	SkipRows    *int
+	Footer      string // how the first row below the table starts
 	Encoding    string
 	DateFormat  string // in strftime's notation
 	DecimalMark string

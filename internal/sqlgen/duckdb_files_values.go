@@ -151,6 +151,14 @@ func DuckDBTidied(text string, s source.Spelling) string {
 	if len(s.NullWords) > 0 {
 		text = fmt.Sprintf("CASE WHEN %[1]s NOT IN (%[2]s) THEN %[1]s END", text, quote.Texts(s.NullWords))
 	}
+	if s.Amount {
+		number := text
+		if s.Currency != "" {
+			number = fmt.Sprintf("replace(%s, %s, '')", text, quote.Text(s.Currency))
+		}
+		text = fmt.Sprintf(`CASE WHEN NOT regexp_matches(%[1]s, '\d') THEN '0' ELSE CASE WHEN regexp_matches(%[1]s, '[%[2]s]') THEN '-' ELSE '' END || `+
+			`regexp_extract(%[3]s, '[\d.,](.*\d)?') END`, text, source.Negative, number)
+	}
 	for _, mark := range s.Thousands {
 		text = fmt.Sprintf("replace(%s, %s, '')", text, quote.Text(mark))
 	}

@@ -81,6 +81,8 @@ type shape struct {
 	Raw          bool     `json:"raw,omitempty"`
 	Trim         bool     `json:"trim,omitempty"`
 	DecimalComma bool     `json:"decimalComma,omitempty"`
+	Amount       bool     `json:"amount,omitempty"`
+	Currency     string   `json:"currency,omitempty"`
 	NullWords    []string `json:"nullWords,omitempty"`
 	Thousands    []string `json:"thousands,omitempty"`
 
@@ -103,6 +105,7 @@ func storedShape(s source.Stored) *shape {
 	sh, spelling := bareShape(s.Name, sqlgen.SparkReadAs(s)), s.Spelling
 	sh.Key, sh.Raw = s.Key, s.Form == source.Raw
 	sh.Trim, sh.DecimalComma, sh.NullWords, sh.Thousands = spelling.Trim, spelling.DecimalComma, spelling.NullWords, spelling.Thousands
+	sh.Amount, sh.Currency = spelling.Amount, spelling.Currency
 	for _, member := range s.Members {
 		sh.Members = append(sh.Members, storedShape(member))
 	}

@@ -38,6 +38,7 @@ func product() []table {
 				function("DecimalMark", engine.DecimalMark),
 				function("Encoding", engine.Encoding),
 				typeName[engine.Field]("Field"),
+				function("Footer", engine.Footer),
 				function("Format", engine.Format),
 				typeName[engine.Frame]("Frame"),
 				typeName[engine.Grouped]("Grouped"),

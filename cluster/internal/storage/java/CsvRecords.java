@@ -49,10 +49,7 @@ final class CsvRecords implements Rows.Records {
     if (row.cells == 0 && request.width > 1) {
       return true;
     }
-    if (row.cells != request.width && !row.blank()) {
-      String cells = IntStream.range(0, row.cells).mapToObj(i -> Shape.trimmed(row.string(i))).collect(Collectors.joining(request.separator));
-      throw new Fault("width", cells).with("Cells", row.cells).with("Width", request.width).with("FirstRow", first);
-    }
+    boolean firstRow = first;
     first = false;
     for (Request.LeftOut rule : request.leftOut) {
       if (leftOut(rule)) {
@@ -61,6 +58,10 @@ final class CsvRecords implements Rows.Records {
         }
         return true;
       }
+    }
+    if (row.cells != request.width && !row.blank()) {
+      String cells = IntStream.range(0, row.cells).mapToObj(i -> Shape.trimmed(row.string(i))).collect(Collectors.joining(request.separator));
+      throw new Fault("width", cells).with("Cells", row.cells).with("Width", request.width).with("FirstRow", firstRow);
     }
     if (blank == null) {
       survey();

@@ -16,15 +16,17 @@ import org.apache.spark.unsafe.types.UTF8String;
 final class Shape implements Serializable {
   enum Kind { NULL, BOOLEAN, INTEGER, FLOAT, DECIMAL, TEXT, BYTES, DATE, TIMESTAMP, LIST, MAP, STRUCT }
 
-  public String name = "", key = "";
+  public String name = "", key = "", currency = "";
   public Kind kind;
   public int precision, scale;
   public List<Shape> members = List.of();
 
-  public boolean raw, trim, decimalComma;
+  public boolean raw, trim, decimalComma, amount;
   public List<String> nullWords = List.of(), thousands = List.of();
   public Integer cell, folder, place;
 
+  private static final Pattern NEGATIVE = Pattern.compile("[-\u2212\u2013(]");
+  private static final Pattern AROUND_AMOUNT = Pattern.compile("^[^\\d.,]+|[^\\d.,]+$");
   private static final Pattern TIMESTAMP = Pattern.compile(
       "(\\d{4}-\\d\\d-\\d\\d)(?:[T ](\\d\\d):(\\d\\d)(?::(\\d\\d)(?:\\.(\\d{1,6})\\d*)?)?(?:Z| UTC|([+-])(\\d\\d):?(\\d\\d)?)?)?");
 
@@ -35,7 +37,7 @@ final class Shape implements Serializable {
 
   /** Reports whether values are written as SQL writes them. */
   boolean plain() {
-    return !trim && !decimalComma && nullWords.isEmpty() && thousands.isEmpty();
+    return !trim && !amount && !decimalComma && nullWords.isEmpty() && thousands.isEmpty();
   }
 
   /** Returns the value that a text spells, as Spark holds it. Nothing is rounded. */
@@ -43,6 +45,10 @@ final class Shape implements Serializable {
     String text = trim ? trimmed(written) : written;
     if (nullWords.contains(text)) {
       return null;
+    }
+    if (amount) {
+      String number = AROUND_AMOUNT.matcher(text.replace(currency, "")).replaceAll("");
+      text = number.isEmpty() ? "0" : NEGATIVE.matcher(text).find() ? "-" + number : number;
     }
     for (String mark : thousands) {
       text = text.replace(mark, "");
