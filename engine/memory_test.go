@@ -1,7 +1,11 @@
 package engine_test
 
 import (
+	"fmt"
+	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -35,4 +39,36 @@ func TestMemoryLimitIsRefusedWhereItCannotHold(t *testing.T) {
 	}
 	_, err := lazy.Open(nil, []engine.Option{engine.MemoryLimit(1 << 30)})
 	require.ErrorContains(t, err, "only to the embedded engine")
+}
+
+// DuckDB's readers take 32 KB and more for each column that a query wants, so under this limit they give about 3,000.
+func TestWideFilesFitInLittleMemory(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name         string
+		width, taken int
+		blank        bool
+	}{{"t.csv", 2000, 2000, false}, {"t.csv", 1000, 1000, true}, {"t.csv", 10000, 4, false}, {"t.jsonl", 2000, 2000, false}, {"t.jsonl", 10000, 4, false}} {
+		var names, cells, members []string
+		want := engine.Row{}
+		for i := range c.width {
+			name, cell := fmt.Sprint("c", i), []string{strconv.Itoa(i), `"x"`, `"2024-01-31"`, "0.5"}[i%4]
+			names, cells, members = append(names, name), append(cells, cell), append(members, fmt.Sprintf("%q:%s", name, cell))
+			if i >= c.width-c.taken {
+				want[name] = []any{int64(i), "x", time.Date(2024, 1, 31, 0, 0, 0, 0, time.UTC), 0.5}[i%4]
+			}
+		}
+		text := strings.Join(names, ",") + "\n" + strings.Join(cells, ",") + "\n"
+		if c.name == "t.jsonl" {
+			text = "{" + strings.Join(members, ",") + "}\n"
+		} else if c.blank {
+			text += strings.Repeat(",", c.width-1) + "\n"
+		}
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
+			q := open(t, engine.MemoryLimit(256<<20)).Read(folderOf(t, c.name, text))
+			rows, err := q.Select(names[c.width-c.taken:]...).Collect(t.Context())
+			require.NoError(t, err)
+			require.Equal(t, []engine.Row{want}, rows)
+		})
+	}
 }

@@ -169,13 +169,13 @@ func (p *probe) addsUp(ctx context.Context, part *csvPart) (bool, error) {
 		"CASE WHEN regexp_matches(v, '[" + source.Negative + "]') THEN -1 ELSE 1 END), 0)"
 	query := fmt.Sprintf("SELECT i, count(*), "+sum+", "+sum+" FROM texts GROUP BY i", withPoint, withComma)
 	var (
-		i, n       int
-		sums       [2]float64
-		once, adds bool
+		i, n, apart int
+		sums        [2]float64
+		adds        bool
 	)
 	err := p.reader.pass(ctx, []Values{values}, query, []any{&i, &n, &sums[0], &sums[1]}, func() error {
 		if i == width {
-			once = n == len(values.Places)
+			apart += n
 			return nil
 		}
 		for mark, others := range []string{withPoint, withComma} {
@@ -188,7 +188,7 @@ func (p *probe) addsUp(ctx context.Context, part *csvPart) (bool, error) {
 		}
 		return nil
 	})
-	return once && adds, err
+	return apart == len(values.Places) && adds, err
 }
 
 // describe gives the part its stored columns, once they have types.

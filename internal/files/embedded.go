@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/source"
@@ -52,7 +53,59 @@ func (e embedded) eachStructure(ctx context.Context, part *source.Part, add func
 	}
 }
 
+// A pass takes about columnBytes on each thread for each column that it looks at, however few rows there are. It always
+// has room for fewestColumns.
+const (
+	columnBytes   = 256 << 10
+	fewestColumns = 100
+)
+
+// pass goes through a wide table a share of its columns at a time, if they would not all fit in memory.
 func (e embedded) pass(ctx context.Context, values []Values, query string, dst []any, visit func() error) error {
+	var indexes []int
+	for _, v := range values {
+		for _, place := range v.Places {
+			indexes = append(indexes, place.Index)
+		}
+	}
+	slices.Sort(indexes)
+	if indexes = slices.Compact(indexes); len(indexes) <= fewestColumns {
+		return e.passOnce(ctx, values, query, dst, visit)
+	}
+	var room int
+	const perThread = "SELECT CAST(parse_formatted_bytes(current_setting('memory_limit')) // current_setting('threads') AS BIGINT)"
+	if err := e.db.QueryRowContext(ctx, perThread).Scan(&room); err != nil {
+		return err
+	}
+	most := max(fewestColumns, room/columnBytes)
+	values = slices.Clone(values)
+	for i, v := range values {
+		// To set a row apart takes all its cells, but the first few mostly show that no row will be.
+		if len(v.Apart) > 0 && v.Width > most {
+			var found bool
+			if err := e.db.QueryRowContext(ctx, anyApart(v, fewestColumns)).Scan(&found); err != nil {
+				return err
+			} else if !found {
+				values[i].Apart = nil
+			}
+		}
+	}
+	for share := range slices.Chunk(indexes, most) {
+		var some []Values
+		for _, v := range values {
+			v.Places = slices.DeleteFunc(slices.Clone(v.Places), func(p Place) bool { return p.Index < share[0] || p.Index > share[len(share)-1] })
+			if len(v.Places) > 0 {
+				some = append(some, v)
+			}
+		}
+		if err := e.passOnce(ctx, some, query, dst, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e embedded) passOnce(ctx context.Context, values []Values, query string, dst []any, visit func() error) error {
 	selects := make([]string, len(values))
 	for i, v := range values {
 		if v.Format == source.CSV {

@@ -17,20 +17,30 @@ func csvValues(v Values) string {
 	for i, place := range v.Places {
 		indexes[i], cells[i] = strconv.Itoa(place.Index), sqlgen.DuckDBCell(place.Cell)
 	}
-	rest := fmt.Sprintf("unnest([%s]) AS i, unnest([%s]) AS v FROM %s",
-		strings.Join(indexes, ", "), strings.Join(cells, ", "), sqlgen.DuckDBCells(v.Part, v.Width))
-	if leftOut := sqlgen.DuckDBRowLeftOut(v.Part.CSV, v.Width); leftOut != "" {
-		rest += " WHERE NOT (" + leftOut + ")"
-	}
-	if len(v.Apart) == 0 {
-		return "SELECT " + rest
-	}
+	// Each step of a query keeps a vector for each column that it is given, so the cells become one list at once.
+	rows := fmt.Sprintf("[%s] AS texts FROM %s", strings.Join(cells, ", "), sqlgen.DuckDBCells(v.Part, v.Width))
+	const unpivot = "SELECT %sunnest([%s]) AS i, unnest(texts) AS v FROM (SELECT %s)"
 	var apart string
+	if leftOut := sqlgen.DuckDBRowLeftOut(v.Part.CSV, v.Width); leftOut != "" {
+		apart = " WHEN " + leftOut + " THEN -1"
+	}
 	for _, a := range v.Apart {
 		apart += fmt.Sprintf(" WHEN %s THEN %d", sqlgen.DuckDBRowLeftOut(a.Layout, v.Width), a.Index)
 	}
-	return fmt.Sprintf("SELECT coalesce(apart, i) AS i, CASE WHEN apart IS NULL THEN v ELSE 'x' END AS v "+
-		"FROM (SELECT CASE%s END AS apart, %s)", apart, rest)
+	if apart == "" {
+		return fmt.Sprintf(unpivot, "", strings.Join(indexes, ", "), rows)
+	}
+	return fmt.Sprintf("SELECT coalesce(apart, i) AS i, CASE WHEN apart IS NULL THEN v WHEN apart >= 0 THEN 'x' END AS v FROM ("+unpivot+")",
+		"apart, ", strings.Join(indexes, ", "), "CASE"+apart+" END AS apart, "+rows)
+}
+
+// anyApart asks DuckDB whether some CSV row would be set apart if only its first cells counted.
+func anyApart(v Values, cells int) string {
+	conditions := make([]string, len(v.Apart))
+	for i, a := range v.Apart {
+		conditions[i] = sqlgen.DuckDBRowLeftOut(a.Layout, cells)
+	}
+	return fmt.Sprintf("SELECT count(*) > 0 FROM %s WHERE %s", sqlgen.DuckDBCells(v.Part, v.Width), strings.Join(conditions, " OR "))
 }
 
 // jsonValues selects i and v in DuckDB.

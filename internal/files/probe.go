@@ -48,7 +48,7 @@ func NewProber(db *sql.DB) *Prober {
 }
 
 // Close removes the copies that were made of files, after which the descriptions of those are void.
-func (p *Prober) Close() error { return p.copies.remove() }
+func (p *Prober) Close() { p.copies.remove() }
 
 // Probe describes the table at path, which is a file, a folder or a pattern. While the files stay as they are it opens
 // none of them, and returns the same File.

@@ -24,7 +24,7 @@ type reader interface {
 	checkKeys(ctx context.Context, part source.Part) error
 
 	// pass runs a query over the values, and calls visit after it has scanned each row into dst. The query calls them
-	// texts, and keeps to the SQL that users can write.
+	// texts, groups them by i, and keeps to the SQL that users can write.
 	pass(ctx context.Context, values []Values, query string, dst []any, visit func() error) error
 	// length names the cheapest function for the length of a text, which may count bytes or characters.
 	length() string

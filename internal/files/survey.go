@@ -99,8 +99,12 @@ func (p *probe) surveyOf(ctx context.Context, values []Values, columns []*column
 		example            string
 		padded, fine, long bool
 	)
-	return p.reader.pass(ctx, values, query, []any{&i, &k, &n, &example, &padded, &fine, &long, &whole, &scale}, func() error {
-		c := columns[i]
+	counted := map[int]*column{} // on copies, since a pass may fail after some of its rows
+	err := p.reader.pass(ctx, values, query, []any{&i, &k, &n, &example, &padded, &fine, &long, &whole, &scale}, func() error {
+		if counted[i] == nil {
+			counted[i] = new(*columns[i])
+		}
+		c := counted[i]
 		if c.count[k] == 0 {
 			c.example[k] = example
 		}
@@ -114,6 +118,13 @@ func (p *probe) surveyOf(ctx context.Context, values []Values, columns []*column
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	for i, c := range counted {
+		*columns[i] = *c
+	}
+	return nil
 }
 
 // trial asks whether every value of a column meets a condition on t, the value without spaces around it.

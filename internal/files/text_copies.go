@@ -12,29 +12,35 @@ import (
 	"path/filepath"
 	"regexp"
 	"sync"
+
+	"github.com/wherefore-kernel/wherefore/internal/disk"
 )
 
-// copies is a private temporary folder, made when it is first needed, with a folder in it for each probe that needs one.
+// copies is a temporary folder, made when it is first needed, with a private folder in it for each probe that needs one.
+// It is a draft that is never finished, so that the next session clears it if this one is killed.
 type copies struct {
-	mu   sync.Mutex
-	root string
+	mu      sync.Mutex
+	root    string
+	discard func()
 }
 
-func (c *copies) newFolder() (folder string, err error) {
+func (c *copies) newFolder(ctx context.Context) (folder string, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.root == "" {
-		if c.root, err = os.MkdirTemp("", "wherefore-text-"); err != nil {
+		if c.root, c.discard, err = disk.Draft(ctx, disk.Local{}, os.TempDir()); err != nil {
 			return "", err
 		}
 	}
 	return os.MkdirTemp(c.root, "")
 }
 
-func (c *copies) remove() error {
+func (c *copies) remove() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return os.RemoveAll(c.root)
+	if c.root != "" {
+		c.discard()
+	}
 }
 
 // quotedWords matches a first cell that is one cell to DuckDB too, which takes a byte order mark for text while it skips
@@ -47,7 +53,7 @@ func (e embedded) decode(ctx context.Context, f Ends) (folder string, err error)
 		return "", nil
 	}
 	if e.decoded == "" {
-		if e.decoded, err = e.copies.newFolder(); err != nil {
+		if e.decoded, err = e.copies.newFolder(ctx); err != nil {
 			return "", err
 		}
 	}

@@ -123,6 +123,7 @@ func DuckDBCheckWidths(part source.Part, width int) string {
 }
 
 // DuckDBRowLeftOut returns the condition, never NULL, under which a CSV row is no data, or nothing if all rows are.
+// It looks at the first width cells.
 func DuckDBRowLeftOut(layout source.CSVLayout, width int) string {
 	if !layout.BlankRows && len(layout.LeftOut) == 0 {
 		return ""
@@ -141,7 +142,7 @@ func DuckDBRowLeftOut(layout source.CSVLayout, width int) string {
 	for _, row := range layout.LeftOut {
 		conditions = append(conditions, fmt.Sprintf(
 			"CASE WHEN coalesce(trim(%s), '') = %s THEN [coalesce(trim(c), '') FOR c IN [%s]] = [%s] ELSE false END",
-			cells[0], quote.Text(row[0]), strings.Join(cells, ", "), quote.Texts(row)))
+			cells[0], quote.Text(row[0]), strings.Join(cells, ", "), quote.Texts(row[:width])))
 	}
 	return strings.Join(conditions, " OR ")
 }

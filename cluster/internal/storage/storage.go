@@ -68,7 +68,8 @@ func (st *Storage) Close() error {
 	if st.closed = true; st.db == nil {
 		return nil
 	}
-	return errors.Join(st.db.Close(), st.prober.Close())
+	defer st.prober.Close()
+	return st.db.Close()
 }
 
 func (st *Storage) start() (*files.Prober, error) {

@@ -82,7 +82,8 @@ func (b *Backend) Close() error {
 	if b.engine == nil {
 		return nil
 	}
-	return errors.Join(b.engine.db.Close(), b.engine.prober.Close())
+	defer b.engine.prober.Close()
+	return b.engine.db.Close()
 }
 
 // Probe settles how the files at a path are read.
