@@ -3,6 +3,7 @@ package kernel
 // This file runs the commands of a cell, and then its Go or SQL.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ type run struct {
 }
 
 func (r *run) all() *cell.Error {
+	r.views.begin()
 	parts := command.Split(r.cell.Written, r.session.Scope().Lookup)
 	for _, c := range parts.Commands {
 		if err := c.Check(); err != nil {
@@ -51,7 +53,8 @@ func (r *run) all() *cell.Error {
 	}
 	r.cell.Code = parts.Go
 	r.setContext(r.ctx)
-	return r.session.Run(r.interrupt, r.cell)
+	err := r.session.Run(r.interrupt, r.cell)
+	return cmp.Or(err, r.reportViews(err == nil))
 }
 
 func (r *run) position(c command.Command) site.Position {
@@ -106,7 +109,7 @@ func (r *run) who() error {
 	w := table()
 	for _, obj := range r.session.Scope().Names() {
 		if _, isPackage := obj.(*types.PkgName); !isPackage && obj.Name() != "ctx" {
-			fmt.Fprintf(w, "%s\t%s\n", obj.Name(), r.assistant.Summary(obj))
+			fmt.Fprintf(w, "%s\t%s%s\n", obj.Name(), r.assistant.Summary(obj), r.views.remark(obj.Name()))
 		}
 	}
 	return w.Flush()

@@ -26,6 +26,7 @@ const maxCellSize = 1 << 20
 type notebook struct {
 	db         *engine.Session // the one that the kernel opened, whatever cells have since called db
 	session    *cell.Session
+	views      *views
 	assistant  *assist.Assistant
 	setContext func(context.Context)
 	streams    *capture.Streams
@@ -48,6 +49,9 @@ func (n *notebook) reset() error {
 		n.close()
 	}
 	session.SetInput(n.askInput)
+	n.views = newViews()
+	session.Watch(n.views.statement)
+	cell.BeforeUse[*engine.Frame](session, n.views.beforeUse)
 	cell.Define(session, "db", n.db)
 	n.session, n.assistant, n.setContext = session, assist.New(session), cell.Declare[context.Context](session, "ctx")
 	return nil

@@ -1,16 +1,19 @@
 package kernel
 
-// This file runs a %%sql cell.
+// This file runs a %%sql cell, and tells any cell what it has done to the views.
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"go/types"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/sqlplan"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/cell"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/command"
@@ -22,37 +25,80 @@ func (r *run) sql(c command.Command, query string) *cell.Error {
 	if strings.TrimSpace(query) == "" {
 		return r.session.Blame(r.cell, c.Line, "CompileError", errors.New("write the query below this line"))
 	}
-	tables := cell.All[*engine.Frame](r.session)
-	db := cell.All[*engine.Session](r.session)["db"]
-	var frame *engine.Frame
+	r.rescope()
+	view := &origin{at: r.position(c), query: query, tables: cell.All[*engine.Frame](r.session)}
+	db := cmp.Or(cell.All[*engine.Session](r.session)["db"], r.db)
+	var used []string
 	err := r.session.Call(r.interrupt, r.cell, func() error {
-		built := r.sessionFor(query, tables, db).SQL(query, tables)
-		inner := (*lazy.Frame)(built)
-		site.Restamp(inner, r.position(c))
-		if _, _, err := inner.Result(r.ctx); err != nil {
-			return err
-		}
-		frame = built
-		return nil
+		used = sqlplan.FindTables(query, slices.Collect(maps.Keys(view.tables))).Used
+		view.build(sessionOf(used, view.tables, db), view.tables)
+		return r.plan(view.frame)
 	})
 	if err != nil {
 		return err
 	}
+	maps.DeleteFunc(view.tables, func(name string, _ *engine.Frame) bool { return !slices.Contains(used, name) })
+	if through := r.views.circle(c.Args, view); through != "" {
+		return r.session.Blame(r.cell, c.Line, "Error", fmt.Errorf("%s cannot read %s, which reads %[1]s; give this query "+
+			"another name", c.Args, through))
+	}
+	r.views.use(used)
+	frame := view.frame
 	if c.Args != "" {
+		frame = r.views.define(c.Args, view)
 		cell.Define(r.session, c.Args, frame)
+	}
+	if err := r.reportViews(true); err != nil {
+		return err
 	}
 	return r.session.Call(r.interrupt, r.cell, func() error { return r.cell.Show([]any{frame}) })
 }
 
-// sessionFor returns the session of the frames that a query names, or else the cells' db, or else the kernel's own.
-func (r *run) sessionFor(query string, tables engine.Tables, db *engine.Session) *engine.Session {
-	for _, name := range sqlplan.FindTables(query, slices.Collect(maps.Keys(tables))).Used {
+// sessionOf returns the session of the frames that a query reads, or else db.
+func sessionOf(used []string, tables engine.Tables, db *engine.Session) *engine.Session {
+	for _, name := range used {
 		if frame := (*lazy.Frame)(tables[name]); frame != nil && frame.Session() != nil {
 			return (*engine.Session)(frame.Session())
 		}
 	}
-	if db != nil {
-		return db
+	return db
+}
+
+func (r *run) plan(frame *engine.Frame) error {
+	_, _, err := (*lazy.Frame)(frame).Result(r.ctx)
+	return err
+}
+
+func (r *run) rescope() {
+	r.views.rescope(cell.Variables[*engine.Frame](r.session), func(name string) bool {
+		_, ok := r.session.Scope().Lookup(name).(*types.Var)
+		return ok
+	})
+}
+
+// reportViews says which views a cell has refreshed, and which variables it has left out of date. With replan, it also
+// says which of those views no longer plan. Its error is an interrupt.
+func (r *run) reportViews(replan bool) *cell.Error {
+	r.rescope()
+	refreshed, outdated := r.views.news()
+	if refreshed != nil {
+		fmt.Printf("Refreshed %s.\n", strings.Join(refreshed, ", "))
+		r.streams.Flush()
 	}
-	return r.db
+	if outdated != nil {
+		fmt.Fprintf(os.Stderr, "warning: now out of date: %s; run again the Go cells that made them\n", strings.Join(outdated, ", "))
+	}
+	if !replan {
+		return nil
+	}
+	frames := cell.All[*engine.Frame](r.session)
+	for _, name := range refreshed {
+		err := r.session.Call(r.interrupt, cell.Cell{Cancel: r.cell.Cancel}, func() error { return r.plan(frames[name]) })
+		if err != nil && r.ctx.Err() != nil {
+			return err
+		} else if err != nil {
+			fmt.Fprintf(os.Stderr, "warning: %s now fails: %s\n", name, err.Message)
+		}
+	}
+	return nil
 }

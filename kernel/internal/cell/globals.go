@@ -30,12 +30,21 @@ func (s *Session) Value(v types.Object) (reflect.Value, bool) {
 	return reflect.NewAt(s.machine.View(v.Type()), pointer.UnsafePointer()).Elem(), true
 }
 
-// All returns the global variables of a compiled type, by name.
+// All returns the values of the global variables of a compiled type, by name.
 func All[T any](s *Session) map[string]T {
-	want, found := s.library.TypeOf(reflect.TypeFor[T]()), map[string]T{}
+	values := map[string]T{}
+	for name, variable := range Variables[T](s) {
+		values[name] = *variable
+	}
+	return values
+}
+
+// Variables returns the global variables of a compiled type, by name.
+func Variables[T any](s *Session) map[string]*T {
+	want, found := s.library.TypeOf(reflect.TypeFor[T]()), map[string]*T{}
 	for _, obj := range s.scope.Names() {
 		if v, ok := obj.(*types.Var); ok && types.Identical(v.Type(), want) {
-			found[v.Name()] = *s.program.Global(v).Interface().(*T)
+			found[v.Name()] = s.program.Global(v).Interface().(*T)
 		}
 	}
 	return found

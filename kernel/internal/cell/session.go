@@ -30,6 +30,7 @@ type Session struct {
 	scope   *check.Scope
 	machine *machine.Machine
 	program *rewrite.Program
+	watcher Watcher
 	sources sync.Map // the latest *check.Source of each execution count
 }
 
@@ -78,7 +79,7 @@ func (s *Session) Run(ctx context.Context, c Cell) *Error {
 	if err != nil {
 		return compileError(err)
 	}
-	code, err := s.program.Rewrite(checked, func(values ...any) {
+	code, err := s.program.Rewrite(checked, s.steps(checked, c.Count), func(values ...any) {
 		for _, value := range values {
 			s.machine.RequirePrintable(value)
 		}

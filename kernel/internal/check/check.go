@@ -28,6 +28,7 @@ type Scope struct {
 	pkg     *types.Package
 	names   map[string]types.Object
 	uses    map[types.Object][]types.Object // the globals that each function's code mentions
+	touched map[types.Object][]touch        // how it uses them, in order
 	written map[types.Object]span           // the latest declaration of each function and variable
 	sources sync.Map                        // *token.File to *Source
 }
@@ -37,6 +38,7 @@ func NewScope(fset *token.FileSet, lib *library.Library) (*Scope, error) {
 	s := &Scope{
 		fset: fset, library: lib, pkg: types.NewPackage("main", "main"),
 		names: map[string]types.Object{}, uses: map[types.Object][]types.Object{}, written: map[types.Object]span{},
+		touched: map[types.Object][]touch{},
 	}
 	for _, path := range library.Preimported() {
 		pkg, err := lib.Import(path)
@@ -79,8 +81,9 @@ type Cell struct {
 	declared map[string]types.Object // the scope before the first statement
 	names    map[string]types.Object // the scope so far
 	uses     map[types.Object][]types.Object
-	added    []*types.Func // methods given to the types of earlier cells
-	draft    bool          // its mistakes are passed over
+	touched  map[types.Object][]touch // the scope's, and the cell's own
+	added    []*types.Func            // methods given to the types of earlier cells
+	draft    bool                     // its mistakes are passed over
 }
 
 // Func is a function or method that a cell declares.
@@ -121,14 +124,16 @@ func (s *Scope) Check(src *Source) (checked *Cell, err error) {
 }
 
 func (s *Scope) newCell() *Cell {
-	return &Cell{Info: library.NewInfo(), scope: s, names: maps.Clone(s.names), uses: map[types.Object][]types.Object{}}
+	return &Cell{
+		Info: library.NewInfo(), scope: s, names: maps.Clone(s.names), uses: map[types.Object][]types.Object{}, touched: maps.Clone(s.touched),
+	}
 }
 
 // Commit keeps the cell's declarations and the variables of its first n statements. It returns warnings about code
 // that still uses what the cell has replaced.
 func (c *Cell) Commit(n int) (warnings []string) {
 	s, before := c.scope, c.scope.names
-	s.names = c.declared
+	s.names, s.touched = c.declared, c.touched
 	for _, f := range c.Funcs {
 		s.uses[f.Object], s.written[f.Object] = c.uses[f.Object], span{f.Decl.Pos(), f.Decl.End()}
 	}

@@ -166,6 +166,10 @@ func (c *Cell) staleUses(before map[string]types.Object) (warnings []string) {
 		}
 	}
 	s.uses = live
+	maps.DeleteFunc(s.touched, func(obj types.Object, _ []touch) bool {
+		_, ok := live[obj]
+		return !ok
+	})
 	maps.DeleteFunc(s.written, func(obj types.Object, _ span) bool {
 		_, ok := live[obj]
 		return !ok
@@ -189,7 +193,8 @@ func sameConstant(a, b types.Object) bool {
 	return ok && ok2 && types.Identical(x.Type(), y.Type()) && constant.Compare(x.Val(), token.EQL, y.Val())
 }
 
-// Mentions reports whether the cell's statements name a global.
-func (c *Cell) Mentions(obj types.Object) bool {
-	return slices.ContainsFunc(c.Stmts, func(s Stmt) bool { return slices.Contains(c.mentions(s.Node), obj) })
+// IsEntryPoint reports whether a function is the init or main of a pasted program, which the cell's statements do not call.
+func (c *Cell) IsEntryPoint(f Func) bool {
+	return (f.Object.Name() == "init" || f.Object.Name() == "main") && f.Decl.Recv == nil &&
+		!slices.ContainsFunc(c.Stmts, func(s Stmt) bool { return slices.Contains(c.mentions(s.Node), types.Object(f.Object)) })
 }

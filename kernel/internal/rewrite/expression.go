@@ -84,6 +84,8 @@ func (g *function) named(name *ast.Ident) value {
 		return g.pointee(compiled, obj.Type())
 	case isFunc && (f.Signature().TypeParams() != nil || g.library.Source(f) != nil):
 		return g.funcInstance(f, g.info.Instances[name])
+	case g.watched != nil && types.Identical(obj.Type(), g.watched):
+		g.emit("%s", g.call(g.beforeUse))
 	}
 	return g.global(obj)
 }

@@ -36,6 +36,9 @@ type Program struct {
 	machine  *machine.Machine
 	globals  map[types.Object]reflect.Value // a pointer to each variable, and to each function's current value
 	generics map[*types.Func]*library.Func
+
+	watched   types.Type
+	beforeUse func()
 }
 
 // NewProgram returns a program with no cells.
@@ -45,6 +48,9 @@ func NewProgram(scope *check.Scope, lib *library.Library, m *machine.Machine) *P
 		globals: map[types.Object]reflect.Value{}, generics: map[*types.Func]*library.Func{},
 	}
 }
+
+// BeforeUse has code call f each time that it is about to use a global variable of type t.
+func (p *Program) BeforeUse(t types.Type, f func()) { p.watched, p.beforeUse = t, f }
 
 // Global returns a pointer to the storage of a global variable or function.
 func (p *Program) Global(obj types.Object) reflect.Value {
@@ -101,8 +107,9 @@ type unit struct {
 	pos       token.Pos // the latest place in a cell, for errors
 }
 
-// Rewrite rewrites a cell, which will pass the values of its trailing expression to show. Its error is a check.Errors.
-func (p *Program) Rewrite(cell *check.Cell, show func(values ...any)) (code *Code, err error) {
+// Rewrite rewrites a cell, which will pass the values of its trailing expression to show. It will call step as it starts,
+// after each top-level statement, and as it ends. The error is a check.Errors.
+func (p *Program) Rewrite(cell *check.Cell, step func(), show func(values ...any)) (code *Code, err error) {
 	u := &unit{
 		Program: p, cell: cell, code: &Code{Symbols: map[string]reflect.Value{}, finished: new(atomic.Int64)},
 		symbols: map[any]string{}, instances: map[string]reflect.Value{},
@@ -119,7 +126,7 @@ func (p *Program) Rewrite(cell *check.Cell, show func(values ...any)) (code *Cod
 	for _, f := range cell.Funcs {
 		u.declareFunc(f)
 	}
-	u.define(reflect.ValueOf(&u.code.run), func() *machine.Function { return u.topLevel(show) })
+	u.define(reflect.ValueOf(&u.code.run), func() *machine.Function { return u.topLevel(step, show) })
 	for i := 0; i < len(u.pending); i++ {
 		u.pending[i]()
 	}
@@ -163,11 +170,15 @@ func (u *unit) defineFunc(slot reflect.Value, f *library.Func, subst *substituti
 }
 
 // topLevel writes the cell's statements as one function.
-func (u *unit) topLevel(show func(...any)) *machine.Function {
+func (u *unit) topLevel(step func(), show func(...any)) *machine.Function {
 	g := u.newFunction(u.cell.Info, nil)
 	g.topLevel = true
 	count := u.code.finished // the interpreter outlives the cell if a function does, and should not hold all of u
-	finished := u.symbol(func(n int) { count.Store(int64(n)) })
+	finished := u.symbol(func(n int) {
+		count.Store(int64(n))
+		step()
+	})
+	g.emit("%s(0)", finished)
 	for i, stmt := range u.cell.Stmts {
 		if stmt.Node == ast.Stmt(u.cell.Result) {
 			g.showResult(u.cell.Result, show)
@@ -177,14 +188,15 @@ func (u *unit) topLevel(show func(...any)) *machine.Function {
 		g.emit("%s(%d)", finished, i+1)
 	}
 	g.runEntryPoints()
+	g.emit("%s(%d)", finished, len(u.cell.Stmts))
 	return g.finish(u.pos)
 }
 
-// runEntryPoints calls the init and main of a pasted program, unless the cell's own statements call main.
+// runEntryPoints calls the init and main of a pasted program.
 func (g *function) runEntryPoints() {
 	for _, name := range []string{"init", "main"} {
 		for _, f := range g.cell.Funcs {
-			if f.Object.Name() == name && f.Decl.Recv == nil && !g.cell.Mentions(f.Object) {
+			if f.Object.Name() == name && g.cell.IsEntryPoint(f) {
 				g.emit("f.At = 0")
 				g.invoke(g.global(f.Object), nil)
 			}
