@@ -32,8 +32,11 @@ dist: need-go
 	archive="$(DIST)/wherefore-$$(go env GOOS)-$$(go env GOARCH).tar.gz"; \
 		tar -czf "$$archive.part" -C "$(DIST)" wherefore && mv "$$archive.part" "$$archive" && echo "Wrote $$archive"
 
+# Each kernel's sockets are files in Jupyter's runtime folder, which only its owner can enter. A socket's path can have about 100
+# bytes, and Jupyter's name for it takes 50, so the folder is not under HOME or TMPDIR.
 lab: build need-lab
-	$(USE_SPARK) $(USE_KERNEL) jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_FLAGS) notebooks
+	$(USE_SPARK) $(USE_KERNEL) runtime=$$(mktemp -d /tmp/wherefore-lab.XXXXXXXX) || exit; trap 'rm -rf "$$runtime"' EXIT; trap : HUP INT TERM; \
+		JUPYTER_RUNTIME_DIR="$$runtime" jupyter lab --KernelManager.transport=ipc $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_FLAGS) notebooks
 
 cluster: build need-spark
 	$(USE_SPARK) exec bin/wherefore cluster up $(CLUSTER_FLAGS)

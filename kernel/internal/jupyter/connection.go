@@ -22,12 +22,17 @@ type Connection struct {
 	HeartbeatPort   int    `json:"hb_port"`
 	SignatureScheme string `json:"signature_scheme"`
 	Key             string `json:"key"`
+
+	file os.FileInfo
 }
 
 // ReadConnection reads and checks a connection file. One that names no address gets loopback.
 func ReadConnection(path string) (Connection, error) {
 	var c Connection
 	data, err := os.ReadFile(path)
+	if err == nil {
+		c.file, err = os.Stat(path)
+	}
 	if err != nil {
 		return c, fmt.Errorf("reading the connection file: %w", err)
 	}

@@ -70,11 +70,12 @@ func Listen(conn Connection, kernel Kernel, logger *log.Logger) (*Server, error)
 		return nil, err
 	}
 	options := []zmq4.Option{zmq4.WithLogger(logger), zmq4.WithSecurity(guardedHandshake{})}
-	router := func() zmq4.Socket { return zmq4.NewRouter(context.Background(), options...) }
+	ctx := admitting(conn, logger)
+	router := func() zmq4.Socket { return zmq4.NewRouter(ctx, options...) }
 	s := &Server{
 		kernel: kernel, codec: newCodec(conn.Key), log: logger, queue: make(chan *request, queueSize),
 		shell: router(), control: router(), stdin: router(), heartbeat: router(),
-		iopub: zmq4.NewPub(context.Background(), options...),
+		iopub: zmq4.NewPub(ctx, options...),
 	}
 	ports := []int{conn.ShellPort, conn.ControlPort, conn.StdinPort, conn.IOPubPort, conn.HeartbeatPort}
 	for i, socket := range s.sockets() {

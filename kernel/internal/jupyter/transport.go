@@ -10,7 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"net"
+	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -38,6 +41,21 @@ var registerTransports = sync.OnceValue(func() error {
 	)
 })
 
+// admission is the key, in a socket's context, of the func(net.Conn) bool that says who may connect.
+type admission struct{}
+
+// admitting returns a context for the sockets of a connection. Only the first refusal is logged, since clients try again.
+func admitting(c Connection, logger *log.Logger) context.Context {
+	var first sync.Once
+	return context.WithValue(context.Background(), admission{}, func(conn net.Conn) bool {
+		err := c.admit(conn)
+		if err != nil {
+			first.Do(func() { logger.Printf("refused a connection: %v", err) })
+		}
+		return err == nil
+	})
+}
+
 type guardedTransport struct{ transport.Transport }
 
 func (t guardedTransport) Listen(ctx context.Context, addr string) (net.Listener, error) {
@@ -45,12 +63,17 @@ func (t guardedTransport) Listen(ctx context.Context, addr string) (net.Listener
 	if err != nil {
 		return nil, err
 	}
+	if inner.Addr().Network() == "unix" && !strings.HasPrefix(addr, "@") { // an abstract socket has no file
+		if err := os.Chmod(addr, 0o600); err != nil {
+			return nil, errors.Join(err, inner.Close())
+		}
+	}
 	l := &guardedListener{Listener: inner, ctx: ctx, speaking: make(chan *guardedConn)}
 	go l.acceptAll()
 	return l, nil
 }
 
-// guardedListener hands a connection to zmq4 only once the peer has begun its greeting.
+// guardedListener hands a connection to zmq4 only once the peer has begun its greeting, and has been admitted.
 type guardedListener struct {
 	net.Listener
 	ctx      context.Context
@@ -75,7 +98,7 @@ func (l *guardedListener) awaitGreeting(c *guardedConn) {
 	timer := time.AfterFunc(silenceTimeout, c.drop)
 	first, err := c.in.Peek(1)
 	timer.Stop()
-	if err != nil || first[0] != 0xff {
+	if err != nil || first[0] != 0xff || !l.ctx.Value(admission{}).(func(net.Conn) bool)(c) {
 		c.drop()
 		return
 	}
