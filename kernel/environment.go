@@ -53,14 +53,16 @@ func unquote(arg string) string {
 
 var (
 	setting = regexp.MustCompile(`^([^\s=]+)(\s*=\s*|\s+)?(.*)$`)
-	// secret matches what a listing should not leave in a saved notebook: a telling name, or a URL with a password.
-	secret = regexp.MustCompile(`(?is)^[^=]*(key|token|secret|passw|credential|auth)|://[^/\s]*@|[;?&](token|password)=`)
+	// harmless matches the names whose values a listing shows. No rule could tell which of the others hold a secret, and
+	// the listing stays in a saved notebook.
+	harmless = regexp.MustCompile(`^(PATH|HOME|USER|LOGNAME|SHELL|TERM|PWD|OLDPWD|TMPDIR|TZ|LANG|LANGUAGE|LC_(ALL|COLLATE|CTYPE|NUMERIC|TIME)|` +
+		`GOMEMLIMIT|GOMAXPROCS|JAVA_HOME|SPARK_HOME|CONDA_PREFIX|VIRTUAL_ENV|JUPYTER_(PATH|RUNTIME_DIR))$`)
 )
 
 func environment(args string) error {
 	if args == "" {
 		for _, entry := range slices.Sorted(slices.Values(os.Environ())) {
-			if name, _, _ := strings.Cut(entry, "="); secret.MatchString(entry) {
+			if name, _, _ := strings.Cut(entry, "="); !harmless.MatchString(name) {
 				entry = name + "=<hidden>"
 			}
 			fmt.Println(entry)

@@ -45,7 +45,7 @@ func TestCommands(t *testing.T) {
 	folder, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "a.csv"), []byte("n\n7\n"), 0o644))
-	t.Setenv("SOME_TOKEN", "sesame")
+	t.Setenv("DB_PASS", "sesame")
 	cells := []struct{ code, plain, failure string }{
 		{code: "%help", plain: `(?s)%%sql \[name\].*!command`},
 		{code: "ok, ls := true, []int{1}\ntype T struct{ N int }\nconst c = 2\nfunc f(T) {}\n%who", failure: "line 5: a % command must come before"},
@@ -57,7 +57,7 @@ func TestCommands(t *testing.T) {
 		{code: "%cd absent\nok = false", failure: `^cell 8, line 1: chdir absent: no such file.*\n  cell 8, line 1 \| %cd absent$`},
 		{code: "%cd -", plain: "notebooks$"},
 		{code: "%env GREETING=a b\n!echo \"$GREETING $ok {ok}\"\n%env GREETING", plain: `^a b  {ok}\na b$`},
-		{code: "%env", plain: "(?s)GREETING=a b\n.*SOME_TOKEN=<hidden>"},
+		{code: "%env", plain: "(?s)DB_PASS=<hidden>\n.*\nPATH=/"},
 		{code: "!echo no >&2; exit 3\nok = false", plain: "^no$", failure: "exit status 3"},
 		{code: "!echo early\n%tmie", plain: "^$", failure: "line 2: there is no command %tmie; did you mean %time?"},
 		{code: "%time ok", plain: `^true\nTook [\d.]+[µm]?s$`},
