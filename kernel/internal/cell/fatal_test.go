@@ -19,6 +19,12 @@ func TestRaceOnAMapFailsTheCell(t *testing.T) {
 		require.NotNil(t, got.err)
 		require.Contains(t, got.err.Message, "concurrent map")
 	}
+	n.must("type Stats struct{ Counts map[string]int }\ntype Named map[string]int")
+	for _, reader := range []string{"fmt.Sprint(m)", "fmt.Sprint(Stats{m})", "fmt.Sprintf(`%v`, []any{Named(m)})", "json.Marshal(&Stats{m})"} {
+		got := n.run("go func() { for { m[key] = 1 } }()\nfor { " + reader + " }")
+		require.NotNil(t, got.err)
+		require.Contains(t, got.err.Message, "concurrent map")
+	}
 	require.Equal(t, "4000", n.must(`
 		var wg sync.WaitGroup
 		var mu sync.Mutex
@@ -69,4 +75,22 @@ func TestAStopBetweenCellsIsReported(t *testing.T) {
 		require.Equal(t, "1", n.must("x"))
 		heap()
 	}
+}
+
+func TestATimerThatFillsMemoryIsStopped(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(heap()) + 64<<20))
+	n := newNotebook(t)
+	n.must(`var kept [][]byte
+		time.AfterFunc(time.Second, func() {
+			for range 1000 { kept = append(kept, make([]byte, 1<<20)); time.Sleep(2 * time.Millisecond) }
+			os.Exit(1)
+		})`)
+	reported := make(chan string, 1)
+	streams, err := capture.Start(func(_, text string) { reported <- text })
+	require.NoError(t, err)
+	text := <-reported
+	streams.Stop()
+	require.Contains(t, text, "out of memory")
+	n.must("kept = nil")
+	heap()
 }

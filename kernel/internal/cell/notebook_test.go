@@ -35,6 +35,7 @@ func newNotebook(t *testing.T) *notebook {
 	t.Helper()
 	session, err := NewSession()
 	require.NoError(t, err)
+	t.Cleanup(session.Close)
 	n := &notebook{Session: session, t: t, setContext: Declare[context.Context](session, "ctx"), count: -1}
 	n.must(`import ("strings"; "sort"; "errors"; "time"; "os"; "math"; "sync"; "log"; "strconv"; "encoding/json")`)
 	return n

@@ -80,8 +80,9 @@ func (s *Session) Run(ctx context.Context, c Cell) *Error {
 		return compileError(err)
 	}
 	code, err := s.program.Rewrite(checked, s.steps(checked, c.Count), func(values ...any) {
-		for _, value := range values {
-			s.machine.RequirePrintable(value)
+		for i, value := range values {
+			values[i] = s.machine.Snapshot(value)
+			s.machine.RequirePrintable(values[i])
 		}
 		machine.Fail(c.Show(values))
 	})

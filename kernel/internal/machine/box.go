@@ -114,13 +114,11 @@ func Store(dst, x any) {
 	slot.Set(reflect.ValueOf(x))
 }
 
+// adapt chooses by the interface alone. A later cell can give the type more methods, and the value must stay the same map key.
 func (b Box) adapt(iface reflect.Type) any {
 	RequireAdapter(b.t, iface)
-	switch {
-	case iface.NumMethod() > 0:
+	if iface.NumMethod() > 0 {
 		return adapters[iface](b)
-	case b.t.has("Error", reflect.TypeFor[func() string]()):
-		return errorBox{b} // as %w needs
 	}
 	return b
 }

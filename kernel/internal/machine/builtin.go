@@ -62,6 +62,7 @@ func (m *Machine) Print(line bool, args ...any) {
 		if b, ok := arg.(boxed); ok {
 			arg = b.box().value
 		}
+		arg = m.Snapshot(arg)
 		m.RequirePrintable(arg)
 		words[i] = fmt.Sprint(arg)
 	}

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"text/template"
 )
 
 // keepers are the packages that only store, compare or print what they are given, so that a Box serves them as it is.
@@ -37,10 +38,10 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 	if full == "strings.Repeat" || full == "bytes.Repeat" {
 		f = reserveRepeat(f)
 	}
-	f = m.stdin.redirect(f)
+	f = m.fitStreams(pkg, f)
 	t, takesAny := f.Type(), false
 	for i := range t.NumIn() {
-		takesAny = takesAny || mayHoldBox(t.In(i), 0)
+		takesAny = takesAny || mayHoldBox(t.In(i))
 	}
 	if !takesAny || slices.Contains(keepers, pkg) || full == "reflect.DeepEqual" {
 		return f
@@ -49,8 +50,9 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 	switch {
 	case path.Base(pkg) == "display":
 		prepare = func(args []reflect.Value) {
-			for _, arg := range args {
-				m.RequirePrintable(arg.Interface())
+			for i, arg := range args {
+				args[i], _ = m.snapshot(arg, false, nil)
+				m.RequirePrintable(args[i].Interface())
 			}
 		}
 	case pkg == "sort" || pkg == "fmt" && strings.Contains(strings.ToLower(name), "scan"):
@@ -67,7 +69,7 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 			panic(unsupported("%s cannot see the name of %s, a type that a cell declares", full, b.t))
 		})
 	default:
-		return exporting(f, exporter{callee: full, hooks: hooksOf(pkg), fills: filler.MatchString(name)})
+		return exporting(f, exporter{machine: m, callee: full, hooks: hooksOf(pkg), fills: filler.MatchString(name)})
 	}
 	return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {
 		prepare(args)
@@ -83,13 +85,23 @@ func exporting(f reflect.Value, blank exporter) reflect.Value {
 	t := f.Type()
 	return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {
 		e := blank
+		executes := e.isTemplate() && strings.Contains(e.callee, ".Execute")
+		if executes {
+			e.machine.handed.begin()
+			defer e.machine.handed.end()
+		}
 		for i, arg := range args {
-			if !mayHoldBox(t.In(i), 0) {
+			if !mayHoldBox(t.In(i)) {
 				continue
 			}
 			if args[i] = e.argument(arg); e.fills && args[i].Kind() == reflect.Pointer {
 				defer e.lend(args[i])()
+			} else if !e.fills && strings.HasPrefix(e.callee, "json.") {
+				args[i], _ = e.machine.snapshot(args[i], true, nil)
 			}
+		}
+		if executes {
+			e.machine.handed.requireNoTypeVerbs(args[0].Interface().(*template.Template))
 		}
 		return forward(f, args)
 	})
@@ -124,12 +136,27 @@ func (m *Machine) printArguments(name string) func([]reflect.Value) {
 	return func(args []reflect.Value) {
 		last := len(args) - 1
 		operands := slices.Clone(args[last].Interface().([]any))
+		var verbs []directive
+		if strings.HasSuffix(name, "f") {
+			verbs, _, _ = directives(args[last-1].String())
+		}
 		for i, x := range operands {
-			if _, ok := x.(boxed); !ok && m.RequirePrintable(x) {
+			if b, ok := x.(boxed); ok {
+				if name == "Errorf" && has[func() string](b.box(), "Error") {
+					operands[i] = errorBox{b.box()} // as %w needs
+				}
+				continue
+			}
+			printsAddress := func(d directive) bool { return d.operand == i && args[last-1].String()[d.verb] == 'p' }
+			if !slices.ContainsFunc(verbs, printsAddress) {
+				x = m.Snapshot(x)
+			}
+			if operands[i] = x; m.RequirePrintable(x) {
 				t, _ := m.open(x)
 				operands[i] = Box{t, x} // fmt would take the boxes inside for arguments of its own
 			}
 		}
+		args[last] = reflect.ValueOf(operands)
 		if !slices.ContainsFunc(operands, func(x any) bool { _, ok := x.(boxed); return ok }) {
 			return
 		}

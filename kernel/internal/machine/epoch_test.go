@@ -36,6 +36,7 @@ func TestACellWaitsForTheGoroutinesOfTheLastStop(t *testing.T) {
 					var waited time.Duration
 					require.Nil(t, m.Run(t.Context(), func() {}, func() { waited = time.Since(asked) }))
 					require.InDelta(t, c.wait, waited, float64(time.Millisecond))
+					m.Stop()
 					time.Sleep(c.stuck)
 				})
 			})

@@ -40,10 +40,12 @@ func hooksOf(pkg string) hooks {
 
 // exporter takes the boxes out of a value.
 type exporter struct {
-	callee string
-	hooks  hooks
-	fills  bool // the callee writes through a pointer that it is given
-	seen   map[visit]bool
+	machine  *Machine
+	callee   string
+	hooks    hooks
+	restores bool // it puts back the boxes that a template's data has lost, and takes none out
+	fills    bool // the callee writes through a pointer that it is given
+	seen     map[visit]bool
 }
 
 func (e *exporter) isTemplate() bool { return strings.HasPrefix(e.callee, "template.") }
@@ -56,12 +58,16 @@ type visit struct {
 
 // MarshalJSON implements json.Marshaler, for a Box that an encoder meets behind a pointer.
 func (b Box) MarshalJSON() ([]byte, error) {
-	e := exporter{callee: "encoding/json", hooks: encodingHooks}
+	e := exporter{machine: b.t.machine, callee: "encoding/json", hooks: encodingHooks}
 	return json.Marshal(e.argument(reflect.ValueOf(b)).Interface())
 }
 
 // argument returns v without boxes. It copies only the containers that hold one, and none that is to be filled.
 func (e *exporter) argument(v reflect.Value) reflect.Value {
+	if e.isTemplate() {
+		v, _ = e.unbox(v)
+		return v
+	}
 	if v.Kind() == reflect.Interface && !v.IsNil() {
 		v = v.Elem()
 	}
@@ -88,13 +94,17 @@ func (e *exporter) faithful(b Box) reflect.Value {
 			}
 			return true
 		})
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		return m.public.erase(b.t.Go)
+		return m.publicView(b.t.Go)
 	})
 	held := reflect.New(b.t.Erased)
 	held.Elem().Set(reflect.ValueOf(b.value))
 	return reflect.NewAt(view, held.UnsafePointer()).Elem()
+}
+
+func (m *Machine) publicView(t types.Type) reflect.Type {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.public.erase(t)
 }
 
 func (e *exporter) requireFaithful(m *Machine, t types.Type) {
@@ -140,19 +150,42 @@ func (m *Machine) View(t types.Type) reflect.Type {
 
 func isLock(rt reflect.Type) bool { return rt.PkgPath() == "sync" }
 
-func (e *exporter) unbox(v reflect.Value) (result reflect.Value, changed bool) {
-	if v.Kind() == reflect.Interface {
-		if v.IsNil() || v.NumMethod() > 0 {
-			return v, false
+// unboxInterface is unbox for what an empty interface holds.
+func (e *exporter) unboxInterface(x any) (result reflect.Value, changed bool) {
+	b, isBox := x.(boxed)
+	if e.restores {
+		if original, ok := e.machine.handed.original(x); ok {
+			return reflect.ValueOf(original), true
 		}
-		if b, ok := v.Interface().(boxed); ok {
-			result, _ = e.unbox(e.faithful(b.box()))
-			return result, true
-		}
-		return e.unbox(v.Elem())
+		isBox = false
 	}
-	if !mayHoldBox(v.Type(), 0) {
+	if result = reflect.ValueOf(x); isBox {
+		result = e.faithful(b.box())
+	}
+	if isBox && e.isTemplate() && result.Kind() == reflect.Func && !result.IsNil() {
+		result = e.callback(result, b.box().t)
+	} else {
+		result, changed = e.unbox(result)
+	}
+	if e.isTemplate() {
+		if result = e.machine.handed.addValue(x, result); isBox {
+			e.machine.handed.addType(b.box().t)
+		}
+	}
+	return result, changed || isBox
+}
+
+func (e *exporter) unbox(v reflect.Value) (result reflect.Value, changed bool) {
+	if !mayHold(v.Type(), 0, func(t reflect.Type) bool { return isAny(t) || e.isTemplate() && t.Kind() == reflect.Func }) {
 		return v, false
+	}
+	switch k := v.Kind(); {
+	case (k == reflect.Interface || k == reflect.Func) && v.IsNil():
+		return v, false
+	case k == reflect.Interface:
+		return e.unboxInterface(v.Interface())
+	case k == reflect.Func:
+		return e.callback(v, nil), true
 	}
 	if k := v.Kind(); k == reflect.Pointer || k == reflect.Map || k == reflect.Slice {
 		here := visit{address: v.Pointer(), t: v.Type()}
@@ -171,10 +204,17 @@ func (e *exporter) unbox(v reflect.Value) (result reflect.Value, changed bool) {
 		e.seen[here] = true
 		defer delete(e.seen, here)
 	}
+	if v.Kind() == reflect.Map {
+		defer e.machine.leave(e.machine.enter(v, false))
+	}
+	return replaceParts(v, e.unbox)
+}
 
+// replaceParts returns v with a function applied to each member, exported field or pointee. It copies v only if one changes.
+func replaceParts(v reflect.Value, replace func(reflect.Value) (reflect.Value, bool)) (result reflect.Value, changed bool) {
 	result = v
 	visit := func(part reflect.Value, set func(reflect.Value)) {
-		if plain, differs := e.unbox(part); differs {
+		if plain, differs := replace(part); differs {
 			if !changed {
 				result, changed = shallowCopy(v), true
 			}
@@ -222,18 +262,20 @@ func shallowCopy(v reflect.Value) reflect.Value {
 
 // mayHoldBox reports whether a value of a type can have an empty interface inside, other than in a compiled struct.
 // Beyond a few levels it assumes so.
-func mayHoldBox(t reflect.Type, depth int) bool {
-	if depth > 4 {
+func mayHoldBox(t reflect.Type) bool { return mayHold(t, 0, isAny) }
+
+func isAny(t reflect.Type) bool { return t.Kind() == reflect.Interface && t.NumMethod() == 0 }
+
+func mayHold(t reflect.Type, depth int, sought func(reflect.Type) bool) bool {
+	if depth > 4 || sought(t) {
 		return true
 	}
 	switch t.Kind() {
-	case reflect.Interface:
-		return t.NumMethod() == 0
 	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-		return mayHoldBox(t.Elem(), depth+1)
+		return mayHold(t.Elem(), depth+1, sought)
 	case reflect.Struct:
 		for i := 0; t.Name() == "" && i < t.NumField(); i++ {
-			if mayHoldBox(t.Field(i).Type, depth+1) {
+			if mayHold(t.Field(i).Type, depth+1, sought) {
 				return true
 			}
 		}

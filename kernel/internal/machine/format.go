@@ -11,12 +11,13 @@ import (
 
 // Format implements fmt.Formatter.
 func (b Box) Format(state fmt.State, verb rune) {
-	p := printer{state, verb, fmt.FormatString(state, verb), verb == 'v' && state.Flag('#')}
+	p := printer{state, b.t.machine, verb, fmt.FormatString(state, verb), verb == 'v' && state.Flag('#')}
 	p.print(b.t, reflect.ValueOf(b.value), 0, true)
 }
 
 type printer struct {
 	fmt.State
+	machine  *Machine
 	verb     rune
 	format   string
 	goSyntax bool
@@ -52,7 +53,7 @@ func (p printer) print(t *Type, v reflect.Value, depth int, exported bool) {
 	case *types.Struct:
 		p.structure(t, g, v, depth, exported)
 	case *types.Map:
-		keys, values := sortedEntries(v)
+		keys, values := sortedEntries(p.machine.cloneMap(v))
 		p.sequence(t, v, "map[", func(i int) {
 			part(g.Key(), keys[i])
 			p.text(":")
@@ -89,6 +90,9 @@ func isComposite(k reflect.Kind) bool {
 // compiled leaves a value to fmt. Passing it as the field of a struct tells fmt that it is nested, and whether it may
 // call its methods.
 func (p printer) compiled(x any, depth int, exported bool) {
+	if v := reflect.ValueOf(x); depth == 0 || v.Kind() != reflect.Pointer { // a nested pointer prints as its address
+		x = p.machine.Snapshot(x)
+	}
 	switch {
 	case !exported:
 		x = reflect.ValueOf(struct{ x any }{x}).Field(0)

@@ -33,7 +33,7 @@ func (e *exporter) lend(v reflect.Value) (restore func()) {
 
 // eachInterface visits the empty interfaces that can be set through v, each before what it then holds.
 func eachInterface(v reflect.Value, seen map[visit]bool, do func(slot reflect.Value)) {
-	if !v.IsValid() || !v.CanInterface() || !mayHoldBox(v.Type(), 0) {
+	if !v.IsValid() || !v.CanInterface() || !mayHoldBox(v.Type()) {
 		return
 	}
 	switch v.Kind() {

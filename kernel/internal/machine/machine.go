@@ -41,6 +41,7 @@ type Machine struct {
 	unwound atomic.Bool  // a panic has run deferred calls during this cell
 	calls   atomic.Int64 // in progress, in all goroutines
 	maps    accesses
+	handed  handed
 
 	superseded chan struct{} // closed when the next cell starts
 

@@ -13,6 +13,7 @@ import (
 
 const (
 	memoryTick = 20 * time.Millisecond
+	idleTick   = 200 * time.Millisecond // while no code of a cell is seen to run
 	// memorySlack is how much a cell may add when earlier ones hold more than the limit, so that it can still free them.
 	memorySlack = 32 << 20
 )
@@ -30,8 +31,8 @@ func outOfMemory() *Panic {
 	return &Panic{Kind: Exited, Value: fmt.Sprintf("out of memory: cells may hold %d MiB, which GOMEMLIMIT changes", memoryLimit()>>20)}
 }
 
-// watchMemory stops an epoch whose heap grows past the limit. It watches until the next cell starts, or this one and
-// all goroutines have ended.
+// watchMemory stops an epoch whose heap grows past the limit. It watches until the next cell starts, since a timer or
+// a server can call a cell's function at any time.
 func (m *Machine) watchMemory(e *epoch, superseded <-chan struct{}) {
 	ticker, least := time.NewTicker(memoryTick), liveHeap()
 	defer ticker.Stop()
@@ -39,9 +40,11 @@ func (m *Machine) watchMemory(e *epoch, superseded <-chan struct{}) {
 		select {
 		case <-superseded:
 			return
+		case <-e.done:
+			return
 		case <-ticker.C:
-			if e.over.Load() || !m.running.Load() && m.Idle() {
-				return
+			if ticker.Reset(memoryTick); !m.running.Load() && m.Idle() {
+				ticker.Reset(idleTick)
 			}
 			live := liveHeap()
 			if least = min(least, live); live > max(memoryLimit(), least+memorySlack) {

@@ -170,9 +170,12 @@ func forward(f reflect.Value, args []reflect.Value) []reflect.Value {
 	return f.Call(args)
 }
 
+// has reports whether a boxed value has a method of type F.
+func has[F any](b Box, name string) bool { return b.t.has(name, reflect.TypeFor[F]()) }
+
 // method returns a method of a boxed value, if it has one of type F.
 func method[F any](b Box, name string) (f F, ok bool) {
-	if !b.t.has(name, reflect.TypeFor[F]()) {
+	if !has[F](b, name) {
 		return f, false
 	}
 	return must[F](b, name), true

@@ -9,7 +9,7 @@ const maxPrintDepth = 1000
 
 // isContainer reports whether a type has no methods, and may have a Box inside.
 func isContainer(t reflect.Type) bool {
-	return t.Name() == "" && t.NumMethod() == 0 && mayHoldBox(t, 0)
+	return t.Name() == "" && t.NumMethod() == 0 && mayHoldBox(t)
 }
 
 // contents is what fmt would meet in printing a value.

@@ -37,6 +37,12 @@ func (m *Machine) replacement(name string) any {
 		return errorsUnwrap
 	case "errors.As":
 		return m.errorsAs
+	case "sync/atomic.Value.Store":
+		return atomicStore
+	case "sync/atomic.Value.Swap":
+		return atomicSwap
+	case "sync/atomic.Value.CompareAndSwap":
+		return atomicCompareAndSwap
 	case "os.Exit":
 		return func(code int) { m.halt(Exited, fmt.Sprintf("os.Exit(%d)", code)) }
 	case "log.Fatal":

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -59,33 +58,4 @@ func (in *stdin) or(r io.Reader) io.Reader {
 		return in
 	}
 	return r
-}
-
-// redirect makes a compiled function read from in where it is given os.Stdin as a reader.
-func (in *stdin) redirect(f reflect.Value) reflect.Value {
-	t := f.Type()
-	var readers []int
-	for i := range t.NumIn() {
-		if p := t.In(i); p == reflect.TypeFor[io.Reader]() || p == reflect.TypeFor[io.ReadCloser]() || p == reflect.TypeFor[[]io.Reader]() {
-			readers = append(readers, i)
-		}
-	}
-	if readers == nil {
-		return f
-	}
-	return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {
-		for _, i := range readers {
-			switch arg := args[i].Interface().(type) {
-			case *os.File:
-				args[i] = reflect.ValueOf(in.or(arg))
-			case []io.Reader:
-				swapped := make([]io.Reader, len(arg))
-				for j, r := range arg {
-					swapped[j] = in.or(r)
-				}
-				args[i] = reflect.ValueOf(swapped)
-			}
-		}
-		return forward(f, args)
-	})
 }
