@@ -36,12 +36,12 @@ func TestViews(t *testing.T) {
 		11: {code: `a := db.SQL("SELECT 4 AS n", nil)`, stdout: "Refreshed b, c.\n"},
 		12: {
 			code: "var got []any\nfor i := range 3 { a = db.From([]engine.Row{{`n`: i}}); got = append(got, rows(c)) }\n" +
-				"a = db.SQL(`SELECT 2 AS n`, nil)\ngot",
-			value: "[0 11 22]", stdout: "Refreshed b, c.\n",
+				"fmt.Println(got)\ngot = nil\na = db.SQL(`SELECT 2 AS n`, nil)",
+			stdout: "[0 11 22]\nRefreshed b, c.\n",
 		},
 
 		// Go's values stay as they are, and say so.
-		13: {code: "got = nil\nq := b.Where(`n > 0`)\nvar n any\nfunc load() { n = rows(q) }\nload()\nlive := func() any { return rows(b) }"},
+		13: {code: "q := b.Where(`n > 0`)\nvar n any\nfunc load() { n = rows(q) }\nload()\nlive := func() any { return rows(b) }"},
 		14: {code: "%%sql d\nFROM q"},
 		15: {code: a + "5 AS n", stdout: "Refreshed b, c.\n", stderr: now("n, q")},
 		16: {code: "live()", value: "50"},
