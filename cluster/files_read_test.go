@@ -37,6 +37,17 @@ func TestFilesThatAreSmall(t *testing.T) { openReaders(t).runCases(t, 40, 1) }
 
 func TestFilesThatAreLarge(t *testing.T) { openLargeReaders(t).runCases(t, 6, 2) }
 
+func TestJSONNumeralsAndEnvelopes(t *testing.T) {
+	r := openLargeReaders(t)
+	for _, c := range selection(slices.DeleteFunc(readcases.JSON(), func(c readcases.Case) bool {
+		return !strings.HasPrefix(c.Name, "numbers as") && !strings.HasPrefix(c.Name, "records ") && c.Name != "empty objects"
+	}), 5, 5) {
+		t.Run(c.Name, func(t *testing.T) {
+			r.requireSameRead(t, filepath.Join(readcases.Folder(t, c.Files...), c.Path), c.Options...)
+		})
+	}
+}
+
 func TestObjectsWithManyKeysAreMaps(t *testing.T) {
 	var text strings.Builder
 	for i := range 2100 {

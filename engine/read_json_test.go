@@ -29,8 +29,8 @@ func TestReadJSONRefusesToLoseAValue(t *testing.T) {
 		{Name: "key twice below keys that clash", Text: `{"a":1,"A":"\\","s":{"x":1,"x":2}}`, Err: `t.json, line 1: an object has the key "x" twice`},
 		{Name: "key twice in a list as a record", Text: lines(`[]`, `[{"x":1,"x":2}]`), Err: `t.json, line 2: an object has the key "x" twice`},
 		{Name: "key twice in a map", Text: lines(append(keyed, `{"m":{"k":1,"k":2}}`)...), Err: `t.json, line 2101: an object has the key "k" twice`},
-		{Name: "decimal beyond a float", Text: `{"p":12345678901234.56789}`, Options: []engine.ReadOption{engine.ColumnType("p", "decimal(20,5)")}, Err: "may have been rounded"},
-		{Name: "integer beyond a float", Text: `{"n":9007199254740993.0}`, Options: []engine.ReadOption{engine.ColumnType("n", "integer")}, Err: "may have been rounded"},
+		{Name: "key twice beside numerals", Text: lines(`{"p":1.50,"n":1,"n":2}`, `{"p":"x"}`), Err: `t.json, line 1: an object has the key "n" twice`},
+		{Name: "records twice", Text: `{"data":[{"a":1}],"data":[]}`, Options: []engine.ReadOption{engine.Records("/data")}, Err: `the key "data" twice`},
 	}
 	for i, c := range cases {
 		cases[i].Files = []string{"t.json", c.Text}

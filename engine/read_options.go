@@ -59,6 +59,12 @@ func DecimalMark(mark string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.DecimalMark(%q)", mark), func(o *source.ReadOptions) { o.DecimalMark = mark }}
 }
 
+// Records says where a JSON file has its list of rows, if that lies within paging details or the like. The place is a JSON
+// Pointer: "/data" in {"meta": {...}, "data": [...]}, "/result/items" deeper down, and "/1" in [{"page": 1}, [...]].
+func Records(pointer string) ReadOption {
+	return ReadOption{fmt.Sprintf("engine.Records(%q)", pointer), func(o *source.ReadOptions) { o.Records = pointer }}
+}
+
 // NullWords lists the words that mean NULL in every column of a CSV or JSON file. They take the place of the usual
 // ones, such as NA and NULL, which count only in CSV columns that are not text.
 func NullWords(words ...string) ReadOption {

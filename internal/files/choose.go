@@ -120,29 +120,27 @@ func (ch chooser) checkGiven(ctx context.Context) error {
 		tidied := sqlgen.DuckDBTidied(number, s)
 		condition := fmt.Sprintf("TRY_CAST(%s AS %s) IS NOT NULL", tidied, quote.Type(c.given))
 		if c.given.Numeric() {
-			condition += fmt.Sprintf(" AND regexp_full_match(%s, %s)", number, quote.Text(numberPattern(c.given, s)))
+			exact := fmt.Sprintf("regexp_full_match(%s, %s)", number, quote.Text(numberPattern(c.given, s)))
+			if c.someFloats {
+				exact += fmt.Sprintf(" OR %s <= %d", placesWithExponent, c.given.Scale)
+			}
+			condition += " AND (" + exact + ")"
 		}
 		trials = append(trials, &trial{column: c, condition: condition})
-		if c.someFloats && c.given.Numeric() && c.given.Kind != types.KindFloat {
-			trials = append(trials, &trial{column: c, condition: keptByFloat})
-		}
 	}
 	if err := ch.try(ctx, ch.text, trials); err != nil {
 		return err
 	}
 	for _, t := range trials {
-		if t.failed && t.condition == keptByFloat {
-			return ch.faultIn(ctx, t.column, t.misfit, "may have been rounded, since a JSON number with a fraction is sure to keep "+
-				"only 15 digits; read it as a float, or have it written in quotes")
-		} else if t.failed {
+		if t.failed {
 			return ch.misfit(ctx, t.column, t.misfit)
 		}
 	}
 	return nil
 }
 
-// keptByFloat holds for a number that has no fraction, or at most 15 digits after its leading zeros.
-const keptByFloat = `NOT (contains(t, '.') AND regexp_matches(t, '[1-9](\.?\d){15}'))`
+// placesWithExponent is the decimal places that a number such as 1.5e-3 needs, or NULL if it has no exponent.
+const placesWithExponent = `length(rtrim(regexp_extract(t, '\.(\d+)', 1), '0')) - TRY_CAST(regexp_extract(t, '[eE](.*)', 1) AS BIGINT)`
 
 func (ch chooser) misfit(ctx context.Context, c *column, value string) error {
 	return ch.faultIn(ctx, c, value, "does not fit the type %s; change engine.ColumnType or, if it means NULL, "+

@@ -44,6 +44,8 @@ func (f *Fault) Error() string {
 		return at(cutShort)
 	case "json encoding":
 		return at(jsonNotUTF8)
+	case "no list":
+		return noList(f.Path, f.Text).Error()
 	case "stray":
 		return at(notAnObject)
 	case "key twice":

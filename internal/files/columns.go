@@ -27,7 +27,7 @@ func distinctNames(keys []string) []string {
 		if names[i] != "" {
 			continue
 		}
-		base := strings.ReplaceAll(key, "\x00", "")
+		base := strings.ReplaceAll(key, "\x00", `\u0000`)
 		if base == "" {
 			base = fmt.Sprintf("column%d", i+1)
 		}

@@ -62,7 +62,7 @@ func (d distant) readCSV(_ context.Context, part *csvPart, read func() error) er
 	}
 }
 
-func (d distant) eachStructure(ctx context.Context, part *source.Part, add func(string, bool) error) error {
+func (d distant) eachStructure(ctx context.Context, part *source.Part, add addStructure) error {
 	var records [2]string
 	for i, first := range []int{firstRecords, 0} {
 		f, err := os.CreateTemp(d.scratch, "skeletons")

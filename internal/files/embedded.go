@@ -37,7 +37,7 @@ func (e embedded) sniff(ctx context.Context, f Ends) (separator string) {
 	return separator
 }
 
-func (e embedded) eachStructure(ctx context.Context, part *source.Part, add func(string, bool) error) error {
+func (e embedded) eachStructure(ctx context.Context, part *source.Part, add addStructure) error {
 	for {
 		records := sqlgen.DuckDBRecords(*part)
 		err := e.eachStructureIn(ctx, records, records, add)

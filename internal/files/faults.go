@@ -20,6 +20,10 @@ const (
 
 func keyTwice(quotedKey string) string { return "an object has the key " + quotedKey + " twice" }
 
+func noList(path, pointer string) error {
+	return faultAt(path, 0, "there is no list at %q, where engine.Records says that the rows are", pointer)
+}
+
 func longRecord(path string, line int) error {
 	return faultAt(path, line, "a record is not closed, or is longer than the limit of %d MB", maxRecordBytes>>20)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -25,6 +26,7 @@ type jsonTable struct {
 	*probe
 	parts []source.Part
 	root  *shape
+	first []string // the structures of each part's first records
 
 	// The places that are read as text in order to look at them, and the way to each from a row of the scan. Once they
 	// have their types, steps is nil.
@@ -36,10 +38,11 @@ func (p *probe) json(ctx context.Context) ([]source.Part, error) {
 	t := &jsonTable{probe: p, root: &shape{}}
 	err := p.eachTextFile(ctx, func(f Ends) error {
 		framing, err := p.findFraming(ctx, f)
-		if n := len(t.parts) - 1; n >= 0 && t.parts[n].JSON.Framing == framing && t.parts[n].Gzip == f.Gzip && t.parts[n].Decoded == f.decoded {
+		layout := source.JSONLayout{Framing: framing, Within: p.asked.Records}
+		if n := len(t.parts) - 1; n >= 0 && t.parts[n].JSON == layout && t.parts[n].Gzip == f.Gzip && t.parts[n].Decoded == f.decoded {
 			t.parts[n].Paths = append(t.parts[n].Paths, f.Path)
 		} else {
-			t.parts = append(t.parts, source.Part{Paths: []string{f.Path}, Gzip: f.Gzip, Decoded: f.decoded, JSON: source.JSONLayout{Framing: framing}})
+			t.parts = append(t.parts, source.Part{Paths: []string{f.Path}, Gzip: f.Gzip, Decoded: f.decoded, JSON: layout})
 		}
 		return err
 	})
@@ -47,7 +50,12 @@ func (p *probe) json(ctx context.Context) ([]source.Part, error) {
 		return nil, err
 	}
 	for i := range t.parts {
-		err := p.reader.eachStructure(ctx, &t.parts[i], t.root.add)
+		err := p.reader.eachStructure(ctx, &t.parts[i], func(structure string, long, first bool) error {
+			if first {
+				t.first = append(t.first, structure)
+			}
+			return t.root.add(structure, long)
+		})
 		if errors.Is(err, errTooDeep) {
 			return nil, faultAt(p.found.path, 0, "%v", errTooDeep)
 		} else if err != nil {
@@ -56,6 +64,9 @@ func (p *probe) json(ctx context.Context) ([]source.Part, error) {
 	}
 	switch {
 	case t.root.kinds&objects != 0 && t.root.mixed():
+		if err := t.paged(); err != nil {
+			return nil, err
+		}
 		return nil, p.reader.strayRecord(ctx, t.parts)
 	case t.root.kinds == 0 || t.root.kinds == objects && len(t.root.keys) == 0 && t.root.values == nil:
 		return nil, faultAt(p.found.path, 0, "no record has a key, so there are no columns")
@@ -84,6 +95,8 @@ func (p *probe) findFraming(ctx context.Context, f Ends) (source.Framing, error)
 	first, rest, ended := bytes.Cut(bytes.TrimSpace(f.start), []byte("\n"))
 	firstIsWhole := json.Valid(notFiniteWord.ReplaceAll(first, []byte("0")))
 	switch {
+	case p.asked.Records != "":
+		return source.Documents, nil
 	case bytes.HasPrefix(first, []byte("[")) && (!firstIsWhole || len(rest) == 0):
 		// DuckDB takes an array that stops after a comma for a whole one.
 		if !bytes.HasSuffix(bytes.TrimSpace(f.end), []byte("]")) {
@@ -129,9 +142,12 @@ func (t *jsonTable) takeNotes() {
 	if t.whole() && t.root.values == nil {
 		t.notes.add("the records are not objects, so each is the value of one column, %q", wholeRecord)
 	}
+	t.noteEnvelope()
 	renamed := func(s *shape, prefix string) {
 		for i, name := range distinctNames(s.keys) {
-			if name != s.keys[i] {
+			if strings.Contains(s.keys[i], "\x00") {
+				t.notes.add("the key %s is read as %s, since a name cannot hold a NUL", excerpt(s.keys[i]), prefix+name)
+			} else if name != s.keys[i] {
 				t.notes.add("the key %s is read as %s, since names cannot be empty or differ only in case", excerpt(s.keys[i]), prefix+name)
 			}
 		}
@@ -195,6 +211,8 @@ func (t *jsonTable) stored(s *shape, name, key string) source.Stored {
 	case s.values != nil:
 		stored.Members = []source.Stored{{Type: types.Text}, t.stored(s.values, "", "")}
 		stored.Type = types.MapOf(types.Text, stored.Members[1].Type)
+	case s.kinds == objects && len(s.keys) == 0: // a struct needs a field
+		stored.Members, stored.Type = []source.Stored{{Type: types.Text}, {Type: types.Null}}, types.MapOf(types.Text, types.Null)
 	case len(s.keys) > 0:
 		fields := make([]types.Field, len(s.keys))
 		for i, name := range distinctNames(s.keys) {
@@ -202,6 +220,11 @@ func (t *jsonTable) stored(s *shape, name, key string) source.Stored {
 			stored.Members, fields[i] = append(stored.Members, member), types.Field{Name: name, Type: member.Type}
 		}
 		stored.Type = types.StructOf(fields...)
+	}
+	asText := stored.Form == source.Spelt || stored.Type == types.Text && stored.Form == source.Exact
+	wanted := t.steps == nil || t.columns[s] != nil // a pass reads only its columns
+	if asText && wanted && (s.kinds&fractions != 0 || s.mixed() && s.kinds&(objects|arrays) != 0) {
+		stored.Form, stored.Numerals = source.Spelt, true
 	}
 	return stored
 }

@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 )
 
 // No data comes through this file. It uses encoding/json to find the line of a fault, since what DuckDB calls a line
@@ -27,6 +28,9 @@ func explainJSON(ctx context.Context, err error, part source.Part) error {
 	path := part.Paths[max(0, slices.IndexFunc(part.Paths, func(path string) bool { return namesFile(err, part.Decoded+path) }))]
 	if strings.Contains(err.Error(), "maximum_object_size") {
 		return longRecord(path, 0)
+	}
+	if strings.Contains(err.Error(), sqlgen.NoListInFile) {
+		return noList(path, part.JSON.Within)
 	}
 	m := jsonError.FindStringSubmatch(err.Error())
 	if m == nil {
@@ -87,6 +91,9 @@ func (embedded) unclosedArray(ctx context.Context, f Ends) error {
 
 // findRecord returns the line on which the first record that match accepts starts, or 0.
 func findRecord(ctx context.Context, path string, part source.Part, match func([]byte) bool) int {
+	if part.JSON.Within != "" {
+		return 0
+	}
 	if part.JSON.Framing == source.Lines {
 		return firstLine(ctx, path, part.Gzip, "utf-8", func(line []byte) bool {
 			line = bytes.TrimSpace(line)

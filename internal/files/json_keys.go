@@ -15,14 +15,16 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// hidesRepeats reports whether a value has a map, or an object with a key that is renamed.
+// hidesRepeats reports whether a value has a map with values, a key that is renamed, or numerals, for which each record is read
+// as text.
 func hidesRepeats(s source.Stored) bool {
-	return s.Name != s.Key || s.Type.Kind == types.KindMap || slices.ContainsFunc(s.Members, hidesRepeats)
+	return s.Name != s.Key || s.Numerals || s.Type.Kind == types.KindMap && s.Type.Elem.Kind != types.KindNull ||
+		slices.ContainsFunc(s.Members, hidesRepeats)
 }
 
 func (embedded) checkKeys(ctx context.Context, part source.Part) error {
 	nested := func(s source.Stored) bool { return part.JSON.Whole && s.Type.Nested() }
-	if !slices.ContainsFunc(part.Columns, hidesRepeats) && !slices.ContainsFunc(part.Columns, nested) {
+	if part.JSON.Within == "" && !slices.ContainsFunc(part.Columns, hidesRepeats) && !slices.ContainsFunc(part.Columns, nested) {
 		return nil
 	}
 	for _, path := range part.Paths {

@@ -34,7 +34,7 @@ const (
 // shape is all that has been seen at one place in the records.
 type shape struct {
 	kinds kinds
-	long  bool // some record that has a number here has one of 16 digits or more somewhere
+	long  bool // some record that has a number here has one somewhere that a float or 64 bits may not hold
 
 	// DuckDB calls both an empty object and a mixture "JSON". Outside an array it can only be the first.
 	unsure bool
@@ -53,21 +53,26 @@ type shape struct {
 const structures = `
 	SELECT CASE WHEN strlen(json) > 2000 AND regexp_matches(json, '([\]}]\s*){500}|([\[{]\s*("\w*"\s*:\s*)?){500}') THEN ''
 		ELSE CAST(json_structure(json) AS VARCHAR) END AS structure,
-		regexp_matches(json, '(^|[:,\[])\s*-?\d{16}') AS long
+		regexp_matches(json, '(^|[:,\[])\s*-?(\d{16}|[0.]*[1-9](\.?\d){17})') AS long
 	FROM `
 
 // firstRecords is the number of records that give keys their order. Later keys take one that does not depend on threads.
 const firstRecords = 100
 
+// addStructure takes a row of structures, and whether it is that of one of the first records.
+type addStructure func(structure string, long, first bool) error
+
 // eachStructureIn passes on the structures of the first records in order, and then each distinct one of all records.
 // Both are table expressions of DuckDB's.
-func (p *probe) eachStructureIn(ctx context.Context, first, all string, add func(structure string, long bool) error) error {
+func (p *probe) eachStructureIn(ctx context.Context, first, all string, add addStructure) error {
 	var structure string
 	var long bool
-	dst, visit := []any{&structure, &long}, func() error { return add(structure, long) }
+	early := true
+	dst, visit := []any{&structure, &long}, func() error { return add(structure, long, early) }
 	if err := p.each(ctx, fmt.Sprintf("%s(FROM %s LIMIT %d)", structures, first, firstRecords), dst, visit); err != nil {
 		return err
 	}
+	early = false
 	return p.each(ctx, "SELECT DISTINCT * FROM ("+structures+all+") ORDER BY ALL", dst, visit)
 }
 

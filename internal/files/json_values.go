@@ -82,6 +82,7 @@ func (t *jsonTable) typeValues(ctx context.Context) error {
 		surveyed = append(surveyed, columns...)
 	}
 	if len(surveyed) == 0 {
+		t.steps = nil
 		return nil
 	}
 	if err := t.survey(ctx, t.values(surveyed), all); err != nil {

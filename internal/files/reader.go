@@ -19,7 +19,7 @@ type reader interface {
 	// readCSV calls read until it gets through the part's files, and amends their layout as it must.
 	readCSV(ctx context.Context, part *csvPart, read func() error) error
 	// eachStructure passes on the rows of structures for a part's records.
-	eachStructure(ctx context.Context, part *source.Part, add func(structure string, long bool) error) error
+	eachStructure(ctx context.Context, part *source.Part, add addStructure) error
 	// checkKeys fails on an object that has a key twice, unless a scan of the part's columns would.
 	checkKeys(ctx context.Context, part source.Part) error
 

@@ -60,6 +60,9 @@ func newRequest(options source.ReadOptions) (request, error) {
 	if r.Separator == `\t` || r.Separator == "" && r.Format == "tsv" {
 		r.Separator = "\t"
 	}
+	if r.Records != "" {
+		r.Records = "/" + strings.TrimPrefix(r.Records, "/")
+	}
 	switch {
 	case utf8.RuneCountInString(r.Separator) > 1 || strings.ContainsAny(r.Separator, "\"\r\n\x00\uFFFD"):
 		return r, fmt.Errorf("engine.Separator(%q): a separator is one character, and no quote or line end", r.Separator)
@@ -102,6 +105,9 @@ func parseType(name string) (*types.Type, error) {
 
 // suits refuses an option that would have no effect on a format.
 func (r request) suits(format source.Format) error {
+	if r.Records != "" && format != source.JSON {
+		return fmt.Errorf("engine.Records does not apply to %s", formatNames[format])
+	}
 	for _, option := range []struct {
 		name           string
 		given, forJSON bool

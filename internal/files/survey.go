@@ -19,7 +19,7 @@ type column struct {
 	given *types.Type // by the user
 
 	someNumbers bool // JSON has some of its values as numbers, so text among them may spell one
-	someFloats  bool // some of those have a fraction, so their text is that of the nearest float
+	someFloats  bool // some of those have a fraction or an exponent
 
 	count   [classCount]int64
 	example [classCount]string // the least, so that it is the same on every run

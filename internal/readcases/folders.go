@@ -36,6 +36,8 @@ func Folders() []Case {
 			Notes: []string{"y, city: taken from the names of the folders"}}},
 		{[]string{"d=2024-01-31/p.jsonl", `{"filename":1}`}, "*/*.jsonl", Case{
 			Name: "JSON partitions", Columns: "filename integer, d date", Rows: `[[1,"2024-01-31"]]`, Notes: []string{"d: taken"}}},
+		{[]string{"p=1/t.json", `{"data":[{"n":2},{"n":1}]}`, "p=2/t.json", `{"data":[{"n":0}]}`}, "", Case{Name: "records in pages",
+			Options: options(engine.Records("/data")), Columns: "n integer, p integer", Rows: `[[2,1],[1,1],[0,2]]`, Notes: []string{"p: taken"}}},
 		{[]string{"n=7/p.csv", "n\n1\n"}, "", Case{Name: "partition that the files have", Columns: "n integer", Rows: `[[1]]`, Notes: []string{"n: taken from the files"}}},
 		{[]string{"a.csv", "n\n1\n", "a.csv.gz", Gzipped("n\n1\n")}, "",
 			Case{Name: "plain and gzipped", Err: "a.csv.gz, so its rows would come twice"}},

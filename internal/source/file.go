@@ -80,6 +80,9 @@ type JSONLayout struct {
 	Framing        Framing
 	MaxRecordBytes int // room for the longest record, where it is over 16 MB
 
+	// Within is a JSON Pointer, or empty. It leads from each of the file's Documents to a list of the records, or to null.
+	Within string
+
 	// Whole is set where each record is the value of the only column. Otherwise a record is an object of columns.
 	Whole bool
 }
@@ -102,6 +105,7 @@ type Stored struct {
 	Form     Form
 	Held     Held     // in Parquet, where an engine may need to know
 	Spelling Spelling // of a Spelt or InPath value
+	Numerals bool     // JSON may have numbers with a fraction or an exponent here, whose text is as the file has it
 	Members  []Stored // a struct's fields, a list's member, or a map's key and value
 }
 

@@ -10,6 +10,7 @@ type ReadOptions struct {
 	Encoding    string
 	DateFormat  string // in strftime's notation
 	DecimalMark string
+	Records     string   // a JSON Pointer
 	NullWords   []string // empty but not nil when the user wants none
 	ColumnTypes []ColumnType
 }

@@ -77,20 +77,7 @@ func filePartReader(format source.Format, part source.Part) (from string, cell f
 		}
 		return from, DuckDBCell
 	case source.JSON:
-		if !part.JSON.Whole && !awkwardKeys(inFile) {
-			columns := make([]string, len(inFile))
-			for i, s := range inFile {
-				columns[i] = quote.Text(s.Key) + ": " + quote.Text(jsonReaderType(s))
-			}
-			more += ", records = true, columns = {" + strings.Join(columns, ", ") + "}"
-			return jsonReaderCall("read_json", part, more), byKey
-		}
-		return jsonReaderCall("read_json_objects", part, more), func(i int) string {
-			if part.JSON.Whole {
-				return jsonAsStored("json", part.Columns[i])
-			}
-			return jsonStoredMember("json", part.Columns[i])
-		}
+		return jsonPartReader(part, inFile, more)
 	default:
 		// Writers leave NaN out of the least and greatest values that they record, by which DuckDB would settle a filter.
 		return fmt.Sprintf("read_parquet(%s, hive_partitioning = false, can_have_nan = true%s)", DuckDBPaths(part.Paths), more), byKey
@@ -175,21 +162,6 @@ func csvReaderCall(part source.Part, cellTypes []string, more string) string {
 		"escape = %s, columns = {%s}, %s%s) AS cells",
 		textPaths(part), l.Skip, quote.Text(l.Separator), quote.Text(l.Quote), quote.Text(l.Escape),
 		strings.Join(columns, ", "), textFileOptions(part), more)
-}
-
-// DuckDBRecords returns a table expression for the records of a JSON part, in a column named json.
-func DuckDBRecords(part source.Part) string { return jsonReaderCall("read_json_objects", part, "") }
-
-var jsonFramings = map[source.Framing]string{
-	source.Lines: "newline_delimited", source.Array: "array", source.Documents: "unstructured",
-}
-
-func jsonReaderCall(function string, part source.Part, more string) string {
-	if part.JSON.MaxRecordBytes > 0 {
-		more += fmt.Sprintf(", maximum_object_size = %d", part.JSON.MaxRecordBytes)
-	}
-	return fmt.Sprintf("%s(%s, format = '%s', %s%s)",
-		function, textPaths(part), jsonFramings[part.JSON.Framing], textFileOptions(part), more)
 }
 
 // textPaths lists the files of a CSV or JSON part, or else their copies.

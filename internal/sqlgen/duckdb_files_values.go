@@ -3,7 +3,6 @@ package sqlgen
 // This file gives what DuckDB's readers yield the types of the table.
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -33,6 +32,9 @@ func (v fileValue) convert(value string, s source.Stored, want *types.Type) stri
 		case source.Instant:
 			value = instantInUTC(value)
 		case source.Spelt, source.InPath:
+			if s.Numerals {
+				value = unmarkNumerals(value)
+			}
 			value = spelledValue(value, s.Spelling, s.Type)
 		default:
 			return cast(value)
@@ -80,11 +82,6 @@ func storedWithin(s source.Stored, most source.Form) bool {
 	})
 }
 
-// awkwardKeys reports whether an object has keys that a DuckDB struct cannot. It is then read as JSON text.
-func awkwardKeys(members []source.Stored) bool {
-	return slices.ContainsFunc(members, func(m source.Stored) bool { return m.Name != m.Key })
-}
-
 func storedLeafType(s source.Stored) string {
 	switch s.Form {
 	case source.Spelt:
@@ -94,38 +91,6 @@ func storedLeafType(s source.Stored) string {
 	default:
 		return quote.Type(s.Type)
 	}
-}
-
-// jsonReaderType is the type in which the JSON reader is to yield s.
-func jsonReaderType(s source.Stored) string {
-	switch s.Type.Kind {
-	case types.KindList:
-		return jsonReaderType(s.Members[0]) + "[]"
-	case types.KindMap:
-		return "MAP(VARCHAR, " + jsonReaderType(s.Members[1]) + ")"
-	case types.KindStruct:
-		if awkwardKeys(s.Members) {
-			return "JSON"
-		}
-		fields := make([]string, len(s.Members))
-		for i, m := range s.Members {
-			fields[i] = quote.Name(m.Key) + " " + jsonReaderType(m)
-		}
-		return "STRUCT(" + strings.Join(fields, ", ") + ")"
-	default:
-		return storedLeafType(s)
-	}
-}
-
-func jsonAsStored(text string, s source.Stored) string {
-	structure, _ := json.Marshal(jsonReaderType(s)) // a string always marshals
-	return fmt.Sprintf("json_transform(%s, %s)", text, quote.Text(string(structure)))
-}
-
-var jsonPointerKey = strings.NewReplacer("~", "~0", "/", "~1")
-
-func jsonStoredMember(object string, m source.Stored) string {
-	return jsonAsStored(fmt.Sprintf("json_extract(%s, %s)", object, quote.Text("/"+jsonPointerKey.Replace(m.Key))), m)
 }
 
 // FolderPattern finds in a path the escaped value of a source.InPath column. It means the same in RE2 and in Java.

@@ -44,9 +44,10 @@ type request struct {
 	Serial      bool      `json:"serial,omitempty"`
 	LeftOut     []leftOut `json:"leftOut,omitempty"` // the first that fits a row applies
 
-	Lines bool `json:"lines,omitempty"`
-	Array bool `json:"array,omitempty"`
-	Whole bool `json:"whole,omitempty"`
+	Lines  bool   `json:"lines,omitempty"`
+	Array  bool   `json:"array,omitempty"`
+	Whole  bool   `json:"whole,omitempty"`
+	Within string `json:"within,omitempty"`
 
 	Find  string `json:"find"`            // the value to locate
 	First int    `json:"first,omitempty"` // positive where skeletons are wanted in order, repeats and all
@@ -120,6 +121,7 @@ func (st *Storage) reading(task string, format source.Format, part source.Part, 
 	}
 	if format == source.JSON {
 		r.Lines, r.Array, r.Whole = part.JSON.Framing == source.Lines, part.JSON.Framing == source.Array, part.JSON.Whole
+		r.Within = part.JSON.Within
 		return r
 	}
 	l := part.CSV

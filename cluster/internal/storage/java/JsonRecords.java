@@ -37,6 +37,7 @@ final class JsonRecords implements Rows.Records {
   private JsonParser stream; // of a file that is not read by lines
   private byte[] line = new byte[1 << 12];
   private long start;
+  private boolean inList, sawList; // of the current document, where the request says within what its records are
 
   JsonRecords(Request request, Text text, Taker taker) {
     this.request = request;
@@ -98,7 +99,7 @@ final class JsonRecords implements Rows.Records {
         throw new Fault("malformed", "the file does not start with an array");
       }
     }
-    JsonToken token = stream.nextToken();
+    JsonToken token = request.within == null ? stream.nextToken() : nextWithin();
     if (token == JsonToken.END_ARRAY && stream.nextToken() != null) {
       throw new Fault("malformed", "the file goes on after its array").at(origin + stream.currentTokenLocation().getByteOffset());
     } else if (token == null || token == JsonToken.END_ARRAY) {
@@ -107,6 +108,30 @@ final class JsonRecords implements Rows.Records {
     start = origin + stream.currentTokenLocation().getByteOffset();
     taker.take(stream);
     return true;
+  }
+
+  /** Moves to the next member of the list that each document has at the request's pointer. */
+  private JsonToken nextWithin() throws IOException {
+    for (JsonToken token; (token = stream.nextToken()) != null; ) {
+      if (inList && token != JsonToken.END_ARRAY) {
+        return token;
+      }
+      inList = false;
+      if ((token == JsonToken.START_ARRAY || token == JsonToken.VALUE_NULL)
+          && stream.getParsingContext().pathAsPointer().toString().equals(request.within)) {
+        if (sawList) {
+          throw new Fault("key twice", request.within.substring(request.within.lastIndexOf('/') + 1));
+        }
+        sawList = true;
+        inList = token == JsonToken.START_ARRAY;
+      } else if (stream.getParsingContext().inRoot()) {
+        if (!sawList) {
+          throw new Fault("no list", request.within);
+        }
+        sawList = false;
+      }
+    }
+    return null;
   }
 
   /** Returns the current string or key. Jackson lets half of a surrogate pair pass, which no text can hold. */

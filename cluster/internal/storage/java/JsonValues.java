@@ -9,7 +9,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.DoubleFunction;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.ArrayType;
@@ -162,7 +161,7 @@ final class JsonValues implements JsonRecords.Taker {
     if (parser.currentToken() == JsonToken.VALUE_STRING && !raw) {
       return JsonRecords.string(parser);
     } else if (parser.currentToken().isNumeric()) {
-      return number(parser, Spelling::inCsv);
+      return number(parser);
     }
     StringBuilder out = new StringBuilder();
     for (int depth = 0; ; parser.nextToken()) {
@@ -173,7 +172,7 @@ final class JsonValues implements JsonRecords.Taker {
       switch (token) {
         case FIELD_NAME -> Spelling.quote(JsonRecords.string(parser), out).append(':');
         case VALUE_STRING -> Spelling.quote(JsonRecords.string(parser), out);
-        default -> out.append(token.isNumeric() ? number(parser, Spelling::inJson) : token.asString());
+        default -> out.append(token.isNumeric() ? number(parser) : token.asString());
       }
       depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
       if (depth == 0) {
@@ -182,12 +181,8 @@ final class JsonValues implements JsonRecords.Taker {
     }
   }
 
-  /** Spells a number as DuckDB does: one with a fraction or an exponent passes through a float. */
-  private static String number(JsonParser parser, DoubleFunction<String> spelling) throws IOException {
-    String written = parser.getText();
-    if (parser.currentToken() == JsonToken.VALUE_NUMBER_INT) {
-      return written.equals("-0") ? "0" : written;
-    }
-    return Double.isFinite(parser.getDoubleValue()) ? spelling.apply(parser.getDoubleValue()) : written;
+  /** Spells a number as the file does, except that an integer has no negative zero. */
+  private static String number(JsonParser parser) throws IOException {
+    return parser.getText().equals("-0") ? "0" : parser.getText();
   }
 }

@@ -24,6 +24,7 @@ final class Request implements Serializable {
   public List<LeftOut> leftOut = List.of();
 
   public boolean lines, array, whole;
+  public String within;
 
   public String find;
   public int first, headBytes, tailBytes;

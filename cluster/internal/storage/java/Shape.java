@@ -92,7 +92,7 @@ final class Shape implements Serializable {
   }
 
   private static long integer(String text) {
-    return text.indexOf('.') < 0 ? Long.parseLong(text) : new BigDecimal(text).longValueExact();
+    return text.indexOf('.') < 0 && text.indexOf('e') < 0 && text.indexOf('E') < 0 ? Long.parseLong(text) : new BigDecimal(text).longValueExact();
   }
 
   private static double real(String text) {

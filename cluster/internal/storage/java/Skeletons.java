@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
@@ -18,6 +19,9 @@ final class Skeletons implements JsonRecords.Taker {
 
   /** Numbers with this many digits before any point are surveyed, since a float or 64 bits may not hold them. */
   private static final int LONG_DIGITS = 16;
+
+  /** So are those with more significant digits than a float needs. */
+  private static final Pattern PRECISE = Pattern.compile("-?[0.]*[1-9](\\.?\\d){17}");
 
   private final Rows rows;
   private final Set<String> seen = new HashSet<>();
@@ -75,7 +79,7 @@ final class Skeletons implements JsonRecords.Taker {
     while (sign + digits < text.length() && Character.isDigit(text.charAt(sign + digits))) {
       digits++;
     }
-    String stock = digits < LONG_DIGITS ? "1" : "1" + "0".repeat(LONG_DIGITS);
+    String stock = digits < LONG_DIGITS && !(text.length() > 18 && PRECISE.matcher(text).lookingAt()) ? "1" : "1" + "0".repeat(LONG_DIGITS);
     if (parser.currentToken() == JsonToken.VALUE_NUMBER_FLOAT) {
       return out.append(stock).append(".5");
     } else if (digits >= LONG_DIGITS && parser.getBigIntegerValue().bitLength() > 64 - sign) {
