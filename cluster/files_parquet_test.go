@@ -75,6 +75,24 @@ func TestParquetTypes(t *testing.T) {
 	}
 }
 
+func TestParquetFromPandas(t *testing.T) {
+	r := openReaders(t)
+	const dir = "../internal/files/testdata/"
+	for _, name := range []string{"pandas", "indexed", "nested"} {
+		r.requireSameRead(t, dir+name+".parquet")
+	}
+	r.requireSame(t, func(db *engine.Session) *engine.Frame {
+		return db.Read(dir+"nested.parquet").Explode("twice", "e").Drop("twice")
+	})
+}
+
+func TestInfiniteDatesInParquet(t *testing.T) {
+	r, dir := openReaders(t), parquetFolder(t, "t.parquet", "SELECT 'infinity'::DATE AS d, ['-infinity'::TIMESTAMP] AS l")
+	r.requireSameRead(t, dir)
+	require.NoError(t, r.cluster.Read(dir).Write(t.Context(), dir+"/t.jsonl"))
+	require.JSONEq(t, `{"d":"infinity","l":["-infinity"]}`, contentOf(t, dir+"/t.jsonl"))
+}
+
 func TestParquetFolders(t *testing.T) {
 	r := openReaders(t)
 	// Spark would take the largest file first.

@@ -26,7 +26,11 @@ func (o *Outcome) Collect(ctx context.Context) ([]engine.Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return lazy.Table{Columns: o.inner().Provenance().Model().Columns(), Rows: rows}.Maps(), nil
+	table := lazy.Table{Columns: o.inner().Provenance().Model().Columns(), Rows: rows}
+	if err := table.CheckFinite(); err != nil {
+		return nil, err
+	}
+	return table.Maps(), nil
 }
 
 // Frame returns the rows as a frame, to scan, write or query further.

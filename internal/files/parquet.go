@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/duckdb/duckdb-go/v2"
@@ -38,16 +39,17 @@ func (p *probe) parquet(ctx context.Context) ([]source.Part, error) {
 		return nil, p.explainParquet(err)
 	}
 
+	added, err := p.parquetAdditions(ctx)
+	if err != nil {
+		return nil, p.explainParquet(err)
+	}
+
 	var parts []source.Part
 	described := map[string][]source.Stored{}
 	for i, path := range p.found.files {
 		schema, ok := schemas[path]
 		if !ok {
 			return nil, faultAt(path, 0, "DuckDB gives no schema for the file")
-		}
-		if i > 0 && schema == schemas[p.found.files[i-1]] {
-			parts[len(parts)-1].Paths = append(parts[len(parts)-1].Paths, path)
-			continue
 		}
 		if described[schema] == nil {
 			written := map[any]bool{}
@@ -58,7 +60,15 @@ func (p *probe) parquet(ctx context.Context) ([]source.Part, error) {
 				return nil, err
 			}
 		}
-		parts = append(parts, source.Part{Paths: []string{path}, Columns: described[schema]})
+		columns, err := p.amended(ctx, path, described[schema], added[path])
+		if err != nil {
+			return nil, err
+		}
+		if n := len(parts) - 1; i > 0 && schema == schemas[p.found.files[i-1]] && reflect.DeepEqual(columns, parts[n].Columns) {
+			parts[n].Paths = append(parts[n].Paths, path)
+		} else {
+			parts = append(parts, source.Part{Paths: []string{path}, Columns: columns})
+		}
 	}
 	return parts, nil
 }
@@ -142,6 +152,14 @@ func (p *parquetSchema) fields(keys []string, infos []duckdb.TypeInfo, prefix st
 	return fields, nil
 }
 
+func structOf(members []source.Stored) *types.Type {
+	fields := make([]types.Field, len(members))
+	for i, m := range members {
+		fields[i] = types.Field{Name: m.Name, Type: m.Type}
+	}
+	return types.StructOf(fields...)
+}
+
 var parquetScalars = map[duckdb.Type]source.Stored{
 	duckdb.TYPE_BOOLEAN:   {Type: types.Bool},
 	duckdb.TYPE_BIGINT:    {Type: types.Int},
@@ -201,11 +219,7 @@ func (p *parquetSchema) value(info duckdb.TypeInfo, path string) (source.Stored,
 			keys[i], infos[i] = e.Name(), e.Info()
 		}
 		members, err := p.fields(keys, infos, path+".")
-		fields := make([]types.Field, len(members))
-		for i, m := range members {
-			fields[i] = types.Field{Name: m.Name, Type: m.Type}
-		}
-		return source.Stored{Type: types.StructOf(fields...), Members: members}, err
+		return source.Stored{Type: structOf(members), Members: members}, err
 	}
 	s, ok := parquetScalars[info.InternalType()]
 	switch {

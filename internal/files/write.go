@@ -12,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -53,7 +54,7 @@ func Write(ctx context.Context, db *sql.DB, query string, columns []types.Field,
 func written(c types.Field, target Target) string {
 	name, value := target.Heading(c.Name), "result."+quote.Name(c.Name)
 	if target.Format != source.Parquet {
-		value = bytesAsText(value, c.Type, 0)
+		value = sqlgen.Rebuild{Base64: true}.DuckDB(value, c.Type) // DuckDB's own escapes no one else reads
 	}
 	if target.Format != source.CSV {
 		return value + " AS " + quote.Name(name)
@@ -66,35 +67,6 @@ func written(c types.Field, target Target) string {
 			value, quote.Text(FormulaStart), quote.Text(SignedNumber))
 	}
 	return value + " AS " + quote.Name(name)
-}
-
-// bytesAsText puts the bytes within a value in base64, as encoding/json does. DuckDB's own escapes no one else reads.
-func bytesAsText(value string, t *types.Type, depth int) string {
-	x := fmt.Sprintf("member%d", depth)
-	switch t.Kind {
-	case types.KindBytes:
-		return "to_base64(" + value + ")"
-	case types.KindList:
-		if member := bytesAsText(x, t.Elem, depth+1); member != x {
-			return fmt.Sprintf("list_transform(%s, lambda %s: %s)", value, x, member)
-		}
-	case types.KindMap:
-		entries := "map_entries(" + value + ")"
-		if changed := bytesAsText(entries, types.ListOf(t.Member()), depth); changed != entries {
-			return "map_from_entries(" + changed + ")"
-		}
-	case types.KindStruct:
-		fields, changed := make([]string, len(t.Fields)), false
-		for i, f := range t.Fields {
-			field := "struct_extract(" + value + ", " + quote.Text(f.Name) + ")"
-			text := bytesAsText(field, f.Type, depth)
-			fields[i], changed = quote.Name(f.Name)+" := "+text, changed || text != field
-		}
-		if changed {
-			return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, strings.Join(fields, ", "))
-		}
-	}
-	return value
 }
 
 // replace has fill write a file, and moves it to the target. The file keeps its permissions, and a link to it stays a link.

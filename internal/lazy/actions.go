@@ -3,7 +3,9 @@ package lazy
 // This file runs a frame.
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"runtime"
 	"sync"
 
@@ -35,6 +37,19 @@ func (t Table) Maps() []map[string]any {
 	}
 	workers.Wait()
 	return rows
+}
+
+// CheckFinite refuses an infinite date or timestamp, which a user's time.Time would pass off as an ordinary one.
+func (t Table) CheckFinite() error {
+	for j, c := range t.Columns {
+		for i := 0; (c.Type.Temporal() || c.Type.Nested()) && i < len(t.Rows); i++ {
+			if types.HasInfinity(t.Rows[i][j]) {
+				return fmt.Errorf("column %q has an infinite date or timestamp, which a time.Time cannot hold; "+
+					"filter those rows out, or cast it to text", c.Name)
+			}
+		}
+	}
+	return nil
 }
 
 // Result returns the frame's plan and its result's columns.
@@ -70,5 +85,6 @@ func (f *Frame) Collect(ctx context.Context) (Table, error) {
 		return Table{}, err
 	}
 	rows, err := f.session.Collect(ctx, root)
-	return Table{Columns: columns, Rows: rows}, f.Wrap(err)
+	table := Table{Columns: columns, Rows: rows}
+	return table, f.Wrap(cmp.Or(err, table.CheckFinite()))
 }

@@ -53,6 +53,9 @@ func (w writer) untyped(value any, t *types.Type) (text string, exact bool) {
 		}
 		return "'" + escaped.String() + "'::BLOB", true
 	case time.Time:
+		if word := types.Infinity(v); word != "" {
+			return Type(t) + " '" + word + "'", true
+		}
 		if t.Kind == types.KindDate {
 			return "DATE '" + v.Format(time.DateOnly) + "'", true
 		}
@@ -74,7 +77,11 @@ func (w writer) entries(row map[string]any, t *types.Type) (text string, exact b
 	var entries []string
 	if t.Kind == types.KindMap {
 		for _, key := range slices.Sorted(maps.Keys(row)) {
-			entries = append(entries, Text(key)+"::"+Type(t.Key)+": "+w.value(row[key], t.Elem))
+			spelt := Text(key) + "::" + Type(t.Key)
+			if t.Key.Kind == types.KindBytes {
+				spelt = "unhex(" + Text(strings.TrimPrefix(key, "0x")) + ")"
+			}
+			entries = append(entries, spelt+": "+w.value(row[key], t.Elem))
 		}
 		return "MAP {" + strings.Join(entries, ", ") + "}", len(row) > 0
 	}

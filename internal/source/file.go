@@ -105,6 +105,7 @@ type Stored struct {
 	Form     Form
 	Held     Held     // in Parquet, where an engine may need to know
 	Spelling Spelling // of a Spelt or InPath value
+	Count    Count    // of a Counted value
 	Numerals bool     // JSON may have numbers with a fraction or an exponent here, whose text is as the file has it
 	Members  []Stored // a struct's fields, a list's member, or a map's key and value
 }
@@ -120,6 +121,25 @@ const (
 	Spelt               // read it as text, and follow its Spelling
 	Raw                 // give a JSON value's own text, even the quotes of a string; only a probe asks for this
 	InPath              // take it from the last folder named Key=value, undo %-escapes, and follow its Spelling
+	Counted             // read it as an integer, and follow its Count
+)
+
+// Count says what an integer n in a Parquet file stands for, which is n*Step+Start of a unit.
+type Count struct {
+	Unit        Unit
+	Step, Start int64
+}
+
+// Unit is what a Count counts.
+type Unit uint8
+
+// The units. Those of time count from the start of 1970.
+const (
+	Months Unit = iota + 1
+	Days
+	Microseconds
+	Duration   // n is the digits of the only field of a struct, which is a decimal
+	RowNumbers // n is not stored, but is the row's place in its file, from 0
 )
 
 // Held names what a Parquet file holds where the table has another type or name.

@@ -4,6 +4,7 @@ package sqlgen
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ func (v fileValue) convert(value string, s source.Stored, want *types.Type) stri
 		return nullOfStoredType(want)
 	case s.Type.Equal(want) && storedWithin(s, source.Exact):
 		return value
+	case s.Form == source.Counted:
+		return "CASE WHEN " + value + " IS NOT NULL THEN " + cast(fmt.Sprintf(duckCounts[s.Count.Unit], counted(value, s, ""))) + " END"
 	case !s.Type.Nested():
 		switch s.Form {
 		case source.Instant:
@@ -73,6 +76,23 @@ func (v fileValue) convert(value string, s source.Stored, want *types.Type) stri
 		fields[i] = quote.Name(f.Name) + " := " + field
 	}
 	return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, strings.Join(fields, ", "))
+}
+
+// DuckDBRowNumber is the Parquet reader's name for a row's place in its file.
+const DuckDBRowNumber = "file_row_number"
+
+var duckCounts = map[source.Unit]string{
+	source.Months: "DATE '1970-01-01' + to_months(CAST(%s AS INTEGER))", source.Days: "DATE '1970-01-01' + CAST(%s AS INTEGER)",
+	source.Microseconds: "make_timestamp(%s)", source.Duration: "struct_pack(seconds := %s)", source.RowNumbers: "%s",
+}
+
+// counted returns the number of units that a stored integer stands for, in either dialect, given its suffix for a decimal.
+func counted(value string, s source.Stored, decimal string) string {
+	if s.Count.Unit != source.Duration {
+		return fmt.Sprintf("(%s * %d + %d)", value, s.Count.Step, s.Count.Start)
+	}
+	t := s.Type.Fields[0].Type
+	return fmt.Sprintf("(CAST(%s AS DECIMAL(%d,0)) * %.*f%s)", value, t.Precision, t.Scale, math.Pow10(-t.Scale), decimal)
 }
 
 // storedWithin reports whether all of s keeps its names, and needs no more than the given form, Exact or Cast.

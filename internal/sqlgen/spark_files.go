@@ -19,7 +19,7 @@ func SparkReadAs(s source.Stored) *types.Type {
 	switch {
 	case len(s.Spelling.DateFormats) > 0:
 		return types.Text
-	case s.Held == source.Nanoseconds:
+	case s.Held == source.Nanoseconds || s.Form == source.Counted:
 		return types.Int
 	default:
 		return s.Type
@@ -29,7 +29,7 @@ func SparkReadAs(s source.Stored) *types.Type {
 // SparkPartColumns declares the columns of a part's view.
 func SparkPartColumns(format source.Format, part source.Part) string {
 	columns := slices.DeleteFunc(slices.Clone(part.Columns), func(s source.Stored) bool {
-		return s.Name == "" || format == source.Parquet && (s.Form == source.InPath || parquetRefusal(s) != "")
+		return s.Name == "" || format == source.Parquet && (s.Form == source.InPath || s.Count.Unit == source.RowNumbers || parquetRefusal(s) != "")
 	})
 	if len(columns) == 0 {
 		return "`no column` INT"
@@ -51,7 +51,7 @@ func declared(format source.Format, values []source.Stored) []string {
 func readerType(format source.Format, s source.Stored) string {
 	members := declared(format, s.Members)
 	switch {
-	case s.Type.Kind == types.KindStruct:
+	case s.Type.Kind == types.KindStruct && s.Form != source.Counted:
 		return "STRUCT<" + strings.Join(members, ", ") + ">"
 	case s.Type.Kind == types.KindList:
 		return "ARRAY<" + members[0] + ">"
@@ -129,6 +129,9 @@ func (p sparkPart) column(c types.Field) string {
 		}
 		return sparkAs(text, c.Type)
 	}
+	if s.Count.Unit == source.RowNumbers {
+		return p.convert(partAlias+"."+p.spare("row_index"), s, c.Type, 0)
+	}
 	if s.Type.Kind == types.KindFloat {
 		// This keeps filters from the reader, which would skip rows by statistics that leave NaN out.
 		return "(" + partAlias + "." + SparkName(s.Name) + " * 1D)"
@@ -175,6 +178,11 @@ func (p sparkPart) asRead(s source.Stored) bool {
 func (p sparkPart) convert(value string, s source.Stored, want *types.Type, depth int) string {
 	member := fmt.Sprintf("`member %d`", depth)
 	switch {
+	case s.Count.Unit == source.Duration:
+		seconds := sparkAs(counted(value, s, "BD"), want.Fields[0].Type)
+		return "CASE WHEN " + value + " IS NOT NULL THEN " + sparkStruct(want, []string{seconds}) + " END"
+	case s.Form == source.Counted:
+		value = fmt.Sprintf(sparkCounts[s.Count.Unit], counted(value, s, ""))
 	case s.Type.Equal(want) && p.asRead(s):
 		return value
 	case s.Type.Kind == types.KindNull:
@@ -203,6 +211,11 @@ func (p sparkPart) convert(value string, s source.Stored, want *types.Type, dept
 		value = sparkAs(p.formatted(value, s.Spelling.DateFormats), s.Type)
 	}
 	return sparkAs(value, want)
+}
+
+var sparkCounts = map[source.Unit]string{
+	source.Months: "add_months(DATE '1970-01-01', CAST(%s AS INT))", source.Days: "date_from_unix_date(CAST(%s AS INT))",
+	source.Microseconds: "timestamp_micros(%s)", source.RowNumbers: "%s",
 }
 
 // formatted reads a timestamp by the first format that fits, and fails if none does.

@@ -41,6 +41,9 @@ func format(value any, t *Type, digits int, nested bool) string {
 	case []byte:
 		return "0x" + hex.EncodeToString(v)
 	case time.Time:
+		if word := Infinity(v); word != "" {
+			return word
+		}
 		if t.Kind == KindDate {
 			return v.Format(time.DateOnly)
 		}

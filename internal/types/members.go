@@ -3,9 +3,12 @@ package types
 // This file treats a map as the list of its entries.
 
 import (
+	"encoding/hex"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Member returns the type of a list's members, or of a map's entries: structs of a key and a value.
@@ -24,7 +27,7 @@ func (t *Type) Innermost() *Type {
 	return t
 }
 
-// Members returns the members of a list, or the entries of a map that comes from Go, whose keys are integers or text.
+// Members returns the members of a list, or the entries of a map that comes from Go, whose keys are integers, bytes or text.
 // Equal maps give their entries in one order.
 func Members(value any, t *Type) []any {
 	entries, isMap := value.(map[string]any)
@@ -36,8 +39,23 @@ func Members(value any, t *Type) []any {
 		var key any = name
 		if t.Key.Kind == KindInt {
 			key, _ = strconv.ParseInt(name, 10, 64) // the name was formatted from an integer
+		} else if t.Key.Kind == KindBytes {
+			key, _ = hex.DecodeString(strings.TrimPrefix(name, "0x"))
 		}
 		members = append(members, map[string]any{"key": key, "value": entries[name]})
 	}
 	return members
+}
+
+// FromEntries makes a map of its entries. Only a file's map can have a key twice, which is an error.
+func FromEntries(members []any, t *Type) (map[string]any, error) {
+	entries := make(map[string]any, len(members))
+	for i, member := range members {
+		entry := member.(map[string]any)
+		key := Format(entry["key"], t.Key)
+		if entries[key] = entry["value"]; len(entries) <= i {
+			return nil, fmt.Errorf("a map has the key %q twice; Explode gives a row for each of its entries", key)
+		}
+	}
+	return entries, nil
 }

@@ -26,16 +26,19 @@ func readRows(data []byte, columns []*types.Type, yield func(row []any) error) e
 		if int(batch.NumCols()) != len(columns) {
 			return fmt.Errorf("the rows from Spark have %d columns, not %d", batch.NumCols(), len(columns))
 		}
+		var misfit error
 		cells := make([]cell, len(columns))
 		for i, t := range columns {
-			if cells[i], err = newCell(batch.Column(i), t); err != nil {
+			if cells[i], err = newCell(batch.Column(i), t, &misfit); err != nil {
 				return fmt.Errorf("column %q: %w", batch.ColumnName(i), err)
 			}
 		}
 		for at := range int(batch.NumRows()) {
 			row := make([]any, len(cells))
 			for i, read := range cells {
-				row[i] = read(at)
+				if row[i] = read(at); misfit != nil {
+					return fmt.Errorf("column %q: %w", batch.ColumnName(i), misfit)
+				}
 			}
 			if err := yield(row); err != nil {
 				return err
@@ -49,8 +52,9 @@ func readRows(data []byte, columns []*types.Type, yield func(row []any) error) e
 type cell func(at int) any
 
 // newCell fails if the array has another type than the plan's, so that a slip in the dialect cannot pass for an answer.
-func newCell(values arrow.Array, t *types.Type) (cell, error) {
-	read, kind, err := presentCell(values, t)
+// The cell sets misfit at a value that Go cannot hold.
+func newCell(values arrow.Array, t *types.Type, misfit *error) (cell, error) {
+	read, kind, err := presentCell(values, t, misfit)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +73,7 @@ func newCell(values arrow.Array, t *types.Type) (cell, error) {
 }
 
 // presentCell reads values that are not NULL, and says of what kind they are.
-func presentCell(values arrow.Array, t *types.Type) (cell, types.Kind, error) {
+func presentCell(values arrow.Array, t *types.Type, misfit *error) (cell, types.Kind, error) {
 	switch a := values.(type) {
 	case *array.Boolean:
 		return func(at int) any { return a.Value(at) }, types.KindBool, nil
@@ -91,22 +95,22 @@ func presentCell(values arrow.Array, t *types.Type) (cell, types.Kind, error) {
 		}
 	case *array.Struct:
 		if a.NumField() == len(t.Fields) {
-			read, err := structCell(a, t)
+			read, err := structCell(a, t, misfit)
 			return read, types.KindStruct, err
 		}
 	case *array.List:
 		if t.Elem != nil {
-			read, err := listCell(a, t)
+			read, err := listCell(a, t, misfit)
 			return read, t.Kind, err
 		}
 	}
 	return nil, types.KindNull, nil
 }
 
-func structCell(a *array.Struct, t *types.Type) (_ cell, err error) {
+func structCell(a *array.Struct, t *types.Type, misfit *error) (_ cell, err error) {
 	fields := make([]cell, len(t.Fields))
 	for i, f := range t.Fields {
-		if fields[i], err = newCell(a.Field(i), f.Type); err != nil {
+		if fields[i], err = newCell(a.Field(i), f.Type, misfit); err != nil {
 			return nil, err
 		}
 	}
@@ -120,8 +124,8 @@ func structCell(a *array.Struct, t *types.Type) (_ cell, err error) {
 }
 
 // listCell reads a list, or a map, which Spark holds as the list of its entries.
-func listCell(a *array.List, t *types.Type) (cell, error) {
-	member, err := newCell(a.ListValues(), t.Member())
+func listCell(a *array.List, t *types.Type, misfit *error) (cell, error) {
+	member, err := newCell(a.ListValues(), t.Member(), misfit)
 	if err != nil {
 		return nil, err
 	}
@@ -134,10 +138,9 @@ func listCell(a *array.List, t *types.Type) (cell, error) {
 		if t.Kind == types.KindList {
 			return members
 		}
-		entries := make(map[string]any, len(members))
-		for _, m := range members {
-			entry := m.(map[string]any)
-			entries[types.Format(entry["key"], t.Key)] = entry["value"]
+		entries, err := types.FromEntries(members, t)
+		if err != nil {
+			*misfit = err
 		}
 		return entries
 	}, nil

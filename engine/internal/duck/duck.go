@@ -2,6 +2,7 @@
 package duck
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -21,6 +22,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // Backend is an in-memory DuckDB, which starts when it is first needed. The zero value is ready to use.
@@ -152,7 +154,7 @@ func explain(ctx context.Context, err error, scanned []*source.File) error {
 	return err
 }
 
-// outOfMemory rewords a failure for want of memory, whose own advice names settings that the user cannot reach. It
+// outOfMemory rewords a failure for want of memory or of room to spill, whose own advice names settings that the user cannot reach. It
 // returns nil for any other.
 func outOfMemory(err error) error {
 	raw, ok := errors.AsType[*duckdb.Error](err)
@@ -160,6 +162,10 @@ func outOfMemory(err error) error {
 		return nil
 	}
 	detail, _, _ := strings.Cut(strings.TrimPrefix(raw.Msg, "Out of Memory Error: "), "\n")
+	if strings.Contains(raw.Msg, "max_temp_directory_size") {
+		return fmt.Errorf("the disk is full at %s, where the engine puts what does not fit in memory; free some space, "+
+			"start with TMPDIR on a larger disk, or filter the rows and select fewer columns first", os.TempDir())
+	}
 	return fmt.Errorf("the engine ran out of memory: %s; open a session with a larger engine.MemoryLimit, "+
 		"or filter the rows and select fewer columns first", strings.TrimSuffix(detail, "."))
 }
@@ -170,12 +176,15 @@ func (b *Backend) Query(ctx context.Context, root plan.Node, most int, yield fun
 		if most > 0 {
 			statement = fmt.Sprintf("SELECT * FROM (%s) LIMIT %d", statement, most)
 		}
-		rows, err := db.QueryContext(ctx, statement)
+		var columns []types.Field
+		for _, c := range plan.Visible(root.Columns()) {
+			columns = append(columns, types.Field{Name: c.Name, Type: c.Type})
+		}
+		rows, err := db.QueryContext(ctx, cmp.Or(rebuilt(sqlgen.Rebuild{ToEntries: true}, columns, "("+statement+")"), statement))
 		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, rows.Close()) }()
-		columns := plan.Visible(root.Columns())
 		targets := make([]any, len(columns))
 		for rows.Next() {
 			row := make([]any, len(columns))

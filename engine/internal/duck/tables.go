@@ -17,6 +17,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 )
 
 // tables holds Go rows in DuckDB, each set for as long as a frame refers to it.
@@ -59,7 +60,7 @@ func (t *tables) load(ctx context.Context, db *sql.DB, rows *source.Rows) (strin
 func fill(ctx context.Context, db *sql.DB, name string, rows *source.Rows) (err error) {
 	columns := make([]string, len(rows.Columns))
 	for i, c := range rows.Columns {
-		columns[i] = quote.Name(c.Name) + " " + quote.Type(c.Type)
+		columns[i] = quote.Name(c.Name) + " " + quote.Type(withEntries(c.Type))
 	}
 	conn, err := db.Conn(ctx)
 	if err != nil {
@@ -69,7 +70,7 @@ func fill(ctx context.Context, db *sql.DB, name string, rows *source.Rows) (err 
 	if _, err := conn.ExecContext(ctx, "CREATE TABLE "+name+" ("+strings.Join(columns, ", ")+")"); err != nil {
 		return err
 	}
-	return conn.Raw(func(raw any) (err error) {
+	err = conn.Raw(func(raw any) (err error) {
 		appender, err := duckdb.NewAppenderFromConn(raw.(*watched).Conn, "", name)
 		if err != nil {
 			return err
@@ -86,4 +87,8 @@ func fill(ctx context.Context, db *sql.DB, name string, rows *source.Rows) (err 
 		}
 		return nil
 	})
+	if withMaps := rebuilt(sqlgen.Rebuild{FromEntries: true}, rows.Columns, name); withMaps != "" && err == nil {
+		_, err = conn.ExecContext(ctx, "CREATE OR REPLACE TABLE "+name+" AS "+withMaps)
+	}
+	return err
 }

@@ -3,11 +3,16 @@ package duck
 // This file converts values to and from the driver's.
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/duckdb/duckdb-go/v2"
 
+	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -34,9 +39,13 @@ func decode(value any, t *types.Type) (any, error) {
 	case duckdb.Decimal:
 		value, fits = types.NewDecimal(v.Value, int(v.Scale)), t.Kind == types.KindDecimal
 	case []any:
-		fits = t.Kind == types.KindList
+		fits = t.Elem != nil
+		member := t.Member()
 		for i := 0; fits && err == nil && i < len(v); i++ {
-			v[i], err = decode(v[i], t.Elem)
+			v[i], err = decode(v[i], member)
+		}
+		if t.Kind == types.KindMap && err == nil {
+			value, err = types.FromEntries(v, t)
 		}
 	case map[string]any:
 		fits = len(v) == len(t.Fields)
@@ -46,10 +55,6 @@ func decode(value any, t *types.Type) (any, error) {
 				v[f.Name], err = decode(v[f.Name], f.Type)
 			}
 		}
-	case duckdb.OrderedMap:
-		if fits = t.Kind == types.KindMap; fits {
-			value, err = decodeMap(v, t)
-		}
 	}
 	if !fits {
 		return nil, fmt.Errorf("DuckDB gave a %T for a value of type %s", value, t.Brief())
@@ -57,18 +62,35 @@ func decode(value any, t *types.Type) (any, error) {
 	return value, err
 }
 
-func decodeMap(m duckdb.OrderedMap, t *types.Type) (map[string]any, error) {
-	entries, values := make(map[string]any, m.Len()), m.Values()
-	for i, raw := range m.Keys() {
-		key, err := decode(raw, t.Key)
-		if err != nil {
-			return nil, err
-		}
-		if entries[types.Format(key, t.Key)], err = decode(values[i], t.Elem); err != nil {
-			return nil, err
-		}
+// rebuilt selects the columns of a table expression after a change to each, or returns nothing if none changes. Maps pass the
+// driver as lists of their entries, since it builds a map in quadratic time, drops repeated keys and refuses bytes for keys.
+func rebuilt(how sqlgen.Rebuild, columns []types.Field, table string) string {
+	values, names, changed := make([]string, len(columns)), make([]string, len(columns)), false
+	for i, c := range columns {
+		names[i] = fmt.Sprint("c", i)
+		value := how.DuckDB("rebuilt."+names[i], c.Type)
+		values[i], changed = value+" AS "+quote.Name(cmp.Or(c.Name, names[i])), changed || value != "rebuilt."+names[i]
 	}
-	return entries, nil
+	if !changed {
+		return ""
+	}
+	return fmt.Sprintf("SELECT %s FROM %s AS rebuilt(%s)", strings.Join(values, ", "), table, strings.Join(names, ", "))
+}
+
+// withEntries returns a type with lists of entries in place of its maps.
+func withEntries(t *types.Type) *types.Type {
+	switch {
+	case t.Elem != nil:
+		return types.ListOf(withEntries(t.Member()))
+	case t.Kind == types.KindStruct:
+		fields := slices.Clone(t.Fields)
+		for i, f := range fields {
+			fields[i].Type = withEntries(f.Type)
+		}
+		return types.StructOf(fields...)
+	default:
+		return t
+	}
 }
 
 // encode turns a value into what the driver's appender takes.
@@ -84,7 +106,7 @@ func encode(value any, t *types.Type) any {
 		return list
 	case map[string]any:
 		if t.Kind == types.KindMap {
-			return encodeMap(v, t)
+			return encode(types.Members(v, t), types.ListOf(t.Member()))
 		}
 		fields := make(map[string]any, len(v))
 		for _, f := range t.Fields {
@@ -94,13 +116,4 @@ func encode(value any, t *types.Type) any {
 	default:
 		return value
 	}
-}
-
-func encodeMap(entries map[string]any, t *types.Type) duckdb.OrderedMap {
-	var m duckdb.OrderedMap
-	for _, member := range types.Members(entries, t) {
-		entry := member.(map[string]any)
-		m.Set(entry["key"], encode(entry["value"], t.Elem))
-	}
-	return m
 }

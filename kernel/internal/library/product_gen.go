@@ -55,6 +55,7 @@ func product() []table {
 				typeName[engine.Plan]("Plan"),
 				typeName[engine.Position]("Position"),
 				typeName[engine.ReadOption]("ReadOption"),
+				function("Records", engine.Records),
 				typeName[engine.Row]("Row"),
 				typeName[engine.Schema]("Schema"),
 				function("Separator", engine.Separator),

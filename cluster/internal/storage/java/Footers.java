@@ -18,6 +18,7 @@ import org.apache.parquet.format.Util;
 /** The schemas of Parquet files, each as a file with no rows. */
 final class Footers {
   private static final byte[] MAGIC = "PAR1".getBytes(StandardCharsets.US_ASCII);
+  private static final List<String> KEPT = List.of("geo", "ARROW:schema", "pandas");
 
   public final List<byte[]> distinct = new ArrayList<>();
   /** For each file, an index into those, or why it has no schema. */
@@ -63,7 +64,8 @@ final class Footers {
   private static byte[] withoutRows(FileMetaData all) throws IOException {
     FileMetaData bare = new FileMetaData(all.version, all.schema, 0, List.of());
     if (all.key_value_metadata != null) {
-      bare.setKey_value_metadata(all.key_value_metadata.stream().filter(pair -> pair.key.equals("geo")).toList());
+      bare.setKey_value_metadata(all.key_value_metadata.stream().filter(pair -> KEPT.contains(pair.key)).toList());
+      bare.num_rows = bare.key_value_metadata.stream().anyMatch(pair -> pair.key.equals("pandas")) ? all.num_rows : 0; // to check its index by
     }
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     out.write(MAGIC);

@@ -48,12 +48,18 @@ final class Spelling {
   }
 
   static String date(long days) {
+    if (Math.abs(days) == Integer.MAX_VALUE) {
+      return days > 0 ? "infinity" : "-infinity";
+    }
     LocalDate day = LocalDate.ofEpochDay(days);
     String rest = "-" + digits(day.getMonthValue(), 2) + "-" + digits(day.getDayOfMonth(), 2);
     return day.getYear() > 0 ? digits(day.getYear(), 4) + rest : digits(1 - day.getYear(), 4) + rest + " (BC)";
   }
 
   static String timestamp(long microseconds) {
+    if (Math.abs(microseconds) == Long.MAX_VALUE) {
+      return date(Long.signum(microseconds) * Integer.MAX_VALUE);
+    }
     long seconds = Math.floorMod(microseconds, DAY) / 1_000_000, fraction = Math.floorMod(microseconds, 1_000_000);
     String whole = date(Math.floorDiv(microseconds, DAY)) + " " + digits(seconds / 3600, 2) + ":" + digits(seconds / 60 % 60, 2) + ":"
         + digits(seconds % 60, 2);
