@@ -9,11 +9,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/google/uuid"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/chart"
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
@@ -51,7 +52,7 @@ func (e *exploration) scenario() []string {
 	given := slices.Clone(e.Captions)
 	var moved []string
 	for i, c := range e.Controls {
-		value, sets := types.Show(e.positions[i], types.Float), true
+		value, sets := stopLabel(e.positions[i]), true
 		if c.Options != nil {
 			option := c.Options[int(e.positions[i])]
 			value, sets = markup.Clip(option.Label, 40), option.Settings != nil
@@ -114,22 +115,6 @@ func (e *exploration) ranges() bundle {
 	return bundle{markup.Plain: text, markup.Rich: markup.Page(markup.Notes([]string{text}))}
 }
 
-// explorations counts the views of each name.
-var explorations = struct {
-	sync.Mutex
-	shown map[uint32]int
-}{shown: map[uint32]int{}}
-
-// name is the same on every run, yet differs between views, so that a saved output never finds another view's widgets.
-func (e *exploration) name() string {
-	hash := fnv.New32a()
-	fmt.Fprint(hash, e.ranges()[markup.Plain], e.scenario(), e.Provenance.Model().Columns()[0].Name)
-	explorations.Lock()
-	defer explorations.Unlock()
-	explorations.shown[hash.Sum32()]++
-	return fmt.Sprintf("wherefore-%08x-%d", hash.Sum32(), explorations.shown[hash.Sum32()])
-}
-
 // explore shows the controls and the outcome.
 func explore(ctx context.Context, notebook sink.Notebook, panel *provenance.Panel) error {
 	e, err := newExploration(panel)
@@ -140,9 +125,10 @@ func explore(ctx context.Context, notebook sink.Notebook, panel *provenance.Pane
 	if err != nil {
 		return err
 	}
-	set := &widget.Set{Notebook: notebook, Name: e.name()}
+	// An output outlasts its kernel, and must not find the widgets of a later one. `wherefore check` knows the name's start.
+	set := &widget.Set{Notebook: notebook, Name: "wherefore-" + uuid.NewString()}
 	// A page that is loaded anew no longer knows which output to replace, so from then on a widget has the outcome too.
-	mirror, mirrored := set.Control("HTML", widget.State{"layout": set.Layout(nil).Ref(), "style": set.Control("HTMLStyle", nil).Ref()}), false
+	mirror, mirrored := htmlWidget(set, ""), false
 	refresh := func(ctx context.Context) error {
 		shown := e.follow(ctx)
 		if notebook.Update(sink.Output{Data: shown, ID: set.Name}); !mirrored {
@@ -151,7 +137,10 @@ func explore(ctx context.Context, notebook sink.Notebook, panel *provenance.Pane
 		note := markup.Page(markup.Notes([]string{"The page was loaded anew, so only the outcome above follows the controls."}))
 		return mirror.Update(widget.State{"value": shown[markup.Rich] + note})
 	}
-	box := set.Control("VBox", widget.State{"children": append(e.controls(set, refresh), mirror.Ref()), "layout": set.Layout(nil).Ref()})
+	notice := htmlWidget(set, restarted)
+	box := set.Control("VBox", widget.State{
+		"children": append(e.controls(set, refresh), notice.Ref(), mirror.Ref()), "layout": set.Layout(nil).Ref(), "_dom_classes": []string{"wherefore-controls"},
+	})
 	if set.Err != nil {
 		return set.Err
 	}
@@ -163,8 +152,36 @@ func explore(ctx context.Context, notebook sink.Notebook, panel *provenance.Pane
 	controls[widget.ViewType] = box.View()
 	notebook.Show(sink.Output{Data: controls})
 	notebook.Show(sink.Output{Data: first, ID: set.Name})
+	notebook.Watch(func(ending bool) bool {
+		reason := "The notebook was reset, or its kernel has ended."
+		if !ending {
+			if reason = "The provenance's session is closed."; !e.Provenance.Session().Closed() {
+				return false
+			}
+		}
+		set.Detach()
+		// These fail only if the page has closed the widgets.
+		_ = notice.Update(widget.State{"value": gone(reason)})
+		_ = box.Update(widget.State{"children": []string{notice.Ref(), mirror.Ref()}})
+		return true
+	})
 	return nil
 }
+
+func htmlWidget(set *widget.Set, html string) *widget.Model {
+	return set.Control("HTML", widget.State{"value": html, "layout": set.Layout(nil).Ref(), "style": set.Control("HTMLStyle", nil).Ref()})
+}
+
+var goneHTML = markup.Template[string](`<div style="@surface;padding:6px 10px"><b>{{.}}</b> Run the cells again to get the controls back.</div>`)
+
+// gone takes the place of controls that no longer answer.
+func gone(reason string) string { return markup.Page(goneHTML(reason)) }
+
+// restarted does so without the kernel, which can tell a page nothing once it restarts. The page marks its widgets then.
+var restarted = `<style>
+	.wherefore-controls.jupyter-widgets-disconnected > :not(.widget-html) {display: none}
+	.wherefore-controls.jupyter-widgets-disconnected .wherefore-restarted {display: block !important}
+</style><div class="wherefore-restarted" style="display:none">` + gone("The kernel has restarted.") + `</div>`
 
 // untypeset keeps a label from being read as TeX.
 var untypeset = strings.NewReplacer(`\`, `\\`, "$", `\$`)
@@ -175,47 +192,51 @@ func (e *exploration) controls(set *widget.Set, refresh func(context.Context) er
 	label := 16 + 8*min(len(longest.Name), 40)
 	style := widget.State{"description_width": fmt.Sprint(label, "px")}
 	for i, c := range e.Controls {
-		kind, styleKind, attribute, width := "FloatSlider", "SliderStyle", "value", label+380
-		state := widget.State{"description": untypeset.Replace(markup.Clip(c.Name, 40))}
-		if c.Options == nil {
-			state["min"], state["max"], state["step"], state["readout_format"] = c.From, c.To, chart.Step(c.To-c.From, 100), ".12~g"
-		} else {
-			kind, styleKind, attribute, width = "Dropdown", "DescriptionStyle", "index", label+200
-			var labels []string
-			for _, o := range c.Options {
-				labels = append(labels, markup.Clip(o.Label, 60))
-			}
-			state["_options_labels"] = labels
+		kind, styleKind, width := "Dropdown", "DescriptionStyle", label+200
+		var positions []float64
+		var labels []string
+		for j, o := range c.Options {
+			positions, labels = append(positions, float64(j)), append(labels, markup.Clip(o.Label, 60))
 		}
-		state[attribute], state["style"] = c.Start, set.Control(styleKind, style).Ref()
-		state["layout"] = set.Layout(widget.State{"width": fmt.Sprint(width, "px"), "max_width": "98%"}).Ref()
-		model := set.Control(kind, state)
+		if c.Options == nil {
+			kind, styleKind, width, positions = "SelectionSlider", "SliderStyle", label+380, stops(c)
+			for _, position := range positions {
+				labels = append(labels, stopLabel(position))
+			}
+		}
+		model := set.Control(kind, widget.State{
+			"description": untypeset.Replace(markup.Clip(c.Name, 40)), "_options_labels": labels, "index": slices.Index(positions, c.Start),
+			"style": set.Control(styleKind, style).Ref(), "layout": set.Layout(widget.State{"width": fmt.Sprint(width, "px"), "max_width": "98%"}).Ref(),
+		})
 		model.Changed = func(ctx context.Context, attributes map[string]json.RawMessage) widget.State {
-			var position *float64
-			if json.Unmarshal(attributes[attribute], &position) == nil && position != nil && e.move(i, *position) {
+			var index *int
+			if json.Unmarshal(attributes["index"], &index) == nil && index != nil && *index >= 0 && *index < len(positions) {
+				e.positions[i] = positions[*index]
 				_ = refresh(ctx) // it fails only if the page has closed the widgets
 			}
-			return widget.State{attribute: e.positions[i]}
+			return widget.State{"index": slices.Index(positions, e.positions[i])}
 		}
 		refs = append(refs, model.Ref())
 	}
 	return refs
 }
 
-// move puts a control at a position, if it has that one. A slider's steps add up in floats, so its value is taken as the
-// number that it shows.
-func (e *exploration) move(i int, position float64) bool {
-	c := e.Controls[i]
-	if c.Options == nil {
-		if math.Abs(position) < (c.To-c.From)*1e-12 {
-			position = 0
-		}
-		e.positions[i] = min(max(plotted(position), c.From), c.To)
-		return true
+// stops lists a slider's values: its ends, its start, its default, and about 100 round numbers. A slider with even steps
+// would miss some of the first four.
+func stops(c provenance.Control) []float64 {
+	all, step := []float64{c.From, c.To, c.Start, c.Default}, chart.Step(c.To-c.From, 100)
+	for i := range math.MaxUint8 { // which is more steps than a range has
+		round, _ := strconv.ParseFloat(strconv.FormatFloat((math.Floor(c.From/step)+float64(i))*step, 'g', 15, 64), 64)
+		all = append(all, round)
 	}
-	if position != math.Trunc(position) || position < 0 || position >= float64(len(c.Options)) {
-		return false
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(x float64) bool { return x < c.From || x > c.To })
+}
+
+// stopLabel spells a slider's value with all its digits.
+func stopLabel(x float64) string {
+	if plotted(x) == x {
+		return types.Show(x, types.Float)
 	}
-	e.positions[i] = position
-	return true
+	return types.Format(x, types.Float)
 }

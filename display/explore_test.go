@@ -3,6 +3,9 @@ package display_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,12 +23,14 @@ type notebook struct {
 	t       *testing.T
 	outputs []sink.Output
 	widgets map[string]*comm // by description
+	review  func(ending bool) bool
 }
 
 type comm struct {
 	sink.Comm
 	id      string
 	handler sink.Handler
+	state   map[string]any // as it was opened
 	sent    map[string]any
 }
 
@@ -36,6 +41,8 @@ func (n *notebook) Context() context.Context { return n.t.Context() }
 func (n *notebook) Fail(err error)           { n.t.Fatal(err) }
 func (n *notebook) Show(o sink.Output)       { n.outputs = append(n.outputs, o) }
 
+func (n *notebook) Watch(review func(bool) bool) { n.review = review }
+
 func (n *notebook) Update(o sink.Output) {
 	require.Equal(n.t, n.outputs[1].ID, o.ID)
 	n.outputs[1] = o
@@ -43,7 +50,7 @@ func (n *notebook) Update(o sink.Output) {
 
 func (n *notebook) OpenComm(o sink.Opening, h sink.Handler) (sink.Comm, error) {
 	description, _ := o.Data["state"].(map[string]any)["description"].(string)
-	n.widgets[description] = &comm{id: o.ID, handler: h}
+	n.widgets[description] = &comm{id: o.ID, handler: h, state: o.Data["state"].(map[string]any)}
 	return n.widgets[description], nil
 }
 
@@ -54,28 +61,67 @@ func (n *notebook) set(description, state string) string {
 	return n.outputs[1].Data["text/plain"]
 }
 
-func TestExplorerFollowsItsControls(t *testing.T) {
-	q := prices(t, engine.Row{"item": "jam", "price": 10}, engine.Row{"item": "tea", "price": 1})
-	pe := provision(t, whatif.Optional(q, "t[item]").Agg("sum(price) AS total").Select("total", "sqrt(total) > 0 AS some"))
-	explorer := must(pe.Explore(t.Context(), whatif.Set("p[tea]", 2), whatif.Slider("p[jam]", -1, 2), whatif.Dropdown("t[tea]")))
+// slide moves a slider to the stop with a label.
+func (n *notebook) slide(description, label string) string {
+	index := slices.Index(n.widgets[description].state["_options_labels"].([]string), label)
+	require.GreaterOrEqual(n.t, index, 0, "%s has no stop at %s", description, label)
+	return n.set(description, fmt.Sprintf(`{"index": %d}`, index))
+}
+
+func explored(t *testing.T, explorer *whatif.Explorer) *notebook {
 	n := &notebook{t: t, widgets: map[string]*comm{}}
 	sink.Set(n)
 	defer sink.Set(nil)
 	display.Show(explorer)
+	return n
+}
+
+func TestASliderStopsAtItsEndsItsStartAndItsDefault(t *testing.T) {
+	pe := provision(t, whatif.Parameterize(open(t).From([]engine.Row{{"n": 1}}), "n", "n * g", whatif.Defaults{"g": 1}))
+	for _, c := range [][3]string{
+		{"0.25", "2", "1"}, {"-0.3333333333333333", "3.141592653589793", "0.123"}, {"0.999999999999", "1.0000000000031", "1"}, {"-7", "999983", "17"},
+	} {
+		number := func(i int) float64 { return must(strconv.ParseFloat(c[i], 64)) }
+		n := explored(t, must(pe.Explore(t.Context(), whatif.Set("g", number(2)), whatif.Slider("g", number(0), number(1)))))
+		labels := n.widgets["g"].state["_options_labels"].([]string)
+		assert.Equal(t, c, [3]string{labels[0], labels[len(labels)-1], labels[n.widgets["g"].state["index"].(int)]})
+		assert.InDelta(t, 100, len(labels), 50)
+		for _, label := range append(c[:], "1") {
+			assert.Regexp(t, `^\Qg = `+label+"\n", n.slide("g", label))
+		}
+	}
+}
+
+func TestControlsGoWithTheirSession(t *testing.T) {
+	db := open(t)
+	pe := provision(t, whatif.Parameterize(db.From([]engine.Row{{"n": 1}}), "n", "n * g", whatif.Defaults{"g": 1}))
+	n := explored(t, must(pe.Explore(t.Context())))
+	require.False(t, n.review(false))
+	require.NoError(t, db.Close())
+	require.True(t, n.review(false))
+	assert.NotContains(t, n.widgets[""].sent["state"].(map[string]any)["children"], "IPY_MODEL_"+n.widgets["g"].id)
+	assert.Regexp(t, "^g = 1\n", n.slide("g", "2"))
+}
+
+func TestExplorerFollowsItsControls(t *testing.T) {
+	q := prices(t, engine.Row{"item": "jam", "price": 10}, engine.Row{"item": "tea", "price": 1})
+	pe := provision(t, whatif.Optional(q, "t[item]").Agg("sum(price) AS total").Select("total", "sqrt(total) > 0 AS some"))
+	explorer := must(pe.Explore(t.Context(), whatif.Set("p[tea]", 2), whatif.Slider("p[jam]", -1, 2), whatif.Dropdown("t[tea]")))
+	n := explored(t, explorer)
 
 	require.Len(t, n.outputs, 2)
 	assert.Contains(t, n.outputs[0].Data["application/vnd.jupyter.widget-view+json"], n.widgets[""].id)
 	assert.Equal(t, render(t, explorer), n.outputs[1].Data, "the static outcome")
 	assert.Regexp(t, `(?s)^p\[tea\] = 2, p\[jam\] = 1, t\[tea\] = present\n.* 11 +12 +\+1 `, n.outputs[1].Data["text/plain"])
 
-	assert.Regexp(t, `(?s)p\[jam\] = 0.3,.* 11 +5 +-6 `, n.set("p[jam]", `{"value": 0.30000000000000004}`))
+	assert.Regexp(t, `(?s)p\[jam\] = 0.3,.* 11 +5 +-6 `, n.slide("p[jam]", "0.3"))
 	assert.Regexp(t, `(?s)t\[tea\] = deleted.* 11 +3 +-8 `, n.set("t[tea]", `{"index": 1}`))
 	for _, bad := range []string{`{"index": 2}`, `{"index": 0.5}`, `{"index": null}`, `{"index": "x"}`, `{}`} {
 		assert.Contains(t, n.set("t[tea]", bad), "t[tea] = deleted")
-		assert.EqualValues(t, map[string]any{"index": 1.0}, n.widgets["t[tea]"].sent["state"])
+		assert.EqualValues(t, map[string]any{"index": 1}, n.widgets["t[tea]"].sent["state"])
 	}
-	assert.Regexp(t, `p\[jam\] = -1, .*\nNo outcome: .*square root`, n.set("p[jam]", `{"value": -50}`))
-	assert.Regexp(t, ` 11 +20 +\+9 `, n.set("p[jam]", `{"value": 2}`))
+	assert.Regexp(t, `p\[jam\] = -1, .*\nNo outcome: .*square root`, n.slide("p[jam]", "-1"))
+	assert.Regexp(t, ` 11 +20 +\+9 `, n.slide("p[jam]", "2"))
 }
 
 func TestExploreStartsAtThePresentValues(t *testing.T) {

@@ -45,7 +45,7 @@ func (s *Session) Close() error {
 	if s == nil || s.inner().Backend() == nil {
 		return nil
 	}
-	return s.inner().Backend().Close()
+	return s.inner().Close()
 }
 
 func (s *Session) inner() *lazy.Session { return (*lazy.Session)(s) }

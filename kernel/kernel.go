@@ -59,6 +59,7 @@ func Serve(ctx context.Context, connectionFile string) error {
 	server, err := jupyter.Listen(connection, jupyter.Kernel{
 		Info: info(), Execute: n.execute, Evaluate: n.evaluate,
 		Complete: n.complete, Inspect: n.inspect, IsComplete: n.isComplete,
+		Ending: func() { n.review(true) },
 	}, logger)
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"go/parser"
 	"io"
+	"sync"
 	"sync/atomic"
 
 	_ "github.com/wherefore-kernel/wherefore/display" // sets sink.Renderer
@@ -32,6 +33,9 @@ type notebook struct {
 	streams    *capture.Streams
 	// latest is the running cell or else the last one, which gets what goroutines print between cells.
 	latest atomic.Pointer[execution]
+
+	watching sync.Mutex
+	watchers []func(ending bool) (done bool)
 }
 
 type execution struct {
@@ -46,6 +50,7 @@ func (n *notebook) reset() error {
 		return err
 	}
 	if n.session != nil {
+		n.review(true)
 		n.close()
 	}
 	session.SetInput(n.askInput)
@@ -73,6 +78,7 @@ func (n *notebook) execute(interrupt context.Context, c jupyter.Cell, out *jupyt
 	ctx, stop := watchProgress(ctx, out)
 	defer stop()
 	n.latest.Store(&execution{ctx, out})
+	defer n.review(false)
 	defer n.streams.Flush()
 	show := func(values []any) error { return n.showResult(ctx, values, out) }
 	r := &run{notebook: n, interrupt: interrupt, ctx: ctx, out: out}

@@ -4,6 +4,7 @@ package kernel
 
 import (
 	"context"
+	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/sink"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/cell"
@@ -24,6 +25,18 @@ func (n *notebook) OpenComm(o sink.Opening, h sink.Handler) (sink.Comm, error) {
 		return nil, err
 	}
 	return comm, nil
+}
+
+func (n *notebook) Watch(review func(ending bool) (done bool)) {
+	n.watching.Lock()
+	defer n.watching.Unlock()
+	n.watchers = append(n.watchers, review)
+}
+
+func (n *notebook) review(ending bool) {
+	n.watching.Lock()
+	defer n.watching.Unlock()
+	n.watchers = slices.DeleteFunc(n.watchers, func(review func(bool) bool) bool { return review(ending) })
 }
 
 // flushed returns the current output, once all that has been printed is in it.

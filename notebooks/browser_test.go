@@ -2,6 +2,8 @@ package notebooks
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -13,6 +15,7 @@ func TestInJupyterLab(t *testing.T) {
 	l := startLab(t)
 	t.Run("why-not", func(t *testing.T) { chooseAnExplanation(t, l) })
 	t.Run("what-if", func(t *testing.T) { moveTheControls(t, l) })
+	t.Run("restart", func(t *testing.T) { loseTheKernel(t, l) })
 	t.Run("TeX and media", func(t *testing.T) { typesetOnlyWhatIsTeX(t, l) })
 	t.Run("progress", func(t *testing.T) { watchALongQuery(t, l) })
 }
@@ -120,7 +123,8 @@ func typesetOnlyWhatIsTeX(t *testing.T, l *lab) {
 }
 
 func watchALongQuery(t *testing.T, l *lab) {
-	p := l.open(t, l.write(t, "long.ipynb", `rows := make([]struct{ N int }, 1000)
+	p := l.open(t, l.write(t, "long.ipynb", `import ("context"; "os"; "time")
+		rows := make([]struct{ N int }, 1000)
 		for i := range rows { rows[i].N = i }
 		db.From(rows).As("a").Join(db.From(rows).As("b"), "true").Select("1000 * a.N + b.N AS n").Write(ctx, "many.parquet")
 		many := db.Read("many.parquet")
@@ -128,15 +132,65 @@ func watchALongQuery(t *testing.T, l *lab) {
 
 		pe, err := whatif.Provision(ctx, whatif.Parameterize(db.From(rows).Where("N = 10"), "N", "N * g", whatif.Defaults{"g": 1}))
 		explorer, err := pe.Explore(ctx)
-		display.Show(explorer)
-		whynot.Explain(ctx, endless, whynot.Pattern("{n: 1}"))`))
+		brief, stop := context.WithCancel(ctx)
+		go func() {
+			for _, err := os.Stat("enough"); err != nil; _, err = os.Stat("enough") { time.Sleep(20 * time.Millisecond) }
+			stop()
+		}()
+		fmt.Println("before")
+		_, _ = whynot.Explain(brief, endless, whynot.Pattern("{n: 1}"))
+		explorer`))
 	ask[bool](p, `(jupyterapp.commands.execute("notebook:run-all-cells"), true)`)
 	p.await(`/^Looking for the answer in the result, \d+%/.test(document.querySelector(".wherefore-progress").textContent)`)
-	ask[bool](p, `(await jupyterapp.commands.execute("notebook:interrupt-kernel"), true)`)
-	const outputs = `notebook().cells[0].outputs.map(o => o.output_type) == "display_data,display_data,error"`
+	require.NoError(t, os.WriteFile(filepath.Join(l.folder, "enough"), nil, 0o600))
+	const outputs = `notebook().cells[0].outputs.map(o => o.output_type) == "stream,display_data,display_data"`
 	p.await(outputs + ` && !document.querySelector(".wherefore-progress")`)
 
-	// To take the progress away, the kernel has cleared the cell and shown its outputs again. They must still be live.
+	// To take the progress away, the kernel has cleared the cell.
 	p.drag(`document.querySelector(".noUi-handle")`, 200)
 	p.await(`all(".wherefore td").map(c => c.textContent).slice(0, 3) == "10,20,+10" && all(".noUi-handle").length == 1 && ` + outputs)
+}
+
+// loseTheKernel has two explorers that look alike, and runs only the second after a restart.
+func loseTheKernel(t *testing.T, l *lab) {
+	explorer := func(n int) string {
+		return fmt.Sprintf(`pe, err := whatif.Provision(ctx, whatif.Parameterize(db.From([]engine.Row{{"n": %d}}), "n", "n * g", whatif.Defaults{"g": 1}))
+			pe.Explore(ctx, whatif.Slider("g", 0.25, 2)) // of %[1]d`, n)
+	}
+	const first, second = `cell("// of 10")`, `cell("// of 20")`
+	sliders := func(within string) string {
+		return `all(".noUi-handle", ` + within + `).filter(e => e.checkVisibility())`
+	}
+	shows := func(within, numbers string) string {
+		return fmt.Sprintf(` all("td", %s).map(c => c.textContent).slice(0, 2) == %q `, within, numbers)
+	}
+	says := func(within, text string) string {
+		return fmt.Sprintf(` %s.innerText.includes(%q) && %s.length == 0 `, within, text, sliders(within))
+	}
+	p := l.open(t, l.write(t, "restart.ipynb", explorer(10), explorer(20), "%reset"))
+	run := func(cell int) {
+		ask[bool](p, fmt.Sprintf(`(jupyterapp.shell.currentWidget.content.activeCellIndex = %d, await jupyterapp.commands.execute("notebook:run-cell"), true)`, cell))
+	}
+	run(0)
+	p.await(first + `.querySelector(".widget-readout").textContent == "1" && ` + sliders(first) + `.length == 1 && !` + first + `.innerText.includes("restarted")`)
+	p.drag(sliders(first)+"[0]", -300)
+	p.await(shows(first, "10,2.5"))
+
+	ask[bool](p, `(await jupyterapp.shell.currentWidget.sessionContext.restartKernel(), true)`)
+	p.await(says(first, "The kernel has restarted."))
+	run(1)
+	p.drag(sliders(second)+"[0]", 300)
+	p.await(shows(second, "20,40") + "&&" + shows(first, "10,2.5") + "&&" + says(first, "The kernel has restarted."))
+
+	ask[bool](p, `(await jupyterapp.commands.execute("docmanager:save"), true)`)
+	again := l.open(t, "restart.ipynb")
+	again.await(sliders(second) + ".length == 1 &&" + says(first, "model not found") + "&&" + shows(first, "10,2.5"))
+
+	p = again
+	run(2)
+	p.await(says(second, "The notebook was reset"))
+	run(1)
+	p.await(sliders(second) + ".length == 1")
+	ask[bool](p, `(await jupyterapp.shell.currentWidget.sessionContext.shutdown(), true)`)
+	p.await(says(second, "its kernel has ended"))
 }

@@ -52,6 +52,6 @@ func TestAnExplorersOutcomeIsInTheHTMLWhateverBecomesOfItsWidgets(t *testing.T) 
 	executed := execute(t, manual.Notebook(t, `rows := whatif.Parameterize(db.From([]engine.Row{{"n": 1234}}), "n", "n * g", whatif.Defaults{"g": 1})
 pe, err := whatif.Provision(ctx, rows)
 pe.Explore(ctx, whatif.Slider("g", 2, 3))`))
-	assert.Contains(t, string(executed), "FloatSliderModel")
+	assert.Contains(t, string(executed), "SelectionSliderModel")
 	assert.Contains(t, string(nbconvert(t, executed, "--to=html")), ">2468</td>")
 }

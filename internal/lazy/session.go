@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync/atomic"
 
 	"github.com/wherefore-kernel/wherefore/internal/backend"
 )
@@ -15,7 +16,17 @@ type Session struct {
 	backend backend.Backend
 	maxRows int
 	memory  *int64 // in bytes, if the user set a limit
+	closed  atomic.Bool
 }
+
+// Close ends the engine.
+func (s *Session) Close() error {
+	s.closed.Store(true)
+	return s.backend.Close()
+}
+
+// Closed reports whether Close was called.
+func (s *Session) Closed() bool { return s.closed.Load() }
 
 // Option changes how a session is set up. It is an alias so that Open takes the public type that is defined from it.
 type Option = struct {

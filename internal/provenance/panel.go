@@ -35,6 +35,7 @@ type Control struct {
 	Name         string
 	First, Count int64
 	From, To     float64
+	Default      float64 // of a slider's variables
 	Options      []Option
 	// Start is the first position: a slider's value, or the index of an option.
 	Start float64

@@ -38,6 +38,9 @@ type Notebook interface {
 	Update(Output)
 	// OpenComm opens a comm to the client. It fails if the id is in use, or the data or metadata do not suit encoding/json.
 	OpenComm(Opening, Handler) (Comm, error)
+	// Watch calls review after each cell, and with ending set when the notebook's variables are about to go, until it
+	// reports that it is done. Like a [Handler], it never runs beside a cell's own code.
+	Watch(review func(ending bool) (done bool))
 }
 
 var current atomic.Pointer[Sink]

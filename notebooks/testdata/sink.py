@@ -55,7 +55,16 @@ class Sink(Driver):
 
         self.assertEqual(self.outputs(self.send("comm_close", comm_id="c", data={})), [])
         self.assertEqual(self.comms(), {})
-        self.assertEqual(self.outputs(do("print:late")), [])
+        self.assertEqual(self.outputs(do("print:late")), [("comm_close", {"comm_id": "c", "data": {}})])
+
+    def test_nothing_is_cleared_once_a_comm_is_open(self):
+        with tempfile.TemporaryDirectory() as folder:
+            gate = pathlib.Path(folder, "gate")
+            request = self.act(f"print:a work:{gate} open:w show:b")
+            self.published(request, until="display_data")
+            gate.touch()
+            kinds = [kind for kind, _ in self.published(request) if kind != "update_display_data"]
+        self.assertEqual(kinds[kinds.index("clear_output") :], ["clear_output", "stream", "comm_open", "display_data", "status"])
 
     def test_comm_that_the_client_opens(self):
         refused = self.outputs(self.send("comm_open", comm_id="b", target_name="unknown", data={}))

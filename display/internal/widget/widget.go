@@ -28,16 +28,16 @@ type Model struct {
 	comm  sink.Comm
 }
 
-// Set makes the models of one view. Their ids follow from its name, so that a saved notebook is the same on every run.
+// Set makes the models of one view. Their ids follow from its name, which no other view may ever have.
 // Once one fails, the others do nothing, and Err says why.
 type Set struct {
 	Notebook sink.Notebook
 	Name     string
 	Err      error
-	made     int
+	made     []*Model
 }
 
-// Control makes a widget of the standard controls, such as a FloatSlider.
+// Control makes a widget of the standard controls, such as a Dropdown.
 func (s *Set) Control(kind string, state State) *Model {
 	const module = "@jupyter-widgets/controls"
 	if strings.HasSuffix(kind, "Style") {
@@ -58,13 +58,20 @@ func (s *Set) open(module, kind, viewModule, view string, state State) *Model {
 		"_view_module": viewModule, "_view_module_version": "2.0.0", "_view_name": view + "View",
 	}}
 	if maps.Copy(m.state, state); s.Err == nil {
-		s.made++
+		s.made = append(s.made, m)
 		m.comm, s.Err = s.Notebook.OpenComm(sink.Opening{
-			ID: fmt.Sprintf("%s-%d", s.Name, s.made), Target: "jupyter.widget",
+			ID: fmt.Sprintf("%s-%d", s.Name, len(s.made)), Target: "jupyter.widget",
 			Data: map[string]any{"state": m.state, "buffer_paths": []any{}}, Metadata: map[string]any{"version": "2.1.0"},
 		}, m.receive)
 	}
 	return m
+}
+
+// Detach lets go of all that the models call.
+func (s *Set) Detach() {
+	for _, m := range s.made {
+		m.Changed, m.Restored = nil, nil
+	}
 }
 
 // Ref is how another model's state refers to this one.

@@ -37,8 +37,12 @@ type Comm struct {
 	receive    Receiver
 }
 
-// OpenComm opens a comm to the clients.
+// OpenComm opens a comm to the clients. The cell shows no more notes, since taking one back clears all its outputs, and
+// a client need not connect those that come again to their widgets and their updates.
 func (o *Output) OpenComm(opening Opening, receive Receiver) (*Comm, error) {
+	o.mu.Lock()
+	o.endNotes()
+	o.mu.Unlock()
 	s := o.server
 	c := &Comm{server: s, id: cmp.Or(opening.ID, uuid.NewString()), target: opening.Target, receive: receive}
 	if _, taken := s.comms.LoadOrStore(c.id, c); taken {
@@ -82,7 +86,9 @@ func (s *Server) handleComm(r *request) {
 	}
 	found, ok := s.comms.Load(asked.ID)
 	if !ok {
-		return // it is closed, or the kernel has restarted
+		// It is closed, or the kernel has restarted. The client takes away a widget that it would otherwise go on showing.
+		s.publish(r, "comm_close", object{"comm_id": asked.ID, "data": object{}})
+		return
 	}
 	defer s.cause.Store(s.cause.Swap(r))
 	ctx, done := s.interruptible()

@@ -74,7 +74,8 @@ func (o *Output) ShowNote(data map[string]string) {
 	}
 }
 
-// HideNote empties the visible note, if there is one.
+// HideNote empties the visible note, if there is one. It leaves empty text, since not every client can show a display
+// that has no type.
 func (o *Output) HideNote() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -83,7 +84,7 @@ func (o *Output) HideNote() {
 
 func (o *Output) hideNote() {
 	if o.notes.id != "" {
-		o.publish("update_display_data", Display{ID: o.notes.id}.named())
+		o.publish("update_display_data", Display{Data: map[string]string{"text/plain": ""}, ID: o.notes.id}.named())
 		o.notes.id = ""
 	}
 }

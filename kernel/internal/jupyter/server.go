@@ -40,6 +40,8 @@ type Kernel struct {
 	Inspect  func(code string, cursor int, detailed bool) map[string]string
 	// IsComplete returns "complete", "invalid", "unknown", or "incomplete" with the indent of the next line.
 	IsComplete func(code string) (status, indent string)
+	// Ending, if set, is called at shutdown, while clients can still be told.
+	Ending func()
 }
 
 // Server serves one kernel to any number of clients.
@@ -109,7 +111,9 @@ func (s *Server) Serve(ctx context.Context) {
 	idle := make(chan struct{})
 	go func() {
 		defer close(idle)
-		s.serveShell(ctx)
+		if s.serveShell(ctx); s.kernel.Ending != nil {
+			s.kernel.Ending()
+		}
 	}()
 
 	<-ctx.Done()

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -110,13 +111,14 @@ func checkOne(ctx context.Context, path string, options Options) error {
 	if err != nil {
 		return err
 	}
-	saved, err := ipynb.Parse(content)
+	saved, err := ipynb.Parse(withoutWidgetIDs(content))
 	if err != nil {
 		return err
 	}
 	if content, err = execute(ctx, filepath.Dir(path), content, saved.Metadata.Kernelspec.Name, options.Timeout); err != nil {
 		return err
 	}
+	content = withoutWidgetIDs(content)
 	fresh, err := ipynb.Parse(content)
 	if err != nil {
 		return fmt.Errorf("nbconvert's result: %w", err)
@@ -138,6 +140,11 @@ func checkOne(ctx context.Context, path string, options Options) error {
 	}
 	return nil
 }
+
+var widgetID = regexp.MustCompile(`("model_id":\s*"wherefore)-[0-9a-f-]+"`)
+
+// withoutWidgetIDs takes out the one thing that differs between runs. What is left names no widget.
+func withoutWidgetIDs(notebook []byte) []byte { return widgetID.ReplaceAll(notebook, []byte(`$1"`)) }
 
 // replace gives a file new content in one step, and keeps its permissions and the links to it.
 func replace(path string, content []byte) error {

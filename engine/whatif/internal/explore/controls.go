@@ -61,7 +61,7 @@ func asked(ctx context.Context, p *provenance.Provenance, r Request, given []pro
 	if err != nil {
 		return provenance.Control{}, err
 	}
-	c := provenance.Control{Name: strings.TrimSpace(r.Variable), First: first, Count: count, From: r.From, To: r.To}
+	c := provenance.Control{Name: strings.TrimSpace(r.Variable), First: first, Count: count, From: r.From, To: r.To, Default: f.Default}
 	v, err := leader(ctx, p, f, first)
 	switch span := r.To - r.From; {
 	case err != nil:
@@ -103,7 +103,7 @@ func leader(ctx context.Context, p *provenance.Provenance, f *provenance.Family,
 
 func unasked(ctx context.Context, p *provenance.Provenance, given []provenance.Setting) (controls []provenance.Control, err error) {
 	add := func(name string, count int64, v provenance.Variable) (err error) {
-		c := provenance.Control{Name: name, First: v.Factor, Count: count}
+		c := provenance.Control{Name: name, First: v.Factor, Count: count, Default: v.Family.Default}
 		if v.Family.Kind != provenance.Value {
 			c, err = dropdown(c, v, given, ownOptions(c, v))
 		} else if c.Start = provenance.ValueOf(v, given); math.Abs(c.Start) > 1e-12 {
