@@ -89,6 +89,8 @@ func TestParquetFromPandas(t *testing.T) {
 func TestInfiniteDatesInParquet(t *testing.T) {
 	r, dir := openReaders(t), parquetFolder(t, "t.parquet", "SELECT 'infinity'::DATE AS d, ['-infinity'::TIMESTAMP] AS l")
 	r.requireSameRead(t, dir)
+	both := parquetFolder(t, "t.parquet", "SELECT s::DATE AS d, s::TIMESTAMP AS ts FROM unnest(['infinity', '-infinity']) u(s)")
+	r.requireSame(t, func(db *engine.Session) *engine.Frame { return db.Read(both).Select("d::TEXT AS d", "ts::TEXT AS ts") })
 	require.NoError(t, r.cluster.Read(dir).Write(t.Context(), dir+"/t.jsonl"))
 	require.JSONEq(t, `{"d":"infinity","l":["-infinity"]}`, contentOf(t, dir+"/t.jsonl"))
 }

@@ -11,13 +11,15 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/testengine"
 )
 
-// Pandas and PyArrow wrote the files in this folder.
+// Pandas, PyArrow and fastparquet wrote the files in this folder.
 const parquetFiles = "../internal/files/testdata/"
 
 func TestParquetDurationsKeepTheirUnit(t *testing.T) {
 	db := open(t)
 	readCase{Columns: "wait struct{seconds decimal(19,9)}", Rows: `[[{"seconds":91800.000000001}],[{"seconds":-0.002000000}],[null]]`,
 		Notes: make([]string, 13)}.check(t, db.Read(parquetFiles+"pandas.parquet").Select("wait"))
+	readCase{Columns: "wait struct{seconds decimal(19,6)}", Rows: `[[{"seconds":91800.500000}],[{"seconds":-2.000000}],[null]]`}.
+		check(t, db.Read(parquetFiles+"fastparquet.parquet"))
 	readCase{Columns: "l list<struct>{d struct{seconds decimal(19,3)}}, m map<text, struct>{seconds decimal(19,0)}",
 		Rows: `[[[{"d":{"seconds":1.500}}],{"a":{"seconds":9223372036854775807}}],[null,{}]]`}.
 		check(t, db.Read(parquetFiles+"nested.parquet").Select("l", "m"))
@@ -71,5 +73,5 @@ func TestInfiniteDatesPassForNoOthers(t *testing.T) {
 	for _, column := range []string{"d", "l"} {
 		readCase{Err: fmt.Sprintf("column %q has an infinite date", column)}.check(t, q.Select(column))
 	}
-	requireRows(t, `[{"d":"9999-12-31T00:00:00Z"}]`, q.Where("d > DATE '2000-01-01' AND d < 'infinity'::DATE").Select("d"))
+	requireRows(t, `[{"d":"9999-12-31T00:00:00Z"}]`, q.Where("d BETWEEN DATE '0001-01-01' AND DATE '9999-12-31'").Select("d"))
 }

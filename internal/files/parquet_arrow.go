@@ -22,6 +22,18 @@ import (
 // additions is the values in a file's footer under the keys ARROW:schema and pandas.
 type additions struct{ arrow, pandas string }
 
+// pandasFrame is the second of those.
+type pandasFrame struct {
+	Columns []struct {
+		Name string `json:"field_name"`
+		Type string `json:"pandas_type"`
+	}
+	Indexes []struct {
+		Name              string
+		Start, Stop, Step int64
+	} `json:"index_columns"`
+}
+
 func (p *probe) parquetAdditions(ctx context.Context) (map[string]additions, error) {
 	all := map[string]additions{}
 	var path string
@@ -40,7 +52,17 @@ func (p *probe) amended(ctx context.Context, path string, columns []source.Store
 			return nil, faultAt(path, 0, "%v", err)
 		}
 	}
-	return p.withIndex(ctx, path, columns, a.pandas)
+	var frame pandasFrame
+	_ = json.Unmarshal([]byte(a.pandas), &frame) // an index that is stored as a column is only a name here
+	for _, c := range frame.Columns {
+		// Fastparquet stores a duration as a time of day, in microseconds.
+		at := slices.IndexFunc(columns, func(s source.Stored) bool { return s.Held == source.TimesOfDay && s.Key == c.Name })
+		if at >= 0 && c.Type == "timedelta64" {
+			columns = slices.Clone(columns)
+			columns[at] = asDuration(columns[at], arrow.Microsecond)
+		}
+	}
+	return p.withIndex(ctx, path, columns, frame)
 }
 
 func (p *probe) arrowFields(members []source.Stored, fields []arrow.Field, prefix string) (_ []source.Stored, err error) {
@@ -81,9 +103,7 @@ func (p *probe) arrowValue(s source.Stored, f arrow.Field, path string) (_ sourc
 		return p.arrowValue(s, arrow.Field{Type: t.ValueType}, path)
 	case *arrow.DurationType:
 		if s.Type.Kind == types.KindInt {
-			const digits = 19 // of any 64-bit integer
-			s.Form, s.Count = source.Counted, source.Count{Unit: source.Duration}
-			s.Type = types.StructOf(types.Field{Name: "seconds", Type: types.DecimalOf(digits, 3*int(t.Unit))})
+			s = asDuration(s, t.Unit)
 		}
 	case *arrow.StructType:
 		if s.Type.Kind == types.KindStruct {
@@ -105,6 +125,13 @@ func (p *probe) arrowValue(s source.Stored, f arrow.Field, path string) (_ sourc
 		}
 	}
 	return s, err
+}
+
+func asDuration(s source.Stored, unit arrow.TimeUnit) source.Stored {
+	const precision = 19 // of any 64-bit integer
+	s.Form, s.Count = source.Counted, source.Count{Unit: source.Duration}
+	s.Type = types.StructOf(types.Field{Name: "seconds", Type: types.DecimalOf(precision, 3*int(unit))})
+	return s
 }
 
 // periodCount says how pandas numbers the periods of a frequency, such as Q-DEC. It has no step for one that is not known.
@@ -131,14 +158,7 @@ func periodCount(frequency string) source.Count {
 
 // withIndex adds the column for a named index of evenly spaced integers, of which pandas stores only the bounds. Like pandas,
 // it passes over bounds that do not fit the number of rows.
-func (p *probe) withIndex(ctx context.Context, path string, columns []source.Stored, pandas string) ([]source.Stored, error) {
-	var frame struct {
-		Indexes []struct {
-			Name              string
-			Start, Stop, Step int64
-		} `json:"index_columns"`
-	}
-	_ = json.Unmarshal([]byte(pandas), &frame) // an index that is stored as a column is only a name here
+func (p *probe) withIndex(ctx context.Context, path string, columns []source.Stored, frame pandasFrame) ([]source.Stored, error) {
 	if len(frame.Indexes) != 1 {
 		return columns, nil
 	}

@@ -45,7 +45,7 @@ func (t Table) CheckFinite() error {
 		for i := 0; (c.Type.Temporal() || c.Type.Nested()) && i < len(t.Rows); i++ {
 			if types.HasInfinity(t.Rows[i][j]) {
 				return fmt.Errorf("column %q has an infinite date or timestamp, which a time.Time cannot hold; "+
-					"filter those rows out, or cast it to text", c.Name)
+					"cast it to text, or keep only the rows between the years 1 and 9999", c.Name)
 			}
 		}
 	}

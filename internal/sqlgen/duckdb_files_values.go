@@ -29,6 +29,9 @@ func (v fileValue) convert(value string, s source.Stored, want *types.Type) stri
 	case s.Type.Equal(want) && storedWithin(s, source.Exact):
 		return value
 	case s.Form == source.Counted:
+		if s.Held == source.TimesOfDay {
+			value = "epoch_us(" + value + ")"
+		}
 		return "CASE WHEN " + value + " IS NOT NULL THEN " + cast(fmt.Sprintf(duckCounts[s.Count.Unit], counted(value, s, ""))) + " END"
 	case !s.Type.Nested():
 		switch s.Form {

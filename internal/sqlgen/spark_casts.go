@@ -117,8 +117,11 @@ func (w sparkWriter) conversion(from, to *types.Type) rule {
 	return rule{sql: plain}
 }
 
-// momentText writes years before the first as DuckDB does, and those after 9999 without a sign.
-const momentText = `(CASE WHEN year(@1) > 0 THEN trim(LEADING '+' FROM string(@1)) ELSE concat(format_string('%04d', 1 - year(@1)), ` +
+// momentText writes years before the first as DuckDB does, and those after 9999 without a sign. To DuckDB, which may have
+// written the file, the furthest date and timestamp each way are infinite.
+const momentText = `(CASE WHEN string(@1) IN ('+5881580-07-11', '+294247-01-10 04:00:54.775807') THEN 'infinity' ` +
+	`WHEN string(@1) IN ('-5877641-06-24', '-290308-12-21 19:59:05.224193') THEN '-infinity' ` +
+	`WHEN year(@1) > 0 THEN trim(LEADING '+' FROM string(@1)) ELSE concat(format_string('%04d', 1 - year(@1)), ` +
 	`regexp_replace(string(@1), '^-?\\d+(-\\d\\d-\\d\\d)', '$1 (BC)')) END)`
 
 // floatToDecimal scales and rounds as a float, so 1.005 becomes 1.00, and then takes the float's exact digits. Spark
