@@ -49,6 +49,12 @@ func Encoding(name string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.Encoding(%q)", name), func(o *source.ReadOptions) { o.Encoding = name }}
 }
 
+// KeepApostrophes reads CSV text such as "'=1+1" as it stands. Without it, a file that is quoted as Write quotes loses the
+// apostrophes that Write puts before such text.
+func KeepApostrophes() ReadOption {
+	return ReadOption{"engine.KeepApostrophes()", func(o *source.ReadOptions) { o.KeepApostrophes = true }}
+}
+
 // DateFormat says how dates or timestamps are written, in strftime's notation: "%d/%m/%Y", "%m/%d/%Y %H:%M".
 func DateFormat(format string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.DateFormat(%q)", format), func(o *source.ReadOptions) { o.DateFormat = format }}

@@ -8,7 +8,7 @@ type WriteOption struct {
 }
 
 // KeepFormulas writes text to CSV as it is. Without it, text that a spreadsheet would run as a formula gets an
-// apostrophe in front.
+// apostrophe in front, which Read removes.
 func KeepFormulas() WriteOption {
 	return WriteOption{func(o *source.WriteOptions) { o.KeepFormulas = true }}
 }

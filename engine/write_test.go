@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/wherefore-kernel/wherefore/engine"
 )
@@ -74,6 +75,40 @@ func TestWriteGuardsFormulas(t *testing.T) {
 	require.Equal(t, []string{"'=h", "'=1+1", "'+SUM(A1)", "'-2+3", "'@cmd", "'\t=1", "' =1", "-5", "a=b"}, firstColumn())
 	require.Equal(t, append([]string{"=h"}, texts...), firstColumn(engine.KeepFormulas()))
 	require.Contains(t, writtenText(t, q, "t.jsonl"), `{"=h":"=1+1"`)
+}
+
+// Text that looks like anything else, in names too, and rows of nothing but NULLs or blanks, come back from CSV.
+func TestCSVKeepsText(t *testing.T) {
+	t.Parallel()
+	db := open(t)
+	text := rapid.OneOf(rapid.StringMatching(`[-'=a 1;"\n]{0,3}`), rapid.SampledFrom([]string{
+		"-abc", "'-abc", "''=1", "'", "'tis", "12", "-5", "1.10", "007", "true", "NaN", "NA", "$5", "USD 5", "2024-01-31", "01/02/2024", "Total", "kg",
+	}))
+	rapid.Check(t, func(r *rapid.T) {
+		names := []string{"id"}
+		if odd := rapid.SampledFrom([]string{"", "s", "-x", "'-x", "'x", " x ", "a;b", "2024"}).Draw(r, "name"); odd != "" {
+			names = append(names, odd)
+		}
+		numbers := rapid.Bool().Draw(r, "numbers")
+		var want []engine.Row
+		for range rapid.IntRange(1, 4).Draw(r, "rows") {
+			row := engine.Row{}
+			for _, name := range names {
+				if row[name] = nil; rapid.IntRange(0, 2).Draw(r, "filled") > 0 {
+					row[name] = text.Draw(r, "text")
+				}
+			}
+			if numbers {
+				row["n"] = rapid.SampledFrom([]any{nil, int64(1), int64(2)}).Draw(r, "n")
+			}
+			want = append(want, row)
+		}
+		name := rapid.SampledFrom([]string{"t.csv", "t.tsv"}).Draw(r, "file")
+		content := writtenText(t, db.From(want), name)
+		got, err := db.Read(folderOf(t, name, content)).Collect(t.Context())
+		require.NoError(r, err, "%q", content)
+		require.Equal(r, want, got, "%q", content)
+	})
 }
 
 func TestWriteReplacesOnlyOnSuccess(t *testing.T) {

@@ -25,6 +25,8 @@ type csvPart struct {
 	totals  []string   // the last row, if it is labelled as totals
 	footer  [][]string // the rows below that, cut or padded to the table's width
 	columns []*column
+	written *written // nil unless Write could have made the files
+	loose   bool     // rows above and below the table may be left out unasked
 
 	longEnds  []string // the files in whose tail no row is seen to start
 	inspected bool     // every row is known to have the table's width, or no values
@@ -41,15 +43,16 @@ func (p *probe) csv(ctx context.Context) ([]source.Part, error) {
 	ch := chooser{probe: p, text: parts}
 	byName := map[string]*column{}
 	for _, part := range parts {
-		for i, name := range distinctNames(part.header) {
+		keys := p.namesOf(part)
+		for i, name := range distinctNames(keys) {
 			c := byName[strings.ToLower(name)]
 			if c == nil {
 				c = &column{index: len(ch.columns), name: name}
 				byName[strings.ToLower(name)], ch.columns = c, append(ch.columns, c)
 			}
 			part.columns = append(part.columns, c)
-			if part.header[i] != "" && name != part.header[i] {
-				p.notes.add("a further column named %s is read as %q", excerpt(part.header[i]), name)
+			if keys[i] != "" && name != keys[i] {
+				p.notes.add("a further column named %s is read as %q", excerpt(keys[i]), name)
 			}
 		}
 		ch.spaced = ch.spaced || part.spaced
@@ -66,6 +69,11 @@ func (p *probe) csv(ctx context.Context) ([]source.Part, error) {
 		}
 		if part.CSV.Quote == "" {
 			p.notes.add("quotes are read as ordinary text, since they do not enclose whole values")
+		}
+	}
+	for _, part := range parts {
+		if err := p.followMarks(ctx, part); err != nil {
+			return nil, err
 		}
 	}
 	if err := ch.choose(ctx); err != nil {
@@ -91,6 +99,7 @@ func (p *probe) csvParts(ctx context.Context) (csvCells, error) {
 			parts[n].Gzip == part.Gzip && parts[n].Decoded == part.Decoded &&
 			reflect.DeepEqual(parts[n].CSV, part.CSV) && slices.Equal(parts[n].header, part.header) && len(parts[n].repeats) == len(part.repeats) {
 			parts[n].Paths, parts[n].wrapped = append(parts[n].Paths, f.Path), parts[n].wrapped || part.wrapped
+			parts[n].written.add(part.written)
 			parts[n].longEnds = append(parts[n].longEnds, part.longEnds...)
 		} else {
 			parts = append(parts, part)
@@ -111,7 +120,7 @@ func (p *probe) surveyCSV(ctx context.Context, part *csvPart, columns []*column)
 	// Each kind of row that is left out is counted as if it were one more column.
 	blanks, headers, sums, footers := &column{}, &column{}, &column{}, &column{}
 	values := part.values(part.columns)
-	values.Apart = []Apart{{source.CSVLayout{BlankRows: true}, len(columns)}}
+	values.Apart = []Apart{{source.CSVLayout{BlankRows: true, NullRows: part.CSV.NullRows}, len(columns)}}
 	if part.repeats != nil {
 		values.Apart = append(values.Apart, Apart{source.CSVLayout{LeftOut: part.repeats}, len(columns) + 1})
 	}
@@ -197,7 +206,8 @@ func (part *csvPart) describe() source.Part {
 	named := filled(part.header) > 0
 	for i, c := range part.columns {
 		s := c.stored(c.name, part.header[i])
-		if part.CSV.BlankRows || len(part.CSV.LeftOut) > 0 {
+		s.Spelling.Guarded = c.guarded && part.written != nil && part.written.guards
+		if s.Spelling.Guarded || part.CSV.NullRows && i == 0 || part.CSV.BlankRows || len(part.CSV.LeftOut) > 0 {
 			s.Form = source.Spelt // the rows to leave out are known by their text
 		}
 		if named && part.header[i] == "" && c.given == nil && c.total() == 0 && len(c.words) == 0 {

@@ -12,16 +12,19 @@ import (
 // mostFooterRows is the number of rows with values that may stand below a table.
 const mostFooterRows = 50
 
+const totalsWord = `((grand )?totals?|sum):?`
+
 var (
-	totalsLabel  = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
+	totalsLabel  = regexp.MustCompile(`(?i)^` + totalsWord + `$`)
 	closingLabel = regexp.MustCompile(`(?i)\b(balance|totals?)\b`)
 )
 
 // lastRow is one of the last lines of a file that have a value.
 type lastRow struct {
-	cells []string
-	ended bool // by a line end, which a row that was cut short has not
-	gap   bool // the line above it has no value
+	cells  []string
+	ended  bool // by a line end, which a row that was cut short has not
+	quoted bool // its first value has quotes
+	gap    bool // the line above it has no value
 }
 
 // lastRows returns the last rows of a file, last first, as far as each is one line and below the header.
@@ -37,7 +40,7 @@ func lastRows(f Ends, part *csvPart) []lastRow {
 		case strings.Count(lines[i], `"`)%2 == 1 || !utf8.ValidString(lines[i]):
 			return rows
 		case len(found) > 0:
-			rows = append(rows, lastRow{cells: found[0].cells, ended: i < len(lines)-1})
+			rows = append(rows, lastRow{cells: found[0].cells, ended: i < len(lines)-1, quoted: strings.Contains(lines[i], `"`+label(found[0].cells)+`"`)})
 		case len(rows) > 0:
 			rows[len(rows)-1].gap = true
 		}
@@ -55,14 +58,15 @@ func (p *probe) findFooter(f Ends, part *csvPart, data []row) error {
 			return faultAt(f.Path, 0, "none of the last %d rows starts with %s, as engine.Footer says; the file may be cut short",
 				mostFooterRows, excerpt(asked))
 		}
-	} else if p.asked.SkipRows == nil {
+	} else if part.loose {
 		n = footerRows(last, data, width)
 	}
 	for _, r := range slices.Backward(last[:n]) {
 		part.footer = append(part.footer, fitted(r.cells, width))
 	}
 	part.CSV.LeftOut = slices.Clip(part.footer)
-	if p.asked.SkipRows == nil && n < len(last)-1 && len(last[n].cells) == width && totalsLabel.MatchString(label(last[n].cells)) {
+	if part.loose && n < len(last)-1 && !(part.written != nil && last[n].quoted) &&
+		len(last[n].cells) == width && totalsLabel.MatchString(label(last[n].cells)) {
 		part.totals = last[n].cells
 	}
 	return nil

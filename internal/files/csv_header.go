@@ -27,7 +27,7 @@ var (
 
 // findHeader sets the header of a part and the rows to skip, and returns the table's first row.
 func (p *probe) findHeader(rows []row, part *csvPart) row {
-	if n := titleRows(rows); n > 0 && p.asked.SkipRows == nil {
+	if n := titleRows(rows); n > 0 && part.loose {
 		p.notes.add("skipped %s above the table, starting with %s", wording.Counted(rows[n].above, "row"), excerpt(label(rows[0].cells)))
 		rows = rows[n:]
 	}
@@ -40,12 +40,13 @@ func (p *probe) findHeader(rows []row, part *csvPart) row {
 	}
 	part.header = make([]string, width)
 
-	present := isHeader(top.cells, below)
+	present := isHeader(top.cells, below) || part.written.sure()
 	switch {
 	case p.asked.Header != nil:
 		present = *p.asked.Header
 	case !present:
 		p.notes.add("the first row looks like data, so the columns are numbered; engine.Header(true) takes names from it")
+	case part.written.sure():
 	case slices.ContainsFunc(top.cells, valueLike.MatchString):
 		p.notes.add("the first row has numbers, but is read as the header; engine.Header(false) makes it data")
 	case !namesOverValues(top.cells, below) && gapOverValues(top.cells, below):
@@ -57,7 +58,7 @@ func (p *probe) findHeader(rows []row, part *csvPart) row {
 	}
 	copy(part.header, top.cells)
 	part.CSV.Skip = top.above + 1
-	if p.asked.SkipRows == nil && p.asked.NullWords == nil && len(below) > 2 && isUnits(below[0].cells, below[1:]) {
+	if part.loose && p.asked.NullWords == nil && len(below) > 2 && isUnits(below[0].cells, below[1:]) {
 		part.CSV.Skip = below[0].above + 1
 		p.notes.add("left out the row under the header, which has units such as %s; engine.SkipRows keeps it",
 			excerpt(label(below[0].cells)))

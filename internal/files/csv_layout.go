@@ -73,7 +73,12 @@ func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string
 		}
 		return nil, faultAt(f.Path, 0, "the file has no values below the %s to skip", wording.Counted(h.skip, "row"))
 	}
+	part.written = h.asWritten(l.Separator)
+	part.loose = p.asked.SkipRows == nil && !part.written.sure()
 	top := p.findHeader(rows, part)
+	if l.Skip != 1 || top.line != 1 || filled(part.header) == 0 || part.written != nil && len(part.written.names) != len(part.header) {
+		part.written = nil
+	}
 	if err := h.checkSkipped(part); err != nil {
 		return nil, err
 	}
@@ -90,7 +95,8 @@ func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string
 		p.notes.add("spaces around the values are dropped, since one follows each separator")
 	}
 	// A writer that quotes everything has no other way to write NULL.
-	l.QuotedEmpty = strings.Count(line, `"`) < 2*filled(top.cells)
+	l.QuotedEmpty = part.written != nil || strings.Count(line, `"`) < 2*filled(top.cells)
+	l.NullRows = part.written != nil
 	part.repeats = h.repeats(part.header, f.marked)
 	if err := p.findFooter(f, part, slices.DeleteFunc(rows, func(r row) bool { return r.above < l.Skip })); err != nil {
 		return nil, err

@@ -96,6 +96,34 @@ func checkClosed(ctx context.Context, part source.Part) error {
 	return nil
 }
 
+// bareGuard goes through the files itself, since DuckDB does not tell which values have quotes.
+func (embedded) bareGuard(ctx context.Context, values Values) (found bool, err error) {
+	part := values.Part
+	for i := 0; i < len(part.Paths) && !found && err == nil; i++ {
+		err = readText(ctx, part.Paths[i], part.Gzip, part.CSV.Encoding, func(r io.Reader) error {
+			in, w := bufio.NewReader(withLineFeeds(r)), newQuoteWalk(part.CSV)
+			for !found {
+				c, _, err := in.ReadRune()
+				if errors.Is(err, io.EOF) {
+					break
+				} else if err != nil {
+					return err
+				}
+				if c == '\'' && w.starts && !w.inside {
+					rest, _ := in.Peek(in.Size() / 4) // the end of the file gives less
+					if end := bytes.IndexAny(rest, part.CSV.Separator+"\r\n"); end >= 0 {
+						rest = rest[:end]
+					}
+					found = guarded.MatchString("'" + string(rest))
+				}
+				w.step(c)
+			}
+			return nil
+		})
+	}
+	return found, err
+}
+
 // rowEnds returns the offsets that follow the line ends of the first rows of a text, or the line of a quoted value among
 // them that goes wrong. Spaces after a closing quote count as a fault, since encoding/csv would read on past them.
 func rowEnds(text string, whole bool, l source.CSVLayout, rows int) (ends []int, badLine int) {

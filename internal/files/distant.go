@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 
+	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -60,6 +61,14 @@ func (d distant) readCSV(_ context.Context, part *csvPart, read func() error) er
 			return err
 		}
 	}
+}
+
+func (d distant) bareGuard(ctx context.Context, values Values) (bool, error) {
+	values.Bare = true
+	var n int64
+	query := "SELECT count(*) FROM texts WHERE regexp_matches(v, " + quote.Text(source.Guarded) + ")"
+	err := d.pass(ctx, []Values{values}, query, []any{&n}, func() error { return nil })
+	return n > 0, err
 }
 
 func (d distant) eachStructure(ctx context.Context, part *source.Part, add addStructure) error {

@@ -17,10 +17,12 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
+const shortCurrency = `(kr|Kr|zł|Kč|Ft|S?Fr|lei|лв|руб|грн|TL|Rs|Rp|RM|円|元|원)\.?`
+
 var (
 	currencyLike = regexp.MustCompile(`[A-Z]{0,3}\p{Sc}[A-Z]{0,2}|\pL+\.?`)
 	currencySign = regexp.MustCompile(`\p{Sc}`)
-	shortened    = regexp.MustCompile(`^(kr|Kr|zł|Kč|Ft|S?Fr|lei|лв|руб|грн|TL|Rs|Rp|RM|円|元|원)\.?$`)
+	shortened    = regexp.MustCompile(`^` + shortCurrency + `$`)
 
 	// wellKnown matches what means money even beside a whole number, as the codes in TOP 10 and PHP 8 do not.
 	wellKnown = regexp.MustCompile(`\p{Sc}|[^\x00-\x7F]|^(USD|EUR|GBP|JPY|CHF|CNY|INR|KRW|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|kr\.?)$`)

@@ -18,6 +18,8 @@ type reader interface {
 	sniff(ctx context.Context, f Ends) string
 	// readCSV calls read until it gets through the part's files, and amends their layout as it must.
 	readCSV(ctx context.Context, part *csvPart, read func() error) error
+	// bareGuard reports whether some CSV value that has no quotes matches source.Guarded.
+	bareGuard(ctx context.Context, values Values) (bool, error)
 	// eachStructure passes on the rows of structures for a part's records.
 	eachStructure(ctx context.Context, part *source.Part, add addStructure) error
 	// checkKeys fails on an object that has a key twice, unless a scan of the part's columns would.
@@ -47,6 +49,7 @@ type Values struct {
 	Width  int         // of CSV
 	Places []Place
 	Apart  []Apart
+	Bare   bool // asks a cluster for only the CSV values that have no quotes
 }
 
 // Place is a CSV column, or a plain value in JSON records.

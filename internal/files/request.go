@@ -116,6 +116,7 @@ func (r request) suits(format source.Format) error {
 		{"Header", r.Header != nil, false},
 		{"SkipRows", r.SkipRows != nil, false},
 		{"Footer", r.Footer != "", false},
+		{"KeepApostrophes", r.KeepApostrophes, false},
 		{"Encoding", r.Encoding != "utf-8", false},
 		{"DecimalMark", r.DecimalMark != "", false},
 		{"DateFormat", r.DateFormat != "", true},

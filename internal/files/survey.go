@@ -25,6 +25,7 @@ type column struct {
 	example [classCount]string // the least, so that it is the same on every run
 	words   []string           // the null words that occur
 	padded  bool               // some value has spaces around it
+	guarded bool               // some value matches source.Guarded
 	fine    bool               // some timestamp is finer than a microsecond
 	long    bool               // some number with groups of thousands has more digits than a float holds
 	whole   int                // the most characters before the decimal mark of a number
@@ -80,27 +81,28 @@ func (p *probe) survey(ctx context.Context, values []Values, columns []*column) 
 func (p *probe) surveyOf(ctx context.Context, values []Values, columns []*column, table, examples string, nullWords []string) error {
 	query := fmt.Sprintf(`
 		SELECT i, class, count(*), min(%[11]s) AS example, bool_or(%[1]s(t) < %[1]s(v)),
-			bool_or(CASE WHEN class IN (%d, %d) AND %[1]s(t) > 26 THEN regexp_matches(t, '\.\d{6}0*[1-9]') ELSE false END),
+			bool_or(CASE WHEN starts_with(v, '''') THEN regexp_matches(v, %[12]s) ELSE false END),
+			bool_or(CASE WHEN class IN (%[2]d, %[3]d) AND %[1]s(t) > 26 THEN regexp_matches(t, '\.\d{6}0*[1-9]') ELSE false END),
 			bool_or(CASE WHEN class BETWEEN %[8]d AND %[9]d THEN regexp_full_match(t, '(\D*\d){16,}')
 				WHEN class BETWEEN %[9]d AND %[5]d THEN regexp_full_match(t, '(\D*\d){17,}\D?[1-9]0*') ELSE false END),
 			max(CASE WHEN mark > 0 THEN mark - 1 ELSE %[1]s(t) END), max(CASE WHEN mark > 0 THEN length(t) - mark ELSE 0 END)
 		FROM (
-			SELECT *, CASE WHEN class BETWEEN %[4]d AND %d AND class NOT BETWEEN %[8]d AND %[9]d
+			SELECT *, CASE WHEN class BETWEEN %[4]d AND %[5]d AND class NOT BETWEEN %[8]d AND %[9]d
 				THEN greatest(strpos(t, '.'), strpos(t, ',')) END AS mark
 			FROM (SELECT *, %[6]s AS class FROM %[10]s))
 		GROUP BY i, class, CASE WHEN class = %[7]d THEN t END
 		ORDER BY i, class, example`,
 		p.reader.length(), isoTimestamp, isoZoned, pointOrGroup, spaceGroupsComma, classify(nullWords, p.reader.length()), nullWord,
-		commaGroups, spaceGroups, table, examples)
+		commaGroups, spaceGroups, table, examples, quote.Text(source.Guarded))
 	var (
-		i, whole, scale    int
-		k                  class
-		n                  int64
-		example            string
-		padded, fine, long bool
+		i, whole, scale             int
+		k                           class
+		n                           int64
+		example                     string
+		padded, guarded, fine, long bool
 	)
 	counted := map[int]*column{} // on copies, since a pass may fail after some of its rows
-	err := p.reader.pass(ctx, values, query, []any{&i, &k, &n, &example, &padded, &fine, &long, &whole, &scale}, func() error {
+	err := p.reader.pass(ctx, values, query, []any{&i, &k, &n, &example, &padded, &guarded, &fine, &long, &whole, &scale}, func() error {
 		if counted[i] == nil {
 			counted[i] = new(*columns[i])
 		}
@@ -109,7 +111,7 @@ func (p *probe) surveyOf(ctx context.Context, values []Values, columns []*column
 			c.example[k] = example
 		}
 		c.count[k] += n
-		c.padded, c.fine, c.long = c.padded || padded, c.fine || fine, c.long || long
+		c.padded, c.guarded, c.fine, c.long = c.padded || padded, c.guarded || guarded, c.fine || fine, c.long || long
 		if k == nullWord && !slices.Contains(c.words, example) {
 			c.words = append(c.words, example)
 		}

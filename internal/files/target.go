@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/disk"
@@ -46,23 +45,6 @@ func NewTarget(d disk.Disk, path string, options source.WriteOptions) (Target, e
 			"with or without .gz", path)
 	}
 	return t, nil
-}
-
-// A spreadsheet runs text that matches FormulaStart, unless it is just a SignedNumber. Both mean the same in RE2 and in
-// Java.
-const (
-	FormulaStart = `^([\t\r\n]|[ \t\n\f\r]*[=+@＝＋＠－-])`
-	SignedNumber = `^[+-]\d+(\.\d+)?\z`
-)
-
-var formulaStart, signedNumber = regexp.MustCompile(FormulaStart), regexp.MustCompile(SignedNumber)
-
-// Heading returns a column's name as the file is to have it.
-func (t Target) Heading(name string) string {
-	if t.Guard && formulaStart.MatchString(name) && !signedNumber.MatchString(name) {
-		return "'" + name
-	}
-	return name
 }
 
 // Replace has fill make the file whole, in a draft, and moves that file to path, which is the target without its

@@ -26,20 +26,29 @@ func Write(ctx context.Context, db *sql.DB, query string, columns []types.Field,
 	how := "FORMAT " + string(target.Format)
 	switch {
 	case target.Format == source.CSV:
-		how += ", HEADER true, DELIMITER " + quote.Text(target.Separator)
+		how += ", HEADER true, QUOTE '', ESCAPE '', DELIMITER " + quote.Text(target.Separator)
 	case target.Array:
 		how += ", ARRAY true"
 	}
 	if target.Gzip {
 		how += ", COMPRESSION gzip"
 	}
-	selected := make([]string, len(columns))
-	for i, c := range columns {
-		selected[i] = written(c, target)
+	switch target.Format {
+	case source.CSV:
+		query = csvSelect(query, columns, target)
+	default:
+		selected := make([]string, len(columns))
+		for i, c := range columns {
+			value := "result." + quote.Name(c.Name)
+			if target.Format == source.JSON {
+				value = sqlgen.Rebuild{Base64: true}.DuckDB(value, c.Type) // DuckDB's own escapes no one else reads
+			}
+			selected[i] = value + " AS " + quote.Name(c.Name)
+		}
+		query = fmt.Sprintf("SELECT %s FROM (%s\n) AS result", strings.Join(selected, ", "), query)
 	}
 	return replace(ctx, target, func(draft string) error {
-		_, err := db.ExecContext(ctx, fmt.Sprintf("COPY (SELECT %s FROM (%s\n) AS result) TO %s (%s, USE_TMP_FILE false)",
-			strings.Join(selected, ", "), query, quote.Text(draft), how))
+		_, err := db.ExecContext(ctx, fmt.Sprintf("COPY (%s) TO %s (%s, USE_TMP_FILE false)", query, quote.Text(draft), how))
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -48,25 +57,6 @@ func Write(ctx context.Context, db *sql.DB, query string, columns []types.Field,
 		}
 		return err
 	})
-}
-
-// written selects a column as a format is to hold it.
-func written(c types.Field, target Target) string {
-	name, value := target.Heading(c.Name), "result."+quote.Name(c.Name)
-	if target.Format != source.Parquet {
-		value = sqlgen.Rebuild{Base64: true}.DuckDB(value, c.Type) // DuckDB's own escapes no one else reads
-	}
-	if target.Format != source.CSV {
-		return value + " AS " + quote.Name(name)
-	}
-	if c.Type.Nested() {
-		value = "CAST(to_json(" + value + ") AS VARCHAR)"
-	}
-	if target.Guard && (c.Type.Kind == types.KindText || c.Type.Kind == types.KindBytes) {
-		value = fmt.Sprintf("CASE WHEN regexp_matches(%[1]s, %[2]s) AND NOT regexp_matches(%[1]s, %[3]s) THEN '''' || %[1]s ELSE %[1]s END",
-			value, quote.Text(FormulaStart), quote.Text(SignedNumber))
-	}
-	return value + " AS " + quote.Name(name)
 }
 
 // replace has fill write a file, and moves it to the target. The file keeps its permissions, and a link to it stays a link.

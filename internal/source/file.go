@@ -71,6 +71,7 @@ type CSVLayout struct {
 	Serial        bool       // the start of a row cannot be told from the middle of the file, so each file is read by one thread
 	MixedLineEnds bool       // some lines end in LF and others in CRLF, or some rows that are left out have too many cells
 	ShortRows     bool       // some rows that are left out have too few cells
+	NullRows      bool       // a row whose first cell is `""` and whose others are NULL is all NULL, and is not blank
 	BlankRows     bool       // rows of nothing but spaces and separators occur, and are left out
 	LeftOut       [][]string // rows with these cells, once cut or padded, are no data: a repeated header, totals, a footer
 }
@@ -157,6 +158,13 @@ const (
 	ClashingNames Held = "a name, or one beside it, that is empty or differs from another only in letter case"
 )
 
+// Patterns that mean the same in RE2 and in Java.
+const (
+	FormulaStart = `([\t\r\n]|[ \t\n\f\r]*[=+@＝＋＠－-])` // of text that a spreadsheet would run
+	Blank        = `[\t\n\f\r\pZ]*\z`
+	Guarded      = `^'+(` + FormulaStart + `|` + Blank + `)` // text to which Write has added an apostrophe
+)
+
 // Negative has the characters that make an amount negative.
 const Negative = "-−–("
 
@@ -169,6 +177,7 @@ type Spelling struct {
 	Currency     string   // this is dropped from an amount, and then all else around its number
 	Thousands    []string // these are dropped from a number
 	DecimalComma bool
+	Guarded      bool     // text that matches Guarded loses its first character
 	DateFormats  []string // in strftime's notation; the first that fits applies
 	Zoned        bool     // some timestamps have a zone, and are taken to UTC; the others are in UTC already
 }

@@ -13,6 +13,8 @@ type ReadOptions struct {
 	Records     string   // a JSON Pointer
 	NullWords   []string // empty but not nil when the user wants none
 	ColumnTypes []ColumnType
+
+	KeepApostrophes bool // even those that Write would have put before text
 }
 
 // ColumnType is the type that the user gave a column, in the user's words.

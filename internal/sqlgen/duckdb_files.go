@@ -75,7 +75,12 @@ func filePartReader(format source.Format, part source.Part) (from string, cell f
 		if leftOut := DuckDBRowLeftOut(part.CSV, len(inFile)); leftOut != "" {
 			from += " WHERE NOT (" + leftOut + ")"
 		}
-		return from, DuckDBCell
+		return from, func(i int) string {
+			if i == 0 && part.CSV.NullRows {
+				return fmt.Sprintf("CASE WHEN NOT (%s) THEN %s END", nullRow(len(inFile)), DuckDBCell(0))
+			}
+			return DuckDBCell(i)
+		}
 	case source.JSON:
 		return jsonPartReader(part, inFile, more)
 	default:
@@ -122,9 +127,12 @@ func DuckDBRowLeftOut(layout source.CSVLayout, width int) string {
 	// The first cell alone clears nearly every row, and CASE spares the work on the others.
 	var conditions []string
 	if layout.BlankRows {
-		conditions = append(conditions, fmt.Sprintf(
-			`CASE WHEN %s >= '!' AND %[1]s < '~' THEN false ELSE regexp_full_match(concat(%s), '[\s\pZ]*') END`,
-			cells[0], strings.Join(cells, ", ")))
+		data := fmt.Sprintf("%s >= '!' AND %[1]s < '~'", cells[0])
+		if layout.NullRows {
+			data += " OR " + nullRow(width)
+		}
+		conditions = append(conditions, fmt.Sprintf(`CASE WHEN %s THEN false ELSE regexp_full_match(concat(%s), '[\s\pZ]*') END`,
+			data, strings.Join(cells, ", ")))
 	}
 	for _, row := range layout.LeftOut {
 		conditions = append(conditions, fmt.Sprintf(
@@ -132,6 +140,15 @@ func DuckDBRowLeftOut(layout source.CSVLayout, width int) string {
 			cells[0], quote.Text(row[0]), strings.Join(cells, ", "), quote.Texts(row[:width])))
 	}
 	return strings.Join(conditions, " OR ")
+}
+
+// nullRow is the condition, never NULL, under which a CSV row is what source.CSVLayout says of NullRows.
+func nullRow(width int) string {
+	conditions := []string{DuckDBCell(0) + " IS NOT DISTINCT FROM ''"}
+	for i := 1; i < width; i++ {
+		conditions = append(conditions, DuckDBCell(i)+" IS NULL")
+	}
+	return strings.Join(conditions, " AND ")
 }
 
 func csvReaderCall(part source.Part, cellTypes []string, more string) string {

@@ -139,6 +139,9 @@ func DuckDBTidied(text string, s source.Spelling) string {
 	if len(s.NullWords) > 0 {
 		text = fmt.Sprintf("CASE WHEN %[1]s NOT IN (%[2]s) THEN %[1]s END", text, quote.Texts(s.NullWords))
 	}
+	if s.Guarded {
+		text = fmt.Sprintf("CASE WHEN regexp_matches(%[1]s, %[2]s) THEN substring(%[1]s, 2) ELSE %[1]s END", text, quote.Text(source.Guarded))
+	}
 	if s.Amount {
 		number := text
 		if s.Currency != "" {

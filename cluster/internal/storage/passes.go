@@ -89,7 +89,7 @@ func (st *Storage) Locate(ctx context.Context, v files.Values, sizes map[string]
 
 func (st *Storage) values(task string, v files.Values, sizes map[string]int64) request {
 	r := st.reading(task, v.Format, v.Part, sizes)
-	r.Width = v.Width
+	r.Width, r.Bare = v.Width, v.Bare
 	for _, apart := range v.Apart {
 		r.LeftOut = append(r.LeftOut, leftOut{apart.Layout.BlankRows, apart.Layout.LeftOut, &apart.Index})
 	}

@@ -41,6 +41,8 @@ type request struct {
 	Width       int       `json:"width,omitempty"`
 	Quoted      bool      `json:"quoted,omitempty"`
 	QuotedEmpty bool      `json:"quotedEmpty,omitempty"`
+	Bare        bool      `json:"bare,omitempty"` // as in a files.Values
+	NullRows    bool      `json:"nullRows,omitempty"`
 	Serial      bool      `json:"serial,omitempty"`
 	LeftOut     []leftOut `json:"leftOut,omitempty"` // the first that fits a row applies
 
@@ -52,9 +54,11 @@ type request struct {
 	Find  string `json:"find"`            // the value to locate
 	First int    `json:"first,omitempty"` // positive where skeletons are wanted in order, repeats and all
 
-	Draft        string `json:"draft,omitempty"`        // the file to make, in an empty folder
-	Target       string `json:"target,omitempty"`       // whose permissions it is to have
-	FormulaStart string `json:"formulaStart,omitempty"` // given where formulas are guarded
+	Draft        string `json:"draft,omitempty"`  // the file to make, in an empty folder
+	Target       string `json:"target,omitempty"` // whose permissions it is to have
+	QuotedFor    string `json:"quotedFor,omitempty"`
+	Mistakable   string `json:"mistakable,omitempty"`
+	Guardable    string `json:"guardable,omitempty"` // given where formulas are guarded
 	SignedNumber string `json:"signedNumber,omitempty"`
 }
 
@@ -83,6 +87,7 @@ type shape struct {
 	Trim         bool     `json:"trim,omitempty"`
 	DecimalComma bool     `json:"decimalComma,omitempty"`
 	Amount       bool     `json:"amount,omitempty"`
+	Guarded      string   `json:"guarded,omitempty"` // the pattern, where the spelling has it
 	Currency     string   `json:"currency,omitempty"`
 	NullWords    []string `json:"nullWords,omitempty"`
 	Thousands    []string `json:"thousands,omitempty"`
@@ -107,6 +112,9 @@ func storedShape(s source.Stored) *shape {
 	sh.Key, sh.Raw = s.Key, s.Form == source.Raw
 	sh.Trim, sh.DecimalComma, sh.NullWords, sh.Thousands = spelling.Trim, spelling.DecimalComma, spelling.NullWords, spelling.Thousands
 	sh.Amount, sh.Currency = spelling.Amount, spelling.Currency
+	if spelling.Guarded {
+		sh.Guarded = source.Guarded
+	}
 	for _, member := range s.Members {
 		sh.Members = append(sh.Members, storedShape(member))
 	}
@@ -126,7 +134,7 @@ func (st *Storage) reading(task string, format source.Format, part source.Part, 
 	}
 	l := part.CSV
 	r.Encoding, r.Separator, r.Escape, r.Skip = l.Encoding, l.Separator, l.Escape, l.Skip
-	r.Quoted, r.QuotedEmpty, r.Serial = l.Quote != "", l.QuotedEmpty, l.Serial
+	r.Quoted, r.QuotedEmpty, r.NullRows, r.Serial = l.Quote != "", l.QuotedEmpty, l.NullRows, l.Serial
 	r.LeftOut = []leftOut{{Blank: l.BlankRows, Rows: l.LeftOut}}
 	return r
 }

@@ -18,10 +18,10 @@ func (st *Storage) Write(ctx context.Context, s *connect.Session, statement stri
 	}
 	r := request{
 		Task: taskWrite, Format: target.Format, Separator: target.Separator, Array: target.Array, Gzip: target.Gzip,
-		Target: real,
+		Target: real, QuotedFor: target.QuotedFor(len(columns)), Mistakable: files.Mistakable,
 	}
 	if target.Guard {
-		r.FormulaStart, r.SignedNumber = files.FormulaStart, files.SignedNumber
+		r.Guardable, r.SignedNumber = files.Guardable, files.SignedNumber
 	}
 	for _, c := range columns {
 		r.Columns = append(r.Columns, writtenShape(target.Heading(c.Name), c.Type))

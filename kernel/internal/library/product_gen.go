@@ -43,6 +43,7 @@ func product() []table {
 				typeName[engine.Frame]("Frame"),
 				typeName[engine.Grouped]("Grouped"),
 				function("Header", engine.Header),
+				function("KeepApostrophes", engine.KeepApostrophes),
 				function("KeepFormulas", engine.KeepFormulas),
 				function("Lit", engine.Lit),
 				function("MaxRows", engine.MaxRows),

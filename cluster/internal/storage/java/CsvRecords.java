@@ -81,12 +81,12 @@ final class CsvRecords implements Rows.Records {
         return true;
       }
     }
-    return rule.blank && row.blank();
+    return rule.blank && row.blank() && !row.ofNulls();
   }
 
   private void survey() throws IOException {
     for (Shape column : wanted) {
-      if (!row.isNull(column.cell)) {
+      if (!row.isNull(column.cell) && !(request.bare && row.quoted[column.cell])) {
         rows.survey(column.place, row.string(column.cell));
       }
     }
@@ -96,7 +96,7 @@ final class CsvRecords implements Rows.Records {
     Object[] values = blank.clone();
     for (int i = 0; i < wanted.length; i++) {
       Shape column = wanted[i];
-      if (column.cell != null && !row.isNull(column.cell)) {
+      if (column.cell != null && !row.isNull(column.cell) && !row.ofNulls()) {
         values[i] = column.kind == Shape.Kind.TEXT && column.plain() ? row.utf8(column.cell) : column.parse(row.string(column.cell));
       }
     }

@@ -3,6 +3,7 @@ package wherefore.storage;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** The cells of one row after another, as source.CSVLayout defines them and DuckDB reads them. */
@@ -17,7 +18,7 @@ final class CsvRow {
   private byte[] bytes = new byte[1 << 10];
   private int length, highBits;
   private int[] ends = new int[16];
-  private boolean[] quoted = new boolean[16];
+  boolean[] quoted = new boolean[16];
   private boolean feeds; // some row has ended in a line feed
   private long bareReturn = -1; // the first that ended a row
 
@@ -186,11 +187,17 @@ final class CsvRow {
     return UTF8String.fromBytes(Arrays.copyOfRange(bytes, from(cell), ends[cell]));
   }
 
+  /** Reports whether the row is what source.CSVLayout says of NullRows. */
+  boolean ofNulls() {
+    return request.nullRows && length == 0 && !isNull(0) && IntStream.range(1, cells).allMatch(this::isNull);
+  }
+
   /** Reports whether the row has nothing but white space. */
   boolean blank() {
-    if (length > 0 && bytes[0] > ' ') {
-      return false;
-    }
-    return new String(bytes, 0, length, StandardCharsets.UTF_8).chars().allMatch(c -> Character.isSpaceChar(c) || "\t\n\f\r".indexOf(c) >= 0);
+    return (length == 0 || bytes[0] <= ' ') && blank(new String(bytes, 0, length, StandardCharsets.UTF_8));
+  }
+
+  static boolean blank(String text) {
+    return text.chars().allMatch(c -> Character.isSpaceChar(c) || "\t\n\f\r".indexOf(c) >= 0);
   }
 }

@@ -20,7 +20,7 @@ final class Request implements Serializable {
 
   public String encoding = "utf-8", separator, escape;
   public int skip, width;
-  public boolean quoted, quotedEmpty, serial;
+  public boolean quoted, quotedEmpty, nullRows, bare, serial;
   public List<LeftOut> leftOut = List.of();
 
   public boolean lines, array, whole;
@@ -29,7 +29,7 @@ final class Request implements Serializable {
   public String find;
   public int first, headBytes, tailBytes;
 
-  public String draft, target, formulaStart, signedNumber;
+  public String draft, target, quotedFor, mistakable, guardable, signedNumber;
 
   static final class File implements Serializable {
     public String path;

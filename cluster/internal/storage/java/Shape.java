@@ -23,6 +23,7 @@ final class Shape implements Serializable {
 
   public boolean raw, trim, decimalComma, amount;
   public List<String> nullWords = List.of(), thousands = List.of();
+  public Pattern guarded;
   public Integer cell, folder, place;
 
   private static final Pattern NEGATIVE = Pattern.compile("[-\u2212\u2013(]");
@@ -37,7 +38,7 @@ final class Shape implements Serializable {
 
   /** Reports whether values are written as SQL writes them. */
   boolean plain() {
-    return !trim && !amount && !decimalComma && nullWords.isEmpty() && thousands.isEmpty();
+    return guarded == null && !trim && !amount && !decimalComma && nullWords.isEmpty() && thousands.isEmpty();
   }
 
   /** Returns the value that a text spells, as Spark holds it. Nothing is rounded. */
@@ -45,6 +46,9 @@ final class Shape implements Serializable {
     String text = trim ? trimmed(written) : written;
     if (nullWords.contains(text)) {
       return null;
+    }
+    if (guarded != null && guarded.matcher(text).lookingAt()) {
+      text = text.substring(1);
     }
     if (amount) {
       String number = AROUND_AMOUNT.matcher(text.replace(currency, "")).replaceAll("");

@@ -21,13 +21,14 @@ final class TextFormat implements Draft.Format {
 
   private final Request request;
   private final boolean csv;
-  private final Pattern formulaStart, signedNumber;
+  private final Pattern mistakable, guardable, signedNumber;
 
   TextFormat(Request request) {
     this.request = request;
     csv = request.format.equals("csv");
-    formulaStart = request.formulaStart == null ? null : Pattern.compile(request.formulaStart);
-    signedNumber = request.formulaStart == null ? null : Pattern.compile(request.signedNumber);
+    mistakable = Pattern.compile(request.mistakable);
+    guardable = request.guardable == null ? null : Pattern.compile(request.guardable);
+    signedNumber = request.guardable == null ? null : Pattern.compile(request.signedNumber);
   }
 
   private OutputStream zipped(OutputStream out) throws IOException {
@@ -63,7 +64,7 @@ final class TextFormat implements Draft.Format {
   @Override
   public void join(List<Place> pieces, OutputStream out) throws IOException {
     if (csv) {
-      insert(request.columns.stream().map(column -> cell(column.name)).collect(Collectors.joining(request.separator, "", "\n")), out);
+      insert(request.columns.stream().map(column -> column.name).collect(Collectors.joining(request.separator, "", "\n")), out);
     } else if (request.array || pieces.isEmpty()) {
       insert(!request.array ? "" : pieces.isEmpty() ? "[\n\t" : "[\n", out);
     }
@@ -84,31 +85,34 @@ final class TextFormat implements Draft.Format {
     }
   }
 
+  /** Follows csvSelect, in Go. */
   private void cells(InternalRow row, StringBuilder out) {
-    for (int i = 0; i < request.columns.size(); i++) {
+    String[] cells = new String[request.columns.size()];
+    boolean blank = true, nulls = true;
+    for (int i = 0; i < cells.length; i++) {
       Shape column = request.columns.get(i);
-      out.append(i == 0 ? "" : request.separator);
       if (!row.isNullAt(i)) {
-        out.append(switch (column.kind) {
-          case LIST, MAP, STRUCT -> cell(json(column, row, i, new StringBuilder()).toString());
-          case TEXT, BYTES -> cell(guarded(text(column, row, i)));
-          default -> text(column, row, i);
-        });
+        cells[i] = column.members.isEmpty() ? text(column, row, i) : json(column, row, i, new StringBuilder()).toString();
+        blank = blank && CsvRow.blank(cells[i]);
+        nulls = false;
       }
     }
-  }
-
-  private String guarded(String text) {
-    return formulaStart != null && formulaStart.matcher(text).lookingAt() && !signedNumber.matcher(text).matches() ? "'" + text : text;
-  }
-
-  private String cell(String text) {
-    boolean bare = !text.isEmpty();
-    for (int i = 0; bare && i < text.length(); i++) {
-      char c = text.charAt(i);
-      bare = c != '"' && c != '\n' && c != '\r' && c != '#' && c != request.separator.charAt(0);
+    out.append(nulls ? "\"\"" : "");
+    for (int i = 0; i < cells.length; i++) {
+      out.append(i == 0 ? "" : request.separator).append(cells[i] == null ? "" : switch (request.columns.get(i).kind) {
+        case TEXT, BYTES, LIST, MAP, STRUCT -> cell(cells[i], blank);
+        default -> cells[i];
+      });
     }
-    return bare ? text : '"' + text.replace("\"", "\"\"") + '"';
+  }
+
+  private String cell(String text, boolean blankRow) {
+    boolean guard = guardable != null && (blankRow || guardable.matcher(text).lookingAt() && !signedNumber.matcher(text).matches());
+    boolean bare = !guard && !text.isEmpty() && !mistakable.matcher(text).lookingAt();
+    for (int i = 0; bare && i < text.length(); i++) {
+      bare = request.quotedFor.indexOf(text.charAt(i)) < 0;
+    }
+    return bare ? text : (guard ? "\"'" : "\"") + text.replace("\"", "\"\"") + '"';
   }
 
   private static String text(Shape shape, SpecializedGetters from, int i) {
