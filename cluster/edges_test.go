@@ -78,7 +78,11 @@ floor(a)
 ceil(a)
 trunc(a)
 CAST(a AS BIGINT)
+CAST(a AS TINYINT)
+CAST(a AS HUGEINT)
 CAST(a AS DOUBLE)
+CAST(a AS FLOAT) || ''
+CAST(a AS FLOAT) * 3 / 7
 CAST(a AS DECIMAL(6,2))
 CAST(a AS DECIMAL(38,0))
 TRY_CAST(a AS DECIMAL(18,1))
@@ -196,6 +200,8 @@ CAST(a AS DOUBLE)
 CAST(a AS DECIMAL(7,2))
 CAST(a AS BOOLEAN)
 TRY_CAST(a AS BIGINT)
+TRY_CAST(a AS TINYINT)
+CAST(a AS FLOAT)
 coalesce(TRY_CAST(a AS BIGINT), 0)
 coalesce(CAST(a AS BIGINT), 0)
 coalesce(try(CAST(a AS BIGINT) + 1), 0)
@@ -204,7 +210,7 @@ CASE WHEN a < '1' THEN 0 ELSE CAST(a AS BIGINT) END
 CASE WHEN a >= '1' AND a < '2' AND CAST(a AS BIGINT) > 1 THEN 1 ELSE 0 END
 CASE WHEN a >= '1' OR CAST(a AS BIGINT) > 1 THEN 1 ELSE 0 END
 list_transform([a, '1'], lambda m: CAST(m AS BIGINT))`,
-	"when": "CAST(a AS DATE)\nCAST(a AS TIMESTAMP)\nTRY_CAST(a AS DATE)",
+	"when": "CAST(a AS DATE)\nCAST(a AS TIMESTAMP)\nCAST(a AS TIMESTAMPTZ) || ''\nTRY_CAST(a AS DATE)",
 	"written": `
 strptime(a, '%d/%m/%Y')
 try_strptime(a, '%d/%m/%y')

@@ -23,9 +23,9 @@ func TestTable(t *testing.T) {
 	assert.Equal(t, strings.Join([]string{
 		`l               n  s`,
 		`----------  -----  ----------`,
-		`[]          1e+20  世界\nNULL`,
 		`[{a: "x"}]    0.3  ""`,
 		`NULL          -12  NULL`,
+		`[]          1e+20  世界\nNULL`,
 		`3 rows`,
 	}, "\n"), render(t, q)["text/plain"])
 	assert.Equal(t, []string{"l", "n", "s", "list<struct>", "float", "text"}, texts(page(t, q).all("th")))

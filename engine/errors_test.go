@@ -72,7 +72,7 @@ func TestMistakes(t *testing.T) {
 		`Join("Num"): the frame is nil`:                                                    calls.Join(none, "Num"),
 		`Distinct: the frame is nil`:                                                       none.Distinct(),
 		`the session is not open`:                                                          new(engine.Session).Read("x.csv"),
-		`the query failed: Conversion Error: Could not convert string 'Jan' to INT64`:      calls.Select("Mo::INT"),
+		`the query failed: Conversion Error: Could not convert string 'Jan' to INT32`:      calls.Select("Mo::INT"),
 	} {
 		_, err := q.Collect(t.Context())
 		if assert.ErrorContains(t, err, want) {
@@ -84,11 +84,11 @@ func TestMistakes(t *testing.T) {
 func TestLimits(t *testing.T) {
 	db := open(t, engine.MaxRows(19))
 	calls := db.Read("testdata/calls.csv")
-	doubled, long := calls, calls.Limit(2)
+	doubled, long := calls, calls.Distinct().Limit(2)
 	for range 100 {
 		doubled = doubled.Union(doubled)
 	}
-	packed, cleaned := calls, calls.Limit(1)
+	packed, cleaned := calls, calls.OrderBy("Mo").Limit(1)
 	for range 60 {
 		packed, cleaned = packed.With("Dur", "{a: Dur, b: Dur}"), cleaned.With("Mo", "CASE WHEN Mo = 'Feb' THEN 'February' ELSE Mo END")
 	}

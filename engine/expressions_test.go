@@ -140,7 +140,7 @@ func spell(value any) string {
 
 func TestTimeZonesAreHonoured(t *testing.T) {
 	q := open(t).From([]engine.Row{{"s": "2024-01-31 10:00:00+02:00"}}).
-		Select("s::TIMESTAMP AS a", "TIMESTAMP '2024-01-31T10:00:00+02:00' AS b", "strptime('2024-01-31 10:00 +0200', '%Y-%m-%d %H:%M %z') AS c")
+		Select("s::TIMESTAMPTZ AS a", "TIMESTAMPTZ '2024-01-31T10:00:00+02:00' AS b", "strptime('2024-01-31 10:00 +0200', '%Y-%m-%d %H:%M %z') AS c")
 	requireRows(t, `[{"a": "2024-01-31T08:00:00Z", "b": "2024-01-31T08:00:00Z", "c": "2024-01-31T08:00:00Z"}]`, q)
 }
 

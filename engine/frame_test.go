@@ -25,7 +25,7 @@ func TestNestedQueries(t *testing.T) {
 	addresses := db.Read("testdata/addresses.jsonl").Explode("address1", "a").Select("name", "a.city")
 	requireRows(t, `[{"city": "LA", "people": [{"name": "Peter"}, {"name": "Sue"}]}, {"city": "LV", "people": [{"name": "Peter"}]},
 		{"city": "NY", "people": [{"name": "Peter"}, {"name": "Sue"}]}]`, addresses.Nest("people", "name"))
-	requireRows(t, `[{"p": {"who": "Peter", "city": "LA"}}]`, addresses.Pack("p", "name AS who", "city").Limit(1))
+	requireRows(t, `[{"p": {"who": "Peter", "city": "NY"}}]`, addresses.Pack("p", "name AS who", "city").Limit(1))
 }
 
 func TestShadowedColumnKeepsItsAlias(t *testing.T) {
@@ -59,7 +59,8 @@ func TestOrderLastsAndTiesAreCanonical(t *testing.T) {
 	requireRows(t, `[{"b":2},{"b":3},{"b":0},{"b":1}]`, q.OrderBy("b DESC").Select("a AS b"))
 	requireRows(t, `[{"a":1},{"a":0},{"a":2}]`, q.OrderBy("b + 0 NULLS FIRST").Select("a").Limit(3))
 	requireRows(t, `[{"a":2},{"a":0}]`, q.OrderBy("a DESC").Limit(4).Where("a % 2 = 0").Drop("b"))
-	requireRows(t, `[{"a":0,"b":0}]`, q.Limit(1))
+	requireRows(t, `[{"a":3,"b":1}]`, q.Limit(1))
+	requireRows(t, `[{"a":0,"b":0}]`, q.Distinct().Limit(1))
 	requireRows(t, `[]`, q.Limit(0))
 	requireRows(t, `[{"b":0},{"b":1},{"b":null}]`, q.Drop("a").Distinct())
 }

@@ -37,6 +37,7 @@ func TestLossesCountTheCompatibleRows(t *testing.T) {
 	total := func(sales *engine.Frame) *engine.Frame {
 		return people.Join(sales, "id").GroupBy("name").Agg("sum(n) AS total")
 	}
+	large := sales.Where("n > 10")
 	type loss = witness.Loss
 	for name, c := range map[string]struct {
 		query   *engine.Frame
@@ -55,6 +56,11 @@ func TestLossesCountTheCompatibleRows(t *testing.T) {
 		"a wrong value below a sum":      {total(sales.Select("id", "n + 0 AS n")), `{name: "Ann", total: 8}`, "Select", loss{Compatible: 4, Lost: 4, Extra: 4}},
 		"a partner that blocks":          {people.AntiJoin(sales.Where("n < 10"), "id"), `{name: "Cy"}`, "Where", loss{Extra: 2}},
 		"one side of a union":            {sales.Where("n > 10").Union(sales.Where("id = 3")), `{n: 5}`, "Where", loss{Compatible: 2, Lost: 2}},
+		"both sides of a union":          {large.Union(large), `{n: 5}`, "Where", loss{Compatible: 2, Lost: 2}},
+		"both sides of a join":           {large.As("a").Join(large.As("b"), "a.n = b.n").Select("a.m"), `{m: 6}`, "Where", loss{Compatible: 1, Lost: 1}},
+		"two uses that need other rows": {
+			large.Where("m = 6").Select("id").Union(large.Where("m = 7").Select("id")).Agg("count(*) AS n").Where("n < 3"), `{n: 2}`, "Where", loss{Compatible: 2, Lost: 2},
+		},
 		"a member that needs a partner": {
 			people.Where("id > 5").Explode("tags", "tag").Join(db.From([]engine.Row{{"tag": "b", "k": 1}, {"tag": "a", "k": 2}}), "tag"),
 			`{k: 1}`, "Where", loss{Compatible: 1, Lost: 1},

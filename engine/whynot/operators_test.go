@@ -72,7 +72,7 @@ func TestHardCases(t *testing.T) {
 		},
 		{
 			"an aggregate that is too small", `{buyer: 1, total: > 25}`, orders.Where("state = 'paid'").GroupBy("buyer").Agg("sum(net) AS total"),
-			"{Where}", "Where state = 'paid' → true   +2 −2",
+			"{Where}", "Where state = 'paid' → state IN ('paid', 'open')   +1 −1",
 		},
 		{
 			"several rows at once", `{n: >= 3}`, orders.Where("net > 30").Agg("count(*) AS n"),
@@ -91,7 +91,7 @@ func TestHardCases(t *testing.T) {
 			"a range moved", `{total: 50}`, orders.Where("day >= '2024-01-01' AND day < '2024-03-01'").Agg("sum(net) AS total"), "{Where}",
 			"Where day >= '2024-01-01' AND day < '2024-03-01' → day >= DATE '2024-04-01' AND day < DATE '2024-06-01'   +1 −1",
 		},
-		{"OR", `{id: 1}`, people.Where("age > 40 OR id = 3"), "{Where}", "Where age > 40 OR id = 3 → age > 29 OR id = 3   +1 −0"},
+		{"OR", `{id: 1}`, people.Where("age > 40 OR id = 3"), "{Where}", "Where age > 40 OR id = 3 → age > 40 OR id IN (3, 1)   +1 −0"},
 		{"IN", `{net: 5}`, orders.Where("state IN ('paid', 'open')"), "{Where}", "Where state IN ('paid', 'open') → state IN ('paid', 'open', 'void')   +1 −0"},
 		{"NOT IN", `{net: 5}`, orders.Where("state NOT IN ('void', 'open')"), "{Where}", "Where state NOT IN ('void', 'open') → state NOT IN ('open')   +1 −0"},
 		{

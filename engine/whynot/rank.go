@@ -20,6 +20,7 @@ func (e *explainer) rank(found []candidate) []Explanation {
 		operators[op.Origin] = Operator{ID: op.ID, Kind: op.Kind, Text: op.Text, Position: op.Position, SQLLine: line, SQLColumn: column}
 	}
 	byID := func(a, b Operator) int { return a.ID - b.ID }
+	e.preferEqualities(found)
 	var explanations []Explanation
 	for n, c := range found {
 		made := &witness.Case{Original: e.query, Repaired: c.frame, Root: e.root, Missing: e.missing, Without: map[int]*lazy.Frame{}}
@@ -54,6 +55,23 @@ func (e *explainer) rank(found []candidate) []Explanation {
 		return cmp.Or(len(a.Operators)-len(b.Operators), cmp.Compare(a.Repairs[0].sideEffects(), b.Repairs[0].sideEffects()))
 	})
 	return explanations
+}
+
+// preferEqualities puts a repair that makes an IN of an equality after its sibling that does not. That decides only where their
+// side effects are the same, as when no row has the constant that was written. Bounds that are the same do not show that.
+func (e *explainer) preferEqualities(found []candidate) {
+	lists := func(c candidate) bool {
+		return slices.ContainsFunc(c.setting, func(o *change.Option) bool { return o.Lists })
+	}
+	for i, c := range found {
+		j := slices.IndexFunc(found[i:], func(other candidate) bool {
+			return !lists(other) && (!e.quick || other.removed.Max == 0) &&
+				sameOperators(c.setting, other.setting) && slices.Equal(swaps(c.setting), swaps(other.setting))
+		})
+		if j > 0 && lists(c) {
+			found[i], found[i+j] = found[i+j], found[i]
+		}
+	}
 }
 
 // sideEffects is the upper bound on the rows added and removed.

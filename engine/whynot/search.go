@@ -122,10 +122,12 @@ func widenTraced(found []candidate) {
 	}
 }
 
-// needless reports whether a setting is outdone, or drops a condition although something gentler works.
+// needless reports whether a setting is outdone, or drops a condition although something gentler works. A change that turns
+// away the rows which pass now, as from <> to =, is not gentler.
 func needless(s change.Setting, found []candidate) bool {
 	return slices.ContainsFunc(found, func(c candidate) bool {
-		gentler := dropsAny(s) && !dropsAny(c.traced) && sameOperators(s, c.traced) && slices.Equal(swaps(s), swaps(c.traced))
+		gentler := dropsAny(s) && !dropsAny(c.traced) && sameOperators(s, c.traced) && slices.Equal(swaps(s), swaps(c.traced)) &&
+			!slices.ContainsFunc(c.traced, func(o *change.Option) bool { return o.Choice.Condition && o.Kind == change.Adjust && !o.Widens })
 		return gentler || outdone(s, c.traced)
 	})
 }

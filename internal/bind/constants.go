@@ -14,10 +14,10 @@ import (
 
 var typesByID = map[string]*types.Type{
 	"NULL": types.Null, "BOOLEAN": types.Bool,
-	"TINYINT": types.Int, "SMALLINT": types.Int, "INTEGER": types.Int, "BIGINT": types.Int,
-	"HUGEINT": types.DecimalOf(types.MaxPrecision, 0),
-	"FLOAT":   types.Float, "DOUBLE": types.Float, "VARCHAR": types.Text, "BLOB": types.Bytes,
-	"DATE": types.Date, "TIMESTAMP": types.Timestamp, "TIMESTAMP WITH TIME ZONE": types.Timestamp, "INTERVAL": types.Interval,
+	"TINYINT": types.Integer(types.Int8), "SMALLINT": types.Integer(types.Int16), "INTEGER": types.Integer(types.Int32), "BIGINT": types.Int,
+	"HUGEINT": {Kind: types.KindDecimal, Precision: types.MaxPrecision, Native: types.Int128},
+	"FLOAT":   types.Float32, "DOUBLE": types.Float, "VARCHAR": types.Text, "BLOB": types.Bytes,
+	"DATE": types.Date, "TIMESTAMP": types.Timestamp, "TIMESTAMP WITH TIME ZONE": types.Instant, "INTERVAL": types.Interval,
 }
 
 func typeOf(t syntax.LogicalType) (*types.Type, error) {

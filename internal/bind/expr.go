@@ -105,7 +105,7 @@ func (s *Scope) call(op plan.Op, parts ...*syntax.Expr) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan.Call(op, args...)
+	return plan.WrittenCall(op, args...)
 }
 
 func negate(e *plan.Expr, err error) (*plan.Expr, error) {
@@ -200,13 +200,7 @@ func (s *Scope) cast(e *syntax.Expr) (*plan.Expr, error) {
 		return nil, err
 	}
 	if e.TryCast {
-		return plan.TryCast(value, to)
+		return plan.WrittenCast(plan.OpTryCast, value, to)
 	}
-	if text, ok := value.Value.(string); ok && value.Op == plan.OpLiteral && to.Temporal() {
-		// The engine would drop a time zone, where a comparison with the same text honours it.
-		if value, err = plan.ParseLiteral(text, to); err != nil {
-			return nil, err
-		}
-	}
-	return plan.Cast(value, to)
+	return plan.WrittenCast(plan.OpCast, value, to)
 }

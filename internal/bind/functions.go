@@ -241,9 +241,29 @@ func (s *Scope) withLambda(op plan.Op, parts []*syntax.Expr) (*plan.Expr, error)
 	}
 	parameter := plan.NewColumn(parts[1].Parameters.Names[0], member)
 	inner := &Scope{Columns: []plan.Column{parameter}, Outer: s, Args: s.Args, Special: s.Special}
+	if err := s.checkParameter(parts[1].Body, parameter.Name); err != nil {
+		return nil, err
+	}
 	body, err := inner.Expr(parts[1].Body)
 	if err != nil {
 		return nil, err
 	}
 	return plan.Call(op, list, plan.Lambda(parameter, body))
+}
+
+// checkParameter refuses t.x in the body of a lambda whose parameter is t, if a table t has a column x. DuckDB reads that column.
+func (s *Scope) checkParameter(body *syntax.Expr, name string) (err error) {
+	body.Walk(func(e *syntax.Expr) bool {
+		if e.Class != "COLUMN_REF" || len(e.Names) < 2 || !strings.EqualFold(e.Names[0], name) {
+			return true
+		}
+		for scope := s; scope != nil && err == nil; scope = scope.Outer {
+			if column, ambiguous := scope.follow(name, e.Names[1:2]); column != nil || ambiguous != nil {
+				err = syntax.Errorf(e.Span, "%q could be a column of the table %s or a field of the parameter %[2]s; give the parameter another name",
+					strings.Join(e.Names[:2], "."), name)
+			}
+		}
+		return err == nil
+	})
+	return err
 }

@@ -46,7 +46,11 @@ func JoinShared(origin plan.Origin, join plan.Join, names []SharedName) (plan.No
 	for _, equal := range joined.Conditions {
 		i := slices.IndexFunc(items, func(item plan.Item) bool { return item.ID == equal.Args[0].Uncast().Column })
 		items[i].Hidden = true
-		items = slices.Insert(items, i, plan.Compute(items[i].Name, plan.Must(plan.OpCoalesce, equal.Args...)))
+		merged := plan.Must(plan.OpCoalesce, plan.Rounded([]*plan.Expr{equal.Args[0].Uncast(), equal.Args[1].Uncast()})...)
+		if right := equal.Args[1].Uncast(); join.Type == plan.Right && (!right.Type.Equal(merged.Type) || right.Type.Native != merged.Type.Native) {
+			merged = right.At(plan.Span{}) // it keeps its own type
+		}
+		items = slices.Insert(items, i, plan.Compute(items[i].Name, merged))
 	}
 	return plan.NewProject(plan.Origin{}, joined, items)
 }

@@ -37,6 +37,9 @@ func (ch chooser) choose(ctx context.Context) error {
 		if c.typ == nil {
 			ch.chooseOther(c)
 		}
+		if c.spelling.Zoned && ch.isCSV() && c.typ == types.Timestamp {
+			c.typ = types.Instant
+		}
 		ch.settleNulls(c)
 	}
 	return ch.checkGiven(ctx)

@@ -169,17 +169,17 @@ var parquetScalars = map[duckdb.Type]source.Stored{
 	duckdb.TYPE_DATE:      {Type: types.Date},
 	duckdb.TYPE_TIMESTAMP: {Type: types.Timestamp},
 
-	duckdb.TYPE_TIMESTAMP_TZ: {Type: types.Timestamp, Form: source.Instant},
+	duckdb.TYPE_TIMESTAMP_TZ: {Type: types.Instant, Form: source.Instant},
 
 	duckdb.TYPE_SQLNULL:      {Type: types.Null, Form: source.Cast},
-	duckdb.TYPE_TINYINT:      {Type: types.Int, Form: source.Cast},
-	duckdb.TYPE_SMALLINT:     {Type: types.Int, Form: source.Cast},
-	duckdb.TYPE_INTEGER:      {Type: types.Int, Form: source.Cast},
-	duckdb.TYPE_UTINYINT:     {Type: types.Int, Form: source.Cast},
-	duckdb.TYPE_USMALLINT:    {Type: types.Int, Form: source.Cast},
-	duckdb.TYPE_UINTEGER:     {Type: types.Int, Form: source.Cast},
-	duckdb.TYPE_UBIGINT:      {Type: types.DecimalOf(20, 0), Form: source.Cast},
-	duckdb.TYPE_FLOAT:        {Type: types.Float, Form: source.Cast},
+	duckdb.TYPE_TINYINT:      {Type: types.Integer(types.Int8), Form: source.Cast},
+	duckdb.TYPE_SMALLINT:     {Type: types.Integer(types.Int16), Form: source.Cast},
+	duckdb.TYPE_INTEGER:      {Type: types.Integer(types.Int32), Form: source.Cast},
+	duckdb.TYPE_UTINYINT:     {Type: types.Integer(types.Unsigned), Form: source.Cast},
+	duckdb.TYPE_USMALLINT:    {Type: types.Integer(types.Unsigned), Form: source.Cast},
+	duckdb.TYPE_UINTEGER:     {Type: types.Integer(types.Unsigned), Form: source.Cast},
+	duckdb.TYPE_UBIGINT:      {Type: &types.Type{Kind: types.KindDecimal, Precision: 20, Native: types.Unsigned}, Form: source.Cast},
+	duckdb.TYPE_FLOAT:        {Type: types.Float32, Form: source.Cast},
 	duckdb.TYPE_TIMESTAMP_S:  {Type: types.Timestamp, Form: source.Cast},
 	duckdb.TYPE_TIMESTAMP_MS: {Type: types.Timestamp, Form: source.Cast},
 	duckdb.TYPE_TIMESTAMP_NS: {Type: types.Timestamp, Form: source.Cast},
@@ -235,7 +235,7 @@ func (p *parquetSchema) value(info duckdb.TypeInfo, path string) (source.Stored,
 		s.Held = source.Nanoseconds
 		p.notes.about(path, finerThanKept)
 	case info.InternalType() == duckdb.TYPE_FLOAT:
-		p.notes.about(path, "stored as 32-bit floats, in which 0.1 is 0.10000000149")
+		p.notes.about(path, "stored as 32-bit floats, whose 0.1 is 0.10000000149 in a sum, or beside a 64-bit float")
 	}
 	return s, nil
 }

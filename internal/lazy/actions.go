@@ -65,13 +65,17 @@ func (f *Frame) Result(ctx context.Context) (plan.Node, []types.Field, error) {
 	return root, columns, nil
 }
 
-// Preview fetches the first n rows in the canonical order, and reports whether there are more.
+// Preview fetches the first n rows that Collect would give, and reports whether there are more.
 func (f *Frame) Preview(ctx context.Context, n int) (table Table, more bool, err error) {
 	root, columns, err := f.Result(ctx)
 	if err != nil {
 		return Table{}, false, err
 	}
-	rows, err := f.session.First(ctx, root, n+1)
+	first, err := plan.NewFirst(plan.Origin{}, shownOnly(root), int64(n+1), 0)
+	if err != nil {
+		return Table{}, false, err
+	}
+	rows, err := f.session.Fetch(ctx, first)
 	if err != nil {
 		return Table{}, false, f.Wrap(err)
 	}

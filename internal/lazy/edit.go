@@ -13,7 +13,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/syntax"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // Edit changes one call of a query: a span of its text, or its name.
@@ -135,7 +134,13 @@ func (c Call) Inlined() Call {
 			continue
 		}
 		value := quote.Value(c.Args[n-1].Value, c.Args[n-1].Type)
-		if text.Key(i+1) == "." || text.Key(i-1) == "INTERVAL" || text.Key(i-1) == "IN" && c.Args[n-1].Type.Kind == types.KindList {
+		members, isList := c.Args[n-1].Value.([]any)
+		bare := isList && text.Key(i-1) == "IN"
+		bracketed := isList && text.Key(i-2) == "IN" && text.Key(i-1) == "(" && text.Key(i+1) == ")"
+		if (bare || bracketed) && len(members) > 0 && !c.Args[n-1].Type.Elem.Nested() {
+			value = value[1 : len(value)-1] // DuckDB would compare with the list as a whole
+		}
+		if text.Key(i+1) == "." || text.Key(i-1) == "INTERVAL" || bare {
 			value = "(" + value + ")"
 		}
 		edits = append(edits, Edit{Span: token.Span, Text: value})

@@ -66,7 +66,7 @@ const (
 // Collect fetches all of a plan's rows, in an order that is the same on each run: that of its sources where it only
 // filters and maps them, and otherwise its own order and then the canonical one.
 func (s *Session) Collect(ctx context.Context, root plan.Node) ([][]any, error) {
-	if KeepsSourceOrder(root) {
+	if plan.InSourceOrder(root) {
 		many := min(manyInSourceOrder, s.maxRows+1)
 		rows, err := s.fetch(ctx, root, many)
 		if err != nil || len(rows) < many {
@@ -101,16 +101,4 @@ func (s *Session) checkSize(ctx context.Context, root plan.Node) error {
 			"use Limit, Count or Write, or open a session with engine.MaxRows", n, s.maxRows)
 	}
 	return err
-}
-
-// KeepsSourceOrder reports whether an engine is to give a plan's rows in the order of its sources.
-func KeepsSourceOrder(root plan.Node) bool {
-	for node := range plan.Nodes(root) {
-		switch node.(type) {
-		case *plan.Scan, *plan.Project, *plan.Filter, *plan.Flatten, *plan.Explode, *plan.Union:
-		default:
-			return false
-		}
-	}
-	return true
 }

@@ -48,7 +48,7 @@ func (c Call) WithArgs(args []any) Call {
 			c.Err = fmt.Errorf("$%d: %w", i+1, err)
 			return c
 		}
-		c.Args = append(c.Args, plan.Literal(value, t))
+		c.Args = append(c.Args, plan.Constant(value, t))
 	}
 	return c
 }

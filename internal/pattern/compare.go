@@ -75,16 +75,16 @@ func test(n *node, value *plan.Expr) (*plan.Expr, error) {
 		if value.Type.Kind == types.KindNull && n.op == "contains" {
 			return plan.Call(plan.OpGt, plan.Must("strpos", value, constant), plan.Int(0))
 		}
-	case constant.Type.Kind == types.KindText:
-		if _, err := plan.ParseLiteral(constant.Value.(string), value.Type); err != nil {
-			return nil, err
-		}
 	}
-	condition, err := plan.Call(n.op, value, constant)
+	exact, err := exactly(constant, value.Type)
+	if err != nil {
+		return nil, err
+	}
+	condition, err := plan.Call(n.op, value, exact)
 	if err != nil {
 		return nil, fmt.Errorf("it cannot be compared with the %s %s", constant.Type.Kind, Spell(constant.Value, constant.Type))
 	}
-	if f, ok := condition.Args[1].Value.(float64); ok && (n.op == plan.OpEq || n.op == plan.OpNe) && !math.IsNaN(f) && !math.IsInf(f, 0) {
+	if f, ok := condition.Args[1].Value.(float64); ok && (n.op == plan.OpEq || n.op == plan.OpNe) && value.Type.Native != types.Single && !math.IsNaN(f) && !math.IsInf(f, 0) {
 		low, high := around(f)
 		condition = plan.Must(plan.OpBetween, value, plan.Literal(low, types.Float), plan.Literal(high, types.Float))
 		if n.op == plan.OpNe {
@@ -92,6 +92,21 @@ func test(n *node, value *plan.Expr) (*plan.Expr, error) {
 		}
 	}
 	return condition, nil
+}
+
+// exactly gives the value that a constant stands for beside a type. Text keeps all that it says, where SQL would round it to
+// the type, and a number beside a float is the float nearest to it.
+func exactly(constant *plan.Expr, t *types.Type) (_ *plan.Expr, err error) {
+	if text, ok := constant.Value.(string); ok {
+		if constant, err = plan.ParseLiteral(text, t); err != nil {
+			return nil, err
+		}
+	}
+	if t.Kind == types.KindFloat && constant.Type.Numeric() {
+		f, _ := strconv.ParseFloat(types.Format(constant.Value, constant.Type), map[bool]int{true: 32, false: 64}[t.Native == types.Single])
+		return plan.Literal(f, t), nil
+	}
+	return constant, nil
 }
 
 // among is an IN, where the values are plain ones that engines can look up at once.
@@ -104,7 +119,7 @@ func among(n *node, value *plan.Expr) (*plan.Expr, error) {
 		case err != nil:
 			return nil, err
 		case condition.Op == plan.OpEq:
-			exact = append(exact, constant)
+			exact = append(exact, condition.Args[1])
 		default:
 			others = append(others, condition)
 		}

@@ -91,6 +91,15 @@ func product(args []*Expr) ([]*Expr, *types.Type, error) {
 	return args, decimalResult(a.Precision+b.Precision, a.Scale+b.Scale, a, b), nil
 }
 
+// ratio divides in 32 bits if a FLOAT meets no DOUBLE.
+func ratio(args []*Expr) ([]*Expr, *types.Type, error) {
+	t, err := commonType(args)
+	if err != nil || t.Native != types.Single {
+		t = types.Float
+	}
+	return fixed(t, t, t)(args)
+}
+
 func quotient(args []*Expr) ([]*Expr, *types.Type, error) {
 	return fixed(types.Int, types.Int, types.Int)(args)
 }
@@ -136,7 +145,11 @@ func sumOf(t *types.Type) *types.Type {
 	switch t.Kind {
 	case types.KindDecimal:
 		return types.DecimalOf(types.MaxPrecision, t.Scale)
-	case types.KindInt, types.KindFloat, types.KindNull:
+	case types.KindInt:
+		return types.Integer(types.Int128)
+	case types.KindFloat:
+		return types.Float
+	case types.KindNull:
 		return t
 	default:
 		return nil

@@ -4,9 +4,9 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -18,14 +18,14 @@ func Cast(e *Expr, to *types.Type) (*Expr, error) { return cast(OpCast, e, to) }
 func TryCast(e *Expr, to *types.Type) (*Expr, error) { return cast(OpTryCast, e, to) }
 
 func cast(op Op, e *Expr, to *types.Type) (*Expr, error) {
-	if e.Type.Equal(to) {
+	if e.Type.Equal(to) && (e.Type.Native == to.Native || to.Kind == types.KindInt || to.Kind == types.KindDecimal) {
 		return e, nil
 	}
 	if !castable(e.Type, to) {
 		return nil, fmt.Errorf("cannot cast %s from %s to %s", e.Describe(), e.Type.Brief(), to.Brief())
 	}
-	if text, ok := textLiteral(e); ok && (to.Temporal() || to.Kind == types.KindBool) {
-		if value, err := ParseLiteral(text, to); err == nil && value.Type.Equal(to) {
+	if text, ok := textLiteral(e); ok && to.Kind == types.KindBool {
+		if value, err := ParseLiteral(text, to); err == nil {
 			return value.At(e.Span), nil
 		}
 	}
@@ -62,115 +62,38 @@ func coerce(e *Expr, to *types.Type) *Expr {
 	return &Expr{Op: OpCast, Args: []*Expr{e}, Type: to, Implicit: true}
 }
 
-// widen converts a constant, so that engines see a plain comparison that they can push into a scan.
-func widen(value any, to *types.Type) (any, bool) {
-	switch v := value.(type) {
-	case nil, time.Time:
-		return v, true
-	case int64:
-		if to.Kind == types.KindFloat {
-			return float64(v), true
-		}
-		d, err := types.ParseDecimal(strconv.FormatInt(v, 10))
-		return d, err == nil
-	case types.Decimal:
-		if to.Kind == types.KindFloat {
-			return v.Float64(), true
-		}
-		return v, true
-	default:
-		return nil, false
-	}
-}
-
-func textLiteral(e *Expr) (string, bool) {
-	text, ok := e.Value.(string)
-	return text, ok && e.Op == OpLiteral
-}
-
-var timestampLayouts = []string{
-	"2006-1-2 15:04:05.999999999", "2006-1-2 15:04:05.999999999Z07:00", "2006-1-2 15:04:05.999999999Z07", "2006-1-2 15:04",
-}
-
-// ParseLiteral reads text that stands where a value like t is needed, such as '2024-01-31' beside a date. The result's
-// own type can differ from t: '2.5' stays 2.5 beside an integer.
-func ParseLiteral(text string, t *types.Type) (*Expr, error) {
-	trimmed := strings.TrimSpace(text)
-	switch {
-	case t.Temporal():
-		if day, err := time.Parse("2006-1-2", trimmed); err == nil {
-			return Literal(day, t), nil
-		}
-		for _, layout := range timestampLayouts {
-			if moment, err := time.Parse(layout, strings.Replace(trimmed, "T", " ", 1)); err == nil {
-				return Literal(moment.UTC().Truncate(time.Microsecond), types.Timestamp), nil
-			}
-		}
-		return nil, fmt.Errorf("'%s' is not a %s; write it as '2024-01-31' or '2024-01-31 13:45:00'", text, t)
-	case t.Numeric():
-		if n, err := strconv.ParseInt(trimmed, 10, 64); err == nil {
-			return Int(n), nil
-		}
-		if d, err := types.ParseDecimal(trimmed); err == nil {
-			return Literal(d, types.TypeOfDecimal(d)), nil
-		}
-		if f, err := strconv.ParseFloat(trimmed, 64); err == nil {
-			return Literal(f, types.Float), nil
-		}
-		return nil, fmt.Errorf("'%s' is not a number", text)
-	case t.Kind == types.KindBool:
-		if b, err := strconv.ParseBool(strings.ToLower(trimmed)); err == nil {
-			return Bool(b), nil
-		}
-		return nil, fmt.Errorf("'%s' is neither true nor false", text)
-	default:
-		return Text(text), nil
-	}
-}
-
 // narrow gives a small integer constant the decimal type of its own digits, so that 1 - price stays a narrow decimal.
-// A large one makes the arithmetic wide, where it would otherwise overflow.
+// A large one makes the arithmetic wide, where it would otherwise overflow. Any other integer has the digits of its width.
 func narrow(e *Expr) *types.Type {
 	if n, ok := e.Value.(int64); ok && e.Op == OpLiteral && n == int64(int32(n)) {
 		return types.DecimalOf(len(strings.TrimPrefix(strconv.FormatInt(n, 10), "-")), 0)
+	}
+	if bits := e.Type.Native.Bits(); bits > 0 && e.Op != OpLiteral {
+		return types.DecimalOf(len(strconv.Itoa(1<<(bits-1))), 0)
 	}
 	return types.AsDecimal(e.Type)
 }
 
 // unify converts the values to their common type. A text constant takes the type of the others, as in SQL.
 func unify(values []*Expr) ([]*Expr, *types.Type, error) {
-	model := types.Null
-	for _, v := range values {
-		if _, isText := textLiteral(v); !isText && model.Kind == types.KindNull {
-			model = v.Type
-		}
+	isText := func(v *Expr) bool { _, ok := textLiteral(v); return ok }
+	model, err := commonType(slices.DeleteFunc(slices.Clone(values), isText))
+	if err != nil {
+		return nil, nil, err
 	}
-	unified, anyDecimal := make([]*Expr, len(values)), false
+	unified := slices.Clone(values)
 	for i, v := range values {
 		if text, ok := textLiteral(v); ok {
-			parsed, err := ParseLiteral(text, model)
+			parsed, err := textAs(text, model)
 			if err != nil {
 				return nil, nil, err
 			}
-			v = parsed.At(v.Span)
+			unified[i] = parsed.At(v.Span)
 		}
-		unified[i], anyDecimal = v, anyDecimal || v.Type.Kind == types.KindDecimal
 	}
-	common, first := types.Null, (*Expr)(nil)
-	for _, v := range unified {
-		t := v.Type
-		if anyDecimal && t.Kind == types.KindInt {
-			t = narrow(v)
-		}
-		merged, ok := types.Common(common, t)
-		if !ok {
-			return nil, nil, fmt.Errorf("%s is %s but %s is %s; cast one of them, or quote a constant that is text",
-				first.Describe(), first.Type.Brief(), v.Describe(), v.Type.Brief())
-		}
-		if common.Kind == types.KindNull {
-			first = v
-		}
-		common = merged
+	common, err := commonType(unified)
+	if err != nil {
+		return nil, nil, err
 	}
 	for i, v := range unified {
 		unified[i] = coerce(v, common)
@@ -178,10 +101,31 @@ func unify(values []*Expr) ([]*Expr, *types.Type, error) {
 	return unified, common, nil
 }
 
+func commonType(values []*Expr) (*types.Type, error) {
+	anyDecimal := slices.ContainsFunc(values, func(v *Expr) bool { return v.Type.Kind == types.KindDecimal })
+	common, first := types.Null, (*Expr)(nil)
+	for _, v := range values {
+		t := v.Type
+		if anyDecimal && t.Kind == types.KindInt {
+			t = narrow(v)
+		}
+		merged, ok := types.Common(common, t)
+		if !ok {
+			return nil, fmt.Errorf("%s is %s but %s is %s; cast one of them, or quote a constant that is text",
+				first.Describe(), first.Type.Brief(), v.Describe(), v.Type.Brief())
+		}
+		if common.Kind == types.KindNull {
+			first = v
+		}
+		common = merged
+	}
+	return common, nil
+}
+
 // convert makes a value fit a parameter of type want, if it can do so without loss of meaning.
 func convert(e *Expr, want *types.Type) (*Expr, error) {
 	if text, ok := textLiteral(e); ok && want.Temporal() {
-		parsed, err := ParseLiteral(text, want)
+		parsed, err := textAs(text, want)
 		if err != nil {
 			return nil, err
 		}

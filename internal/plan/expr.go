@@ -75,7 +75,7 @@ type Expr struct {
 	Args     []*Expr
 	Type     *types.Type
 	Column   ID     // of a column or a lambda
-	Name     string // of a column, a lambda's parameter, a field or a variable
+	Name     string // of a column, a lambda's parameter, a field or a variable; of a cast, see WrittenCast
 	Value    any    // of a literal or a variable
 	Distinct bool   // an aggregate over distinct values
 	Implicit bool   // a cast that the user did not write
@@ -238,7 +238,10 @@ func (e *Expr) writeKey(b *strings.Builder, parameters []ID) {
 	case OpField:
 		fmt.Fprintf(b, "%q", e.Name)
 	case OpCast, OpTryCast, OpStruct:
-		b.WriteString(e.Type.String())
+		b.WriteString(e.Type.String() + e.Name)
+	}
+	if e.Type.Native == types.Single {
+		b.WriteString(" single")
 	}
 	if e.Distinct {
 		b.WriteString(" distinct")

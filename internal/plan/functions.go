@@ -27,7 +27,7 @@ var functions = map[Op]signature{
 
 	OpCase: choice, OpCoalesce: alike(0), "nullif": alike(2), "greatest": alike(0), "least": alike(0),
 
-	OpAdd: sum(OpAdd), OpSub: sum(OpSub), OpMul: product, OpDiv: fixed(types.Float, types.Float, types.Float),
+	OpAdd: sum(OpAdd), OpSub: sum(OpSub), OpMul: product, OpDiv: ratio,
 	"//": quotient, "%": remainder, OpNegate: sameNumber, "abs": sameNumber,
 	"round": rounding(2), "floor": rounding(1), "ceil": rounding(1), "trunc": rounding(1),
 	"sign": fixed(types.Int, types.Float), "pow": fixed(types.Float, types.Float, types.Float), "pi": fixed(types.Float),
@@ -120,7 +120,7 @@ func Call(op Op, args ...*Expr) (*Expr, error) {
 	if err != nil {
 		return nil, fmt.Errorf("in %s: %w", strings.ToUpper(string(op)), err)
 	}
-	return &Expr{Op: op, Args: converted, Type: t}, nil
+	return &Expr{Op: op, Args: converted, Type: withNative(op, converted, t)}, nil
 }
 
 // Must is Call for a rewrite that knows its arguments to fit. It panics if they do not.

@@ -269,6 +269,7 @@ type Limit struct {
 	node
 	Input         Node
 	Count, Offset int64
+	InOrder       bool // the order of the sources stands in place of the canonical one
 }
 
 // Endless is the count of a limit that only skips rows. Engines add the two, and refuse a sum near the largest integer.

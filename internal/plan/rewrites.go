@@ -39,7 +39,7 @@ func Measure(e *Expr) *Expr {
 	if e.Type.Temporal() {
 		return Must("epoch", e)
 	}
-	if e.Type.Kind == types.KindFloat {
+	if e.Type.Kind == types.KindFloat && e.Type.Native == "" {
 		return e
 	}
 	return &Expr{Op: OpCast, Args: []*Expr{e}, Type: types.Float}

@@ -80,6 +80,8 @@ func (e *Expr) WithArgs(args ...*Expr) (*Expr, error) {
 		return args[0], nil // the parent casts it again if it must
 	case e.Op == OpField:
 		rebuilt, err = Field(args[0], e.Name)
+	case (e.Op == OpCast || e.Op == OpTryCast) && e.Name != "":
+		rebuilt, err = WrittenCast(e.Op, args[0], e.Type)
 	case e.Op == OpCast || e.Op == OpTryCast:
 		rebuilt, err = cast(e.Op, args[0], e.Type)
 	case e.Op == OpStruct:

@@ -9,6 +9,7 @@ type Window struct {
 	Partition []*Expr
 	Order     []SortKey // for OpRowNumber; without one the numbers are only distinct
 	Calls     []Item
+	InOrder   bool // OpRowNumber follows the order of the sources
 }
 
 // NewWindow returns a window, whose columns are the input's and then the calls.

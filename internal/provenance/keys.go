@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -51,6 +52,10 @@ func Convert(value any, t *types.Type) (any, error) {
 }
 
 func convertNumber(v any, from, to *types.Type) (any, bool) {
+	if to.Native == types.Single {
+		f, err := strconv.ParseFloat(types.Format(v, from), 32)
+		return f, err == nil
+	}
 	if from.Kind == to.Kind && to.Kind != types.KindDecimal {
 		return v, true
 	}

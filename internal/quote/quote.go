@@ -45,20 +45,27 @@ var scalarNames = map[types.Kind]string{
 }
 
 // Type names the DuckDB type that holds the values of t.
-func Type(t *types.Type) string {
-	switch t.Kind {
-	case types.KindDecimal:
+func Type(t *types.Type) string { return typeName(t, false) }
+
+// NativeType is Type with the native types of floats and timestamps, which have a text of their own.
+func NativeType(t *types.Type) string { return typeName(t, true) }
+
+func typeName(t *types.Type, native bool) string {
+	switch {
+	case t.Kind == types.KindDecimal:
 		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
-	case types.KindList:
-		return Type(t.Elem) + "[]"
-	case types.KindMap:
-		return "MAP(" + Type(t.Key) + ", " + Type(t.Elem) + ")"
-	case types.KindStruct:
+	case t.Kind == types.KindList:
+		return typeName(t.Elem, native) + "[]"
+	case t.Kind == types.KindMap:
+		return "MAP(" + typeName(t.Key, native) + ", " + typeName(t.Elem, native) + ")"
+	case t.Kind == types.KindStruct:
 		fields := make([]string, len(t.Fields))
 		for i, f := range t.Fields {
-			fields[i] = Name(f.Name) + " " + Type(f.Type)
+			fields[i] = Name(f.Name) + " " + typeName(f.Type, native)
 		}
 		return "STRUCT(" + strings.Join(fields, ", ") + ")"
+	case native && (t.Native == types.Single || t.Native == types.Zoned):
+		return string(t.Native)
 	default:
 		return scalarNames[t.Kind]
 	}

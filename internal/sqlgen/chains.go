@@ -45,7 +45,7 @@ func harmless(e *plan.Expr) bool {
 	case !e.Has(func(part *plan.Expr) bool { return part.Op == plan.OpColumn }):
 		return true
 	case e.Op == plan.OpCast:
-		return widens(e.Args[0].Type, e.Type) && harmless(e.Args[0])
+		return !e.Narrows() && widens(e.Args[0].Type, e.Type) && harmless(e.Args[0])
 	case e.Op == plan.OpLike:
 		return len(e.Args) == 2 && harmless(e.Args[0]) && harmless(e.Args[1]) // an escape character may be misused
 	default:

@@ -5,7 +5,6 @@ package sqlgen
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -60,6 +59,17 @@ func (DuckDB) Fenced(table string) string { return "(SELECT * FROM " + table + "
 
 // Limit spells the clause that skips some rows and keeps the next.
 func (DuckDB) Limit(count, offset int64) string { return limitClause(count, offset) }
+
+// Place is needed only above a long IN. DuckDB makes a join of that, whose rows come as its threads finish. Numbering them takes one.
+func (DuckDB) Place(node plan.Node, _ bool) string {
+	long := func(e *plan.Expr) bool { return e.Op == plan.OpIn && len(e.Args) > 5 }
+	for n := range plan.Nodes(node) {
+		if slices.ContainsFunc(n.Exprs(), func(e *plan.Expr) bool { return e.Has(long) }) {
+			return "row_number() OVER ()"
+		}
+	}
+	return ""
+}
 
 // Watch is not needed.
 func (DuckDB) Watch() string { return "" }
@@ -142,12 +152,20 @@ func duckExpr(e *plan.Expr, args []string) string {
 		return quote.Typed(e.Value, e.Type)
 	case plan.OpField:
 		return "(" + args[0] + ")." + quote.Name(e.Name)
-	case plan.OpCast:
-		return duckCast("CAST", args[0], e.Args[0].Type, e.Type, 0)
-	case plan.OpTryCast:
-		return duckCast("TRY_CAST", args[0], e.Args[0].Type, e.Type, 0)
+	case plan.OpCast, plan.OpTryCast:
+		keyword := strings.ToUpper(string(e.Op))
+		if e.Name != "" {
+			return keyword + "(" + keyword + "(" + duckNative(args[0], e.Args[0].Type) + " AS " + e.Name + ") AS " + quote.Type(e.Type) + ")"
+		}
+		return duckCast(keyword, args[0], e.Args[0].Type, e.Type, 0)
 	case plan.OpLambda:
 		return duckCall(e, args)
+	}
+	if e.RoundsToSingle() {
+		for i, arg := range e.Args {
+			args[i] = duckNative(args[i], arg.Type)
+		}
+		return "CAST(" + duckCall(e, args) + " AS DOUBLE)"
 	}
 	call := duckCall(e, args)
 	if e.Type.Kind == types.KindDecimal && e.Op != plan.OpMin && e.Op != plan.OpMax || slices.Contains(duckRecast, e.Op) {
@@ -243,35 +261,4 @@ func duckStruct(t *types.Type, values []string) string {
 		fields[i] = quote.Name(f.Name) + ": " + values[i]
 	}
 	return "{" + strings.Join(fields, ", ") + "}"
-}
-
-// duckCast converts nested values part by part, so that fields match by name and a missing one is NULL.
-func duckCast(keyword, value string, from, to *types.Type, depth int) string {
-	part := quote.Name("part " + strconv.Itoa(depth))
-	each := func(list string, from, to *types.Type) string {
-		return "list_transform(" + list + ", lambda " + part + ": " + duckCast(keyword, part, from, to, depth+1) + ")"
-	}
-	switch {
-	case from.Equal(to):
-		return value
-	case from.Kind == types.KindNull:
-		return quote.Typed(nil, to)
-	case to.Kind == types.KindList:
-		return each(value, from.Elem, to.Elem)
-	case to.Kind == types.KindMap:
-		return "map(" + each("map_keys("+value+")", from.Key, to.Key) + ", " + each("map_values("+value+")", from.Elem, to.Elem) + ")"
-	case to.Kind == types.KindStruct:
-		fields := make([]string, len(to.Fields))
-		for i, f := range to.Fields {
-			fields[i] = quote.Typed(nil, f.Type)
-			if old, ok := from.Field(f.Name); ok {
-				fields[i] = duckCast(keyword, "("+value+")."+quote.Name(old.Name), old.Type, f.Type, depth+1)
-			}
-		}
-		return "(CASE WHEN " + value + " IS NOT NULL THEN " + duckStruct(to, fields) + " END)"
-	case from.Kind == types.KindText && to.Kind == types.KindTimestamp:
-		return keyword + "(" + value + " AS TIMESTAMPTZ)::TIMESTAMP" // a plain cast would drop the offset
-	default:
-		return keyword + "(" + value + " AS " + quote.Type(to) + ")"
-	}
 }

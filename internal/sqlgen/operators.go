@@ -50,12 +50,7 @@ func (g *generator) relation(node plan.Node, need needs, ordered bool) relation 
 	case *plan.Window:
 		return g.window(n, need)
 	case *plan.Limit:
-		r, tail := g.limited(n)
-		r = g.project(r, need.of(plan.Keep(n.Columns()...)), nil, g.orderBy(r)+tail).wrapped(g.dialect.Sealed)
-		if !ordered {
-			r.order = nil
-		}
-		return r
+		return g.limit(n, need, ordered)
 	default:
 		panic(fmt.Sprintf("sqlgen: unknown node %T", node))
 	}
@@ -177,8 +172,14 @@ func (g *generator) aggregate(input plan.Node, keys, calls []plan.Item) relation
 
 func (g *generator) window(n *plan.Window, need needs) relation {
 	items := need.of(plan.Keep(n.Input.Columns()...))
-	r := g.relation(n.Input, inputs(items).reading(n.Exprs()...), false)
+	var r relation
 	over := Window{Order: g.sortKeys(relation{order: n.Order})}
+	if n.InOrder {
+		r = g.asTheyCome(n.Input, inputs(items), false)
+		over.Order, r.order = g.sortKeys(r), nil
+	} else {
+		r = g.relation(n.Input, inputs(items).reading(n.Exprs()...), false)
+	}
 	for _, key := range n.Partition {
 		over.Partition = append(over.Partition, g.expr(key))
 	}
@@ -213,46 +214,4 @@ func (g *generator) union(n *plan.Union, need needs) relation {
 	r := g.subquery(strings.Join(branches, "\nUNION ALL\n"))
 	r.has = need.among(n.Columns())
 	return r
-}
-
-// sort only computes the keys. The ORDER BY is written where the order matters: at a limit, or at the end.
-func (g *generator) sort(n *plan.Sort, need needs, ordered bool) relation {
-	if !ordered {
-		return g.relation(n.Input, need, false)
-	}
-	order := slices.Clone(n.Keys)
-	items := maps.Clone(need).reading(n.Exprs()...).of(plan.Keep(n.Input.Columns()...))
-	for i, key := range order {
-		if key.Expr.Op != plan.OpColumn {
-			item := plan.Compute("sort_key", key.Expr)
-			items, order[i].Expr = append(items, item), item.Ref()
-		}
-	}
-	r := g.compute(n.Input, items, false)
-	r.order = order
-	return r
-}
-
-// limited returns a limit's input in its total order, and the clause that cuts it.
-func (g *generator) limited(n *plan.Limit) (relation, string) {
-	columns := plan.Visible(n.Columns())
-	for _, c := range n.Columns() {
-		if c.Hidden {
-			columns = append(columns, c)
-		}
-	}
-	r := g.relation(n.Input, needs{}.columns(columns...), true)
-	if r.alias == "" {
-		r = g.project(r, plan.Keep(columns...), nil, "")
-	}
-	keyed := needs{}
-	for _, key := range r.order {
-		keyed[key.Expr.Column] = true
-	}
-	for _, c := range columns {
-		if !keyed[c.ID] {
-			r.order = append(r.order, plan.SortKey{Expr: c.Ref()})
-		}
-	}
-	return r, "\n" + g.dialect.Limit(n.Count, n.Offset)
 }

@@ -80,6 +80,14 @@ func (d *spark) refuse(format string, args ...any) string {
 
 func (*spark) Name(name string) string { return SparkName(name) }
 
+// Place is needed because a bare LIMIT gathers the partitions in the order in which they arrive.
+func (*spark) Place(_ plan.Node, result bool) string {
+	if result {
+		return ""
+	}
+	return "monotonically_increasing_id()"
+}
+
 func (d *spark) Watch() string { return d.watch }
 
 func (d *spark) Table(from source.Source) string {

@@ -3,6 +3,7 @@ package sqlgen
 // This file spells casts, except for those from text.
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -19,12 +20,12 @@ func splitCast(e *plan.Expr) *plan.Expr {
 	}
 	value, to := e.Args[0], e.Type
 	part := func(value *plan.Expr, to *types.Type) *plan.Expr {
-		return &plan.Expr{Op: e.Op, Args: []*plan.Expr{value}, Type: to}
+		return &plan.Expr{Op: e.Op, Args: []*plan.Expr{value}, Type: to, Implicit: e.Implicit}
 	}
 	switch {
 	case value.Type.Kind == types.KindNull:
 		return plan.Literal(nil, to)
-	case value.Type.Equal(to):
+	case value.Type.Equal(to) && !e.Narrows():
 		return splitCast(value)
 	case to.Elem != nil:
 		member := plan.NewColumn("member", value.Type.Member())
@@ -76,6 +77,16 @@ func (w sparkWriter) castRule(e *plan.Expr) (rule, bool) {
 		return rule{sql: sparkAs("@1", to)}, true
 	}
 	r := w.conversion(from, to)
+	switch bits := types.Native(e.Name).Bits(); {
+	case bits > 0:
+		r = rule{lenient: "bigint(try_cast(" + cmp.Or(r.lenient, r.sql) + " AS " + e.Name + "))"}
+	case e.Name != "" && to.Kind == types.KindDecimal:
+		r = rule{lenient: with(r.lenient, "@1", "rint(@1)")}
+	case e.Name != "":
+		r = rule{lenient: parsedMoment(to, false)}
+	case to.Native == types.Single:
+		r = toSingle(from, r)
+	}
 	if e.Op == plan.OpTryCast && r.lenient != "" {
 		r.sql = r.lenient
 	}
@@ -90,6 +101,10 @@ func (w sparkWriter) conversion(from, to *types.Type) rule {
 		return rule{sql: w.refuse("a value cannot be cast from %s to %s", from.Kind, to.Kind)}
 	case from.Kind == types.KindText:
 		return rule{lenient: parsedAs(to)}
+	case to.Kind == types.KindText && from.Native == types.Single:
+		return rule{sql: with(floatText, "@1", "double(string(float(@1)))")}
+	case to.Kind == types.KindText && from.Native == types.Zoned:
+		return rule{sql: "replace(concat(" + momentText + ", '+00'), 'infinity+00', 'infinity')"}
 	case to.Kind == types.KindText && from.Kind == types.KindFloat:
 		return rule{sql: floatText}
 	case to.Kind == types.KindText && from.Kind == types.KindBytes:
@@ -115,6 +130,18 @@ func (w sparkWriter) conversion(from, to *types.Type) rule {
 		}
 	}
 	return rule{sql: plain}
+}
+
+// toSingle adds the rounding to 32 bits to a conversion to a float. An integer is rounded only once.
+func toSingle(from *types.Type, wide rule) rule {
+	switch from.Kind {
+	case types.KindFloat:
+		return rule{lenient: "(CASE WHEN abs(float(@1)) <> " + sparkInfinity + " OR abs(@1) = " + sparkInfinity + " THEN double(float(@1)) END)"}
+	case types.KindText:
+		return rule{lenient: "double(float(" + wide.lenient + "))"}
+	default:
+		return rule{sql: "double(float(@1))"}
+	}
 }
 
 // momentText writes years before the first as DuckDB does, and those after 9999 without a sign. To DuckDB, which may have

@@ -78,6 +78,9 @@ func (w sparkWriter) spell(e *plan.Expr) string {
 		return spelt
 	}
 	r, ok := w.rule(e)
+	if e.RoundsToSingle() {
+		r.sql = "double(float(" + r.sql + "))"
+	}
 	switch {
 	case !ok:
 		return w.refuse("the function %s is not supported", e.Op)

@@ -52,7 +52,7 @@ func parsedAs(t *types.Type) string {
 			`unhex(array_join(transform(regexp_extract_all(@1, '(?s)\\\\x..|.', 0), @x -> CASE WHEN length(@x) = 1 THEN hex(@x) ELSE right(@x, 2) END), ''))`,
 			"NULL")
 	default:
-		return parsedMoment(t)
+		return parsedMoment(t, true)
 	}
 }
 
@@ -61,7 +61,8 @@ func unreadable(what, example string) string {
 	return `raise_error(concat('on a cluster, "', @1, '" cannot be read as ` + what + `; write it as in ` + example + `'))`
 }
 
-func parsedMoment(t *types.Type) string {
+// parsedMoment reads a date or a timestamp. Unless it is zoned, it drops an offset.
+func parsedMoment(t *types.Type, zoned bool) string {
 	pattern := momentPattern
 	if t.Kind == types.KindDate {
 		pattern = dayPattern // whatever follows
@@ -72,8 +73,12 @@ func parsedMoment(t *types.Type) string {
 	if t.Kind == types.KindDate {
 		return caseExpr(matches(`\A\d{4}-\d\d-\d\d\z`), "try_cast(@1 AS DATE)", matches(rareDay), refusal, matches(pattern), day, "NULL")
 	}
+	zone := "''"
+	if zoned {
+		zone = group("6")
+	}
 	moment := "try_cast(concat(" + day + ", ' ', coalesce(nullif(" + group("5") + ", ''), '0:0'), " +
-		"CASE WHEN " + group("5") + " NOT LIKE '%:%:%' THEN ':0' ELSE '' END, " + group("6") + ") AS TIMESTAMP)"
+		"CASE WHEN " + group("5") + " NOT LIKE '%:%:%' THEN ':0' ELSE '' END, " + zone + ") AS TIMESTAMP)"
 	return caseExpr(matches(`\A\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d+)?Z?)?\z`), "try_cast(@1 AS TIMESTAMP)",
 		matches(pattern), moment, matches(rareDay)+" OR "+matches(rareMoment), refusal, "NULL")
 }

@@ -32,7 +32,9 @@ func (g *generator) statement(root plan.Node) string {
 	var r relation
 	var tail string
 	if limit, ok := root.(*plan.Limit); ok {
-		r, tail = g.limited(limit)
+		r, tail = g.limited(limit, needs{}.columns(result...))
+	} else if plan.InSourceOrder(root) {
+		r = g.asTheyCome(root, needs{}.columns(result...), true)
 	} else {
 		r = g.relation(root, needs{}.columns(result...), true)
 	}

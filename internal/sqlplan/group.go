@@ -95,7 +95,30 @@ func (b *block) having() (conditions, error) {
 		}
 		return b.alias(e, all)
 	}
-	return b.conditions(b.q.Having, own)
+	having, err := b.conditions(b.q.Having, own)
+	if err != nil || !b.groupsByAll() {
+		return having, err
+	}
+	for _, e := range having.exprs() {
+		if column := b.ungrouped(*e); column != nil {
+			return having, syntax.Errorf(b.q.Having.Span, "with GROUP BY ALL, DuckDB would also group by %s, which HAVING reads; "+
+				"list the keys in GROUP BY", column.Describe())
+		}
+	}
+	return having, nil
+}
+
+// ungrouped finds a column that an expression reads outside its aggregates, and that is no key by itself.
+func (b *block) ungrouped(e *plan.Expr) *plan.Expr {
+	if column, _, isPath := e.Path(); isPath && among(b.columns)(column.Column) && b.keyOf(column) < 0 {
+		return e
+	}
+	for _, arg := range e.Args {
+		if column := b.ungrouped(arg); column != nil && !plan.IsAggregate(e) {
+			return column
+		}
+	}
+	return nil
 }
 
 // groups reports whether the block aggregates, given the expressions of its select list and its ORDER BY.

@@ -148,7 +148,7 @@ func (p *planner) limit(node plan.Node, t tail) (plan.Node, error) {
 	if offsetSpan.Known() {
 		origin.Text = strings.TrimSpace(origin.Text + " OFFSET " + p.text.Of(offsetSpan))
 	}
-	return plan.NewLimit(origin, node, count, offset)
+	return plan.NewFirst(origin, node, count, offset)
 }
 
 // rows reads a count of rows and finds its token. It gives the default where there is none, or NULL.

@@ -21,6 +21,8 @@ type planner struct {
 	text   *syntax.Text
 	tables Tables
 	taken  map[int]bool // the inputs whose first plan is in use
+	// unnamed holds the members of each unnest in FROM that has an alias but no name for its column.
+	unnamed []plan.Column
 
 	parts    int // the queries and the tables' operators planned so far, each use of a CTE counting again
 	expanded int // the parts of expressions that aliases have stood for
@@ -43,7 +45,11 @@ func (t Tables) Plan(ctx context.Context, step *lazy.Step) (plan.Node, error) {
 		return nil, err
 	}
 	p := &planner{ctx: ctx, step: step, text: text, tables: t, taken: map[int]bool{}}
-	return p.query(q, env{})
+	root, err := p.query(q, env{})
+	if err != nil {
+		return nil, err
+	}
+	return root, p.checkMembers(root)
 }
 
 func (p *planner) query(q *syntax.Query, e env) (plan.Node, error) {

@@ -27,6 +27,9 @@ func (p *planner) union(q *syntax.Query, e env) (plan.Node, error) {
 			return nil, syntax.At(origin.Span, err)
 		}
 	}
+	if err := roundSides(sides); err != nil {
+		return nil, syntax.At(origin.Span, err)
+	}
 	var node plan.Node
 	if node, err = plan.NewUnion(origin, sides...); err != nil {
 		return nil, syntax.At(origin.Span, err)
@@ -38,6 +41,26 @@ func (p *planner) union(q *syntax.Query, e env) (plan.Node, error) {
 		return nil, err
 	}
 	return p.limit(node, t)
+}
+
+// roundSides rounds the decimals of either side that DuckDB has no room for beside those of the other.
+func roundSides(sides []plan.Node) (err error) {
+	left, right := plan.Keep(plan.Visible(sides[0].Columns())...), plan.Keep(plan.Visible(sides[1].Columns())...)
+	var changed [2]bool
+	for i := range min(len(left), len(right)) {
+		pair := []*plan.Item{&left[i], &right[i]}
+		for side, e := range plan.Rounded([]*plan.Expr{left[i].Expr, right[i].Expr}) {
+			if e != pair[side].Expr {
+				*pair[side], changed[side] = plan.Compute(pair[side].Name, e), true
+			}
+		}
+	}
+	for side, items := range [][]plan.Item{left, right} {
+		if changed[side] && err == nil {
+			sides[side], err = plan.NewProject(plan.Origin{}, sides[side], items)
+		}
+	}
+	return err
 }
 
 func (p *planner) sortUnion(node plan.Node, t tail) (plan.Node, error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/bind"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -66,6 +67,9 @@ func (f *from) unnest(t, join *syntax.Table) error {
 	if err != nil {
 		return syntax.At(t.Function.Span, err)
 	}
+	if t.Alias != "" && len(t.Columns) == 0 {
+		f.unnamed = append(f.unnamed, explode.Member)
+	}
 	f.parts[i].node, f.entry = explode, append(slices.Clone(f.entry), explode.Member)
 	if join == nil || join.Condition == nil || f.isTrue(join.Condition) {
 		return nil
@@ -79,6 +83,40 @@ func (f *from) unnest(t, join *syntax.Table) error {
 	}
 	f.parts[i].node, err = bind.Filters(f.step.Origin("Where", ""), f.text, f.parts[i].node, plan.Conjuncts(condition))
 	return err
+}
+
+// takesStructs lists the functions that DuckDB computes for a struct too.
+var takesStructs = []plan.Op{
+	plan.OpIsNull, plan.OpIsNotNull, plan.OpCast, plan.OpTryCast, plan.OpStruct, plan.OpLambda, plan.OpCase, plan.OpCoalesce,
+	plan.OpCount, plan.OpMin, plan.OpMax, plan.OpList, "list_value", "concat", "concat_ws", "||", "try", "greatest", "least",
+}
+
+// checkMembers refuses the m of unnest(l) AS m wherever DuckDB would give it another value. To DuckDB that m is a table, and as a
+// value a struct around the member. Where no struct fits, as in m.name or m > 1, it can mean only the member.
+func (p *planner) checkMembers(root plan.Node) error {
+	isMember := among(p.unnamed)
+	var check func(e *plan.Expr, structFits bool) error
+	check = func(e *plan.Expr, structFits bool) error {
+		if structFits && e.Op == plan.OpColumn && isMember(e.Column) && e.Span.Known() {
+			return syntax.Errorf(e.Span, "to DuckDB, %s is a table here and not the list's member; name the member, as in unnest(...) AS t(%[1]s)",
+				quote.Path(e.Name))
+		}
+		allMembers := e.Type.Kind == types.KindBool && !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !isMember(arg.Uncast().Column) })
+		for _, arg := range e.Args {
+			if err := check(arg.Uncast(), allMembers || slices.Contains(takesStructs, e.Op)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for node := range plan.Nodes(root) {
+		for _, e := range node.Exprs() {
+			if err := check(e, true); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // holder returns the part to explode. A constant list goes with the entry in hand, or else makes a part of its own.

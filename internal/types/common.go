@@ -13,14 +13,18 @@ const intDigits = 19
 // that one side lacks reads as NULL there. Text never mixes with another kind, since '9' > '10' but 9 < 10.
 func Common(a, b *Type) (*Type, bool) {
 	switch {
-	case b.Kind == KindNull || a.Equal(b):
+	case b.Kind == KindNull || identical(a, b):
 		return a, true
 	case a.Kind == KindNull:
 		return b, true
+	case a.Equal(b) && !a.Nested():
+		return prevailing(a, b), true
 	case a.Numeric() && b.Numeric():
 		return commonNumber(a, b)
-	case a.Temporal() && b.Temporal():
-		return Timestamp, true
+	case a.Kind == KindTimestamp && b.Kind == KindDate:
+		return a, true
+	case a.Kind == KindDate && b.Kind == KindTimestamp:
+		return b, true
 	case a.Kind != b.Kind:
 		return nil, false
 	case a.Kind == KindStruct:
@@ -38,8 +42,11 @@ func Common(a, b *Type) (*Type, bool) {
 }
 
 func commonNumber(a, b *Type) (*Type, bool) {
-	if a.Kind == KindFloat || b.Kind == KindFloat {
-		return Float, true
+	if a.Kind == KindFloat {
+		return a, true
+	}
+	if b.Kind == KindFloat {
+		return b, true
 	}
 	a, b = AsDecimal(a), AsDecimal(b)
 	scale := max(a.Scale, b.Scale)

@@ -33,6 +33,9 @@ func format(value any, t *Type, digits int, nested bool) string {
 		if v == 0 && digits >= 0 {
 			return "0" // engines keep or lose the sign of zero as they sort and group
 		}
+		if t != nil && t.Native == Single { // its own shortest digits: 0.7, and not 0.699999988079
+			v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', -1, 32), 64)
+		}
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
 		if size := max(rounded, -rounded); size >= 1e-6 && size < 1e15 && (digits < 0 || size < math.Pow10(digits)) { // zeros must not stand for cut digits
 			return strconv.FormatFloat(rounded, 'f', -1, 64)

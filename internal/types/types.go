@@ -37,6 +37,7 @@ type Type struct {
 	Fields           []Field // of a struct, at least one
 	Key              *Type   // of a map
 	Elem             *Type   // a list's members or a map's values
+	Native           Native
 }
 
 // Field is a named part of a struct or of a table.

@@ -55,7 +55,7 @@ func Losses(ctx context.Context, cases []*Case) ([]map[int]Loss, error) {
 	for i, c := range cases {
 		losses[i] = map[int]Loss{}
 		for _, op := range plan.NewGraph(c.Root).Operators() {
-			for _, count := range c.counts(ctx, op) {
+			if count := c.count(ctx, op); count != nil {
 				places, counts = append(places, place{i, op.ID}), append(counts, count)
 			}
 		}
@@ -68,18 +68,17 @@ func Losses(ctx context.Context, cases []*Case) ([]map[int]Loss, error) {
 		return nil, err
 	}
 	for i, at := range places {
-		loss := losses[at.index][at.operator]
+		var loss Loss
 		for j, total := range []*int64{&loss.Compatible, &loss.Lost, &loss.Extra} {
-			n, _ := results[i][0][j].(int64) // the sum of no rows is NULL
-			*total += n
+			*total, _ = results[i][0][j].(int64) // the sum of no rows is NULL
 		}
 		losses[at.index][at.operator] = loss
 	}
 	return losses, nil
 }
 
-// counts gives a plan of one row, the fields of a Loss, for each use of a changed operator.
-func (c *Case) counts(ctx context.Context, op plan.Operator) []plan.Node {
+// count gives a plan of one row, the fields of a Loss, for a changed operator.
+func (c *Case) count(ctx context.Context, op plan.Operator) plan.Node {
 	if c.Without[op.ID] == nil {
 		return nil
 	}
@@ -96,20 +95,12 @@ func (c *Case) counts(ctx context.Context, op plan.Operator) []plan.Node {
 		return nil
 	}
 	after, before := c.counterparts(op, repaired), c.counterparts(op, written)
-	if len(after) != len(before) {
+	if len(after) != len(before) || len(after) == 0 {
 		return nil
 	}
 	needs := map[plan.Node]need{}
 	backtrace(repaired, need{}.with(question.Condition), func(n plan.Node, wanted need) { needs[n] = wanted })
-	var counts []plan.Node
-	for i, n := range after {
-		count := compare(n, before[i], needs[n])
-		if count == nil {
-			return nil
-		}
-		counts = append(counts, count)
-	}
-	return counts
+	return compare(after, before, needs)
 }
 
 // counterparts finds the top node of each use of an operator in an edited plan. Edits move text, so the operator is known
@@ -143,29 +134,57 @@ func (c *Case) counterparts(op plan.Operator, root plan.Node) []plan.Node {
 	return tops
 }
 
-// compare counts, as bags, the compatible rows of a repaired node and of the same node as written. It gives nil if the
-// need cannot be put to the latter.
-func compare(repaired, written plan.Node, wanted need) plan.Node {
-	renamed := namesakes(repaired, written)
-	other, whole := wanted.restate(renamed, written)
-	if !whole {
-		return nil
-	}
-	values := [2][]*plan.Expr{{plan.Int(1), plan.Int(1)}, {plan.Int(0), plan.Int(-1)}}
-	for _, e := range slices.Concat(wanted.values, deciding(repaired)) {
-		twin := rewrite(e, renamed)
-		if !holds(repaired, e) || twin == nil || !holds(written, twin) || summed(repaired, e.Type) {
-			continue
+// compare counts, as bags, the compatible rows of a repaired operator and of the same operator as written, given the node of
+// each use. It gives nil if a need cannot be put to the latter.
+//
+// All uses give the same rows, and a row counts once however many of them need it. So rows are grouped by all that any use reads,
+// and a group has as many as the use that needs the most of it.
+func compare(repaired, written []plan.Node, needs map[plan.Node]need) plan.Node {
+	var read need
+	for _, use := range repaired {
+		if len(use.Columns()) != len(repaired[0].Columns()) {
+			return nil
 		}
-		if common, ok := types.Common(e.Type, twin.Type); ok {
-			values[0], values[1] = append(values[0], compose.Cast(e, common)), append(values[1], compose.Cast(twin, common))
+		for _, e := range slices.Concat(needs[use].values, deciding(use)) {
+			if e = rewrite(e, byPosition(use.Columns(), repaired[0].Columns())); e != nil && holds(repaired[0], e) && !summed(use, e.Type) {
+				read = read.reading(e)
+			}
 		}
 	}
-	both := compose.Union(compose.Select(wanted.narrow(repaired), values[0]...), compose.Select(other.narrow(written), values[1]...))
-	refs := compose.Refs(both.Columns())
-	groups, _, sums := compose.Group(both, refs[2:], plan.Must(plan.OpSum, refs[0]), plan.Must(plan.OpSum, refs[1]))
-	surplus := func(net *plan.Expr) *plan.Expr { return plan.Must(plan.OpSum, plan.Must("greatest", net, plan.Int(0))) }
-	totals, _, _ := compose.Group(groups, nil, plan.Must(plan.OpSum, sums[0]), surplus(sums[1]), surplus(plan.Must(plan.OpNegate, sums[1])))
+	var sides []plan.Node
+	for i, use := range repaired {
+		renamed := namesakes(use, written[i])
+		other, whole := needs[use].restate(renamed, written[i])
+		if !whole {
+			return nil
+		}
+		var values [2][]*plan.Expr
+		for side := range values { // each side of each use is counted in a column of its own
+			values[side] = slices.Repeat([]*plan.Expr{plan.Int(0)}, 2*len(repaired))
+			values[side][side*len(repaired)+i] = plan.Int(1)
+		}
+		for _, e := range read.values {
+			e = compose.Substitute(e, byPosition(repaired[0].Columns(), use.Columns()))
+			if twin := rewrite(e, renamed); twin != nil && holds(written[i], twin) {
+				if common, ok := types.Common(e.Type, twin.Type); ok {
+					values[0], values[1] = append(values[0], compose.Cast(e, common)), append(values[1], compose.Cast(twin, common))
+				}
+			}
+		}
+		sides = append(sides, compose.Select(needs[use].narrow(use), values[0]...), compose.Select(other.narrow(written[i]), values[1]...))
+	}
+	all := compose.Union(sides...)
+	refs := compose.Refs(all.Columns())
+	var calls []*plan.Expr
+	for _, count := range refs[:len(sides)] {
+		calls = append(calls, plan.Must(plan.OpSum, count))
+	}
+	groups, _, sums := compose.Group(all, refs[len(sides):], calls...)
+	after, before := plan.Must("greatest", sums[:len(repaired)]...), plan.Must("greatest", sums[len(repaired):]...)
+	surplus := func(a, b *plan.Expr) *plan.Expr {
+		return plan.Must(plan.OpSum, plan.Must("greatest", plan.Must(plan.OpSub, a, b), plan.Int(0)))
+	}
+	totals, _, _ := compose.Group(groups, nil, plan.Must(plan.OpSum, after), surplus(after, before), surplus(before, after))
 	return totals
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/source"
 	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
@@ -79,8 +78,12 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 	defer runtime.KeepAlive(b)
 	defer runtime.KeepAlive(root) // the view of a source is dropped once that is garbage
 	return b.client.Do(ctx, func(s *connect.Session) (err error) {
-		tables, ordered := map[source.Source]string{}, lazy.KeepsSourceOrder(root)
+		tables, inOrder := map[source.Source]string{}, plan.OrderedScans(root)
+		if plan.InSourceOrder(root) {
+			inOrder = plan.Scans(root)
+		}
 		for _, from := range sources(root) {
+			ordered := slices.ContainsFunc(inOrder, func(scan *plan.Scan) bool { return scan.Source == from })
 			switch from := from.(type) {
 			case *source.File:
 				tables[from], err = b.storage.Table(ctx, s, from, ordered)

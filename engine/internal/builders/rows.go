@@ -159,5 +159,5 @@ func Limit(_ context.Context, step *lazy.Step) (plan.Node, error) {
 	}
 	origin := c.origin("Limit")
 	origin.Span = c.whole(0)
-	return plan.NewLimit(origin, c.input, n, 0)
+	return plan.NewFirst(origin, c.input, n, 0)
 }

@@ -45,7 +45,7 @@ func Expr(e *plan.Expr, columns []plan.Column) Func {
 	if f := comparison(e.Op, args); f != nil {
 		return f
 	}
-	if e.Type.Kind != types.KindFloat {
+	if e.Type.Kind != types.KindFloat || e.Type.Native == types.Single {
 		return nil
 	}
 	return arithmetic(e, args)

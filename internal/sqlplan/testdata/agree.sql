@@ -118,7 +118,7 @@ SELECT (SELECT 5) AS five FROM t GROUP BY ALL
 SELECT (SELECT 5) AS five, count(*) FROM t WHERE false GROUP BY ALL
 SELECT (SELECT 5) AS five, a + (SELECT 1) AS z, (SELECT max(c) FROM u WHERE u.c = t.b) AS y, count(*) FROM t GROUP BY ALL
 SELECT list_filter(k, lambda x: x > 2) AS z, count(*) FROM n GROUP BY list_filter(k, lambda x: x > 2)
-SELECT list_transform(k, lambda x: list_transform(k, lambda y: x)) AS z, count(*) FROM n GROUP BY ALL HAVING len(z) > 0
+SELECT list_transform(k, lambda x: list_transform(k, lambda y: x)) AS z, count(*) FROM n GROUP BY z HAVING len(z) > 0
 SELECT 1 AS one FROM t GROUP BY ()
 SELECT a, s FROM t GROUP BY (a, s)
 SELECT p.q, count(*) FROM n GROUP BY p.q

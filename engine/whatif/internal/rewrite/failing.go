@@ -41,7 +41,7 @@ func fallible(e *plan.Expr) bool {
 		case plan.OpAdd, plan.OpSub, plan.OpMul, plan.OpDiv, plan.OpNegate:
 			return part.Type.Kind != types.KindFloat
 		case plan.OpCast:
-			return !part.Implicit && (part.Type.Kind != types.KindFloat || !part.Args[0].Type.Numeric())
+			return !part.Implicit && (part.Narrows() || part.Type.Kind != types.KindFloat || !part.Args[0].Type.Numeric())
 		default:
 			return !slices.Contains(safe, part.Op) && !plan.IsAggregate(part)
 		}

@@ -77,7 +77,7 @@ func (w *rewriter) name(c plan.Column) { w.labels[c.ID] = &c.Name }
 func (w *rewriter) explode(n *plan.Explode, r relation) (relation, error) {
 	list := r.bind(n.List)
 	if !compose.Varies(list) {
-		r.node, r.columns[n.Member.ID] = compose.Explode(r.node, list, n.Outer)
+		r.columns[n.Member.ID] = w.open(&r, list, n.Outer)
 		return r, nil
 	}
 	data, each, ok := mapped(list)
@@ -88,13 +88,26 @@ func (w *rewriter) explode(n *plan.Explode, r relation) (relation, error) {
 		}
 		return w.explode(n, r)
 	}
-	var member *plan.Expr
-	r.node, member = compose.Explode(r.node, data, n.Outer)
+	member := w.open(&r, data, n.Outer)
 	r.columns[n.Member.ID] = each(member)
 	if n.Outer {
 		r.columns[n.Member.ID] = compose.When(plan.Must(plan.OpGt, plan.Must("length", data), plan.Int(0)), each(member))
 	}
 	return r, nil
+}
+
+// open repeats each row for the members of a list that has no variables, and returns the member.
+func (w *rewriter) open(r *relation, list *plan.Expr, outer bool) (member *plan.Expr) {
+	if !w.inOrder {
+		r.node, member = compose.Explode(r.node, list, outer)
+		return member
+	}
+	var index *plan.Expr
+	r.node, index = compose.Explode(r.node, plan.Must(plan.OpRange, plan.Must("length", list)), outer)
+	r.order = append(slices.Clip(r.order), plan.SortKey{Expr: index})
+	item := plan.Compute("member", plan.Must("element", list, plan.Must(plan.OpAdd, index, plan.Int(1))))
+	r.node = compose.Extend(r.node, item)
+	return item.Ref()
 }
 
 // limit needs to know which rows there are and how they compare. It breaks ties by every column, as the query does, and

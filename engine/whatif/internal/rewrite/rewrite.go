@@ -81,6 +81,8 @@ type rewriter struct {
 	sightings []Sighting
 	// labels leads from a column of the query to the name under which a part shows it.
 	labels map[plan.ID]*string
+	// inOrder is set below a limit that cuts in the order of the sources. Each relation then has that order as its own.
+	inOrder bool
 }
 
 func (w *rewriter) rewrite(node plan.Node, need compose.Needs) (relation, error) {
@@ -89,7 +91,15 @@ func (w *rewriter) rewrite(node plan.Node, need compose.Needs) (relation, error)
 		for _, c := range node.Columns() {
 			r.columns[c.ID] = c.Ref()
 		}
+		if w.inOrder {
+			numbered, place := plan.Numbered(node)
+			r.node, r.order = numbered, []plan.SortKey{place}
+		}
 		return r.only(need), nil
+	}
+	if limit, ok := node.(*plan.Limit); ok && limit.InOrder && !w.inOrder {
+		w.inOrder = true
+		defer func() { w.inOrder = false }()
 	}
 	below := need.Below(node)
 	inputs := make([]relation, len(node.Inputs()))
@@ -121,11 +131,8 @@ func (w *rewriter) rewrite(node plan.Node, need compose.Needs) (relation, error)
 // untouched reports whether a plan can stand as it is. One with an order cannot, since the order must outlast a cut.
 func untouched(root plan.Node) bool {
 	for node := range plan.Nodes(root) {
-		switch node.(type) {
-		case *plan.Sort, *plan.Limit:
-			return false
-		}
-		if slices.ContainsFunc(node.Exprs(), compose.Varies) {
+		limit, limits := node.(*plan.Limit)
+		if _, sorts := node.(*plan.Sort); sorts || limits && !limit.InOrder || slices.ContainsFunc(node.Exprs(), compose.Varies) {
 			return false
 		}
 	}

@@ -107,6 +107,9 @@ func (x *expander) value(e *plan.Expr, scale int) []Term {
 		}
 		return []Term{{coefficient: coefficient}}
 	}
+	if e.RoundsToSingle() || e.Op == plan.OpCast && e.Type.Native == types.Single {
+		return x.fail()
+	}
 	switch e.Op {
 	case plan.OpVariable:
 		return single(e)

@@ -13,7 +13,9 @@ func (w *rewriter) union(n *plan.Union, inputs []relation, need compose.Needs) (
 	r := relation{columns: map[plan.ID]*plan.Expr{}}
 	late := slices.ContainsFunc(inputs, relation.late)
 	for i := range inputs {
-		inputs[i].order = nil
+		if !w.inOrder {
+			inputs[i].order = nil
+		}
 		var err error
 		if inputs[i], err = w.cutUnless(!late, n, inputs[i]); err != nil {
 			return r, err
@@ -45,6 +47,15 @@ func (w *rewriter) union(n *plan.Union, inputs []relation, need compose.Needs) (
 			plain[c.ID], stacked = len(stacked), append(stacked, exprs)
 		}
 	}
+	// The order of the sources is by input, and then by each input's own keys, which are all places.
+	keys := []int{0}
+	for i, in := range inputs {
+		for _, key := range in.order {
+			exprs := slices.Repeat([]*plan.Expr{compose.Null(key.Expr.Type)}, len(inputs))
+			exprs[i] = key.Expr
+			keys, stacked = append(keys, len(stacked)), append(stacked, exprs)
+		}
+	}
 	carried := map[plan.ID]int{}
 	for i, in := range inputs {
 		for _, c := range in.node.Columns() {
@@ -68,6 +79,11 @@ func (w *rewriter) union(n *plan.Union, inputs []relation, need compose.Needs) (
 	refs, moved := compose.Refs(r.node.Columns()), map[plan.ID]*plan.Expr{}
 	for id, j := range carried {
 		moved[id] = refs[j]
+	}
+	for _, j := range keys {
+		if w.inOrder {
+			r.order = append(r.order, plan.SortKey{Expr: refs[j]})
+		}
 	}
 	byInput := func(exprs []*plan.Expr) *plan.Expr {
 		e := compose.Substitute(exprs[len(exprs)-1], moved)

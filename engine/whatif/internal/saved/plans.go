@@ -18,7 +18,7 @@ type expr struct {
 	Op       string    `json:"op"`
 	Args     []expr    `json:"args,omitempty"`
 	Column   int       `json:"column,omitempty"`
-	Name     string    `json:"name,omitempty"`  // of a field
+	Name     string    `json:"name,omitempty"`  // of a field, or of the type that a cast goes through
 	Type     *dataType `json:"type,omitempty"`  // of a literal, a cast, a struct, or a function's parameter
 	Value    any       `json:"value,omitempty"` // of a literal
 	Distinct bool      `json:"distinct,omitempty"`
@@ -69,7 +69,7 @@ func encodeExpr(e *plan.Expr, scope []plan.Column) expr {
 	case plan.OpLiteral:
 		saved.Type, saved.Value = encodeType(e.Type), encodeValue(e.Value, e.Type)
 	case plan.OpCast, plan.OpTryCast, plan.OpStruct:
-		saved.Type = encodeType(e.Type)
+		saved.Type, saved.Name = encodeType(e.Type), e.Name
 	case plan.OpField:
 		saved.Name = e.Name
 	case plan.OpLambda:
@@ -104,6 +104,8 @@ func (d *decoder) expr(saved expr, scope []plan.Column) *plan.Expr {
 		e = plan.Lambda(scope[len(scope)-1], args[0])
 	case op == plan.OpField && unary:
 		e, err = plan.Field(args[0], saved.Name)
+	case (op == plan.OpCast || op == plan.OpTryCast) && unary && saved.Name != "":
+		e, err = plan.WrittenCast(op, args[0], d.dataType(saved.Type))
 	case op == plan.OpTryCast && unary:
 		e, err = plan.TryCast(args[0], d.dataType(saved.Type))
 	case op == plan.OpCast && unary:

@@ -21,6 +21,7 @@ type dataType struct {
 	Fields    []field   `json:"fields,omitempty"`
 	Key       *dataType `json:"key,omitempty"`
 	Elem      *dataType `json:"elem,omitempty"`
+	Native    string    `json:"native,omitempty"`
 }
 
 type field struct {
@@ -40,6 +41,7 @@ func encodeType(t *types.Type) *dataType {
 		return nil
 	}
 	saved := &dataType{Kind: kinds[t.Kind], Precision: t.Precision, Scale: t.Scale, Key: encodeType(t.Key), Elem: encodeType(t.Elem)}
+	saved.Native = string(t.Native)
 	for _, f := range t.Fields {
 		saved.Fields = append(saved.Fields, field{f.Name, encodeType(f.Type)})
 	}
@@ -51,7 +53,8 @@ func (d *decoder) dataType(saved *dataType) *types.Type {
 		if saved == nil || name != saved.Kind {
 			continue
 		}
-		t := &types.Type{Kind: kind, Precision: saved.Precision, Scale: saved.Scale}
+		t := &types.Type{Kind: kind, Precision: saved.Precision, Scale: saved.Scale, Native: types.Native(saved.Native)}
+		d.check(t.Native.Valid(kind), "type")
 		for _, f := range saved.Fields {
 			t.Fields = append(t.Fields, types.Field{Name: f.Name, Type: d.dataType(f.Type)})
 		}

@@ -109,6 +109,8 @@ type Option struct {
 	Distance float64
 	// Widens is set if the operator then gives every row that it gave before.
 	Widens bool
+	// Lists is set if it turns an equality into an IN.
+	Lists bool
 	// Weight is what a swap takes from MaxWeight. It is 1 unless the swap is a guess.
 	Weight int
 	// Discovered is set for a swap that the user did not suggest.

@@ -150,6 +150,18 @@ func (a *Atom) replaced(i int, value any) Option {
 	}
 }
 
+// listed turns an equality into a list that has a value too, and so keeps the rows that pass now. It gives nothing for another test.
+func (a *Atom) listed(value any) []Option {
+	if a.form != equal || !a.written.Span.Known() {
+		return nil
+	}
+	text := a.text(a.written) + " IN (" + a.text(a.constants[0]) + ", " + a.literal(value) + ")"
+	return []Option{{
+		Shape: "listed", Lists: true, Distance: distance(a.values[0], value), Widens: true, Tuning: &Tuning{Base: AsWritten, Plus: value},
+		Edits: []lazy.Edit{{Span: a.Test.Span, Text: text}},
+	}}
+}
+
 // extended adds a value to a list.
 func (a *Atom) extended(value any) Option {
 	last := a.constants[len(a.constants)-1]

@@ -69,7 +69,7 @@ func both(firsts, seconds []Option) []Option {
 		for _, b := range seconds {
 			options = append(options, Option{
 				Edits: slices.Concat(a.Edits, b.Edits), Shape: a.Shape + b.Shape, Distance: a.Distance + b.Distance,
-				Widens: a.Widens && b.Widens, Tuning: b.Tuning,
+				Widens: a.Widens && b.Widens, Lists: a.Lists || b.Lists, Tuning: b.Tuning,
 			})
 		}
 	}
@@ -85,7 +85,7 @@ func (a *Atom) admit(value any) []Option {
 	case ranged:
 		return a.admitToRange(value)
 	case equal:
-		return []Option{a.replaced(0, value)}
+		return append([]Option{a.replaced(0, value)}, a.listed(value)...)
 	case among:
 		return []Option{a.extended(value)}
 	case notAmong:

@@ -82,7 +82,7 @@ func (a *Atom) around(value any) []Option {
 				options = append(options, a.replaced(i, value))
 			}
 		}
-		return options
+		return append(options, a.listed(value)...)
 	}
 	var options []Option
 	switch {

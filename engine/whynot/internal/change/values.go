@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -37,6 +38,9 @@ func at(p *big.Rat, t *types.Type) any {
 	whole := p.IsInt() && p.Num().IsInt64()
 	switch t.Kind {
 	case types.KindFloat:
+		if f, _ := p.Float32(); t.Native == types.Single {
+			return float64(f)
+		}
 		f, _ := p.Float64()
 		return f
 	case types.KindDecimal:
@@ -108,7 +112,7 @@ func step(t *types.Type) *big.Rat {
 func (a *Atom) literal(value any) string {
 	t := a.Operand.Type
 	if p := position(value); p != nil {
-		if own := at(p, a.written.Type); own != nil {
+		if own := at(p, a.written.Type); own != nil && a.written.Type.Kind != types.KindFloat {
 			value, t = own, a.written.Type
 		}
 		if t.Temporal() && at(p, types.Date) != nil {
@@ -116,8 +120,10 @@ func (a *Atom) literal(value any) string {
 		}
 	}
 	if f, ok := value.(float64); ok && position(f) != nil {
-		if text := strconv.FormatFloat(f, 'f', -1, 64); len(text) <= 24 {
-			return text
+		for _, bits := range []int{32, 64} {
+			if text := strconv.FormatFloat(f, 'f', -1, bits); len(text) <= 24 && a.reads(text, f) {
+				return text
+			}
 		}
 	}
 	text := quote.Value(value, t)
@@ -125,4 +131,15 @@ func (a *Atom) literal(value any) string {
 		return strings.Trim(text, "()")
 	}
 	return text
+}
+
+// reads reports whether a number without an exponent stands for a float beside the atom's operand. It is a decimal, which does not
+// always convert to the nearest float.
+func (a *Atom) reads(number string, f float64) bool {
+	constant, _ := plan.ParseLiteral(number, types.Float)
+	model := types.Float
+	if a.written.Type.Kind == types.KindFloat {
+		model = a.written.Type
+	}
+	return plan.Must(plan.OpEq, plan.Literal(nil, model), constant).Args[1].Value == f
 }

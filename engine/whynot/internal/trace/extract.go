@@ -58,13 +58,15 @@ func (t *Tracer) noteTries(part plan.Node) {
 	}
 }
 
-// compare orders settings by how little they change: few options, few conditions dropped, few guesses, small steps.
+// compare orders settings by how little they change: few options, few conditions dropped, few guesses, small steps. Of two
+// equal steps, the one that keeps the rows which pass now comes first.
 func compare(a, b change.Setting) int {
 	drops := func(s change.Setting) int {
 		return len(s.Only(func(o *change.Option) bool { return o.Kind == change.Drop }))
 	}
 	return cmp.Or(len(a)-len(b), drops(a)-drops(b), a.Weight()-b.Weight(), slices.CompareFunc(a, b, func(x, y *change.Option) int {
-		return cmp.Or(x.Choice.ID-y.Choice.ID, int(x.Kind)-int(y.Kind), cmp.Compare(x.Distance, y.Distance), cmp.Compare(x.After, y.After))
+		return cmp.Or(x.Choice.ID-y.Choice.ID, int(x.Kind)-int(y.Kind), cmp.Compare(x.Distance, y.Distance),
+			int(ones(y.Lists)-ones(x.Lists)), cmp.Compare(x.After, y.After))
 	}))
 }
 

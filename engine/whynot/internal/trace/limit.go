@@ -23,13 +23,18 @@ func (t *Tracer) limit(n *plan.Limit, d demand) *relation {
 	}
 	below := d.passing(nil)
 	below.counted, below.ordered = true, true
-	ties := plan.Visible(n.Columns())
-	for _, c := range n.Columns() {
-		if below.want(carried, c.Ref()); c.Hidden {
-			ties = append(ties, c)
-		}
+	var ties []plan.Column
+	if !n.InOrder {
+		ties = append(plan.Visible(n.Columns()), slices.DeleteFunc(slices.Clone(n.Columns()), func(c plan.Column) bool { return !c.Hidden })...)
+	}
+	for _, c := range ties {
+		below.want(carried, c.Ref())
 	}
 	r := t.trace(n.Input, below)
+	if n.InOrder {
+		numbered, place := plan.Numbered(r.plan())
+		r.node, r.order = numbered, append(slices.Clip(r.order), place)
+	}
 	var partition []*plan.Expr
 	if len(r.marks) > 0 {
 		s := t.survey(r, r.marks, call(plan.OpCountRows))

@@ -85,7 +85,7 @@ func harmless(e *plan.Expr) *plan.Expr {
 }
 
 func canFail(e *plan.Expr) bool {
-	narrowing := e.Op == plan.OpCast && !e.Implicit && !widens(e.Args[0].Type, e.Type)
+	narrowing := e.Op == plan.OpCast && !e.Implicit && (e.Narrows() || !widens(e.Args[0].Type, e.Type))
 	overflows := slices.Contains(arithmetic, e.Op) && (e.Type.Kind == types.KindInt || e.Type.Temporal())
 	if (narrowing || overflows || slices.Contains(risky, e.Op)) && len(e.Reads()) > 0 {
 		return true

@@ -42,7 +42,9 @@ func (t *Tracer) value(use attribute.Use, choice func() *change.Choice, adjust f
 			return false
 		}
 		// The edited text is resolved again, and there the columns around these operators come and go by name.
-		swap.Option.Loose = swap.Option.Loose || slices.Contains([]string{"Rename", "Pack", "Nest"}, use.Operator.Kind)
+		// Its constants are read again too, and beside another type they can have another value.
+		swap.Option.Loose = swap.Option.Loose || slices.Contains([]string{"Rename", "Pack", "Nest"}, use.Operator.Kind) ||
+			!swap.From.Type.Nested() && (!swap.From.Type.Equal(swap.To.Type) || swap.From.Type.Kind != types.KindInt && swap.From.Type.Native != swap.To.Type.Native)
 		option := t.offer(choice(), swap.Option)
 		if option != nil {
 			options[swap.Expr] = option

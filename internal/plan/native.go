@@ -1,0 +1,62 @@
+package plan
+
+// This file follows DuckDB's native types through expressions, where they change a value.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// Constant returns a constant that has no cast. An integer is then 32 bits wide if it can be.
+func Constant(value any, t *types.Type) *Expr {
+	if n, ok := value.(int64); ok && types.Int32.Holds(n) {
+		t = types.Integer(types.Int32)
+	}
+	return Literal(value, t)
+}
+
+// sameWidth lists the functions that give integers of their arguments' width, and can overflow it.
+var sameWidth = []Op{OpAdd, OpSub, OpMul, "//", "%", OpNegate, "abs"}
+
+// withNative gives a call's type its native one, where the function's signature does not pass that on.
+func withNative(op Op, args []*Expr, t *types.Type) *types.Type {
+	zoned := func(arg *Expr) bool {
+		format, _ := textLiteral(arg)
+		return arg.Type.Native == types.Zoned || strings.HasSuffix(string(op), "strptime") && strings.Contains(strings.ToLower(format), "%z")
+	}
+	switch {
+	case t.Kind == types.KindTimestamp && (op == "to_timestamp" || slices.ContainsFunc(args, zoned)):
+		return types.Instant
+	case op == "sign":
+		return types.Integer(types.Int8)
+	case t.Kind == types.KindInt && slices.Contains(sameWidth, op) && args[0].Type.Kind == types.KindInt:
+		return widest(args)
+	default:
+		return t
+	}
+}
+
+// widest gives the type in which DuckDB computes with integers. A constant takes the width of the other operand if it fits.
+func widest(args []*Expr) *types.Type {
+	t, _ := types.Common(args[0].Type, args[len(args)-1].Type)
+	for i, arg := range args {
+		other := args[len(args)-1-i]
+		n, constant := arg.Value.(int64)
+		if constant && arg.Type.Native == types.Int32 && other.Op != OpLiteral && other.Type.Native.Holds(n) {
+			t = other.Type
+		}
+	}
+	return t
+}
+
+// Narrows reports whether an expression is a cast to a native type that does not hold every value of its kind.
+func (e *Expr) Narrows() bool {
+	return (e.Op == OpCast || e.Op == OpTryCast) && (types.Native(e.Name).Bits() > 0 || e.Type.Native == types.Single && !e.Implicit)
+}
+
+// RoundsToSingle reports whether an expression is arithmetic whose result is rounded to a 32-bit float.
+func (e *Expr) RoundsToSingle() bool {
+	return e.Type.Native == types.Single && slices.Contains([]Op{OpAdd, OpSub, OpMul, OpDiv, "round"}, e.Op)
+}

@@ -1,0 +1,55 @@
+package plan
+
+// This file has the order of sources, which a plan's rows keep until an operator looks at several of them at once.
+
+// InSourceOrder reports whether a plan's rows come in the order of its sources: those of a union's inputs one after another,
+// and a list's members as they stand.
+func InSourceOrder(root Node) bool {
+	switch n := root.(type) {
+	case *Limit:
+		return n.InOrder
+	case *Project, *Filter, *Flatten, *Explode:
+		return InSourceOrder(root.Inputs()[0])
+	default:
+		for node := range Nodes(root) {
+			switch node.(type) {
+			case *Scan, *Project, *Filter, *Flatten, *Explode, *Union:
+			default:
+				return false
+			}
+		}
+		return true
+	}
+}
+
+// NewFirst returns the limit that a user means: it cuts in the order of the sources if its input keeps that.
+func NewFirst(origin Origin, input Node, count, offset int64) (*Limit, error) {
+	n, err := NewLimit(origin, input, count, offset)
+	if err == nil {
+		n.InOrder = InSourceOrder(input)
+	}
+	return n, err
+}
+
+// Numbered adds a column that numbers rows from 1 as they come. The numbers mean something only as far as the input keeps the
+// order of its sources.
+func Numbered(input Node) (Node, SortKey) {
+	place := Compute("place", Must(OpRowNumber))
+	n, _ := NewWindow(input, nil, nil, place) // it reads no column
+	n.InOrder = true
+	return n, SortKey{Expr: place.Ref()}
+}
+
+// OrderedScans lists the scans whose order an operator depends on.
+func OrderedScans(root Node) []*Scan {
+	limit, limits := root.(*Limit)
+	window, numbers := root.(*Window)
+	if limits && limit.InOrder || numbers && window.InOrder {
+		return Scans(root)
+	}
+	var scans []*Scan
+	for _, input := range root.Inputs() {
+		scans = append(scans, OrderedScans(input)...)
+	}
+	return scans
+}
