@@ -84,7 +84,7 @@ func TestMistakes(t *testing.T) {
 func TestLimits(t *testing.T) {
 	db := open(t, engine.MaxRows(19))
 	calls := db.Read("testdata/calls.csv")
-	doubled, long := calls, calls.Distinct().Limit(2)
+	doubled, long := calls, calls.Limit(2)
 	for range 100 {
 		doubled = doubled.Union(doubled)
 	}
@@ -97,7 +97,7 @@ func TestLimits(t *testing.T) {
 	for range 249 {
 		long = long.With("Dur", "Dur + 1").Where("Dur > 0")
 	}
-	requireRows(t, `[{"Num":"555-465","Mo":"Feb","Dur":261},{"Num":"555-465","Mo":"Feb","Dur":263}]`, long)
+	requireRows(t, `[{"Num":"555-777","Mo":"Jan","Dur":270},{"Num":"555-777","Mo":"Jan","Dur":257}]`, long)
 	for _, c := range []struct {
 		want string
 		q    *engine.Frame

@@ -137,7 +137,8 @@ func DuckDBTidied(text string, s source.Spelling) string {
 		text = "trim(" + text + ")"
 	}
 	if len(s.NullWords) > 0 {
-		text = fmt.Sprintf("CASE WHEN %[1]s NOT IN (%[2]s) THEN %[1]s END", text, quote.Texts(s.NullWords))
+		// A long IN would become a join, and so lose the order of the rows.
+		text = fmt.Sprintf("CASE WHEN NOT list_contains([%[2]s], %[1]s) THEN %[1]s END", text, quote.Texts(s.NullWords))
 	}
 	if s.Guarded {
 		text = fmt.Sprintf("CASE WHEN regexp_matches(%[1]s, %[2]s) THEN substring(%[1]s, 2) ELSE %[1]s END", text, quote.Text(source.Guarded))
