@@ -84,9 +84,7 @@ func footerRows(last []lastRow, data []row, width int) int {
 	spaced := len(last) > 1 && !slices.ContainsFunc(last, func(r lastRow) bool { return !r.gap })
 	n := 0
 	for i, r := range last[:max(0, len(last)-1)] {
-		text := label(r.cells)
-		labelled := closingLabel.MatchString(text) || columnOfValues(data, slices.Index(r.cells, text))
-		if !isWord(text) || !labelled || filled(r.cells) == width && len(r.cells) == width {
+		if !labelsFooter(r.cells, data) || filled(r.cells) == width && len(r.cells) == width {
 			break
 		}
 		// A short row that was not cut speaks for itself. Any other must be set apart, in a file where not all are.
@@ -95,4 +93,16 @@ func footerRows(last []lastRow, data []row, width int) int {
 		}
 	}
 	return n
+}
+
+// labelsFooter reports whether a row has a word with two of three signs: it is the first value, it speaks of a balance or a
+// total, and it stands under numbers or dates.
+func labelsFooter(cells []string, data []row) bool {
+	for i, cell := range cells {
+		first, closing := cell == label(cells), closingLabel.MatchString(cell)
+		if isWord(cell) && (first && closing || (first || closing) && columnOfValues(data, i)) {
+			return true
+		}
+	}
+	return false
 }

@@ -37,6 +37,7 @@ func CSVLayouts() []Case {
 		{Name: "footer of rows of any width", Text: "a,b\nx,1\ny,2\nTotal,3\n,\nOpening balance,\n\nClosing balance, as of May,3\nTotal fees\n", Columns: ab, Rows: rows,
 			Notes: []string{"3 rows below the table", "1 row with no values", `left out the last row, "Total"`}},
 		{Name: "footer under numbers", Text: "n,a,b\n1,x,1\nSaldo,1\n", Columns: "n integer, " + ab, Rows: `[[1,"x",1]]`, Notes: []string{`starting with "Saldo"`}},
+		{Name: "footer with its label last", Text: "a,b,n\nx,1,1\n\n,7,Closing balance\n", Columns: ab + ", n integer", Rows: `[["x",1,1]]`, Notes: []string{"1 row below"}},
 		{Name: "footer given", Text: "a,b\nx,1\ny,2\nSaldo: 3\nz,9\n", Options: options(engine.Footer("Saldo")), Columns: ab, Rows: rows, Notes: []string{"2 rows below"}},
 		{Name: "footer within quotes", Text: "a,b\n1,\"x\nTotal\ny\"\n", Columns: "a integer, b text", Rows: `[[1,"x\nTotal\ny"]]`},
 		{Name: "no footer in a last row with a NULL", Text: "a,b\nx,1\nBalance,\n", Columns: ab, Rows: `[["x",1],["Balance",null]]`},
