@@ -41,6 +41,8 @@ func lastRows(f Ends, part *csvPart) []lastRow {
 			return rows
 		case len(found) > 0:
 			rows = append(rows, lastRow{cells: found[0].cells, ended: i < len(lines)-1, quoted: strings.Contains(lines[i], `"`+label(found[0].cells)+`"`)})
+		case part.CSV.NullRows && strings.HasPrefix(lines[i], `""`): // which is data
+			return rows
 		case len(rows) > 0:
 			rows[len(rows)-1].gap = true
 		}
@@ -65,7 +67,7 @@ func (p *probe) findFooter(f Ends, part *csvPart, data []row) error {
 		part.footer = append(part.footer, fitted(r.cells, width))
 	}
 	part.CSV.LeftOut = slices.Clip(part.footer)
-	if part.loose && n < len(last)-1 && !(part.written != nil && last[n].quoted) &&
+	if part.loose && n < len(last)-1 && (part.written == nil || !last[n].quoted) &&
 		len(last[n].cells) == width && totalsLabel.MatchString(label(last[n].cells)) {
 		part.totals = last[n].cells
 	}

@@ -41,6 +41,7 @@ func CSVLayouts() []Case {
 		{Name: "footer given", Text: "a,b\nx,1\ny,2\nSaldo: 3\nz,9\n", Options: options(engine.Footer("Saldo")), Columns: ab, Rows: rows, Notes: []string{"2 rows below"}},
 		{Name: "footer within quotes", Text: "a,b\n1,\"x\nTotal\ny\"\n", Columns: "a integer, b text", Rows: `[[1,"x\nTotal\ny"]]`},
 		{Name: "no footer in a last row with a NULL", Text: "a,b\nx,1\nBalance,\n", Columns: ab, Rows: `[["x",1],["Balance",null]]`},
+		{Name: "no footer below a row of NULLs", Text: "a,b\nx,1\n\"\",\nBalance,\n", Columns: ab, Rows: `[["x",1],[null,null],["Balance",null]]`},
 		{Name: "footer unsaid", Text: "a,b\nx,1\nSaldo: 3\n", Err: "line 3: \"Saldo: 3\" has 1 field where the table has 2; the row may be cut short, or be no part of the table; engine.Footer"},
 		{Name: "footer cut off", Text: "a,b\nx,1\n", Options: options(engine.Footer("Saldo")), Err: "the file may be cut short"},
 		{Name: "footer that is also data", Text: "a,b\nx,1\nSaldo\nx,1\n", Options: options(engine.Footer("Saldo")), Err: "is also in the table"},
