@@ -180,6 +180,7 @@ func gone(reason string) string { return markup.Page(goneHTML(reason)) }
 // restarted does so without the kernel, which can tell a page nothing once it restarts. The page marks its widgets then.
 var restarted = `<style>
 	.wherefore-controls.jupyter-widgets-disconnected > :not(.widget-html) {display: none}
+	.wherefore-controls::before, .wherefore-controls > ::before {display: none !important}
 	.wherefore-controls.jupyter-widgets-disconnected .wherefore-restarted {display: block !important}
 </style><div class="wherefore-restarted" style="display:none">` + gone("The kernel has restarted.") + `</div>`
 

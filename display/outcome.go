@@ -80,11 +80,21 @@ func (c comparison) same(pair provenance.Pair) bool {
 		return false
 	}
 	for i, column := range c.columns {
-		if types.Show(pair.Before[i], column.Type) != types.Show(pair.After[i], column.Type) {
+		if differs(pair.Before[i], pair.After[i], column.Type) {
 			return false
 		}
 	}
 	return true
+}
+
+// differs also sees a change in a float that lies beyond the digits shown.
+func differs(before, after any, t *types.Type) bool {
+	a, hasA := before.(float64)
+	b, hasB := after.(float64)
+	if hasA && hasB && !math.IsNaN(b-a) {
+		return provenance.Difference(a, b) != 0
+	}
+	return types.Show(before, t) != types.Show(after, t)
 }
 
 func (c comparison) table(pairs []provenance.Pair, note string) table.Table {
@@ -156,8 +166,7 @@ func (c comparison) row(pair provenance.Pair) []any {
 	return cells
 }
 
-// change shows a difference with its sign. For floats it keeps only the digits that the two values show, since the rest
-// is the noise of their summation.
+// change shows a difference with its sign. For floats it leaves out the noise of their summation.
 func change(before, after any) table.Typeset {
 	a, hasA := provenance.Number(before)
 	b, hasB := provenance.Number(after)
@@ -196,8 +205,9 @@ var trendHTML = markup.Template[trendView](`
 
 // trend shows which way a number moves, and by what share of its size.
 func trend(before, after any) table.Typeset {
-	a, b := plotted(before), plotted(after)
-	if a == b || math.IsNaN(b-a) {
+	a, hasA := provenance.Number(before)
+	b, hasB := provenance.Number(after)
+	if !hasA || !hasB || math.IsNaN(b-a) || provenance.Difference(a, b) == 0 {
 		return table.Typeset{}
 	}
 	view := trendView{Up: b > a}

@@ -24,7 +24,7 @@ func ranking(r *whatif.Ranking) (bundle, error) {
 	for _, e := range effects {
 		value, valueType, _ := govalue.Of(e.Value)
 		setting := types.Show(value, valueType)
-		bar := chart.Bar{Name: e.Variable + " = " + setting, Value: provenance.Difference(plotted(r.Baseline), plotted(e.Result))}
+		bar := chart.Bar{Name: e.Variable + " = " + setting, Value: provenance.Difference(r.Baseline, e.Result)}
 		var result any = e.Result
 		switch bar.Label = chart.Number(bar.Value, 6); {
 		case math.IsNaN(e.Result):

@@ -57,6 +57,8 @@ func plotted(value any) float64 {
 type course struct {
 	provenance.Cell
 	values []any
+	// shared is set if several rows have the cell's key, so that nothing says which of them became which.
+	shared bool
 }
 
 // series draws a line for each cell that moves.
@@ -75,14 +77,19 @@ func series(ctx context.Context, s *whatif.Series) (bundle, error) {
 		return nil, err
 	}
 	moved := slices.DeleteFunc(slices.Clone(courses), func(c *course) bool {
-		return !slices.ContainsFunc(c.values, func(v any) bool { return table.Text(v, c.Type, 0) != table.Text(c.values[0], c.Type, 0) })
+		return !slices.ContainsFunc(c.values, func(v any) bool {
+			if v == table.Absent || c.values[0] == table.Absent {
+				return v != c.values[0]
+			}
+			return differs(c.values[0], v, c.Type)
+		})
 	})
 	cells := wording.Counted(len(moved), "cell") + " moved"
 	if len(moved) > chart.MostLines {
 		cells += fmt.Sprintf(", the first %d shown", chart.MostLines)
 	}
-	if slices.ContainsFunc(courses, func(c *course) bool { return c.Twin > 1 }) {
-		cells += "; rows that differ only in what varies are numbered anew at each point, so select a key to follow one"
+	if slices.ContainsFunc(courses, func(c *course) bool { return c.shared }) {
+		cells += "; rows that differ only in what varies are numbered anew at each point and not joined, so select a key to follow one"
 	}
 	if len(moved) > 0 {
 		courses = moved
@@ -132,10 +139,14 @@ func coursesOf(ctx context.Context, points []*provenance.Outcome) ([]*course, er
 		}
 		for cell, value := range point.Provenance().Model().Cells(rows) {
 			if named[cell.Name()] == nil {
-				named[cell.Name()] = &course{cell, slices.Repeat([]any{table.Absent}, len(points))}
+				named[cell.Name()] = &course{Cell: cell, values: slices.Repeat([]any{table.Absent}, len(points))}
 				courses = append(courses, named[cell.Name()])
 			}
-			named[cell.Name()].values[i] = value
+			if named[cell.Name()].values[i] = value; cell.Twin > 1 {
+				first := cell
+				first.Twin = 1
+				named[cell.Name()].shared, named[first.Name()].shared = true, true
+			}
 		}
 	}
 	return courses, nil
@@ -164,7 +175,7 @@ func linesOf(courses []*course) (subject string, lines []chart.Line) {
 		}
 	}
 	for _, c := range courses {
-		line := chart.Line{Name: c.Name()}
+		line := chart.Line{Name: c.Name(), Unjoined: c.shared}
 		if len(columns) == 1 && c.Key != "" && c.Twin == 1 {
 			line.Name = c.Key
 		}

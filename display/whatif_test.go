@@ -3,11 +3,13 @@ package display_test
 import (
 	"encoding/base64"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/net/html"
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
@@ -88,6 +90,26 @@ p[<b>jam]  2          -1      +2
 Baseline -3; 3 variables`, shown["text/plain"])
 	_, words = parse(t, shown).all("img")[0].drawing(t)
 	assert.Subset(t, words, []string{"Change in total", "Variable", "p[tea] = 2", "−8", "p[oil] = 2", "+3", "0"})
+}
+
+func TestAChangeBeyondTheDigitsShownIsStillAChange(t *testing.T) {
+	for change, c := range map[string][2]float64{`\+1`: {9e14, 1}, `\+0.3`: {9e12, 0.3}} {
+		pe := provision(t, prices(t, engine.Row{"item": "oil", "price": c[0]}, engine.Row{"item": "jam", "price": c[1]}).Agg("sum(price) AS total"))
+		assert.Regexp(t, change+" *\n1 row, 1 changed", render(t, must(pe.Eval(t.Context(), whatif.Set("p[jam]", 2))))["text/plain"])
+		assert.Contains(t, render(t, must(pe.Sweep(t.Context(), "p[jam]", 1, 2, 2)))["text/plain"], "1 cell moved")
+	}
+}
+
+func TestASweepJoinsOnlyThePointsOfOneRow(t *testing.T) {
+	q := prices(t, engine.Row{"item": "jam", "price": 1}, engine.Row{"item": "tea", "price": 2})
+	strokes := func(q *engine.Frame) int {
+		image := page(t, must(provision(t, q).Sweep(t.Context(), "p[jam]", 0, 4, 5))).all("img")[0]
+		source := image.Attr[slices.IndexFunc(image.Attr, func(a html.Attribute) bool { return a.Key == "src" })].Val
+		_, encoded, _ := strings.Cut(source, ",")
+		return strings.Count(string(must(base64.StdEncoding.DecodeString(encoded))), "stroke-width:1.5")
+	}
+	assert.Equal(t, 1, strokes(q))
+	assert.Zero(t, strokes(q.Select("price")), "the lower price is jam's at first, and then tea's")
 }
 
 func TestRowsWithOneKeyAreNotMistakenForEachOther(t *testing.T) {

@@ -231,3 +231,15 @@ func TestFormatVersion1WhereTermsCancel(t *testing.T) {
 	require.ErrorIs(t, err, whatif.ErrUnanswerable)
 	assert.ErrorContains(t, err, "call Provision on the data")
 }
+
+// The folder has, by group, the sums of x * (1 - d[k]), of (x * p[k] + y) * 3 - (x + y) * 3 and of x - m, which are its three forms.
+func TestFormatVersion2(t *testing.T) {
+	db := open(t)
+	pe, err := whatif.Load(t.Context(), db, "testdata/saved/v2-cancelling")
+	require.NoError(t, err)
+	outcome, err := pe.Eval(t.Context(), whatif.Set("d", nearlyOne), whatif.Set("m", 5))
+	require.NoError(t, err)
+	for i, rerun := range []string{"x * (1 - " + float(nearlyOne) + ")", "0e0", "x - 5"} {
+		requireDigits(t, collect(t, byGroup(ledger(db).With("v", rerun)).OrderBy("g")), collect(t, outcome.Frame().OrderBy("g").Select(fmt.Sprintf("v%d AS v", i))))
+	}
+}

@@ -59,6 +59,9 @@ func (s *settings) prepare(ctx context.Context, query *lazy.Frame) (plan.Node, *
 	}
 	if len(s.views) > 0 {
 		changes, err := views.Read(data.Plans[1:])
+		if err == nil {
+			err = views.CheckRepeats(data.Plans)
+		}
 		if err != nil {
 			return nil, nil, err
 		}

@@ -50,6 +50,34 @@ func TestViewMatchesEqualRowsThatHoldNaN(t *testing.T) {
 	requireRows(t, []engine.Row{{"x": 1.0}}, eval(t, provision(t, rows(1).Select("x"), view), whatif.Set("g", 2)))
 }
 
+func TestViewThatCouldMeanTwoThingsIsRefused(t *testing.T) {
+	db := open(t)
+	table := func() *engine.Frame { return db.From([]engine.Row{{"x": 1.0, "y": 1.0}}) }
+	scaled := func(f *engine.Frame, column, family string) *engine.Frame {
+		return whatif.Parameterize(f, column, column+" * "+family, whatif.Defaults{family: 1})
+	}
+	budget, actual := table(), table()
+	byG := scaled(budget, "x", "g")
+	for _, c := range []struct {
+		message string
+		query   *engine.Frame
+		views   []*engine.Frame
+	}{
+		{"another call of From has equal rows", budget.Union(actual), []*engine.Frame{byG}},
+		{"another call of From has equal rows", actual, []*engine.Frame{byG, scaled(actual, "x", "h")}},
+		{"would apply twice", scaled(budget, "x", "g"), []*engine.Frame{byG}},
+		{"would apply twice", budget, []*engine.Frame{byG, scaled(budget, "x", "g")}},
+	} {
+		_, err := whatif.Provision(t.Context(), c.query, using(c.views...)...)
+		require.ErrorIs(t, err, whatif.ErrUnanswerable)
+		require.ErrorContains(t, err, c.message)
+	}
+	// One call applies once, another column may share its family, and a second call on top of the first is meant.
+	g := whatif.Set("g", 2)
+	requireRows(t, []engine.Row{{"x": 2.0, "y": 2.0}}, eval(t, provision(t, byG, using(byG, scaled(budget, "y", "g"))...), g))
+	requireRows(t, []engine.Row{{"x": 4.0, "y": 1.0}}, eval(t, provision(t, byG, whatif.Using(scaled(byG, "x", "g"))), g))
+}
+
 func TestViewMakesAnIntegerColumnAFloat(t *testing.T) {
 	d := read(open(t))
 	view := whatif.Parameterize(d.calls.Join(d.cust, "Num"), "Dur", "Dur * e[Zip]", whatif.Defaults{"e": 1})

@@ -234,18 +234,22 @@ func Number(value any) (float64, bool) {
 	}
 }
 
-// Difference gives after − before, rounded to the twelfth significant digit of the larger. What lies beyond depends on
-// the order of a summation.
+// Difference gives after − before, without the digits that the order of a summation decides. It is rounded to the twelfth
+// significant digit of the larger, or to the fourteenth if it lies beyond. That of two whole numbers is exact.
 func Difference(before, after float64) float64 {
 	size := max(math.Abs(before), math.Abs(after))
 	unit := math.Pow(10, math.Floor(math.Log10(size))-11)
-	if unit == 0 || math.IsInf(unit, 0) {
+	if math.Abs(after-before) < unit {
+		unit /= 100
+	}
+	whole := size < 1<<50 && before == math.Trunc(before) && after == math.Trunc(after)
+	if whole || unit == 0 || math.IsInf(unit, 0) {
 		return after - before
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(math.Round((after-before)/unit)*unit, 'g', 14, 64), 64)
-	if rounded == 0 {
-		return 0 // and not -0
+	if math.Abs(after-before) < unit {
+		return 0
 	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(math.Round((after-before)/unit)*unit, 'g', 14, 64), 64)
 	return rounded
 }
 

@@ -16,6 +16,8 @@ import (
 type Line struct {
 	Name   string
 	Values []float64
+	// Unjoined draws only a glyph at each point.
+	Unjoined bool
 }
 
 // MostLines is the most lines in one chart.
@@ -79,10 +81,10 @@ func (s strokes) Plot(c draw.Canvas, p *plot.Plot) {
 			if stretch = append(stretch, at); at.X >= end.X {
 				end = at
 			}
-			if j%(len(s.points)/16+1) == 0 || !drawable(j-1) || !drawable(j+1) {
+			if line.Unjoined || j%(len(s.points)/16+1) == 0 || !drawable(j-1) || !drawable(j+1) {
 				c.DrawGlyphNoClip(glyph(i), at)
 			}
-			if !drawable(j + 1) {
+			if !line.Unjoined && !drawable(j+1) {
 				c.StrokeLines(draw.LineStyle{Color: rgb(palette[i]), Width: 1.5}, stretch)
 				stretch = nil
 			}

@@ -15,6 +15,9 @@ import (
 
 // Apply rewrites a query that Retype gave, or refuses it.
 func (v *Views) Apply(root plan.Node) (plan.Node, error) {
+	if err := v.checkEqualRows(root); err != nil {
+		return nil, err
+	}
 	return v.rewrite(root, compose.Needs{}.Add(compose.Refs(plan.Visible(root.Columns()))...), nil)
 }
 
