@@ -191,3 +191,14 @@ func TestWriteClearsWhatAKilledOneLeft(t *testing.T) {
 		require.Equal(t, []string{".wherefore-mine", "t.csv"}, namesIn(t, dir))
 	}
 }
+
+func TestParquetKeepsNativeTypes(t *testing.T) {
+	r := openReaders(t)
+	for _, db := range []*engine.Session{r.embedded, r.cluster} {
+		path := filepath.Join(t.TempDir(), "t.parquet")
+		require.NoError(t, db.SQL("SELECT 0.7::FLOAT AS r, [0.7::FLOAT] AS l, TIMESTAMPTZ '2024-01-31 08:00:00' AS seen", nil).Write(t.Context(), path))
+		n, err := db.Read(path).Where(`r >= 0.7 AND l[1] = 0.7 AND seen = '2024-01-31 10:00:00+02'`).Count(t.Context())
+		require.NoError(t, err)
+		require.EqualValues(t, 1, n)
+	}
+}

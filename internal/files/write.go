@@ -42,6 +42,8 @@ func Write(ctx context.Context, db *sql.DB, query string, columns []types.Field,
 			value := "result." + quote.Name(c.Name)
 			if target.Format == source.JSON {
 				value = sqlgen.Rebuild{Base64: true}.DuckDB(value, c.Type) // DuckDB's own escapes no one else reads
+			} else {
+				value = sqlgen.DuckDBNative(value, c.Type)
 			}
 			selected[i] = value + " AS " + quote.Name(c.Name)
 		}

@@ -155,7 +155,7 @@ func duckExpr(e *plan.Expr, args []string) string {
 	case plan.OpCast, plan.OpTryCast:
 		keyword := strings.ToUpper(string(e.Op))
 		if e.Name != "" {
-			return keyword + "(" + keyword + "(" + duckNative(args[0], e.Args[0].Type) + " AS " + e.Name + ") AS " + quote.Type(e.Type) + ")"
+			return keyword + "(" + keyword + "(" + DuckDBNative(args[0], e.Args[0].Type) + " AS " + e.Name + ") AS " + quote.Type(e.Type) + ")"
 		}
 		return duckCast(keyword, args[0], e.Args[0].Type, e.Type, 0)
 	case plan.OpLambda:
@@ -163,7 +163,7 @@ func duckExpr(e *plan.Expr, args []string) string {
 	}
 	if e.RoundsToSingle() {
 		for i, arg := range e.Args {
-			args[i] = duckNative(args[i], arg.Type)
+			args[i] = DuckDBNative(args[i], arg.Type)
 		}
 		return "CAST(" + duckCall(e, args) + " AS DOUBLE)"
 	}

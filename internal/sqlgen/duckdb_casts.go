@@ -38,12 +38,12 @@ func duckCast(keyword, value string, from, to *types.Type, depth int) string {
 	case from.Kind == types.KindText && to.Kind == types.KindTimestamp:
 		return keyword + "(" + value + " AS TIMESTAMPTZ)::TIMESTAMP" // a plain cast would drop the offset
 	default:
-		return keyword + "(" + duckNative(value, from) + " AS " + quote.Type(to) + ")"
+		return keyword + "(" + DuckDBNative(value, from) + " AS " + quote.Type(to) + ")"
 	}
 }
 
-// duckNative gives the floats and timestamps in a value their native types.
-func duckNative(value string, t *types.Type) string {
+// DuckDBNative gives the floats and timestamps in a value their native types.
+func DuckDBNative(value string, t *types.Type) string {
 	if native := quote.NativeType(t); native != quote.Type(t) {
 		return "CAST(" + value + " AS " + native + ")"
 	}

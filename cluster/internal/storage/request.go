@@ -83,6 +83,8 @@ type shape struct {
 	Scale     int      `json:"scale,omitempty"`
 	Members   []*shape `json:"members,omitempty"`
 
+	Single       bool     `json:"single,omitempty"` // a float to write in 32 bits
+	Zoned        bool     `json:"zoned,omitempty"`  // a timestamp to write as one with a zone
 	Raw          bool     `json:"raw,omitempty"`
 	Trim         bool     `json:"trim,omitempty"`
 	DecimalComma bool     `json:"decimalComma,omitempty"`

@@ -51,6 +51,7 @@ func fill(ctx context.Context, s *connect.Session, statement string, r request, 
 
 func writtenShape(name string, t *types.Type) *shape {
 	s := bareShape(name, t)
+	s.Single, s.Zoned = t.Native == types.Single, t.Native == types.Zoned
 	for _, f := range t.Fields {
 		s.Members = append(s.Members, writtenShape(f.Name, f.Type))
 	}

@@ -4,6 +4,7 @@ import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.BINARY;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.BOOLEAN;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.DOUBLE;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
+import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.FLOAT;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT32;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT64;
 
@@ -56,12 +57,12 @@ final class ParquetFormat extends WriteSupport<InternalRow> implements Draft.For
   }
 
   private static Type type(Shape shape, String name, Type.Repetition how) {
-    var microseconds = LogicalTypeAnnotation.timestampType(false, LogicalTypeAnnotation.TimeUnit.MICROS);
+    var microseconds = LogicalTypeAnnotation.timestampType(shape.zoned, LogicalTypeAnnotation.TimeUnit.MICROS);
     return switch (shape.kind) {
       case NULL -> Types.primitive(INT32, how).named(name);
       case BOOLEAN -> Types.primitive(BOOLEAN, how).named(name);
       case INTEGER -> Types.primitive(INT64, how).named(name);
-      case FLOAT -> Types.primitive(DOUBLE, how).named(name);
+      case FLOAT -> Types.primitive(shape.single ? FLOAT : DOUBLE, how).named(name);
       case DECIMAL -> (shape.precision > LONG_DIGITS ? Types.primitive(FIXED_LEN_BYTE_ARRAY, how).length(WIDE_BYTES) : Types.primitive(INT64, how))
           .as(LogicalTypeAnnotation.decimalType(shape.scale, shape.precision)).named(name);
       case TEXT -> Types.primitive(BINARY, how).as(LogicalTypeAnnotation.stringType()).named(name);
@@ -135,7 +136,13 @@ final class ParquetFormat extends WriteSupport<InternalRow> implements Draft.For
       case BOOLEAN -> out.addBoolean(from.getBoolean(i));
       case NULL, DATE -> out.addInteger(from.getInt(i));
       case INTEGER, TIMESTAMP -> out.addLong(from.getLong(i));
-      case FLOAT -> out.addDouble(from.getDouble(i));
+      case FLOAT -> {
+        if (shape.single) {
+          out.addFloat((float) from.getDouble(i));
+        } else {
+          out.addDouble(from.getDouble(i));
+        }
+      }
       case DECIMAL -> decimal(shape, from, i);
       case TEXT -> out.addBinary(Binary.fromReusedByteArray(from.getUTF8String(i).getBytes()));
       case BYTES -> out.addBinary(Binary.fromReusedByteArray(from.getBinary(i)));

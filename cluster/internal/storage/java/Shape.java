@@ -21,7 +21,7 @@ final class Shape implements Serializable {
   public int precision, scale;
   public List<Shape> members = List.of();
 
-  public boolean raw, trim, decimalComma, amount;
+  public boolean raw, trim, decimalComma, amount, single, zoned;
   public List<String> nullWords = List.of(), thousands = List.of();
   public Pattern guarded;
   public Integer cell, folder, place;
