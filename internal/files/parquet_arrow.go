@@ -44,13 +44,15 @@ func (p *probe) parquetAdditions(ctx context.Context) (map[string]additions, err
 	return all, p.each(ctx, query, []any{&path, &a.arrow, &a.pandas}, func() error { all[path] = a; return nil })
 }
 
-// amended returns a file's columns as its additions have them. Those that cannot be parsed have nothing to say.
+// amended returns a file's columns as its additions have them.
 func (p *probe) amended(ctx context.Context, path string, columns []source.Stored, a additions) ([]source.Stored, error) {
 	if schema, err := ipc.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(a.arrow))); err == nil {
 		defer schema.Release()
 		if columns, err = p.arrowFields(columns, schema.Schema().Fields(), ""); err != nil {
 			return nil, faultAt(path, 0, "%v", err)
 		}
+	} else if a.arrow != "" {
+		p.notes.add("the Arrow schema in the footer cannot be read, so any duration or period is a bare integer")
 	}
 	var frame pandasFrame
 	_ = json.Unmarshal([]byte(a.pandas), &frame) // an index that is stored as a column is only a name here
