@@ -37,9 +37,10 @@ func Members(value any, t *Type) []any {
 	members := make([]any, 0, len(entries))
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		var key any = name
-		if t.Key.Kind == KindInt {
+		switch t.Key.Kind {
+		case KindInt:
 			key, _ = strconv.ParseInt(name, 10, 64) // the name was formatted from an integer
-		} else if t.Key.Kind == KindBytes {
+		case KindBytes:
 			key, _ = hex.DecodeString(strings.TrimPrefix(name, "0x"))
 		}
 		members = append(members, map[string]any{"key": key, "value": entries[name]})
