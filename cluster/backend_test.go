@@ -71,6 +71,16 @@ func TestALongChainOfStepsThatEachReadTheirColumnTwice(t *testing.T) {
 	})
 }
 
+func TestAQueryAtTheLimitsOfDepth(t *testing.T) {
+	q := testengine.Numbers(testengine.Spark(t), 2).Distinct().With("N", "N"+strings.Repeat(" + 1", 195))
+	for range 495 {
+		q = q.With("N", "N + 1")
+	}
+	var got []int
+	require.NoError(t, q.Scan(t.Context(), &got))
+	assert.ElementsMatch(t, []int{690, 691}, got)
+}
+
 func TestKeptRowsAreNumberedAcrossPartitions(t *testing.T) {
 	embedded, spark := engines(t)
 	var tables [2][][]any

@@ -23,6 +23,8 @@ type Dialect interface {
 	Windowed(call *plan.Expr, name Namer, over Window) string
 	// SortKey returns what to sort a value by, so that a NULL inside it counts as the greatest.
 	SortKey(value string, t *types.Type, name Namer) string
+	// GroupKey returns what to select for a key of a GROUP BY, so that it is one of the group's own values.
+	GroupKey(value string, t *types.Type) string
 	// Members spells the select item that repeats a row for each member of a list.
 	Members(list string, outer bool) string
 	// Sealed returns a table expression with the rows of one that has a LIMIT, into which the engine moves no filter.

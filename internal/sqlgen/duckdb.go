@@ -80,6 +80,9 @@ func (DuckDB) Reshapes() bool { return true }
 // SortKey is the value itself.
 func (DuckDB) SortKey(value string, _ *types.Type, _ Namer) string { return value }
 
+// GroupKey is the value itself.
+func (DuckDB) GroupKey(value string, _ *types.Type) string { return value }
+
 // Windowed spells an aggregate, or a row's number, over a window.
 func (d DuckDB) Windowed(call *plan.Expr, name Namer, over Window) string {
 	return d.Expr(call, name) + over.String()

@@ -159,15 +159,25 @@ func (g *generator) aggregate(input plan.Node, keys, calls []plan.Item) relation
 	if len(items) == 0 {
 		items = []plan.Item{plan.Compute("rows", plan.Must(plan.OpCountRows))} // keeps the one row that has no keys
 	}
-	positions := make([]string, len(keys))
-	for i := range keys {
-		positions[i] = strconv.Itoa(i + 1)
+	r := g.relation(input, inputs(items), false)
+	selected, groups, has := make([]string, len(items)), make([]string, len(keys)), needs{}
+	for i, item := range items {
+		value := g.expr(item.Expr)
+		if i < len(keys) {
+			groups[i] = strconv.Itoa(i + 1)
+			if own := g.dialect.GroupKey(value, item.Type); own != value {
+				groups[i], value = value, own
+			}
+		}
+		selected[i], has[item.ID] = alias(value, g.name(item.ID, item.Name)), true
 	}
 	var tail string
 	if len(keys) > 0 {
-		tail = "\nGROUP BY " + strings.Join(positions, ", ")
+		tail = "\nGROUP BY " + strings.Join(groups, ", ")
 	}
-	return g.project(g.relation(input, inputs(items), false), items, nil, tail)
+	r = g.subquery(r.selecting(selected) + tail)
+	r.has = has
+	return r
 }
 
 func (g *generator) window(n *plan.Window, need needs) relation {

@@ -4,10 +4,26 @@ package sqlgen
 
 import (
 	"math"
+	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
+
+// GroupKey keeps the sign of a zero, which Spark drops from its keys, and which shows in 1 / x and in text.
+func (*spark) GroupKey(value string, t *types.Type) string {
+	if holdsFloat(t) {
+		return "first(" + value + ")"
+	}
+	return value
+}
+
+func holdsFloat(t *types.Type) bool {
+	if t.Elem != nil {
+		return holdsFloat(t.Member())
+	}
+	return t.Kind == types.KindFloat || slices.ContainsFunc(t.Fields, func(f types.Field) bool { return holdsFloat(f.Type) })
+}
 
 func (w sparkWriter) aggregate(e *plan.Expr) string {
 	if e.Op == plan.OpCountRows {

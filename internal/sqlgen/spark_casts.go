@@ -49,12 +49,20 @@ func splitCast(e *plan.Expr) *plan.Expr {
 // floatToInt rounds to even, where Spark would cut the fraction off and let 2^63 pass.
 const floatToInt = "(CASE WHEN @1 >= -9223372036854775808D AND @1 < 9223372036854775808D THEN bigint(rint(@1)) END)"
 
+// Before version 19, Java may miss the shortest digits of a large float that needs many, of a small power of two, and
+// of a subnormal float. Spark folds the test of the version into a constant.
+const (
+	oldJava           = "string(2e23D) <> '2.0E23'"
+	misspeltByOldJava = `abs(@1) < 2.3e-308D OR string(@1) RLIKE '\\d{15}' AND (abs(@1) > 1 OR pow(2, rint(log2(abs(@1)))) = abs(@1))`
+)
+
 // floatText has the shortest digits, as Java does, but an exponent only below 1e-4 and from 1e16, written as in C.
 var floatText = caseExpr(
 	"@1 = 0 OR abs(@1) >= 1e-3D AND abs(@1) < 1e7D", "string(@1)",
 	"abs(@1) >= 1e-4D AND abs(@1) < 1e16D", `regexp_replace(string(CAST(string(@1) AS DECIMAL(38,21))), '(?<=\\d)0+$', '')`,
 	"isnan(@1)", "'nan'",
 	"abs(@1) = "+sparkInfinity, "lower(replace(string(@1), 'inity', ''))",
+	oldJava+" AND ("+misspeltByOldJava+")", "raise_error(concat('on a cluster, the float ', string(@1), ' cannot be cast to text before Java 21'))",
 	"abs(@1) < 1e-320D AND try_cast(format_string('%.0e', @1) AS DOUBLE) = @1", "format_string('%.0e', @1)",
 	`regexp_replace(replace(regexp_replace(string(@1), '(\\.0)?E', 'e+'), '+-', '-'), '([+-])(\\d)$', '$1\\0$2')`)
 

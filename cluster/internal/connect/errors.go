@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,7 +79,25 @@ func (c *Client) explain(ctx context.Context, err error) error {
 	case codes.Unimplemented:
 		return fmt.Errorf("%s is not a Spark Connect server (%s); those listen on port %s by default", at, gist(said), defaultPort)
 	default:
-		return &Failure{Class: class(s), Message: gist(said), Detail: said}
+		return &Failure{Class: class(s), Message: cmp.Or(overflow(s), gist(said)), Detail: said}
+	}
+}
+
+const tooDeep = "nested too deeply for the stack of the cluster's Java; start the Connect server with " +
+	"`--driver-java-options -Xss16m --conf spark.executor.extraJavaOptions=-Xss16m`, or Write a part of the query to a file and Read that"
+
+var overflowInTask = regexp.MustCompile(`^Job aborted due to stage failure: .*: java\.lang\.StackOverflowError`)
+
+// overflow words the failure of a query for which Java ran out of stack, whose size a session cannot change. It is
+// empty for any other. Of an overflow while it plans, Spark passes on only the message, which is empty.
+func overflow(s *status.Status) string {
+	switch {
+	case class(s) == "FAILED_TO_PARSE_TOO_COMPLEX" || overflowInTask.MatchString(s.Message()) || s.Code() == codes.Unknown && s.Message() == "":
+		return "it is " + tooDeep
+	case s.Message() == "Boxed Exception": // any of Java's errors in another thread
+		return "Spark does not say why, but most likely it is " + tooDeep
+	default:
+		return ""
 	}
 }
 

@@ -28,6 +28,16 @@ type fake struct {
 	started map[any]bool // the operations
 }
 
+// failing returns the fault of a server whose first four calls of a method fail.
+func failing(method string, err error) func(string, int) error {
+	return func(called string, nth int) error {
+		if called == method && nth <= 4 {
+			return err
+		}
+		return nil
+	}
+}
+
 // serve listens, on the same address each time.
 func (f *fake) serve(t *testing.T) *fake {
 	if f.address == "" {

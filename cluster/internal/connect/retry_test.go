@@ -31,17 +31,12 @@ func query(ctx context.Context, c *Client) error {
 
 func TestAServerThatIsNotReadyIsAskedAgain(t *testing.T) {
 	for name, fault := range map[string]error{"unavailable": errStarting, "busy": busy(t, time.Millisecond)} {
-		for _, failing := range []string{"AnalyzePlan", "Config", "ExecutePlan"} {
-			t.Run(name+" for "+failing, func(t *testing.T) {
+		for _, method := range []string{"AnalyzePlan", "Config", "ExecutePlan"} {
+			t.Run(name+" for "+method, func(t *testing.T) {
 				t.Parallel()
-				f := &fake{fault: func(method string, nth int) error {
-					if method == failing && nth <= 4 {
-						return fault
-					}
-					return nil
-				}}
+				f := &fake{fault: failing(method, fault)}
 				require.NoError(t, query(t.Context(), f.serve(t).client(t, nil)))
-				assert.Greater(t, f.count(failing), 4)
+				assert.Greater(t, f.count(method), 4)
 				assert.Len(t, f.started, 1)
 			})
 		}
@@ -49,12 +44,7 @@ func TestAServerThatIsNotReadyIsAskedAgain(t *testing.T) {
 }
 
 func TestAQueryThatFailsIsNotRunAgain(t *testing.T) {
-	f := &fake{fault: func(method string, _ int) error {
-		if method == "ExecutePlan" {
-			return status.Error(codes.ResourceExhausted, "no room")
-		}
-		return nil
-	}}
+	f := &fake{fault: failing("ExecutePlan", status.Error(codes.ResourceExhausted, "no room"))}
 	require.ErrorContains(t, query(t.Context(), f.serve(t).client(t, nil)), "no room")
 	assert.Equal(t, 1, f.count("ExecutePlan")+f.count("ReattachExecute"))
 }
