@@ -33,7 +33,7 @@ func (w *rewriter) cutRows(at plan.Origin, r relation, result bool) (relation, e
 		}
 		x := &expander{families: w.Families}
 		if polynomials && e.Type.Kind == types.KindFloat && compose.Varies(e) && !compose.Varies(notNull(e)) && !w.Inexact[id] &&
-			!partial(e) && !(w.AsWritten && mayCancel(e)) && (!w.Cautious || !fallible(e)) {
+			!partial(e) && (!w.AsWritten || !mayCancel(e)) && (!w.Cautious || !fallible(e)) {
 			if x.value(e, 0); !x.failed {
 				slot := numberSlot(x.value(c.keyed(e), 0), c.keyed(e), id)
 				if slot.Once = true; slot.Net != nil {
