@@ -17,6 +17,7 @@ linters:
   enable:
     - depguard
     - errorlint
+    - gochecksumtype
     - nolintlint
     - rowserrcheck
     - unconvert
@@ -26,6 +27,8 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    gochecksumtype:
+      default-signifies-exhaustive: false
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -158,7 +158,7 @@ func TestTheTablesCoverEveryFunction(t *testing.T) {
 		}
 		for _, e := range exprs {
 			for part := range e.All() {
-				missing = slices.DeleteFunc(missing, func(op plan.Op) bool { return op == part.Op })
+				missing = slices.DeleteFunc(missing, func(f *plan.Function) bool { return f.Name == part.Op })
 			}
 		}
 	}

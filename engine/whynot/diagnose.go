@@ -46,13 +46,6 @@ func (e *explainer) diagnose() ([]string, error) {
 		}
 		notes = append(notes, note)
 	}
-	for _, call := range e.query.StandIns() {
-		note := call.Code() + " was taken as it is, with no change to its operators and no swap of its attributes. " +
-			"Ask about the query that it came from, or Write it to a file and Read that."
-		if call.Call().Name != "From" && !slices.Contains(notes, note) {
-			notes = append(notes, note)
-		}
-	}
 	switch {
 	case len(notes) > 0:
 		return notes, nil
@@ -68,4 +61,16 @@ func (e *explainer) diagnose() ([]string, error) {
 func unwritten(a attribute.Attribute) bool {
 	kind := a.Scan.Origin().Kind
 	return kind != "Read" && kind != "From"
+}
+
+// standIns names the frames within the query that have no code to change.
+func (e *explainer) standIns() (notes []string) {
+	for _, call := range e.query.StandIns() {
+		note := call.Code() + " was taken as it is, with no change to its operators and no swap of its attributes. " +
+			"Ask about the query that it came from, or Write it to a file and Read that."
+		if call.Call().Name != "From" && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
 }

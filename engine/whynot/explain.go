@@ -142,7 +142,7 @@ func (e *explainer) answer(report *Report) error {
 			return err
 		}
 		if e.finder.OnlyNamesakes {
-			e.notes = append(e.notes, "The inputs are wide and large, so the pattern's values were sought only in attributes with the expected names, "+
+			e.cuts = append(e.cuts, "The inputs are wide and large, so the pattern's values were sought only in attributes with the expected names, "+
 				"and few other swaps were tried.")
 		}
 	}
@@ -151,13 +151,12 @@ func (e *explainer) answer(report *Report) error {
 		return err
 	}
 	report.Explanations = e.rank(found)
-	cuts := append(e.tracer.Cuts, e.cuts...)
+	cuts := slices.Concat(e.standIns(), e.tracer.Gaps, e.tracer.Cuts, e.cuts)
 	report.Complete = len(cuts) == 0
 	if len(found) == 0 {
 		if report.Notes, err = e.diagnose(); err != nil {
 			return err
 		}
-		report.Notes = append(report.Notes, e.tracer.Gaps...)
 	}
 	report.Notes = slices.Concat(report.Notes, e.notes, lazy.FileNotes(e.root), cuts)
 	if e.failed != "" {

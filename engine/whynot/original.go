@@ -52,12 +52,9 @@ func (e *explainer) countOriginal() (matches int64, err error) {
 
 // summarises reports whether a plan's result is no larger than what the engine holds anyway to compute it.
 func summarises(root plan.Node) bool {
-	switch root.(type) {
-	case *plan.Aggregate, *plan.Distinct, *plan.Limit:
+	if plan.Is[*plan.Aggregate](root) || plan.Is[*plan.Distinct](root) || plan.Is[*plan.Limit](root) {
 		return true
-	case *plan.Project, *plan.Filter, *plan.Flatten, *plan.Sort:
-		return summarises(root.Inputs()[0])
-	default:
-		return false
 	}
+	p := root.Properties()
+	return p.RowByRow && p.AddsNoRows && summarises(root.Inputs()[0])
 }

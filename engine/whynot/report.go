@@ -14,7 +14,7 @@ import (
 type Report struct {
 	Present      bool          // the answer is not missing
 	Explanations []Explanation // best first
-	Complete     bool          // false when a budget cut the search short
+	Complete     bool          // false when some change was not tried; the notes then say which
 	Notes        []string      // what was left out, near values, what to try next
 	Plan         engine.Plan   // the query's graph, which an Operator's ID refers to
 	Missing      *Tree         // the question

@@ -166,8 +166,8 @@ func (e *explainer) check(found []candidate, settings []change.Setting) ([]candi
 					continue
 				}
 				if e.runs == maxRuns {
-					if wanted == 1 && len(e.cuts) == 0 {
-						e.cuts = append(e.cuts, fmt.Sprintf("Only the %d likeliest repairs were checked.", maxRuns))
+					if cut := fmt.Sprintf("Only the %d likeliest repairs were checked.", maxRuns); wanted == 1 && !slices.Contains(e.cuts, cut) {
+						e.cuts = append(e.cuts, cut)
 					}
 					return found, nil
 				}

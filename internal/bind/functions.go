@@ -3,7 +3,6 @@ package bind
 // This file binds the calls of functions.
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,20 +14,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
-
-// synonyms maps the other names of a function to the plan's.
-var synonyms = map[string]plan.Op{
-	"~~": plan.OpLike, "like_escape": plan.OpLike, "~~*": plan.OpILike, "ilike_escape": plan.OpILike,
-	"**": "pow", "^": "pow", "power": "pow", "mod": "%", "ceiling": "ceil", "log": "log10",
-	"len": "length", "char_length": "length", "character_length": "length", "array_length": "length", "cardinality": "length",
-	"lcase": "lower", "ucase": "upper", "substr": "substring", "position": "strpos", "instr": "strpos",
-	"prefix": "starts_with", "^@": "starts_with", "suffix": "ends_with",
-	"split": "string_split", "str_split": "string_split", "string_to_array": "string_split",
-	"dayofmonth": "day", "weekofyear": "week", "datetrunc": "date_trunc", "datediff": "date_diff",
-	"list_contains": "contains", "array_contains": "contains", "list_has": "contains", "map_contains": "contains",
-	"list_slice": "slice", "array_slice": "slice", "array_sort": "list_sort",
-	"array_distinct": "list_distinct", "mean": plan.OpAvg, "array_agg": plan.OpList,
-}
 
 // negations are the operators that the parser gives as functions, with the ones that they deny.
 var negations = map[string]plan.Op{
@@ -50,11 +35,9 @@ func errClock(name string) error {
 
 // IsAggregate reports whether an expression that is not yet bound is itself a call of an aggregate function.
 func IsAggregate(e *syntax.Expr) bool {
-	name := strings.ToLower(e.Function)
-	return e.Class == "FUNCTION" && plan.IsAggregate(&plan.Expr{Op: cmp.Or(synonyms[name], plan.Op(name))})
+	f := plan.Lookup(strings.ToLower(e.Function))
+	return e.Class == "FUNCTION" && f != nil && f.Is.Any(plan.Aggregates)
 }
-
-var known = plan.Functions()
 
 func (s *Scope) function(e *syntax.Expr) (*plan.Expr, error) {
 	name := strings.ToLower(e.Function)
@@ -82,18 +65,17 @@ func (s *Scope) function(e *syntax.Expr) (*plan.Expr, error) {
 	return bound, nil
 }
 
-// filtered moves an aggregate's FILTER into its argument. That is sound because aggregates skip NULLs; list does not.
+// filtered moves an aggregate's FILTER into its argument. That is sound for one that skips NULL, which list does not.
 func (s *Scope) filtered(call *plan.Expr, filter *syntax.Expr) (*plan.Expr, error) {
 	condition, err := s.Expr(filter)
 	if err != nil {
 		return nil, err
 	}
 	op, value := plan.OpCount, plan.Int(1)
-	switch call.Op {
-	case plan.OpList:
-		return nil, errors.New("FILTER on list is not supported; use list_filter on its result")
-	case plan.OpCountRows:
-	default:
+	if call.Op != plan.OpCountRows {
+		if !call.Function().Is.Any(plan.SkipsNull) {
+			return nil, fmt.Errorf("FILTER on %s is not supported; use list_filter on its result", call.Op)
+		}
 		op, value = call.Op, call.Args[0]
 	}
 	if value, err = plan.Call(plan.OpCase, condition, value, plan.Literal(nil, types.Null)); err != nil {
@@ -145,24 +127,21 @@ func (s *Scope) named(name string, parts []*syntax.Expr) (*plan.Expr, error) {
 	case "row":
 		return nil, errors.New("a row needs names for its fields: write {a: x, b: y}")
 	}
-	op, ok := synonyms[name]
-	if !ok {
-		op = plan.Op(name)
-	}
-	if !slices.Contains(known, op) {
+	f := plan.Lookup(name)
+	if f == nil {
 		return nil, unknownFunction(name)
 	}
-	bound, err := s.call(op, parts...)
-	if err == nil && (op == "date_trunc" || op == "date_diff") {
+	bound, err := s.call(f.Name, parts...)
+	if err == nil && (f.Name == "date_trunc" || f.Name == "date_diff") {
 		err = checkUnit(bound.Args[0])
 	}
 	return bound, err
 }
 
 func unknownFunction(name string) error {
-	names := slices.Sorted(maps.Keys(synonyms))
-	for _, op := range known {
-		names = append(names, string(op))
+	var names []string
+	for _, f := range plan.Functions() {
+		names = append(append(names, string(f.Name)), strings.Fields(f.Synonyms)...)
 	}
 	if near, ok := nearest.Name(name, names); ok {
 		return fmt.Errorf("the function %s is not supported; did you mean %s?", name, near)

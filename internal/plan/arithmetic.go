@@ -100,10 +100,6 @@ func ratio(args []*Expr) ([]*Expr, *types.Type, error) {
 	return fixed(t, t, t)(args)
 }
 
-func quotient(args []*Expr) ([]*Expr, *types.Type, error) {
-	return fixed(types.Int, types.Int, types.Int)(args)
-}
-
 func remainder(args []*Expr) ([]*Expr, *types.Type, error) {
 	if _, _, err := numbers(args); err != nil {
 		return nil, nil, err

@@ -1,187 +1,243 @@
 package plan
 
-// This file lists every function, and makes calls.
+// This file is the catalogue: one entry for each function. catalogue.go says what an entry holds.
 
-import (
-	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
+import "github.com/wherefore-kernel/wherefore/internal/types"
 
-	"github.com/wherefore-kernel/wherefore/internal/types"
-)
-
-// signature checks a function's arguments, converts them, and gives the type of its result.
-type signature func(args []*Expr) ([]*Expr, *types.Type, error)
-
-var errArity = errors.New("wrong number of arguments")
-
-// functions holds every scalar function and operator. Each means what it means in DuckDB.
-var functions = map[Op]signature{
-	OpAnd: repeated(types.Bool, types.Bool), OpOr: repeated(types.Bool, types.Bool), OpNot: fixed(types.Bool, types.Bool),
-
-	OpEq: comparison(2), OpNe: comparison(2), OpLt: comparison(2), OpLe: comparison(2), OpGt: comparison(2),
-	OpGe: comparison(2), OpSame: comparison(2), OpDiffers: comparison(2), OpBetween: comparison(3), OpIn: comparison(0),
-	OpIsNull: nullTest, OpIsNotNull: nullTest,
-
-	OpCase: choice, OpCoalesce: alike(0), "nullif": alike(2), "greatest": alike(0), "least": alike(0),
-
-	OpAdd: sum(OpAdd), OpSub: sum(OpSub), OpMul: product, OpDiv: ratio,
-	"//": quotient, "%": remainder, OpNegate: sameNumber, "abs": sameNumber,
-	"round": rounding(2), "floor": rounding(1), "ceil": rounding(1), "trunc": rounding(1),
-	"sign": fixed(types.Int, types.Float), "pow": fixed(types.Float, types.Float, types.Float), "pi": fixed(types.Float),
-	"sqrt": realFunction, "exp": realFunction, "ln": realFunction, "log10": realFunction, "log2": realFunction, "sin": realFunction, "cos": realFunction, "tan": realFunction,
-	"isnan": fixed(types.Bool, types.Float), "isinf": fixed(types.Bool, types.Float),
-
-	OpLike:  optional(1, types.Bool, types.Text, types.Text, types.Text),
-	OpILike: optional(1, types.Bool, types.Text, types.Text, types.Text),
-	"||":    concatenation, "concat": spelled(1), "concat_ws": spelled(2),
-	"length": length, "contains": containment,
-	"lower": edit, "upper": edit, "reverse": edit, "md5": edit, "chr": fixed(types.Text, types.Int),
-	"trim": trim, "ltrim": trim, "rtrim": trim,
-	"substring": optional(1, types.Text, types.Text, types.Int, types.Int),
-	"left":      fixed(types.Text, types.Text, types.Int), "right": fixed(types.Text, types.Text, types.Int),
-	"repeat":  fixed(types.Text, types.Text, types.Int),
-	"replace": fixed(types.Text, types.Text, types.Text, types.Text),
-	"lpad":    fixed(types.Text, types.Text, types.Int, types.Text),
-	"rpad":    fixed(types.Text, types.Text, types.Int, types.Text),
-	"strpos":  fixed(types.Int, types.Text, types.Text), "levenshtein": fixed(types.Int, types.Text, types.Text),
-	"starts_with": search, "ends_with": search, "regexp_matches": search, "regexp_full_match": search,
-	"split_part":     fixed(types.Text, types.Text, types.Text, types.Int),
-	"string_split":   fixed(types.ListOf(types.Text), types.Text, types.Text),
-	"regexp_extract": optional(1, types.Text, types.Text, types.Text, types.Int),
-	"regexp_replace": optional(1, types.Text, types.Text, types.Text, types.Text, types.Text),
-
-	"year": datePart, "quarter": datePart, "month": datePart, "week": datePart, "day": datePart,
-	"dayofweek": datePart, "isodow": datePart, "dayofyear": datePart, "hour": datePart, "minute": datePart,
-	"second": datePart, "epoch": fixed(types.Float, types.Timestamp),
-	"dayname": fixed(types.Text, types.Timestamp), "monthname": fixed(types.Text, types.Timestamp),
-	"last_day":     fixed(types.Date, types.Timestamp),
-	"make_date":    fixed(types.Date, types.Int, types.Int, types.Int),
-	"date_trunc":   fixed(types.Timestamp, types.Text, types.Timestamp),
-	"date_diff":    fixed(types.Int, types.Text, types.Timestamp, types.Timestamp),
-	"strftime":     fixed(types.Text, types.Timestamp, types.Text),
-	"strptime":     fixed(types.Timestamp, types.Text, types.Text),
-	"try_strptime": fixed(types.Timestamp, types.Text, types.Text),
-	"to_timestamp": fixed(types.Timestamp, types.Float),
-	"to_years":     period, "to_quarters": period, "to_months": period, "to_weeks": period, "to_days": period,
-	"to_hours": period, "to_minutes": period, "to_seconds": fixed(types.Interval, types.Float),
-
-	"list_value": listValue, "element": element, "slice": slice,
-	"list_sort": onList(same), "list_distinct": onList(same), "list_reverse": onList(same),
-	"list_min": onList(member), "list_max": onList(member), "list_sum": onList(total), "flatten": onList(inner),
-	"array_to_string": fixed(types.Text, types.ListOf(types.Text), types.Text),
-	"map_keys":        onMap(func(t *types.Type) *types.Type { return t.Key }),
-	"map_values":      onMap(func(t *types.Type) *types.Type { return t.Elem }),
-	"map_entries":     onMap((*types.Type).Member),
-
-	// try gives NULL where its argument would fail the query.
-	"try": alike(1),
+// topics has the rows of the manual's table.
+var topics = []struct {
+	name      string
+	functions []Function
+}{
+	{"Logic", logic}, {"Casts", casts}, {"Numbers", numberFunctions}, {"Text", textFunctions}, {"Dates", dateFunctions},
+	{"Lists", listFunctions}, {"Structs and maps", mapFunctions}, {"Aggregates", aggregates}, {"", forAnalyses},
 }
 
-// These two type their lambdas through Call, so the table cannot name them in its own initialiser.
-func init() {
-	functions["list_filter"], functions["list_transform"] = listFilter, listTransform
+var logic = []Function{
+	{Name: OpAnd, Shown: "AND", takes: repeated(types.Bool, types.Bool), Is: Safe | Infix},
+	{Name: OpOr, Shown: "OR", takes: repeated(types.Bool, types.Bool), Is: Safe | Infix},
+	{Name: OpNot, Shown: "NOT", takes: fixed(types.Bool, types.Bool), Is: plain, DuckDB: "(NOT @1)", Spark: "(NOT @1)"},
+	{Name: OpEq, takes: comparison(2), Is: plain | Infix, Spark: "(@1 = @2)"},
+	{Name: OpNe, takes: comparison(2), Is: plain | Infix, Spark: "(@1 <> @2)"},
+	{Name: OpLt, takes: comparison(2), Is: plain | Infix},
+	{Name: OpLe, takes: comparison(2), Is: plain | Infix},
+	{Name: OpGt, takes: comparison(2), Is: plain | Infix},
+	{Name: OpGe, takes: comparison(2), Is: plain | Infix},
+	{Name: OpIsNull, Shown: "IS NULL", takes: nullTest, Is: Safe, DuckDB: "(@1 IS NULL)", Spark: "(@1 IS NULL)"},
+	{Name: OpIsNotNull, Shown: "IS NOT NULL", takes: nullTest, Is: Safe, DuckDB: "(@1 IS NOT NULL)", Spark: "(@1 IS NOT NULL)"},
+	{Name: OpDiffers, Shown: "IS DISTINCT FROM", takes: comparison(2), Is: Safe | Infix, Spark: "(NOT (@1 <=> @2))"},
+	{Name: OpSame, Shown: "IS NOT DISTINCT FROM", takes: comparison(2), Is: Safe | Infix, Spark: "(@1 <=> @2)"},
+	{Name: OpBetween, Shown: "BETWEEN", takes: comparison(3), Is: Safe | StrictInFirst, DuckDB: "(@1 BETWEEN @2 AND @3)"},
+	{Name: OpIn, Shown: "IN", takes: comparison(0), Is: Safe | StrictInFirst},
+	{Name: OpCase, Shown: "CASE;if", takes: choice, Is: Safe},
+	{Name: OpCoalesce, takes: alike(0), Is: Safe},
+	{Name: "nullif", takes: alike(2), Is: Safe | StrictInFirst, Spark: "(CASE WHEN @1 = @2 THEN NULL ELSE @1 END)"},
+	{Name: "greatest", takes: alike(0), Is: Safe},
+	{Name: "least", takes: alike(0), Is: Safe},
 }
 
-// aggregates holds every aggregate function. All but list skip NULLs.
-var aggregates = map[Op]signature{
-	OpCountRows: fixed(types.Int),
-	OpCount:     unary(func(*types.Type) *types.Type { return types.Int }),
-	OpSum:       unary(sumOf),
-	OpAvg:       unary(meanOf),
-	OpMin:       alike(1),
-	OpMax:       alike(1),
-	OpList:      unary(types.ListOf),
-	"bool_and":  fixed(types.Bool, types.Bool),
-	"bool_or":   fixed(types.Bool, types.Bool),
+var casts = []Function{
+	{Name: "try", Shown: "CAST;::;TRY_CAST;try", takes: alike(1), Is: plain}, // NULL where its argument would fail the query
+	{Name: OpCast, Is: Strict | Internal},
+	{Name: OpTryCast, Is: plain | Internal},
 }
 
-// Call applies a function, an operator or an aggregate, and converts the arguments as it needs.
-func Call(op Op, args ...*Expr) (*Expr, error) {
-	var check signature
-	for _, table := range []map[Op]signature{functions, aggregates, rewriteFunctions, rewriteAggregates} {
-		if check = table[op]; check != nil {
-			break
-		}
-	}
-	if check == nil {
-		return nil, fmt.Errorf("no function %q", op)
-	}
-	plain := make([]*Expr, len(args))
-	for i, arg := range args {
-		plain[i] = arg.Uncast()
-	}
-	converted, t, err := check(plain)
-	if errors.Is(err, errArity) {
-		return nil, fmt.Errorf("%s cannot take %d arguments", op, len(args))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("in %s: %w", strings.ToUpper(string(op)), err)
-	}
-	return &Expr{Op: op, Args: converted, Type: withNative(op, converted, t)}, nil
+const noLogarithm = "'cannot take the logarithm of zero or a negative number'"
+
+var numberFunctions = []Function{
+	{Name: OpAdd, takes: sum(OpAdd), Is: Overflows | Strict | Infix},
+	{Name: OpSub, takes: sum(OpSub), Is: Overflows | Strict | Infix},
+	{Name: OpMul, takes: product, Is: Overflows | Strict | Infix},
+	// Spark fails on a zero divisor. Its reciprocal is the infinity of its sign.
+	{Name: OpDiv, takes: ratio, Is: plain | Infix, Spark: "(CASE WHEN @2 = 0 THEN @1 * pow(@2, -1) ELSE @1 / @2 END)"},
+	{Name: "//", takes: fixed(types.Int, types.Int, types.Int), Is: Overflows | Strict | Infix},
+	{Name: "%", Synonyms: "mod", takes: remainder, Is: Overflows | Strict | Infix},
+	{Name: OpNegate, Shown: "-x", takes: sameNumber, Is: Overflows | Strict, DuckDB: "(- @1)"},
+	{
+		Name: "pow", Synonyms: "** ^ power", Shown: "**", takes: fixed(types.Float, types.Float, types.Float), Is: plain,
+		Spark: "(CASE WHEN @1 = 1 AND @2 IS NOT NULL OR @1 = -1 AND abs(@2) = double('inf') THEN 1D ELSE pow(@1, @2) END)",
+	},
+	{Name: "abs", takes: sameNumber, Is: Overflows | Strict},
+	{Name: "sign", takes: fixed(types.Int, types.Float), Is: plain | Recast, Spark: "CAST(nanvl(signum(@1), 0D) AS BIGINT)"},
+	{Name: "round", takes: rounding(2), Is: Overflows | Strict},
+	{Name: "floor", takes: rounding(1), Is: plain},
+	{Name: "ceil", Synonyms: "ceiling", takes: rounding(1), Is: plain},
+	{Name: "trunc", takes: rounding(1), Is: plain},
+	{
+		Name: "sqrt", takes: ofFloat, Is: Strict,
+		SparkOrNull: "(CASE WHEN @1 >= 0 THEN sqrt(@1) END)", Fault: "'cannot take the square root of a negative number'",
+	},
+	{Name: "exp", takes: ofFloat, Is: plain, Spark: "exp(@1)"},
+	{Name: "ln", takes: ofFloat, Is: Strict, SparkOrNull: "ln(@1)", Fault: noLogarithm},
+	{Name: "log10", Synonyms: "log", takes: ofFloat, Is: Strict, SparkOrNull: "log10(@1)", Fault: noLogarithm},
+	{ // Spark divides two logarithms, which for some powers of two gives no whole number.
+		Name: "log2", takes: ofFloat, Is: Strict, Fault: noLogarithm,
+		SparkOrNull: "(CASE WHEN pow(2, rint(log2(@1))) = @1 THEN rint(log2(@1)) ELSE log2(@1) END)",
+	},
+	trigonometric("sin"), trigonometric("cos"), trigonometric("tan"),
+	{Name: "pi", takes: fixed(types.Float), Is: plain, Spark: "pi()"},
+	{Name: "isnan", takes: fixed(types.Bool, types.Float), Is: plain, Spark: "(@1 = double('nan'))"},
+	{Name: "isinf", takes: fixed(types.Bool, types.Float), Is: plain, Spark: "(abs(@1) = double('inf'))"},
 }
 
-// Must is Call for a rewrite that knows its arguments to fit. It panics if they do not.
-func Must(op Op, args ...*Expr) *Expr {
-	e, err := Call(op, args...)
-	if err != nil {
-		panic("plan: " + err.Error())
-	}
-	return e
-}
-
-// And joins conditions, and is true when there are none.
-func And(conditions ...*Expr) *Expr { return connect(OpAnd, true, conditions) }
-
-// Or joins conditions, and is false when there are none.
-func Or(conditions ...*Expr) *Expr { return connect(OpOr, false, conditions) }
-
-func connect(op Op, neutral bool, conditions []*Expr) *Expr {
-	var kept []*Expr
-	for _, c := range conditions {
-		switch {
-		case c.Is(!neutral):
-			return c
-		case !c.Is(neutral) && !slices.Contains(kept, c):
-			kept = append(kept, c)
-		}
-	}
-	switch len(kept) {
-	case 0:
-		return Bool(neutral)
-	case 1:
-		return kept[0]
-	default:
-		return Must(op, kept...)
+func trigonometric(name string) Function {
+	return Function{
+		Name: Op(name), takes: ofFloat, Is: Strict,
+		SparkOrNull: "(CASE WHEN abs(@1) <> double('inf') THEN " + name + "(@1) END)", Fault: "'cannot take " + name + " of infinity'",
 	}
 }
 
-// Is reports whether the expression is the constant true or false.
-func (e *Expr) Is(value bool) bool {
-	b, ok := e.Value.(bool)
-	return ok && e.Op == OpLiteral && b == value
+var textFunctions = []Function{
+	{Name: "||", Shown: "||;list_concat", takes: concatenation, Is: plain | Infix, Spark: "concat(@1, @2)"},
+	{Name: OpLike, Synonyms: "~~ like_escape", Shown: "LIKE", takes: likeness, Is: Strict},
+	{Name: OpILike, Synonyms: "~~* ilike_escape", Shown: "ILIKE", takes: likeness, Is: Strict},
+	{
+		Name: "length", Synonyms: "len char_length character_length array_length cardinality", Shown: "length;len;cardinality",
+		takes: length, Is: plain | Recast, Spark: "bigint(length(@1))",
+	},
+	{Name: "lower", Synonyms: "lcase", takes: edit, Is: plain},
+	{Name: "upper", Synonyms: "ucase", takes: edit, Is: plain},
+	{Name: "trim", takes: trim, Is: plain},
+	{Name: "ltrim", takes: trim, Is: plain},
+	{Name: "rtrim", takes: trim, Is: plain},
+	padding("lpad"), padding("rpad"),
+	{Name: "substring", Synonyms: "substr", takes: optional(1, types.Text, types.Text, types.Int, types.Int), Is: Overflows | Strict},
+	{Name: "left", takes: fixed(types.Text, types.Text, types.Int), Is: Overflows | Strict},
+	{Name: "right", takes: fixed(types.Text, types.Text, types.Int), Is: Overflows | Strict},
+	{Name: "replace", takes: fixed(types.Text, types.Text, types.Text, types.Text), Is: plain, Spark: "replace(@1, @2, @3)"},
+	{Name: "repeat", takes: fixed(types.Text, types.Text, types.Int), Is: Overflows | Strict},
+	{ // DuckDB turns round whole graphemes.
+		Name: "reverse", takes: edit, Is: plain,
+		Spark: `(CASE WHEN octet_length(@1) = length(@1) THEN reverse(@1) ELSE array_join(reverse(regexp_extract_all(@1, '\\X', 0)), '') END)`,
+	},
+	{Name: "concat", takes: spelled(1), Is: Safe},
+	{Name: "concat_ws", takes: spelled(2), Is: Safe | StrictInFirst},
+	{
+		Name: "contains", Synonyms: "list_contains array_contains list_has map_contains", Shown: "contains;list_contains;map_contains",
+		takes: containment, Is: plain, Spark: "contains(@1, @2)",
+	},
+	{Name: "starts_with", Synonyms: "prefix ^@", takes: search, Is: plain, Spark: "startswith(@1, @2)"},
+	{Name: "ends_with", Synonyms: "suffix", takes: search, Is: plain, Spark: "endswith(@1, @2)"},
+	{Name: "strpos", Synonyms: "position instr", takes: fixed(types.Int, types.Text, types.Text), Is: plain, Spark: "bigint(instr(@1, @2))"},
+	{Name: "split_part", takes: fixed(types.Text, types.Text, types.Text, types.Int), Is: plain},
+	{Name: "string_split", Synonyms: "split str_split string_to_array", takes: fixed(types.ListOf(types.Text), types.Text, types.Text), Is: Safe | StrictInFirst},
+	{Name: "regexp_matches", takes: search, Is: Strict},
+	{Name: "regexp_full_match", Shown: "regexp_full_match;SIMILAR TO", takes: search, Is: Strict},
+	{Name: "regexp_extract", takes: optional(1, types.Text, types.Text, types.Text, types.Int), Is: StrictInFirst},
+	{Name: "regexp_replace", takes: optional(1, types.Text, types.Text, types.Text, types.Text, types.Text), Is: Strict},
+	{ // DuckDB counts edits in bytes.
+		Name: "levenshtein", takes: fixed(types.Int, types.Text, types.Text), Is: plain,
+		Spark: "bigint(levenshtein(decode(binary(@1), 'ISO-8859-1'), decode(binary(@2), 'ISO-8859-1')))",
+	},
+	{Name: "md5", takes: edit, Is: plain, Spark: "md5(@1)"},
+	{
+		Name: "chr", takes: fixed(types.Text, types.Int), Is: Strict, DuckDB: "chr(@1::INTEGER)", Fault: "concat('no character has the code ', @1)",
+		SparkOrNull: `(CASE WHEN @1 = 65279 THEN '\uFEFF' WHEN @1 BETWEEN 0 AND 55295 OR @1 BETWEEN 57344 AND 1114111 THEN ` +
+			"decode(unhex(lpad(hex(@1), 8, '0')), 'UTF-32') END)",
+	},
 }
 
-// Conjuncts splits a condition at its ANDs.
-func Conjuncts(e *Expr) []*Expr {
-	if e.Op != OpAnd {
-		return []*Expr{e}
+func padding(name string) Function {
+	return Function{
+		Name: Op(name), takes: fixed(types.Text, types.Text, types.Int, types.Text), Is: Strict, DuckDB: name + "(@1, @2::INTEGER, @3)",
+		SparkOrNull: "(CASE WHEN @2 BETWEEN -2147483648 AND 2147483647 AND (@3 <> '' OR @2 <= length(@1)) THEN " + name + "(@1, int(@2), @3) END)",
+		Fault:       "'" + name + " has nothing to pad with, or too long a length'",
 	}
-	var parts []*Expr
-	for _, arg := range e.Args {
-		parts = append(parts, Conjuncts(arg)...)
-	}
-	return parts
 }
 
-// IsAggregate reports whether the expression itself is a call of an aggregate function.
-func IsAggregate(e *Expr) bool { return aggregates[e.Op] != nil || rewriteAggregates[e.Op] != nil }
+var dateFunctions = []Function{
+	{Name: "year", Shown: "extract;date_part;year", takes: datePart, Is: plain, Spark: "bigint(year(@1))"},
+	{Name: "quarter", takes: datePart, Is: plain, Spark: "bigint(quarter(@1))"},
+	{Name: "month", takes: datePart, Is: plain, Spark: "bigint(month(@1))"},
+	{Name: "week", Synonyms: "weekofyear", takes: datePart, Is: plain, Spark: "bigint(weekofyear(@1))"},
+	{Name: "day", Synonyms: "dayofmonth", takes: datePart, Is: plain, Spark: "bigint(day(@1))"},
+	{Name: "dayofweek", takes: datePart, Is: plain, Spark: "(dayofweek(@1) - 1L)"},
+	{Name: "isodow", takes: datePart, Is: plain, Spark: "(weekday(@1) + 1L)"},
+	{Name: "dayofyear", takes: datePart, Is: plain, Spark: "bigint(dayofyear(@1))"},
+	{Name: "hour", takes: datePart, Is: plain, Spark: "bigint(hour(@1))"},
+	{Name: "minute", takes: datePart, Is: plain, Spark: "bigint(minute(@1))"},
+	{Name: "second", takes: datePart, Is: plain, Spark: "bigint(second(@1))"},
+	{Name: "epoch", takes: fixed(types.Float, types.Timestamp), Is: plain, Spark: "(unix_micros(@1) / 1e6D)"},
+	{Name: "dayname", takes: fixed(types.Text, types.Timestamp), Is: plain, Spark: "date_format(@1, 'EEEE')"},
+	{Name: "monthname", takes: fixed(types.Text, types.Timestamp), Is: plain, Spark: "date_format(@1, 'MMMM')"},
+	{Name: "last_day", takes: fixed(types.Date, types.Timestamp), Is: plain, Spark: "last_day(@1)"},
+	{Name: "make_date", takes: fixed(types.Date, types.Int, types.Int, types.Int), Is: Strict},
+	{Name: "date_trunc", Synonyms: "datetrunc", takes: fixed(types.Timestamp, types.Text, types.Timestamp), Is: plain | Recast},
+	{Name: "date_diff", Synonyms: "datediff", takes: fixed(types.Int, types.Text, types.Timestamp, types.Timestamp), Is: plain},
+	{Name: "strftime", takes: fixed(types.Text, types.Timestamp, types.Text), Is: plain}, // a bad format fails before any row is read
+	{Name: "strptime", takes: fixed(types.Timestamp, types.Text, types.Text), Is: Strict | Recast},
+	{Name: "try_strptime", takes: fixed(types.Timestamp, types.Text, types.Text), Is: plain | Recast},
+	{Name: "to_timestamp", takes: fixed(types.Timestamp, types.Float), Is: Strict, DuckDB: "make_timestamp((@1 * 1e6)::BIGINT)"},
+	period("to_years", "::INTEGER", "@1"), period("to_quarters", "::INTEGER", "0, @1 * 3"), period("to_months", "::INTEGER", "0, @1"),
+	period("to_weeks", "::INTEGER", "0, 0, @1"), period("to_days", "::INTEGER", "0, 0, 0, @1"),
+	period("to_hours", "", "0, 0, 0, 0, @1"), period("to_minutes", "", "0, 0, 0, 0, 0, @1"),
+	{
+		Name: "to_seconds", Shown: "INTERVAL", takes: fixed(types.Interval, types.Float), Is: Overflows | Strict,
+		Spark: "make_interval(0, 0, 0, 0, 0, 0, CAST(rint(@1 * 1e6D) / 1e6D AS DECIMAL(18,6)))",
+	},
+}
 
-// Functions lists the names of all functions, operators and aggregates that users can write.
-func Functions() []Op {
-	all := slices.AppendSeq(slices.Collect(maps.Keys(functions)), maps.Keys(aggregates))
-	slices.Sort(all)
-	return all
+// period is what the parser makes of INTERVAL. Of Spark's intervals only the old kind mixes months with days, as DuckDB's does.
+func period(name, cast, parts string) Function {
+	return Function{
+		Name: Op(name), Shown: "INTERVAL", takes: fixed(types.Interval, types.Int), Is: Overflows | Strict,
+		DuckDB: name + "(@1" + cast + ")", Spark: "make_interval(" + parts + ")",
+	}
+}
+
+var listFunctions = []Function{
+	{Name: "list_value", Shown: "[a, b]", takes: listValue, Is: Safe},
+	{Name: "element", Shown: "l[1];m[key]", takes: element, Is: Overflows | Strict, DuckDB: "(@1)[@2]"},
+	{Name: "slice", Synonyms: "list_slice array_slice", Shown: "l[2:3]", takes: slice, Is: Overflows | Strict, DuckDB: "array_slice(@1, @2, @3)"},
+	{Name: "list_sort", Synonyms: "array_sort", takes: onList(same), Is: plain},
+	{Name: "list_distinct", Synonyms: "array_distinct", takes: onList(same), Is: plain},
+	{Name: "list_reverse", takes: onList(same), Is: plain, Spark: "reverse(@1)"},
+	{Name: "list_min", takes: onList(member), Is: plain},
+	{Name: "list_max", takes: onList(member), Is: plain},
+	{Name: "list_sum", takes: onList(total), Is: Overflows | Strict | Recast},
+	{Name: "list_filter", takes: listFilter, Is: Safe | StrictInFirst},
+	{Name: "list_transform", takes: listTransform, Is: Safe | StrictInFirst, Spark: "transform(@1, @2)"},
+	{Name: "flatten", takes: onList(inner), Is: plain, Spark: "flatten(array_compact(@1))"},
+	{
+		Name: "array_to_string", takes: fixed(types.Text, types.ListOf(types.Text), types.Text), Is: Safe | StrictInFirst,
+		Spark: "(CASE WHEN array_size(@1) = 0 OR array_size(array_compact(@1)) > 0 THEN array_join(@1, coalesce(@2, ',')) END)",
+	},
+	{Name: OpLambda, Is: plain | Internal, DuckDB: "lambda @1: @2"},
+}
+
+var mapFunctions = []Function{
+	{Name: "map_keys", Shown: "{a: x};s.a;map_keys", takes: onMap(func(t *types.Type) *types.Type { return t.Key }), Is: plain, Spark: "@1['key']"},
+	{Name: "map_values", takes: onMap(func(t *types.Type) *types.Type { return t.Elem }), Is: plain, Spark: "@1['value']"},
+	{Name: "map_entries", takes: onMap((*types.Type).Member), Is: plain, Spark: "@1"},
+	{Name: OpStruct, Is: Safe | Internal},
+	{Name: OpField, Is: plain | Internal},
+}
+
+// An aggregate's Spark is the name of its function there.
+var aggregates = []Function{
+	{Name: OpCountRows, Shown: "count(*)", takes: fixed(types.Int), Is: Aggregates | Safe | Counts, Merge: OpSum, DuckDB: "count(*)"},
+	{Name: OpCount, takes: unary(func(*types.Type) *types.Type { return types.Int }), Is: reducing | Safe | Counts, Merge: OpSum, Spark: "count"},
+	{Name: OpSum, takes: unary(sumOf), Is: reducing | Overflows | Recast, Merge: OpSum},
+	{Name: OpAvg, Synonyms: "mean", takes: unary(meanOf), Is: reducing | Safe, Ratio: [2]Op{OpSum, OpCount}},
+	{Name: OpMin, takes: alike(1), Is: reducing | Safe, Merge: OpMin, Spark: "min"},
+	{Name: OpMax, takes: alike(1), Is: reducing | Safe, Merge: OpMax, Spark: "max"},
+	{Name: OpList, Synonyms: "array_agg", takes: unary(types.ListOf), Is: Aggregates | Safe},
+	{Name: "bool_and", takes: fixed(types.Bool, types.Bool), Is: reducing | Safe, Merge: "bool_and", Spark: "bool_and"},
+	{Name: "bool_or", takes: fixed(types.Bool, types.Bool), Is: reducing | Safe, Merge: "bool_or", Spark: "bool_or"},
+}
+
+const reducing = Aggregates | SkipsNull
+
+var forAnalyses = []Function{
+	{Name: OpColumn, Is: Safe | Internal},
+	{Name: OpLiteral, Is: Safe | Internal},
+	{Name: OpVariable, Is: Safe | Internal},
+	{Name: OpBitAnd, takes: fixed(types.Int, types.Int, types.Int), Is: plain | Infix | Internal, Spark: "(@1 & @2)"},
+	{Name: OpBitXor, takes: fixed(types.Int, types.Int, types.Int), Is: plain | Internal, Spark: "(@1 ^ @2)"},
+	{
+		Name: OpRange, takes: fixed(types.ListOf(types.Int), types.Int), Is: plain | Internal,
+		Spark: "(CASE WHEN @1 > 0 THEN sequence(0L, @1 - 1) WHEN @1 <= 0 THEN CAST(array() AS ARRAY<BIGINT>) END)",
+	},
+	{Name: OpBitOrAll, takes: fixed(types.Int, types.Int), Is: reducing | Safe | Internal, Merge: OpBitOrAll, Spark: "bit_or"},
+	{Name: OpRowNumber, takes: fixed(types.Int), Is: Aggregates | Safe | Internal},
 }

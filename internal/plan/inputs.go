@@ -2,10 +2,7 @@ package plan
 
 // This file rebuilds a plan over other inputs.
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // WithInputs returns the node over other inputs, and with the same columns. Each new input must have exactly the
 // columns of the one that it replaces.
@@ -18,33 +15,29 @@ func WithInputs(n Node, inputs ...Node) Node {
 			panic("plan: a new input has other columns than the old one")
 		}
 	}
-	switch n := n.(type) {
-	case *Project:
-		return changed(n, func(c *Project) { c.inputs, c.Input = inputs, inputs[0] })
-	case *Filter:
-		return changed(n, func(c *Filter) { c.inputs, c.Input = inputs, inputs[0] })
-	case *Flatten:
-		return changed(n, func(c *Flatten) { c.inputs, c.Input = inputs, inputs[0] })
-	case *Explode:
-		return changed(n, func(c *Explode) { c.inputs, c.Input = inputs, inputs[0] })
-	case *Aggregate:
-		return changed(n, func(c *Aggregate) { c.inputs, c.Input = inputs, inputs[0] })
-	case *Distinct:
-		return changed(n, func(c *Distinct) { c.inputs, c.Input = inputs, inputs[0] })
-	case *Sort:
-		return changed(n, func(c *Sort) { c.inputs, c.Input = inputs, inputs[0] })
-	case *Limit:
-		return changed(n, func(c *Limit) { c.inputs, c.Input = inputs, inputs[0] })
-	case *Window:
-		return changed(n, func(c *Window) { c.inputs, c.Input = inputs, inputs[0] })
-	case *Join:
-		return changed(n, func(c *Join) { c.inputs, c.Left, c.Right = inputs, inputs[0], inputs[1] })
-	case *Union:
-		return changed(n, func(c *Union) { c.inputs = inputs })
-	default:
-		panic(fmt.Sprintf("plan: unknown node %T", n))
-	}
+	return n.Over(inputs)
 }
+
+func (n *Scan) Over([]Node) Node     { return n }
+func (n *Union) Over(in []Node) Node { return changed(n, func(c *Union) { c.inputs = in }) }
+func (n *Join) Over(in []Node) Node {
+	return changed(n, func(c *Join) { c.inputs, c.Left, c.Right = in, in[0], in[1] })
+}
+func (n *Project) Over(in []Node) Node { return changed(n, func(c *Project) { c.reads(&c.Input, in) }) }
+func (n *Filter) Over(in []Node) Node  { return changed(n, func(c *Filter) { c.reads(&c.Input, in) }) }
+func (n *Flatten) Over(in []Node) Node { return changed(n, func(c *Flatten) { c.reads(&c.Input, in) }) }
+func (n *Explode) Over(in []Node) Node { return changed(n, func(c *Explode) { c.reads(&c.Input, in) }) }
+func (n *Aggregate) Over(in []Node) Node {
+	return changed(n, func(c *Aggregate) { c.reads(&c.Input, in) })
+}
+func (n *Distinct) Over(in []Node) Node {
+	return changed(n, func(c *Distinct) { c.reads(&c.Input, in) })
+}
+func (n *Sort) Over(in []Node) Node   { return changed(n, func(c *Sort) { c.reads(&c.Input, in) }) }
+func (n *Limit) Over(in []Node) Node  { return changed(n, func(c *Limit) { c.reads(&c.Input, in) }) }
+func (n *Window) Over(in []Node) Node { return changed(n, func(c *Window) { c.reads(&c.Input, in) }) }
+
+func (n *node) reads(input *Node, in []Node) { n.inputs, *input = in, in[0] }
 
 func changed[T any](original *T, change func(*T)) *T {
 	c := *original

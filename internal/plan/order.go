@@ -5,21 +5,13 @@ package plan
 // InSourceOrder reports whether a plan's rows come in the order of its sources: those of a union's inputs one after another,
 // and a list's members as they stand.
 func InSourceOrder(root Node) bool {
-	switch n := root.(type) {
-	case *Limit:
-		return n.InOrder
-	case *Project, *Filter, *Flatten, *Explode:
-		return InSourceOrder(root.Inputs()[0])
-	default:
-		for node := range Nodes(root) {
-			switch node.(type) {
-			case *Scan, *Project, *Filter, *Flatten, *Explode, *Union:
-			default:
-				return false
-			}
-		}
-		return true
+	if limit, ok := root.(*Limit); ok {
+		return limit.InOrder
 	}
+	if inputs := root.Inputs(); len(inputs) == 1 {
+		return root.Properties().KeepsOrder && InSourceOrder(inputs[0])
+	}
+	return Every(root, func(p Properties) bool { return p.KeepsOrder })
 }
 
 // NewFirst returns the limit that a user means: it cuts in the order of the sources if its input keeps that.

@@ -1,6 +1,6 @@
 // Package plan is the nested bag algebra: typed expressions, and operators that derive their own columns.
 //
-// Read plan.go first, then nodes.go and expr.go. Plans are immutable. Names are resolved before a plan is built, and
+// Read plan.go first, then nodes.go, expr.go and catalogue.go. Plans are immutable. Names are resolved before a plan is built, and
 // from then on a column is known by its ID. The constructors refuse what is ill typed, so analyses and dialects need
 // not check again. Analyses rewrite plans into plans with the traversals of walk.go.
 package plan
@@ -108,13 +108,19 @@ func (o Origin) Known() bool { return o.Kind != "" }
 // Name returns the origin's label, or else its kind.
 func (o Origin) Name() string { return cmp.Or(o.Label, o.Kind) }
 
-// Node is an operator of the algebra. The types in nodes.go, join.go and window.go are all there are.
+// Node is an operator of the algebra. The types in nodes.go, join.go and window.go are all there are, and the linter fails a
+// switch that misses one.
+//
+//sumtype:decl
 type Node interface {
 	Columns() []Column
 	Inputs() []Node
 	Origin() Origin
 	// Exprs lists the expressions that the node evaluates.
 	Exprs() []*Expr
+	Properties() Properties
+	// Over returns a copy of the node that has other inputs. WithInputs checks them first.
+	Over(inputs []Node) Node
 	sealed()
 }
 

@@ -17,18 +17,6 @@ const (
 	OpRowNumber Op = "row_number" // only in a Window; from 1
 )
 
-var (
-	rewriteFunctions = map[Op]signature{
-		OpBitAnd: fixed(types.Int, types.Int, types.Int),
-		OpBitXor: fixed(types.Int, types.Int, types.Int),
-		OpRange:  fixed(types.ListOf(types.Int), types.Int),
-	}
-	rewriteAggregates = map[Op]signature{
-		OpBitOrAll:  fixed(types.Int, types.Int),
-		OpRowNumber: fixed(types.Int),
-	}
-)
-
 // CountMembers counts the members of a list for which a condition on member is true. It is NULL for a NULL list.
 func CountMembers(list *Expr, member Column, condition *Expr) *Expr {
 	return Must("length", Must("list_filter", list, Lambda(member, condition)))

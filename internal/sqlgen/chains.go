@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // chains reports whether a join may run before or after those around it.
@@ -34,32 +33,11 @@ func equates(c *plan.Expr, left, right needs) bool {
 	return left[a] && right[b] || left[b] && right[a]
 }
 
-var neverFail = []plan.Op{
-	plan.OpColumn, plan.OpField, plan.OpAnd, plan.OpOr, plan.OpNot, plan.OpIsNull, plan.OpIsNotNull, plan.OpBetween, plan.OpIn,
-	plan.OpEq, plan.OpNe, plan.OpLt, plan.OpLe, plan.OpGt, plan.OpGe, plan.OpSame, plan.OpDiffers,
-}
-
 // harmless reports whether an expression fails either for no row or for all alike.
 func harmless(e *plan.Expr) bool {
-	switch {
-	case !e.Has(func(part *plan.Expr) bool { return part.Op == plan.OpColumn }):
-		return true
-	case e.Op == plan.OpCast:
-		return !e.Narrows() && widens(e.Args[0].Type, e.Type) && harmless(e.Args[0])
-	case e.Op == plan.OpLike:
-		return len(e.Args) == 2 && harmless(e.Args[0]) && harmless(e.Args[1]) // an escape character may be misused
-	default:
-		return slices.Contains(neverFail, e.Op) && !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !harmless(arg) })
-	}
-}
-
-// widens reports whether every number of one type can be cast to another.
-func widens(from, to *types.Type) bool {
-	if !from.Numeric() || from.Kind == types.KindFloat || to.Kind != types.KindDecimal {
-		return from.Numeric() && to.Kind == types.KindFloat
-	}
-	from = types.AsDecimal(from)
-	return to.Scale >= from.Scale && to.Precision-to.Scale >= from.Precision-from.Scale
+	return !e.Has(func(part *plan.Expr) bool {
+		return part.Fails() != plan.Never && part.Has(func(read *plan.Expr) bool { return read.Op == plan.OpColumn })
+	})
 }
 
 // chain writes a join for which chains holds. An input that is such a join stays open, unless that would give two

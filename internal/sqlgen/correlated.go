@@ -45,13 +45,8 @@ func narrowSubquery(n *plan.Join) *plan.Join {
 // filtered reports whether a plan has an operator that is there to drop rows.
 func filtered(root plan.Node) bool {
 	for node := range plan.Nodes(root) {
-		switch n := node.(type) {
-		case *plan.Filter, *plan.Limit:
+		if join, ok := node.(*plan.Join); ok && join.Type.Filters() || plan.Is[*plan.Filter](node) || plan.Is[*plan.Limit](node) {
 			return true
-		case *plan.Join:
-			if n.Type.Filters() {
-				return true
-			}
 		}
 	}
 	return false
@@ -69,22 +64,14 @@ func sinkSemi(semi *plan.Join) plan.Node {
 	reads := needs{}.reading(semi.Conditions...)
 	var sink func(node plan.Node) plan.Node
 	sink = func(node plan.Node) plan.Node {
-		switch n := node.(type) {
-		case *plan.Filter:
-		case *plan.Project:
-			if slices.ContainsFunc(reads.of(n.Items), computed) {
-				return nil
-			}
-		case *plan.Join:
-			if !n.Correlated || n.Type != plan.Left {
-				return nil
-			}
+		if n, ok := node.(*plan.Join); ok && n.Correlated && n.Type == plan.Left {
 			moved, err := plan.NewJoin(plan.Origin{}, plan.Join{Type: plan.Semi, Left: n.Left, Right: semi.Right, Conditions: semi.Conditions})
 			if err != nil {
 				return nil
 			}
 			return plan.WithInputs(n, moved, n.Right)
-		default:
+		}
+		if !plan.Is[*plan.Filter](node) && !plan.Is[*plan.Project](node) || slices.ContainsFunc(reads.of(node.Properties().Computes), computed) {
 			return nil
 		}
 		if below := sink(node.Inputs()[0]); below != nil {

@@ -3,8 +3,8 @@ package sqlgen
 // This file is the DuckDB dialect.
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -88,29 +88,6 @@ func (d DuckDB) Windowed(call *plan.Expr, name Namer, over Window) string {
 	return d.Expr(call, name) + over.String()
 }
 
-var (
-	duckInfix = []plan.Op{
-		plan.OpAnd, plan.OpOr, plan.OpEq, plan.OpNe, plan.OpLt, plan.OpLe, plan.OpGt, plan.OpGe, plan.OpSame, plan.OpDiffers,
-		plan.OpAdd, plan.OpSub, plan.OpMul, plan.OpDiv, "//", "%", "||", plan.OpBitAnd,
-	}
-
-	duckTemplates = map[plan.Op]string{
-		plan.OpNot: "(NOT %s)", plan.OpNegate: "(- %s)", plan.OpBetween: "(%s BETWEEN %s AND %s)",
-		plan.OpIsNull: "(%s IS NULL)", plan.OpIsNotNull: "(%s IS NOT NULL)", plan.OpLambda: "lambda %s: %s",
-		plan.OpCountRows: "count(*)", "slice": "array_slice(%s, %s, %s)",
-		"to_timestamp": "make_timestamp((%s * 1e6)::BIGINT)",
-	}
-
-	// duckNarrow gives the argument that a function takes only as a 32-bit integer.
-	duckNarrow = map[plan.Op]int{
-		"round": 1, "chr": 0, "lpad": 1, "rpad": 1, "regexp_extract": 2,
-		"to_years": 0, "to_quarters": 0, "to_months": 0, "to_weeks": 0, "to_days": 0,
-	}
-
-	// duckRecast lists the functions whose result has another type than the plan's. So has any that gives a decimal.
-	duckRecast = []plan.Op{plan.OpSum, "list_sum", "sign", "length", "strptime", "try_strptime", "date_trunc"}
-)
-
 // Expr spells an expression.
 func (d DuckDB) Expr(e *plan.Expr, name Namer) string {
 	var args []string
@@ -171,24 +148,25 @@ func duckExpr(e *plan.Expr, args []string) string {
 		return "CAST(" + duckCall(e, args) + " AS DOUBLE)"
 	}
 	call := duckCall(e, args)
-	if e.Type.Kind == types.KindDecimal && e.Op != plan.OpMin && e.Op != plan.OpMax || slices.Contains(duckRecast, e.Op) {
+	if e.Type.Kind == types.KindDecimal && e.Op != plan.OpMin && e.Op != plan.OpMax || e.Function().Is.Any(plan.Recast) {
 		return "CAST(" + call + " AS " + quote.Type(e.Type) + ")"
 	}
 	return call
 }
 
 func duckCall(e *plan.Expr, args []string) string {
-	if i, ok := duckNarrow[e.Op]; ok && i < len(args) {
-		args[i] += "::INTEGER"
-	}
-	if template, ok := duckTemplates[e.Op]; ok {
-		operands := make([]any, len(args))
+	f := e.Function()
+	if f.DuckDB != "" {
+		var pairs []string
 		for i, arg := range args {
-			operands[i] = arg
+			pairs = append(pairs, "@"+strconv.Itoa(i+1), arg)
 		}
-		return fmt.Sprintf(template, operands...)
+		return strings.NewReplacer(pairs...).Replace(f.DuckDB)
 	}
-	if slices.Contains(duckInfix, e.Op) {
+	if last := len(args) - 1; e.Op == "round" && last == 1 || e.Op == "regexp_extract" && last == 2 {
+		args[last] += "::INTEGER"
+	}
+	if f.Is.Any(plan.Infix) {
 		if e.Type.Kind == types.KindDate {
 			args[1] += "::INTEGER"
 		}
@@ -229,8 +207,6 @@ func duckSpecial(e *plan.Expr, args []string) (string, bool) {
 		return duckStruct(e.Type, args), true
 	case "list_value":
 		return "[" + strings.Join(args, ", ") + "]::" + quote.Type(e.Type), true
-	case "element":
-		return "(" + args[0] + ")[" + args[1] + "]", true
 	case "length":
 		return "cardinality(" + args[0] + ")", first == types.KindMap
 	case "strftime": // DuckDB writes six digits for %n, and leaves three bytes unset

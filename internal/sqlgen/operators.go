@@ -52,7 +52,8 @@ func (g *generator) relation(node plan.Node, need needs, ordered bool) relation 
 	case *plan.Limit:
 		return g.limit(n, need, ordered)
 	default:
-		panic(fmt.Sprintf("sqlgen: unknown node %T", node))
+		g.err = fmt.Errorf("the operator %s cannot be written as SQL", node.Origin().Name())
+		return g.subquery("")
 	}
 }
 

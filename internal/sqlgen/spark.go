@@ -7,6 +7,7 @@ package sqlgen
 // since Spark can neither compare nor sort maps.
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -59,8 +60,8 @@ var SparkTuning = []string{
 // session has one.
 func SparkSelect(root plan.Node, tables map[source.Source]string, watch string) (string, error) {
 	d := &spark{tables: tables, watch: watch}
-	statement := Select(d, root)
-	return statement, d.refusal
+	statement, err := Select(d, root)
+	return statement, cmp.Or(err, d.refusal)
 }
 
 // spark is the dialect of a cluster. Every expression that it writes has exactly the plan's type.

@@ -56,5 +56,8 @@ func (w sparkWriter) aggregate(e *plan.Expr) string {
 	case plan.OpList: // wrapped, a NULL is collected too
 		return caseExpr("count(*)"+w.over+" = 0", "NULL", "sort_array("+call("collect_list", w.ranked(value, t))+")['v']")
 	}
-	return call(string(e.Op), value)
+	if e.Function().Spark == "" {
+		return w.refuse("the aggregate %s is not supported", e.Op)
+	}
+	return call(e.Function().Spark, value)
 }

@@ -3,33 +3,11 @@ package sqlgen
 // This file spells the functions of dates, timestamps and intervals.
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
-
-var sparkDateRules = map[plan.Op]rule{
-	"year": {sql: "bigint(year(@1))"}, "quarter": {sql: "bigint(quarter(@1))"}, "month": {sql: "bigint(month(@1))"},
-	"week": {sql: "bigint(weekofyear(@1))"}, "day": {sql: "bigint(day(@1))"}, "dayofyear": {sql: "bigint(dayofyear(@1))"},
-	"dayofweek": {sql: "(dayofweek(@1) - 1L)"}, "isodow": {sql: "(weekday(@1) + 1L)"},
-	"hour": {sql: "bigint(hour(@1))"}, "minute": {sql: "bigint(minute(@1))"}, "second": {sql: "bigint(second(@1))"},
-	"epoch":   {sql: "(unix_micros(@1) / 1e6D)"},
-	"dayname": {sql: "date_format(@1, 'EEEE')"}, "monthname": {sql: "date_format(@1, 'MMMM')"},
-	"last_day":     {sql: "last_day(@1)"},
-	"make_date":    {sql: "make_date(@1, @2, @3)", lenient: sparkDay("@1", "@2", "@3")},
-	"to_timestamp": {lenient: "timestamp_micros(" + with(floatToInt, "@1", "(@1 * 1e6D)") + ")", fault: "concat(@1, ' is out of the range of timestamps')"},
-
-	"to_years": period(0, 1), "to_quarters": period(1, 3), "to_months": period(1, 1), "to_weeks": period(2, 1),
-	"to_days": period(3, 1), "to_hours": period(4, 1), "to_minutes": period(5, 1),
-	"to_seconds": {sql: "make_interval(0, 0, 0, 0, 0, 0, CAST(rint(@1 * 1e6D) / 1e6D AS DECIMAL(18,6)))"},
-}
-
-// period is an interval of the old kind, which alone mixes months with days, as DuckDB's does.
-func period(place, times int) rule {
-	return rule{sql: fmt.Sprintf("make_interval(%s@1 * %d)", strings.Repeat("0, ", place), times)}
-}
 
 // sparkDay is a date, or NULL if there is no such day.
 func sparkDay(year, month, day string) string {
@@ -38,10 +16,11 @@ func sparkDay(year, month, day string) string {
 }
 
 func (w sparkWriter) dateRule(e *plan.Expr) (rule, bool) {
-	if r, ok := sparkDateRules[e.Op]; ok {
-		return r, true
-	}
 	switch e.Op {
+	case "make_date":
+		return rule{sql: "make_date(@1, @2, @3)", lenient: sparkDay("@1", "@2", "@3")}, true
+	case "to_timestamp":
+		return rule{lenient: "timestamp_micros(" + with(floatToInt, "@1", "(@1 * 1e6D)") + ")", fault: "concat(@1, ' is out of the range of timestamps')"}, true
 	case "date_trunc":
 		return rule{sql: "date_trunc('" + dateUnit(e) + "', @2)"}, true
 	case "date_diff":

@@ -33,14 +33,6 @@ type sparkWriter struct {
 	trying bool   // calls give NULL where they would fail
 }
 
-// sparkRules has the functions whose spelling does not depend on the types or values of their arguments.
-var sparkRules = map[plan.Op]rule{
-	plan.OpNot: {sql: "(NOT @1)"}, plan.OpIsNull: {sql: "(@1 IS NULL)"}, plan.OpIsNotNull: {sql: "(@1 IS NOT NULL)"},
-	plan.OpEq: {sql: "(@1 = @2)"}, plan.OpNe: {sql: "(@1 <> @2)"},
-	plan.OpSame: {sql: "(@1 <=> @2)"}, plan.OpDiffers: {sql: "(NOT (@1 <=> @2))"},
-	"nullif": {sql: "(CASE WHEN @1 = @2 THEN NULL ELSE @1 END)"},
-}
-
 // longestExpr bounds the SQL of one expression. Each try within a try makes it some three times longer.
 const longestExpr = 8 << 20
 
@@ -156,16 +148,15 @@ func balanced(conditions []string, operator string) string {
 	return "(" + balanced(conditions[:half], operator) + operator + balanced(conditions[half:], operator) + ")"
 }
 
+// rule returns the dialect's own rule for a call if it has one, and otherwise the catalogue's spelling.
 func (w sparkWriter) rule(e *plan.Expr) (rule, bool) {
-	if r, ok := sparkRules[e.Op]; ok {
-		return r, true
-	}
 	for _, topic := range []func(*plan.Expr) (rule, bool){w.castRule, w.listRule, w.dateRule, w.numberRule, w.textRule, w.regexpRule} {
 		if r, ok := topic(e); ok {
 			return r, true
 		}
 	}
-	return rule{}, false
+	f := e.Function()
+	return rule{sql: f.Spark, lenient: f.SparkOrNull, fault: f.Fault}, f.Spark != "" || f.SparkOrNull != ""
 }
 
 // longestRepeat is the longest SQL that a template repeats. A longer one is computed once and named, which keeps a

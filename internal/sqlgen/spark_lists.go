@@ -9,14 +9,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-var sparkListRules = map[plan.Op]rule{
-	"list_reverse": {sql: "reverse(@1)"}, "list_transform": {sql: "transform(@1, @2)"},
-	"flatten":     {sql: "flatten(array_compact(@1))"},
-	"map_entries": {sql: "@1"}, "map_keys": {sql: "@1['key']"}, "map_values": {sql: "@1['value']"},
-	"array_to_string": {sql: "(CASE WHEN array_size(@1) = 0 OR array_size(array_compact(@1)) > 0 THEN array_join(@1, coalesce(@2, ',')) END)"},
-	plan.OpRange:      {sql: "(CASE WHEN @1 > 0 THEN sequence(0L, @1 - 1) WHEN @1 <= 0 THEN CAST(array() AS ARRAY<BIGINT>) END)"},
-}
-
 // Where a slice of @n members starts and how many it has. Both ends count from 1, or from the end if negative.
 const (
 	sliceStart  = "greatest(1L, CASE WHEN @2 < 0 THEN @n + @2 + 1 ELSE least(@2, @n + 1L) END)"
@@ -25,9 +17,6 @@ const (
 )
 
 func (w sparkWriter) listRule(e *plan.Expr) (rule, bool) {
-	if r, ok := sparkListRules[e.Op]; ok {
-		return r, true
-	}
 	if len(e.Args) == 0 || e.Args[0].Type.Elem == nil {
 		return rule{}, false
 	}
@@ -35,8 +24,6 @@ func (w sparkWriter) listRule(e *plan.Expr) (rule, bool) {
 	switch e.Op {
 	case "length":
 		return rule{sql: "bigint(array_size(@1))"}, true
-	case "||":
-		return rule{sql: "concat(@1, @2)"}, true
 	case "list_filter":
 		if e.Args[1].Type.Kind == types.KindNull {
 			return rule{sql: "slice(@1, 1, 0)"}, true

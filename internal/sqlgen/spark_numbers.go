@@ -15,41 +15,9 @@ const (
 	sparkNaN      = "double('nan')"
 )
 
-var sparkNumberRules = map[plan.Op]rule{
-	// Spark fails on a zero divisor. Its reciprocal is the infinity of its sign.
-	plan.OpDiv: {sql: "(CASE WHEN @2 = 0 THEN @1 * pow(@2, -1) ELSE @1 / @2 END)"},
-	"//":       {sql: "(@1 DIV nullif(@2, 0))", lenient: "(CASE WHEN @2 = -1 THEN try_subtract(0L, @1) ELSE @1 DIV nullif(@2, 0) END)", given: "@1 IS NOT NULL AND @2 <> 0"},
-	"sign":     {sql: "CAST(nanvl(signum(@1), 0D) AS BIGINT)"},
-	"pi":       {sql: "pi()"},
-	"exp":      {sql: "exp(@1)"},
-	"isnan":    {sql: "(@1 = " + sparkNaN + ")"},
-	"isinf":    {sql: "(abs(@1) = " + sparkInfinity + ")"},
-	"pow": {sql: "(CASE WHEN @1 = 1 AND @2 IS NOT NULL OR @1 = -1 AND abs(@2) = " + sparkInfinity +
-		" THEN 1D ELSE pow(@1, @2) END)"},
-
-	"sqrt": {lenient: "(CASE WHEN @1 >= 0 THEN sqrt(@1) END)", fault: "'cannot take the square root of a negative number'"},
-	"ln":   logarithm("ln"), "log10": logarithm("log10"),
-	// Spark divides two logarithms, which for some powers of two gives no whole number.
-	"log2": {lenient: "(CASE WHEN pow(2, rint(log2(@1))) = @1 THEN rint(log2(@1)) ELSE log2(@1) END)", fault: noLogarithm},
-	"sin":  trigonometric("sin"), "cos": trigonometric("cos"), "tan": trigonometric("tan"),
-
-	plan.OpBitAnd: {sql: "(@1 & @2)"}, plan.OpBitXor: {sql: "(@1 ^ @2)"},
-}
-
-const noLogarithm = "'cannot take the logarithm of zero or a negative number'"
-
-func logarithm(name string) rule { return rule{lenient: name + "(@1)", fault: noLogarithm} }
-
-func trigonometric(name string) rule {
-	return rule{lenient: "(CASE WHEN abs(@1) <> " + sparkInfinity + " THEN " + name + "(@1) END)", fault: "'cannot take " + name + " of infinity'"}
-}
-
 var sparkTries = map[plan.Op]string{plan.OpAdd: "try_add", plan.OpSub: "try_subtract", plan.OpMul: "try_multiply"}
 
 func (w sparkWriter) numberRule(e *plan.Expr) (rule, bool) {
-	if r, ok := sparkNumberRules[e.Op]; ok {
-		return r, true
-	}
 	kind := e.Type.Kind
 	switch e.Op {
 	case plan.OpAdd, plan.OpSub, plan.OpMul:
@@ -58,6 +26,11 @@ func (w sparkWriter) numberRule(e *plan.Expr) (rule, bool) {
 			r.lenient = sparkTries[e.Op] + "(@1, @2)"
 		}
 		return r.as(e.Type), true
+	case "//":
+		return rule{
+			sql: "(@1 DIV nullif(@2, 0))", lenient: "(CASE WHEN @2 = -1 THEN try_subtract(0L, @1) ELSE @1 DIV nullif(@2, 0) END)",
+			given: "@1 IS NOT NULL AND @2 <> 0",
+		}, true
 	case "%":
 		if kind == types.KindFloat {
 			return rule{sql: "(CASE WHEN @2 = 0 THEN @1 * " + sparkNaN + " ELSE @1 % @2 END)"}, true

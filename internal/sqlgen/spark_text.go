@@ -10,17 +10,14 @@ import (
 )
 
 const (
-	isASCII = "octet_length(@1) = length(@1)"
 	// asInt takes a count to 32 bits, beyond which no text reaches.
 	asInt = "int(CASE WHEN @n > 1e9 THEN 1e9 WHEN @n < -1e9 THEN -1e9 ELSE @n END)"
 	// cutAt splits the text at a plain separator, or into characters at an empty one.
 	cutAt = `split(@1, regexp_replace(@2, '([^\\p{L}\\p{N}])', '\\\\$1'))`
 )
 
+// sparkTextRules has the functions that are built from the parts in this file.
 var sparkTextRules = map[plan.Op]rule{
-	"||": {sql: "concat(@1, @2)"}, "length": {sql: "bigint(length(@1))"}, "md5": {sql: "md5(@1)"},
-	"contains": {sql: "contains(@1, @2)"}, "starts_with": {sql: "startswith(@1, @2)"}, "ends_with": {sql: "endswith(@1, @2)"},
-	"strpos": {sql: "bigint(instr(@1, @2))"}, "replace": {sql: "replace(@1, @2, @3)"},
 	"repeat":  {sql: "repeat(@1, " + with(asInt, "@n", "@2") + ")"},
 	"lower":   {sql: lowered("@1")},
 	"upper":   {sql: uppered()},
@@ -28,20 +25,9 @@ var sparkTextRules = map[plan.Op]rule{
 	"element": {sql: with(substring, "@3", "1L")},
 	"left":    {sql: "left(@1, " + sideCount + ")"}, "right": {sql: "right(@1, " + sideCount + ")"},
 
-	// DuckDB turns round whole graphemes, and counts edits in bytes.
-	"reverse":     {sql: "(CASE WHEN " + isASCII + ` THEN reverse(@1) ELSE array_join(reverse(regexp_extract_all(@1, '\\X', 0)), '') END)`},
-	"levenshtein": {sql: "bigint(levenshtein(decode(binary(@1), 'ISO-8859-1'), decode(binary(@2), 'ISO-8859-1')))"},
-
 	"string_split": {sql: "(CASE WHEN @1 = '' OR @1 IS NOT NULL AND @2 IS NULL THEN array(@1) ELSE " + cutAt + " END)"},
 	"split_part": {sql: "(CASE WHEN @1 IS NOT NULL AND @2 IS NOT NULL AND @3 IS NOT NULL THEN coalesce(try_element_at(" + cutAt +
 		", try_cast(nullif(@3, 0) AS INT)), '') END)"},
-
-	"chr": {
-		lenient: "(CASE WHEN @1 = 65279 THEN '\\uFEFF' WHEN @1 BETWEEN 0 AND 55295 OR @1 BETWEEN 57344 AND 1114111 THEN " +
-			"decode(unhex(lpad(hex(@1), 8, '0')), 'UTF-32') END)",
-		fault: "concat('no character has the code ', @1)",
-	},
-	"lpad": padding("lpad"), "rpad": padding("rpad"),
 }
 
 var sideCount = with(asInt, "@n", "(CASE WHEN @2 < 0 THEN length(@1) + @2 ELSE @2 END)")
@@ -51,13 +37,6 @@ var sideCount = with(asInt, "@n", "(CASE WHEN @2 < 0 THEN length(@1) + @2 ELSE @
 var substring = with(with("(CASE WHEN @2 IS NOT NULL AND @3 IS NOT NULL THEN substring(@1, int(@from + 1), int(@to - @from)) END)",
 	"@from", "greatest(0L, least(length(@1), @start + least(@3, 0L)))", "@to", "greatest(0L, least(length(@1), @start + greatest(@3, 0L)))"),
 	"@start", "(CASE WHEN @2 < 0 THEN length(@1) + @2 ELSE @2 - 1 END)")
-
-func padding(name string) rule {
-	return rule{
-		lenient: "(CASE WHEN @2 BETWEEN -2147483648 AND 2147483647 AND (@3 <> '' OR @2 <= length(@1)) THEN " + name + "(@1, int(@2), @3) END)",
-		fault:   "'" + name + " has nothing to pad with, or too long a length'",
-	}
-}
 
 // lowered maps each character by itself. Spark would make two of İ, and choose a sigma by its place in the word.
 func lowered(value string) string { return "lower(translate(" + value + ", 'İΣ', 'iσ'))" }

@@ -9,13 +9,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// hidesNull lists the functions that can give a value though an argument, or the result of a lambda, is NULL.
-var hidesNull = []plan.Op{
-	plan.OpAnd, plan.OpOr, plan.OpSame, plan.OpDiffers, plan.OpBetween, plan.OpIn, plan.OpIsNull, plan.OpIsNotNull,
-	plan.OpCase, plan.OpCoalesce, plan.OpStruct, "nullif", "greatest", "least", "concat", "concat_ws", "list_value",
-	"list_filter", "list_transform", "string_split", "array_to_string",
-}
-
 // try gives NULL where any part of an expression would fail. It is enough that the part gives NULL, unless something
 // above it hides that: try(coalesce(CAST('x' AS BIGINT), 0)) is NULL, not 0.
 func (w sparkWriter) try(e *plan.Expr) string {
@@ -53,7 +46,7 @@ func (w sparkWriter) hidesFailure(e *plan.Expr) bool {
 		return w.hidesFailure(e.Args[0])
 	}
 	e, counts := tried(e)
-	if slices.Contains(hidesNull, e.Op) {
+	if !e.Function().Is.Any(plan.Strict) { // it may give a value though an argument is NULL
 		return w.canFail(e)
 	}
 	return counts && slices.ContainsFunc(e.Args, w.hidesFailure)

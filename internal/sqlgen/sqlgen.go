@@ -14,12 +14,13 @@ import (
 )
 
 // Select returns the statement whose result is the plan's visible columns, in the plan's order if it has one.
-func Select(d Dialect, root plan.Node) string {
+func Select(d Dialect, root plan.Node) (string, error) {
 	g := newGenerator(d)
 	if d.Reshapes() {
 		g.findTwins(root)
 	}
-	return g.statement(root)
+	statement := g.statement(root)
+	return statement, g.err
 }
 
 func newGenerator(d Dialect) *generator {
@@ -51,6 +52,7 @@ func (g *generator) statement(root plan.Node) string {
 
 type generator struct {
 	dialect Dialect
+	err     error // of an operator that has no SQL
 	names   map[plan.ID]string
 	taken   map[string]int
 	result  []plan.Column

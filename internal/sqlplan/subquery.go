@@ -199,7 +199,7 @@ func (b *block) decorrelate(s *scalar) error {
 	}
 	value, err = value.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
 		for _, call := range b.grouping.Calls {
-			if part.Op == plan.OpColumn && part.Column == call.ID && (call.Expr.Op == plan.OpCount || call.Expr.Op == plan.OpCountRows) {
+			if part.Op == plan.OpColumn && part.Column == call.ID && call.Expr.Function().Is.Any(plan.Counts) {
 				return plan.Call(plan.OpCoalesce, part, plan.Int(0))
 			}
 		}

@@ -139,12 +139,10 @@ func definitions(items []plan.Item) map[plan.ID]*plan.Expr {
 
 // deciding lists the attributes by which a node keeps or drops a row.
 func deciding(n plan.Node) []*plan.Expr {
-	switch n.(type) {
-	case *plan.Filter, *plan.Join, *plan.Sort:
+	if plan.Is[*plan.Filter](n) || plan.Is[*plan.Join](n) || plan.Is[*plan.Sort](n) {
 		return need{}.reading(n.Exprs()...).values
-	default:
-		return nil
 	}
+	return nil
 }
 
 // backtrace visits each node with what is needed of its rows.
@@ -158,14 +156,10 @@ func backtrace(node plan.Node, wanted need, visit func(plan.Node, need)) {
 // below gives the need on a node's i-th input.
 func (n need) below(node plan.Node, i int) need {
 	input := node.Inputs()[i]
-	var defined map[plan.ID]*plan.Expr
+	defined := definitions(node.Properties().Computes)
 	switch node := node.(type) {
 	case *plan.Filter:
 		n = n.with(node.Condition)
-	case *plan.Project:
-		defined = definitions(node.Items)
-	case *plan.Flatten:
-		defined = definitions(node.Items())
 	case *plan.Union:
 		defined = byPosition(node.Columns(), plan.Visible(input.Columns()))
 	case *plan.Explode:
@@ -174,6 +168,11 @@ func (n need) below(node plan.Node, i int) need {
 		return n.belowAggregate(node)
 	case *plan.Join:
 		return n.belowJoin(node, i)
+	case *plan.Scan, *plan.Project, *plan.Flatten, *plan.Sort, *plan.Distinct, *plan.Limit:
+	case *plan.Window:
+		return need{}
+	default: // any row below may matter
+		return need{}
 	}
 	below, _ := n.reading(deciding(node)...).restate(defined, input)
 	return below

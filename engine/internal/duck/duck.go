@@ -105,7 +105,7 @@ func (b *Backend) Probe(ctx context.Context, path string, options source.ReadOpt
 func (*Backend) Disk() disk.Disk { return disk.Local{} }
 
 // SQL returns a statement that runs in any DuckDB, though the copy of a file that is not UTF-8 goes with the session.
-func (*Backend) SQL(root plan.Node) (string, error) { return sqlgen.Select(sqlgen.DuckDB{}, root), nil }
+func (*Backend) SQL(root plan.Node) (string, error) { return sqlgen.Select(sqlgen.DuckDB{}, root) }
 
 // run gives the plan's statement to do, and explains its failure.
 func (b *Backend) run(ctx context.Context, root plan.Node, do func(db *sql.DB, statement string) error) error {
@@ -129,7 +129,11 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(db *sql.DB, s
 			}
 		}
 	}
-	err = do(e.db, sqlgen.Select(dialect, root))
+	statement, err := sqlgen.Select(dialect, root)
+	if err != nil {
+		return err
+	}
+	err = do(e.db, statement)
 	runtime.KeepAlive(root) // a loaded table is dropped once its rows are garbage
 	return explain(ctx, err, scanned)
 }

@@ -22,38 +22,33 @@ func (n Needs) Add(exprs ...*plan.Expr) Needs {
 // Below returns what a node's inputs must give for it to give these columns. An item that declares variables always
 // counts as needed, since they exist whether or not the result depends on them.
 func (n Needs) Below(node plan.Node) Needs {
-	below := Needs{}
-	items := func(items []plan.Item) {
-		for _, item := range items {
-			if n[item.ID] || Varies(item.Expr) {
-				below.Add(item.Expr)
-			}
+	below, p := maps.Clone(n), node.Properties()
+	for _, item := range p.Computes {
+		if n[item.ID] || Varies(item.Expr) {
+			below.Add(item.Expr)
 		}
 	}
 	switch node := node.(type) {
 	case *plan.Project:
-		items(node.Items)
+		return below
 	case *plan.Aggregate:
-		items(node.Calls)
-		for _, key := range node.Keys {
-			below.Add(key.Expr)
-		}
-	case *plan.Distinct, *plan.Limit:
-		below.Add(Refs(node.Columns())...)
+		return below.Add(node.Exprs()[:len(node.Keys)]...)
 	case *plan.Union:
 		for _, input := range node.Inputs() {
 			for i, c := range node.Columns() {
-				if n[c.ID] {
-					below[input.Columns()[i].ID] = true
-				}
+				below[input.Columns()[i].ID] = n[c.ID]
 			}
 		}
-	default:
-		maps.Copy(below, n)
-		below.Add(node.Exprs()...)
-		if join, ok := node.(*plan.Join); ok && join.Type == plan.Scalar {
-			below.Add(Refs(join.Right.Columns())...)
+	case *plan.Join:
+		if node.Type == plan.Scalar {
+			below.Add(Refs(node.Right.Columns())...)
+		}
+	case *plan.Scan, *plan.Filter, *plan.Flatten, *plan.Explode, *plan.Sort, *plan.Distinct, *plan.Limit, *plan.Window:
+	}
+	if !p.RowByRow && !plan.Is[*plan.Join](node) { // it may compare whole rows
+		for _, input := range node.Inputs() {
+			below.Add(Refs(input.Columns())...)
 		}
 	}
-	return below
+	return below.Add(node.Exprs()...)
 }

@@ -84,7 +84,7 @@ func (p *Program) add(node plan.Node) bool {
 			return rows[:min(n.Count, int64(len(rows)))], true
 		})
 		return !slices.ContainsFunc(n.Columns(), nested)
-	default:
+	case *plan.Scan, *plan.Flatten, *plan.Join, *plan.Aggregate, *plan.Distinct, *plan.Union, *plan.Window:
 		return false
 	}
 	return true

@@ -83,11 +83,12 @@ func completeColumn(sql string, columns []plan.Column, r role) (start int, match
 	}
 	matches = columnMatches(columns, p.prefix, r)
 	if len(matches) == 0 && p.prefix != "" && (r == expression || r == condition) && sql[p.last] != '"' {
-		for _, op := range plan.Functions() {
-			if name := string(op); hasPrefixFold(name, p.prefix) && quote.Path(name) == name {
+		for _, f := range plan.Functions() {
+			if name := string(f.Name); hasPrefixFold(name, p.prefix) && quote.Path(name) == name {
 				matches = append(matches, Match{Text: name, Kind: "function"})
 			}
 		}
+		slices.SortFunc(matches, func(a, b Match) int { return strings.Compare(a.Text, b.Text) })
 	}
 	return p.last, matches
 }

@@ -117,15 +117,11 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 	}
 	var rollups []*plan.Expr
 	for _, total := range cut.Totals {
-		if total.Op == plan.OpCount {
-			rollups = append(rollups, plan.Must(plan.OpSum, call(total)))
-		} else {
-			rollups = append(rollups, plan.Must(total.Op, call(total)))
-		}
+		rollups = append(rollups, plan.Must(total.Function().Merge, call(total)))
 	}
 	groups, plain, totals := compose.Group(scan, refs[:len(cut.Keys)], rollups...)
 	for i, total := range totals {
-		if cut.Totals[i].Op == plan.OpCount {
+		if cut.Totals[i].Function().Is.Any(plan.Counts) {
 			total = plan.Must(plan.OpCoalesce, total, plan.Int(0))
 		}
 		plain = append(plain, total)

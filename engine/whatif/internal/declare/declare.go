@@ -33,25 +33,22 @@ type Declaration struct {
 
 // Of returns the declaration that a node is, or nil.
 func Of(node plan.Node) *Declaration {
-	switch n := node.(type) {
-	case *plan.Project:
+	if n, ok := node.(*plan.Project); ok {
 		for i, item := range n.Items {
 			if compose.Varies(item.Expr) {
 				return &Declaration{Node: n, Kind: provenance.Value, Input: n.Input, Expr: item.Expr, Index: i}
 			}
 		}
-	case *plan.Filter:
+	}
+	if n, ok := node.(*plan.Filter); ok && n.Condition.Op == plan.OpVariable {
 		v := n.Condition
-		switch {
-		case v.Op != plan.OpVariable:
-		case n.Origin().Kind == "Optional":
+		if n.Origin().Kind == "Optional" {
 			return &Declaration{Node: n, Kind: provenance.Row, Input: n.Input, Expr: v, Index: -1}
-		default:
-			d := &Declaration{Node: n, Kind: provenance.Choice, Input: n.Input, Expr: marker(v.Name, v.Args[2:]), Cell: v.Args[0]}
-			d.Index = indexOf(n.Input, d.Cell)
-			d.Domain, _ = v.Args[1].Value.([]any)
-			return d
 		}
+		d := &Declaration{Node: n, Kind: provenance.Choice, Input: n.Input, Expr: marker(v.Name, v.Args[2:]), Cell: v.Args[0]}
+		d.Index = indexOf(n.Input, d.Cell)
+		d.Domain, _ = v.Args[1].Value.([]any)
+		return d
 	}
 	return nil
 }

@@ -81,13 +81,12 @@ func (s *solver) roots(ctx context.Context) (roots []float64, complete bool, err
 func inline(finish plan.Node) (part *provenance.Part, result []*plan.Expr) {
 	columns := map[plan.ID]*plan.Expr{}
 	for node := range plan.Nodes(finish) {
-		switch n := node.(type) {
-		case *plan.Scan:
+		if n, ok := node.(*plan.Scan); ok {
 			part = n.Source.(*provenance.Part)
 			for i, c := range n.Columns() {
 				columns[c.ID] = part.Columns[i].Ref()
 			}
-		case *plan.Project:
+		} else if n, ok := node.(*plan.Project); ok {
 			computed := map[plan.ID]*plan.Expr{}
 			for _, item := range n.Items {
 				if slices.ContainsFunc(item.Expr.Reads(), func(id plan.ID) bool { return columns[id] == nil }) {
@@ -98,8 +97,7 @@ func inline(finish plan.Node) (part *provenance.Part, result []*plan.Expr) {
 				}
 			}
 			columns = computed
-		case *plan.Filter, *plan.Sort, *plan.Limit, *plan.Explode:
-		default:
+		} else if len(node.Inputs()) > 1 || !node.Properties().RowByRow && !plan.Is[*plan.Limit](node) {
 			return nil, nil
 		}
 	}

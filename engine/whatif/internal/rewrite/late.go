@@ -99,6 +99,7 @@ func (w *rewriter) trace(node plan.Node, key []*plan.Expr) (plan.Node, []*plan.E
 		}
 	case *plan.Filter, *plan.Sort, *plan.Limit, *plan.Explode:
 		return w.trace(n.Inputs()[0], key)
+	case *plan.Flatten, *plan.Union, *plan.Distinct, *plan.Window:
 	}
 	return nil, nil
 }

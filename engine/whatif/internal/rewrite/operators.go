@@ -48,9 +48,9 @@ func (w *rewriter) operator(node plan.Node, inputs []relation, need compose.Need
 		return w.join(n, inputs[0], inputs[1])
 	case *plan.Union:
 		return w.union(n, inputs, need)
-	default:
-		return relation{}, provenance.Refuse(node.Origin(), "what-if analysis does not know this operator")
+	case *plan.Scan, *plan.Window:
 	}
+	return relation{}, provenance.Refuse(node.Origin(), "what-if analysis has no rule for this operator; declare the variables above it")
 }
 
 func (w *rewriter) project(r relation, items []plan.Item, need compose.Needs) relation {

@@ -116,7 +116,7 @@ func (w *rewriter) rewrite(node plan.Node, need compose.Needs) (relation, error)
 	if err != nil {
 		return relation{}, err
 	}
-	if r.late() && (inputs[0].late() || !isAggregation(node)) {
+	if r.late() && (inputs[0].late() || !plan.Is[*plan.Aggregate](node) && !plan.Is[*plan.Distinct](node)) {
 		w.step(node)
 	}
 	r = r.only(need).pin()
@@ -130,19 +130,20 @@ func (w *rewriter) rewrite(node plan.Node, need compose.Needs) (relation, error)
 
 // untouched reports whether a plan can stand as it is. One with an order cannot, since the order must outlast a cut.
 func untouched(root plan.Node) bool {
-	for node := range plan.Nodes(root) {
-		limit, limits := node.(*plan.Limit)
-		if _, sorts := node.(*plan.Sort); sorts || limits && !limit.InOrder || slices.ContainsFunc(node.Exprs(), compose.Varies) {
-			return false
-		}
+	if slices.ContainsFunc(root.Exprs(), compose.Varies) {
+		return false
 	}
-	return true
+	if limit, ok := root.(*plan.Limit); ok && !limit.InOrder || plan.Is[*plan.Sort](root) {
+		return false
+	}
+	if !root.Properties().KeepsOrder && !varies(root) {
+		return true // whatever order lies below, it ends here
+	}
+	return !slices.ContainsFunc(root.Inputs(), func(input plan.Node) bool { return !untouched(input) })
 }
 
-func isAggregation(node plan.Node) bool {
-	_, aggregate := node.(*plan.Aggregate)
-	_, distinct := node.(*plan.Distinct)
-	return aggregate || distinct
+func varies(root plan.Node) bool {
+	return slices.ContainsFunc(root.Exprs(), compose.Varies) || slices.ContainsFunc(root.Inputs(), varies)
 }
 
 // step notes that an operator runs for each scenario.

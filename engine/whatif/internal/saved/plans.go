@@ -145,12 +145,11 @@ func encodeNode(n plan.Node, parts []*provenance.Part) node {
 		saved.Inputs, scope = append(saved.Inputs, encodeNode(input, parts)), append(scope, input.Columns()...)
 	}
 	for i, e := range n.Exprs() {
-		switch n := n.(type) {
-		case *plan.Project, *plan.Aggregate:
+		if sort, ok := n.(*plan.Sort); ok {
+			saved.Order = append(saved.Order, sortKey{encodeExpr(e, scope), sort.Keys[i].Descending, sort.Keys[i].NullsFirst})
+		} else if plan.Is[*plan.Project](n) || plan.Is[*plan.Aggregate](n) {
 			saved.Items = append(saved.Items, item{n.Columns()[i].Name, encodeExpr(e, scope)})
-		case *plan.Sort:
-			saved.Order = append(saved.Order, sortKey{encodeExpr(e, scope), n.Keys[i].Descending, n.Keys[i].NullsFirst})
-		default:
+		} else {
 			saved.Exprs = append(saved.Exprs, encodeExpr(e, scope))
 		}
 	}
@@ -173,7 +172,7 @@ func encodeNode(n plan.Node, parts []*provenance.Part) node {
 		saved.Op = "sort"
 	case *plan.Limit:
 		saved.Op, saved.Count, saved.Offset = "limit", n.Count, n.Offset
-	default:
+	case *plan.Flatten, *plan.Distinct, *plan.Window:
 		panic(fmt.Sprintf("saved: a finish has no %T", n))
 	}
 	return saved

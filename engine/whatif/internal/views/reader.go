@@ -116,21 +116,10 @@ func (r *reader) read(n plan.Node) (context, error) {
 
 // transparent reads a node as part of a join: the columns that it computes, and the conditions that it sets.
 func transparent(node plan.Node) (items []plan.Item, conditions []*plan.Expr, ok bool) {
-	switch n := node.(type) {
-	case *plan.Project:
-		return n.Items, nil, declare.Of(n) == nil
-	case *plan.Flatten:
-		for _, c := range n.Fields {
-			items = append(items, plan.Item{Column: c, Expr: compose.Field(n.Struct, c.Name)})
-		}
-		return items, nil, true
-	case *plan.Filter:
-		return nil, n.Exprs(), declare.Of(n) == nil
-	case *plan.Join:
-		return nil, n.Conditions, n.Type == plan.Inner
-	default:
-		return nil, nil, false
+	if plan.Is[*plan.Filter](node) || plan.Is[*plan.Join](node) {
+		return nil, node.Exprs(), node.Properties().RowByRow && declare.Of(node) == nil
 	}
+	return node.Properties().Computes, nil, (plan.Is[*plan.Project](node) || plan.Is[*plan.Flatten](node)) && declare.Of(node) == nil
 }
 
 func (r *reader) declaration(d *declare.Declaration, below context) (err error) {

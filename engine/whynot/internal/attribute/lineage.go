@@ -89,37 +89,29 @@ type lineage struct {
 
 func newLineage(root plan.Node) *lineage {
 	l := &lineage{read: map[plan.ID]Attribute{}, computed: map[plan.ID][]*plan.Expr{}, exploded: map[plan.ID]*plan.Expr{}}
-	define := func(items []plan.Item) {
-		for _, item := range items {
+	for node := range plan.Nodes(root) {
+		for _, item := range node.Properties().Computes {
 			if item.Expr.Column != item.ID {
 				l.computed[item.ID] = []*plan.Expr{item.Expr}
 			}
 		}
-	}
-	for node := range plan.Nodes(root) {
-		switch n := node.(type) {
-		case *plan.Scan:
-			if !slices.ContainsFunc(l.scans, func(scan *plan.Scan) bool { return scan.Source == n.Source }) {
-				l.scans = append(l.scans, n)
-			}
-			for _, c := range n.Columns() {
-				l.read[c.ID] = Attribute{n, []string{c.Name}, c.Type}
-			}
-		case *plan.Project:
-			define(n.Items)
-		case *plan.Aggregate:
-			define(n.Keys)
-			define(n.Calls)
-		case *plan.Flatten:
-			define(n.Items())
-		case *plan.Explode:
+		if n, ok := node.(*plan.Explode); ok {
 			l.exploded[n.Member.ID] = n.List
-		case *plan.Union:
-			for _, input := range n.Inputs() {
-				for i, c := range n.Columns() {
+		}
+		if plan.Is[*plan.Union](node) {
+			for _, input := range node.Inputs() {
+				for i, c := range node.Columns() {
 					l.computed[c.ID] = append(l.computed[c.ID], input.Columns()[i].Ref())
 				}
 			}
+		}
+	}
+	for _, n := range plan.Scans(root) {
+		if !slices.ContainsFunc(l.scans, func(scan *plan.Scan) bool { return scan.Source == n.Source }) {
+			l.scans = append(l.scans, n)
+		}
+		for _, c := range n.Columns() {
+			l.read[c.ID] = Attribute{n, []string{c.Name}, c.Type}
 		}
 	}
 	return l

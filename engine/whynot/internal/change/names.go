@@ -14,16 +14,13 @@ import (
 func keepNames(root plan.Node, edits []lazy.Edit) []lazy.Edit {
 	var aliases []lazy.Edit
 	for node := range plan.Nodes(root) {
-		var items []plan.Item
-		switch n := node.(type) {
-		case *plan.Project:
-			items = n.Items
-		case *plan.Aggregate:
-			if call := Call(n.Origin()); call != nil && call.Call().Name != "SQL" { // in SQL, the select list names a key
-				items = n.Keys
-			}
-		}
 		call := Call(node.Origin())
+		var items []plan.Item
+		if n, ok := node.(*plan.Project); ok {
+			items = n.Items
+		} else if n, ok := node.(*plan.Aggregate); ok && call != nil && call.Call().Name != "SQL" { // in SQL, the select list names a key
+			items = n.Keys
+		}
 		for _, item := range items {
 			span := item.Expr.Span
 			if _, _, isPath := item.Expr.Path(); call == nil || !span.Known() || isPath && !item.Expr.Lifted {

@@ -139,7 +139,7 @@ func alike(a, b plan.Node) [2][]*plan.Expr {
 func sumsFloats(root plan.Node) bool {
 	for node := range plan.Nodes(root) {
 		if slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
-			return (e.Op == plan.OpSum || e.Op == plan.OpAvg) && e.Args[0].Type.Kind == types.KindFloat
+			return plan.IsAggregate(e) && e.Op != plan.OpMin && e.Op != plan.OpMax && e.Type.Kind == types.KindFloat && e.Args[0].Type.Kind == types.KindFloat
 		}) {
 			return true
 		}

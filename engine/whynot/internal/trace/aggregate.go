@@ -198,7 +198,7 @@ func presentOnly(r *relation, calls []*plan.Expr) []*plan.Expr {
 			return call(plan.OpCount, present)
 		}
 		c = must(c.WithArgs(r.with("argument", c.Args[0])))
-		if c.Op == plan.OpList {
+		if !c.Function().Is.Any(plan.SkipsNull) {
 			return plan.If(call(plan.OpGt, call(plan.OpCount, present), plan.Int(0)), c)
 		}
 		return c
@@ -209,11 +209,11 @@ func presentOnly(r *relation, calls []*plan.Expr) []*plan.Expr {
 // gives none if some call cannot be split, as a count of distinct values cannot.
 func decompose(calls []*plan.Expr) (partials []*plan.Expr, merge func([]*plan.Expr) []*plan.Expr) {
 	for _, c := range calls {
-		switch {
-		case c.Distinct || c.Op == plan.OpList:
+		switch f := c.Function(); {
+		case c.Distinct || f.Merge == "" && f.Ratio[0] == "":
 			return nil, nil
-		case c.Op == plan.OpAvg:
-			partials = append(partials, call(plan.OpSum, summable(c.Args[0])), call(plan.OpCount, c.Args[0]))
+		case f.Merge == "":
+			partials = append(partials, call(f.Ratio[0], summable(c.Args[0])), call(f.Ratio[1], c.Args[0]))
 		default:
 			partials = append(partials, c)
 		}
@@ -222,13 +222,13 @@ func decompose(calls []*plan.Expr) (partials []*plan.Expr, merge func([]*plan.Ex
 		next := 0
 		take := func() *plan.Expr {
 			next++
-			return merged(partials[next-1], columns[next-1])
+			return call(partials[next-1].Function().Merge, columns[next-1])
 		}
 		return mapped(calls, func(c *plan.Expr) *plan.Expr {
-			switch c.Op {
-			case plan.OpAvg:
+			switch f := c.Function(); {
+			case f.Merge == "":
 				return call(plan.OpDiv, take(), take())
-			case plan.OpCount, plan.OpCountRows:
+			case f.Is.Any(plan.Counts):
 				return call(plan.OpCoalesce, take(), plan.Int(0))
 			default:
 				return take()
@@ -243,12 +243,4 @@ func summable(e *plan.Expr) *plan.Expr {
 		return plan.Measure(e)
 	}
 	return e
-}
-
-// merged is the call that joins the values of a partial call.
-func merged(partial, column *plan.Expr) *plan.Expr {
-	if partial.Op == plan.OpCount || partial.Op == plan.OpCountRows {
-		return call(plan.OpSum, column)
-	}
-	return call(partial.Op, column)
 }

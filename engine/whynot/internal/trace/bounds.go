@@ -24,6 +24,7 @@ const Unknown = -1
 func (t *Tracer) Bound(settings []change.Setting, rows int64) (bounds []Bounds, err error) {
 	defer recoverFailure(&err)
 	bounds = make([]Bounds, len(settings))
+	monotone := plan.Every(t.root, func(p plan.Properties) bool { return p.Monotone })
 	var marks []*mark
 	var groups [][]any
 	switch {
@@ -46,7 +47,7 @@ func (t *Tracer) Bound(settings []change.Setting, rows int64) (bounds []Bounds, 
 		if !exact {
 			b.RemovedMax = before
 		}
-		if monotone(t.root) && !slices.ContainsFunc(s, func(o *change.Option) bool { return !o.Widens || o.Shape == "outer" }) {
+		if monotone && !slices.ContainsFunc(s, func(o *change.Option) bool { return !o.Widens || o.Shape == "outer" }) {
 			b.RemovedMax = 0
 		}
 		switch {
@@ -121,54 +122,20 @@ func admitted(marks []*mark, group []any, s change.Setting) bool {
 
 // RowByRow reports whether no result row depends on how many other rows there are, or on one being absent.
 func RowByRow(root plan.Node) bool {
-	for node := range plan.Nodes(root) {
-		switch n := node.(type) {
-		case *plan.Aggregate, *plan.Distinct, *plan.Limit:
-			return false
-		case *plan.Join:
-			if n.Type != plan.Inner {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// monotone reports whether more rows anywhere in the plan can only add rows to its result.
-func monotone(root plan.Node) bool {
-	for node := range plan.Nodes(root) {
-		switch n := node.(type) {
-		case *plan.Limit:
-			return false
-		case *plan.Aggregate:
-			if len(n.Calls) > 0 {
-				return false
-			}
-		case *plan.Join:
-			if n.Type != plan.Inner && n.Type != plan.Semi {
-				return false
-			}
-		}
-	}
-	return true
+	return plan.Every(root, func(p plan.Properties) bool { return p.RowByRow })
 }
 
 // mostRows is what the plan's shape says of its size under a setting.
 func mostRows(node plan.Node, s change.Setting) int64 {
-	switch n := node.(type) {
-	case *plan.Aggregate:
-		if len(n.Keys) == 0 {
-			return 1
-		}
-		return mostRows(n.Input, s)
-	case *plan.Limit:
-		if !slices.ContainsFunc(s, func(o *change.Option) bool { return o.Choice.Operator == n.Origin() }) {
-			return n.Count
-		}
-		return mostRows(n.Input, s)
-	case *plan.Project, *plan.Filter, *plan.Flatten, *plan.Sort, *plan.Distinct:
-		return mostRows(node.Inputs()[0], s)
-	default:
-		return math.MaxInt64
+	changed := slices.ContainsFunc(s, func(o *change.Option) bool { return o.Choice.Operator == node.Origin() })
+	if limit, ok := node.(*plan.Limit); ok && !changed {
+		return limit.Count
 	}
+	if total, ok := node.(*plan.Aggregate); ok && len(total.Keys) == 0 {
+		return 1
+	}
+	if node.Properties().AddsNoRows {
+		return mostRows(node.Inputs()[0], s)
+	}
+	return math.MaxInt64
 }

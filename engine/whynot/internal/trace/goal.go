@@ -91,26 +91,14 @@ func rejectsNull(goal []*plan.Expr, null columnSet) bool {
 	})
 }
 
-// strict lists operators that give NULL for any NULL argument, and strictInFirst those that do for their first.
-var (
-	strict = []plan.Op{
-		plan.OpEq, plan.OpNe, plan.OpLt, plan.OpLe, plan.OpGt, plan.OpGe, plan.OpLike, plan.OpILike, plan.OpNot,
-		plan.OpAdd, plan.OpSub, plan.OpMul, plan.OpDiv, plan.OpNegate,
-	}
-	strictInFirst = []plan.Op{
-		plan.OpField, plan.OpCast, plan.OpBetween, plan.OpIn, "contains", "length", "list_filter", "lower", "upper",
-		"substring", "strpos", "year", "month", "round",
-	}
-)
-
 func givesNull(e *plan.Expr, null columnSet) bool {
-	switch {
+	switch is := e.Function().Is; {
 	case e.Op == plan.OpColumn:
 		return null[e.Column]
-	case slices.Contains(strictInFirst, e.Op):
+	case is.Any(plan.StrictInFirst):
 		return givesNull(e.Args[0], null)
 	default:
-		return slices.Contains(strict, e.Op) && slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return givesNull(arg, null) })
+		return is.Any(plan.Strict) && slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return givesNull(arg, null) })
 	}
 }
 

@@ -129,7 +129,7 @@ func (t *Tracer) surveyRows(g *grouping, calls []*plan.Expr) (survey, []*plan.Ex
 func mergedAll(partials, columns []*plan.Expr) []*plan.Expr {
 	calls := make([]*plan.Expr, len(partials))
 	for i, partial := range partials {
-		calls[i] = merged(partial, columns[i])
+		calls[i] = call(partial.Function().Merge, columns[i])
 	}
 	return calls
 }

@@ -62,14 +62,6 @@ func (r *relation) retype(e *plan.Expr) *plan.Expr {
 // read is retype for an expression that is evaluated.
 func (r *relation) read(e *plan.Expr) *plan.Expr { return harmless(r.retype(e)) }
 
-// risky lists the functions that fail on some values.
-var risky = []plan.Op{
-	"sqrt", "ln", "log10", "log2", "sin", "cos", "tan", "chr", "strptime", "make_date", "to_timestamp", "regexp_matches",
-	"regexp_full_match", "regexp_extract", "regexp_replace",
-}
-
-var arithmetic = []plan.Op{plan.OpAdd, plan.OpSub, plan.OpMul, plan.OpNegate, "abs", "list_sum"}
-
 // harmless keeps an expression from failing the trace on a row that the query's filters would have dropped first.
 //
 // Each side of an OR is guarded by itself. A goal is an OR over the swaps, and one that fails must not hide the others.
@@ -84,18 +76,13 @@ func harmless(e *plan.Expr) *plan.Expr {
 	}
 }
 
+// canFail passes over overflows other than those of integers and times. Guarding every product of decimals would slow each trace.
 func canFail(e *plan.Expr) bool {
-	narrowing := e.Op == plan.OpCast && !e.Implicit && (e.Narrows() || !widens(e.Args[0].Type, e.Type))
-	overflows := slices.Contains(arithmetic, e.Op) && (e.Type.Kind == types.KindInt || e.Type.Temporal())
-	if (narrowing || overflows || slices.Contains(risky, e.Op)) && len(e.Reads()) > 0 {
+	overflows := e.Fails() == plan.OnOverflow && (e.Type.Kind == types.KindInt || e.Type.Temporal())
+	if (overflows || e.Fails() == plan.OnSome) && len(e.Reads()) > 0 {
 		return true
 	}
 	return e.Op != "try" && slices.ContainsFunc(e.Args, canFail)
-}
-
-func widens(from, to *types.Type) bool {
-	common, ok := types.Common(from, to)
-	return to.Kind == types.KindText || ok && common.Equal(to)
 }
 
 func (r *relation) where(condition *plan.Expr) {

@@ -116,11 +116,21 @@ func (t *Tracer) trace(node plan.Node, d demand) *relation {
 		r = t.union(n, d)
 	case *plan.Limit:
 		r = t.limit(n, d)
-	default:
-		check(fmt.Errorf("%T cannot be traced", node))
+	case *plan.Window:
+	}
+	if r == nil {
+		r = t.opaque(node)
 	}
 	r.pursue(d.goal)
 	return r
+}
+
+// opaque takes an operator that has no rule as a table, and so traces only what lies above it. A frame below it may be used above
+// it too, where a repair changes both uses, so the trace is then rough.
+func (t *Tracer) opaque(node plan.Node) *relation {
+	remark(&t.Gaps, "No change was tried at or below %s, which cannot be traced.", t.name(node.Origin()))
+	t.Rough = true
+	return newRelation(node)
 }
 
 // offer adds an option to a choice, and returns it if it is to be traced.
