@@ -30,8 +30,6 @@ type table struct {
 	rows    []record
 	// shuffled is set once an operator has lost the order of the sources.
 	shuffled bool
-	// cut is set once a limit has taken rows in that order, which a union then loses.
-	cut bool
 }
 
 // compare puts NULL last, at any depth.
@@ -59,7 +57,7 @@ func compare(a, b any) int {
 
 // flatMap gives any number of rows for each row, and keeps the order.
 func (t table) flatMap(columns []shape, f func([]any) [][]any) table {
-	out := table{columns: columns, shuffled: t.shuffled, cut: t.cut}
+	out := table{columns: columns, shuffled: t.shuffled}
 	for _, row := range t.rows {
 		for _, values := range f(row.values) {
 			out.rows = append(out.rows, record{values, row.rank})
@@ -166,7 +164,7 @@ func (t table) group(keys []term, folds []fold) table {
 }
 
 func (t table) union(other table) table {
-	out := table{columns: t.columns, shuffled: t.shuffled || other.shuffled || t.cut || other.cut}
+	out := table{columns: t.columns, shuffled: t.shuffled || other.shuffled}
 	for _, row := range slices.Concat(t.rows, other.rows) {
 		out.rows = append(out.rows, record{values: row.values})
 	}
@@ -187,7 +185,7 @@ func (t table) ranked(order func(a, b record) int) table {
 
 // limit keeps the first rows in the order of the sources, or else by the table's order and then by each column in turn.
 func (t table) limit(n int) table {
-	if t.cut = true; t.shuffled {
+	if t.shuffled {
 		t = t.ranked(func(a, b record) int { return cmp.Or(a.rank-b.rank, compare(a.values, b.values)) })
 	}
 	t.rows = t.rows[:min(n, len(t.rows))]

@@ -32,15 +32,18 @@ func checkFirstRows(t *testing.T, db *engine.Session, n int) {
 		query *engine.Frame
 		want  []int
 	}{
-		"a file":          {file.Limit(5), []int{n - 1, n - 2, n - 3, n - 4, n - 5}},
-		"a long IN":       {skipping(some, n/10*6-4), []int{3, 2}},
-		"members":         {file.With("l", "[i, 0, 7]").Explode("l", "i").Select("i").Limit(5), []int{n - 1, 0, 7, n - 2, 0}},
-		"a union":         {skipping(file.Union(file), n-1), []int{0, n - 1}},
-		"two limits":      {file.Limit(n / 2).Where("i % 2 = 0").Limit(2), []int{n - 2, n - 4}},
-		"under a join":    {file.Limit(3).SemiJoin(file.Where("i % 2 = 1").Select("i AS j"), "i = j"), []int{n - 3, n - 1}},
-		"under a sort":    {file.Limit(3).OrderBy("i").Limit(1), []int{n - 3}},
-		"after a join":    {file.SemiJoin(file, "i").Limit(2), []int{0, 1}},
-		"rows of Go data": {db.From([]engine.Row{{"i": 3}, {"i": 1}, {"i": 2}}).Limit(2), []int{3, 1}},
+		"a file":    {file.Limit(5), []int{n - 1, n - 2, n - 3, n - 4, n - 5}},
+		"a long IN": {skipping(some, n/10*6-4), []int{3, 2}},
+		"a long IN that few of the first rows pass": {file.Where("i = $1 OR i < $1 - 9", n-1).Where("i % 2 IN (1, 3, 5, 7, 9)").Limit(2), []int{n - 1, n - 11}},
+		"a long IN in a column":                     {file.Where("i = $1 OR i < $1 - 9", n-1).With("k", "i % 2 IN (1, 3, 5, 7, 9)").With("l", "[i, 0]").Explode("l", "i").Where("k").Select("i").Limit(3), []int{n - 1, 0, n - 11}},
+		"limits in a union":                         {file.Limit(1).Union(file.Limit(2)).Limit(2), []int{n - 1, n - 1}},
+		"members":                                   {file.With("l", "[i, 0, 7]").Explode("l", "i").Select("i").Limit(5), []int{n - 1, 0, 7, n - 2, 0}},
+		"a union":                                   {skipping(file.Union(file), n-1), []int{0, n - 1}},
+		"two limits":                                {file.Limit(n / 2).Where("i % 2 = 0").Limit(2), []int{n - 2, n - 4}},
+		"under a join":                              {file.Limit(3).SemiJoin(file.Where("i % 2 = 1").Select("i AS j"), "i = j"), []int{n - 3, n - 1}},
+		"under a sort":                              {file.Limit(3).OrderBy("i").Limit(1), []int{n - 3}},
+		"after a join":                              {file.SemiJoin(file, "i").Limit(2), []int{0, 1}},
+		"rows of Go data":                           {db.From([]engine.Row{{"i": 3}, {"i": 1}, {"i": 2}}).Limit(2), []int{3, 1}},
 	} {
 		var got []int
 		require.NoError(t, c.query.Scan(t.Context(), &got), name)

@@ -40,6 +40,7 @@ func firstMembers(f *engine.Frame) *engine.Frame {
 
 func TestLimitTakesTheFirstRowsInEveryScenario(t *testing.T) {
 	checkAgainstARerun(t, open(t), firstMembers,
+		func(f *engine.Frame) *engine.Frame { return f.Limit(1).Union(f).Select("k").Limit(3) },
 		func(f *engine.Frame) *engine.Frame { return f.Limit(2).Agg("sum(price) AS total") },
 		func(f *engine.Frame) *engine.Frame {
 			return f.Where("sqrt(price) > 1").Explode("l", "m").Select("m").Limit(4)

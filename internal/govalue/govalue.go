@@ -129,7 +129,7 @@ func ofScalar(v reflect.Value) (any, *types.Type, error) {
 	case v.Kind() == reflect.Float32:
 		// float32(0.1) means 0.1 to whoever wrote it, not 0.10000000149.
 		f, err := strconv.ParseFloat(strconv.FormatFloat(v.Float(), 'g', -1, 32), 64)
-		return f, types.Float, err
+		return f, &types.Type{Kind: types.KindFloat, Native: types.Digits}, err
 	case v.CanFloat():
 		return v.Float(), types.Float, nil
 	case v.Kind() == reflect.String && utf8.ValidString(v.String()):

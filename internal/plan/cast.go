@@ -18,7 +18,7 @@ func Cast(e *Expr, to *types.Type) (*Expr, error) { return cast(OpCast, e, to) }
 func TryCast(e *Expr, to *types.Type) (*Expr, error) { return cast(OpTryCast, e, to) }
 
 func cast(op Op, e *Expr, to *types.Type) (*Expr, error) {
-	if e.Type.Equal(to) && (e.Type.Native == to.Native || to.Kind == types.KindInt || to.Kind == types.KindDecimal) {
+	if e.Type.Equal(to) && (e.Type.Native == to.Native || to.Kind == types.KindInt || to.Kind == types.KindDecimal || e.Type.Native == types.Digits && to.Native == "") {
 		return e, nil
 	}
 	if !castable(e.Type, to) {
@@ -51,6 +51,9 @@ func castable(from, to *types.Type) bool {
 
 // coerce converts a value to a type that types.Common gave for it.
 func coerce(e *Expr, to *types.Type) *Expr {
+	if f, ok := e.Value.(float64); ok && e.Op == OpLiteral && e.Type.Native == types.Digits && to.Native == types.Single {
+		return Literal(float64(float32(f)), to).At(e.Span)
+	}
 	if e.Type.Equal(to) {
 		return e
 	}
@@ -108,6 +111,12 @@ func commonType(values []*Expr) (*types.Type, error) {
 		t := v.Type
 		if anyDecimal && t.Kind == types.KindInt {
 			t = narrow(v)
+		} else if n, ok := v.Value.(int64); ok && t.Native == types.Int32 { // a constant takes the width of another value if it fits
+			for _, other := range values {
+				if other.Op != OpLiteral && other.Type.Kind == types.KindInt && other.Type.Native.Holds(n) {
+					t = other.Type
+				}
+			}
 		}
 		merged, ok := types.Common(common, t)
 		if !ok {

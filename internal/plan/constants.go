@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -51,7 +53,7 @@ func floatOf[F float32 | float64](d types.Decimal, bits uint) float64 {
 
 func textLiteral(e *Expr) (string, bool) {
 	text, ok := e.Value.(string)
-	return text, ok && e.Op == OpLiteral
+	return text, ok && e.Op == OpLiteral && e.Type.Native == ""
 }
 
 var momentLayouts = []string{
@@ -116,6 +118,16 @@ func ParseLiteral(text string, t *types.Type) (*Expr, error) {
 func textAs(text string, t *types.Type) (*Expr, error) {
 	parsed, err := ParseLiteral(text, t)
 	switch {
+	case t.Native == types.Time:
+		for _, layout := range []string{"15:4:5.999999999", "15:4"} {
+			if clock, err := time.Parse(layout, strings.TrimSpace(text)); err == nil {
+				return Literal(clock.Format("15:04:05.999999999"), t), nil
+			}
+		}
+		return nil, fmt.Errorf("'%s' is not a time of day; write it as '13:45:00'", text)
+	case t.Native == types.UUID:
+		id, err := uuid.Parse(text)
+		return Literal(id.String(), t), err
 	case err != nil || !t.Temporal() && !t.Numeric():
 		return parsed, err
 	case t.Temporal():

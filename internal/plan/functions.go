@@ -163,7 +163,7 @@ var dateFunctions = []Function{
 	{Name: "last_day", takes: fixed(types.Date, types.Timestamp), Is: plain, Spark: "last_day(@1)"},
 	{Name: "make_date", takes: fixed(types.Date, types.Int, types.Int, types.Int), Is: Strict},
 	{Name: "date_trunc", Synonyms: "datetrunc", takes: fixed(types.Timestamp, types.Text, types.Timestamp), Is: plain | Recast},
-	{Name: "date_diff", Synonyms: "datediff", takes: fixed(types.Int, types.Text, types.Timestamp, types.Timestamp), Is: plain},
+	{Name: "date_diff", Synonyms: "datediff", takes: dateDifference, Is: plain},
 	{Name: "strftime", takes: fixed(types.Text, types.Timestamp, types.Text), Is: plain}, // a bad format fails before any row is read
 	{Name: "strptime", takes: fixed(types.Timestamp, types.Text, types.Text), Is: Strict | Recast},
 	{Name: "try_strptime", takes: fixed(types.Timestamp, types.Text, types.Text), Is: plain | Recast},

@@ -31,24 +31,12 @@ func withNative(op Op, args []*Expr, t *types.Type) *types.Type {
 		return types.Instant
 	case op == "sign":
 		return types.Integer(types.Int8)
-	case t.Kind == types.KindInt && slices.Contains(sameWidth, op) && args[0].Type.Kind == types.KindInt:
-		return widest(args)
+	case op == "//":
+		t, _ = commonType(args)
+		return t
 	default:
 		return t
 	}
-}
-
-// widest gives the type in which DuckDB computes with integers. A constant takes the width of the other operand if it fits.
-func widest(args []*Expr) *types.Type {
-	t, _ := types.Common(args[0].Type, args[len(args)-1].Type)
-	for i, arg := range args {
-		other := args[len(args)-1-i]
-		n, constant := arg.Value.(int64)
-		if constant && arg.Type.Native == types.Int32 && other.Op != OpLiteral && other.Type.Native.Holds(n) {
-			t = other.Type
-		}
-	}
-	return t
 }
 
 // Narrows reports whether an expression is a cast to a native type that does not hold every value of its kind.

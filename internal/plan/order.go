@@ -2,16 +2,15 @@ package plan
 
 // This file has the order of sources, which a plan's rows keep until an operator looks at several of them at once.
 
+import "slices"
+
 // InSourceOrder reports whether a plan's rows come in the order of its sources: those of a union's inputs one after another,
 // and a list's members as they stand.
 func InSourceOrder(root Node) bool {
 	if limit, ok := root.(*Limit); ok {
 		return limit.InOrder
 	}
-	if inputs := root.Inputs(); len(inputs) == 1 {
-		return root.Properties().KeepsOrder && InSourceOrder(inputs[0])
-	}
-	return Every(root, func(p Properties) bool { return p.KeepsOrder })
+	return root.Properties().KeepsOrder && !slices.ContainsFunc(root.Inputs(), func(input Node) bool { return !InSourceOrder(input) })
 }
 
 // NewFirst returns the limit that a user means: it cuts in the order of the sources if its input keeps that.
@@ -23,11 +22,19 @@ func NewFirst(origin Origin, input Node, count, offset int64) (*Limit, error) {
 	return n, err
 }
 
+// NewOrderBy returns the sort that a user wrote.
+func NewOrderBy(origin Origin, input Node, keys []SortKey) (*Sort, error) {
+	if i := slices.IndexFunc(keys, func(key SortKey) bool { return unordered(key.Expr) }); i >= 0 {
+		return nil, errUnordered(keys[i].Expr)
+	}
+	return NewSort(origin, input, keys)
+}
+
 // Numbered adds a column that numbers rows from 1 as they come. The numbers mean something only as far as the input keeps the
 // order of its sources.
 func Numbered(input Node) (Node, SortKey) {
 	place := Compute("place", Must(OpRowNumber))
-	n, _ := NewWindow(input, nil, nil, place) // it reads no column
+	n, _ := NewWindow(Origin{}, input, nil, nil, place) // it reads no column
 	n.InOrder = true
 	return n, SortKey{Expr: place.Ref()}
 }

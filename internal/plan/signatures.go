@@ -143,3 +143,15 @@ func concatenation(args []*Expr) ([]*Expr, *types.Type, error) {
 	}
 	return spelled(2)(args)
 }
+
+// dateDifference reads a text constant as it would beside the other moment.
+func dateDifference(args []*Expr) ([]*Expr, *types.Type, error) {
+	if len(args) == 3 && (args[1].Type.Temporal() || args[2].Type.Temporal()) {
+		moments, _, err := unify(args[1:])
+		if err != nil {
+			return nil, nil, err
+		}
+		args = []*Expr{args[0], moments[0].Uncast(), moments[1].Uncast()}
+	}
+	return fixed(types.Int, types.Text, types.Timestamp, types.Timestamp)(args)
+}

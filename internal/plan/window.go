@@ -13,8 +13,8 @@ type Window struct {
 }
 
 // NewWindow returns a window, whose columns are the input's and then the calls.
-func NewWindow(input Node, partition []*Expr, order []SortKey, calls ...Item) (*Window, error) {
-	n := &Window{node: over(Origin{}, input, calls), Input: input, Partition: partition, Order: order, Calls: calls}
+func NewWindow(origin Origin, input Node, partition []*Expr, order []SortKey, calls ...Item) (*Window, error) {
+	n := &Window{node: over(origin, input, calls), Input: input, Partition: partition, Order: order, Calls: calls}
 	n.columns, n.exprs = slices.Concat(input.Columns(), n.columns), append(n.exprs, partition...)
 	for _, key := range order {
 		n.exprs = append(n.exprs, key.Expr)

@@ -5,6 +5,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -22,6 +23,10 @@ func WrittenCall(op Op, args ...*Expr) (*Expr, error) {
 	switch {
 	case op == "try":
 		return overflowing(call)
+	case slices.Contains(comparing, op) && slices.ContainsFunc(args, unordered):
+		return nil, errUnordered(args[slices.IndexFunc(args, unordered)])
+	case op == "strftime" && first.Native == types.Zoned && args[1].Op == OpLiteral && args[1].Value != nil:
+		return Call(op, args[0], Text(strings.NewReplacer("%%", "%%", "%Z", "UTC").Replace(args[1].Value.(string))).At(args[1].Span))
 	case op == OpNegate && first.Native == types.Unsigned:
 		return nil, fmt.Errorf("%s is unsigned, so DuckDB would wrap its negative round; cast it to BIGINT or HUGEINT", args[0].Describe())
 	case op == "nullif" && (!call.Type.Equal(first) || call.Type.Native != first.Native && first.Kind != types.KindInt):
@@ -33,6 +38,15 @@ func WrittenCall(op Op, args ...*Expr) (*Expr, error) {
 	default:
 		return call, nil
 	}
+}
+
+var comparing = []Op{OpEq, OpNe, OpLt, OpLe, OpGt, OpGe, OpSame, OpDiffers, OpBetween, OpIn, OpMin, OpMax, "greatest", "least"}
+
+func unordered(e *Expr) bool { return e.Type.Native == types.Unordered }
+
+func errUnordered(e *Expr) error {
+	return fmt.Errorf("%s is an interval or a time with a zone, which is read as text and so would compare wrongly; "+
+		"cast it to VARCHAR if its text is what you mean", e.Describe())
 }
 
 // wholeDigits counts the digits before the point in the type that DuckDB gives an exact number.

@@ -45,6 +45,9 @@ func (w writer) untyped(value any, t *types.Type) (text string, exact bool) {
 	case types.Decimal:
 		return signed(decimal(v)), false
 	case float64:
+		if size := math.Abs(v); !w.typed && t.Native == types.Digits && size >= 1e-6 && size < 1e7 {
+			return signed(strconv.FormatFloat(v, 'f', -1, 64)), false
+		}
 		return float(v), true
 	case []byte:
 		var escaped strings.Builder

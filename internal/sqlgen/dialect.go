@@ -33,9 +33,9 @@ type Dialect interface {
 	Fenced(table string) string
 	// Limit spells the clause that skips some rows and keeps the next.
 	Limit(count, offset int64) string
-	// Place returns a value that grows with the place of a node's row in the order of the sources, for the result or else for a
-	// limit or a window. It is empty if the engine keeps that order by itself.
-	Place(node plan.Node, result bool) string
+	// Scrambles reports whether an operator loses the order of its input's rows, unless they are numbered with Place and sorted.
+	Scrambles(node plan.Node) bool
+	Place() string
 	// Watch returns a condition that always holds, but ends a cancelled query, for an engine that does not look for a
 	// cancellation while it pairs rows. It is empty for one that does.
 	Watch() string

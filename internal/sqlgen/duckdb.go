@@ -60,15 +60,14 @@ func (DuckDB) Fenced(table string) string { return "(SELECT * FROM " + table + "
 // Limit spells the clause that skips some rows and keeps the next.
 func (DuckDB) Limit(count, offset int64) string { return limitClause(count, offset) }
 
-// Place is needed only above a long IN. DuckDB makes a join of that, whose rows come as its threads finish. Numbering them takes one.
-func (DuckDB) Place(node plan.Node, _ bool) string {
-	long := func(e *plan.Expr) bool { return e.Op == plan.OpIn && len(e.Args) > 5 }
-	for n := range plan.Nodes(node) {
-		if slices.ContainsFunc(n.Exprs(), func(e *plan.Expr) bool { return e.Has(long) }) {
-			return "row_number() OVER ()"
-		}
-	}
-	return ""
+// Place numbers the rows in one thread.
+func (DuckDB) Place() string { return "row_number() OVER ()" }
+
+// Scrambles holds for an operator with a long IN, of which DuckDB makes a join.
+func (DuckDB) Scrambles(node plan.Node) bool {
+	return slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
+		return e.Has(func(part *plan.Expr) bool { return part.Op == plan.OpIn && len(part.Args) > 5 })
+	})
 }
 
 // Watch is not needed.

@@ -20,21 +20,25 @@ func (g *generator) relation(node plan.Node, need needs, ordered bool) relation 
 	if h := g.held[node]; h != nil && !g.apart {
 		return g.read(h, node, need)
 	}
+	if g.inOrder && !node.Properties().KeepsOrder && !plan.InSourceOrder(node) { // the order is lost here anyway
+		g.inOrder = false
+		defer func() { g.inOrder = true }()
+	}
 	switch n := node.(type) {
 	case *plan.Scan:
 		return g.scan(n, need)
 	case *plan.Project:
-		return g.compute(n.Input, need.of(n.Items), ordered)
+		return g.compute(n, need.of(n.Items), ordered)
 	case *plan.Filter:
 		read := maps.Clone(need).reading(n.Condition)
-		r := g.relation(n.Input, read, ordered)
+		r := g.input(n, read, ordered)
 		if r.chain > 0 && !harmless(n.Condition) {
 			r = g.endChain(r, n.Input, read)
 		}
 		r.where = append(r.where, g.expr(n.Condition))
-		return r
+		return g.unscrambled(n, r, need.of(plan.Keep(n.Columns()...)))
 	case *plan.Flatten:
-		return g.compute(n.Input, need.of(append(plan.Keep(n.Input.Columns()...), n.Items()...)), ordered)
+		return g.compute(n, need.of(append(plan.Keep(n.Input.Columns()...), n.Items()...)), ordered)
 	case *plan.Explode:
 		return g.explode(n, need, ordered)
 	case *plan.Join:
@@ -77,7 +81,11 @@ func (g *generator) scan(n *plan.Scan, need needs) relation {
 
 func (g *generator) explode(n *plan.Explode, need needs, ordered bool) relation {
 	items, list := need.of(plan.Keep(n.Input.Columns()...)), n.List
-	r := g.relation(n.Input, inputs(items).reading(list), ordered)
+	r := g.input(n, inputs(items).reading(list), ordered)
+	if g.inOrder && g.dialect.Scrambles(n) {
+		once := plan.Compute("list", list)
+		r, list = g.unscrambled(n, r, append(slices.Clone(items), once)), once.Ref()
+	}
 	if list.Type.Elem == nil {
 		list = plan.Must("list_value")
 	} else if _, _, path := list.Path(); n.Outer && !path && g.dialect.Reshapes() { // the list is spelt twice, and would be computed twice
@@ -90,8 +98,12 @@ func (g *generator) explode(n *plan.Explode, need needs, ordered bool) relation 
 	return r
 }
 
-func (g *generator) compute(input plan.Node, items []plan.Item, ordered bool) relation {
-	r := g.relation(input, inputs(items), ordered)
+// compute writes items over the input of a node.
+func (g *generator) compute(node plan.Node, items []plan.Item, ordered bool) relation {
+	r := g.input(node, inputs(items), ordered)
+	if g.inOrder && g.dialect.Scrambles(node) {
+		return g.unscrambled(node, r, items)
+	}
 	if !slices.ContainsFunc(items, computed) {
 		return r
 	}
@@ -186,7 +198,7 @@ func (g *generator) window(n *plan.Window, need needs) relation {
 	var r relation
 	over := Window{Order: g.sortKeys(relation{order: n.Order})}
 	if n.InOrder {
-		r = g.asTheyCome(n.Input, inputs(items), false)
+		r = g.asTheyCome(n, inputs(items))
 		over.Order, r.order = g.sortKeys(r), nil
 	} else {
 		r = g.relation(n.Input, inputs(items).reading(n.Exprs()...), false)

@@ -23,7 +23,7 @@ func (g *generator) sort(n *plan.Sort, need needs, ordered bool) relation {
 			items, order[i].Expr = append(items, item), item.Ref()
 		}
 	}
-	r := g.compute(n.Input, items, false)
+	r := g.compute(n, items, false)
 	r.order = order
 	return r
 }
@@ -36,23 +36,43 @@ func (g *generator) limit(n *plan.Limit, need needs, ordered bool) relation {
 	if !ordered {
 		r.order = nil
 	}
-	if ordered && n.InOrder {
+	if g.inOrder && n.InOrder {
 		return r
 	}
 	return r.wrapped(g.dialect.Sealed)
 }
 
-// asTheyCome writes a node whose rows are wanted in the order of their sources. If the engine does not keep that order by itself,
-// the relation has it as a key.
-func (g *generator) asTheyCome(node plan.Node, need needs, result bool) relation {
-	r := g.relation(node, need, true)
-	value := g.dialect.Place(node, result)
-	if value == "" {
+// asTheyCome writes the input of a node that wants its rows in the order of their sources. If the engine would lose that order
+// there, the relation has it as a key.
+func (g *generator) asTheyCome(node plan.Node, need needs) relation {
+	defer func(was bool) { g.inOrder = was }(g.inOrder)
+	g.inOrder = true
+	input := node.Inputs()[0]
+	r := g.relation(input, need, true)
+	if !g.dialect.Scrambles(node) {
 		return r
 	}
 	place := plan.NewColumn("place", types.Int)
-	r = g.project(r, need.of(plan.Keep(node.Columns()...)), []string{alias(value, g.name(place.ID, place.Name))}, "")
+	r = g.project(r, need.of(plan.Keep(input.Columns()...)), []string{alias(g.dialect.Place(), g.name(place.ID, place.Name))}, "")
 	r.order = append(slices.Clip(r.order), plan.SortKey{Expr: place.Ref()})
+	return r
+}
+
+// input writes the input of a row-by-row operator. Unscrambled finishes that operator.
+func (g *generator) input(node plan.Node, need needs, ordered bool) relation {
+	if g.inOrder && g.dialect.Scrambles(node) {
+		return g.asTheyCome(node, need)
+	}
+	return g.relation(node.Inputs()[0], need, ordered)
+}
+
+// unscrambled sorts the rows of an operator back into the order of the sources, if that is wanted and the engine loses it there.
+// The members of one list stay in their order, since they are opened after the sort.
+func (g *generator) unscrambled(node plan.Node, r relation, items []plan.Item) relation {
+	if g.inOrder && g.dialect.Scrambles(node) {
+		r = g.project(r, items, nil, g.orderBy(r))
+		r.order = nil
+	}
 	return r
 }
 
@@ -60,7 +80,7 @@ func (g *generator) asTheyCome(node plan.Node, need needs, result bool) relation
 func (g *generator) limited(n *plan.Limit, need needs) (relation, string) {
 	clause := "\n" + g.dialect.Limit(n.Count, n.Offset)
 	if n.InOrder {
-		return g.asTheyCome(n.Input, need, false), clause
+		return g.asTheyCome(n, need), clause
 	}
 	columns := plan.Visible(n.Columns())
 	for _, c := range n.Columns() {

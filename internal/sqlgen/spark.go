@@ -81,12 +81,11 @@ func (d *spark) refuse(format string, args ...any) string {
 
 func (*spark) Name(name string) string { return SparkName(name) }
 
-// Place is needed because a bare LIMIT gathers the partitions in the order in which they arrive.
-func (*spark) Place(_ plan.Node, result bool) string {
-	if result {
-		return ""
-	}
-	return "monotonically_increasing_id()"
+func (*spark) Place() string { return "monotonically_increasing_id()" }
+
+// Scrambles holds for a limit and a window, which gather the partitions in the order in which they arrive.
+func (*spark) Scrambles(node plan.Node) bool {
+	return plan.Is[*plan.Limit](node) || plan.Is[*plan.Window](node)
 }
 
 func (d *spark) Watch() string { return d.watch }

@@ -128,7 +128,7 @@ func (w sparkWriter) conversion(from, to *types.Type) rule {
 	case to.Kind == types.KindInt && from.Kind == types.KindDecimal:
 		return rule{lenient: "try_cast(round(@1) AS BIGINT)"}
 	case to.Kind == types.KindDecimal && from.Kind == types.KindFloat:
-		return rule{lenient: floatToDecimal(to)}
+		return rule{lenient: floatToDecimal(from, to)}
 	case to.Kind == types.KindDecimal && from.Kind == types.KindBool:
 		return rule{lenient: "try_cast(int(@1) AS " + SparkType(to) + ")"}
 	case to.Kind == types.KindDecimal:
@@ -161,8 +161,11 @@ const momentText = `(CASE WHEN string(@1) IN ('+5881580-07-11', '+294247-01-10 0
 
 // floatToDecimal scales and rounds as a float, so 1.005 becomes 1.00, and then takes the float's exact digits. Spark
 // would round its shortest text.
-func floatToDecimal(to *types.Type) string {
+func floatToDecimal(from, to *types.Type) string {
 	scaled := with(floatRoundings["round"], "@1", "(@1 * "+sparkValue(math.Pow10(to.Scale), types.Float)+")")
+	if from.Native == types.Single {
+		scaled = "double(float(" + scaled + "))"
+	}
 	// A whole float below 2^127 is the sum of three that each fit an integer.
 	const exact = "(CAST(bigint(@x / 0x1p84) AS DECIMAL(13,0)) * 19342813113834066795298816BD + " +
 		"CAST(bigint(@x % 0x1p84 / 0x1p42) AS DECIMAL(13,0)) * 4398046511104BD + bigint(@x % 0x1p42))"

@@ -34,9 +34,8 @@ func (g *generator) statement(root plan.Node) string {
 	var tail string
 	if limit, ok := root.(*plan.Limit); ok {
 		r, tail = g.limited(limit, needs{}.columns(result...))
-	} else if plan.InSourceOrder(root) {
-		r = g.asTheyCome(root, needs{}.columns(result...), true)
 	} else {
+		g.inOrder = plan.InSourceOrder(root)
 		r = g.relation(root, needs{}.columns(result...), true)
 	}
 	if len(r.order) > 0 && r.alias == "" {
@@ -56,6 +55,7 @@ type generator struct {
 	names   map[plan.ID]string
 	taken   map[string]int
 	result  []plan.Column
+	inOrder bool // something above the node in hand wants its rows in the order of the sources
 	tables  int
 	inlined map[plan.ID]int // the size of each computed column's expression, with its inputs written out
 

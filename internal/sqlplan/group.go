@@ -177,12 +177,20 @@ func (b *block) group() error {
 		}
 	}
 	origin := b.aggregateOrigin()
+	if i := slices.IndexFunc(g.Calls, func(call plan.Item) bool { return call.Expr.Op == plan.OpList }); i >= 0 && sorted(b.node) {
+		return refuse(g.Calls[i].Expr.Span, "list in the order of a subquery", "its members ascend, so list structs that start with the key")
+	}
 	node, err := plan.NewAggregate(origin, b.node, g.Keys, g.Calls)
 	if err != nil {
 		return syntax.At(origin.Span, err)
 	}
 	b.node = node
 	return nil
+}
+
+// sorted reports whether a node's rows have an order that no limit has used.
+func sorted(node plan.Node) bool {
+	return plan.Is[*plan.Sort](node) || len(node.Inputs()) == 1 && node.Properties().KeepsOrder && sorted(node.Inputs()[0])
 }
 
 // aggregateOrigin reads like that of the builder: the calls, then BY and the keys. It stands at the keys, or else at the

@@ -91,32 +91,33 @@ var takesStructs = []plan.Op{
 	plan.OpCount, plan.OpMin, plan.OpMax, plan.OpList, "list_value", "concat", "concat_ws", "||", "try", "greatest", "least",
 }
 
-// checkMembers refuses the m of unnest(l) AS m wherever DuckDB would give it another value. To DuckDB that m is a table, and as a
-// value a struct around the member. Where no struct fits, as in m.name or m > 1, it can mean only the member.
+// checkMembers refuses the m of unnest(l) AS m if DuckDB would give it another value. To DuckDB that m is a table, and as a value a
+// struct around the member. If one use takes no struct, as m.name and m > 1 do not, the query can mean only the member.
 func (p *planner) checkMembers(root plan.Node) error {
-	isMember := among(p.unnamed)
-	var check func(e *plan.Expr, structFits bool) error
-	check = func(e *plan.Expr, structFits bool) error {
-		if structFits && e.Op == plan.OpColumn && isMember(e.Column) && e.Span.Known() {
-			return syntax.Errorf(e.Span, "to DuckDB, %s is a table here and not the list's member; name the member, as in unnest(...) AS t(%[1]s)",
-				quote.Path(e.Name))
+	isMember, meant := among(p.unnamed), false
+	var doubtful *plan.Expr
+	var check func(e *plan.Expr, structFits bool)
+	check = func(e *plan.Expr, structFits bool) {
+		if e.Op == plan.OpColumn && isMember(e.Column) {
+			if meant = meant || !structFits; e.Span.Known() {
+				doubtful = e
+			}
 		}
 		allMembers := e.Type.Kind == types.KindBool && !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !isMember(arg.Uncast().Column) })
 		for _, arg := range e.Args {
-			if err := check(arg.Uncast(), allMembers || slices.Contains(takesStructs, e.Op)); err != nil {
-				return err
-			}
+			check(arg.Uncast(), allMembers || slices.Contains(takesStructs, e.Op))
 		}
-		return nil
 	}
 	for node := range plan.Nodes(root) {
 		for _, e := range node.Exprs() {
-			if err := check(e, true); err != nil {
-				return err
-			}
+			check(e, true)
 		}
 	}
-	return nil
+	if meant || doubtful == nil {
+		return nil
+	}
+	return syntax.Errorf(doubtful.Span, "to DuckDB, %s is a table here and not the list's member; name the member, as in unnest(...) AS t(%[1]s)",
+		quote.Path(doubtful.Name))
 }
 
 // holder returns the part to explode. A constant list goes with the entry in hand, or else makes a part of its own.

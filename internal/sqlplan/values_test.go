@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/quote"
 )
@@ -23,7 +24,7 @@ var everyValue = flag.Bool("every-value", false, "compare every expression over 
 // typedRows has a column of each type that DuckDB tells apart, with values at which the types differ.
 const typedRows = `SELECT id, i8::TINYINT AS i8, i16::SMALLINT AS i16, i32::INTEGER AS i32, i64::BIGINT AS i64, u8::UTINYINT AS u8,
 	r::FLOAT AS r, f::DOUBLE AS f, m::DECIMAL(15,2) AS m, d::DATE AS d, ts::TIMESTAMP AS ts, tz::TIMESTAMPTZ AS tz, s, w,
-	[r::FLOAT, 0.1] AS rs, [i64::BIGINT, 700] AS ns, {x: r::FLOAT} AS o
+	ts::TIME AS clock, to_days(i8) AS span, md5(s)::UUID AS uu, [r::FLOAT, 0.1] AS rs, [i64::BIGINT, 700] AS ns, {x: r::FLOAT} AS o
 FROM (VALUES
 	(1, 7, 7, 7, 7, 7, '0.7', '0.7', 7.4, '2024-02-29', '2024-02-29 09:00', '2024-02-29 08:00:00+00', '700', '2024-02-29 10:00:00+02:00'),
 	(2, 100, 700, 16777217, 16777217, 200, '16777216', '0.30000000000000004', 0.7, '2024-03-01', '2024-02-29 10:00', '2024-02-29 10:00:00+00', '0.7', '2024-02-29'),
@@ -90,6 +91,8 @@ func TestNativeTypesGiveDuckDBsValues(t *testing.T) {
 		"i32 = '7.4'", "i32 IN ('7.5', 0)", "m = '7.404'", "d = '2024-02-29 10:00'", "d < '2024-02-29 10:00:00'", "d BETWEEN '2024-02-29 10:00' AND '2024-03-01'",
 		"w::TIMESTAMP", "w::TIMESTAMPTZ", "w::DATE", "TIMESTAMP '2024-02-29 10:00:00+02'", "DATE '2024-02-29 23:00:00-05'",
 		"tz = '2024-02-29 10:00:00+02'", "tz + INTERVAL 1 HOUR > '2024-02-29 11:30:00+02'", "tz::VARCHAR", "tz::TIMESTAMP::VARCHAR",
+		"clock BETWEEN '8:00' AND '10:00'", "clock > '9:30'", "uu = 'E5841DF2-166D-D424-A571-27423D276BBE'", "span::VARCHAR < '8'",
+		"date_diff('hour', d, '2024-03-01 10:00')", "date_diff('hour', tz, '2024-03-01 10:00:00+02')", "try(coalesce(i8, 0) + 100)", "strftime(tz, '%H %Z')", "-(u8 + i8)",
 		"f::HUGEINT", "ceil(i32)::VARCHAR", "i64::HUGEINT % 0.7", "nullif(i64, f)", "nullif(d, ts)::VARCHAR", "nullif(i8, 2.5)::VARCHAR",
 	} {
 		want, got, err := p.values(t, "SELECT "+e+" FROM t ORDER BY id")
@@ -122,6 +125,9 @@ func TestWhatDuckDBReadsOtherwiseIsRefused(t *testing.T) {
 		"SELECT try(u8 - u8) FROM t":                                               "cast it to BIGINT",
 		"SELECT try(n * n) FROM (SELECT sum(i64) AS n FROM t)":                     "cast it to BIGINT",
 		"SELECT id % 2 AS odd FROM t GROUP BY ALL HAVING odd > 0 AND count(*) > 0": "list the keys in GROUP BY",
+		"SELECT span > '30 days' FROM t":                                           "would compare wrongly",
+		"SELECT id FROM t ORDER BY span":                                           "would compare wrongly",
+		"SELECT list(id) FROM (FROM t ORDER BY r)":                                 "list in the order of a subquery",
 		"SELECT -u8 FROM t":                                                        "cast it to BIGINT",
 	} {
 		_, _, err := p.values(t, text)
@@ -129,6 +135,7 @@ func TestWhatDuckDBReadsOtherwiseIsRefused(t *testing.T) {
 	}
 	// DuckDB takes neither, so the member is all that they can mean.
 	for text, want := range map[string][]string{
+		"SELECT n FROM t, unnest(ns) AS n WHERE n = 8":           {"8"},
 		"SELECT count(*) FROM t, unnest(ns) AS n WHERE n < 10":   {"2"},
 		"SELECT e.x = 0.7 FROM t, unnest([o]) AS e WHERE id = 1": {"true"},
 	} {
@@ -136,6 +143,18 @@ func TestWhatDuckDBReadsOtherwiseIsRefused(t *testing.T) {
 		require.NoError(t, err, text)
 		assert.Empty(t, duck, text)
 		assert.Equal(t, want, got, text)
+	}
+}
+
+func TestAFloat32ArgumentEqualsItsDigitsInEitherWidth(t *testing.T) {
+	p := typed(t)
+	for _, q := range []*engine.Frame{
+		p.tables["t"].Where("r = $1 AND f = $1", float32(0.7)), p.tables["t"].Where("r IN ($1) AND f IN ($1)", []float32{0.7, 9}),
+		p.tables["t"].Where("r = " + engine.Lit(float32(0.7))),
+	} {
+		n, err := q.Count(t.Context())
+		require.NoError(t, err)
+		assert.EqualValues(t, 1, n)
 	}
 }
 

@@ -17,7 +17,13 @@ const (
 	Int128   Native = "HUGEINT"  // an integer that is a sum, or a decimal
 	Unsigned Native = "UNSIGNED" // of any width; a decimal if that is 64 bits
 	Single   Native = "FLOAT"
+	Digits   Native = "DIGITS" // a Go float32, which stands for its shortest digits: a FLOAT beside one, and otherwise a DOUBLE
 	Zoned    Native = "TIMESTAMPTZ"
+
+	// These are held as text.
+	Time      Native = "TIME"
+	UUID      Native = "UUID"
+	Unordered Native = "INTERVAL" // or a time with a zone, whose texts do not compare as their values do
 )
 
 // The types that have a native one, other than the integers.
@@ -29,6 +35,9 @@ var (
 // Integer is the type of integers that DuckDB holds as native.
 func Integer(native Native) *Type { return &Type{Kind: KindInt, Native: native} }
 
+// TextOf is the type of texts that stand for values of a native type.
+func TextOf(native Native) *Type { return &Type{Kind: KindText, Native: native} }
+
 // Bits gives the width of a signed integer that is narrower than 64 bits, and otherwise 0.
 func (n Native) Bits() int { return map[Native]int{Int8: 8, Int16: 16, Int32: 32}[n] }
 
@@ -38,7 +47,7 @@ func (n Native) Holds(value int64) bool {
 }
 
 // precedence lists the native types so that the later of two of one kind is the one that DuckDB converts both to.
-var precedence = []Native{Int8, Int16, Int32, Unsigned, Single, "", Int128, Zoned}
+var precedence = []Native{Int8, Int16, Int32, Unsigned, Digits, Single, Time, UUID, "", Int128, Zoned, Unordered}
 
 // identical is Equal, down to the native types.
 func identical(a, b *Type) bool {
@@ -52,6 +61,9 @@ func identical(a, b *Type) bool {
 
 // prevailing picks from two types of one kind the one whose native type DuckDB converts both to.
 func prevailing(a, b *Type) *Type {
+	if a.Native == Unsigned && b.Native.Bits() > 0 || b.Native == Unsigned && a.Native.Bits() > 0 {
+		return Int
+	}
 	if slices.Index(precedence, b.Native) > slices.Index(precedence, a.Native) {
 		return b
 	}
@@ -61,8 +73,10 @@ func prevailing(a, b *Type) *Type {
 // Valid reports whether values of a kind can have the native type.
 func (n Native) Valid(kind Kind) bool {
 	switch n {
-	case Single:
+	case Single, Digits:
 		return kind == KindFloat
+	case Time, UUID, Unordered:
+		return kind == KindText
 	case Zoned:
 		return kind == KindTimestamp
 	case Int128, Unsigned:

@@ -121,7 +121,7 @@ func OrderBy(_ context.Context, step *lazy.Step) (plan.Node, error) {
 		}
 		keys = append(keys, more...)
 	}
-	return plan.NewSort(c.origin("OrderBy"), c.input, keys)
+	return plan.NewOrderBy(c.origin("OrderBy"), c.input, keys)
 }
 
 func (c call) sortKeys(i int) ([]plan.SortKey, error) {

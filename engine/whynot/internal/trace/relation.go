@@ -112,7 +112,7 @@ func (r *relation) explode(name string, list *plan.Expr, outer bool) *plan.Expr 
 // window adds the calls' columns.
 func (r *relation) window(partition []*plan.Expr, order []plan.SortKey, calls ...*plan.Expr) []*plan.Expr {
 	items, columns := named("window", calls)
-	r.node = must(plan.NewWindow(r.plan(), partition, order, items...))
+	r.node = must(plan.NewWindow(plan.Origin{}, r.plan(), partition, order, items...))
 	return columns
 }
 

@@ -20,6 +20,7 @@ func (t *Tracer) union(n *plan.Union, d demand) *relation {
 		}
 		below.goal, below.ordered = backtrace(d.goal, defined, nil), false
 		side := t.trace(input, below)
+		t.Rough = t.Rough || side.order != nil // the order of its limit is not carried on
 		env := map[plan.ID]*plan.Expr{}
 		for id, own := range defined {
 			env[id], r.env[id] = side.env[own[0].Column], side.env[own[0].Column]
