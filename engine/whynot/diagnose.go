@@ -47,7 +47,7 @@ func (e *explainer) diagnose() ([]string, error) {
 		notes = append(notes, note)
 	}
 	switch {
-	case len(notes) > 0:
+	case len(notes)+len(e.standIns()) > 0:
 		return notes, nil
 	case len(sightings) > 1:
 		return []string{"The inputs hold each value of the pattern, but no change that was tried brings them together in one answer. " +

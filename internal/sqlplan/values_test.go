@@ -24,7 +24,7 @@ var everyValue = flag.Bool("every-value", false, "compare every expression over 
 // typedRows has a column of each type that DuckDB tells apart, with values at which the types differ.
 const typedRows = `SELECT id, i8::TINYINT AS i8, i16::SMALLINT AS i16, i32::INTEGER AS i32, i64::BIGINT AS i64, u8::UTINYINT AS u8,
 	r::FLOAT AS r, f::DOUBLE AS f, m::DECIMAL(15,2) AS m, d::DATE AS d, ts::TIMESTAMP AS ts, tz::TIMESTAMPTZ AS tz, s, w,
-	ts::TIME AS clock, to_days(i8) AS span, md5(s)::UUID AS uu, [r::FLOAT, 0.1] AS rs, [i64::BIGINT, 700] AS ns, {x: r::FLOAT} AS o
+	ts::TIME AS clock, to_days(u8) AS span, md5(s)::UUID AS uu, [r::FLOAT, 0.1] AS rs, [i64::BIGINT, 700] AS ns, {x: r::FLOAT} AS o
 FROM (VALUES
 	(1, 7, 7, 7, 7, 7, '0.7', '0.7', 7.4, '2024-02-29', '2024-02-29 09:00', '2024-02-29 08:00:00+00', '700', '2024-02-29 10:00:00+02:00'),
 	(2, 100, 700, 16777217, 16777217, 200, '16777216', '0.30000000000000004', 0.7, '2024-03-01', '2024-02-29 10:00', '2024-02-29 10:00:00+00', '0.7', '2024-02-29'),
