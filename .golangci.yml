@@ -35,81 +35,175 @@ linters:
     # The layers. Each rule denies the whole module and then allows what lies below it. Tests may reach upwards.
     depguard:
       rules:
-        internal:
+        base:
           list-mode: lax
-          files: # only tests use the two that are left out
-            - "${base-path}/internal/**"
-            - "!${base-path}/internal/readcases/**"
-            - "!${base-path}/internal/testengine/**"
-            - "!$test"
+          files: ["${base-path}/internal/types/**", "${base-path}/internal/site/**", "${base-path}/internal/wording/**", "${base-path}/internal/notebook/**", "${base-path}/internal/localspark/**", "!$test"]
           allow:
-            - github.com/wherefore-kernel/wherefore/internal
+            - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/site
+            - github.com/wherefore-kernel/wherefore/internal/wording
+            - github.com/wherefore-kernel/wherefore/internal/notebook
           deny:
             - pkg: github.com/wherefore-kernel/wherefore
-              desc: internal is the bottom layer
-        engine:
+              desc: these know nothing of queries
+        plan:
           list-mode: lax
-          files:
-            - "${base-path}/engine/**"
-            - "!${base-path}/engine/whynot/**"
-            - "!${base-path}/engine/whatif/**"
-            - "!$test"
+          files: ["${base-path}/internal/plan/**", "!$test"]
           allow:
-            - github.com/wherefore-kernel/wherefore/engine/internal
-            - github.com/wherefore-kernel/wherefore/internal
+            - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/site
+            - github.com/wherefore-kernel/wherefore/internal/wording
+            - github.com/wherefore-kernel/wherefore/internal/plan
           deny:
             - pkg: github.com/wherefore-kernel/wherefore
-              desc: engine may import only internal
+              desc: the plan knows neither SQL nor engines
+        sql:
+          list-mode: lax
+          files: ["${base-path}/internal/sql/**", "!${base-path}/internal/sql/planner/**", "!$test"]
+          allow:
+            - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/site
+            - github.com/wherefore-kernel/wherefore/internal/wording
+            - github.com/wherefore-kernel/wherefore/internal/plan
+            - github.com/wherefore-kernel/wherefore/internal/sql
+            - github.com/wherefore-kernel/wherefore/internal/files/disk
+          deny:
+            - pkg: github.com/wherefore-kernel/wherefore
+              desc: SQL is read into plans and written from them, and never run here
+        files:
+          list-mode: lax
+          files: ["${base-path}/internal/files/**", "!$test"]
+          allow:
+            - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/site
+            - github.com/wherefore-kernel/wherefore/internal/wording
+            - github.com/wherefore-kernel/wherefore/internal/plan
+            - github.com/wherefore-kernel/wherefore/internal/files
+            - github.com/wherefore-kernel/wherefore/internal/sql/quote
+            - github.com/wherefore-kernel/wherefore/internal/sql/gen
+            - github.com/wherefore-kernel/wherefore/internal/notebook/progress
+          deny:
+            - pkg: github.com/wherefore-kernel/wherefore
+              desc: the probe knows no frames
+        frame:
+          list-mode: lax
+          files: ["${base-path}/internal/frame/**", "${base-path}/internal/sql/planner/**", "!$test"]
+          allow:
+            - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/site
+            - github.com/wherefore-kernel/wherefore/internal/wording
+            - github.com/wherefore-kernel/wherefore/internal/plan
+            - github.com/wherefore-kernel/wherefore/internal/frame
+            - github.com/wherefore-kernel/wherefore/internal/sql/syntax
+            - github.com/wherefore-kernel/wherefore/internal/sql/bind
+            - github.com/wherefore-kernel/wherefore/internal/sql/quote
+            - github.com/wherefore-kernel/wherefore/internal/files/disk
+          deny:
+            - pkg: github.com/wherefore-kernel/wherefore
+              desc: a frame knows no engine and no analysis
         whynot:
+          list-mode: lax
+          files: ["${base-path}/internal/whynot/**", "!$test"]
+          allow:
+            - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/site
+            - github.com/wherefore-kernel/wherefore/internal/wording
+            - github.com/wherefore-kernel/wherefore/internal/plan
+            - github.com/wherefore-kernel/wherefore/internal/whynot
+            - github.com/wherefore-kernel/wherefore/internal/frame
+            - github.com/wherefore-kernel/wherefore/internal/sql/syntax
+            - github.com/wherefore-kernel/wherefore/internal/sql/bind
+            - github.com/wherefore-kernel/wherefore/internal/sql/quote
+            - github.com/wherefore-kernel/wherefore/internal/notebook/progress
+          deny:
+            - pkg: github.com/wherefore-kernel/wherefore
+              desc: an analysis rewrites plans, and knows no dialect, no engine and no other analysis
+        whatif:
+          list-mode: lax
+          files: ["${base-path}/internal/whatif/**", "!$test"]
+          allow:
+            - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/site
+            - github.com/wherefore-kernel/wherefore/internal/wording
+            - github.com/wherefore-kernel/wherefore/internal/plan
+            - github.com/wherefore-kernel/wherefore/internal/whatif
+            - github.com/wherefore-kernel/wherefore/internal/frame
+            - github.com/wherefore-kernel/wherefore/internal/sql/syntax
+            - github.com/wherefore-kernel/wherefore/internal/sql/bind
+            - github.com/wherefore-kernel/wherefore/internal/sql/quote
+            - github.com/wherefore-kernel/wherefore/internal/files/disk
+            - github.com/wherefore-kernel/wherefore/internal/notebook/progress
+          deny:
+            - pkg: github.com/wherefore-kernel/wherefore
+              desc: an analysis rewrites plans, and knows no dialect, no engine and no other analysis
+        engines:
+          list-mode: lax
+          files: ["${base-path}/engine/**", "${base-path}/cluster/**", "!${base-path}/engine/whynot/**", "!${base-path}/engine/whatif/**", "!$test"]
+          allow:
+            - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/site
+            - github.com/wherefore-kernel/wherefore/internal/wording
+            - github.com/wherefore-kernel/wherefore/internal/plan
+            - github.com/wherefore-kernel/wherefore/internal/sql
+            - github.com/wherefore-kernel/wherefore/internal/files
+            - github.com/wherefore-kernel/wherefore/internal/frame
+            - github.com/wherefore-kernel/wherefore/internal/localspark
+            - github.com/wherefore-kernel/wherefore/internal/notebook/progress
+            - github.com/wherefore-kernel/wherefore/engine$
+            - github.com/wherefore-kernel/wherefore/engine/internal
+            - github.com/wherefore-kernel/wherefore/cluster/internal
+          deny:
+            - pkg: github.com/wherefore-kernel/wherefore
+              desc: an engine knows no analysis
+        whynot-face:
           list-mode: lax
           files: ["${base-path}/engine/whynot/**", "!$test"]
           allow:
-            - github.com/wherefore-kernel/wherefore/engine
-            - github.com/wherefore-kernel/wherefore/internal
+            - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/site
+            - github.com/wherefore-kernel/wherefore/internal/wording
+            - github.com/wherefore-kernel/wherefore/internal/plan
+            - github.com/wherefore-kernel/wherefore/internal/whynot
+            - github.com/wherefore-kernel/wherefore/internal/frame
+            - github.com/wherefore-kernel/wherefore/internal/sql/quote
+            - github.com/wherefore-kernel/wherefore/engine$
           deny:
-            - pkg: github.com/wherefore-kernel/wherefore/cluster
-              desc: an analysis does not know its engine
-            - pkg: github.com/wherefore-kernel/wherefore/display
-              desc: whynot may import only engine and internal
-            - pkg: github.com/wherefore-kernel/wherefore/engine/whatif
-              desc: the analyses are independent
-            - pkg: github.com/wherefore-kernel/wherefore/kernel
-              desc: whynot may import only engine and internal
-        whatif:
+            - pkg: github.com/wherefore-kernel/wherefore
+              desc: the face of an analysis knows only that analysis
+        whatif-face:
           list-mode: lax
           files: ["${base-path}/engine/whatif/**", "!$test"]
           allow:
-            - github.com/wherefore-kernel/wherefore/engine
-            - github.com/wherefore-kernel/wherefore/internal
+            - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/site
+            - github.com/wherefore-kernel/wherefore/internal/wording
+            - github.com/wherefore-kernel/wherefore/internal/plan
+            - github.com/wherefore-kernel/wherefore/internal/whatif
+            - github.com/wherefore-kernel/wherefore/internal/frame
+            - github.com/wherefore-kernel/wherefore/internal/files/disk
+            - github.com/wherefore-kernel/wherefore/internal/notebook/progress
+            - github.com/wherefore-kernel/wherefore/engine$
           deny:
-            - pkg: github.com/wherefore-kernel/wherefore/cluster
-              desc: an analysis does not know its engine
-            - pkg: github.com/wherefore-kernel/wherefore/display
-              desc: whatif may import only engine and internal
-            - pkg: github.com/wherefore-kernel/wherefore/engine/whynot
-              desc: the analyses are independent
-            - pkg: github.com/wherefore-kernel/wherefore/kernel
-              desc: whatif may import only engine and internal
-        cluster:
-          list-mode: lax
-          files: ["${base-path}/cluster/**", "!$test"]
-          deny:
-            - pkg: github.com/wherefore-kernel/wherefore/display
-              desc: cluster may import only engine and internal
-            - pkg: github.com/wherefore-kernel/wherefore/engine/whatif
-              desc: a backend does not know the analyses
-            - pkg: github.com/wherefore-kernel/wherefore/engine/whynot
-              desc: a backend does not know the analyses
-            - pkg: github.com/wherefore-kernel/wherefore/kernel
-              desc: cluster may import only engine and internal
+            - pkg: github.com/wherefore-kernel/wherefore
+              desc: the face of an analysis knows only that analysis
         display:
           list-mode: lax
           files: ["${base-path}/display/**", "!$test"]
+          allow:
+            - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/site
+            - github.com/wherefore-kernel/wherefore/internal/wording
+            - github.com/wherefore-kernel/wherefore/internal/plan
+            - github.com/wherefore-kernel/wherefore/internal/whynot
+            - github.com/wherefore-kernel/wherefore/internal/whatif
+            - github.com/wherefore-kernel/wherefore/internal/frame
+            - github.com/wherefore-kernel/wherefore/internal/sql/quote
+            - github.com/wherefore-kernel/wherefore/internal/notebook
+            - github.com/wherefore-kernel/wherefore/engine
+            - github.com/wherefore-kernel/wherefore/display
           deny:
-            - pkg: github.com/wherefore-kernel/wherefore/cluster
-              desc: display may import only engine/... and internal
-            - pkg: github.com/wherefore-kernel/wherefore/kernel
-              desc: display reaches the kernel through internal/sink
+            - pkg: github.com/wherefore-kernel/wherefore
+              desc: display knows no backend, and reaches the kernel through internal/notebook
         protocol:
           list-mode: lax
           files: ["${base-path}/kernel/internal/jupyter/**", "!$test"]

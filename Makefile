@@ -43,7 +43,7 @@ cluster: build need-spark
 
 # The tests share one cluster. The slowest packages start first.
 test: need-go need-clients need-browser need-spark
-	go run ./internal/testengine/with go test -timeout 40m $(TEST_FLAGS) ./notebooks ./cluster ./...
+	go run ./internal/testkit/testengine/with go test -timeout 40m $(TEST_FLAGS) ./notebooks ./cluster ./...
 
 notebooks: build need-nbconvert need-spark
 	@$(USE_SPARK) $(USE_KERNEL) bin/wherefore check --html build/html $(NOTEBOOKS)
@@ -63,7 +63,7 @@ bench-quality: need-go
 	go run ./bench/quality
 
 bench-cluster: need-go need-spark
-	go run ./internal/testengine/with -brief=false go run ./bench/cluster
+	go run ./internal/testkit/testengine/with -brief=false go run ./bench/cluster
 
 generate: need-go need-spark
 	$(USE_SPARK) go generate ./...

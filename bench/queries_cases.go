@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/tpch"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
 // plainQuery is one way to ask a TPC-H query.

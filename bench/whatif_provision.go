@@ -13,7 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 	"github.com/wherefore-kernel/wherefore/bench/internal/telephony"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
 // callsMemory is the engine's limit in provisionPastMemory.

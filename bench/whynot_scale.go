@@ -13,7 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/bench/internal/worked"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/tpch"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
 var explainGrowthTrial = measure.Trial{

@@ -10,9 +10,9 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/spark"
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/localspark"
-	"github.com/wherefore-kernel/wherefore/internal/progress"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 )
 
 // Connect returns a session on the Spark Connect server at a URL such as "sc://host:15002", or

@@ -13,17 +13,18 @@ import (
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/sparksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // parquetFolder has DuckDB write files, with types that no frame has, from pairs of a name and a query.
 func parquetFolder(t *testing.T, pairs ...string) string {
 	t.Helper()
-	db, err := sql.Open("duckdb", sqlgen.DuckDBSource)
+	db, err := sql.Open("duckdb", ducksql.Source)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, db.Close()) }()
 	dir := t.TempDir()
@@ -132,7 +133,7 @@ func TestFiltersAndColumnsReachTheReaders(t *testing.T) {
 	json := filepath.Join(t.TempDir(), "t.jsonl")
 	require.NoError(t, os.WriteFile(json, []byte(`{"wide":1,"narrow":1,"s":{"label":"x","spare":1},"unused":1,"y":1}`), 0o644))
 
-	client := connect.New(testengine.Cluster(t).URL, sqlgen.SparkSettings)
+	client := connect.New(testengine.Cluster(t).URL, sparksql.Settings)
 	st := storage.New(client)
 	defer func() { require.NoError(t, st.Close()); require.NoError(t, client.Close()) }()
 	plan := func(path string) (plan string) {

@@ -17,11 +17,11 @@ import (
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/readcases"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/sparksql"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/readcases"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 func TestPathsThatOnlyTheClusterSees(t *testing.T) {
@@ -58,7 +58,7 @@ func TestRelativePathsStartFromTheKernel(t *testing.T) {
 func TestFilesOfOneNameAreNotConfused(t *testing.T) {
 	here := readcases.Folder(t, "both.csv", "here\n1\n", "only.csv", "here\n1\n")
 	there, table := readcases.Folder(t, "both.csv", "there\n1\n"), strings.ToLower(rand.Text())
-	settings := maps.Clone(sqlgen.SparkSettings)
+	settings := maps.Clone(sparksql.Settings)
 	settings["fs.defaultFS"], settings["fs.viewfs.mounttable."+table+".link."+here] = "viewfs://"+table, "file://"+there
 	client := connect.New(testengine.Cluster(t).URL, settings)
 	st := storage.New(client)

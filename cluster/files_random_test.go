@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/readcases"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/readcases"
 )
 
 func pick(random *rand.Rand, choices ...string) string { return choices[random.IntN(len(choices))] }

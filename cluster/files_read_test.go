@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/publicdata"
-	"github.com/wherefore-kernel/wherefore/internal/readcases"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/publicdata"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/readcases"
 )
 
 // selection returns a few of the items, the same on each run, or all of them under -every-file.

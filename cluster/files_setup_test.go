@@ -13,9 +13,9 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/sparksql"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -28,8 +28,8 @@ const mount = "viewfs://elsewhere/mounted"
 const store = "store"
 
 func init() {
-	sqlgen.SparkSettings["fs."+store+".impl"] = "org.apache.hadoop.fs.viewfs.ViewFileSystemOverloadScheme"
-	sqlgen.SparkSettings["fs.viewfs.mounttable.elsewhere.link./mounted"] = "file://" + os.TempDir()
+	sparksql.Settings["fs."+store+".impl"] = "org.apache.hadoop.fs.viewfs.ViewFileSystemOverloadScheme"
+	sparksql.Settings["fs.viewfs.mounttable.elsewhere.link./mounted"] = "file://" + os.TempDir()
 }
 
 // mounted returns the name by which the cluster alone knows a temporary path.

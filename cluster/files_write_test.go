@@ -18,7 +18,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
-	"github.com/wherefore-kernel/wherefore/internal/readcases"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/readcases"
 )
 
 // awkwardRows writes values of every type, in files that each become a partition.

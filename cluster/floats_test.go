@@ -10,8 +10,8 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/sparksql"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -35,7 +35,7 @@ func TestAGroupKeepsTheSignOfItsZero(t *testing.T) {
 
 // The tests' Java is recent, so the statement's test of the version is made to hold. The comments give Java 17's text.
 func TestAFloatThatAnOldJavaMisspellsIsRefusedThere(t *testing.T) {
-	db, client := testengine.Spark(t), connect.New(testengine.Cluster(t).URL, sqlgen.SparkSettings)
+	db, client := testengine.Spark(t), connect.New(testengine.Cluster(t).URL, sparksql.Settings)
 	defer func() { assert.NoError(t, client.Close()) }()
 	for x, want := range map[float64]string{
 		3.514791059060856e17: "", // 3.5147910590608563E17

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 // edges is every combination of some pools' values, as the columns a, b and c.

@@ -31,7 +31,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster"
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 // relay passes calls on to the shared cluster. A message of no type keeps all the bytes that it is given.

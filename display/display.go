@@ -17,10 +17,10 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/sink"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
-	"github.com/wherefore-kernel/wherefore/internal/sink"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/pattern"
 )
 
 type bundle = markup.Bundle

@@ -12,10 +12,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/types"
-	"github.com/wherefore-kernel/wherefore/internal/witness"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/witness"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
@@ -117,7 +116,7 @@ func repair(e evidence, r whynot.Repair, room markup.Room) repairView {
 
 // differences compares the sides of a change. Of long ones it takes some characters from a little before they part.
 func differences(c whynot.Change, characters int) (before, after []diff.Run) {
-	a, b := []rune(quote.Line(c.Before)), []rune(quote.Line(c.After))
+	a, b := []rune(wording.Line(c.Before)), []rune(wording.Line(c.After))
 	same := 0
 	for same < min(len(a), len(b)) && a[same] == b[same] {
 		same++

@@ -14,7 +14,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
-	"github.com/wherefore-kernel/wherefore/internal/sink"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/sink"
 )
 
 // notebook records outputs and widgets. The browser test of the notebooks has the real front end.

@@ -11,8 +11,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/chart"
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/display/internal/graph"
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 

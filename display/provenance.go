@@ -9,8 +9,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/formula"
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
-	"github.com/wherefore-kernel/wherefore/internal/progress"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 

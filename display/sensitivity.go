@@ -7,9 +7,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/chart"
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
-	"github.com/wherefore-kernel/wherefore/internal/govalue"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 

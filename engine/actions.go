@@ -6,8 +6,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/wherefore-kernel/wherefore/internal/govalue"
-	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
 // Collect runs the query and returns all its rows. They come in the order of the sources where the query only filters

@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/readcases"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/readcases"
 )
 
 func TestReadJSON(t *testing.T) { runReadCases(t, readcases.JSON()) }

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/publicdata"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/publicdata"
 )
 
 func publicFiles(t *testing.T, folder, pattern string, n int) []string {

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/readcases"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/readcases"
 )
 
 // readCase is what reading a file is to give.

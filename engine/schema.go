@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 

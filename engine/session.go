@@ -13,11 +13,11 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine/internal/duck"
-	"github.com/wherefore-kernel/wherefore/internal/govalue"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/site"
-	"github.com/wherefore-kernel/wherefore/internal/source"
 )
 
 // Session is an engine that runs queries. It is safe for concurrent use.

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/site"
-	"github.com/wherefore-kernel/wherefore/internal/sqlplan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/planner"
 )
 
 // Tables names the frames that SQL text can read.
@@ -21,7 +21,7 @@ type Tables map[string]*Frame
 // The statement becomes the same operators that the builders make. What those cannot express, such as a window
 // function, is refused by name, with its line and column in the text. The Position of each operator is that of this call.
 func (s *Session) SQL(query string, tables Tables, args ...any) *Frame {
-	names := sqlplan.FindTables(query, slices.Collect(maps.Keys(tables)))
+	names := planner.FindTables(query, slices.Collect(maps.Keys(tables)))
 	call := lazy.Call{Name: "SQL", Texts: []string{query}, Build: names.Plan}
 	for _, name := range names.Used {
 		if tables[name] == nil {

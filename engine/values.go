@@ -3,9 +3,9 @@ package engine
 // This file has the values that go into queries and come out of them.
 
 import (
-	"github.com/wherefore-kernel/wherefore/internal/govalue"
-	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 

@@ -1,6 +1,6 @@
 package engine
 
-import "github.com/wherefore-kernel/wherefore/internal/source"
+import "github.com/wherefore-kernel/wherefore/internal/plan/source"
 
 // WriteOption changes how Write stores a result.
 type WriteOption struct {

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/sink"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/sink"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/capture"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/jupyter"
 )

@@ -13,7 +13,7 @@ import (
 
 	_ "github.com/wherefore-kernel/wherefore/display" // sets sink.Renderer
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/sink"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/sink"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/assist"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/capture"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/cell"

@@ -8,7 +8,7 @@ import (
 	"html"
 	"time"
 
-	"github.com/wherefore-kernel/wherefore/internal/progress"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 )
 
 // renderProgress returns, by MIME type, what a cell shows for work that has lasted for elapsed. It is called a few

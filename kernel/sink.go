@@ -6,7 +6,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/wherefore-kernel/wherefore/internal/sink"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/sink"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/cell"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/jupyter"
 )

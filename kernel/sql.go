@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/sqlplan"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/sql/planner"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/cell"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/command"
 )
@@ -30,7 +30,7 @@ func (r *run) sql(c command.Command, query string) *cell.Error {
 	db := cmp.Or(cell.All[*engine.Session](r.session)["db"], r.db)
 	var used []string
 	err := r.session.Call(r.interrupt, r.cell, func() error {
-		used = sqlplan.FindTables(query, slices.Collect(maps.Keys(view.tables))).Used
+		used = planner.FindTables(query, slices.Collect(maps.Keys(view.tables))).Used
 		view.build(sessionOf(used, view.tables, db), view.tables)
 		return r.plan(view.frame)
 	})

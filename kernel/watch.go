@@ -6,7 +6,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/wherefore-kernel/wherefore/internal/progress"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/jupyter"
 )
 

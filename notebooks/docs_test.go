@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wherefore-kernel/wherefore/internal/manual"
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/manual"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 var (

@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wherefore-kernel/wherefore/internal/ipynb"
-	"github.com/wherefore-kernel/wherefore/internal/manual"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/ipynb"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/manual"
 )
 
 // outputs is all that one cell gave.

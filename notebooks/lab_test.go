@@ -17,7 +17,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wherefore-kernel/wherefore/internal/manual"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/manual"
 )
 
 // patience bounds each wait. It is reached only when something is wrong.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	// The tests build the kernel themselves. This import tells the test cache that they depend on it.
 	_ "github.com/wherefore-kernel/wherefore/kernel"
 )

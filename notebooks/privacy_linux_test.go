@@ -22,7 +22,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wherefore-kernel/wherefore/internal/manual"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/manual"
 )
 
 func TestMakeLabKeepsOtherUsersOut(t *testing.T) {

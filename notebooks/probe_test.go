@@ -15,8 +15,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wherefore-kernel/wherefore/internal/progress"
-	"github.com/wherefore-kernel/wherefore/internal/sink"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/sink"
 	"github.com/wherefore-kernel/wherefore/kernel"
 )
 

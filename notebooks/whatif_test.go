@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/wherefore-kernel/wherefore/internal/manual"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/manual"
 )
 
 func TestTelephonyShowsItsPolynomialsAndEvaluates(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/wherefore-kernel/wherefore/internal/publicdata"
-	"github.com/wherefore-kernel/wherefore/internal/tpch"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/publicdata"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
 // effects prints each explanation with the lines of its operators and the side effects of its best repair.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster"
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 var (

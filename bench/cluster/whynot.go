@@ -8,7 +8,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/worked"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/tpch"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
 // whyNot times the TPC-H questions at scale factor 1.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/faults"
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/tpch"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wherefore-kernel/wherefore/internal/manual"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/manual"
 )
 
 // testGuard follows docs/regression.md.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/explore"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/explore"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
 // Control is a [Slider], a [Dropdown], or an [Assignment] that holds throughout.

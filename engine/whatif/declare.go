@@ -17,11 +17,11 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/declare"
-	"github.com/wherefore-kernel/wherefore/internal/govalue"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/declare"
 )
 
 // Defaults names the variables of an expression, each with the value that it has until a scenario sets it.

@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/explore"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/progress"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/explore"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
 // Cell picks one value of a result.

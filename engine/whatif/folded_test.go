@@ -14,10 +14,10 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
-	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/capture"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/capture"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
 // sales has NULLs in every column, text on both sides of the length that DuckDB holds inline, and numbers that floats

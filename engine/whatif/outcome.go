@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/saved"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/saved"
 )
 
 // Outcome is a query's result under a scenario. It displays each row's baseline, new value and change.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 // ledger has two groups of rows. In each row y is a little above x, twice is exactly 2x, and far is a little above that.

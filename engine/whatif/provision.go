@@ -8,12 +8,12 @@ import (
 	"math"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/capture"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/progress"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/capture"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
 // ErrUnanswerable is in every error that refuses a query or a scenario because the answer could differ from a rerun. The
@@ -37,7 +37,7 @@ type settings struct {
 	maxMonomials int64
 	foldFrom     int64
 	views        []*lazy.Frame
-	coarser      []coarser
+	coarser      []capture.Coarser
 }
 
 // Layout is how the engine stores polynomials. All layouts give the same answers.
@@ -90,7 +90,7 @@ func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenanc
 	}
 	defer progress.Step(ctx, "Provisioning")()
 	frame := (*lazy.Frame)(q)
-	root, data, err := s.prepare(ctx, frame)
+	root, data, err := capture.Prepare(ctx, frame, s.views, s.coarser)
 	if err != nil {
 		return nil, err
 	}
@@ -174,4 +174,21 @@ func (p *Provenance) frame(at site.Mark, name string, build func(context.Context
 		return (*engine.Frame)(lazy.New(nil, at, call))
 	}
 	return (*engine.Frame)(lazy.New(p.inner().Session(), at, call))
+}
+
+// Using answers a query over base tables through a parameterized view: a join of some of those tables, with variables. A
+// table of the query matches one of the view if they read the same source in the same way.
+//
+// Wherever the query reads a column that the view parameterizes, it must make the inner join that lies below that
+// declaration, with at least the same conditions. Otherwise it is unanswerable. Several views apply in their order.
+func Using(view *engine.Frame) Option {
+	return Option{func(s *settings) { s.views = append(s.views, (*lazy.Frame)(view)) }}
+}
+
+// Coarsen merges a family's variables by a coarser key, such as "Zip" or "(Zip, Plan)" for a family that was declared by
+// customer. An empty key merges them into one. The provenance is smaller, and exact for the scenarios that it can still
+// express: those that give one value to all the variables that were merged. The key reads the frame that the family was
+// declared on, and each old key must have only one new key, whatever a choice or a deleted row does.
+func Coarsen(family, key string) Option {
+	return Option{func(s *settings) { s.coarser = append(s.coarser, capture.Coarser{Family: family, Key: key}) }}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
 func TestVariablesAndMonomials(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/saved"
-	"github.com/wherefore-kernel/wherefore/internal/disk"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/progress"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/saved"
 )
 
 // Save stores the provenance as a folder of Parquet files with a manifest. The path must be new, an empty folder or an

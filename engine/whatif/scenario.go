@@ -6,10 +6,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/wherefore-kernel/wherefore/engine/whatif/internal/scenario"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/progress"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/scenario"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
@@ -27,6 +28,9 @@ type Scenario []Assignment
 // whole family also takes a slice in the order of [Provenance.Variables], a map from keys to values, or a frame with the
 // key's columns and the value last. These are read when the scenario is evaluated.
 func Set(variable string, value any) Assignment {
+	if frame, ok := value.(*engine.Frame); ok {
+		value = (*lazy.Frame)(frame)
+	}
 	return Assignment{scenario.Assignment{Variable: variable, Value: value}}
 }
 

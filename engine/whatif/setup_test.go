@@ -13,8 +13,8 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
 // open returns an embedded session that ends with the test.

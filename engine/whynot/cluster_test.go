@@ -10,7 +10,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 // The oracle's questions must get the same reports on both engines: with given alternatives, in one pass, and by discovery.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 )
 
 // readings has columns that could stand for each other, and whose types give one constant different values.

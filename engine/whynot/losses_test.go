@@ -10,7 +10,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/witness"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/witness"
 )
 
 // losses measures the best repair of each explanation.

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/pattern"
 )
 
 // Tree is a pattern that describes an answer. It displays as a tree.

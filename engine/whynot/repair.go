@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/engine/whynot/internal/effects"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
-	"github.com/wherefore-kernel/wherefore/internal/witness"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/effects"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/witness"
 )
 
 // AddedRows returns the rows that the repaired query gives and the original does not, with their duplicates.

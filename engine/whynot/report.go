@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/witness"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/witness"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // Report is the answer to a why-not question.
@@ -85,7 +85,7 @@ func (e Explanation) String() string {
 func (r Repair) String() string {
 	changes := make([]string, len(r.Changes))
 	for i, c := range r.Changes {
-		changes[i] = fmt.Sprintf("%s %s → %s", c.Operator.Kind, quote.Line(c.Before), quote.Line(c.After))
+		changes[i] = fmt.Sprintf("%s %s → %s", c.Operator.Kind, wording.Line(c.Before), wording.Line(c.After))
 	}
 	text := fmt.Sprintf("%s   +%s −%s", strings.Join(changes, "; "), r.Added, r.Removed)
 	if !r.Verified {

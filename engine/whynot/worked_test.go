@@ -8,7 +8,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/publicdata"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/publicdata"
 )
 
 func mentions(db *engine.Session) *engine.Frame {

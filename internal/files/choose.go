@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -118,9 +118,9 @@ func (ch chooser) checkGiven(ctx context.Context) error {
 		if c.given == nil || c.given.Kind == types.KindText || c.given.Temporal() {
 			continue
 		}
-		number := sqlgen.DuckDBTidied("t", source.Spelling{Amount: c.spelling.Amount, Currency: c.spelling.Currency})
+		number := ducksql.Tidied("t", source.Spelling{Amount: c.spelling.Amount, Currency: c.spelling.Currency})
 		s := source.Spelling{Thousands: c.spelling.Thousands, DecimalComma: c.spelling.DecimalComma}
-		tidied := sqlgen.DuckDBTidied(number, s)
+		tidied := ducksql.Tidied(number, s)
 		condition := fmt.Sprintf("TRY_CAST(%s AS %s) IS NOT NULL", tidied, quote.Type(c.given))
 		if c.given.Numeric() {
 			exact := fmt.Sprintf("regexp_full_match(%s, %s)", number, quote.Text(numberPattern(c.given, s)))

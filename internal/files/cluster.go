@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/disk"
-	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
 // Cluster holds files that this machine may not see, and makes passes over them. What is wrong with a file's content it

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
 )
 
 const (
@@ -44,7 +44,7 @@ func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error)
 	for {
 		var err error
 		if !part.inspected {
-			_, err = e.db.ExecContext(ctx, sqlgen.DuckDBCheckWidths(part.Part, len(part.header)))
+			_, err = e.db.ExecContext(ctx, ducksql.CheckWidths(part.Part, len(part.header)))
 		}
 		var unclosed error // which DuckDB would not report
 		if err == nil && l.Quote != "" && (l.Serial || l.Escape == `\` || mayHaveTwoParts(ctx, part.Part)) {

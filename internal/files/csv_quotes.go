@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
 // quoteWalk takes the characters that withLineFeeds gives. It differs from encoding/csv on which quotes open a value:

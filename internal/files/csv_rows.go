@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
 // No data comes through this file. It uses encoding/csv to see what DuckDB does not show: rows of uneven length above

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"reflect"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -88,7 +88,7 @@ func (d distant) eachStructure(ctx context.Context, part *source.Part, add addSt
 			return err
 		}
 		layout := source.JSONLayout{MaxRecordBytes: max(usualRecordBytes, 2*longest)}
-		records[i] = sqlgen.DuckDBRecords(source.Part{Paths: []string{f.Name()}, JSON: layout})
+		records[i] = ducksql.Records(source.Part{Paths: []string{f.Name()}, JSON: layout})
 	}
 	return d.eachStructureIn(ctx, records[0], records[1], add)
 }

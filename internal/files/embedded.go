@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
 )
 
 // embedded reads this machine's files with DuckDB. It finds the lines of faults in csv_faults.go and json_faults.go.
@@ -32,14 +32,14 @@ func (e embedded) sniff(ctx context.Context, f Ends) (separator string) {
 	if f.Gzip && f.decoded == "" {
 		options += ", compression = 'gzip'"
 	}
-	query := fmt.Sprintf("SELECT Delimiter FROM sniff_csv(%s[1], all_varchar = true, %s)", sqlgen.DuckDBPaths([]string{f.decoded + f.Path}), options)
+	query := fmt.Sprintf("SELECT Delimiter FROM sniff_csv(%s[1], all_varchar = true, %s)", ducksql.Paths([]string{f.decoded + f.Path}), options)
 	_ = e.db.QueryRowContext(ctx, query).Scan(&separator) // DuckDB fails where it cannot tell
 	return separator
 }
 
 func (e embedded) eachStructure(ctx context.Context, part *source.Part, add addStructure) error {
 	for {
-		records := sqlgen.DuckDBRecords(*part)
+		records := ducksql.Records(*part)
 		err := e.eachStructureIn(ctx, records, records, add)
 		room := max(part.JSON.MaxRecordBytes, usualRecordBytes)
 		switch {

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -15,17 +15,17 @@ import (
 func csvValues(v Values) string {
 	indexes, cells := make([]string, len(v.Places)), make([]string, len(v.Places))
 	for i, place := range v.Places {
-		indexes[i], cells[i] = strconv.Itoa(place.Index), sqlgen.DuckDBCell(place.Cell)
+		indexes[i], cells[i] = strconv.Itoa(place.Index), ducksql.Cell(place.Cell)
 	}
 	// Each step of a query keeps a vector for each column that it is given, so the cells become one list at once.
-	rows := fmt.Sprintf("[%s] AS texts FROM %s", strings.Join(cells, ", "), sqlgen.DuckDBCells(v.Part, v.Width))
+	rows := fmt.Sprintf("[%s] AS texts FROM %s", strings.Join(cells, ", "), ducksql.Cells(v.Part, v.Width))
 	const unpivot = "SELECT %sunnest([%s]) AS i, unnest(texts) AS v FROM (SELECT %s)"
 	var apart string
-	if leftOut := sqlgen.DuckDBRowLeftOut(v.Part.CSV, v.Width); leftOut != "" {
+	if leftOut := ducksql.RowLeftOut(v.Part.CSV, v.Width); leftOut != "" {
 		apart = " WHEN " + leftOut + " THEN -1"
 	}
 	for _, a := range v.Apart {
-		apart += fmt.Sprintf(" WHEN %s THEN %d", sqlgen.DuckDBRowLeftOut(a.Layout, v.Width), a.Index)
+		apart += fmt.Sprintf(" WHEN %s THEN %d", ducksql.RowLeftOut(a.Layout, v.Width), a.Index)
 	}
 	if apart == "" {
 		return fmt.Sprintf(unpivot, "", strings.Join(indexes, ", "), rows)
@@ -38,9 +38,9 @@ func csvValues(v Values) string {
 func anyApart(v Values, cells int) string {
 	conditions := make([]string, len(v.Apart))
 	for i, a := range v.Apart {
-		conditions[i] = sqlgen.DuckDBRowLeftOut(a.Layout, cells)
+		conditions[i] = ducksql.RowLeftOut(a.Layout, cells)
 	}
-	return fmt.Sprintf("SELECT count(*) > 0 FROM %s WHERE %s", sqlgen.DuckDBCells(v.Part, v.Width), strings.Join(conditions, " OR "))
+	return fmt.Sprintf("SELECT count(*) > 0 FROM %s WHERE %s", ducksql.Cells(v.Part, v.Width), strings.Join(conditions, " OR "))
 }
 
 // jsonValues selects i and v in DuckDB.
@@ -60,7 +60,7 @@ func jsonValues(v Values) string {
 	for _, s := range v.Part.Columns {
 		f.Columns = append(f.Columns, types.Field{Name: s.Name, Type: s.Type})
 	}
-	scan := sqlgen.DuckDBScan(f)
+	scan := ducksql.Scan(f)
 	if !nested {
 		return fmt.Sprintf(unpivot, strings.Join(indexes, ", "), strings.Join(singles, ", "), scan)
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/duckdb/duckdb-go/v2"
 
-	"github.com/wherefore-kernel/wherefore/internal/disk"
-	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
 // Explain turns an error that DuckDB raised while a query scanned files into a short one that names the file and the

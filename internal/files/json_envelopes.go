@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
 )
 
 func readWith(pointer string) string {
@@ -38,7 +38,7 @@ func (t *jsonTable) noteEnvelope() {
 		case s.mixed():
 		case s.member == nil:
 			for _, key := range s.keys {
-				search(s.fields[key], at+sqlgen.JSONPointer(key))
+				search(s.fields[key], at+ducksql.JSONPointer(key))
 			}
 		case !s.member.mixed() && len(s.member.keys) > widest:
 			pointer, widest = at, len(s.member.keys)

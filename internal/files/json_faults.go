@@ -14,8 +14,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
 )
 
 // No data comes through this file. It uses encoding/json to find the line of a fault, since what DuckDB calls a line
@@ -29,7 +29,7 @@ func explainJSON(ctx context.Context, err error, part source.Part) error {
 	if strings.Contains(err.Error(), "maximum_object_size") {
 		return longRecord(path, 0)
 	}
-	if strings.Contains(err.Error(), sqlgen.NoListInFile) {
+	if strings.Contains(err.Error(), ducksql.NoListInFile) {
 		return noList(path, part.JSON.Within)
 	}
 	m := jsonError.FindStringSubmatch(err.Error())

@@ -6,7 +6,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/text/currency"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -131,7 +131,7 @@ func (ch chooser) surveyAmounts(ctx context.Context, columns []*column, name str
 	}
 	slices.Sort(nulls)
 	numbers := fmt.Sprintf("(SELECT i, t AS v, %s AS t FROM texts WHERE t NOT IN (%s))",
-		sqlgen.DuckDBTidied("texts.t", spelling), quote.Texts(slices.Compact(nulls)))
+		ducksql.Tidied("texts.t", spelling), quote.Texts(slices.Compact(nulls)))
 	if err := ch.surveyOf(ctx, ch.text.values(columns), surveyed, numbers, "v", nil); err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 	"github.com/duckdb/duckdb-go/v2/mapping"
 
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -30,7 +30,7 @@ func (p *probe) parquet(ctx context.Context) ([]source.Part, error) {
 				FILTER (coalesce(num_children, 0) = 0), ''),
 			list(name)
 		FROM parquet_schema(%s) GROUP BY file_name`,
-		nullLeaf, types.MaxPrecision, wideLeaf, nanosLeaf, sqlgen.DuckDBPaths(p.found.files))
+		nullLeaf, types.MaxPrecision, wideLeaf, nanosLeaf, ducksql.Paths(p.found.files))
 	err := p.each(ctx, query, []any{&path, &schema, &leaves, &names}, func() error {
 		schemas[path], leavesOf[schema], namesOf[schema] = schema, leaves, names
 		return nil
@@ -105,7 +105,7 @@ func (p *parquetSchema) columns(ctx context.Context, path string) (columns []sou
 	}
 	defer conn.Close() //nolint:errcheck // it only goes back to the pool
 	err = conn.Raw(func(driverConn any) error {
-		query := fmt.Sprintf("FROM read_parquet(%s, hive_partitioning = false)", sqlgen.DuckDBPaths([]string{path}))
+		query := fmt.Sprintf("FROM read_parquet(%s, hive_partitioning = false)", ducksql.Paths([]string{path}))
 		prepared, err := driverConn.(driver.ConnPrepareContext).PrepareContext(ctx, query)
 		if err != nil {
 			return p.explainParquet(err)

@@ -14,8 +14,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -40,7 +40,7 @@ func (p *probe) parquetAdditions(ctx context.Context) (map[string]additions, err
 	var a additions
 	query := fmt.Sprintf(`SELECT file_name, coalesce(any_value(value) FILTER (key = 'ARROW:schema'), ''),
 		coalesce(any_value(value) FILTER (key = 'pandas'), '') FROM parquet_kv_metadata(%s) GROUP BY file_name`,
-		sqlgen.DuckDBPaths(p.found.files))
+		ducksql.Paths(p.found.files))
 	return all, p.each(ctx, query, []any{&path, &a.arrow, &a.pandas}, func() error { all[path] = a; return nil })
 }
 
@@ -166,12 +166,12 @@ func (p *probe) withIndex(ctx context.Context, path string, columns []source.Sto
 	}
 	index := frame.Indexes[0]
 	if index.Name == "" || index.Step == 0 || slices.ContainsFunc(columns, func(s source.Stored) bool {
-		return strings.EqualFold(s.Name, index.Name) || strings.EqualFold(s.Key, sqlgen.DuckDBRowNumber)
+		return strings.EqualFold(s.Name, index.Name) || strings.EqualFold(s.Key, ducksql.RowNumber)
 	}) {
 		return columns, nil
 	}
 	var rows int64
-	if err := p.db.QueryRowContext(ctx, "SELECT num_rows FROM parquet_file_metadata("+sqlgen.DuckDBPaths([]string{path})+")").Scan(&rows); err != nil {
+	if err := p.db.QueryRowContext(ctx, "SELECT num_rows FROM parquet_file_metadata("+ducksql.Paths([]string{path})+")").Scan(&rows); err != nil {
 		return nil, err
 	}
 	span := index.Stop - index.Start
@@ -179,7 +179,7 @@ func (p *probe) withIndex(ctx context.Context, path string, columns []source.Sto
 		return columns, nil
 	}
 	return append(slices.Clip(columns), source.Stored{
-		Name: index.Name, Key: sqlgen.DuckDBRowNumber, Type: types.Int,
+		Name: index.Name, Key: ducksql.RowNumber, Type: types.Int,
 		Form: source.Counted, Count: source.Count{Unit: source.RowNumbers, Step: index.Step, Start: index.Start},
 	}), nil
 }

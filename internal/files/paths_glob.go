@@ -12,7 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/wherefore-kernel/wherefore/internal/disk"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 )
 
 // match expands a pattern below the deepest folder that exists as it is written, brackets and all.

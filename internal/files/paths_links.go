@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/disk"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 )
 
 // loops reports whether a folder below the root is a link back to one that the search came through, or to one above that.

@@ -18,8 +18,8 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/wherefore-kernel/wherefore/internal/disk"
-	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
 // remembered is the number of tables whose descriptions a Prober keeps.

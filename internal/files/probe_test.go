@@ -14,16 +14,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // openDB opens DuckDB far from UTC, which no reading may depend on.
 func openDB(t *testing.T) *sql.DB {
 	t.Helper()
-	db, err := sql.Open("duckdb", sqlgen.DuckDBSource)
+	db, err := sql.Open("duckdb", ducksql.Source)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	_, err = db.Exec("SET GLOBAL TimeZone = 'Asia/Tokyo'")
@@ -59,13 +59,13 @@ func scan(t *testing.T, db *sql.DB, f *source.File) string {
 	t.Helper()
 	for _, c := range f.Columns {
 		var got, want string
-		query := fmt.Sprintf("SELECT typeof(%s), typeof(CAST(NULL AS %s)) FROM %s", quote.Name(c.Name), quote.Type(c.Type), sqlgen.DuckDBScan(f))
+		query := fmt.Sprintf("SELECT typeof(%s), typeof(CAST(NULL AS %s)) FROM %s", quote.Name(c.Name), quote.Type(c.Type), ducksql.Scan(f))
 		require.NoError(t, db.QueryRow(query).Scan(&got, &want))
 		require.Equal(t, want, got, c.Name)
 	}
 	var rows []string
 	var row string
-	query := "SELECT CAST(to_json(r) AS VARCHAR) FROM " + sqlgen.DuckDBScan(f) + " r"
+	query := "SELECT CAST(to_json(r) AS VARCHAR) FROM " + ducksql.Scan(f) + " r"
 	require.NoError(t, (&probe{db: db}).each(t.Context(), query, []any{&row}, func() error {
 		rows = append(rows, row)
 		return nil
@@ -190,7 +190,7 @@ func TestFiltersAndColumnsReachParquet(t *testing.T) {
 			"SELECT i AS wide, i::INTEGER AS narrow, i::VARCHAR AS label, i * 2 AS unused FROM range(100) r(i)")
 	}
 	var kind, plan string
-	require.NoError(t, p.db.QueryRow("EXPLAIN (FORMAT json) SELECT label FROM "+sqlgen.DuckDBScan(mustProbe(t, p, dir))+
+	require.NoError(t, p.db.QueryRow("EXPLAIN (FORMAT json) SELECT label FROM "+ducksql.Scan(mustProbe(t, p, dir))+
 		" WHERE wide > 7::BIGINT AND narrow < 50::BIGINT AND y = 2024").Scan(&kind, &plan))
 	require.NotContains(t, plan, `"FILTER"`)
 	require.Contains(t, plan, "wide>7")
@@ -204,7 +204,7 @@ func TestRowsInsideQuotes(t *testing.T) {
 	row := `1,"` + strings.Repeat("2,x\n", 2500) + "\"\n"
 	f := mustProbe(t, p, put(t, t.TempDir(), "t.csv", "n,s\n"+strings.Repeat(row, 2000)))
 	var rows, sum int
-	require.NoError(t, p.db.QueryRow("SELECT count(s), sum(n)::INT FROM "+sqlgen.DuckDBScan(f)).Scan(&rows, &sum))
+	require.NoError(t, p.db.QueryRow("SELECT count(s), sum(n)::INT FROM "+ducksql.Scan(f)).Scan(&rows, &sum))
 	require.Equal(t, []int{2000, 2000}, []int{rows, sum})
 }
 
@@ -214,7 +214,7 @@ func TestExplain(t *testing.T) {
 	parquet := putParquet(t, p.db, dir, "t.parquet", "SELECT i AS a FROM range(5000) r(i)")
 	scanned := []*source.File{mustProbe(t, p, csv), mustProbe(t, p, json), mustProbe(t, p, parquet)}
 	failure := func(f *source.File) error {
-		_, err := p.db.Exec("SELECT sum(a) FROM " + sqlgen.DuckDBScan(f))
+		_, err := p.db.Exec("SELECT sum(a) FROM " + ducksql.Scan(f))
 		require.Error(t, err)
 		return Explain(err, scanned)
 	}
@@ -236,7 +236,7 @@ func TestExplain(t *testing.T) {
 	require.NoError(t, os.Remove(parquet))
 	require.ErrorIs(t, failure(scanned[2]), os.ErrNotExist)
 
-	_, overflow := p.db.Exec("SELECT a + 9223372036854775807 FROM " + sqlgen.DuckDBScan(mustProbe(t, p, put(t, dir, "t.csv", "a\n1\n"))))
+	_, overflow := p.db.Exec("SELECT a + 9223372036854775807 FROM " + ducksql.Scan(mustProbe(t, p, put(t, dir, "t.csv", "a\n1\n"))))
 	for _, other := range []error{overflow, errors.New("other"), context.Canceled, nil} {
 		require.Equal(t, other, Explain(other, scanned))
 	}

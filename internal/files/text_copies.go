@@ -13,7 +13,7 @@ import (
 	"regexp"
 	"sync"
 
-	"github.com/wherefore-kernel/wherefore/internal/disk"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 )
 
 // copies is a temporary folder, made when it is first needed, with a private folder in it for each probe that needs one.

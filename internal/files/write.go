@@ -9,10 +9,10 @@ import (
 	"os"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/disk"
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -41,9 +41,9 @@ func Write(ctx context.Context, db *sql.DB, query string, columns []types.Field,
 		for i, c := range columns {
 			value := "result." + quote.Name(c.Name)
 			if target.Format == source.JSON {
-				value = sqlgen.Rebuild{Base64: true}.DuckDB(value, c.Type) // DuckDB's own escapes no one else reads
+				value = ducksql.Rebuild{Base64: true}.DuckDB(value, c.Type) // DuckDB's own escapes no one else reads
 			} else {
-				value = sqlgen.DuckDBNative(value, c.Type)
+				value = ducksql.Native(value, c.Type)
 			}
 			selected[i] = value + " AS " + quote.Name(c.Name)
 		}

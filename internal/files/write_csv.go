@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -18,7 +18,7 @@ func csvSelect(query string, columns []types.Field, target Target) string {
 	var values, cells, texts, others []string
 	quoted := quote.Text(`^\z|[` + regexp.QuoteMeta(target.QuotedFor(len(columns))) + `]|` + Mistakable)
 	for i, c := range columns {
-		value, v := sqlgen.Rebuild{Base64: true}.DuckDB("result."+quote.Name(c.Name), c.Type), fmt.Sprint("cell", i)
+		value, v := ducksql.Rebuild{Base64: true}.DuckDB("result."+quote.Name(c.Name), c.Type), fmt.Sprint("cell", i)
 		if c.Type.Nested() {
 			value = "CAST(to_json(" + value + ") AS VARCHAR)"
 		}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/nearest"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
 )
 
 // Op says what an expression computes: one of the constants below, or a function's name from functions.go.

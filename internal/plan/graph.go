@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // Operator is one thing that the user wrote: a vertex of the plan's graph.
@@ -53,7 +53,7 @@ func NewGraph(root Node) Graph {
 func (g Graph) String() string {
 	lines := make([]string, len(g.operators))
 	for i, op := range g.operators {
-		lines[i] = strings.TrimSpace(fmt.Sprintf("%d. %s %s", op.ID, op.Name(), quote.Line(op.Text)))
+		lines[i] = strings.TrimSpace(fmt.Sprintf("%d. %s %s", op.ID, op.Name(), wording.Line(op.Text)))
 		if len(op.Inputs) > 1 || len(op.Inputs) == 1 && op.Inputs[0] != op.ID-1 {
 			inputs := make([]string, len(op.Inputs))
 			for j, id := range op.Inputs {

@@ -128,7 +128,7 @@ func WrittenCast(op Op, e *Expr, to *types.Type) (*Expr, error) {
 	case e.Type.Kind == types.KindText && to.Kind == types.KindTimestamp && to.Native == "":
 		return &Expr{Op: op, Args: []*Expr{e}, Type: to, Name: "TIMESTAMP"}, nil
 	case to.Native == types.Int128 && e.Type.Kind == types.KindFloat, // which rounds halves to even, unlike a decimal
-		to.Native.Bits() > 0 && e.Type.Kind != types.KindNull && !(whole && e.Op == OpLiteral && to.Native.Holds(n)):
+		to.Native.Bits() > 0 && e.Type.Kind != types.KindNull && (!whole || e.Op != OpLiteral || !to.Native.Holds(n)):
 		return &Expr{Op: op, Args: []*Expr{e}, Type: to, Name: string(to.Native)}, nil
 	case e.Type.Kind == types.KindInt && to.Kind == types.KindInt && e.Type.Native != to.Native:
 		retyped := *e

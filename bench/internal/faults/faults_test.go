@@ -10,8 +10,8 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/faults"
 	"github.com/wherefore-kernel/wherefore/engine"
-	"github.com/wherefore-kernel/wherefore/internal/publicdata"
-	"github.com/wherefore-kernel/wherefore/internal/tpch"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/publicdata"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
 var cases = flag.Int("cases", 4, "how many faults of each kind to inject")

@@ -8,7 +8,7 @@ import (
 
 	_ "github.com/duckdb/duckdb-go/v2" // the baseline's driver
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 )
 
 // Bare is the baseline: a DuckDB with its default settings, which uses as many threads as a session's.

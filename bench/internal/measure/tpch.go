@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/wherefore-kernel/wherefore/internal/tpch"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
 // TPCH returns the folder of the TPC-H data at a scale factor.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/tpch"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
 // Baseline returns a TPC-H query as one would write it for bare DuckDB, reading the files in a folder. Any of the 22 is

@@ -7,7 +7,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 	"github.com/wherefore-kernel/wherefore/bench/internal/worked"
-	"github.com/wherefore-kernel/wherefore/internal/tpch"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
 func TestNestedBaselinesGiveTheFlatAnswersWithoutALateralJoin(t *testing.T) {

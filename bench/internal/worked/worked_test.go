@@ -8,7 +8,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/bench/internal/worked"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/tpch"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
 // question restates a case's question for the slice, with values from the correct query's result.

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/wherefore-kernel/wherefore/internal/progress"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 )
 
 // The pause between tries doubles from the first to the longest. Spark's own clients also give up after ten minutes.

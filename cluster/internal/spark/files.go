@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
-	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/files"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
 // Disk returns the cluster's files.

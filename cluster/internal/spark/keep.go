@@ -12,8 +12,8 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/sparksql"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -58,8 +58,8 @@ func keep(ctx context.Context, s *connect.Session, kept *source.Kept, rows conne
 	const partitionBits = 33
 	name, partition := kept.Name, "0L"
 	if number != "" {
-		rows = connect.Select(rows, "*", "monotonically_increasing_id() AS "+sqlgen.SparkName(number))
-		partition = fmt.Sprintf("shiftright(%s, %d)", sqlgen.SparkName(number), partitionBits)
+		rows = connect.Select(rows, "*", "monotonically_increasing_id() AS "+sparksql.Name(number))
+		partition = fmt.Sprintf("shiftright(%s, %d)", sparksql.Name(number), partitionBits)
 	}
 	results, err := s.Command(ctx, connect.Message{"checkpoint_command": connect.Message{
 		"relation": rows, "local": true, "eager": false,
@@ -99,10 +99,10 @@ func keep(ctx context.Context, s *connect.Session, kept *source.Kept, rows conne
 	if number != "" {
 		var items []string
 		for _, c := range kept.Columns[:len(kept.Columns)-1] {
-			items = append(items, sqlgen.SparkName(c.Name))
+			items = append(items, sparksql.Name(c.Name))
 		}
 		stored = connect.Select(stored, append(items, fmt.Sprintf("array(%s)[int(%s)] + (%s & %dL) AS %[3]s",
-			strings.Join(starts, ", "), partition, sqlgen.SparkName(number), int64(1)<<partitionBits-1))...)
+			strings.Join(starts, ", "), partition, sparksql.Name(number), int64(1)<<partitionBits-1))...)
 	}
 	if err := s.View(ctx, name, func() (connect.Message, error) { return stored, nil }); err != nil {
 		return err
@@ -118,7 +118,7 @@ func keptTable(s *connect.Session, kept *source.Kept) (string, error) {
 	if !s.Has(kept.Name) {
 		return "", errLost
 	}
-	return sqlgen.SparkName(kept.Name), nil
+	return sparksql.Name(kept.Name), nil
 }
 
 // explainLoss puts the loss of a checkpoint in the user's terms.

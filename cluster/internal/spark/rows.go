@@ -9,7 +9,7 @@ import (
 	"weak"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
-	"github.com/wherefore-kernel/wherefore/internal/source"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
 // worthSending reports whether Go rows are too many to write into each statement that reads them.

@@ -12,8 +12,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/sparksql"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -27,7 +28,7 @@ type Backend struct {
 
 // New returns a backend for the server at an sc:// URL. Closing it also calls release.
 func New(url string, release func()) *Backend {
-	b := &Backend{client: connect.New(url, sqlgen.SparkSettings, sqlgen.SparkTuning...), release: release}
+	b := &Backend{client: connect.New(url, sparksql.Settings, sparksql.Tuning...), release: release}
 	b.storage = storage.New(b.client)
 	// A cell that is run again drops its session without closing it.
 	client := b.client
@@ -56,12 +57,12 @@ func (b *Backend) SQL(root plan.Node) (string, error) {
 	for _, from := range sources(root) {
 		switch from := from.(type) {
 		case *source.File:
-			tables[from] = sqlgen.SparkName(from.Name) // which stands for its views
+			tables[from] = sparksql.Name(from.Name) // which stands for its views
 		case *source.Kept:
-			tables[from] = sqlgen.SparkName(from.Name)
+			tables[from] = sparksql.Name(from.Name)
 		}
 	}
-	return sqlgen.SparkSelect(root, tables, "")
+	return sparksql.Select(root, tables, "")
 }
 
 func sources(root plan.Node) (all []source.Source) {
@@ -102,12 +103,12 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 			}
 		}
 		var watch string
-		if slices.ContainsFunc(slices.Collect(plan.Nodes(root)), sqlgen.PairsAll) {
+		if slices.ContainsFunc(slices.Collect(plan.Nodes(root)), gen.PairsAll) {
 			if watch, err = storage.Watch(ctx, s); err != nil {
 				return err
 			}
 		}
-		statement, err := sqlgen.SparkSelect(root, tables, watch)
+		statement, err := sparksql.Select(root, tables, watch)
 		if err != nil {
 			return err
 		}
@@ -137,7 +138,7 @@ func (b *Backend) Query(ctx context.Context, root plan.Node, most int, yield fun
 	return b.run(ctx, root, func(s *connect.Session, statement string) error {
 		if most > 0 {
 			// A bare LIMIT gathers the partitions in the order in which they arrive.
-			place := sqlgen.SparkName("place " + rand.Text())
+			place := sparksql.Name("place " + rand.Text())
 			statement = fmt.Sprintf("SELECT * EXCEPT (%[1]s) FROM (SELECT *, monotonically_increasing_id() AS %[1]s FROM (%s)) "+
 				"ORDER BY %[1]s LIMIT %[3]d", place, statement, most)
 		}

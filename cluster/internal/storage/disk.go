@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
-	"github.com/wherefore-kernel/wherefore/internal/disk"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/sparksql"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -27,7 +27,7 @@ type operation struct {
 // call runs an operation on the driver. Spark evaluates a projection of constant rows while it plans, so there is no job.
 func call[Result any](ctx context.Context, st *Storage, op operation) (Result, error) {
 	request, _ := json.Marshal(op) // plain data always marshals
-	query := "SELECT reflect('wherefore.storage.Disk', 'call', request) FROM VALUES (" + sqlgen.SparkText(string(request)) + ") AS t(request)"
+	query := "SELECT reflect('wherefore.storage.Disk', 'call', request) FROM VALUES (" + sparksql.Text(string(request)) + ") AS t(request)"
 	var answer struct {
 		Result        Result
 		Path, Failure string

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
-	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/files"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/sparksql"
 )
 
 var patternMark = regexp.MustCompile(`[\\*?\[\]{}]`)
@@ -24,13 +24,13 @@ func parquetRelation(part source.Part) connect.Message {
 		literal[i] = host + patternMark.ReplaceAllString(rest, `\$0`)
 	}
 	read := connect.Message{"read": connect.Message{"data_source": connect.Message{
-		"format": "parquet", "schema": sqlgen.SparkPartColumns(source.Parquet, part), "paths": literal,
+		"format": "parquet", "schema": sparksql.PartColumns(source.Parquet, part), "paths": literal,
 		"options": connect.Message{
 			"recursiveFileLookup": "true", "ignoreCorruptFiles": "false", "ignoreMissingFiles": "false",
 			"datetimeRebaseMode": "CORRECTED", "int96RebaseMode": "CORRECTED",
 		},
 	}}}
-	return connect.Select(read, sqlgen.SparkParquetItems(part)...)
+	return connect.Select(read, sparksql.ParquetItems(part)...)
 }
 
 // passedOver matches the names of files that Spark's Parquet reader leaves out in silence, even if it is given them.

@@ -9,14 +9,14 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
-	"github.com/wherefore-kernel/wherefore/internal/backend"
 	"github.com/wherefore-kernel/wherefore/internal/files"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/site"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
-	"github.com/wherefore-kernel/wherefore/internal/sqlplan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/sparksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/planner"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -31,7 +31,7 @@ func typesOf(columns []types.Field) []*types.Type {
 func declare(columns []types.Field) string {
 	spelt := make([]string, len(columns))
 	for i, c := range columns {
-		spelt[i] = sqlgen.SparkName(c.Name) + " " + sqlgen.SparkType(c.Type)
+		spelt[i] = sparksql.Name(c.Name) + " " + sparksql.Type(c.Type)
 	}
 	return strings.Join(spelt, ", ")
 }
@@ -127,7 +127,7 @@ func (st *Storage) Query(ctx context.Context, values []files.Values, sizes map[s
 		return plan.NewScan(plan.Origin{}, texts), nil
 	}})
 	root, columns, err := lazy.New(planning, site.Mark{}, lazy.Call{
-		Name: "SQL", Texts: []string{query}, Inputs: []*lazy.Frame{input}, Build: sqlplan.FindTables(query, []string{"texts"}).Plan,
+		Name: "SQL", Texts: []string{query}, Inputs: []*lazy.Frame{input}, Build: planner.FindTables(query, []string{"texts"}).Plan,
 	}).Result(ctx)
 	if err != nil {
 		return err
@@ -137,7 +137,7 @@ func (st *Storage) Query(ctx context.Context, values []files.Values, sizes map[s
 		views[i] = newViewName()
 	}
 	table := "(SELECT * FROM " + strings.Join(views, " UNION ALL SELECT * FROM ") + ")"
-	statement, err := sqlgen.SparkSelect(root, map[source.Source]string{texts: table}, "")
+	statement, err := sparksql.Select(root, map[source.Source]string{texts: table}, "")
 	if err != nil {
 		return err
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/internal/files"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/sparksql"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -110,7 +110,7 @@ func bareShape(name string, t *types.Type) *shape {
 }
 
 func storedShape(s source.Stored) *shape {
-	sh, spelling := bareShape(s.Name, sqlgen.SparkReadAs(s)), s.Spelling
+	sh, spelling := bareShape(s.Name, sparksql.ReadAs(s)), s.Spelling
 	sh.Key, sh.Raw = s.Key, s.Form == source.Raw
 	sh.Trim, sh.DecimalComma, sh.NullWords, sh.Thousands = spelling.Trim, spelling.DecimalComma, spelling.NullWords, spelling.Thousands
 	sh.Amount, sh.Currency = spelling.Amount, spelling.Currency

@@ -10,8 +10,9 @@ import (
 	"weak"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/sparksql"
 )
 
 var lastView atomic.Int64
@@ -38,13 +39,13 @@ func (st *Storage) Table(ctx context.Context, s *connect.Session, f *source.File
 			if f.Format == source.Parquet {
 				return parquetRelation(part), nil
 			}
-			return st.rows(f, part).relation(sqlgen.SparkPartColumns(f.Format, part)), nil
+			return st.rows(f, part).relation(sparksql.PartColumns(f.Format, part)), nil
 		})
 		if err != nil {
 			return "", Explain(err)
 		}
 	}
-	return sqlgen.SparkScan(f, views.names, ordered)
+	return sparksql.Scan(f, views.names, ordered)
 }
 
 func (st *Storage) viewsOf(f *source.File) *fileViews {
@@ -84,7 +85,7 @@ func (st *Storage) rows(f *source.File, part source.Part) request {
 
 // addFolders gives each file the text of a column that folders stand for, which is empty where it has no such folder.
 func (r *request) addFolders(key string) {
-	pattern := regexp.MustCompile(sqlgen.FolderPattern(key))
+	pattern := regexp.MustCompile(gen.FolderPattern(key))
 	for i, f := range r.Files {
 		var text string
 		if m := pattern.FindStringSubmatch(f.Path); m != nil {

@@ -23,10 +23,10 @@ import (
 	"sync"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
-	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/files"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
 )
 
 //go:embed storage.jar
@@ -79,7 +79,7 @@ func (st *Storage) start() (*files.Prober, error) {
 		return nil, errors.New("the session is closed")
 	}
 	if st.prober == nil {
-		db, err := sql.Open("duckdb", sqlgen.DuckDBSource)
+		db, err := sql.Open("duckdb", ducksql.Source)
 		if err != nil {
 			return nil, fmt.Errorf("starting DuckDB: %w", err)
 		}

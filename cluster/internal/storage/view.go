@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wherefore-kernel/wherefore/internal/disk"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 )
 
 // View returns one that remembers each folder that the driver has listed, since every question costs a round trip.

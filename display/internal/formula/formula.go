@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
 // Within cuts a formula whose conditions or names are very long. The remark on its size stays.

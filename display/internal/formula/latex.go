@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/wherefore-kernel/wherefore/internal/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
 // symbols spells characters in maths mode. MathJax and LaTeX disagree on escapes inside \text, but agree on these.

@@ -14,7 +14,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
-	"github.com/wherefore-kernel/wherefore/internal/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // Bundle is one value as text, by MIME type.
@@ -99,7 +99,7 @@ func Clip(text string, n int) string {
 }
 
 // Line clips code, set on one line.
-func Line(code string, n int) string { return Clip(quote.Line(code), n) }
+func Line(code string, n int) string { return Clip(wording.Line(code), n) }
 
 // Few clips each of some notes, and counts those for which there is no room.
 func Few(notes []string, room Room) []string {

@@ -8,7 +8,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/sink"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/sink"
 )
 
 // ViewType is the MIME type of an output that shows a widget.

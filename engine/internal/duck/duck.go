@@ -16,12 +16,13 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 	"github.com/google/uuid"
 
-	"github.com/wherefore-kernel/wherefore/internal/disk"
 	"github.com/wherefore-kernel/wherefore/internal/files"
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -57,7 +58,7 @@ func (b *Backend) start(ctx context.Context) (*engine, error) {
 	if b.engine != nil {
 		return b.engine, nil
 	}
-	connector, err := duckdb.NewConnector(sqlgen.DuckDBSource, nil)
+	connector, err := duckdb.NewConnector(ducksql.Source, nil)
 	if err != nil {
 		return nil, fmt.Errorf("starting DuckDB: %w", err)
 	}
@@ -105,7 +106,7 @@ func (b *Backend) Probe(ctx context.Context, path string, options source.ReadOpt
 func (*Backend) Disk() disk.Disk { return disk.Local{} }
 
 // SQL returns a statement that runs in any DuckDB, though the copy of a file that is not UTF-8 goes with the session.
-func (*Backend) SQL(root plan.Node) (string, error) { return sqlgen.Select(sqlgen.DuckDB{}, root) }
+func (*Backend) SQL(root plan.Node) (string, error) { return gen.Select(ducksql.Dialect{}, root) }
 
 // run gives the plan's statement to do, and explains its failure.
 func (b *Backend) run(ctx context.Context, root plan.Node, do func(db *sql.DB, statement string) error) error {
@@ -113,7 +114,7 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(db *sql.DB, s
 	if err != nil {
 		return err
 	}
-	dialect := sqlgen.DuckDB{Loaded: map[*source.Rows]string{}}
+	dialect := ducksql.Dialect{Loaded: map[*source.Rows]string{}}
 	var scanned []*source.File
 	for _, scan := range plan.Scans(root) {
 		switch from := scan.Source.(type) {
@@ -129,7 +130,7 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(db *sql.DB, s
 			}
 		}
 	}
-	statement, err := sqlgen.Select(dialect, root)
+	statement, err := gen.Select(dialect, root)
 	if err != nil {
 		return err
 	}
@@ -184,7 +185,7 @@ func (b *Backend) Query(ctx context.Context, root plan.Node, most int, yield fun
 		for _, c := range plan.Visible(root.Columns()) {
 			columns = append(columns, types.Field{Name: c.Name, Type: c.Type})
 		}
-		rows, err := db.QueryContext(ctx, cmp.Or(rebuilt(sqlgen.Rebuild{ToEntries: true}, columns, "("+statement+")"), statement))
+		rows, err := db.QueryContext(ctx, cmp.Or(rebuilt(ducksql.Rebuild{ToEntries: true}, columns, "("+statement+")"), statement))
 		if err != nil {
 			return err
 		}

@@ -18,9 +18,9 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 	"github.com/duckdb/duckdb-go/v2/mapping"
 
-	"github.com/wherefore-kernel/wherefore/internal/backend"
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 

@@ -15,9 +15,9 @@ import (
 
 	"github.com/duckdb/duckdb-go/v2"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/source"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 )
 
 // tables holds Go rows in DuckDB, each set for as long as a frame refers to it.
@@ -87,7 +87,7 @@ func fill(ctx context.Context, db *sql.DB, name string, rows *source.Rows) (err 
 		}
 		return nil
 	})
-	if withMaps := rebuilt(sqlgen.Rebuild{FromEntries: true}, rows.Columns, name); withMaps != "" && err == nil {
+	if withMaps := rebuilt(ducksql.Rebuild{FromEntries: true}, rows.Columns, name); withMaps != "" && err == nil {
 		_, err = conn.ExecContext(ctx, "CREATE OR REPLACE TABLE "+name+" AS "+withMaps)
 	}
 	return err

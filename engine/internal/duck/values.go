@@ -11,8 +11,8 @@ import (
 
 	"github.com/duckdb/duckdb-go/v2"
 
-	"github.com/wherefore-kernel/wherefore/internal/quote"
-	"github.com/wherefore-kernel/wherefore/internal/sqlgen"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -64,7 +64,7 @@ func decode(value any, t *types.Type) (any, error) {
 
 // rebuilt selects the columns of a table expression after a change to each, or returns nothing if none changes. Maps pass the
 // driver as lists of their entries, since it builds a map in quadratic time, drops repeated keys and refuses bytes for keys.
-func rebuilt(how sqlgen.Rebuild, columns []types.Field, table string) string {
+func rebuilt(how ducksql.Rebuild, columns []types.Field, table string) string {
 	values, names, changed := make([]string, len(columns)), make([]string, len(columns)), false
 	for i, c := range columns {
 		names[i] = fmt.Sprint("c", i)

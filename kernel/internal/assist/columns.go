@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/quote"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/syntax"
+	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 )
 
 var (

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/nearest"
+	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/check"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/moby/sys/atomicwriter"
 
-	"github.com/wherefore-kernel/wherefore/internal/ipynb"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/ipynb"
 )
 
 // Options says what Check does with a run.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/wherefore-kernel/wherefore/internal/ipynb"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/ipynb"
 )
 
 // ignoreTag marks a cell whose outputs may differ from run to run.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wherefore-kernel/wherefore/internal/ipynb"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/ipynb"
 )
 
 func TestCompare(t *testing.T) {

@@ -1,0 +1,35 @@
+// Package backend says what an engine must do to run plans. Nothing above it knows which engine that is.
+package backend
+
+import (
+	"context"
+
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+)
+
+// Backend runs plans. It is safe for concurrent use, and stops its work when a context ends.
+type Backend interface {
+	// Probe settles how the files at a path are read. It returns the same *source.File until they change.
+	Probe(ctx context.Context, path string, options source.ReadOptions) (*source.File, error)
+	// SQL returns the statement that the engine would run.
+	SQL(root plan.Node) (string, error)
+	// Query passes each row of the result to yield, which may keep it: the visible columns, in the forms of package
+	// types. With a positive most, it stops after that many rows of the engine's own order.
+	Query(ctx context.Context, root plan.Node, most int, yield func(row []any) error) error
+	// Keep holds the result in the engine. Unless number is empty, a last column of that name counts the rows from 0 in
+	// the canonical order.
+	Keep(ctx context.Context, root plan.Node, number string) (*source.Kept, error)
+	// Write stores the result in a file, which it replaces only on success.
+	Write(ctx context.Context, root plan.Node, path string, options source.WriteOptions) error
+	// Disk is where the engine's paths lead.
+	Disk() disk.Disk
+	Close() error
+}
+
+// MemoryLimiter is a Backend whose memory a session can bound.
+type MemoryLimiter interface {
+	// LimitMemory must be called before any other method.
+	LimitMemory(bytes int64)
+}

@@ -1,0 +1,163 @@
+package builders
+
+// This file plans the builders that filter, group, unite, sort and cut rows.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
+	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
+)
+
+// Where plans Where(cond).
+func Where(_ context.Context, step *lazy.Step) (plan.Node, error) {
+	c := start(step)
+	condition, err := c.expr(0)
+	if err != nil {
+		return nil, err
+	}
+	conjuncts := plan.Conjuncts(condition)
+	if len(conjuncts) > 2*lazy.MaxOperators {
+		return nil, lazy.ErrTooLarge
+	}
+	return bind.Filters(c.origin("Where"), &syntax.Text{Source: c.Texts[0]}, c.input, conjuncts)
+}
+
+// GroupBy only checks the keys, so that a mistake in them is reported at its own line. Agg makes the operator.
+func GroupBy(_ context.Context, step *lazy.Step) (plan.Node, error) {
+	c := start(step)
+	_, err := c.items(0, len(c.Texts))
+	return c.input, err
+}
+
+// Agg returns the plan of GroupBy(keys...).Agg(exprs...), whose first few texts are the keys.
+func Agg(keys int) func(context.Context, *lazy.Step) (plan.Node, error) {
+	return func(_ context.Context, step *lazy.Step) (plan.Node, error) {
+		c := start(step)
+		var grouping bind.Grouping
+		var err error
+		if grouping.Keys, err = c.items(0, keys); err != nil {
+			return nil, err
+		}
+		values, err := c.items(keys, len(c.Texts))
+		if err != nil {
+			return nil, err
+		}
+		var items []plan.Item
+		for _, key := range grouping.Keys {
+			items = append(items, plan.Keep(key.Column)...)
+		}
+		for _, item := range values {
+			if item.Expr, err = grouping.Lift(item.Expr, nil); err != nil {
+				return nil, err
+			}
+			items = append(items, item)
+		}
+		if len(grouping.Keys)+len(grouping.Calls) == 0 {
+			return nil, errors.New("an aggregate is needed, such as count(*)")
+		}
+		text := strings.Join(c.Texts[keys:], ", ")
+		if keys > 0 {
+			text = strings.TrimSpace(text + " BY " + strings.Join(c.Texts[:keys], ", "))
+		}
+		origin := c.Origin("Agg", text)
+		grouped, err := plan.NewAggregate(origin, c.input, grouping.Keys, grouping.Calls)
+		if err != nil {
+			return nil, err
+		}
+		return plan.NewProject(origin, grouped, items)
+	}
+}
+
+// Union plans Union(other), which matches columns by name.
+func Union(_ context.Context, step *lazy.Step) (plan.Node, error) {
+	var sides [2]*types.Type
+	for i, side := range step.Nodes {
+		fields, err := plan.Result(side)
+		if err != nil {
+			return nil, err
+		}
+		sides[i] = types.StructOf(fields...)
+	}
+	for i, side := range sides {
+		for _, f := range side.Fields {
+			if _, ok := sides[1-i].Field(f.Name); !ok {
+				return nil, fmt.Errorf("the %s frame has no column %q%s", [...]string{"second", "first"}[i], f.Name,
+					nearest.Hint(f.Name, plan.Paths("", sides[1-i].Fields)))
+			}
+		}
+	}
+	aligned, err := bind.Align(step.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	return plan.NewUnion(step.Origin("Union", ""), aligned...)
+}
+
+// Distinct plans Distinct().
+func Distinct(_ context.Context, step *lazy.Step) (plan.Node, error) {
+	return plan.NewDistinct(step.Origin("Distinct", ""), step.Nodes[0]), nil
+}
+
+// OrderBy plans OrderBy(keys...).
+func OrderBy(_ context.Context, step *lazy.Step) (plan.Node, error) {
+	c := start(step)
+	if len(c.Texts) == 0 {
+		return nil, errors.New("a key is needed")
+	}
+	var keys []plan.SortKey
+	for i := range c.Texts {
+		more, err := c.sortKeys(i)
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, more...)
+	}
+	return plan.NewOrderBy(c.origin("OrderBy"), c.input, keys)
+}
+
+func (c call) sortKeys(i int) ([]plan.SortKey, error) {
+	if e, err := c.exact(i); e != nil || err != nil {
+		return []plan.SortKey{{Expr: e}}, err
+	}
+	text, err := c.Scan(i)
+	if err != nil {
+		return nil, err
+	}
+	orders, err := text.Orders()
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]plan.SortKey, len(orders))
+	for j, order := range orders {
+		e, err := c.scope.Expr(order.Expression)
+		if err != nil {
+			return nil, err
+		}
+		if len(e.Reads()) == 0 {
+			return nil, syntax.Errorf(c.whole(i), "a constant sorts nothing; name a column")
+		}
+		keys[j] = bind.SortKey(order, e)
+	}
+	return keys, nil
+}
+
+// Limit plans Limit(n), whose count is kept as text so that a repair can edit it.
+func Limit(_ context.Context, step *lazy.Step) (plan.Node, error) {
+	c := start(step)
+	n, err := strconv.ParseInt(c.Texts[0], 10, 64)
+	if err != nil {
+		return nil, err
+	}
+	origin := c.origin("Limit")
+	origin.Span = c.whole(0)
+	return plan.NewFirst(origin, c.input, n, 0)
+}

@@ -1,0 +1,235 @@
+// Package ducksql is the dialect of the embedded engine, whose SQL gives a plan its meaning. Read ducksql.go first; files.go calls
+// DuckDB's readers.
+package ducksql
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/gen"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// Source names a database in memory that downloads and loads no extensions. The dialect needs none.
+const Source = "?autoinstall_known_extensions=false&autoload_known_extensions=false"
+
+// Dialect is that of the embedded engine. Every expression that it writes has exactly the plan's type.
+type Dialect struct {
+	// Loaded names the tables that hold Go rows. Rows that are not among them are written out in full.
+	Loaded map[*source.Rows]string
+}
+
+// Name quotes an identifier.
+func (Dialect) Name(name string) string { return quote.Name(name) }
+
+// Table returns a table expression whose columns are the source's fields.
+func (d Dialect) Table(from source.Source) string {
+	if kept, ok := from.(*source.Kept); ok {
+		return quote.Name(kept.Name)
+	}
+	rows, ok := from.(*source.Rows)
+	if !ok {
+		return Scan(from.(*source.File))
+	}
+	if table, loaded := d.Loaded[rows]; loaded {
+		return quote.Name(table)
+	}
+	return gen.Values(rows, quote.Name, quote.Typed)
+}
+
+// Members unnests in the select list, which DuckDB runs some twenty times faster than a lateral join.
+func (Dialect) Members(list string, outer bool) string {
+	if outer {
+		return "unnest(CASE WHEN len(" + list + ") > 0 THEN " + list + " ELSE [NULL] END)"
+	}
+	return "unnest(" + list + ")"
+}
+
+// Sealed materialises the rows. DuckDB 1.5 otherwise pushes a join's run-time filter below a LIMIT, and so, on some
+// runs, keeps other rows than it should.
+func (Dialect) Sealed(table string) string {
+	return "(WITH limited AS MATERIALIZED (SELECT * FROM " + table + ") SELECT * FROM limited)"
+}
+
+// Fenced skips no rows, which DuckDB does not notice.
+func (Dialect) Fenced(table string) string { return "(SELECT * FROM " + table + " OFFSET 0)" }
+
+// Limit spells the clause that skips some rows and keeps the next.
+func (Dialect) Limit(count, offset int64) string { return gen.LimitClause(count, offset) }
+
+// Place numbers the rows in one thread.
+func (Dialect) Place() string { return "row_number() OVER ()" }
+
+// Scrambles holds for an operator with a long IN, of which DuckDB makes a join.
+func (Dialect) Scrambles(node plan.Node) bool {
+	return slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
+		return e.Has(func(part *plan.Expr) bool { return part.Op == plan.OpIn && len(part.Args) > 5 })
+	})
+}
+
+// Watch is not needed.
+func (Dialect) Watch() string { return "" }
+
+// Reshapes holds, since DuckDB orders joins by their cost.
+func (Dialect) Reshapes() bool { return true }
+
+// SortKey is the value itself.
+func (Dialect) SortKey(value string, _ *types.Type, _ gen.Namer) string { return value }
+
+// GroupKey is the value itself.
+func (Dialect) GroupKey(value string, _ *types.Type) string { return value }
+
+// Windowed spells an aggregate, or a row's number, over a window.
+func (d Dialect) Windowed(call *plan.Expr, name gen.Namer, over gen.Window) string {
+	return d.Expr(call, name) + over.String()
+}
+
+// Expr spells an expression.
+func (d Dialect) Expr(e *plan.Expr, name gen.Namer) string {
+	var args []string
+	switch e.Op {
+	case plan.OpColumn:
+		return name(e.Column, e.Name)
+	case plan.OpLambda:
+		args = append(args, name(e.Column, e.Name))
+	case plan.OpVariable:
+		return quote.Typed(e.Value, e.Type)
+	}
+	for _, arg := range e.Args {
+		args = append(args, d.Expr(arg, name))
+	}
+	spelt := duckExpr(e, args)
+	if e.Op == "try" {
+		return duckShielded(e, spelt, name)
+	}
+	return spelt
+}
+
+// duckShielded puts a try under a condition that always holds. DuckDB computes once a part that two columns share, and
+// would take it out of the try to do so, but takes nothing out of a CASE.
+func duckShielded(try *plan.Expr, spelt string, name gen.Namer) string {
+	reads := try.Reads()
+	for part := range try.All() {
+		if part.Op == plan.OpColumn && slices.Contains(reads, part.Column) {
+			column := name(part.Column, part.Name)
+			return "(CASE WHEN " + column + " IS NULL OR " + column + " IS NOT NULL THEN " + spelt + " END)"
+		}
+	}
+	return spelt
+}
+
+// duckExpr spells an expression, given the SQL of its arguments. A lambda's parameter comes first.
+func duckExpr(e *plan.Expr, args []string) string {
+	if e.Type.Kind == types.KindNull && e.Op != plan.OpLambda && !plan.IsAggregate(e) {
+		return quote.Typed(nil, e.Type)
+	}
+	switch e.Op {
+	case plan.OpLiteral:
+		return quote.Typed(e.Value, e.Type)
+	case plan.OpField:
+		return "(" + args[0] + ")." + quote.Name(e.Name)
+	case plan.OpCast, plan.OpTryCast:
+		keyword := strings.ToUpper(string(e.Op))
+		if e.Name != "" {
+			return keyword + "(" + keyword + "(" + Native(args[0], e.Args[0].Type) + " AS " + e.Name + ") AS " + quote.Type(e.Type) + ")"
+		}
+		return duckCast(keyword, args[0], e.Args[0].Type, e.Type, 0)
+	case plan.OpLambda:
+		return duckCall(e, args)
+	}
+	if e.RoundsToSingle() {
+		for i, arg := range e.Args {
+			args[i] = Native(args[i], arg.Type)
+		}
+		return "CAST(" + duckCall(e, args) + " AS DOUBLE)"
+	}
+	call := duckCall(e, args)
+	if e.Type.Kind == types.KindDecimal && e.Op != plan.OpMin && e.Op != plan.OpMax || e.Function().Is.Any(plan.Recast) {
+		return "CAST(" + call + " AS " + quote.Type(e.Type) + ")"
+	}
+	return call
+}
+
+func duckCall(e *plan.Expr, args []string) string {
+	f := e.Function()
+	if f.DuckDB != "" {
+		var pairs []string
+		for i, arg := range args {
+			pairs = append(pairs, "@"+strconv.Itoa(i+1), arg)
+		}
+		return strings.NewReplacer(pairs...).Replace(f.DuckDB)
+	}
+	if last := len(args) - 1; e.Op == "round" && last == 1 || e.Op == "regexp_extract" && last == 2 {
+		args[last] += "::INTEGER"
+	}
+	if f.Is.Any(plan.Infix) {
+		if e.Type.Kind == types.KindDate {
+			args[1] += "::INTEGER"
+		}
+		return "(" + strings.Join(args, " "+strings.ToUpper(string(e.Op))+" ") + ")"
+	}
+	if special, ok := duckSpecial(e, args); ok {
+		return special
+	}
+	name := string(e.Op)
+	if e.Op == plan.OpMax && e.Type.Kind == types.KindFloat {
+		// DuckDB answers the max of a bare column from Parquet's statistics, in which the scan has put NaN as a bound.
+		args[0] = "(+ " + args[0] + ")"
+	}
+	if e.Distinct {
+		args[0] = "DISTINCT " + args[0]
+	}
+	call := name + "(" + strings.Join(args, ", ") + ")"
+	if e.Op == plan.OpList {
+		return "list_sort(" + call + ")"
+	}
+	return call
+}
+
+// duckSpecial spells the expressions that have a syntax of their own, or that depend on their argument's type.
+func duckSpecial(e *plan.Expr, args []string) (string, bool) {
+	var first types.Kind
+	if len(args) > 0 {
+		first = e.Args[0].Type.Kind
+	}
+	switch e.Op {
+	case plan.OpIn:
+		return "(" + args[0] + " IN (" + strings.Join(args[1:], ", ") + "))", true
+	case plan.OpLike, plan.OpILike:
+		return "(" + args[0] + " " + strings.ToUpper(string(e.Op)) + " " + strings.Join(args[1:], " ESCAPE ") + ")", true
+	case plan.OpCase:
+		return gen.Case(args...), true
+	case plan.OpStruct:
+		return duckStruct(e.Type, args), true
+	case "list_value":
+		return "[" + strings.Join(args, ", ") + "]::" + quote.Type(e.Type), true
+	case "length":
+		return "cardinality(" + args[0] + ")", first == types.KindMap
+	case "strftime": // DuckDB writes six digits for %n, and leaves three bytes unset
+		format, constant := e.Args[1].Value.(string)
+		return "strftime(" + args[0] + ", " + quote.Text(strings.NewReplacer("%%", "%%", "%n", "%f000").Replace(format)) + ")", constant
+	case "substring": // DuckDB treats places outside the text otherwise once statistics show that it is all ASCII
+		return "substring((" + args[0] + " || ''), " + strings.Join(args[1:], ", ") + ")", !gen.InsideOrAfter(e)
+	case "round": // rounding an integer up to its tens can wrap round
+		return "CAST(round(" + args[0] + "::DECIMAL(38,0), " + args[len(args)-1] + ") AS BIGINT)", first == types.KindInt && len(args) == 2
+	case "list_distinct": // DuckDB's own keeps every NaN
+		return "list_transform([list_sort(" + args[0] + ")], lambda l: list_filter(l, lambda m, i: m IS NOT NULL AND " +
+			"(i = 1 OR m <> l[i - 1])))[1]", first == types.KindList
+	case "floor", "ceil", "trunc":
+		return args[0], first == types.KindInt
+	default:
+		return "", false
+	}
+}
+
+func duckStruct(t *types.Type, values []string) string {
+	fields := make([]string, len(values))
+	for i, f := range t.Fields {
+		fields[i] = quote.Name(f.Name) + ": " + values[i]
+	}
+	return "{" + strings.Join(fields, ", ") + "}"
+}

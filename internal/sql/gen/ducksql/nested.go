@@ -1,0 +1,56 @@
+package ducksql
+
+// This file changes the parts of nested values on their way into DuckDB or out of it.
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// Rebuild says what to change in a value, at any depth.
+type Rebuild struct {
+	Base64      bool // bytes become text, as in encoding/json
+	ToEntries   bool // maps become lists of their entries
+	FromEntries bool // the value has such lists where its type has maps
+}
+
+// DuckDB returns an expression for the changed value, which is value itself if nothing changes.
+func (r Rebuild) DuckDB(value string, t *types.Type) string { return r.at(value, t, 0) }
+
+func (r Rebuild) at(value string, t *types.Type, depth int) string {
+	x := fmt.Sprintf("member%d", depth)
+	switch t.Kind {
+	case types.KindBytes:
+		if r.Base64 {
+			return "to_base64(" + value + ")"
+		}
+	case types.KindList:
+		if member := r.at(x, t.Elem, depth+1); member != x {
+			return fmt.Sprintf("list_transform(%s, lambda %s: %s)", value, x, member)
+		}
+	case types.KindMap:
+		entries := value
+		if !r.FromEntries {
+			entries = "map_entries(" + value + ")"
+		}
+		if changed := r.at(entries, types.ListOf(t.Member()), depth); r.ToEntries {
+			return changed
+		} else if changed != entries || r.FromEntries {
+			return "map_from_entries(" + changed + ")"
+		}
+	case types.KindStruct:
+		fields, changed := make([]string, len(t.Fields)), false
+		for i, f := range t.Fields {
+			field := "struct_extract(" + value + ", " + quote.Text(f.Name) + ")"
+			text := r.at(field, f.Type, depth)
+			fields[i], changed = quote.Name(f.Name)+" := "+text, changed || text != field
+		}
+		if changed {
+			return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, strings.Join(fields, ", "))
+		}
+	}
+	return value
+}

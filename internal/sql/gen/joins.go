@@ -1,0 +1,140 @@
+package gen
+
+// This file writes joins.
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// side writes an input of a join as one table, with its filters inside.
+func (g *generator) side(input plan.Node, need needs) relation {
+	return g.table(g.relation(input, need.among(input.Columns()), false), input, need)
+}
+
+// table makes one table of an input's relation.
+func (g *generator) table(r relation, input plan.Node, need needs) relation {
+	if len(r.where) == 0 && r.alias != "" {
+		return r
+	}
+	return g.project(r, need.of(plan.Keep(input.Columns()...)), nil, "")
+}
+
+func (g *generator) join(n *plan.Join, need needs) relation {
+	both := maps.Clone(need).reading(n.Conditions...)
+	if n.Type == plan.Scalar {
+		both.columns(n.Right.Columns()...)
+	}
+	if g.dialect.Reshapes() {
+		if sunk := sinkSemi(n); sunk != nil {
+			return g.relation(sunk, need, false)
+		}
+		if narrowed := narrowSubquery(n); narrowed != nil && !g.apart {
+			defer g.hold(n.Left, both)()
+			n = narrowed
+		}
+		if asksExists(n) {
+			return g.exists(n, g.side(n.Left, both), g.sideApart(n.Right, both))
+		}
+		if chains(n) {
+			return g.chain(n, both)
+		}
+	}
+	if n.Type == plan.NotIn && len(n.Conditions) > 1 {
+		return g.notIn(n, g.side(n.Left, both), g.sideApart(n.Right, both))
+	}
+	var watched []plan.Column // one of each side, if possible one that is read anyway
+	if g.dialect.Watch() != "" && PairsAll(n) {
+		for _, side := range n.Inputs() {
+			watched = append(watched, side.Columns()[max(0, slices.IndexFunc(side.Columns(), func(c plan.Column) bool { return both[c.ID] }))])
+		}
+		both.columns(watched...)
+	}
+	left, right := g.side(n.Left, both), g.side(n.Right, both)
+	switch n.Type {
+	case plan.Scalar:
+		c := n.Right.Columns()[0]
+		value := "(" + right.selecting([]string{g.expr(c.Ref())}) + ") AS " + g.expr(c.Ref())
+		r := g.project(left, need.of(plan.Keep(n.Left.Columns()...)), []string{value}, "")
+		r.has.columns(c)
+		return r
+	case plan.NotIn:
+		return g.notIn(n, left, right)
+	default:
+		var conditions []string
+		for _, c := range n.Conditions {
+			conditions = append(conditions, g.expr(c))
+		}
+		if watched != nil {
+			// The hash is never computed. It only ties the check to each pair, or it would be moved below the join.
+			conditions = append(conditions, "("+g.dialect.Watch()+" OR hash("+g.expr(watched[0].Ref())+", "+g.expr(watched[1].Ref())+") = 0)")
+		}
+		if len(conditions) == 0 {
+			conditions = []string{"true"}
+		}
+		keyword := strings.ToUpper(n.Type.String())
+		return relation{from: left.from + "\n" + keyword + " JOIN " + right.from + "\nON " + strings.Join(conditions, " AND ")}
+	}
+}
+
+// qualifier spells expressions for a subquery, where a bare user or current_date would be taken for the function.
+func (g *generator) qualifier(n *plan.Join, left, right relation) func(*plan.Expr) string {
+	tables := map[plan.ID]string{}
+	for i, side := range []relation{left, right} {
+		for _, c := range n.Inputs()[i].Columns() {
+			tables[c.ID] = side.alias + "."
+		}
+	}
+	return func(e *plan.Expr) string {
+		return g.dialect.Expr(e, func(id plan.ID, preferred string) string { return tables[id] + g.name(id, preferred) })
+	}
+}
+
+func (g *generator) notIn(n *plan.Join, left, right relation) relation {
+	qualified := g.qualifier(n, left, right)
+	for _, c := range n.Conditions[1:] {
+		right.where = append(right.where, qualified(c))
+	}
+	pair := slices.Clone(n.Conditions[0].Args)
+	for i, e := range pair {
+		if e.Type.Kind == types.KindFloat { // Spark would compare the bits, of which zero and NaN have several
+			pair[i] = plan.Must(plan.OpCase, plan.Must("isnan", e), plan.Literal(math.NaN(), e.Type), plan.Must(plan.OpAdd, e, plan.Literal(0.0, e.Type)))
+		}
+	}
+	left.where = []string{"(" + qualified(pair[0]) + " NOT IN (" + right.selecting([]string{qualified(pair[1])}) + "))"}
+	return left
+}
+
+// PairsAll reports whether a join may look at every pair of two large inputs, since no equality ties them.
+func PairsAll(node plan.Node) bool {
+	n, ok := node.(*plan.Join)
+	if !ok || n.Type == plan.Scalar || n.Type == plan.NotIn || slices.ContainsFunc(n.Inputs(), oneRow) {
+		return false
+	}
+	from := func(e *plan.Expr, side plan.Node) bool {
+		return slices.ContainsFunc(side.Columns(), func(c plan.Column) bool { return slices.Contains(e.Reads(), c.ID) })
+	}
+	return !slices.ContainsFunc(n.Conditions, func(c *plan.Expr) bool {
+		return (c.Op == plan.OpEq || c.Op == plan.OpSame) && from(c, n.Left) && from(c, n.Right) &&
+			!slices.ContainsFunc(c.Args, func(arg *plan.Expr) bool { return from(arg, n.Left) && from(arg, n.Right) })
+	})
+}
+
+func oneRow(node plan.Node) bool {
+	total := aggregateUnder(node)
+	return total != nil && len(total.Keys) == 0
+}
+
+// aggregateUnder returns the aggregation that has a row for each of a node's, since only projections lie between, or nil.
+func aggregateUnder(node plan.Node) *plan.Aggregate {
+	if n, ok := node.(*plan.Project); ok {
+		return aggregateUnder(n.Input)
+	}
+	aggregate, _ := node.(*plan.Aggregate)
+	return aggregate
+}

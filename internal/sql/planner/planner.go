@@ -1,0 +1,136 @@
+// Package planner turns the text of a SELECT statement into a plan, or refuses it by name and place.
+//
+// Read planner.go first, then select.go, which takes one SELECT through its clauses. Every operator and expression keeps
+// its span, since a repair is an edit of the text. Nodes that the user did not write have no origin.
+package planner
+
+import (
+	"context"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
+	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
+)
+
+// planner holds what all parts of one statement share.
+type planner struct {
+	ctx    context.Context
+	step   *lazy.Step
+	text   *syntax.Text
+	tables Tables
+	taken  map[int]bool // the inputs whose first plan is in use
+	// unnamed holds the members of each unnest in FROM that has an alias but no name for its column.
+	unnamed []plan.Column
+
+	parts    int // the queries and the tables' operators planned so far, each use of a CTE counting again
+	expanded int // the parts of expressions that aliases have stood for
+}
+
+// env is what a query can name besides its own tables.
+type env struct {
+	ctes  *cte
+	outer *bind.Scope // the columns of the queries around it, nearest first
+}
+
+// Plan plans a call whose one text is the statement, and whose inputs are the frames of t.Used.
+func (t Tables) Plan(ctx context.Context, step *lazy.Step) (plan.Node, error) {
+	text, err := step.Scan(0)
+	if err != nil {
+		return nil, err
+	}
+	q, err := text.Statement()
+	if err != nil {
+		return nil, err
+	}
+	p := &planner{ctx: ctx, step: step, text: text, tables: t, taken: map[int]bool{}}
+	root, err := p.query(q, env{})
+	if err != nil {
+		return nil, err
+	}
+	return root, p.checkMembers(root)
+}
+
+func (p *planner) query(q *syntax.Query, e env) (plan.Node, error) {
+	if q.Type == "SELECT_NODE" {
+		b, err := p.start(q, e, false)
+		if err != nil {
+			return nil, err
+		}
+		return b.finish()
+	}
+	e, err := p.enter(q, e)
+	switch {
+	case err != nil:
+		return nil, err
+	case q.Type == "RECURSIVE_CTE_NODE":
+		return nil, p.refuse(p.text.Back(q.At, "RECURSIVE"), "WITH RECURSIVE", "")
+	case q.Type != "SET_OPERATION_NODE":
+		return nil, p.refuse(q.At, words(q.Type), "")
+	case q.Operation == "EXCEPT":
+		return nil, p.refuse(q.At, "EXCEPT", "use NOT EXISTS")
+	case q.Operation == "INTERSECT":
+		return nil, p.refuse(q.At, "INTERSECT", "use EXISTS")
+	case q.Operation != "UNION" && q.Operation != "UNION_BY_NAME":
+		return nil, p.refuse(q.At, words(q.Operation), "")
+	}
+	return p.union(q, e)
+}
+
+// enter counts a query and brings its CTEs into reach.
+func (p *planner) enter(q *syntax.Query, e env) (env, error) {
+	for _, entry := range q.With.Map {
+		if len(entry.Value.Keys) > 0 {
+			return e, p.refuse(p.text.Back(entry.Value.Query.Node.At, "USING"), "USING KEY", "")
+		}
+	}
+	return e.with(q), p.count(1)
+}
+
+// count stops a statement whose CTEs multiply long before its plan is complete.
+func (p *planner) count(parts int) error {
+	if p.parts += parts; p.parts > 2*lazy.MaxOperators {
+		return lazy.ErrTooLarge
+	}
+	return p.ctx.Err()
+}
+
+// origin returns that of an operator which is written at a span.
+func (p *planner) origin(kind, label string, span plan.Span) plan.Origin {
+	origin := p.step.Origin(kind, p.text.Of(span))
+	origin.Label, origin.Span = label, span
+	return origin
+}
+
+func (p *planner) token(i int) plan.Span { return p.text.Tokens[i].Span }
+
+// written reports whether the user wrote an expression, since the parser makes some up.
+func (p *planner) written(e *syntax.Expr) bool {
+	_, located := p.text.Locate(e.Location)
+	return located
+}
+
+// refuse names what is not supported at a token, and what to try if there is anything.
+func (p *planner) refuse(token int, what, try string) error {
+	return refuse(p.token(token), what, try)
+}
+
+func refuse(span plan.Span, what, try string) error {
+	if try != "" {
+		try = "; " + try
+	}
+	return syntax.Errorf(span, "%s is not supported%s", what, try)
+}
+
+// words spells one of the parser's constants.
+func words(constant string) string { return strings.ReplaceAll(constant, "_", " ") }
+
+// among returns a test for the columns.
+func among(columns []plan.Column) func(plan.ID) bool {
+	ids := make(map[plan.ID]bool, len(columns))
+	for _, c := range columns {
+		ids[c.ID] = true
+	}
+	return func(id plan.ID) bool { return ids[id] }
+}

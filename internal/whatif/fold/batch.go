@@ -1,0 +1,227 @@
+package fold
+
+// This file sums one batch. A cell is rows of the batch that agree on all keys; several cells may have the same keys.
+
+import (
+	"math"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
+)
+
+const (
+	batchRows = backend.BatchRows
+	tableBits = 13
+	// largest is the size from which coefficients might sum to infinity.
+	largest = 1e280
+	// After a batch in which few rows shared a cell, so many are taken row by row.
+	restAfterScatter = 31
+)
+
+// everyRow counts from 0.
+var everyRow = func() (rows [batchRows]uint16) {
+	for i := range rows {
+		rows[i] = uint16(i)
+	}
+	return rows
+}()
+
+// worker is the memory of one thread.
+type worker struct {
+	*folder
+	merger
+	words   keyWords
+	resting int
+
+	hashes  [batchRows]uint64
+	table   [1 << tableBits]uint16 // the first row of a cell plus 1, or 0
+	leaders [batchRows]uint16      // by row: the first of its cell
+	firsts  [batchRows]uint16      // by cell
+	sizes   [batchRows]uint16      // by first row
+	counts  [batchRows]uint16      // by first row
+	sums    [][batchRows]float64   // by measure and first row
+
+	space   []int64
+	owners  [batchRows]int32   // by cell: its group
+	factors [][batchRows]int32 // by lookup and cell: its variable
+
+	totals  []Total      // by group and total
+	pending [][]monomial // by bucket
+}
+
+func newWorker(f *folder) *worker {
+	return &worker{
+		folder: f, sums: make([][batchRows]float64, len(f.measures.List)), factors: make([][batchRows]int32, len(f.lookups)),
+		pending: make([][]monomial, len(f.buckets)),
+	}
+}
+
+func (w *worker) add(batch backend.Batch) error {
+	keys, measures := batch.Columns[:len(w.keys.List)], batch.Columns[len(w.keys.List):]
+	if err := w.words.read(keys, batch.Rows, &w.texts, &w.room); err != nil {
+		return err
+	}
+	leaders, firsts := w.cells(batch.Rows)
+	for m := range measures {
+		if measures[m].Floats != nil {
+			sum(&w.sums[m], &measures[m], leaders)
+		}
+	}
+	w.space = w.words.tuples(w.space, w.groupKeys, firsts)
+	groups, err := w.numberGroups(w.space, w.owners[:len(firsts)])
+	if err != nil {
+		return err
+	}
+	w.addTotals(measures, groups, leaders, firsts)
+	for i, l := range w.lookups {
+		if l.family != nil {
+			w.space = w.words.tuples(w.space, l.keys, firsts)
+			l.variables.factorsOf(w.space, w.factors[i][:len(firsts)])
+		}
+	}
+	for _, t := range w.terms {
+		if err := w.addTerm(t, firsts); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cells gives the first row of each row's cell, and the first row of each cell. It leaves their sizes in the worker.
+func (w *worker) cells(rows int) (leaders, firsts []uint16) {
+	if w.resting == 0 {
+		columns := w.words.columns
+		if len(w.words.nulls) > 0 {
+			columns = append(columns[:len(columns):len(columns)], w.words.nulls)
+		}
+		leaders, firsts = w.leaders[:rows], w.firsts[:w.matchHashes(columns, rows)]
+		if 4*len(firsts) > 3*rows {
+			w.resting = restAfterScatter
+		}
+		if agree(columns, leaders) {
+			return leaders, firsts
+		}
+	} else {
+		w.resting--
+	}
+	for i := range w.sizes[:rows] {
+		w.sizes[i] = 1
+	}
+	return everyRow[:rows], everyRow[:rows]
+}
+
+// matchHashes makes a cell of the rows that have one hash, and counts the cells.
+func (w *worker) matchHashes(columns [][]int64, rows int) (cells int) {
+	hashes := w.hashes[:rows]
+	hash(hashes, columns)
+	clear(w.table[:])
+	for i, hash := range hashes {
+		for slot := hash >> (64 - tableBits); ; slot++ {
+			taken := w.table[slot%(1<<tableBits)]
+			if taken == 0 {
+				w.table[slot%(1<<tableBits)], w.leaders[i], w.sizes[i], w.firsts[cells] = uint16(i+1), uint16(i), 1, uint16(i)
+				cells++
+				break
+			}
+			if first := (taken - 1) % batchRows; w.hashes[first] == hash {
+				w.leaders[i] = first
+				w.sizes[first]++
+				break
+			}
+		}
+	}
+	return cells
+}
+
+// three gives three columns of a list from one on, and repeats the last if they run out. A pass over three costs little
+// more than a pass over one.
+func three(columns [][]int64, from, rows int) (a, b, c []int64) {
+	last := len(columns) - 1
+	return columns[from][:rows], columns[min(from+1, last)][:rows], columns[min(from+2, last)][:rows]
+}
+
+func hash(hashes []uint64, columns [][]int64) {
+	var earlier uint64 // drops what the last batch left
+	if len(columns) == 0 {
+		clear(hashes)
+	}
+	for from := 0; from < len(columns); from, earlier = from+3, spread {
+		a, b, c := three(columns, from, len(hashes))
+		for i := range hashes {
+			hashes[i] = (((hashes[i]*earlier+uint64(a[i]))*spread+uint64(b[i]))*spread + uint64(c[i])) * spread
+		}
+	}
+}
+
+// agree reports whether each row has the words of its leader, as it does unless two hashes met by chance.
+func agree(columns [][]int64, leaders []uint16) bool {
+	var differences int64
+	for from := 0; from < len(columns); from += 3 {
+		a, b, c := three(columns, from, len(leaders))
+		for i, first := range leaders {
+			differences |= (a[i] ^ a[first]) | (b[i] ^ b[first]) | (c[i] ^ c[first])
+		}
+	}
+	return differences == 0
+}
+
+func sum(sums *[batchRows]float64, v *backend.Vector, leaders []uint16) {
+	clear(sums[:len(leaders)])
+	values := v.Floats[:len(leaders)]
+	if v.Valid == nil {
+		for i, first := range leaders {
+			sums[first%batchRows] += values[i]
+		}
+		return
+	}
+	for i, first := range leaders {
+		if !v.Null(i) {
+			sums[first%batchRows] += values[i]
+		}
+	}
+}
+
+func (w *worker) addTotals(measures []backend.Vector, groups int, leaders, firsts []uint16) {
+	width := len(w.folder.totals)
+	w.totals = append(w.totals, make([]Total, groups*width-len(w.totals))...)
+	for t, m := range w.folder.totals {
+		counts := &w.sizes
+		if v := &measures[m]; v.Valid != nil {
+			counts = &w.counts
+			clear(counts[:])
+			for i, first := range leaders {
+				if !v.Null(i) {
+					counts[first]++
+				}
+			}
+		}
+		sums := &w.sums[m]
+		for cell, first := range firsts {
+			total := &w.totals[int(w.owners[cell])*width+t]
+			total.Sum += sums[first]
+			total.Count += int64(counts[first])
+		}
+	}
+}
+
+func (w *worker) addTerm(t term, firsts []uint16) error {
+	sums, factors := &w.sums[t.measure], &w.factors[t.lookup]
+	slots := int32(w.Slots)
+	for cell, first := range firsts {
+		m := monomial{polynomial: w.owners[cell]*slots + int32(t.slot), factor: factors[cell], coefficient: sums[first]}
+		if m.coefficient == 0 {
+			continue
+		}
+		if small := math.Abs(m.coefficient) < largest; !small || m.factor < 0 {
+			return ErrUnfit
+		}
+		at := m.factor >> bucketBits
+		block := &w.pending[at]
+		if len(*block) == cap(*block) {
+			if err := w.deliver(&w.buckets[at], block, &w.room); err != nil {
+				return err
+			}
+		}
+		*block = append(*block, m)
+	}
+	return nil
+}

@@ -1,0 +1,266 @@
+// Package fold sums a query's rows into first-degree polynomials in Go, while the engine streams them.
+//
+// An engine that groups by a large family's key builds a hash table of every monomial, which costs several times the query.
+// Here the rows of a batch that agree on all keys are summed first, within the cache (batch.go). Each such cell finds the
+// dense numbers of its group (tuples.go) and its variable (variables.go), and goes to a bucket of neighbouring variables,
+// where sorting by counting merges it with its like (buckets.go). Read fold.go first.
+package fold
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/flat"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/interpret"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
+)
+
+// ErrUnfit says that a job is for the engine: it has a key of another type, a result past its budget, a coefficient that
+// is nearly or wholly infinite, or a key without a variable.
+var ErrUnfit = errors.New("the rows cannot be summed in Go")
+
+// Job is an aggregation. Without keys it has one group, even of no rows.
+type Job struct {
+	Input plan.Node
+	Keys  []*plan.Expr
+	// Totals are integers or floats. Each is counted by group, and a float is summed too.
+	Totals []*plan.Expr
+	Terms  []Term
+	Slots  int   // polynomials in a group
+	Budget int64 // in bytes, for the result
+}
+
+// Term gives a monomial for each row whose coefficient is not NULL.
+type Term struct {
+	Slot        int
+	Coefficient *plan.Expr
+	Family      *provenance.Family // nil for a constant
+	Key         []*plan.Expr
+}
+
+// Result has the groups in the canonical order of their keys, and their polynomials group by group. The monomials of a
+// polynomial ascend by factor, and none is 0.
+type Result struct {
+	Groups      []Group
+	Polynomials flat.Polynomials
+}
+
+// Group is the rows that have one key.
+type Group struct {
+	Key    []any
+	Totals []Total
+}
+
+// Total is of the values that are not NULL.
+type Total struct {
+	Sum   float64
+	Count int64
+}
+
+// What a result takes, in bytes.
+const (
+	bytesPerMonomial = 20
+	bytesPerVariable = 48
+	bytesPerValue    = 64 // a group's key, total or polynomial
+)
+
+// mostNumbers bounds the factors, the polynomials and the monomials, which are numbered in 32 bits.
+const mostNumbers = math.MaxInt32 / 2
+
+// room is what is left of the budget.
+type room struct{ left, monomials atomic.Int64 }
+
+func (r *room) take(bytes int64) error {
+	if r.left.Add(-bytes) < 0 {
+		return ErrUnfit
+	}
+	return nil
+}
+
+// folder is one run of a job. The stream's columns are the keys, those of the groups first, and then the measures.
+type folder struct {
+	Job
+	keys, measures compose.Exprs
+	groupKeys      []int // positions among the keys
+	totals         []int // positions among the measures
+	terms          []term
+	lookups        []lookup
+
+	room    room
+	texts   texts
+	groups  groups
+	buckets []bucket
+
+	mu            sync.Mutex
+	workers, idle []*worker
+}
+
+type term struct{ slot, measure, lookup int }
+
+// lookup finds a family's variables by some of the keys. Without a family it finds provenance.One.
+type lookup struct {
+	family    *provenance.Family
+	keys      []int
+	variables *variables
+}
+
+// Run does the job in one pass over its input.
+func Run(ctx context.Context, engine backend.Vectors, job Job) (*Result, error) {
+	f, err := newFolder(job)
+	if err != nil {
+		return nil, err
+	}
+	factors, listed := int64(provenance.One+1), map[*provenance.Family]*variables{}
+	for i, l := range f.lookups {
+		if l.family == nil {
+			continue
+		}
+		if listed[l.family] == nil {
+			if listed[l.family], err = f.list(ctx, engine, l.family); err != nil {
+				return nil, err
+			}
+		}
+		f.lookups[i].variables, factors = listed[l.family], max(factors, l.family.End())
+	}
+	if factors >= mostNumbers {
+		return nil, ErrUnfit
+	}
+	f.buckets = make([]bucket, factors>>bucketBits+1)
+	err = engine.Stream(ctx, compose.Select(job.Input, slices.Concat(f.keys.List, f.measures.List)...), func(batch backend.Batch) error {
+		w := f.hire()
+		defer f.dismiss(w)
+		return w.add(batch)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return f.result(ctx)
+}
+
+func newFolder(job Job) (*folder, error) {
+	f := &folder{Job: job}
+	f.room.left.Store(job.Budget)
+	positions := func(list *compose.Exprs, exprs []*plan.Expr) (at []int) {
+		for _, e := range exprs {
+			at = append(at, list.Add(e))
+		}
+		return at
+	}
+	f.groupKeys, f.totals = positions(&f.keys, job.Keys), positions(&f.measures, job.Totals)
+	for _, t := range job.Terms {
+		l := lookup{family: t.Family, keys: positions(&f.keys, t.Key)}
+		for i, part := range t.Key {
+			if !part.Type.Equal(t.Family.Key[i].Type) {
+				return nil, ErrUnfit
+			}
+		}
+		i := slices.IndexFunc(f.lookups, func(other lookup) bool { return other.family == l.family && slices.Equal(other.keys, l.keys) })
+		if i < 0 {
+			i, f.lookups = len(f.lookups), append(f.lookups, l)
+		}
+		if t.Coefficient.Type.Kind != types.KindFloat {
+			return nil, ErrUnfit
+		}
+		f.terms = append(f.terms, term{slot: t.Slot, measure: f.measures.Add(t.Coefficient), lookup: i})
+	}
+	// Floats are no keys, since some that differ in their bits are the same.
+	noKey := func(e *plan.Expr) bool { return !backend.Streamable(e.Type) || e.Type.Kind == types.KindFloat }
+	noMeasure := func(e *plan.Expr) bool { return e.Type.Kind != types.KindFloat && e.Type.Kind != types.KindInt }
+	if len(f.keys.List) > 64 || slices.ContainsFunc(f.keys.List, noKey) || slices.ContainsFunc(f.measures.List, noMeasure) {
+		return nil, ErrUnfit
+	}
+	f.groups.tuples = newTuples(len(f.groupKeys))
+	if len(f.groupKeys) == 0 {
+		f.groups.add([]int64{0})
+	}
+	return f, nil
+}
+
+// hire gives a worker that nobody else is using.
+func (f *folder) hire() *worker {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if last := len(f.idle) - 1; last >= 0 {
+		w := f.idle[last]
+		f.idle = f.idle[:last]
+		return w
+	}
+	w := newWorker(f)
+	f.workers = append(f.workers, w)
+	return w
+}
+
+func (f *folder) dismiss(w *worker) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.idle = append(f.idle, w)
+}
+
+func (f *folder) result(ctx context.Context) (*Result, error) {
+	for _, w := range f.workers {
+		for i, block := range w.pending {
+			f.buckets[i].blocks = append(f.buckets[i].blocks, block)
+		}
+	}
+	shares := shareOut(f.buckets)
+	failures := make([]error, len(shares))
+	together(len(shares), func(s int) {
+		var m merger
+		for i := 0; i < len(shares[s]) && failures[s] == nil && ctx.Err() == nil; i++ {
+			failures[s] = m.merge(&shares[s][i], &f.room)
+			m.spare = nil // no more blocks are filled
+		}
+	})
+	found, err := f.listGroups()
+	if err = errors.Join(append(failures, err, ctx.Err())...); err != nil {
+		return nil, err
+	}
+	order := make([]int, len(found))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return slices.CompareFunc(found[a].Key, found[b].Key, interpret.Compare) })
+	r := &Result{}
+	var polynomials []int32
+	for _, group := range order {
+		r.Groups = append(r.Groups, found[group])
+		for slot := range f.Slots {
+			polynomials = append(polynomials, int32(group*f.Slots+slot))
+		}
+	}
+	r.Polynomials = gather(f.buckets, polynomials)
+	return r, nil
+}
+
+// listGroups gives the groups in the order in which they were met.
+func (f *folder) listGroups() ([]Group, error) {
+	found := make([]Group, f.groups.count)
+	for i := range found {
+		g, tuple := &found[i], f.groups.at(int32(i))
+		for k, key := range f.Keys {
+			var value any
+			if tuple[len(f.Keys)]>>k&1 == 0 {
+				if value = f.texts.value(tuple[k], key.Type); value == nil {
+					return nil, ErrUnfit
+				}
+			}
+			g.Key = append(g.Key, value)
+		}
+		g.Totals = make([]Total, len(f.totals))
+		for _, w := range f.workers {
+			for t := 0; t < len(f.totals) && i*len(f.totals) < len(w.totals); t++ {
+				g.Totals[t].Sum += w.totals[i*len(f.totals)+t].Sum
+				g.Totals[t].Count += w.totals[i*len(f.totals)+t].Count
+			}
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,300 @@
+package provenance
+
+// This file turns the values of the polynomials into the query's rows, and pairs them with the baseline's.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/flat"
+)
+
+// Outcome is the values of the polynomials under a scenario. The finish runs when its rows are asked for.
+type Outcome struct {
+	provenance *Provenance
+	result     flat.Result  // if the provenance is compiled
+	kept       *source.Kept // if not
+	// fromRows, if it is set, stands for the outcome. It is of a provenance that has the query's rows.
+	fromRows *Outcome
+}
+
+// Source returns the outcome whose polynomials and finish give the rows.
+func (o *Outcome) Source() *Outcome { return cmp.Or(o.fromRows, o) }
+
+// OutcomeKind is the kind of the operator by which a query reads an outcome.
+const OutcomeKind = "Outcome"
+
+// Outcomes is the outcomes of several scenarios.
+type Outcomes struct {
+	all []*Outcome
+}
+
+// NewOutcomes takes the slice as its own.
+func NewOutcomes(all []*Outcome) *Outcomes { return &Outcomes{all: all} }
+
+// All lists the outcomes. The caller must not change it.
+func (o *Outcomes) All() []*Outcome {
+	if o == nil {
+		return nil
+	}
+	return o.all
+}
+
+// Check refuses an outcome that did not come from Eval.
+func (o *Outcome) Check() error {
+	if o == nil || o.provenance == nil {
+		return errors.New("the outcome is nil; get one from Eval, and check its error")
+	}
+	return nil
+}
+
+// Provenance returns what was evaluated.
+func (o *Outcome) Provenance() *Provenance { return o.provenance }
+
+// Release frees what the engine holds for an outcome that is of no further use.
+func (o *Outcome) Release() {
+	if kept := o.Source().kept; kept != nil {
+		kept.Release()
+	}
+}
+
+// Plan gives the query's result as a plan.
+func (o *Outcome) Plan() (plan.Node, error) { return o.PlanOf(o.Source().provenance.model.Finish) }
+
+// PlanOf is Plan with a copy of the source's finish.
+func (o *Outcome) PlanOf(finish plan.Node) (plan.Node, error) {
+	o = o.Source()
+	m := o.provenance.model
+	if o.kept != nil {
+		return finishPlan(finish, o.kept)
+	}
+	values := &source.Rows{Columns: pairs}
+	for i := range m.Polynomials() {
+		values.Values = append(values.Values, []any{i, o.provenance.compiled.Value(o.result, int(i))})
+	}
+	return finishPlan(finish, values)
+}
+
+// Columns lists the result's columns.
+func (m *Model) Columns() []types.Field {
+	var fields []types.Field
+	for _, c := range m.Finish.Columns() {
+		fields = append(fields, types.Field{Name: c.Name, Type: c.Type})
+	}
+	return fields
+}
+
+// Rows gives the query's result, in its own order and then the canonical one.
+func (o *Outcome) Rows(ctx context.Context) ([][]any, error) {
+	if err := cmp.Or(o.Check(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	o = o.Source()
+	p := o.provenance
+	if p.FinishesInGo() {
+		scanned := make([][]any, len(p.compiled.rows))
+		for i := range scanned {
+			scanned[i] = p.compiled.row(p.model.Parts[0], o.result, i)
+		}
+		if rows, ok := p.compiled.finish.Run(scanned); ok {
+			cloneBytes(rows)
+			return rows, nil
+		}
+	}
+	root, err := o.Plan()
+	if err != nil {
+		return nil, err
+	}
+	// A limit that cuts nothing gives the canonical order even where the rows have an order of their source.
+	return p.session.Collect(ctx, compose.Limit(root, math.MaxInt32, 0))
+}
+
+// cloneBytes keeps a caller who changes a row from changing the provenance.
+func cloneBytes(rows [][]any) {
+	for _, row := range rows {
+		for i, value := range row {
+			if raw, ok := value.([]byte); ok {
+				row[i] = slices.Clone(raw)
+			}
+		}
+	}
+}
+
+// Try runs the finish only to learn whether it fails.
+func (o *Outcome) Try(ctx context.Context) error {
+	root, err := o.Plan()
+	if err != nil {
+		return err
+	}
+	return o.provenance.session.Backend().Query(ctx, root, 0, func([]any) error { return nil })
+}
+
+// Pair is a row before and after a scenario. It is nil on the side where it does not exist.
+type Pair struct {
+	Before, After []any
+	// Unsure is set for a lone row whose other side may be any of several rows.
+	Unsure bool
+}
+
+// Pairs matches the outcome's rows to those of the baseline. They come in the outcome's order, and then those that are
+// gone.
+func (o *Outcome) Pairs(ctx context.Context) ([]Pair, error) {
+	after, err := o.Rows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	before, err := o.Source().provenance.baseline.Rows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return o.provenance.model.match(before, after), nil
+}
+
+// match pairs the rows of two results that agree on the columns that do not vary. Where several do, nothing says which
+// became which, so only those that are wholly the same pair.
+func (m *Model) match(before, after [][]any) []Pair {
+	columns, varying := m.Columns(), m.Varying()
+	identity := func(row []any, ofVarying bool) string {
+		var b strings.Builder
+		for i, c := range columns {
+			switch {
+			case varying[i] != ofVarying:
+			case ofVarying: // up to the digits that the order of a summation decides
+				fmt.Fprintf(&b, "%t%q", row[i] == nil, types.Show(row[i], c.Type))
+			default:
+				fmt.Fprintf(&b, "%q", Spell(row[i], c.Type))
+			}
+		}
+		return b.String()
+	}
+	// kin lists, for each key, the places of its rows before and after.
+	kin := map[string][2][]int{}
+	for side, rows := range [][][]any{before, after} {
+		for i, row := range rows {
+			key := identity(row, false)
+			places := kin[key]
+			places[side] = append(places[side], i)
+			kin[key] = places
+		}
+	}
+	matched, gone := make([]Pair, len(after)), make([]Pair, len(before))
+	for _, places := range kin {
+		were, are := places[0], places[1]
+		if len(were) == 1 && len(are) == 1 {
+			matched[are[0]] = Pair{Before: before[were[0]], After: after[are[0]]}
+			continue
+		}
+		waiting, unpaired := map[string][]int{}, len(were)
+		for _, i := range were {
+			values := identity(before[i], true)
+			waiting[values] = append(waiting[values], i)
+		}
+		for _, i := range are {
+			matched[i].After = after[i]
+			if values := identity(after[i], true); len(waiting[values]) > 0 {
+				matched[i].Before, waiting[values] = before[waiting[values][0]], waiting[values][1:]
+				unpaired--
+			}
+		}
+		unsure := unpaired > 0 && len(are) > len(were)-unpaired // rows are left on both sides
+		for _, i := range are {
+			matched[i].Unsure = unsure && matched[i].Before == nil
+		}
+		for _, left := range waiting {
+			for _, i := range left {
+				gone[i] = Pair{Before: before[i], Unsure: unsure}
+			}
+		}
+	}
+	return append(matched, slices.DeleteFunc(gone, func(p Pair) bool { return p.Before == nil })...)
+}
+
+// Number gives any number as a float. It reports false for NULL and for other values.
+func Number(value any) (float64, bool) {
+	switch v := value.(type) {
+	case float64:
+		return v, true
+	case int64:
+		return float64(v), true
+	case types.Decimal:
+		return v.Float64(), true
+	default:
+		return 0, false
+	}
+}
+
+// Difference gives after − before, without the digits that the order of a summation decides. It is rounded to the twelfth
+// significant digit of the larger, or to the fourteenth if it lies beyond. That of two whole numbers is exact.
+func Difference(before, after float64) float64 {
+	size := max(math.Abs(before), math.Abs(after))
+	unit := math.Pow(10, math.Floor(math.Log10(size))-11)
+	if math.Abs(after-before) < unit {
+		unit /= 100
+	}
+	whole := size < 1<<50 && before == math.Trunc(before) && after == math.Trunc(after)
+	if whole || unit == 0 || math.IsInf(unit, 0) {
+		return after - before
+	}
+	if math.Abs(after-before) < unit {
+		return 0
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(math.Round((after-before)/unit)*unit, 'g', 14, 64), 64)
+	return rounded
+}
+
+// Cell is the place of one number in a result.
+type Cell struct {
+	Column string
+	Type   *types.Type
+	Key    string // the row's values that do not vary
+	Twin   int    // from 1, among the rows that have this key
+}
+
+// Name gives the column and the row's key, as in Revenue[Jan].
+func (c Cell) Name() string {
+	name := c.Column
+	if c.Key != "" {
+		name += "[" + c.Key + "]"
+	}
+	if c.Twin > 1 {
+		name += fmt.Sprintf(" #%d", c.Twin)
+	}
+	return name
+}
+
+// Cells visits the numbers in a result that vary.
+func (m *Model) Cells(rows [][]any) iter.Seq2[Cell, any] {
+	return func(yield func(Cell, any) bool) {
+		columns, varying, seen := m.Columns(), m.Varying(), map[string]int{}
+		for _, row := range rows {
+			var values []string
+			for i, c := range columns {
+				switch {
+				case varying[i]:
+				case c.Type.Kind == types.KindText:
+					values = append(values, Spell(row[i], c.Type))
+				default:
+					values = append(values, types.Show(row[i], c.Type))
+				}
+			}
+			key := strings.Join(values, ", ")
+			seen[key]++
+			for i, c := range columns {
+				if varying[i] && c.Type.Numeric() && !yield(Cell{c.Name, c.Type, key, seen[key]}, row[i]) {
+					return
+				}
+			}
+		}
+	}
+}

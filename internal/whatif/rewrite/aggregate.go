@@ -1,0 +1,167 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
+)
+
+// aggregate cuts at an aggregation. Sums, counts and averages of polynomials become slots. Any other call is computed in
+// the finish from a cut of the rows that it reads.
+func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) (relation, error) {
+	in.order = nil
+	reads := func(calls []plan.Item) relation { return in.only(itemNeeds(keys, calls)) }
+	varies := func(item plan.Item) bool { return compose.Varies(in.bind(item.Expr)) }
+	if len(in.present) == 0 && !slices.ContainsFunc(slices.Concat(keys, calls), varies) {
+		return group(in, keys, calls), nil
+	}
+	a := &aggregation{
+		cutter: newCutter(n.Origin(), in.node, true), families: w.Families, counts: map[string]*plan.Expr{},
+		certain: len(in.present) == 0, present: in.present, presence: (&expander{families: w.Families}).presence(in.present),
+	}
+	columns, rest := map[plan.ID]*plan.Expr{}, calls
+	polynomial := !slices.ContainsFunc(keys, varies)
+	if polynomial {
+		for _, key := range keys {
+			columns[key.ID] = a.key(in.bind(key.Expr))
+			a.show(key.ID, key.Name, columns[key.ID])
+		}
+		rest = slices.DeleteFunc(slices.Clone(calls), func(call plan.Item) bool {
+			bound := in.bind(call.Expr)
+			asWritten := w.AsWritten && bound.Type.Kind == types.KindFloat && slices.ContainsFunc(bound.Args, mayCancel)
+			return !w.Inexact[call.ID] && !asWritten && a.call(call, bound, columns)
+		})
+	}
+	var others relation
+	if !polynomial || len(rest) > 0 {
+		var err error
+		if len(in.present) == 0 && !slices.ContainsFunc(slices.Concat(keys, rest), varies) {
+			others, err = w.cutRows(n.Origin(), group(in, keys, rest), false)
+		} else if others, err = w.cutRows(n.Origin(), reads(rest), false); err == nil {
+			others = group(others, keys, rest)
+			w.step(n)
+		}
+		if err != nil || len(rest) == len(calls) {
+			return others, err
+		}
+	}
+	exists := plan.Bool(true)
+	if !a.certain && len(keys) > 0 {
+		rows := a.count(plan.Bool(true), "count(*)")
+		exists = plan.Must(plan.OpGt, rows, plan.Int(0))
+		if len(calls) == 0 {
+			a.show(0, "provenance", rows)
+		}
+	}
+	r := w.close(a.cutter)
+	r.node, r.columns = compose.Filter(r.node, exists), columns
+	if len(rest) > 0 {
+		var same []*plan.Expr
+		for _, key := range keys {
+			same = append(same, plan.Must(plan.OpSame, columns[key.ID], others.columns[key.ID]))
+		}
+		r.node = compose.Join(plan.Inner, r.node, others.node, same...)
+		for _, call := range rest {
+			columns[call.ID] = others.columns[call.ID]
+		}
+	}
+	return r, nil
+}
+
+func itemNeeds(keys, calls []plan.Item) compose.Needs {
+	need := compose.Needs{}
+	for _, item := range slices.Concat(keys, calls) {
+		need.Add(item.Expr)
+	}
+	return need
+}
+
+// group aggregates where no variable is in the way.
+func group(in relation, keys, calls []plan.Item) relation {
+	items := slices.Concat(keys, calls)
+	exprs := make([]*plan.Expr, len(items))
+	for i, item := range items {
+		exprs[i] = in.bind(item.Expr)
+	}
+	r := relation{columns: map[plan.ID]*plan.Expr{}, finishing: in.finishing}
+	r.node, _, _ = compose.Group(in.node, exprs[:len(keys)], exprs[len(keys):]...)
+	for i, item := range items {
+		r.columns[item.ID] = r.node.Columns()[i].Ref()
+	}
+	return r
+}
+
+// aggregation is the cut at one aggregate.
+type aggregation struct {
+	*cutter
+	families map[string]*provenance.Family
+	certain  bool // every row is there in every scenario
+	present  []*plan.Expr
+	presence []Term // 1 for a row that is there
+	counts   map[string]*plan.Expr
+}
+
+// call adds the columns that a bound call needs, and reports whether it could.
+func (a *aggregation) call(item plan.Item, call *plan.Expr, columns map[plan.ID]*plan.Expr) bool {
+	text := provenance.Write(item.Expr)
+	give := func(value, shown *plan.Expr) bool {
+		columns[item.ID] = value
+		a.show(item.ID, text, shown)
+		return true
+	}
+	switch {
+	case call.Distinct || partial(call):
+		return false
+	case call.Op == plan.OpCountRows:
+		count := a.count(plan.Bool(true), text)
+		return give(count, count)
+	case a.certain && !compose.Varies(call) && slices.Contains([]plan.Op{plan.OpSum, plan.OpMin, plan.OpMax}, call.Op):
+		return give(a.total(call), a.total(call))
+	case !slices.Contains([]plan.Op{plan.OpCount, plan.OpSum, plan.OpAvg}, call.Op):
+		return false
+	}
+	arg, argText := call.Args[0], provenance.Write(item.Expr.Args[0])
+	x := &expander{families: a.families}
+	x.times(a.presence, x.indicator(notNull(arg)))
+	var terms []Term
+	if call.Op != plan.OpCount {
+		terms = x.times(a.presence, x.value(arg, call.Type.Scale))
+	}
+	if x.failed || !call.Type.Numeric() {
+		return false
+	}
+	count := a.count(notNull(arg), "count("+argText+")")
+	if call.Op == plan.OpCount {
+		return give(count, count)
+	}
+	var value *plan.Expr
+	if a.certain && !compose.Varies(arg) {
+		value = a.total(plan.Must(plan.OpSum, compose.Cast(arg, types.Float)))
+	} else {
+		slot := numberSlot(terms, arg, item.ID)
+		if slot.Net != nil {
+			slot.written = a.total(plan.Must(plan.OpSum, a.written(a.families, a.present, arg)))
+		}
+		value = a.slot("sum("+argText+")", call.Type, slot)
+	}
+	if call.Op == plan.OpAvg {
+		value = plan.Must(plan.OpDiv, value, count)
+	}
+	return give(compose.When(plan.Must(plan.OpGt, count, plan.Int(0)), value), value)
+}
+
+// count gives the count of the rows that are there and meet a condition.
+func (a *aggregation) count(condition *plan.Expr, name string) *plan.Expr {
+	if a.certain && !compose.Varies(condition) {
+		return a.total(plan.Must(plan.OpCount, compose.When(condition, plan.Int(1))))
+	}
+	key := condition.Key()
+	if a.counts[key] == nil {
+		x := &expander{families: a.families}
+		a.counts[key] = a.slot(name, types.Int, Slot{Terms: x.times(a.presence, x.indicator(condition))})
+	}
+	return a.counts[key]
+}

@@ -1,0 +1,38 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+)
+
+// This file is about expressions that can fail, such as a cast or a logarithm. The query computes one only for the rows
+// that are there and in the branch that they take. Capture computes coefficients, and evaluation tests guards, for all.
+
+// partial reports whether an expression fails for some ordinary values of its variables.
+func partial(e *plan.Expr) bool {
+	return e.Has(func(part *plan.Expr) bool { return part.Fails() == plan.OnSome && compose.Varies(part) })
+}
+
+// fallible reports whether an expression may fail for some data, other than in a total or in a cast that nobody wrote.
+func fallible(e *plan.Expr) bool {
+	return e.Has(func(part *plan.Expr) bool {
+		return part.Fails() != plan.Never && !part.Implicit && !plan.IsAggregate(part)
+	})
+}
+
+// Fallible reports whether Options.Cautious could change the rewrite of a plan.
+func Fallible(root plan.Node) bool {
+	for node := range plan.Nodes(root) {
+		if slices.ContainsFunc(node.Exprs(), fallible) {
+			return true
+		}
+	}
+	return false
+}
+
+// shield cuts an input that varies, if the operator above it may fail. That operator then runs as the query runs it.
+func (w *rewriter) shield(node plan.Node, in relation) (relation, error) {
+	return w.cutUnless(in.fixed() || !slices.ContainsFunc(in.bindAll(node.Exprs()), fallible), node, in)
+}

@@ -1,0 +1,138 @@
+package rewrite
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+)
+
+// join multiplies the conditions of the rows that it pairs. A join that also depends on there being no match passes
+// only where it is known which rows could match; otherwise it goes to the finish with both of its inputs.
+func (w *rewriter) join(n *plan.Join, left, right relation) (relation, error) {
+	left.order, right.order = nil, nil
+	if left.late() == right.late() {
+		if r, ok, err := w.tryJoin(n, left, right); ok || err != nil {
+			return r, err
+		}
+	}
+	left, err := w.cutRows(n.Origin(), left, false)
+	if err != nil {
+		return left, err
+	}
+	if right, err = w.cutRows(n.Origin(), right, false); err != nil {
+		return right, err
+	}
+	r, _, err := w.tryJoin(n, left, right)
+	return r, err
+}
+
+func (w *rewriter) tryJoin(n *plan.Join, left, right relation) (r relation, ok bool, err error) {
+	kind := n.Type
+	if kind == plan.Right {
+		kind, left, right = plan.Left, right, left
+	}
+	r = relation{columns: maps.Clone(left.columns), present: left.present, finishing: left.finishing}
+	maps.Copy(r.columns, right.columns)
+	fixed, varying := partition(r.bindAll(n.Conditions))
+	// A pair that meets the fixed conditions matches in the scenarios that meet these.
+	matches := slices.Concat(right.present, varying)
+	switch {
+	case !guardable(plan.And(varying...)), len(left.present)+len(right.present) > 0 && partial(plan.And(varying...)):
+		return r, false, nil
+	case kind == plan.Inner:
+		r.node = compose.Join(kind, left.node, right.node, fixed...)
+		return r.where(slices.Concat(matches, agreements(left.present, right.present))...), true, nil
+	case kind == plan.Scalar:
+		id := n.Right.Columns()[0].ID
+		if ok = right.fixed(); ok {
+			only := compose.Select(right.node, right.columns[id])
+			r.node, r.columns[id] = compose.Join(kind, left.node, only), only.Columns()[0].Ref()
+		}
+		return r, ok, nil
+	case len(matches) == 0 && kind.Filters():
+		r.node, r.columns = compose.Join(kind, left.node, right.node, fixed...), left.columns
+		return r, true, nil
+	case kind == plan.NotIn || kind == plan.Full && len(matches)+len(left.present) > 0:
+		return r, false, nil
+	}
+	if len(matches) > 0 {
+		if ok, err = w.Unique(right.node, equated(fixed, right.node)); !ok || err != nil {
+			return r, false, err
+		}
+	}
+	leftNode, hasLeft := marked(left.node)
+	rightNode, hasRight := marked(right.node)
+	r.node = compose.Join(plan.Left, leftNode, rightNode, fixed...)
+	if kind == plan.Full {
+		r.node = compose.Join(kind, leftNode, rightNode, fixed...)
+		r.pad(left, hasLeft, false)
+	}
+	match := plan.And(append([]*plan.Expr{hasRight}, matches...)...)
+	switch {
+	case kind == plan.Semi:
+		r = r.where(match)
+	case kind == plan.Anti:
+		r = r.where(negate(match))
+	case len(matches) == 0:
+		r.pad(right, hasRight, false)
+	default:
+		// With one possible match at most, a row comes out either with that match or with NULLs.
+		var paired *plan.Expr
+		r.node, paired = compose.Explode(r.node, plan.Must("list_value", plan.Bool(true), plan.Bool(false)), false)
+		r = r.where(plan.Or(hasRight, negate(paired)), compose.If(paired, plan.And(matches...), negate(match)))
+		r.pad(right, paired, true)
+	}
+	return r, true, nil
+}
+
+// marked adds a column that tells a row from the NULLs of an outer join, and returns the condition that does so.
+func marked(n plan.Node) (plan.Node, *plan.Expr) {
+	mark := plan.Compute("matched", plan.Bool(true))
+	return compose.Extend(n, mark), plan.Must(plan.OpIsNotNull, mark.Ref())
+}
+
+// pad makes the columns of one side NULL where a row has no such side. The join has done that for plain columns, unless
+// all is set.
+func (r relation) pad(side relation, there *plan.Expr, all bool) {
+	for id, e := range side.columns {
+		if all || e.Op != plan.OpColumn {
+			r.columns[id] = compose.When(there, e)
+		}
+	}
+}
+
+// equated lists the expressions of one side that conditions set equal to something of the other.
+func equated(conditions []*plan.Expr, side plan.Node) []*plan.Expr {
+	own := compose.Needs{}.Add(compose.Refs(side.Columns())...)
+	isOwn := func(id plan.ID) bool { return own[id] }
+	isOther := func(id plan.ID) bool { return !own[id] }
+	var key []*plan.Expr
+	for _, c := range conditions {
+		for i := 0; c.Op == plan.OpEq && i < 2; i++ {
+			if !slices.ContainsFunc(c.Args[i].Reads(), isOther) && !slices.ContainsFunc(c.Args[1-i].Reads(), isOwn) {
+				key = append(key, compose.Cast(c.Args[i], c.Args[i].Type))
+			}
+		}
+	}
+	return key
+}
+
+// agreements gives conditions that drop the pairs in which one variable would need two values at once, as a choice
+// does when its frame is joined to itself.
+func agreements(left, right []*plan.Expr) []*plan.Expr {
+	tests := func(c *plan.Expr) bool {
+		return c.Op == plan.OpEq && c.Args[0].Op == plan.OpVariable && c.Args[1].Op == plan.OpColumn
+	}
+	var conditions []*plan.Expr
+	for _, a := range left {
+		for _, b := range right {
+			if tests(a) && tests(b) && a.Args[0].Name == b.Args[0].Name {
+				same := plan.And(compose.Same(a.Args[0].Args, b.Args[0].Args)...)
+				conditions = append(conditions, plan.Or(negate(same), plan.Must(plan.OpEq, a.Args[1], b.Args[1])))
+			}
+		}
+	}
+	return conditions
+}

@@ -1,0 +1,158 @@
+// Package rewrite splits a query with variables into cuts, whose polynomials are captured once, and a finish that runs
+// for each scenario.
+//
+// Read rewrite.go first, then relation.go and operators.go. Below a cut, a relation holds every row that any scenario could
+// give it. Each row has a condition on variables under which it is present, and a column that varies is an expression over
+// variables and plain columns. An aggregate expands these into polynomials (aggregate.go, terms.go). An operator that
+// polynomials cannot pass gets its input cut row by row (rows.go), and becomes part of the finish. So what is not a
+// polynomial is still exact.
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
+)
+
+// mostParts is the size past which an expression is cut and no longer substituted, which could double it at each step.
+const mostParts = 4000
+
+// Options is what a rewrite needs to know of the data.
+type Options struct {
+	// Families are those of all declarations, by lower-case name. They have no tables while variables are being found.
+	Families map[string]*provenance.Family
+	// KeepsOwn holds the choices in which some variable starts at provenance.Own.
+	KeepsOwn map[*provenance.Family]bool
+	// Inexact holds the columns whose polynomials turned out to be more than floats can carry.
+	Inexact map[plan.ID]bool
+	// Cautious leaves to the finish every expression that may fail and that meets rows or values that vary.
+	Cautious bool
+	// AsWritten leaves to the finish every number whose terms may cancel within a row.
+	AsWritten bool
+	// Unique reports whether no two rows of one side of a join have the same key.
+	Unique func(side plan.Node, key []*plan.Expr) (bool, error)
+}
+
+// Result is a rewritten query.
+type Result struct {
+	Cuts   []*Cut
+	Finish plan.Node
+	Steps  []string
+}
+
+// Sighting is a plan whose rows are keys of a family. For a choice, the cell's own value follows each key.
+type Sighting struct {
+	Family *provenance.Family
+	Keys   plan.Node
+}
+
+// Query rewrites a query.
+func Query(root plan.Node, options Options) (*Result, error) {
+	w := &rewriter{Options: options, labels: map[plan.ID]*string{}}
+	result := plan.Visible(root.Columns())
+	need := compose.Needs{}.Add(compose.Refs(result)...)
+	r, err := w.rewrite(root, need)
+	if err != nil {
+		return nil, err
+	}
+	if r, err = w.cutRows(root.Origin(), r, true); err != nil {
+		return nil, err
+	}
+	items := make([]plan.Item, len(result))
+	for i, c := range result {
+		items[i] = plan.Compute(c.Name, r.columns[c.ID])
+	}
+	w.Finish = compose.Project(compose.Sort(r.node, r.order...), items...)
+	return &w.Result, nil
+}
+
+// Variables finds only the variables of a plan.
+func Variables(root plan.Node, options Options) ([]Sighting, error) {
+	w := &rewriter{Options: options, labels: map[plan.ID]*string{}}
+	_, err := w.rewrite(root, compose.Needs{})
+	return w.sightings, err
+}
+
+type rewriter struct {
+	Options
+	Result
+	sightings []Sighting
+	// labels leads from a column of the query to the name under which a part shows it.
+	labels map[plan.ID]*string
+	// inOrder is set below a limit that cuts in the order of the sources. Each relation then has that order as its own.
+	inOrder bool
+}
+
+func (w *rewriter) rewrite(node plan.Node, need compose.Needs) (relation, error) {
+	if untouched(node) {
+		r := relation{node: node, columns: map[plan.ID]*plan.Expr{}}
+		for _, c := range node.Columns() {
+			r.columns[c.ID] = c.Ref()
+		}
+		if w.inOrder {
+			numbered, place := plan.Numbered(node)
+			r.node, r.order = numbered, []plan.SortKey{place}
+		}
+		return r.only(need), nil
+	}
+	if limit, ok := node.(*plan.Limit); ok && limit.InOrder && !w.inOrder {
+		w.inOrder = true
+		defer func() { w.inOrder = false }()
+	}
+	below := need.Below(node)
+	inputs := make([]relation, len(node.Inputs()))
+	for i, input := range node.Inputs() {
+		var err error
+		if inputs[i], err = w.rewrite(input, below); err == nil && w.Cautious {
+			inputs[i], err = w.shield(node, inputs[i])
+		}
+		if err != nil {
+			return relation{}, err
+		}
+	}
+	r, err := w.operator(node, inputs, need)
+	if err != nil {
+		return relation{}, err
+	}
+	if r.late() && (inputs[0].late() || !plan.Is[*plan.Aggregate](node) && !plan.Is[*plan.Distinct](node)) {
+		w.step(node)
+	}
+	r = r.only(need).pin()
+	for _, e := range r.columns {
+		if compose.Longer(e, mostParts) {
+			return w.cutRows(node.Origin(), r, false)
+		}
+	}
+	return r, nil
+}
+
+// untouched reports whether a plan can stand as it is. One with an order cannot, since the order must outlast a cut.
+func untouched(root plan.Node) bool {
+	if slices.ContainsFunc(root.Exprs(), compose.Varies) {
+		return false
+	}
+	if limit, ok := root.(*plan.Limit); ok && !limit.InOrder || plan.Is[*plan.Sort](root) {
+		return false
+	}
+	if !root.Properties().KeepsOrder && !varies(root) {
+		return true // whatever order lies below, it ends here
+	}
+	return !slices.ContainsFunc(root.Inputs(), func(input plan.Node) bool { return !untouched(input) })
+}
+
+func varies(root plan.Node) bool {
+	return slices.ContainsFunc(root.Exprs(), compose.Varies) || slices.ContainsFunc(root.Inputs(), varies)
+}
+
+// step notes that an operator runs for each scenario.
+func (w *rewriter) step(node plan.Node) {
+	computes := func(e *plan.Expr) bool { return e.Op != plan.OpColumn }
+	if _, projects := node.(*plan.Project); !node.Origin().Known() || projects && !slices.ContainsFunc(node.Exprs(), computes) {
+		return
+	}
+	if name := provenance.Operator(node.Origin()); !slices.Contains(w.Steps, name) {
+		w.Steps = append(w.Steps, name)
+	}
+}

@@ -1,0 +1,244 @@
+// Package saved writes a provenance to a folder, and reads it back.
+//
+// Read saved.go first; manifest.go defines the format. The folder has one Parquet file for each table, named by its
+// checksum, and a manifest that lists them. New tables are written beside the old ones and the manifest is replaced last,
+// in one rename, so the folder always holds either the old provenance or the new.
+package saved
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
+)
+
+const manifestName = "manifest.json"
+
+var tableName = regexp.MustCompile(`^[0-9a-f]{64}\.parquet$`)
+
+// writing keeps one save from removing the tables of another.
+var writing sync.Mutex
+
+// Save stores a provenance at a path that is new, an empty folder, or an earlier save. The path is the engine's.
+func Save(ctx context.Context, p *provenance.Provenance, path string) (err error) {
+	b := p.Session().Backend()
+	d := b.Disk()
+	if path, err = d.Abs(path); err != nil {
+		return err
+	}
+	writing.Lock()
+	defer writing.Unlock()
+	exists, err := checkTarget(ctx, d, path)
+	if err != nil {
+		return err
+	}
+	parent := path
+	if !exists {
+		parent = disk.Dir(path)
+	}
+	hidden, discard, err := disk.Draft(ctx, d, parent)
+	if err != nil {
+		return fmt.Errorf("cannot write in %s: %w", parent, disk.Cause(err))
+	}
+	defer discard()
+	draft := disk.Join(hidden, "save")
+	if err := d.Mkdir(ctx, draft); err != nil {
+		return err
+	}
+
+	files := map[string]bool{}
+	text, err := encode(p, func(table *source.Kept) (string, error) {
+		sum, err := writeTable(ctx, b, table, draft)
+		files[sum+".parquet"] = true
+		return sum, err
+	})
+	if err != nil {
+		return err
+	}
+	if err := d.WriteFile(ctx, disk.Join(draft, manifestName), text); err != nil {
+		return err
+	}
+	return disk.Finish(ctx, func(ctx context.Context) error {
+		if !exists {
+			return d.Rename(ctx, draft, path)
+		}
+		return replace(ctx, d, draft, path, files)
+	})
+}
+
+// replace moves the files of a draft's tables and then its manifest into a folder, and removes the tables that were there.
+func replace(ctx context.Context, d disk.Disk, draft, path string, files map[string]bool) error {
+	for _, name := range append(slices.Sorted(maps.Keys(files)), manifestName) {
+		if err := d.Rename(ctx, disk.Join(draft, name), disk.Join(path, name)); err != nil {
+			return err
+		}
+	}
+	entries, _ := d.View(ctx).ReadDir(path, 0)
+	for _, entry := range entries {
+		if tableName.MatchString(entry.Name()) && !files[entry.Name()] {
+			_ = d.RemoveAll(ctx, disk.Join(path, entry.Name())) // the save is done, and an old table does no harm
+		}
+	}
+	return nil
+}
+
+// checkTarget refuses a path that holds anything of the user's.
+func checkTarget(ctx context.Context, d disk.Disk, path string) (exists bool, err error) {
+	view := d.View(ctx)
+	info, err := view.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	if !info.IsDir() {
+		return true, errors.New("it is a file, and a provenance is saved as a folder; choose another path")
+	}
+	entries, err := view.ReadDir(path, 0)
+	if err != nil {
+		return true, err
+	}
+	text, _ := d.ReadFile(ctx, disk.Join(path, manifestName))
+	if bytes.Contains(text, []byte(formatName)) {
+		return true, nil
+	}
+	for _, entry := range entries {
+		if !tableName.MatchString(entry.Name()) && !strings.HasPrefix(entry.Name(), disk.DraftPrefix) {
+			return true, fmt.Errorf("the folder holds %s and is not a saved provenance; choose another path", entry.Name())
+		}
+	}
+	return true, nil
+}
+
+// writeTable writes a table's file, and returns its checksum.
+func writeTable(ctx context.Context, b backend.Backend, table *source.Kept, folder string) (string, error) {
+	scan, _ := compose.Scan(table)
+	path := disk.Join(folder, "table.parquet")
+	if err := b.Write(ctx, scan, path, source.WriteOptions{}); err != nil {
+		return "", err
+	}
+	sum, err := b.Disk().Checksum(ctx, path)
+	if err != nil {
+		return "", err
+	}
+	return sum, b.Disk().Rename(ctx, path, disk.Join(folder, sum+".parquet"))
+}
+
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("the saved provenance is damaged: %s; restore it from a copy, or Provision and Save it again", fmt.Sprintf(format, args...))
+}
+
+// Load copies a saved provenance into a session's engine.
+func Load(ctx context.Context, session *lazy.Session, path string) (p *provenance.Provenance, err error) {
+	d := session.Backend().Disk()
+	if path, err = d.Abs(path); err != nil {
+		return nil, err
+	}
+	info, err := d.View(ctx).Stat(path)
+	if err != nil {
+		return nil, disk.Cause(err)
+	}
+	if !info.IsDir() {
+		return nil, errors.New("it is a file; give the folder that Save made")
+	}
+	text, err := d.ReadFile(ctx, disk.Join(path, manifestName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("it has no %s; give the folder that Save made", manifestName)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var tables []*source.Kept
+	defer func() {
+		for i := 0; err != nil && i < len(tables); i++ {
+			tables[i].Release()
+		}
+	}()
+	model, budget, err := decode(text, func(t table, columns []*types.Type) (*source.Kept, error) {
+		kept, err := readTable(ctx, session.Backend(), path, t, columns)
+		if err == nil {
+			tables = append(tables, kept)
+		}
+		return kept, err
+	})
+	if err == nil {
+		err = checkNumbers(ctx, session, model)
+	}
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return provenance.New(ctx, session, model, budget, nil)
+}
+
+// readTable keeps a table's file, with the types that it was written from. Parquet does not record all of them.
+func readTable(ctx context.Context, b backend.Backend, folder string, t table, columns []*types.Type) (*source.Kept, error) {
+	name := t.SHA256 + ".parquet"
+	if !tableName.MatchString(name) {
+		return nil, damaged("%q is not a checksum", t.SHA256)
+	}
+	path := disk.Join(folder, name)
+	switch sum, err := b.Disk().Checksum(ctx, path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, damaged("%s is missing", name)
+	case err != nil:
+		return nil, err
+	case sum != t.SHA256:
+		return nil, damaged("%s has changed since it was written", name)
+	}
+	file, err := b.Probe(ctx, path, source.ReadOptions{})
+	if err != nil {
+		return nil, err
+	}
+	scan, stored := compose.Scan(file)
+	exprs := make([]*plan.Expr, len(columns))
+	for i, want := range columns {
+		j := slices.IndexFunc(stored, func(c plan.Column) bool { return c.Name == compose.Name(i) })
+		if j < 0 {
+			return nil, damaged("%s lacks a column", name)
+		}
+		if exprs[i], err = plan.Cast(stored[j].Ref(), want); err != nil {
+			return nil, damaged("in %s: %v", name, err)
+		}
+	}
+	kept, err := b.Keep(ctx, compose.Select(scan, exprs...), "")
+	if err == nil && kept.Count != t.Rows {
+		kept.Release()
+		return nil, damaged("%s has %d rows, not %d", name, kept.Count, t.Rows)
+	}
+	return kept, err
+}
+
+// checkNumbers verifies that the monomials name only polynomials and factors that exist, as they may not if tables and
+// manifest were put together by other means than Save.
+func checkNumbers(ctx context.Context, session *lazy.Session, m *provenance.Model) error {
+	terms := m.Monomials.Scan()
+	below := func(number *plan.Expr, end int64) *plan.Expr {
+		return plan.Must(plan.OpBetween, number, plan.Int(0), plan.Int(end-1))
+	}
+	valid := []*plan.Expr{below(terms.Polynomial, m.Polynomials()), plan.Must(plan.OpIsNotNull, terms.Coefficient)}
+	for _, factor := range terms.Factors {
+		valid = append(valid, below(factor, m.Factors()))
+	}
+	n, err := session.Count(ctx, compose.Filter(terms.Node, valid...))
+	if err == nil && n != m.Monomials.Count {
+		return damaged("its monomials do not fit its other tables")
+	}
+	return err
+}

@@ -1,0 +1,76 @@
+package attribute
+
+// This file finds the values that come closest to one that no input holds.
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/pattern"
+)
+
+// shownNear is how many near values a message gives.
+const shownNear = 3
+
+// Near returns the values of an attribute that are closest to a constant, written as a pattern would.
+func Near(ctx context.Context, session *lazy.Session, a Attribute, constant *plan.Expr) ([]string, error) {
+	var node plan.Node = a.Scan
+	value := a.column()
+	for _, step := range a.Path[1:] {
+		if step != members {
+			var err error
+			if value, err = plan.Field(value, step); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		exploded, err := plan.NewExplode(plan.Origin{}, node, value, "", "member", false)
+		if err != nil {
+			return nil, err
+		}
+		node, value = exploded, exploded.Member.Ref()
+	}
+	values := plan.Compute("value", value)
+	gap, near := gapTo(values.Ref(), constant)
+	if gap == nil {
+		return nil, nil
+	}
+	node, err := plan.NewAggregate(plan.Origin{}, node, []plan.Item{values}, nil)
+	if err == nil {
+		node, err = plan.NewFilter(plan.Origin{}, node, near)
+	}
+	if err == nil {
+		node, err = plan.NewSort(plan.Origin{}, node, []plan.SortKey{{Expr: gap}})
+	}
+	if err != nil {
+		return nil, err
+	}
+	rows, err := session.First(ctx, node, shownNear)
+	spelt := make([]string, len(rows))
+	for i, row := range rows {
+		spelt[i] = fmt.Sprintf("%.80s", pattern.Spell(row[0], a.Type))
+	}
+	return spelt, err
+}
+
+// gapTo measures how far a value is from a constant, and says when that is near enough to mention.
+func gapTo(value, constant *plan.Expr) (gap, near *plan.Expr) {
+	t := value.Type
+	if text, ok := constant.Value.(string); ok && t.Kind == types.KindText {
+		wanted := []rune(strings.ToLower(strings.Trim(text, " %")))
+		wanted = wanted[:min(len(wanted), 100)]
+		folded := plan.Must("lower", plan.Must("trim", value))
+		slips := int64(max(1, len(wanted)/4))
+		gap = plan.Must("levenshtein", plan.Must("left", folded, plan.Int(int64(len(wanted))+slips+1)), plan.Text(string(wanted)))
+		return gap, plan.Or(plan.Must(plan.OpLe, gap, plan.Int(slips)), plan.Must("contains", folded, plan.Text(string(wanted))))
+	}
+	pair, err := plan.Call(plan.OpEq, value, constant)
+	if err != nil || !t.Numeric() && !t.Temporal() {
+		return nil, nil
+	}
+	return plan.Must("abs", plan.Must(plan.OpSub, plan.Measure(value), plan.Measure(pair.Args[1]))), plan.Must(plan.OpIsNotNull, value)
+}

@@ -1,0 +1,262 @@
+package change
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// Guard is a condition that the user wrote, taken apart into the tests whose constants can change.
+type Guard struct {
+	Choice *Choice
+	Atoms  []*Atom
+	// Count is set for the count of a Limit, which can only grow.
+	Count bool
+
+	tree *clause
+}
+
+// clause is an atom, or an AND or an OR of clauses.
+type clause struct {
+	atom  int
+	any   bool
+	parts []*clause
+}
+
+type form uint8
+
+const (
+	opaque   form = iota // nothing in it can be adjusted
+	ranged               // a lower bound, an upper bound, or both
+	equal                // = c
+	unequal              // <> c
+	among                // IN (c, ...)
+	notAmong             // NOT IN (c, ...)
+)
+
+// Atom is one test of a value against constants.
+type Atom struct {
+	Test *plan.Expr
+	// Operand is the value tested, in the type that it shares with the constants. It is nil for any other test.
+	Operand   *plan.Expr
+	Low, High *Bound
+
+	form      form
+	written   *plan.Expr // the operand as the user wrote it
+	constants []*plan.Expr
+	values    []any
+	guard     *Guard
+}
+
+// Bound is one end of a range.
+type Bound struct {
+	Value  any
+	Strict bool
+
+	test     *plan.Expr // the comparison or BETWEEN that states it
+	constant *plan.Expr
+}
+
+// Fold evaluates an expression that reads no column.
+type Fold func(*plan.Expr) any
+
+// NewGuard takes apart the conjuncts that make one choice.
+func NewGuard(choice *Choice, conjuncts []*plan.Expr, fold Fold) *Guard {
+	choice.Condition = true
+	g := &Guard{Choice: choice}
+	g.tree = g.join(false, conjuncts, fold)
+	return g
+}
+
+func (g *Guard) join(anyOf bool, tests []*plan.Expr, fold Fold) *clause {
+	joined := &clause{any: anyOf}
+	for _, test := range tests {
+		if test = outsideRange(test); test.Op == plan.OpAnd || test.Op == plan.OpOr {
+			joined.parts = append(joined.parts, g.join(test.Op == plan.OpOr, test.Args, fold))
+			continue
+		}
+		atom := g.atom(test, fold)
+		merged := !anyOf && slices.ContainsFunc(joined.parts, func(c *clause) bool { return c.parts == nil && g.Atoms[c.atom].absorb(atom) })
+		if !merged {
+			joined.parts, g.Atoms = append(joined.parts, &clause{atom: len(g.Atoms)}), append(g.Atoms, atom)
+		}
+	}
+	return joined
+}
+
+// outsideRange writes NOT BETWEEN as two comparisons, where each can take any bound by a change of its constant alone.
+func outsideRange(test *plan.Expr) *plan.Expr {
+	if test.Op != plan.OpNot || test.Args[0].Op != plan.OpBetween {
+		return test
+	}
+	args := test.Args[0].Args
+	if step(args[0].Type) == nil || args[0].Implicit {
+		return test
+	}
+	return plan.Or(plan.Must(plan.OpLt, args[0], args[1]).At(test.Span), plan.Must(plan.OpGt, args[0], args[2]).At(test.Span))
+}
+
+var mirrored = map[plan.Op]plan.Op{
+	plan.OpLt: plan.OpGt, plan.OpLe: plan.OpGe, plan.OpGt: plan.OpLt, plan.OpGe: plan.OpLe, plan.OpEq: plan.OpEq, plan.OpNe: plan.OpNe,
+}
+
+func constant(e *plan.Expr) bool { return len(e.Reads()) == 0 }
+
+func (g *Guard) atom(test *plan.Expr, fold Fold) *Atom {
+	opaqueAtom := &Atom{Test: test, guard: g}
+	op, args, f := test.Op, test.Args, opaque
+	if op == plan.OpNot && args[0].Op == plan.OpIn {
+		args, f = args[0].Args, notAmong
+	}
+	if mirrored[op] != "" && constant(args[0]) {
+		op, args = mirrored[op], []*plan.Expr{args[1], args[0]}
+	}
+	switch op {
+	case plan.OpLt, plan.OpLe, plan.OpGt, plan.OpGe, plan.OpBetween:
+		f = ranged
+	case plan.OpEq:
+		f = equal
+	case plan.OpNe:
+		f = unequal
+	case plan.OpIn:
+		f = among
+	}
+	if f == opaque || constant(args[0]) || !ordered(args[0].Type) || !test.Span.Known() {
+		return opaqueAtom
+	}
+	a := &Atom{Test: test, Operand: args[0], form: f, written: args[0].Uncast(), guard: g}
+	for _, arg := range args[1:] {
+		if !constant(arg) || !arg.Uncast().Span.Known() {
+			return opaqueAtom
+		}
+		value := fold(arg)
+		if value == nil {
+			return opaqueAtom
+		}
+		a.constants, a.values = append(a.constants, arg.Uncast()), append(a.values, value)
+	}
+	bound := func(i int) *Bound {
+		return &Bound{Value: a.values[i], Strict: op == plan.OpLt || op == plan.OpGt, test: test, constant: a.constants[i]}
+	}
+	switch op {
+	case plan.OpGt, plan.OpGe:
+		a.Low = bound(0)
+	case plan.OpLt, plan.OpLe:
+		a.High = bound(0)
+	case plan.OpBetween:
+		a.Low, a.High = bound(0), bound(1)
+	}
+	return a
+}
+
+func ordered(t *types.Type) bool {
+	return t.Numeric() || t.Temporal() || t.Kind == types.KindText || t.Kind == types.KindBool
+}
+
+// absorb makes one range of a lower and an upper bound on the same value, and reports whether it could.
+func (a *Atom) absorb(b *Atom) bool {
+	if a.form != ranged || b.form != ranged || a.written.Key() != b.written.Key() ||
+		a.Low != nil && b.Low != nil || a.High != nil && b.High != nil {
+		return false
+	}
+	common, ok := types.Common(a.Operand.Type, b.Operand.Type)
+	if !ok {
+		return false
+	}
+	a.Operand, _ = plan.Cast(a.written, common) // every type casts to a common one
+	if a.Test = plan.And(a.Test, b.Test); a.Low == nil {
+		a.Low = b.Low
+	} else {
+		a.High = b.High
+	}
+	a.Low.Value, a.High.Value = convert(a.Low.Value, common), convert(a.High.Value, common)
+	return true
+}
+
+// Tunable returns the guard's only atom if it has constants to change, and otherwise nil.
+func (g *Guard) Tunable() *Atom {
+	if len(g.Atoms) == 1 && g.Atoms[0].Operand != nil {
+		return g.Atoms[0]
+	}
+	return nil
+}
+
+// Dropped returns the option that gives up a choice which is a condition.
+func (c *Choice) Dropped() *Option {
+	edits := make([]lazy.Edit, len(c.spans))
+	for i, span := range c.spans {
+		edits[i] = lazy.Edit{Span: span, Text: "true"}
+	}
+	return c.Offer(Option{Kind: Drop, Edits: edits, Widens: true})
+}
+
+// Variant is an option with the condition that it gives.
+type Variant struct {
+	*Option
+	Test *plan.Expr
+}
+
+// widening lists, for each comparison, those that hold whenever it does.
+var widening = map[plan.Op][]plan.Op{
+	plan.OpLt: {plan.OpLe, plan.OpNe}, plan.OpGt: {plan.OpGe, plan.OpNe}, plan.OpEq: {plan.OpLe, plan.OpGe},
+}
+
+// others lists the comparisons that each is mistaken for, the likelier first.
+var others = map[plan.Op][]plan.Op{
+	plan.OpLt: {plan.OpLe, plan.OpGt, plan.OpGe}, plan.OpLe: {plan.OpLt, plan.OpGe, plan.OpGt},
+	plan.OpGt: {plan.OpGe, plan.OpLt, plan.OpLe}, plan.OpGe: {plan.OpGt, plan.OpLe, plan.OpLt},
+	plan.OpEq: {plan.OpLe, plan.OpGe, plan.OpNe, plan.OpLt, plan.OpGt}, plan.OpNe: {plan.OpEq, plan.OpLt, plan.OpGt},
+	plan.OpLike: {plan.OpILike},
+}
+
+func equality(op plan.Op) bool { return op == plan.OpEq || op == plan.OpNe }
+
+// Variants lists the changes that need no look at the data: another comparison, and letting NULL through.
+func (g *Guard) Variants() []Variant {
+	if len(g.Atoms) != 1 || g.Count {
+		return nil
+	}
+	a := g.Atoms[0]
+	var variants []Variant
+	if args := a.Test.Args; len(args) == 2 && args[0].Uncast().Span.Known() && args[1].Uncast().Span.Known() && a.Test.Span.Known() {
+		for i, op := range others[a.Test.Op] {
+			if equality(a.Test.Op) && !equality(op) && !args[0].Type.Numeric() && !args[0].Type.Temporal() {
+				continue // nobody writes = on text and means <
+			}
+			text := a.text(args[0].Uncast()) + " " + strings.ToUpper(string(op)) + " " + a.text(args[1].Uncast())
+			// Only a change at the boundary, as from < to <=, is a smaller step than any other constant.
+			distance := math.MaxFloat32 * float64(i)
+			if equality(a.Test.Op) {
+				distance += math.MaxFloat32
+			}
+			option := g.Choice.Offer(Option{
+				Edits: []lazy.Edit{{Span: a.Test.Span, Text: text}}, Shape: "comparison", Distance: distance,
+				Widens: op == plan.OpILike || slices.Contains(widening[a.Test.Op], op),
+			})
+			variants = append(variants, Variant{option, plan.Must(op, args...)})
+		}
+	}
+	if a.Operand != nil && a.written.Span.Known() {
+		var edits []lazy.Edit
+		for _, span := range g.Choice.spans {
+			text := "(" + Written(g.Choice.Operator, span) + " OR " + a.text(a.written) + " IS NULL)"
+			edits = append(edits, lazy.Edit{Span: span, Text: text})
+		}
+		option := g.Choice.Offer(Option{Edits: edits, Shape: "null", Widens: true})
+		variants = append(variants, Variant{option, plan.Or(a.Test, plan.Must(plan.OpIsNull, a.written))})
+	}
+	return variants
+}
+
+// text gives an operand as it was written, in the brackets that its span leaves out if it needs them.
+func (a *Atom) text(e *plan.Expr) string {
+	text := Written(a.guard.Choice.Operator, e.Span)
+	if _, _, isPath := e.Path(); e.Type.Kind == types.KindBool && !isPath && e.Op != plan.OpLiteral {
+		return "(" + text + ")"
+	}
+	return text
+}

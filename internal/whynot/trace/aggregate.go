@@ -1,0 +1,246 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
+)
+
+// aggregate traces an aggregation or a Distinct.
+//
+// If only the keys matter, any one row of a group stands for it, and the rows pass through. So they do where the goal
+// only seeks a member of a nested list. Otherwise the values are worked out under each setting. The goal then prunes by
+// the keys alone, since every row of a group counts towards its values.
+func (t *Tracer) aggregate(operator plan.Origin, input plan.Node, keys, calls []plan.Item, d demand) *relation {
+	calls = slices.DeleteFunc(slices.Clone(calls), func(c plan.Item) bool { return d.need[c.ID] == 0 })
+	seeking := len(calls) == 1 && calls[0].Expr.Op == plan.OpList && d.need[calls[0].ID] == sought
+	passes := !d.counted && (seeking || len(calls) == 0 && len(keys) > 0)
+	need := d.need
+	if !passes {
+		need = map[plan.ID]interest{}
+		for _, key := range keys {
+			need[key.ID] = live
+		}
+	}
+	columns := t.items(operator, input, keys, need)
+	defined := definitions(columns)
+	values := make([]*value, len(calls))
+	for i, c := range calls {
+		if operator.Kind == "Nest" || passes {
+			c.Expr = c.Expr.Args[0] // the member is swapped, and the list made of that
+		}
+		values[i] = t.item(operator, c, input, d.need[c.ID], nil)
+	}
+	if passes && seeking {
+		for _, member := range values[0].variants() {
+			defined[calls[0].ID] = append(defined[calls[0].ID], call("list_value", member))
+		}
+	}
+	below := d.below(backtrace(d.goal, defined, nil))
+	below.ordered, below.counted = false, !passes
+	for _, c := range columns {
+		c.ask(below, need[c.id])
+	}
+	for i, v := range values {
+		v.ask(below, max(carried, d.need[calls[i].ID]))
+	}
+	r := t.trace(input, below)
+	r.order = nil
+	env := t.define(r, columns, d.goal)
+	switch {
+	case passes && seeking:
+		env[calls[0].ID] = r.with("members", call("list_value", t.compute(r, values[0])))
+	case !passes:
+		t.totals(operator, r, env, keys, calls, values, d.goal)
+	}
+	r.env = env
+	return r
+}
+
+// totals groups the rows under each setting, and leaves the keys and the calls in env. Every variant of a call is
+// computed in the same pass, and a group is repeated for them only afterwards.
+func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan.Expr, keys, calls []plan.Item, values []*value, goal []*plan.Expr) {
+	var variants []*plan.Expr
+	for _, v := range values {
+		if operator.Kind == "Nest" {
+			variants = append(variants, call(plan.OpList, t.compute(r, v)))
+			exchange(r, env, v)
+			continue
+		}
+		for _, e := range v.variants() {
+			variants = append(variants, r.read(e))
+		}
+	}
+	by := make([]*plan.Expr, len(keys))
+	for i, key := range keys {
+		by[i] = env[key.ID]
+	}
+	// A sum that overflows under one setting must not fail the trace of the others.
+	integral := make([]bool, len(variants))
+	for i, e := range variants {
+		if integral[i] = e.Op == plan.OpSum && e.Type.Kind == types.KindInt; integral[i] {
+			variants[i] = must(e.WithArgs(must(plan.Cast(e.Args[0], types.AsDecimal(types.Int)))))
+		}
+	}
+	by, variants = t.groupBySetting(operator, r, by, variants, maxSettings)
+	for i, e := range variants {
+		if integral[i] {
+			variants[i] = must(plan.TryCast(e, types.Int))
+		}
+	}
+	for i, key := range keys {
+		env[key.ID] = by[i]
+	}
+	for i, v := range values {
+		n := len(v.swaps) + 1
+		t.repeat(r, v)
+		env[calls[i].ID], variants = r.with("total", v.choose(variants[:n])), variants[n:]
+		pursueWith(r, env, goal)
+	}
+}
+
+// exchange follows a Nest's swap of a member for a key. Nest groups by all other columns, so the two change places.
+func exchange(r *relation, keys map[plan.ID]*plan.Expr, packed *value) {
+	for _, part := range packed.parts {
+		for i, swap := range part.swaps {
+			if key := keys[swap.To.Column]; key != nil && swap.From.Op == plan.OpColumn {
+				from := r.read(swap.From)
+				keys[swap.To.Column] = r.with("key", call(plan.OpCase, equals(part.pick, i+1), conform(from, widen(key.Type, from.Type)), key))
+			}
+		}
+	}
+}
+
+// groupBySetting aggregates by the keys under each setting. It returns the new columns of the keys and of the calls.
+//
+// The rows are first reduced to partial aggregates, one for each combination of marks and of the values that constants
+// are compared with. A setting's aggregate is then a sum over those, not over the data. Where the combinations are too
+// many, each condition gets partials of its own, over the rows that pass all the other conditions as written, and so
+// only one condition's constants change at a time.
+func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls []*plan.Expr, most int) (by, totals []*plan.Expr) {
+	if len(keys)+len(calls) == 0 {
+		calls = []*plan.Expr{call(plan.OpCountRows)}
+	}
+	if len(r.marks) == 0 {
+		grouped, totals := r.group(keys, calls)
+		return mapped(keys, grouped), totals
+	}
+	partials, merge := decompose(calls)
+	g := &grouping{r: r, keys: keys}
+	for _, m := range r.marks {
+		if m.tunable() != nil {
+			g.tunable = append(g.tunable, m)
+		}
+	}
+	var s survey
+	if merge != nil {
+		s, partials = t.reduce(g, partials)
+		calls = merge(partials)
+	} else {
+		s, calls = t.surveyRows(g, calls)
+	}
+	if g.view != nil && len(g.conditions()) > 1 {
+		remark(&t.Cuts, "Below %s, a changed constant was not tried together with a change of another condition.", t.name(operator))
+	}
+	settings := t.combine(operator, r.marks, s, most, func(setting change.Setting) int64 {
+		if view := g.viewOf(setting); g.view == nil {
+			return share(r.marks, s.estimates[0])
+		} else if view >= 0 {
+			return share(r.marks, s.estimates[view])
+		}
+		return -1
+	})
+	if len(keys) == 0 && merge == nil {
+		calls = presentOnly(r, calls)
+	}
+	settle(r, settings, len(keys) == 0, g.view, g.viewOf)
+	grouped, totals := finish(r, append(slices.Clone(g.keys), r.marks[0].column), calls)
+	r.marks[0] = r.marks[0].remap(grouped)
+	return mapped(g.keys, grouped), totals
+}
+
+func mapped(exprs []*plan.Expr, to func(*plan.Expr) *plan.Expr) []*plan.Expr {
+	result := make([]*plan.Expr, len(exprs))
+	for i, e := range exprs {
+		result[i] = to(e)
+	}
+	return result
+}
+
+// finish groups by the keys, and computes expressions over aggregate calls.
+func finish(r *relation, keys, exprs []*plan.Expr) (func(*plan.Expr) *plan.Expr, []*plan.Expr) {
+	var calls []*plan.Expr
+	for _, e := range exprs {
+		for part := range e.All() {
+			if plan.IsAggregate(part) {
+				calls = append(calls, part)
+			}
+		}
+	}
+	grouped, columns := r.group(keys, calls)
+	return grouped, mapped(exprs, func(e *plan.Expr) *plan.Expr {
+		return r.with("total", must(e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
+			if i := slices.Index(calls, part); i >= 0 {
+				return columns[i], nil
+			}
+			return nil, nil
+		})))
+	})
+}
+
+// presentOnly keeps the calls from counting the one row that a setting gets when it meets no data.
+func presentOnly(r *relation, calls []*plan.Expr) []*plan.Expr {
+	present := r.with("present", plan.Int(1))
+	return mapped(calls, func(c *plan.Expr) *plan.Expr {
+		if c.Op == plan.OpCountRows {
+			return call(plan.OpCount, present)
+		}
+		c = must(c.WithArgs(r.with("argument", c.Args[0])))
+		if !c.Function().Is.Any(plan.SkipsNull) {
+			return plan.If(call(plan.OpGt, call(plan.OpCount, present), plan.Int(0)), c)
+		}
+		return c
+	})
+}
+
+// decompose splits calls into partial ones, and gives the function that makes the whole from the partials' columns. It
+// gives none if some call cannot be split, as a count of distinct values cannot.
+func decompose(calls []*plan.Expr) (partials []*plan.Expr, merge func([]*plan.Expr) []*plan.Expr) {
+	for _, c := range calls {
+		switch f := c.Function(); {
+		case c.Distinct || f.Merge == "" && f.Ratio[0] == "":
+			return nil, nil
+		case f.Merge == "":
+			partials = append(partials, call(f.Ratio[0], summable(c.Args[0])), call(f.Ratio[1], c.Args[0]))
+		default:
+			partials = append(partials, c)
+		}
+	}
+	return partials, func(columns []*plan.Expr) []*plan.Expr {
+		next := 0
+		take := func() *plan.Expr {
+			next++
+			return call(partials[next-1].Function().Merge, columns[next-1])
+		}
+		return mapped(calls, func(c *plan.Expr) *plan.Expr {
+			switch f := c.Function(); {
+			case f.Merge == "":
+				return call(plan.OpDiv, take(), take())
+			case f.Is.Any(plan.Counts):
+				return call(plan.OpCoalesce, take(), plan.Int(0))
+			default:
+				return take()
+			}
+		})
+	}
+}
+
+// summable widens integers, whose mean exists even where their sum would overflow.
+func summable(e *plan.Expr) *plan.Expr {
+	if e.Type.Kind == types.KindInt {
+		return plan.Measure(e)
+	}
+	return e
+}

@@ -1,0 +1,138 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/attribute"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
+)
+
+// condition is one choice of a Where or a join: a conjunct, or the bounds on one value.
+type condition struct {
+	*value
+	conjuncts []*plan.Expr
+	choice    *change.Choice // nil if it stays as it is
+	// together is set if an answer can depend on many of the rows at once, so that no one witness gives the constants.
+	together bool
+	count    bool // it is the count of a Limit
+}
+
+func (t *Tracer) condition(operator plan.Origin, conjuncts []*plan.Expr, scope []plan.Column, together bool) condition {
+	c := condition{value: &value{expr: plan.And(conjuncts...)}, conjuncts: conjuncts, together: together}
+	spans := make([]plan.Span, len(conjuncts))
+	for i, e := range conjuncts {
+		spans[i] = e.Span
+	}
+	if operator.Kind != "Where" && operator.Kind != "Join" || slices.ContainsFunc(spans, func(s plan.Span) bool { return !s.Known() }) {
+		return c
+	}
+	if c.choice = t.choices.At(operator, "condition", spans...); t.only != nil && !t.changes(c.choice) {
+		c.choice = nil
+		return c
+	}
+	use := attribute.Use{Operator: operator, Expr: c.expr, Role: attribute.Tested, From: scope, Scope: scope}
+	c.value = t.value(use, func() *change.Choice { return c.choice }, func(swap *attribute.Swap) bool {
+		// Comparing an attribute with itself is a way to drop the condition, not another story about it.
+		return len(swap.Expr.Args) != 2 || swap.Expr.Args[0].Key() != swap.Expr.Args[1].Key()
+	})
+	return c
+}
+
+func (t *Tracer) filter(n *plan.Filter, d demand) *relation {
+	c := t.condition(n.Origin(), plan.Conjuncts(n.Condition), n.Input.Columns(), d.counted || d.exact)
+	below := d.passing(d.goal)
+	c.ask(below, live)
+	r := t.trace(n.Input, below)
+	t.guard(r, c)
+	return r
+}
+
+// guard keeps the rows that a condition would drop, and marks which variants of it they pass. A condition that is NULL
+// drops a row as surely as one that is false, and sets no bit.
+func (t *Tracer) guard(r *relation, c condition) {
+	if c.choice == nil {
+		r.where(r.read(c.expr))
+		return
+	}
+	conjuncts := make([]*plan.Expr, len(c.conjuncts))
+	for i, e := range c.conjuncts {
+		conjuncts[i] = r.retype(e)
+	}
+	g := change.NewGuard(c.choice, conjuncts, t.fold)
+	g.Count = c.count
+	tests, options := []*plan.Expr{r.read(c.expr)}, slices.Clone(c.options)
+	for _, swap := range c.swaps {
+		tests = append(tests, r.read(swap.Expr))
+	}
+	variants := g.Variants()
+	if c.together && t.only == nil {
+		variants = append(variants, t.retuned(r, g, maxBits-len(tests)-len(variants)-1)...)
+	}
+	for _, variant := range variants {
+		if t.only == nil || t.only[variant.Option] {
+			tests, options = append(tests, harmless(variant.Test)), append(options, variant.Option)
+		}
+	}
+	if !g.Count {
+		options = append(options, c.choice.Dropped())
+	}
+	m := newMark(r.with("passes", bits(append(tests, plan.Bool(true)))), each(options), false)
+	m.guard, m.choices[c.choice] = g, true
+	m.passed, m.operands = make([]*plan.Expr, len(g.Atoms)), make([]*plan.Expr, len(g.Atoms))
+	for i, atom := range g.Atoms {
+		if len(g.Atoms) > 1 {
+			m.passed[i] = r.with("passed", harmless(atom.Test))
+		}
+		if atom.Operand != nil {
+			m.operands[i] = r.with("operand", operandOf(atom))
+		}
+	}
+	r.marks = append(r.marks, m)
+}
+
+// retuned lists variants with other constants for a condition of several atoms. A condition of one needs none, since
+// its operand travels with the rows and any constant can be tried later.
+func (t *Tracer) retuned(r *relation, g *change.Guard, room int) []change.Variant {
+	var tunable []int
+	var operands []*plan.Expr
+	for i, atom := range g.Atoms {
+		if atom.Operand != nil {
+			tunable, operands = append(tunable, i), append(operands, r.with("operand", operandOf(atom)))
+		} else if atom.Test.Has(func(e *plan.Expr) bool { return e.Op == plan.OpLiteral }) {
+			remark(&t.Gaps, "No other constant was tried for a part of %s.", t.name(g.Choice.Operator))
+		}
+	}
+	if len(g.Atoms) == 1 {
+		return nil
+	}
+	var variants []change.Variant
+	values, _ := t.look(r, operands, nil)
+	for k, i := range tunable {
+		for _, o := range t.tune(g, g.Atoms[i], values[k], room/len(tunable)) {
+			variants = append(variants, change.Variant{Option: o, Test: g.Retuned(i, o.Tuning)})
+		}
+	}
+	return variants
+}
+
+func operandOf(atom *change.Atom) *plan.Expr {
+	operand := *atom.Operand
+	operand.Implicit = false // the cast must last, although nothing compares the operand here
+	return harmless(&operand)
+}
+
+// fold evaluates a constant such as DATE '1994-01-01' + INTERVAL 1 YEAR. It gives nil for one that fails.
+func (t *Tracer) fold(e *plan.Expr) any {
+	if e.Op == plan.OpLiteral {
+		return e.Value
+	}
+	if _, ok := t.folded[e.Key()]; !ok {
+		one := plan.NewScan(plan.Origin{}, &source.Rows{Columns: []types.Field{{Name: "one", Type: types.Int}}, Values: [][]any{{nil}}})
+		value := must(plan.Cast(call("try", e), e.Type))
+		t.folded[e.Key()] = t.fetch(must(plan.NewProject(plan.Origin{}, one, []plan.Item{plan.Compute("value", value)})))[0][0]
+	}
+	return t.folded[e.Key()]
+}

@@ -1,0 +1,68 @@
+package trace
+
+// This file traces Flatten.
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/attribute"
+)
+
+// flatten gives each name the column that it would have after the swap. That is the alternative's field if it has one
+// of that name, and otherwise the input's column, which the original's field may have shadowed.
+func (t *Tracer) flatten(n *plan.Flatten, d demand) *relation {
+	feeds := func(from *plan.Expr) bool {
+		return slices.ContainsFunc(plan.Visible(n.Columns()), func(c plan.Column) bool {
+			_, lifted := from.Type.Field(c.Name)
+			return lifted && d.need[c.ID] > carried
+		})
+	}
+	why := carried
+	if feeds(n.Struct) {
+		why = live
+	}
+	v := t.item(n.Origin(), plan.Item{Expr: n.Struct}, n.Input, live, func(swap *attribute.Swap) bool { return why == live || feeds(swap.Expr) })
+	inputs := map[string]*plan.Expr{}
+	for _, c := range plan.Visible(n.Input.Columns()) {
+		inputs[strings.ToLower(c.Name)] = c.Ref()
+	}
+	defined := map[plan.ID][]*plan.Expr{}
+	for _, c := range n.Columns() {
+		if d.need[c.ID] == 0 || c.Hidden {
+			continue
+		}
+		for _, from := range v.variants() {
+			e := inputs[strings.ToLower(c.Name)]
+			if _, ok := from.Type.Field(c.Name); ok {
+				e = must(plan.Field(from, c.Name))
+			} else if e == nil {
+				e = plan.Literal(nil, types.Null)
+			}
+			defined[c.ID] = append(defined[c.ID], e)
+		}
+		if variants := defined[c.ID]; !slices.ContainsFunc(variants, func(e *plan.Expr) bool { return e.Column != c.ID }) {
+			delete(defined, c.ID)
+		}
+	}
+	below := d.passing(backtrace(d.goal, defined, setOf(n.Input.Columns())))
+	v.ask(below, why)
+	for _, variants := range defined {
+		below.want(carried, variants...)
+	}
+	r := t.trace(n.Input, below)
+	t.repeat(r, v)
+	env := map[plan.ID]*plan.Expr{}
+	for _, id := range slices.Sorted(maps.Keys(defined)) {
+		variants := make([]*plan.Expr, len(defined[id]))
+		for i, e := range defined[id] {
+			variants[i] = r.read(e)
+		}
+		env[id] = r.with("field", v.choose(variants))
+	}
+	maps.Copy(r.env, env)
+	return r
+}

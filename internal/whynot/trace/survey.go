@@ -1,0 +1,92 @@
+package trace
+
+import (
+	"math"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/hold"
+)
+
+// survey is what a look at an operator's input tells about the settings worth trying there.
+type survey struct {
+	tuned map[*change.Choice][]*change.Option
+	// estimates holds the value of each further aggregate that was asked for.
+	estimates []int64
+}
+
+// hold keeps a relation in the engine, if its inputs are large, so that a survey and the trace read them once between
+// them. Only the marks and what the expressions read are left. It returns the number of rows, or Unknown.
+func (t *Tracer) hold(r *relation, exprs []*plan.Expr) int64 {
+	if !hold.Worth(r.plan()) {
+		return Unknown
+	}
+	t.noteTries(r.plan())
+	read := columnSet{}
+	for _, e := range slices.Concat(exprs, (&relation{marks: slices.Clone(r.marks)}).columns()) {
+		for _, id := range e.Reads() {
+			read[id] = true
+		}
+	}
+	columns := slices.DeleteFunc(slices.Clone(r.plan().Columns()), func(c plan.Column) bool { return !read[c.ID] })
+	node, rows, err := t.store.Keep(t.ctx, t.session, r.plan(), columns)
+	check(err)
+	r.node = node
+	return rows
+}
+
+// survey reads the values that the marks' constants are compared with, and so finds the other constants to try.
+func (t *Tracer) survey(r *relation, marks []*mark, estimates ...*plan.Expr) survey {
+	tunable := slices.DeleteFunc(slices.Clone(marks), func(m *mark) bool { return m.tunable() == nil })
+	operands := make([]*plan.Expr, len(tunable))
+	for i, m := range tunable {
+		operands[i] = m.operands[0]
+	}
+	s := survey{tuned: map[*change.Choice][]*change.Option{}}
+	var values []change.Survey
+	values, s.estimates = t.look(r, operands, estimates)
+	for i, m := range tunable {
+		s.tuned[m.guard.Choice] = append(s.tuned[m.guard.Choice], t.tune(m.guard, m.tunable(), values[i], math.MaxInt)...)
+	}
+	return s
+}
+
+// tune lists at most so many other constants for an atom, and says so if those are not all.
+func (t *Tracer) tune(g *change.Guard, atom *change.Atom, values change.Survey, most int) []*change.Option {
+	options, all := atom.Tune(values)
+	if !all || len(options) > most {
+		remark(&t.Cuts, "Only nearby and round constants were tried in %s.", t.name(g.Choice.Operator))
+	}
+	return options[:min(len(options), most)]
+}
+
+// look reads the distinct values of some operands, and some integer aggregates, in one pass.
+func (t *Tracer) look(r *relation, operands, estimates []*plan.Expr) (values []change.Survey, totals []int64) {
+	calls := slices.Clone(estimates)
+	for _, operand := range operands {
+		distinct := call(plan.OpList, operand)
+		distinct.Distinct, calls = true, append(calls, distinct)
+	}
+	if len(calls) == 0 {
+		return nil, nil
+	}
+	look := &relation{node: r.plan()}
+	_, columns := look.group(nil, calls)
+	for i, list := range columns[len(estimates):] {
+		member := plan.NewColumn("value", list.Type.Elem)
+		list = look.with("values", call("list_filter", list, plan.Lambda(member, call(plan.OpIsNotNull, member.Ref()))))
+		few := plan.If(call(plan.OpLe, call("length", list), plan.Int(maxSurveyed)), list)
+		columns[len(estimates)+i] = plan.Tuple(few, call("element", list, plan.Int(1)), call("element", list, plan.Int(-1)))
+	}
+	items, _ := named("survey", columns)
+	for _, value := range t.fetch(must(plan.NewProject(plan.Origin{}, look.plan(), items)))[0] {
+		if found, ok := value.(map[string]any); ok {
+			few, _ := found["0"].([]any)
+			values = append(values, change.Survey{Values: few, Min: found["1"], Max: found["2"]})
+		} else {
+			totals = append(totals, value.(int64))
+		}
+	}
+	return values, totals
+}

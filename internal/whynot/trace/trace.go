@@ -1,0 +1,205 @@
+// Package trace rewrites a query into one that runs it under all its possible changes at once.
+//
+// Read trace.go first, then marks.go. In a traced query, filters keep their rows, joins and explodes turn outer, and a
+// swap repeats a row for each alternative. Each row carries marks that say under which changes it exists. Where a
+// value depends on many rows, as in an aggregate, settings.go works it out for each combination of changes. At the top
+// the rows that match the pattern are grouped by their marks, and only those groups reach Go (extract.go).
+//
+// The pattern travels down the plan as a goal (goal.go), which prunes the inputs.
+package trace
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/attribute"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/hold"
+)
+
+// Tracer traces one query.
+type Tracer struct {
+	// Fits reports whether the query is still well typed, and the pattern still fits it, after a change.
+	Fits func(change.Setting) bool
+	// Cuts says what was left out to stay within a budget, and Gaps what cannot be traced at all.
+	Cuts, Gaps []string
+	// Rough is set once a trace may hold a row under changes that would not give it.
+	Rough bool
+
+	ctx     context.Context // of the one Explain that the tracer serves
+	session *lazy.Session
+	root    plan.Node
+	finder  *attribute.Finder
+	store   *hold.Store
+	choices change.Choices
+	folded  map[string]any
+
+	only       map[*change.Option]bool // if set, no other option is traced, except a larger limit
+	rankLimits bool                    // rank the rows under each Limit, where by default all pass
+}
+
+// New returns a tracer for a query's plan. What it keeps in the engine goes into the store.
+func New(ctx context.Context, session *lazy.Session, root plan.Node, finder *attribute.Finder, store *hold.Store) *Tracer {
+	return &Tracer{ctx: ctx, session: session, root: root, finder: finder, store: store, folded: map[string]any{}}
+}
+
+// interest says why the operators above want a column.
+type interest uint8
+
+const (
+	carried interest = iota + 1 // its value is needed, but no swap of it can help
+	sought                      // a list, of which the goal asks only that some member match
+	live                        // it feeds the pattern or a condition
+)
+
+// demand is what the operators above ask of a node.
+type demand struct {
+	need map[plan.ID]interest
+	// goal holds conditions on the node's columns. A row that fails one cannot affect any matching answer.
+	goal []*plan.Expr
+	// counted is set if it matters how many times a row occurs, and exact if it matters that a row is absent.
+	counted, exact bool
+	ordered        bool
+}
+
+// below starts the demand on a node's input.
+func (d demand) below(goal []*plan.Expr) demand {
+	d.need, d.goal = map[plan.ID]interest{}, goal
+	return d
+}
+
+// passing is the demand on an input whose columns pass through.
+func (d demand) passing(goal []*plan.Expr) demand {
+	d.need, d.goal = maps.Clone(d.need), goal
+	return d
+}
+
+func (d demand) want(why interest, exprs ...*plan.Expr) {
+	for _, e := range exprs {
+		for _, id := range e.Reads() {
+			if was := d.need[id]; was == sought || was != 0 && why == sought {
+				d.need[id] = live
+			} else {
+				d.need[id] = max(was, why)
+			}
+		}
+	}
+}
+
+func (t *Tracer) trace(node plan.Node, d demand) *relation {
+	check(t.ctx.Err())
+	var r *relation
+	switch n := node.(type) {
+	case *plan.Filter:
+		return t.filter(n, d)
+	case *plan.Sort:
+		return t.sort(n, d)
+	case *plan.Project:
+		return t.project(n, d)
+	case *plan.Scan:
+		r = newRelation(n)
+	case *plan.Flatten:
+		r = t.flatten(n, d)
+	case *plan.Explode:
+		r = t.explode(n, d)
+	case *plan.Join:
+		r = t.join(n, d)
+	case *plan.Aggregate:
+		r = t.aggregate(n.Origin(), n.Input, n.Keys, n.Calls, d)
+	case *plan.Distinct:
+		r = t.aggregate(n.Origin(), n.Input, plan.Keep(n.Columns()...), nil, d)
+	case *plan.Union:
+		r = t.union(n, d)
+	case *plan.Limit:
+		r = t.limit(n, d)
+	case *plan.Window:
+	}
+	if r == nil {
+		r = t.opaque(node)
+	}
+	r.pursue(d.goal)
+	return r
+}
+
+// opaque takes an operator that has no rule as a table, and so traces only what lies above it. A frame below it may be used above
+// it too, where a repair changes both uses, so the trace is then rough.
+func (t *Tracer) opaque(node plan.Node) *relation {
+	remark(&t.Gaps, "No change was tried at or below %s, which cannot be traced.", t.name(node.Origin()))
+	t.Rough = true
+	return newRelation(node)
+}
+
+// offer adds an option to a choice, and returns it if it is to be traced.
+func (t *Tracer) offer(choice *change.Choice, o change.Option) *change.Option {
+	option := choice.Offer(o)
+	if t.only != nil && !t.only[option] || t.only == nil && !t.Fits(change.Setting{option}) {
+		return nil
+	}
+	return option
+}
+
+// changes reports whether a restricted trace has any option for a choice.
+func (t *Tracer) changes(choice *change.Choice) bool {
+	for o, traced := range t.only {
+		if traced && o.Choice == choice {
+			return true
+		}
+	}
+	return false
+}
+
+func remark(notes *[]string, format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(*notes, note) {
+		*notes = append(*notes, note)
+	}
+}
+
+// name names an operator in a note.
+func (t *Tracer) name(operator plan.Origin) string {
+	for _, op := range plan.NewGraph(t.root).Operators() {
+		if op.Origin == operator {
+			return fmt.Sprintf("operator %d (%s)", op.ID, op.Name())
+		}
+	}
+	return "a subquery"
+}
+
+// fetch runs a plan that gives few rows.
+func (t *Tracer) fetch(node plan.Node) [][]any { return must(t.session.Fetch(t.ctx, node)) }
+
+// failure carries an error up through the rewrite, which is long and has nothing to undo.
+type failure struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+// recoverFailure is deferred by each exported method.
+func recoverFailure(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case failure:
+		*err = r.error
+	default:
+		panic(r)
+	}
+}
+
+func call(op plan.Op, args ...*plan.Expr) *plan.Expr { return must(plan.Call(op, args...)) }
+
+func integer(n int) *plan.Expr { return plan.Int(int64(n)) }
+
+func equals(e *plan.Expr, n int) *plan.Expr { return call(plan.OpEq, e, integer(n)) }
+
+func inSQL(operator plan.Origin) bool { return change.Call(operator).Call().Name == "SQL" }
