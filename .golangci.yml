@@ -17,7 +17,6 @@ linters:
   enable:
     - depguard
     - errorlint
-    - gochecksumtype
     - nolintlint
     - rowserrcheck
     - unconvert
@@ -27,8 +26,6 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
-    gochecksumtype:
-      default-signifies-exhaustive: false
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -26,7 +26,7 @@ dist: need-go
 	rm -rf "$(DIST)/wherefore"
 	mkdir -p "$(DIST)/wherefore/notebooks"
 	go build -ldflags='-s -w' -o "$(DIST)/wherefore/wherefore" ./cmd/wherefore
-	cp -R README.md environment.yml docs "$(DIST)/wherefore"
+	cp -R README.md CHANGELOG.md environment.yml docs "$(DIST)/wherefore"
 	cp -R notebooks/*.ipynb notebooks/data "$(DIST)/wherefore/notebooks"
 	chmod -R a+rX "$(DIST)/wherefore"
 	archive="$(DIST)/wherefore-$$(go env GOOS)-$$(go env GOARCH).tar.gz"; \
@@ -51,9 +51,11 @@ notebooks: build need-nbconvert need-spark
 save-notebooks: build need-nbconvert need-spark
 	@$(USE_SPARK) $(USE_KERNEL) bin/wherefore check --save $(NOTEBOOKS)
 
+# go-check-sumtype fails a switch over operators that misses one. Within golangci-lint it sees only one package at a time.
 # The linter's cache holds absolute paths. Shared, it gives false findings once another checkout is deleted.
 lint: need-go need-linter
 	go vet ./...
+	go tool go-check-sumtype -default-signifies-exhaustive=false ./...
 	GOLANGCI_LINT_CACHE="$(CURDIR)/build/lint" golangci-lint run ./...
 
 bench: need-go need-clients
