@@ -34,9 +34,10 @@ linters:
       rules:
         base:
           list-mode: lax
-          files: ["${base-path}/internal/types/**", "${base-path}/internal/site/**", "${base-path}/internal/wording/**", "${base-path}/internal/notebook/**", "${base-path}/internal/localspark/**", "!$test"]
+          files: ["${base-path}/internal/types/**", "${base-path}/internal/lists/**", "${base-path}/internal/site/**", "${base-path}/internal/wording/**", "${base-path}/internal/notebook/**", "${base-path}/internal/localspark/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/notebook
@@ -48,6 +49,7 @@ linters:
           files: ["${base-path}/internal/plan/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan
@@ -59,6 +61,7 @@ linters:
           files: ["${base-path}/internal/sql/**", "!${base-path}/internal/sql/planner/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan
@@ -72,6 +75,7 @@ linters:
           files: ["${base-path}/internal/files/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan
@@ -87,6 +91,7 @@ linters:
           files: ["${base-path}/internal/frame/**", "${base-path}/internal/sql/planner/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan
@@ -103,6 +108,7 @@ linters:
           files: ["${base-path}/internal/whynot/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan
@@ -120,6 +126,7 @@ linters:
           files: ["${base-path}/internal/whatif/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan
@@ -138,6 +145,7 @@ linters:
           files: ["${base-path}/engine/**", "${base-path}/cluster/**", "!${base-path}/engine/whynot/**", "!${base-path}/engine/whatif/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan
@@ -157,6 +165,7 @@ linters:
           files: ["${base-path}/engine/whynot/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan
@@ -172,6 +181,7 @@ linters:
           files: ["${base-path}/engine/whatif/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan
@@ -188,6 +198,7 @@ linters:
           files: ["${base-path}/display/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan

@@ -272,6 +272,11 @@ type Limit struct {
 	InOrder       bool // the order of the sources stands in place of the canonical one
 }
 
+// Ties lists the columns by which the limit orders rows that are otherwise tied: the visible ones, and then the hidden ones.
+func (n *Limit) Ties() []Column {
+	return append(Visible(n.columns), slices.DeleteFunc(slices.Clone(n.columns), func(c Column) bool { return !c.Hidden })...)
+}
+
 // Endless is the count of a limit that only skips rows. Engines add the two, and refuse a sum near the largest integer.
 const Endless = 1 << 60
 

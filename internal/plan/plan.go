@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -39,15 +40,21 @@ func NewColumn(name string, t *types.Type) Column {
 // Ref returns the expression that reads the column.
 func (c Column) Ref() *Expr { return &Expr{Op: OpColumn, Column: c.ID, Name: c.Name, Type: c.Type} }
 
+// Refs returns the expressions that read the columns.
+func Refs(columns []Column) []*Expr { return lists.Map(columns, Column.Ref) }
+
+// Bind maps each column to the expression at its position, for Expr.Substitute.
+func Bind(columns []Column, exprs []*Expr) map[ID]*Expr {
+	bound := make(map[ID]*Expr, len(columns))
+	for i, c := range columns {
+		bound[c.ID] = exprs[i]
+	}
+	return bound
+}
+
 // Visible returns the columns that are part of a result.
 func Visible(columns []Column) []Column {
-	visible := make([]Column, 0, len(columns))
-	for _, c := range columns {
-		if !c.Hidden {
-			visible = append(visible, c)
-		}
-	}
-	return visible
+	return slices.DeleteFunc(slices.Clone(columns), func(c Column) bool { return c.Hidden })
 }
 
 // Index returns the place of a column among some, or -1.
@@ -90,6 +97,9 @@ func Keep(columns ...Column) []Item {
 	}
 	return items
 }
+
+// Exprs returns the expressions of some items.
+func Exprs(items []Item) []*Expr { return lists.Map(items, func(item Item) *Expr { return item.Expr }) }
 
 // Origin says what the user wrote to get a node. Nodes with equal origins are one operator to the user: the parts of
 // one Agg, or the two uses of a frame that is joined to itself. The zero Origin marks a node that nobody wrote.
@@ -140,17 +150,13 @@ func (*node) sealed()             {}
 
 // check verifies that the expressions read only the inputs' columns, and that each column can be told apart and held.
 func (n *node) check(aggregating bool) error {
-	available := map[ID]bool{}
+	available := Set{}
 	for _, input := range n.inputs {
-		for _, c := range input.Columns() {
-			available[c.ID] = true
-		}
+		available.Add(input.Columns()...)
 	}
 	for _, e := range n.exprs {
-		for _, id := range e.Reads() {
-			if !available[id] {
-				return fmt.Errorf("%s reads a column that its input lacks", e.Describe())
-			}
+		if !available.Covers(e) {
+			return fmt.Errorf("%s reads a column that its input lacks", e.Describe())
 		}
 		if !aggregating && e.Has(IsAggregate) {
 			return errors.New("an aggregate cannot stand here; compute it with Agg, and filter on it afterwards")
@@ -159,7 +165,7 @@ func (n *node) check(aggregating bool) error {
 	if len(n.columns) == 0 {
 		return errors.New("no columns are left")
 	}
-	seen := make(map[ID]bool, len(n.columns))
+	seen := make(Set, len(n.columns))
 	for _, c := range n.columns {
 		if seen[c.ID] {
 			return fmt.Errorf("the column %q is passed on twice", c.Name)

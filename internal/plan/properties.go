@@ -49,12 +49,7 @@ func (n *Join) Properties() Properties {
 
 // Every reports whether each operator of a plan has a property.
 func Every(root Node, has func(Properties) bool) bool {
-	for node := range Nodes(root) {
-		if !has(node.Properties()) {
-			return false
-		}
-	}
-	return true
+	return !HasNode(root, func(n Node) bool { return !has(n.Properties()) })
 }
 
 // Is reports whether a node is an operator of one type.

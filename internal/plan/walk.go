@@ -119,13 +119,25 @@ func visitNode(n Node, yield func(Node) bool) bool {
 	return yield(n)
 }
 
-// Scans lists the plan's scans from left to right.
-func Scans(root Node) []*Scan {
-	var scans []*Scan
+// Find lists the plan's nodes of one type, each after its inputs.
+func Find[T Node](root Node) (found []T) {
 	for node := range Nodes(root) {
-		if scan, ok := node.(*Scan); ok {
-			scans = append(scans, scan)
+		if n, ok := node.(T); ok {
+			found = append(found, n)
 		}
 	}
-	return scans
+	return found
+}
+
+// Scans lists the plan's scans from left to right.
+func Scans(root Node) []*Scan { return Find[*Scan](root) }
+
+// HasNode reports whether any node of a plan passes the test.
+func HasNode(root Node, test func(Node) bool) bool {
+	return !visitNode(root, func(n Node) bool { return !test(n) })
+}
+
+// HasExpr reports whether any node of a plan evaluates an expression that passes the test. It does not test their parts.
+func HasExpr(root Node, test func(*Expr) bool) bool {
+	return HasNode(root, func(n Node) bool { return slices.ContainsFunc(n.Exprs(), test) })
 }

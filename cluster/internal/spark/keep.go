@@ -4,53 +4,36 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen/sparksql"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
-
-var lastView atomic.Int64
 
 // Keep holds the result on the executors, in memory or on their disks, with each block on two of them.
 //
 // It is a checkpoint and not a cache. Spark would use a cache for any later query with the same plan, even after the
 // files had changed, and would fill a lost block from the files as they are then.
 func (b *Backend) Keep(ctx context.Context, root plan.Node, number string) (*source.Kept, error) {
-	columns, err := plan.Result(root)
-	if err != nil {
-		return nil, err
-	}
-	kept := &source.Kept{Name: fmt.Sprint("kept_", lastView.Add(1)), Columns: columns}
 	if number != "" {
-		kept.Columns = append(kept.Columns, types.Field{Name: number, Type: types.Int})
-		var keys []plan.SortKey
-		for _, c := range plan.Visible(root.Columns()) {
-			keys = append(keys, plan.SortKey{Expr: c.Ref()})
-		}
-		if root, err = plan.NewSort(plan.Origin{}, root, keys); err != nil {
-			return nil, err
-		}
+		root = compose.Sort(root, compose.Ascending(plan.Refs(plan.Visible(root.Columns()))...)...)
 	}
-	err = b.run(ctx, root, func(s *connect.Session, statement string) error {
-		err := keep(ctx, s, kept, connect.SQL(statement), number)
-		if err != nil && kept.Release != nil {
-			kept.Release()
-		}
-		return err
+	return backend.Keep(root, number, func(kept *source.Kept) error {
+		return b.run(ctx, root, func(s *connect.Session, statement string) error {
+			err := keep(ctx, s, kept, connect.SQL(statement), number)
+			if err != nil && kept.Release != nil {
+				kept.Release()
+			}
+			return err
+		})
 	})
-	if err != nil {
-		return nil, err
-	}
-	runtime.AddCleanup(kept, func(release func()) { release() }, kept.Release)
-	return kept, nil
 }
 
 func keep(ctx context.Context, s *connect.Session, kept *source.Kept, rows connect.Message, number string) error {

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
@@ -38,6 +39,8 @@ func worthSending(rows *source.Rows) bool {
 	}
 	return room < 0
 }
+
+var lastView atomic.Int64
 
 // sentRows holds Go rows on the server, each set for as long as a frame refers to it.
 type sentRows struct {

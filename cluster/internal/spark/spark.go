@@ -54,8 +54,8 @@ func (b *Backend) Close() error {
 // SQL returns the statement that Spark would run.
 func (b *Backend) SQL(root plan.Node) (string, error) {
 	tables := map[source.Source]string{}
-	for _, from := range sources(root) {
-		switch from := from.(type) {
+	for _, scan := range plan.Scans(root) {
+		switch from := scan.Source.(type) {
 		case *source.File:
 			tables[from] = sparksql.Name(from.Name) // which stands for its views
 		case *source.Kept:
@@ -63,15 +63,6 @@ func (b *Backend) SQL(root plan.Node) (string, error) {
 		}
 	}
 	return sparksql.Select(root, tables, "")
-}
-
-func sources(root plan.Node) (all []source.Source) {
-	for node := range plan.Nodes(root) {
-		if scan, ok := node.(*plan.Scan); ok {
-			all = append(all, scan.Source)
-		}
-	}
-	return all
 }
 
 // run readies the plan's sources in a session, and gives its statement to do, which may be called twice.
@@ -83,7 +74,8 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 		if plan.InSourceOrder(root) {
 			inOrder = plan.Scans(root)
 		}
-		for _, from := range sources(root) {
+		for _, scan := range plan.Scans(root) {
+			from := scan.Source
 			ordered := slices.ContainsFunc(inOrder, func(scan *plan.Scan) bool { return scan.Source == from })
 			switch from := from.(type) {
 			case *source.File:
@@ -103,7 +95,7 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 			}
 		}
 		var watch string
-		if slices.ContainsFunc(slices.Collect(plan.Nodes(root)), gen.PairsAll) {
+		if plan.HasNode(root, gen.PairsAll) {
 			if watch, err = storage.Watch(ctx, s); err != nil {
 				return err
 			}

@@ -7,7 +7,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 	"sync"
 	"unsafe"
@@ -39,18 +38,19 @@ func (b *Backend) Hold(ctx context.Context, columns []types.Field, count int, ba
 			return nil, fmt.Errorf("a column of type %s cannot be filled in vectors", c.Type.Brief())
 		}
 	}
-	name, f := fmt.Sprintf("kept_%d", lastKept.Add(1)), &filling{batches: batches}
-	e.held.waiting.Store(name, f)
-	kept := &source.Kept{Name: name, Columns: columns, Count: int64(count)}
-	kept.Release = sync.OnceFunc(func() {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.batches = nil
-		e.held.waiting.Delete(name)
-		_, _ = e.db.ExecContext(context.Background(), "DROP TABLE IF EXISTS "+name) // or it went with its database
+	return backend.NewKept(columns, func(kept *source.Kept) error {
+		name, f := kept.Name, &filling{batches: batches}
+		e.held.waiting.Store(name, f)
+		kept.Count = int64(count)
+		kept.Release = sync.OnceFunc(func() {
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			f.batches = nil
+			e.held.waiting.Delete(name)
+			_, _ = e.db.ExecContext(context.Background(), "DROP TABLE IF EXISTS "+name) // or it went with its database
+		})
+		return nil
 	})
-	runtime.AddCleanup(kept, func(release func()) { release() }, kept.Release)
-	return kept, nil
 }
 
 // fill makes a table that is waiting. If it fails, the table waits on.

@@ -44,17 +44,26 @@ func (s *Session) fetch(ctx context.Context, root plan.Node, most int) ([][]any,
 	return rows, nil
 }
 
+// Totals computes aggregate calls over all of a plan's rows.
+func (s *Session) Totals(ctx context.Context, root plan.Node, calls ...plan.Item) ([]any, error) {
+	totals, err := plan.NewAggregate(plan.Origin{}, root, nil, calls)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.Fetch(ctx, totals)
+	if err != nil {
+		return nil, err
+	}
+	return rows[0], nil
+}
+
 // Count counts a plan's rows in the engine.
 func (s *Session) Count(ctx context.Context, root plan.Node) (int64, error) {
-	counted, err := plan.NewAggregate(plan.Origin{}, root, nil, []plan.Item{plan.Compute("rows", plan.Must(plan.OpCountRows))})
+	totals, err := s.Totals(ctx, root, plan.Compute("rows", plan.Must(plan.OpCountRows)))
 	if err != nil {
 		return 0, err
 	}
-	rows, err := s.fetch(ctx, counted, 0)
-	if err != nil {
-		return 0, err
-	}
-	return rows[0][0].(int64), nil
+	return totals[0].(int64), nil
 }
 
 // Results are counted in the engine before more than this many rows are converted for Go.

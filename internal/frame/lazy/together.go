@@ -4,46 +4,27 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 )
 
 // Together fetches the rows of several plans, each of which gives few, in one query. Those of each plan come in the
 // canonical order.
-func (s *Session) Together(ctx context.Context, roots []plan.Node) ([][][]any, error) {
+func (s *Session) Together(ctx context.Context, roots []plan.Node) (_ [][][]any, err error) {
+	defer compose.Recover(&err)
 	if len(roots) == 0 {
 		return nil, nil
 	}
-	rows := make([]*plan.Expr, len(roots))
-	for i, root := range roots {
-		var values []*plan.Expr
-		for _, c := range plan.Visible(root.Columns()) {
-			values = append(values, c.Ref())
-		}
-		rows[i] = plan.Tuple(values...)
-	}
+	rows := lists.Map(roots, func(root plan.Node) *plan.Expr { return plan.Tuple(plan.Refs(plan.Visible(root.Columns()))...) })
 	// Each plan fills a column of its own, which is NULL in the rows of the others.
 	branches := make([]plan.Node, len(roots))
 	for i, root := range roots {
-		items := make([]plan.Item, len(roots))
-		for j, row := range rows {
-			if j != i {
-				row = plan.Literal(nil, row.Type)
-			}
-			items[j] = plan.Compute("row", row)
-		}
-		var err error
-		if branches[i], err = plan.NewProject(plan.Origin{}, root, items); err != nil {
-			return nil, err
-		}
+		values := lists.Map(rows, func(row *plan.Expr) *plan.Expr { return compose.Null(row.Type) })
+		values[i] = rows[i]
+		branches[i] = compose.Project(root, compose.Named("row", values...)...)
 	}
-	all := branches[0]
-	if len(branches) > 1 {
-		var err error
-		if all, err = plan.NewUnion(plan.Origin{}, branches...); err != nil {
-			return nil, err
-		}
-	}
-	fetched, err := s.First(ctx, all, mostTogether+1)
+	fetched, err := s.First(ctx, compose.Union(branches...), mostTogether+1)
 	if err != nil {
 		return nil, err
 	}

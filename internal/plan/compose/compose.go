@@ -1,20 +1,41 @@
-// Package compose builds the plans that nobody wrote: those that capture and evaluate provenance. Its callers know
-// their arguments to fit, so it panics where package plan would return an error. Read compose.go first.
+// Package compose builds the plans that no user wrote, which are those of the analyses. Its callers expect their arguments
+// to fit, so it panics where package plan would return an error; Recover turns that panic back into the error. Read compose.go first.
 package compose
 
 import (
 	"slices"
 	"strconv"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
-func must[T any](value T, err error) T {
+// failure carries an error up through a rewrite, which is long and has nothing to undo.
+type failure struct{ error }
+
+// Check panics with an error, unless it is nil.
+func Check(err error) {
 	if err != nil {
-		panic("compose: " + err.Error())
+		panic(failure{err})
 	}
+}
+
+// Must returns the value, after a Check of the error.
+func Must[T any](value T, err error) T {
+	Check(err)
 	return value
+}
+
+// Recover, when deferred, stores the error of a failed Check. Any other panic goes on.
+func Recover(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case failure:
+		*err = r.error
+	default:
+		panic(r)
+	}
 }
 
 // Scan reads a source, and also returns its columns.
@@ -28,7 +49,7 @@ func Project(input plan.Node, items ...plan.Item) plan.Node {
 	if len(items) == 0 {
 		items = []plan.Item{plan.Compute("row", plan.Bool(true))}
 	}
-	return must(plan.NewProject(plan.Origin{}, input, items))
+	return Must(plan.NewProject(plan.Origin{}, input, items))
 }
 
 // Select gives the expressions as columns named by their position, which is how kept results are named.
@@ -48,13 +69,9 @@ func Items(exprs ...*plan.Expr) []plan.Item {
 	return items
 }
 
-// Refs returns the expressions that read the columns.
-func Refs(columns []plan.Column) []*plan.Expr {
-	refs := make([]*plan.Expr, len(columns))
-	for i, c := range columns {
-		refs[i] = c.Ref()
-	}
-	return refs
+// Named makes a new column of each expression, and gives them all one name.
+func Named(name string, exprs ...*plan.Expr) []plan.Item {
+	return lists.Map(exprs, func(e *plan.Expr) plan.Item { return plan.Compute(name, e) })
 }
 
 // Extend adds columns to those of the input.
@@ -71,12 +88,12 @@ func Filter(input plan.Node, conditions ...*plan.Expr) plan.Node {
 	if condition.Is(true) {
 		return input
 	}
-	return must(plan.NewFilter(plan.Origin{}, input, condition))
+	return Must(plan.NewFilter(plan.Origin{}, input, condition))
 }
 
 // Join joins two inputs.
 func Join(t plan.JoinType, left, right plan.Node, conditions ...*plan.Expr) plan.Node {
-	return must(plan.NewJoin(plan.Origin{}, plan.Join{Type: t, Left: left, Right: right, Conditions: conditions}))
+	return Must(plan.NewJoin(plan.Origin{}, plan.Join{Type: t, Left: left, Right: right, Conditions: conditions}))
 }
 
 // Same gives the conditions under which two keys are the same, NULL being a value.
@@ -95,8 +112,8 @@ func Group(input plan.Node, keys []*plan.Expr, calls ...*plan.Expr) (n plan.Node
 		all = append(all, plan.Must(plan.OpCountRows))
 	}
 	items := Items(all...)
-	n = must(plan.NewAggregate(plan.Origin{}, input, items[:len(keys)], items[len(keys):]))
-	refs := Refs(n.Columns())
+	n = Must(plan.NewAggregate(plan.Origin{}, input, items[:len(keys)], items[len(keys):]))
+	refs := plan.Refs(n.Columns())
 	return n, slices.Clip(refs[:len(keys)]), refs[len(keys) : len(keys)+len(calls)]
 }
 
@@ -105,12 +122,12 @@ func Union(inputs ...plan.Node) plan.Node {
 	if len(inputs) == 1 {
 		return inputs[0]
 	}
-	return must(plan.NewUnion(plan.Origin{}, inputs...))
+	return Must(plan.NewUnion(plan.Origin{}, inputs...))
 }
 
 // Explode repeats a row for each member of a list, and also returns the member.
 func Explode(input plan.Node, list *plan.Expr, outer bool) (plan.Node, *plan.Expr) {
-	n := must(plan.NewExplode(plan.Origin{}, input, list, "member", "member", outer))
+	n := Must(plan.NewExplode(plan.Origin{}, input, list, "member", "member", outer))
 	return n, n.Member.Ref()
 }
 
@@ -119,21 +136,17 @@ func Sort(input plan.Node, keys ...plan.SortKey) plan.Node {
 	if len(keys) == 0 {
 		return input
 	}
-	return must(plan.NewSort(plan.Origin{}, input, keys))
+	return Must(plan.NewSort(plan.Origin{}, input, keys))
 }
 
 // Ascending gives the keys that sort by each expression in turn.
 func Ascending(exprs ...*plan.Expr) []plan.SortKey {
-	keys := make([]plan.SortKey, len(exprs))
-	for i, e := range exprs {
-		keys[i].Expr = e
-	}
-	return keys
+	return lists.Map(exprs, func(e *plan.Expr) plan.SortKey { return plan.SortKey{Expr: e} })
 }
 
 // Limit cuts the rows.
 func Limit(input plan.Node, count, offset int64) plan.Node {
-	return must(plan.NewLimit(plan.Origin{}, input, count, offset))
+	return Must(plan.NewLimit(plan.Origin{}, input, count, offset))
 }
 
 // Alias gives the expressions as the given columns.

@@ -14,10 +14,10 @@ func Float(f float64) *plan.Expr { return plan.Literal(f, types.Float) }
 func Null(t *types.Type) *plan.Expr { return plan.Literal(nil, t) }
 
 // Cast converts a value with a cast that no later call takes away.
-func Cast(e *plan.Expr, to *types.Type) *plan.Expr { return must(plan.Cast(e.Uncast(), to)) }
+func Cast(e *plan.Expr, to *types.Type) *plan.Expr { return Must(plan.Cast(e.Uncast(), to)) }
 
 // Field reads a field that the struct is known to have.
-func Field(of *plan.Expr, name string) *plan.Expr { return must(plan.Field(of, name)) }
+func Field(of *plan.Expr, name string) *plan.Expr { return Must(plan.Field(of, name)) }
 
 // Struct packs values under the names that Name gives.
 func Struct(values ...*plan.Expr) *plan.Expr {
@@ -25,7 +25,7 @@ func Struct(values ...*plan.Expr) *plan.Expr {
 	for i := range values {
 		names[i] = Name(i)
 	}
-	return must(plan.Struct(names, values))
+	return Must(plan.Struct(names, values))
 }
 
 // If gives then where the condition is true, and otherwise the other value.
@@ -51,13 +51,13 @@ func Each(op plan.Op, list *plan.Expr, body func(member *plan.Expr) *plan.Expr) 
 
 // Swap replaces each outermost part for which with gives an expression, which must have the type of that part.
 func Swap(e *plan.Expr, with func(*plan.Expr) *plan.Expr) *plan.Expr {
-	swapped := must(e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) { return with(part), nil }))
+	swapped := Must(e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) { return with(part), nil }))
 	return Cast(swapped, e.Type)
 }
 
 // Substitute replaces the columns that have an entry. Like Swap, it keeps the expression's type.
 func Substitute(e *plan.Expr, columns map[plan.ID]*plan.Expr) *plan.Expr {
-	return Cast(must(e.Substitute(columns)), e.Type)
+	return Cast(Must(e.Substitute(columns)), e.Type)
 }
 
 // Varies reports whether the expression holds a variable.

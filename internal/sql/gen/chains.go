@@ -16,7 +16,7 @@ import (
 // which would pad other rows. Nor is it for a condition that can fail, such as CAST(a.x AS INT) = c.y, since an earlier
 // join may be what drops the rows on which it does.
 func chains(n *plan.Join) bool {
-	left, right := needs{}.columns(n.Left.Columns()...), needs{}.columns(n.Right.Columns()...)
+	left, right := plan.SetOf(n.Left.Columns()...), plan.SetOf(n.Right.Columns()...)
 	return (n.Type == plan.Inner || n.Type == plan.Semi) && !PairsAll(n) && len(n.Conditions) > 0 &&
 		!slices.ContainsFunc(n.Conditions, func(c *plan.Expr) bool {
 			return !harmless(c) || n.Type == plan.Semi && !equates(c, left, right)
@@ -25,7 +25,7 @@ func chains(n *plan.Join) bool {
 
 // equates reports whether a condition says that a column of one side equals one of the other. A semi join on anything
 // else costs more than DuckDB reckons, and is best left until last.
-func equates(c *plan.Expr, left, right needs) bool {
+func equates(c *plan.Expr, left, right plan.Set) bool {
 	if c.Op != plan.OpEq && c.Op != plan.OpSame {
 		return false
 	}
@@ -42,19 +42,19 @@ func harmless(e *plan.Expr) bool {
 
 // chain writes a join for which chains holds. An input that is such a join stays open, unless that would give two
 // columns one name, as when both sides read the same node.
-func (g *generator) chain(n *plan.Join, need needs) relation {
-	left := g.relation(n.Left, need.among(n.Left.Columns()), false)
+func (g *generator) chain(n *plan.Join, need plan.Set) relation {
+	left := g.relation(n.Left, neededOf(n.Left, need), false)
 	if left.chain == 0 {
 		left = g.table(left, n.Left, need)
 	}
-	right := g.relation(n.Right, need.among(n.Right.Columns()), false)
+	right := g.relation(n.Right, neededOf(n.Right, need), false)
 	if right.chain == 0 || n.Type == plan.Semi {
 		right = g.table(right, n.Right, need)
 	}
 	for id := range right.has {
 		if left.has[id] {
-			left = g.project(left, need.of(plan.Keep(n.Left.Columns()...)), nil, "")
-			right = g.project(right, need.of(plan.Keep(n.Right.Columns()...)), nil, "")
+			left = g.project(left, need.Items(plan.Keep(n.Left.Columns()...)), nil, "")
+			right = g.project(right, need.Items(plan.Keep(n.Right.Columns()...)), nil, "")
 			break
 		}
 	}
@@ -77,7 +77,7 @@ func (g *generator) chain(n *plan.Join, need needs) relation {
 
 // endChain readies a chain for a filter that can fail. DuckDB moves no such filter into a subquery, so it does not meet
 // the rows that the earlier joins drop.
-func (g *generator) endChain(r relation, node plan.Node, need needs) relation {
+func (g *generator) endChain(r relation, node plan.Node, need plan.Set) relation {
 	if r.chain > 1 {
 		return g.table(r, node, need)
 	}

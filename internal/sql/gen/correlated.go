@@ -44,12 +44,10 @@ func narrowSubquery(n *plan.Join) *plan.Join {
 
 // filtered reports whether a plan has an operator that is there to drop rows.
 func filtered(root plan.Node) bool {
-	for node := range plan.Nodes(root) {
-		if join, ok := node.(*plan.Join); ok && join.Type.Filters() || plan.Is[*plan.Filter](node) || plan.Is[*plan.Limit](node) {
-			return true
-		}
-	}
-	return false
+	return plan.HasNode(root, func(node plan.Node) bool {
+		join, ok := node.(*plan.Join)
+		return ok && join.Type.Filters() || plan.Is[*plan.Filter](node) || plan.Is[*plan.Limit](node)
+	})
 }
 
 // sinkSemi moves a semi join below the correlated subquery under it, which then has fewer rows to look up. It returns nil
@@ -61,7 +59,7 @@ func sinkSemi(semi *plan.Join) plan.Node {
 	if semi.Type != plan.Semi || !chains(semi) {
 		return nil
 	}
-	reads := needs{}.reading(semi.Conditions...)
+	reads := plan.ReadBy(semi.Conditions...)
 	var sink func(node plan.Node) plan.Node
 	sink = func(node plan.Node) plan.Node {
 		if n, ok := node.(*plan.Join); ok && n.Correlated && n.Type == plan.Left {
@@ -71,7 +69,7 @@ func sinkSemi(semi *plan.Join) plan.Node {
 			}
 			return plan.WithInputs(n, moved, n.Right)
 		}
-		if !plan.Is[*plan.Filter](node) && !plan.Is[*plan.Project](node) || slices.ContainsFunc(reads.of(node.Properties().Computes), computed) {
+		if !plan.Is[*plan.Filter](node) && !plan.Is[*plan.Project](node) || slices.ContainsFunc(reads.Items(node.Properties().Computes), computed) {
 			return nil
 		}
 		if below := sink(node.Inputs()[0]); below != nil {

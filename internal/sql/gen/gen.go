@@ -33,10 +33,10 @@ func (g *generator) statement(root plan.Node) string {
 	var r relation
 	var tail string
 	if limit, ok := root.(*plan.Limit); ok {
-		r, tail = g.limited(limit, needs{}.columns(result...))
+		r, tail = g.limited(limit, plan.SetOf(result...))
 	} else {
 		g.inOrder = plan.InSourceOrder(root)
-		r = g.relation(root, needs{}.columns(result...), true)
+		r = g.relation(root, plan.SetOf(result...), true)
 	}
 	if len(r.order) > 0 && r.alias == "" {
 		r = g.project(r, plan.Keep(result...), nil, "")
@@ -91,7 +91,7 @@ type relation struct {
 	alias string // of from, unless it is a join
 	where []string
 	order []plan.SortKey // each a column
-	has   needs          // all the columns that from gives, needed or not
+	has   plan.Set       // all the columns that from gives, needed or not
 	chain int            // how many joins from has, if more may be added to them
 }
 

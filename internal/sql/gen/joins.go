@@ -13,22 +13,22 @@ import (
 )
 
 // side writes an input of a join as one table, with its filters inside.
-func (g *generator) side(input plan.Node, need needs) relation {
-	return g.table(g.relation(input, need.among(input.Columns()), false), input, need)
+func (g *generator) side(input plan.Node, need plan.Set) relation {
+	return g.table(g.relation(input, neededOf(input, need), false), input, need)
 }
 
 // table makes one table of an input's relation.
-func (g *generator) table(r relation, input plan.Node, need needs) relation {
+func (g *generator) table(r relation, input plan.Node, need plan.Set) relation {
 	if len(r.where) == 0 && r.alias != "" {
 		return r
 	}
-	return g.project(r, need.of(plan.Keep(input.Columns()...)), nil, "")
+	return g.project(r, need.Items(plan.Keep(input.Columns()...)), nil, "")
 }
 
-func (g *generator) join(n *plan.Join, need needs) relation {
-	both := maps.Clone(need).reading(n.Conditions...)
+func (g *generator) join(n *plan.Join, need plan.Set) relation {
+	both := maps.Clone(need).AddReads(n.Conditions...)
 	if n.Type == plan.Scalar {
-		both.columns(n.Right.Columns()...)
+		both.Add(n.Right.Columns()...)
 	}
 	if g.dialect.Reshapes() {
 		if sunk := sinkSemi(n); sunk != nil {
@@ -53,15 +53,15 @@ func (g *generator) join(n *plan.Join, need needs) relation {
 		for _, side := range n.Inputs() {
 			watched = append(watched, side.Columns()[max(0, slices.IndexFunc(side.Columns(), func(c plan.Column) bool { return both[c.ID] }))])
 		}
-		both.columns(watched...)
+		both.Add(watched...)
 	}
 	left, right := g.side(n.Left, both), g.side(n.Right, both)
 	switch n.Type {
 	case plan.Scalar:
 		c := n.Right.Columns()[0]
 		value := "(" + right.selecting([]string{g.expr(c.Ref())}) + ") AS " + g.expr(c.Ref())
-		r := g.project(left, need.of(plan.Keep(n.Left.Columns()...)), []string{value}, "")
-		r.has.columns(c)
+		r := g.project(left, need.Items(plan.Keep(n.Left.Columns()...)), []string{value}, "")
+		r.has.Add(c)
 		return r
 	case plan.NotIn:
 		return g.notIn(n, left, right)
@@ -116,12 +116,10 @@ func PairsAll(node plan.Node) bool {
 	if !ok || n.Type == plan.Scalar || n.Type == plan.NotIn || slices.ContainsFunc(n.Inputs(), oneRow) {
 		return false
 	}
-	from := func(e *plan.Expr, side plan.Node) bool {
-		return slices.ContainsFunc(side.Columns(), func(c plan.Column) bool { return slices.Contains(e.Reads(), c.ID) })
-	}
+	left, right := plan.SetOf(n.Left.Columns()...), plan.SetOf(n.Right.Columns()...)
+	spans := func(e *plan.Expr) bool { return left.Feeds(e) && right.Feeds(e) }
 	return !slices.ContainsFunc(n.Conditions, func(c *plan.Expr) bool {
-		return (c.Op == plan.OpEq || c.Op == plan.OpSame) && from(c, n.Left) && from(c, n.Right) &&
-			!slices.ContainsFunc(c.Args, func(arg *plan.Expr) bool { return from(arg, n.Left) && from(arg, n.Right) })
+		return (c.Op == plan.OpEq || c.Op == plan.OpSame) && spans(c) && !slices.ContainsFunc(c.Args, spans)
 	})
 }
 

@@ -10,13 +10,14 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // relation writes a node. If ordered is set, something above depends on the node's order.
-func (g *generator) relation(node plan.Node, need needs, ordered bool) relation {
+func (g *generator) relation(node plan.Node, need plan.Set, ordered bool) relation {
 	if h := g.held[node]; h != nil && !g.apart {
 		return g.read(h, node, need)
 	}
@@ -28,23 +29,23 @@ func (g *generator) relation(node plan.Node, need needs, ordered bool) relation 
 	case *plan.Scan:
 		return g.scan(n, need)
 	case *plan.Project:
-		return g.compute(n, need.of(n.Items), ordered)
+		return g.compute(n, need.Items(n.Items), ordered)
 	case *plan.Filter:
-		read := maps.Clone(need).reading(n.Condition)
+		read := maps.Clone(need).AddReads(n.Condition)
 		r := g.input(n, read, ordered)
 		if r.chain > 0 && !harmless(n.Condition) {
 			r = g.endChain(r, n.Input, read)
 		}
 		r.where = append(r.where, g.expr(n.Condition))
-		return g.unscrambled(n, r, need.of(plan.Keep(n.Columns()...)))
+		return g.unscrambled(n, r, need.Items(plan.Keep(n.Columns()...)))
 	case *plan.Flatten:
-		return g.compute(n, need.of(append(plan.Keep(n.Input.Columns()...), n.Items()...)), ordered)
+		return g.compute(n, need.Items(append(plan.Keep(n.Input.Columns()...), n.Items()...)), ordered)
 	case *plan.Explode:
 		return g.explode(n, need, ordered)
 	case *plan.Join:
 		return g.join(n, need)
 	case *plan.Aggregate:
-		return g.aggregate(n.Input, n.Keys, need.of(n.Calls))
+		return g.aggregate(n.Input, n.Keys, need.Items(n.Calls))
 	case *plan.Distinct:
 		return g.aggregate(n.Input, plan.Keep(n.Columns()...), nil)
 	case *plan.Union:
@@ -61,7 +62,7 @@ func (g *generator) relation(node plan.Node, need needs, ordered bool) relation 
 	}
 }
 
-func (g *generator) scan(n *plan.Scan, need needs) relation {
+func (g *generator) scan(n *plan.Scan, need plan.Set) relation {
 	var items []string
 	var fields []types.Field
 	for i, c := range n.Columns() {
@@ -75,13 +76,13 @@ func (g *generator) scan(n *plan.Scan, need needs) relation {
 		narrow.Columns, from = fields, &narrow
 	}
 	r := g.subquery(relation{from: g.dialect.Table(from)}.selecting(items))
-	r.has = need.among(n.Columns())
+	r.has = neededOf(n, need)
 	return r
 }
 
-func (g *generator) explode(n *plan.Explode, need needs, ordered bool) relation {
-	items, list := need.of(plan.Keep(n.Input.Columns()...)), n.List
-	r := g.input(n, inputs(items).reading(list), ordered)
+func (g *generator) explode(n *plan.Explode, need plan.Set, ordered bool) relation {
+	items, list := need.Items(plan.Keep(n.Input.Columns()...)), n.List
+	r := g.input(n, inputs(items).AddReads(list), ordered)
 	if g.inOrder && g.dialect.Scrambles(n) {
 		once := plan.Compute("list", list)
 		r, list = g.unscrambled(n, r, append(slices.Clone(items), once)), once.Ref()
@@ -94,7 +95,7 @@ func (g *generator) explode(n *plan.Explode, need needs, ordered bool) relation 
 	}
 	members := alias(g.dialect.Members(g.expr(list), n.Outer), g.name(n.Member.ID, n.Member.Name))
 	r = g.project(r, items, []string{members}, "")
-	r.has.columns(n.Member)
+	r.has.Add(n.Member)
 	return r
 }
 
@@ -112,6 +113,19 @@ func (g *generator) compute(node plan.Node, items []plan.Item, ordered bool) rel
 		return r.wrapped(g.dialect.Fenced)
 	}
 	return r
+}
+
+// neededOf returns those of the needed columns that a node has. The others are left out of its statement.
+func neededOf(node plan.Node, need plan.Set) plan.Set {
+	return plan.SetOf(need.Columns(node.Columns())...)
+}
+
+// inputs returns the columns that the items read.
+func inputs(items []plan.Item) plan.Set { return plan.ReadBy(plan.Exprs(items)...) }
+
+// selected spells an item of a select list.
+func (g *generator) selected(item plan.Item) string {
+	return alias(g.expr(item.Expr), g.name(item.ID, item.Name))
 }
 
 // computed reports whether an item does more than pass a column on.
@@ -153,9 +167,9 @@ func (g *generator) needFence(items []plan.Item) bool {
 // project selects the items, the extra SQL, and the columns that hold the relation's order.
 func (g *generator) project(r relation, items []plan.Item, extra []string, tail string) relation {
 	selected := make([]string, len(items))
-	have := needs{}
+	have := plan.Set{}
 	for i, item := range items {
-		selected[i], have[item.ID] = alias(g.expr(item.Expr), g.name(item.ID, item.Name)), true
+		selected[i], have[item.ID] = g.selected(item), true
 	}
 	for _, key := range r.order {
 		if !have[key.Expr.Column] {
@@ -173,7 +187,7 @@ func (g *generator) aggregate(input plan.Node, keys, calls []plan.Item) relation
 		items = []plan.Item{plan.Compute("rows", plan.Must(plan.OpCountRows))} // keeps the one row that has no keys
 	}
 	r := g.relation(input, inputs(items), false)
-	selected, groups, has := make([]string, len(items)), make([]string, len(keys)), needs{}
+	selected, groups, has := make([]string, len(items)), make([]string, len(keys)), plan.Set{}
 	for i, item := range items {
 		value := g.expr(item.Expr)
 		if i < len(keys) {
@@ -193,32 +207,27 @@ func (g *generator) aggregate(input plan.Node, keys, calls []plan.Item) relation
 	return r
 }
 
-func (g *generator) window(n *plan.Window, need needs) relation {
-	items := need.of(plan.Keep(n.Input.Columns()...))
+func (g *generator) window(n *plan.Window, need plan.Set) relation {
+	items := need.Items(plan.Keep(n.Input.Columns()...))
 	var r relation
 	over := Window{Order: g.sortKeys(relation{order: n.Order})}
 	if n.InOrder {
 		r = g.asTheyCome(n, inputs(items))
 		over.Order, r.order = g.sortKeys(r), nil
 	} else {
-		r = g.relation(n.Input, inputs(items).reading(n.Exprs()...), false)
+		r = g.relation(n.Input, inputs(items).AddReads(n.Exprs()...), false)
 	}
-	for _, key := range n.Partition {
-		over.Partition = append(over.Partition, g.expr(key))
-	}
-	for _, item := range items {
-		over.Columns = append(over.Columns, g.expr(item.Expr))
-	}
+	over.Partition, over.Columns = lists.Map(n.Partition, g.expr), lists.Map(plan.Exprs(items), g.expr)
 	var calls []string
-	for _, call := range need.of(n.Calls) {
+	for _, call := range need.Items(n.Calls) {
 		calls = append(calls, g.dialect.Windowed(call.Expr, g.name, over)+" AS "+g.name(call.ID, call.Name))
 	}
 	r = g.project(r, items, calls, "")
-	r.has = need.among(n.Columns())
+	r.has = neededOf(n, need)
 	return r
 }
 
-func (g *generator) union(n *plan.Union, need needs) relation {
+func (g *generator) union(n *plan.Union, need plan.Set) relation {
 	var branches []string
 	for _, input := range n.Inputs() {
 		var items []plan.Item
@@ -228,13 +237,9 @@ func (g *generator) union(n *plan.Union, need needs) relation {
 			}
 		}
 		r := g.relation(input, inputs(items), false)
-		selected := make([]string, len(items))
-		for i, item := range items {
-			selected[i] = alias(g.expr(item.Expr), g.name(item.ID, item.Name))
-		}
-		branches = append(branches, r.selecting(selected))
+		branches = append(branches, r.selecting(lists.Map(items, g.selected)))
 	}
 	r := g.subquery(strings.Join(branches, "\nUNION ALL\n"))
-	r.has = need.among(n.Columns())
+	r.has = neededOf(n, need)
 	return r
 }

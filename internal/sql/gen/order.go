@@ -11,12 +11,12 @@ import (
 )
 
 // sort only computes the keys. The ORDER BY is written where the order matters: at a limit, or at the end.
-func (g *generator) sort(n *plan.Sort, need needs, ordered bool) relation {
+func (g *generator) sort(n *plan.Sort, need plan.Set, ordered bool) relation {
 	if !ordered {
 		return g.relation(n.Input, need, false)
 	}
 	order := slices.Clone(n.Keys)
-	items := maps.Clone(need).reading(n.Exprs()...).of(plan.Keep(n.Input.Columns()...))
+	items := maps.Clone(need).AddReads(n.Exprs()...).Items(plan.Keep(n.Input.Columns()...))
 	for i, key := range order {
 		if key.Expr.Op != plan.OpColumn {
 			item := plan.Compute("sort_key", key.Expr)
@@ -30,9 +30,9 @@ func (g *generator) sort(n *plan.Sort, need needs, ordered bool) relation {
 
 // limit writes a limit that is not the root. One whose rows go on in the order of the sources is left unsealed, which would lose
 // that order. Only operators that bring no filter of their own lie between it and the root, or the next limit.
-func (g *generator) limit(n *plan.Limit, need needs, ordered bool) relation {
+func (g *generator) limit(n *plan.Limit, need plan.Set, ordered bool) relation {
 	r, tail := g.limited(n, need)
-	r = g.project(r, need.of(plan.Keep(n.Columns()...)), nil, g.orderBy(r)+tail)
+	r = g.project(r, need.Items(plan.Keep(n.Columns()...)), nil, g.orderBy(r)+tail)
 	if !ordered {
 		r.order = nil
 	}
@@ -44,7 +44,7 @@ func (g *generator) limit(n *plan.Limit, need needs, ordered bool) relation {
 
 // asTheyCome writes the input of a node that wants its rows in the order of their sources. If the engine would lose that order
 // there, the relation has it as a key.
-func (g *generator) asTheyCome(node plan.Node, need needs) relation {
+func (g *generator) asTheyCome(node plan.Node, need plan.Set) relation {
 	defer func(was bool) { g.inOrder = was }(g.inOrder)
 	g.inOrder = true
 	input := node.Inputs()[0]
@@ -53,13 +53,13 @@ func (g *generator) asTheyCome(node plan.Node, need needs) relation {
 		return r
 	}
 	place := plan.NewColumn("place", types.Int)
-	r = g.project(r, need.of(plan.Keep(input.Columns()...)), []string{alias(g.dialect.Place(), g.name(place.ID, place.Name))}, "")
+	r = g.project(r, need.Items(plan.Keep(input.Columns()...)), []string{alias(g.dialect.Place(), g.name(place.ID, place.Name))}, "")
 	r.order = append(slices.Clip(r.order), plan.SortKey{Expr: place.Ref()})
 	return r
 }
 
 // input writes the input of a row-by-row operator. Unscrambled finishes that operator.
-func (g *generator) input(node plan.Node, need needs, ordered bool) relation {
+func (g *generator) input(node plan.Node, need plan.Set, ordered bool) relation {
 	if g.inOrder && g.dialect.Scrambles(node) {
 		return g.asTheyCome(node, need)
 	}
@@ -77,22 +77,17 @@ func (g *generator) unscrambled(node plan.Node, r relation, items []plan.Item) r
 }
 
 // limited returns a limit's input in its total order, and the clause that cuts it.
-func (g *generator) limited(n *plan.Limit, need needs) (relation, string) {
+func (g *generator) limited(n *plan.Limit, need plan.Set) (relation, string) {
 	clause := "\n" + g.dialect.Limit(n.Count, n.Offset)
 	if n.InOrder {
 		return g.asTheyCome(n, need), clause
 	}
-	columns := plan.Visible(n.Columns())
-	for _, c := range n.Columns() {
-		if c.Hidden {
-			columns = append(columns, c)
-		}
-	}
-	r := g.relation(n.Input, needs{}.columns(columns...), !plan.InSourceOrder(n.Input))
+	columns := n.Ties()
+	r := g.relation(n.Input, plan.SetOf(columns...), !plan.InSourceOrder(n.Input))
 	if r.alias == "" {
 		r = g.project(r, plan.Keep(columns...), nil, "")
 	}
-	keyed := needs{}
+	keyed := plan.Set{}
 	for _, key := range r.order {
 		keyed[key.Expr.Column] = true
 	}

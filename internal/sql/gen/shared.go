@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
@@ -14,22 +15,22 @@ import (
 type held struct {
 	name string
 	node plan.Node
-	need needs
+	need plan.Set
 	read bool
 }
 
-func (g *generator) newHeld(node plan.Node, need needs) *held {
+func (g *generator) newHeld(node plan.Node, need plan.Set) *held {
 	g.tables++
 	return &held{name: g.dialect.Name("held " + strconv.Itoa(g.tables)), node: node, need: need}
 }
 
 // hold writes a node into the WITH clause. Until release is called, each use of the node reads that table, and must need
 // no other columns.
-func (g *generator) hold(node plan.Node, need needs) (release func()) {
+func (g *generator) hold(node plan.Node, need plan.Set) (release func()) {
 	if g.held[node] != nil {
 		return func() {}
 	}
-	h := g.newHeld(node, need.among(node.Columns()))
+	h := g.newHeld(node, neededOf(node, need))
 	g.write(h)
 	g.held[node] = h
 	return func() { delete(g.held, node) }
@@ -37,33 +38,30 @@ func (g *generator) hold(node plan.Node, need needs) (release func()) {
 
 // sideApart writes the rows of a correlated subquery without the WITH clause. DuckDB takes a table of that clause for
 // one that depends on the outer row, and then fails on most joins above it.
-func (g *generator) sideApart(input plan.Node, need needs) relation {
+func (g *generator) sideApart(input plan.Node, need plan.Set) relation {
 	defer func(was bool) { g.apart = was }(g.apart)
 	g.apart = true
 	return g.side(input, need)
 }
 
 func (g *generator) write(h *held) {
-	var items []string
-	for _, item := range h.need.of(plan.Keep(h.node.Columns()...)) {
-		items = append(items, g.expr(item.Expr))
-	}
+	items := lists.Map(plan.Refs(h.need.Columns(h.node.Columns())), g.expr)
 	statement := g.relation(h.node, h.need, false).selecting(items)
 	g.with = append(g.with, h.name+" AS MATERIALIZED ("+statement+")")
 }
 
 // read gives a held table's columns the names of those of a node, which match them by position.
-func (g *generator) read(h *held, node plan.Node, need needs) relation {
+func (g *generator) read(h *held, node plan.Node, need plan.Set) relation {
 	var items []string
 	for i, c := range node.Columns() {
 		if from := h.node.Columns()[i]; need[c.ID] {
-			h.need.columns(from)
+			h.need.Add(from)
 			items = append(items, alias(g.name(from.ID, from.Name), g.name(c.ID, c.Name)))
 		}
 	}
 	h.read = true
 	r := g.subquery(relation{from: h.name}.selecting(items))
-	r.has = need.among(node.Columns())
+	r.has = neededOf(node, need)
 	return r
 }
 
@@ -78,12 +76,12 @@ func (g *generator) findTwins(root plan.Node) {
 		if whole == nil || !whole.Origin().Known() || g.held[whole] != nil {
 			continue
 		}
-		for twin := range plan.Nodes(root) {
-			if _, ok := twin.(*plan.Aggregate); !ok || twin == whole || twin.Origin() != whole.Origin() || g.held[twin] != nil || text(twin) != text(whole) {
+		for _, twin := range plan.Find[*plan.Aggregate](root) {
+			if twin == whole || twin.Origin() != whole.Origin() || g.held[twin] != nil || text(twin) != text(whole) {
 				continue
 			}
 			if g.held[whole] == nil {
-				g.held[whole] = g.newHeld(whole, needs{})
+				g.held[whole] = g.newHeld(whole, plan.Set{})
 				g.twins = append(g.twins, g.held[whole])
 			}
 			g.held[twin] = g.held[whole]

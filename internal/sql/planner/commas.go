@@ -44,10 +44,10 @@ func (f *from) connect(conjuncts []*plan.Expr) (plan.Node, []*plan.Expr, error) 
 
 // choose picks the part to join next, and the join's conditions: the equalities, or failing those any that tie the two.
 func choose(node plan.Node, rest []part, links []link) (int, []link) {
-	left := among(node.Columns())
-	for _, ties := range []func(link, func(plan.ID) bool, func(plan.ID) bool) bool{link.equates, link.spans} {
+	left := plan.SetOf(node.Columns()...)
+	for _, ties := range []func(link, plan.Set, plan.Set) bool{link.equates, link.spans} {
 		for i, candidate := range rest {
-			right := among(candidate.node.Columns())
+			right := plan.SetOf(candidate.node.Columns()...)
 			if chosen := slices.DeleteFunc(slices.Clone(links), func(l link) bool { return !ties(l, left, right) }); len(chosen) > 0 {
 				return i, chosen
 			}
@@ -56,22 +56,19 @@ func choose(node plan.Node, rest []part, links []link) (int, []link) {
 	return 0, nil
 }
 
-func (l link) equates(left, right func(plan.ID) bool) bool {
+func (l link) equates(left, right plan.Set) bool {
 	e := l.condition
 	return (e.Op == plan.OpEq || e.Op == plan.OpSame) &&
 		(within(e.Args[0], left) && within(e.Args[1], right) || within(e.Args[0], right) && within(e.Args[1], left))
 }
 
-func (l link) spans(left, right func(plan.ID) bool) bool {
-	either := func(id plan.ID) bool { return left(id) || right(id) }
-	return !l.implied && within(l.condition, either) && !within(l.condition, left) && !within(l.condition, right)
+func (l link) spans(left, right plan.Set) bool {
+	other := func(id plan.ID) bool { return !left[id] && !right[id] }
+	return !l.implied && left.Feeds(l.condition) && right.Feeds(l.condition) && !slices.ContainsFunc(l.condition.Reads(), other)
 }
 
 // within reports whether the expression reads some of the columns and no others.
-func within(e *plan.Expr, columns func(plan.ID) bool) bool {
-	reads := e.Reads()
-	return len(reads) > 0 && !slices.ContainsFunc(reads, func(id plan.ID) bool { return !columns(id) })
-}
+func within(e *plan.Expr, columns plan.Set) bool { return columns.Feeds(e) && columns.Covers(e) }
 
 // implied returns the equalities that are conjuncts of every branch of an OR, and so are true wherever it is.
 func implied(e *plan.Expr) []*plan.Expr {

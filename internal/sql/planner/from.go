@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
@@ -127,7 +128,7 @@ func (f *from) bind(e *syntax.Expr, more []plan.Column) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.keepsRight > 0 && slices.ContainsFunc(bound.Reads(), among(f.columns)) {
+	if f.keepsRight > 0 && plan.SetOf(f.columns...).Feeds(bound) {
 		return nil, f.refuse(f.keepsRight, "a RIGHT or FULL JOIN that reads a table before a comma", "write CROSS JOIN for the comma")
 	}
 	return bound, uncorrelated(bound, f.env.outer)
@@ -140,7 +141,7 @@ func (f *from) gather(ids []plan.ID) (int, error) {
 	first := -1
 	for i := 0; i < len(f.parts); i++ {
 		switch {
-		case !slices.ContainsFunc(ids, among(f.parts[i].node.Columns())):
+		case !slices.ContainsFunc(ids, plan.SetOf(f.parts[i].node.Columns()...).Has):
 		case first < 0:
 			first = i
 		default:
@@ -156,9 +157,5 @@ func (f *from) gather(ids []plan.ID) (int, error) {
 }
 
 func idsOf(columns []plan.Column) []plan.ID {
-	ids := make([]plan.ID, len(columns))
-	for i, c := range columns {
-		ids[i] = c.ID
-	}
-	return ids
+	return lists.Map(columns, func(c plan.Column) plan.ID { return c.ID })
 }

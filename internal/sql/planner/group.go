@@ -110,7 +110,7 @@ func (b *block) having() (conditions, error) {
 
 // ungrouped finds a column that an expression reads outside its aggregates, and that is no key by itself.
 func (b *block) ungrouped(e *plan.Expr) *plan.Expr {
-	if column, _, isPath := e.Path(); isPath && among(b.columns)(column.Column) && b.keyOf(column) < 0 {
+	if column, _, isPath := e.Path(); isPath && plan.SetOf(b.columns...)[column.Column] && b.keyOf(column) < 0 {
 		return e
 	}
 	for _, arg := range e.Args {
@@ -130,8 +130,8 @@ func (b *block) groups(last []**plan.Expr) bool {
 
 // aggregate adds the Aggregate and HAVING, and rewrites the last expressions over their output.
 func (b *block) aggregate(last []**plan.Expr, having conditions, keys []sortKey) error {
-	grouped := among(b.columns)
-	free := func(id plan.ID) bool { return !grouped(id) }
+	grouped := plan.SetOf(b.columns...)
+	free := func(id plan.ID) bool { return !grouped[id] }
 	exprs := slices.Concat(last, having.exprs())
 	if b.unnesting != nil {
 		exprs = append(exprs, &b.unnesting.list)

@@ -89,7 +89,7 @@ func (b *block) bind(e *syntax.Expr, n names) (*plan.Expr, error) {
 // uncorrelated refuses an expression that reads any of the outer columns.
 func uncorrelated(e *plan.Expr, outer *bind.Scope) error {
 	for ; outer != nil; outer = outer.Outer {
-		if part, span := reading(e, among(outer.Columns), e.Span); part != nil {
+		if part, span := reading(e, plan.SetOf(outer.Columns...).Has, e.Span); part != nil {
 			return syntax.Errorf(span, "%s belongs to an outer query, which is not supported here; a subquery can read the "+
 				"query directly around it, in its WHERE, if it follows EXISTS or IN or is a single aggregate", part.Describe())
 		}

@@ -125,12 +125,3 @@ func refuse(span plan.Span, what, try string) error {
 
 // words spells one of the parser's constants.
 func words(constant string) string { return strings.ReplaceAll(constant, "_", " ") }
-
-// among returns a test for the columns.
-func among(columns []plan.Column) func(plan.ID) bool {
-	ids := make(map[plan.ID]bool, len(columns))
-	for _, c := range columns {
-		ids[c.ID] = true
-	}
-	return func(id plan.ID) bool { return ids[id] }
-}

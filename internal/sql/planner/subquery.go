@@ -99,18 +99,15 @@ func (b *block) rightSide(e *syntax.Expr, join *plan.Join, needValues bool) ([]*
 	if err != nil {
 		return nil, err
 	}
-	var values []*plan.Expr
 	if inner == nil {
-		for _, c := range plan.Visible(node.Columns()) {
-			values = append(values, c.Ref())
-		}
 		join.Right = node
-		return values, nil
+		return plan.Refs(plan.Visible(node.Columns())), nil
 	}
 	if !inner.plainRows() || inner.aggregates() {
 		return nil, refuse(inner.correlated[0].Span,
 			"reading the outer query from an EXISTS or IN that groups, sorts, limits or selects unnest", "do that in a CTE")
 	}
+	var values []*plan.Expr
 	if needValues {
 		for _, item := range inner.items {
 			value := item.Expr.At(item.Expr.Span)
@@ -172,7 +169,7 @@ func (b *block) decorrelate(s *scalar) error {
 		return refuse(b.correlated[0].Span, "reading the outer query from a scalar subquery that is not a single aggregate",
 			"use a LEFT JOIN, or an aggregate such as min")
 	}
-	own, outer := among(b.node.Columns()), among(b.env.outer.Columns)
+	own, outer := plan.SetOf(b.node.Columns()...), plan.SetOf(b.env.outer.Columns...)
 	var keys []plan.Item
 	for _, e := range b.correlated {
 		if !(link{condition: e}).equates(own, outer) {
@@ -218,7 +215,7 @@ func (b *block) attach(exprs ...*plan.Expr) error {
 	for _, e := range exprs {
 		for _, id := range e.Reads() {
 			s := b.scalars[id]
-			if s == nil || among(b.node.Columns())(id) {
+			if s == nil || plan.SetOf(b.node.Columns()...)[id] {
 				continue
 			}
 			join := s.join

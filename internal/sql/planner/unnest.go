@@ -94,16 +94,16 @@ var takesStructs = []plan.Op{
 // checkMembers refuses the m of unnest(l) AS m if DuckDB would give it another value. To DuckDB that m is a table, and as a value a
 // struct around the member. If one use takes no struct, as m.name and m > 1 do not, the query can mean only the member.
 func (p *planner) checkMembers(root plan.Node) error {
-	isMember, meant := among(p.unnamed), false
+	isMember, meant := plan.SetOf(p.unnamed...), false
 	var doubtful *plan.Expr
 	var check func(e *plan.Expr, structFits bool)
 	check = func(e *plan.Expr, structFits bool) {
-		if e.Op == plan.OpColumn && isMember(e.Column) {
+		if e.Op == plan.OpColumn && isMember[e.Column] {
 			if meant = meant || !structFits; e.Span.Known() {
 				doubtful = e
 			}
 		}
-		allMembers := e.Type.Kind == types.KindBool && !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !isMember(arg.Uncast().Column) })
+		allMembers := e.Type.Kind == types.KindBool && !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !isMember[arg.Uncast().Column] })
 		for _, arg := range e.Args {
 			check(arg.Uncast(), allMembers || slices.Contains(takesStructs, e.Op))
 		}

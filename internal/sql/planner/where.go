@@ -82,9 +82,9 @@ func (b *block) where(f *from, correlate bool) error {
 		}
 	}
 	if correlate {
-		outer := among(b.env.outer.Columns)
+		outer := plan.SetOf(b.env.outer.Columns...)
 		c.plain = slices.DeleteFunc(c.plain, func(e *plan.Expr) bool {
-			if !slices.ContainsFunc(e.Reads(), outer) {
+			if !outer.Feeds(e) {
 				return false
 			}
 			b.correlated = append(b.correlated, e)

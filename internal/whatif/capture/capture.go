@@ -47,7 +47,7 @@ type capturer struct {
 func newCapturer(ctx context.Context, session *lazy.Session, request Request) *capturer {
 	c := &capturer{Request: request, session: session, model: &provenance.Model{}}
 	c.options = rewrite.Options{
-		Families: map[string]*provenance.Family{}, KeepsOwn: map[*provenance.Family]bool{}, Inexact: map[plan.ID]bool{},
+		Families: map[string]*provenance.Family{}, KeepsOwn: map[*provenance.Family]bool{}, Inexact: plan.Set{},
 		Cautious: request.Cautious, AsWritten: request.AsWritten, Unique: c.uniqueness(ctx),
 	}
 	return c

@@ -40,7 +40,7 @@ func (c *capturer) cut(ctx context.Context, cut *rewrite.Cut, shapes *shapes) (s
 	}
 	part := cut.Part
 	scan, columns := compose.Scan(part.Rows)
-	rows := compose.Alias(scan, append(slices.Clone(part.Columns[:part.Plain()]), columns[part.Plain()]), compose.Refs(columns))
+	rows := compose.Alias(scan, append(slices.Clone(part.Columns[:part.Plain()]), columns[part.Plain()]), plan.Refs(columns))
 	var once []*summand
 	for i, slot := range cut.Slots {
 		if !slot.Once {
@@ -102,7 +102,7 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 	c.scratch = append(c.scratch, partial)
 
 	scan, columns := compose.Scan(partial)
-	refs := compose.Refs(columns)
+	refs := plan.Refs(columns)
 	key := func(e *plan.Expr) *plan.Expr { return refs[keys.Add(e)] }
 	call := func(e *plan.Expr) *plan.Expr { return refs[len(keys.List)+calls.Add(e)] }
 	for _, slot := range cut.Slots {
@@ -131,7 +131,7 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 	}
 
 	numbered, numberedColumns := compose.Scan(cut.Part.Rows)
-	rows := compose.Join(plan.Inner, scan, numbered, compose.Same(refs[:len(cut.Keys)], compose.Refs(numberedColumns))...)
+	rows := compose.Join(plan.Inner, scan, numbered, compose.Same(refs[:len(cut.Keys)], plan.Refs(numberedColumns))...)
 	for _, s := range summands {
 		s.rows, s.polynomial = rows, cut.Part.Polynomial(numberedColumns[len(plain)].Ref(), s.slot)
 		if s.coefficient = call(s.coefficient); s.size != nil {

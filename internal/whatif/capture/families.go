@@ -16,7 +16,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/declare"
-	"github.com/wherefore-kernel/wherefore/internal/whatif/interpret"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/rewrite"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
@@ -48,7 +47,7 @@ func Keys(ctx context.Context, session *lazy.Session, request Request, family st
 	}
 	f := c.options.Families[strings.ToLower(family)]
 	all := compose.Union(keys[f]...)
-	return compose.Select(all, compose.Refs(all.Columns()[:len(f.Key)])...), nil
+	return compose.Select(all, plan.Refs(all.Columns()[:len(f.Key)])...), nil
 }
 
 // sight settles what each family is, and plans its keys. They are those of every row that a scenario could bring to a
@@ -119,7 +118,7 @@ func (c *capturer) declare(d *declare.Declaration, v *plan.Expr) (*provenance.Fa
 		return nil, clash(fmt.Sprintf("the default %v", f.Default))
 	case len(f.Key) != len(declared.Key):
 		return nil, clash("a key of " + wording.Counted(len(f.Key), "part"))
-	case !f.Cell.Equal(declared.Cell) || slices.CompareFunc(f.Domain, declared.Domain, interpret.Compare) != 0:
+	case !f.Cell.Equal(declared.Cell) || slices.CompareFunc(f.Domain, declared.Domain, types.Compare) != 0:
 		return nil, clash("another domain")
 	}
 	for i, part := range declared.Key {
@@ -161,7 +160,7 @@ func (c *capturer) findDomain(ctx context.Context, f *provenance.Family, sites [
 
 // list makes a family's table from the rows of its sightings.
 func (c *capturer) list(ctx context.Context, f *provenance.Family, sighted plan.Node) (err error) {
-	refs := compose.Refs(sighted.Columns())
+	refs := plan.Refs(sighted.Columns())
 	key := refs[:len(f.Key)]
 	if f.Kind != provenance.Choice {
 		distinct, key, _ := compose.Group(sighted, key)

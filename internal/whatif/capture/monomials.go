@@ -34,7 +34,7 @@ func (c *capturer) monomials(ctx context.Context, summands []*summand) error {
 		branches = append(branches, s.monomials(m.Degree))
 	}
 	all := compose.Union(branches[min(1, len(summands)):]...)
-	refs := compose.Refs(all.Columns())
+	refs := plan.Refs(all.Columns())
 	merged, keys, sums := compose.Group(all, refs[1:], plan.Must(plan.OpSum, refs[0]))
 	merged = compose.Filter(merged, plan.Must(plan.OpNe, sums[0], compose.Float(0)))
 	var err error

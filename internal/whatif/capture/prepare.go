@@ -113,7 +113,7 @@ func (c Coarser) check(ctx context.Context, session *lazy.Session, plans []plan.
 	if err != nil || len(pairs.Columns()) == width {
 		return err
 	}
-	distinct, keys, _ := compose.Group(pairs, compose.Refs(pairs.Columns()))
+	distinct, keys, _ := compose.Group(pairs, plan.Refs(pairs.Columns()))
 	grouped, _, counts := compose.Group(distinct, keys[:width], plan.Must(plan.OpCountRows))
 	split, err := session.Count(ctx, compose.Filter(grouped, plan.Must(plan.OpGt, counts[0], plan.Int(1))))
 	if err == nil && split > 0 {

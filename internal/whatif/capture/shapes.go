@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -26,15 +27,9 @@ type variable struct {
 
 // over gives the factor with each expression moved to another table.
 func (f factor) over(move func(*plan.Expr) *plan.Expr) factor {
-	moveAll := func(exprs []*plan.Expr) (moved []*plan.Expr) {
-		for _, e := range exprs {
-			moved = append(moved, move(e))
-		}
-		return moved
-	}
-	moved := factor{guard: f.guard, constants: moveAll(f.constants)}
+	moved := factor{guard: f.guard, constants: lists.Map(f.constants, move)}
 	for _, v := range f.variables {
-		moved.variables = append(moved.variables, variable{v.family, moveAll(v.key)})
+		moved.variables = append(moved.variables, variable{v.family, lists.Map(v.key, move)})
 	}
 	return moved
 }

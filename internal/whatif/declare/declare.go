@@ -70,7 +70,7 @@ func marker(family string, args []*plan.Expr) *plan.Expr {
 
 func indexOf(input plan.Node, path *plan.Expr) int {
 	root, _, _ := path.Path()
-	return slices.IndexFunc(input.Columns(), func(c plan.Column) bool { return c.ID == root.Column })
+	return plan.Index(input.Columns(), root.Column)
 }
 
 // KeyPart describes one part of a key for conditions on it. They see the declaration's result, so they cannot name a

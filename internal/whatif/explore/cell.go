@@ -14,7 +14,6 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
-	"github.com/wherefore-kernel/wherefore/internal/whatif/interpret"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/scenario"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
@@ -82,7 +81,7 @@ func (c *Cell) advice() string {
 
 func (c *Cell) picks(row []any) bool {
 	for i, value := range c.key {
-		if interpret.Compare(row[c.keyColumns[i]], value) != 0 {
+		if types.Compare(row[c.keyColumns[i]], value) != 0 {
 			return false
 		}
 	}

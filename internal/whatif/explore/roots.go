@@ -5,6 +5,7 @@ package explore
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -33,7 +34,7 @@ func (s *solver) roots(ctx context.Context) (roots []float64, complete bool, err
 	}
 	plain := part.Columns[:part.Plain()]
 	scan, stored := compose.Scan(part.Rows)
-	rows := compose.Alias(scan, append(slices.Clone(plain), stored[len(plain)]), compose.Refs(stored))
+	rows := compose.Alias(scan, append(slices.Clone(plain), stored[len(plain)]), plan.Refs(stored))
 	for i, value := range s.cell.key {
 		e := columns[s.cell.keyColumns[i]]
 		if e == nil {
@@ -83,9 +84,7 @@ func inline(finish plan.Node) (part *provenance.Part, result []*plan.Expr) {
 	for node := range plan.Nodes(finish) {
 		if n, ok := node.(*plan.Scan); ok {
 			part = n.Source.(*provenance.Part)
-			for i, c := range n.Columns() {
-				columns[c.ID] = part.Columns[i].Ref()
-			}
+			maps.Copy(columns, plan.Bind(n.Columns(), plan.Refs(part.Columns)))
 		} else if n, ok := node.(*plan.Project); ok {
 			computed := map[plan.ID]*plan.Expr{}
 			for _, item := range n.Items {

@@ -19,7 +19,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/flat"
-	"github.com/wherefore-kernel/wherefore/internal/whatif/interpret"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
@@ -227,7 +226,7 @@ func (f *folder) result(ctx context.Context) (*Result, error) {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortFunc(order, func(a, b int) int { return slices.CompareFunc(found[a].Key, found[b].Key, interpret.Compare) })
+	slices.SortFunc(order, func(a, b int) int { return slices.CompareFunc(found[a].Key, found[b].Key, types.Compare) })
 	r := &Result{}
 	var polynomials []int32
 	for _, group := range order {

@@ -4,12 +4,7 @@
 package interpret
 
 import (
-	"bytes"
-	"cmp"
 	"math"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -22,7 +17,7 @@ type Func func(row []any) any
 func Expr(e *plan.Expr, columns []plan.Column) Func {
 	switch e.Op {
 	case plan.OpColumn:
-		i := slices.IndexFunc(columns, func(c plan.Column) bool { return c.ID == e.Column })
+		i := plan.Index(columns, e.Column)
 		if i < 0 {
 			return nil
 		}
@@ -101,11 +96,11 @@ var orders = map[plan.Op]func(int) bool{
 
 func comparison(op plan.Op, args []Func) Func {
 	if holds := orders[op]; holds != nil {
-		return binary(args, func(a, b any) any { return holds(Compare(a, b)) })
+		return binary(args, func(a, b any) any { return holds(types.Compare(a, b)) })
 	}
 	switch op {
 	case plan.OpSame, plan.OpDiffers:
-		return func(row []any) any { return (Compare(args[0](row), args[1](row)) == 0) == (op == plan.OpSame) }
+		return func(row []any) any { return (types.Compare(args[0](row), args[1](row)) == 0) == (op == plan.OpSame) }
 	case plan.OpBetween:
 		return logic(plan.OpAnd, []Func{comparison(plan.OpGe, args[:2]), comparison(plan.OpLe, []Func{args[0], args[2]})})
 	case plan.OpIn:
@@ -120,7 +115,7 @@ func comparison(op plan.Op, args []Func) Func {
 		return func(row []any) any {
 			var best any
 			for _, arg := range args {
-				if v := arg(row); v != nil && (best == nil || (Compare(v, best) > 0) == (op == "greatest") && Compare(v, best) != 0) {
+				if v := arg(row); v != nil && (best == nil || (types.Compare(v, best) > 0) == (op == "greatest") && types.Compare(v, best) != 0) {
 					best = v
 				}
 			}
@@ -185,39 +180,5 @@ func binary[T any](args []Func, f func(a, b T) any) Func {
 			return f(a, b)
 		}
 		return nil
-	}
-}
-
-// Compare orders two scalars of one type. NaN comes after every number, and NULL last.
-func Compare(a, b any) int {
-	if a == nil || b == nil {
-		return compareBools(a == nil, b == nil)
-	}
-	switch a := a.(type) {
-	case float64:
-		return cmp.Or(compareBools(math.IsNaN(a), math.IsNaN(b.(float64))), cmp.Compare(a, b.(float64)))
-	case int64:
-		return cmp.Compare(a, b.(int64))
-	case string:
-		return strings.Compare(a, b.(string))
-	case bool:
-		return compareBools(a, b.(bool))
-	case []byte:
-		return bytes.Compare(a, b.([]byte))
-	case time.Time:
-		return a.Compare(b.(time.Time))
-	default:
-		return a.(types.Decimal).Cmp(b.(types.Decimal))
-	}
-}
-
-func compareBools(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	default:
-		return -1
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // Program is a chain of operators above one scan.
@@ -118,7 +119,7 @@ func repeat(count Func) stage {
 func sortRows(rows []row, order []plan.SortKey) {
 	slices.SortFunc(rows, func(a, b row) int {
 		for i, key := range order {
-			c := Compare(a.key[i], b.key[i])
+			c := types.Compare(a.key[i], b.key[i])
 			if hasNull := a.key[i] == nil || b.key[i] == nil; hasNull && key.NullsFirst || !hasNull && key.Descending {
 				c = -c
 			}
@@ -126,7 +127,7 @@ func sortRows(rows []row, order []plan.SortKey) {
 				return c
 			}
 		}
-		return slices.CompareFunc(a.values, b.values, Compare)
+		return slices.CompareFunc(a.values, b.values, types.Compare)
 	})
 }
 

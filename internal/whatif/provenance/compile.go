@@ -88,7 +88,7 @@ func (p *Provenance) compile(ctx context.Context) (*compiled, error) {
 		scan, columns := compose.Scan(m.Parts[0].Rows)
 		last := len(columns) - 1
 		var rows [][]any
-		err := p.query(ctx, scan, compose.Refs(slices.Concat(columns[last:], columns[:last])), 1, func(row []any) error {
+		err := p.query(ctx, scan, plan.Refs(slices.Concat(columns[last:], columns[:last])), 1, func(row []any) error {
 			rows = append(rows, row[1:])
 			return c.hold(row)
 		})

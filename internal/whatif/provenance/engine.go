@@ -177,7 +177,7 @@ func finishPlan(finish plan.Node, values source.Source) (plan.Node, error) {
 		}
 		part := scan.Source.(*Part)
 		rows, columns := compose.Scan(part.Rows)
-		exprs, number := compose.Refs(columns[:part.Plain()]), columns[part.Plain()].Ref()
+		exprs, number := plan.Refs(columns[:part.Plain()]), columns[part.Plain()].Ref()
 		for slot, c := range part.Columns[part.Plain():] {
 			all, pair := compose.Scan(values)
 			rows = compose.Join(plan.Left, rows, all, plan.Must(plan.OpEq, part.Polynomial(number, slot), pair[0].Ref()))

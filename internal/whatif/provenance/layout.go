@@ -56,7 +56,7 @@ func (t Terms) Row() []*plan.Expr {
 // Scan reads the monomials one to a row, whatever their layout.
 func (m Monomials) Scan() Terms {
 	n, columns := compose.Scan(m.Table)
-	refs := compose.Refs(columns)
+	refs := plan.Refs(columns)
 	if m.Layout == Separated {
 		return Terms{Node: n, Polynomial: refs[0], Coefficient: refs[1], Factors: refs[2 : 2+m.Degree]}
 	}
@@ -117,7 +117,7 @@ func (m Monomials) evaluate(values *source.Kept) plan.Node {
 		size = plan.Must("abs", value)
 	} else {
 		pairs, pair := compose.Scan(values)
-		all, _, sorted := compose.Group(pairs, nil, plan.Must(plan.OpList, compose.Struct(compose.Refs(pair)...)))
+		all, _, sorted := compose.Group(pairs, nil, plan.Must(plan.OpList, compose.Struct(plan.Refs(pair)...)))
 		all = compose.Select(all, compose.Each("list_transform", sorted[0], func(pair *plan.Expr) *plan.Expr {
 			return compose.Field(pair, compose.Name(1))
 		}))

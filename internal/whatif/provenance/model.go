@@ -114,7 +114,7 @@ type Variables struct {
 // Scan reads the family's variables.
 func (f *Family) Scan() Variables {
 	n, columns := compose.Scan(f.Table)
-	refs, k := compose.Refs(columns), len(f.Key)
+	refs, k := plan.Refs(columns), len(f.Key)
 	return Variables{Node: n, Key: refs[:k:k], Default: refs[k], Factor: offset(refs[len(refs)-1], f.First)}
 }
 
@@ -137,7 +137,7 @@ type Guard struct {
 // Scan reads the guards, and also returns their inputs and their factor.
 func (g *Guard) Scan() (n plan.Node, inputs []*plan.Expr, factor *plan.Expr) {
 	n, columns := compose.Scan(g.Table)
-	refs, k := compose.Refs(columns), len(g.Inputs)
+	refs, k := plan.Refs(columns), len(g.Inputs)
 	return n, refs[:k:k], offset(refs[k], g.First)
 }
 

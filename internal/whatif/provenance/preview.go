@@ -60,7 +60,7 @@ func (p *Provenance) sheet(ctx context.Context, part *Part, rows int64, terms in
 	scan, columns := compose.Scan(part.Rows)
 	number := columns[plain].Ref()
 	first := compose.Filter(scan, plan.Must(plan.OpLt, number, plan.Int(rows)))
-	err = p.query(ctx, first, append([]*plan.Expr{number}, compose.Refs(columns[:plain])...), 1, func(row []any) error {
+	err = p.query(ctx, first, append([]*plan.Expr{number}, plan.Refs(columns[:plain])...), 1, func(row []any) error {
 		w := &writer{columns: part.Columns[:plain], row: row[1:], special: func(e *plan.Expr) (Formula, int) {
 			slot := part.SlotOf(e)
 			if slot < 0 {

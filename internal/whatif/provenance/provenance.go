@@ -217,6 +217,6 @@ func (p *Provenance) Each(ctx context.Context, n int, do func(i int) error) erro
 // query passes each row of the expressions to yield, sorted by the first few of them.
 func (p *Provenance) query(ctx context.Context, input plan.Node, exprs []*plan.Expr, sorted int, yield func(row []any) error) error {
 	selected := compose.Select(input, exprs...)
-	order := compose.Ascending(compose.Refs(selected.Columns()[:sorted])...)
+	order := compose.Ascending(plan.Refs(selected.Columns()[:sorted])...)
 	return p.session.Backend().Query(ctx, compose.Sort(selected, order...), 0, yield)
 }

@@ -95,7 +95,7 @@ func (p *Provenance) MonomialsPlan(ctx context.Context, origin plan.Origin) (pla
 		branches = append(branches, p.monomialsOf(part, fields, named))
 	}
 	all := compose.Union(branches...)
-	refs := compose.Refs(all.Columns())
+	refs := plan.Refs(all.Columns())
 	own := []string{"column", "coefficient", "factors"}
 	taken := map[string]bool{own[0]: true, own[1]: true, own[2]: true}
 	var items []plan.Item

@@ -42,7 +42,7 @@ func (v Variable) Chosen(value float64) string {
 func (p *Provenance) Variables(ctx context.Context, f *Family, only []int64, yield func(Variable) error) error {
 	variables := f.Scan()
 	k := len(f.Key)
-	exprs := append([]*plan.Expr{variables.Factor}, compose.Refs(variables.Columns())...)
+	exprs := append([]*plan.Expr{variables.Factor}, plan.Refs(variables.Columns())...)
 	return p.query(ctx, among(variables.Node, variables.Factor, only), exprs, 1, func(row []any) error {
 		v := Variable{Family: f, Factor: row[0].(int64), Key: row[1 : 1+k], Default: row[1+k].(float64)}
 		if f.Kind == Choice {
@@ -96,7 +96,7 @@ func (p *Provenance) Find(ctx context.Context, f *Family, keys [][]any) ([]int64
 	}
 	scan, columns := compose.Scan(wanted)
 	variables := f.Scan()
-	joined := compose.Join(plan.Inner, scan, variables.Node, compose.Same(compose.Refs(columns[1:]), variables.Key)...)
+	joined := compose.Join(plan.Inner, scan, variables.Node, compose.Same(plan.Refs(columns[1:]), variables.Key)...)
 	return factors, p.query(ctx, joined, []*plan.Expr{columns[0].Ref(), variables.Factor}, 0, func(row []any) error {
 		factors[row[0].(int64)] = row[1].(int64)
 		return nil

@@ -13,7 +13,9 @@ import (
 // the finish from a cut of the rows that it reads.
 func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) (relation, error) {
 	in.order = nil
-	reads := func(calls []plan.Item) relation { return in.only(itemNeeds(keys, calls)) }
+	reads := func(calls []plan.Item) relation {
+		return in.only(plan.ReadBy(plan.Exprs(slices.Concat(keys, calls))...))
+	}
 	varies := func(item plan.Item) bool { return compose.Varies(in.bind(item.Expr)) }
 	if len(in.present) == 0 && !slices.ContainsFunc(slices.Concat(keys, calls), varies) {
 		return group(in, keys, calls), nil
@@ -71,21 +73,10 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 	return r, nil
 }
 
-func itemNeeds(keys, calls []plan.Item) compose.Needs {
-	need := compose.Needs{}
-	for _, item := range slices.Concat(keys, calls) {
-		need.Add(item.Expr)
-	}
-	return need
-}
-
 // group aggregates where no variable is in the way.
 func group(in relation, keys, calls []plan.Item) relation {
 	items := slices.Concat(keys, calls)
-	exprs := make([]*plan.Expr, len(items))
-	for i, item := range items {
-		exprs[i] = in.bind(item.Expr)
-	}
+	exprs := in.bindAll(plan.Exprs(items))
 	r := relation{columns: map[plan.ID]*plan.Expr{}, finishing: in.finishing}
 	r.node, _, _ = compose.Group(in.node, exprs[:len(keys)], exprs[len(keys):]...)
 	for i, item := range items {

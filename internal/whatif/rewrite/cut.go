@@ -104,7 +104,7 @@ func (w *rewriter) close(c *cutter) relation {
 	w.Cuts = append(w.Cuts, &c.Cut)
 	scan, columns := compose.Scan(c.Part)
 	return relation{
-		node:      compose.Alias(scan, c.Part.Columns, compose.Refs(columns)),
+		node:      compose.Alias(scan, c.Part.Columns, plan.Refs(columns)),
 		columns:   map[plan.ID]*plan.Expr{},
 		finishing: c.Part.Name,
 	}

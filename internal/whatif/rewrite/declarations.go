@@ -13,7 +13,7 @@ import (
 )
 
 // declaration brings variables into a relation, and notes where their keys can be found.
-func (w *rewriter) declaration(d *declare.Declaration, r relation, need compose.Needs) (relation, error) {
+func (w *rewriter) declaration(d *declare.Declaration, r relation, need plan.Set) (relation, error) {
 	names := map[string]bool{}
 	e := r.bind(compose.Swap(d.Expr, func(part *plan.Expr) *plan.Expr {
 		if part.Op != plan.OpVariable {

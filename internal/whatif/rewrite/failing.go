@@ -24,12 +24,7 @@ func fallible(e *plan.Expr) bool {
 
 // Fallible reports whether Options.Cautious could change the rewrite of a plan.
 func Fallible(root plan.Node) bool {
-	for node := range plan.Nodes(root) {
-		if slices.ContainsFunc(node.Exprs(), fallible) {
-			return true
-		}
-	}
-	return false
+	return plan.HasExpr(root, fallible)
 }
 
 // shield cuts an input that varies, if the operator above it may fail. That operator then runs as the query runs it.

@@ -105,13 +105,11 @@ func (r relation) pad(side relation, there *plan.Expr, all bool) {
 
 // equated lists the expressions of one side that conditions set equal to something of the other.
 func equated(conditions []*plan.Expr, side plan.Node) []*plan.Expr {
-	own := compose.Needs{}.Add(compose.Refs(side.Columns())...)
-	isOwn := func(id plan.ID) bool { return own[id] }
-	isOther := func(id plan.ID) bool { return !own[id] }
+	own := plan.SetOf(side.Columns()...)
 	var key []*plan.Expr
 	for _, c := range conditions {
 		for i := 0; c.Op == plan.OpEq && i < 2; i++ {
-			if !slices.ContainsFunc(c.Args[i].Reads(), isOther) && !slices.ContainsFunc(c.Args[1-i].Reads(), isOwn) {
+			if own.Covers(c.Args[i]) && !own.Feeds(c.Args[1-i]) {
 				key = append(key, compose.Cast(c.Args[i], c.Args[i].Type))
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -57,19 +58,11 @@ func (w *rewriter) declareLate(d *declare.Declaration, r relation, e *plan.Expr)
 // trace follows a key down the finish to rows of the data that have every value which it can take in any scenario. It
 // gives nil if the key depends on polynomials, or on more than one part.
 func (w *rewriter) trace(node plan.Node, key []*plan.Expr) (plan.Node, []*plan.Expr) {
-	reads := compose.Needs{}.Add(key...)
-	within := func(columns []plan.Column) bool {
-		return len(slices.DeleteFunc(slices.Clone(columns), func(c plan.Column) bool { return !reads[c.ID] })) == len(reads)
-	}
-	lower := func(columns []plan.Column, exprs []*plan.Expr) (lowered []*plan.Expr) {
-		below := map[plan.ID]*plan.Expr{}
-		for i, c := range columns {
-			below[c.ID] = exprs[i]
-		}
-		for _, e := range key {
-			lowered = append(lowered, compose.Substitute(e, below))
-		}
-		return lowered
+	reads := plan.ReadBy(key...)
+	within := func(columns []plan.Column) bool { return len(reads.Columns(columns)) == len(reads) }
+	lower := func(columns []plan.Column, exprs []*plan.Expr) []*plan.Expr {
+		below := plan.Bind(columns, exprs)
+		return lists.Map(key, func(e *plan.Expr) *plan.Expr { return compose.Substitute(e, below) })
 	}
 	if len(reads) == 0 {
 		one, _ := compose.Scan(&source.Rows{Columns: []types.Field{{Name: "row", Type: types.Bool}}, Values: [][]any{{true}}})

@@ -11,7 +11,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
-func (w *rewriter) operator(node plan.Node, inputs []relation, need compose.Needs) (relation, error) {
+func (w *rewriter) operator(node plan.Node, inputs []relation, need plan.Set) (relation, error) {
 	r := inputs[0]
 	if d := declare.Of(node); d != nil {
 		return w.declaration(d, r, need)
@@ -23,10 +23,8 @@ func (w *rewriter) operator(node plan.Node, inputs []relation, need compose.Need
 		r, err := w.cutUnless(guardable(r.bind(n.Condition)) && (len(r.present) == 0 || !partial(r.bind(n.Condition))), n, r)
 		return r.where(r.bind(n.Condition)), err
 	case *plan.Flatten:
-		for _, c := range n.Fields {
-			if need[c.ID] {
-				r.columns[c.ID] = r.bind(compose.Field(n.Struct, c.Name))
-			}
+		for _, c := range need.Columns(n.Fields) {
+			r.columns[c.ID] = r.bind(compose.Field(n.Struct, c.Name))
 		}
 		return r, nil
 	case *plan.Explode:
@@ -40,8 +38,7 @@ func (w *rewriter) operator(node plan.Node, inputs []relation, need compose.Need
 	case *plan.Limit:
 		return w.limit(n, r)
 	case *plan.Aggregate:
-		calls := slices.DeleteFunc(slices.Clone(n.Calls), func(call plan.Item) bool { return !need[call.ID] })
-		return w.aggregate(n, r, n.Keys, calls)
+		return w.aggregate(n, r, n.Keys, need.Items(n.Calls))
 	case *plan.Distinct:
 		return w.aggregate(n, r, plan.Keep(n.Columns()...), nil)
 	case *plan.Join:
@@ -53,12 +50,9 @@ func (w *rewriter) operator(node plan.Node, inputs []relation, need compose.Need
 	return relation{}, provenance.Refuse(node.Origin(), "what-if analysis has no rule for this operator; declare the variables above it")
 }
 
-func (w *rewriter) project(r relation, items []plan.Item, need compose.Needs) relation {
+func (w *rewriter) project(r relation, items []plan.Item, need plan.Set) relation {
 	columns := map[plan.ID]*plan.Expr{}
-	for _, item := range items {
-		if !need[item.ID] {
-			continue
-		}
+	for _, item := range need.Items(items) {
 		columns[item.ID] = r.bind(item.Expr)
 		if label := w.labels[item.Expr.Column]; label != nil && item.Expr.Op == plan.OpColumn {
 			*label, w.labels[item.ID] = item.Name, label
@@ -117,15 +111,14 @@ func (w *rewriter) limit(n *plan.Limit, r relation) (relation, error) {
 	if err != nil {
 		return r, err
 	}
-	hidden := slices.DeleteFunc(slices.Clone(n.Columns()), func(c plan.Column) bool { return !c.Hidden })
-	columns := append(plan.Visible(n.Columns()), hidden...)
-	order := slices.Concat(r.order, compose.Ascending(r.bindAll(compose.Refs(columns))...))
+	columns := n.Ties()
+	order := slices.Concat(r.order, compose.Ascending(r.bindAll(plan.Refs(columns))...))
 	var keys compose.Exprs
 	for _, key := range order {
 		keys.Add(key.Expr)
 	}
 	r.node = compose.Select(r.node, keys.List...)
-	refs := compose.Refs(r.node.Columns())
+	refs := plan.Refs(r.node.Columns())
 	for i, key := range order {
 		order[i].Expr = refs[keys.Add(key.Expr)]
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 )
@@ -27,18 +28,14 @@ func (r relation) late() bool { return r.finishing != "" }
 func (r relation) bind(e *plan.Expr) *plan.Expr { return simplify(compose.Substitute(e, r.columns)) }
 
 func (r relation) bindAll(exprs []*plan.Expr) []*plan.Expr {
-	bound := make([]*plan.Expr, len(exprs))
-	for i, e := range exprs {
-		bound[i] = r.bind(e)
-	}
-	return bound
+	return lists.Map(exprs, r.bind)
 }
 
 // ids lists the columns in an order that is the same on each run.
 func (r relation) ids() []plan.ID { return slices.Sorted(maps.Keys(r.columns)) }
 
 // only drops the columns that are not needed.
-func (r relation) only(need compose.Needs) relation {
+func (r relation) only(need plan.Set) relation {
 	r.columns = maps.Clone(r.columns)
 	maps.DeleteFunc(r.columns, func(id plan.ID, _ *plan.Expr) bool { return !need[id] })
 	return r

@@ -26,7 +26,7 @@ type Options struct {
 	// KeepsOwn holds the choices in which some variable starts at provenance.Own.
 	KeepsOwn map[*provenance.Family]bool
 	// Inexact holds the columns whose polynomials turned out to be more than floats can carry.
-	Inexact map[plan.ID]bool
+	Inexact plan.Set
 	// Cautious leaves to the finish every expression that may fail and that meets rows or values that vary.
 	Cautious bool
 	// AsWritten leaves to the finish every number whose terms may cancel within a row.
@@ -52,7 +52,7 @@ type Sighting struct {
 func Query(root plan.Node, options Options) (*Result, error) {
 	w := &rewriter{Options: options, labels: map[plan.ID]*string{}}
 	result := plan.Visible(root.Columns())
-	need := compose.Needs{}.Add(compose.Refs(result)...)
+	need := plan.SetOf(result...)
 	r, err := w.rewrite(root, need)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func Query(root plan.Node, options Options) (*Result, error) {
 // Variables finds only the variables of a plan.
 func Variables(root plan.Node, options Options) ([]Sighting, error) {
 	w := &rewriter{Options: options, labels: map[plan.ID]*string{}}
-	_, err := w.rewrite(root, compose.Needs{})
+	_, err := w.rewrite(root, plan.Set{})
 	return w.sightings, err
 }
 
@@ -85,12 +85,9 @@ type rewriter struct {
 	inOrder bool
 }
 
-func (w *rewriter) rewrite(node plan.Node, need compose.Needs) (relation, error) {
+func (w *rewriter) rewrite(node plan.Node, need plan.Set) (relation, error) {
 	if untouched(node) {
-		r := relation{node: node, columns: map[plan.ID]*plan.Expr{}}
-		for _, c := range node.Columns() {
-			r.columns[c.ID] = c.Ref()
-		}
+		r := relation{node: node, columns: plan.Bind(node.Columns(), plan.Refs(node.Columns()))}
 		if w.inOrder {
 			numbered, place := plan.Numbered(node)
 			r.node, r.order = numbered, []plan.SortKey{place}
@@ -101,7 +98,7 @@ func (w *rewriter) rewrite(node plan.Node, need compose.Needs) (relation, error)
 		w.inOrder = true
 		defer func() { w.inOrder = false }()
 	}
-	below := need.Below(node)
+	below := compose.NeededBelow(node, need)
 	inputs := make([]relation, len(node.Inputs()))
 	for i, input := range node.Inputs() {
 		var err error
@@ -136,14 +133,10 @@ func untouched(root plan.Node) bool {
 	if limit, ok := root.(*plan.Limit); ok && !limit.InOrder || plan.Is[*plan.Sort](root) {
 		return false
 	}
-	if !root.Properties().KeepsOrder && !varies(root) {
+	if !root.Properties().KeepsOrder && !plan.HasExpr(root, compose.Varies) {
 		return true // whatever order lies below, it ends here
 	}
 	return !slices.ContainsFunc(root.Inputs(), func(input plan.Node) bool { return !untouched(input) })
-}
-
-func varies(root plan.Node) bool {
-	return slices.ContainsFunc(root.Exprs(), compose.Varies) || slices.ContainsFunc(root.Inputs(), varies)
 }
 
 // step notes that an operator runs for each scenario.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -112,7 +113,7 @@ type lookup struct {
 
 // keyed gives an expression in terms of the part's keys.
 func (c *rowCutter) keyed(e *plan.Expr) *plan.Expr {
-	reads := compose.Needs{}.Add(e)
+	reads := plan.ReadBy(e)
 	return compose.Swap(e, func(part *plan.Expr) *plan.Expr {
 		if root, _, ok := part.Path(); ok && reads[root.Column] {
 			return c.key(part)
@@ -126,11 +127,11 @@ func (c *rowCutter) exact(e *plan.Expr) *plan.Expr {
 	if !compose.Varies(e) {
 		return c.key(e)
 	}
-	outer := compose.Needs{}.Add(e)
+	outer := plan.ReadBy(e)
 	values := map[*plan.Expr]*plan.Expr{}
 	for _, use := range declare.Uses(e) {
 		v := use.Variable
-		if slices.ContainsFunc(v.Reads(), func(id plan.ID) bool { return !outer[id] }) {
+		if !outer.Covers(v) {
 			values[v] = c.lookUp(use, outer)
 			continue
 		}
@@ -153,11 +154,11 @@ func (c *rowCutter) exact(e *plan.Expr) *plan.Expr {
 }
 
 // lookUp gives the value of a variable whose key is in a list's member.
-func (c *rowCutter) lookUp(use declare.Use, outer compose.Needs) *plan.Expr {
+func (c *rowCutter) lookUp(use declare.Use, outer plan.Set) *plan.Expr {
 	l := lookup{use: use}
-	reads := compose.Needs{}.Add(use.Variable)
+	reads := plan.ReadBy(use.Variable)
 	for _, call := range use.Within {
-		reads.Add(call.Args[0])
+		reads.AddReads(call.Args[0])
 	}
 	for _, column := range c.Input.Columns() {
 		if reads[column.ID] && outer[column.ID] {
@@ -181,17 +182,11 @@ func (c *rowCutter) lookUp(use declare.Use, outer compose.Needs) *plan.Expr {
 func (w *rewriter) joinLookup(at plan.Origin, finish, input plan.Node, l lookup) plan.Node {
 	opened, key := l.use.Keys(input)
 	c := newCutter(at, opened, true)
-	var reads, entry []*plan.Expr
-	for _, e := range l.reads {
-		reads = append(reads, c.key(e))
-	}
-	for _, e := range key {
-		entry = append(entry, c.key(e))
-	}
+	reads, entry := lists.Map(l.reads, c.key), lists.Map(key, c.key)
 	v := l.use.Variable
 	value := c.slot(v.Name, types.Float, Slot{Terms: single(plan.Variable(v.Name, entry, v.Value, v.Type)), Once: true, Spare: true})
 	c.show(0, v.Name, value)
-	gathered, reads, lists := compose.Group(w.close(c).node, reads, plan.Must(plan.OpList, compose.Struct(append(slices.Clone(entry), value)...)))
-	gathered = compose.Extend(gathered, plan.Item{Column: l.column, Expr: lists[0]})
+	gathered, reads, entries := compose.Group(w.close(c).node, reads, plan.Must(plan.OpList, compose.Struct(append(slices.Clone(entry), value)...)))
+	gathered = compose.Extend(gathered, plan.Item{Column: l.column, Expr: entries[0]})
 	return compose.Join(plan.Left, finish, gathered, compose.Same(l.keyed, reads)...)
 }

@@ -9,7 +9,7 @@ import (
 
 // union stacks its inputs. A column that varies in any of them becomes a CASE on the input that a row came from, and
 // what each input's expression reads is carried in columns that are NULL for the others.
-func (w *rewriter) union(n *plan.Union, inputs []relation, need compose.Needs) (relation, error) {
+func (w *rewriter) union(n *plan.Union, inputs []relation, need plan.Set) (relation, error) {
 	r := relation{columns: map[plan.ID]*plan.Expr{}}
 	late := slices.ContainsFunc(inputs, relation.late)
 	for i := range inputs {
@@ -27,11 +27,11 @@ func (w *rewriter) union(n *plan.Union, inputs []relation, need compose.Needs) (
 	stacked := [][]*plan.Expr{make([]*plan.Expr, len(inputs))}
 	plain, varying := map[plan.ID]int{}, map[plan.ID][]*plan.Expr{}
 	present := make([]*plan.Expr, len(inputs))
-	reads := compose.Needs{}
+	reads := plan.Set{}
 	for i, in := range inputs {
 		stacked[0][i], present[i] = plan.Int(int64(i)), plan.And(in.present...)
 	}
-	reads.Add(present...)
+	reads.AddReads(present...)
 	for j, c := range n.Columns() {
 		if !need[c.ID] {
 			continue
@@ -42,7 +42,7 @@ func (w *rewriter) union(n *plan.Union, inputs []relation, need compose.Needs) (
 		}
 		if w.name(c); slices.ContainsFunc(exprs, compose.Varies) {
 			varying[c.ID] = exprs
-			reads.Add(exprs...)
+			reads.AddReads(exprs...)
 		} else {
 			plain[c.ID], stacked = len(stacked), append(stacked, exprs)
 		}
@@ -76,7 +76,7 @@ func (w *rewriter) union(n *plan.Union, inputs []relation, need compose.Needs) (
 		branches[i] = compose.Select(in.node, exprs...)
 	}
 	r.node = compose.Union(branches...)
-	refs, moved := compose.Refs(r.node.Columns()), map[plan.ID]*plan.Expr{}
+	refs, moved := plan.Refs(r.node.Columns()), map[plan.ID]*plan.Expr{}
 	for id, j := range carried {
 		moved[id] = refs[j]
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/whatif/interpret"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
 )
@@ -182,7 +182,7 @@ func (r *resolver) numberFor(ctx context.Context, first, count int64, value any)
 		return 0, err
 	}
 	failure = r.p.Variables(ctx, r.family, []int64{first}, func(v provenance.Variable) error {
-		if !v.Mixed && interpret.Compare(v.Own, cell) == 0 {
+		if !v.Mixed && types.Compare(v.Own, cell) == 0 {
 			err = nil
 		}
 		return nil
@@ -198,7 +198,7 @@ func (r *resolver) number(value any) (float64, error) {
 		if err != nil {
 			return 0, err
 		}
-		if i := slices.IndexFunc(f.Domain, func(v any) bool { return interpret.Compare(v, cell) == 0 }); i >= 0 {
+		if i := slices.IndexFunc(f.Domain, func(v any) bool { return types.Compare(v, cell) == 0 }); i >= 0 {
 			return float64(i + 1), nil
 		}
 		names := make([]string, len(f.Domain))

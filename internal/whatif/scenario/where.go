@@ -43,7 +43,7 @@ func (r *resolver) matching(ctx context.Context, conditions []Condition) ([]int6
 	if err != nil {
 		return nil, err
 	}
-	refs := compose.Refs(rows.Columns())
+	refs := plan.Refs(rows.Columns())
 	grouped, key, calls := compose.Group(rows, refs[1:], plan.Must("bool_or", refs[0]), plan.Must("bool_and", refs[0]))
 	joined := compose.Join(plan.Inner, compose.Filter(grouped, calls[0]), variables.Node, compose.Same(key, variables.Key)...)
 	var factors []int64

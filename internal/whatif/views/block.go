@@ -18,7 +18,7 @@ func (v *Views) Apply(root plan.Node) (plan.Node, error) {
 	if err := v.checkEqualRows(root); err != nil {
 		return nil, err
 	}
-	return v.rewrite(root, compose.Needs{}.Add(compose.Refs(plan.Visible(root.Columns()))...), nil)
+	return v.rewrite(root, plan.SetOf(plan.Visible(root.Columns())...), nil)
 }
 
 // block is a largest part of a query that only joins, filters and projects.
@@ -53,7 +53,7 @@ type group struct {
 }
 
 // rewrite takes the declarations that stand above the node in the query, and so need not be made again below.
-func (v *Views) rewrite(n plan.Node, need compose.Needs, above []plan.Origin) (plan.Node, error) {
+func (v *Views) rewrite(n plan.Node, need plan.Set, above []plan.Origin) (plan.Node, error) {
 	b := &block{columns: map[plan.ID]*plan.Expr{}, current: map[plan.ID]*plan.Expr{}, spoilt: map[plan.ID]error{}}
 	b.add(n)
 	if len(b.leaves) == 1 && b.leaves[0].node == n && b.leaves[0].scan == nil {
@@ -63,21 +63,19 @@ func (v *Views) rewrite(n plan.Node, need compose.Needs, above []plan.Origin) (p
 		inputs := make([]plan.Node, len(n.Inputs()))
 		for i, input := range n.Inputs() {
 			var err error
-			if inputs[i], err = v.rewrite(input, need.Below(n), above); err != nil {
+			if inputs[i], err = v.rewrite(input, compose.NeededBelow(n, need), above); err != nil {
 				return nil, err
 			}
 		}
 		return plan.WithInputs(n, inputs...), nil
 	}
 
-	used := compose.Needs{}
-	for _, c := range n.Columns() {
-		if need[c.ID] {
-			used.Add(b.columns[c.ID])
-		}
+	used := plan.Set{}
+	for _, c := range need.Columns(n.Columns()) {
+		used.AddReads(b.columns[c.ID])
 	}
 	for _, c := range b.conditions {
-		used.Add(c.Expr)
+		used.AddReads(c.Expr)
 	}
 	changed := false
 	for _, l := range b.leaves {
@@ -198,13 +196,11 @@ func (b *block) join(leaves []*leaf, conditions []condition) (*group, error) {
 		pending[e], order = c.origin, append(order, e)
 	}
 	ready := func(nodes ...plan.Node) []*plan.Expr {
-		have := compose.Needs{}
+		have := plan.Set{}
 		for _, n := range nodes {
-			have.Add(compose.Refs(n.Columns())...)
+			have.Add(n.Columns()...)
 		}
-		return slices.DeleteFunc(slices.Clone(order), func(e *plan.Expr) bool {
-			return slices.ContainsFunc(e.Reads(), func(id plan.ID) bool { return !have[id] })
-		})
+		return slices.DeleteFunc(slices.Clone(order), func(e *plan.Expr) bool { return !have.Covers(e) })
 	}
 	for {
 		for _, e := range ready(whole.node) {

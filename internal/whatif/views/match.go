@@ -4,6 +4,7 @@ package views
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -135,9 +136,7 @@ func (c *change) write(e *plan.Expr) string {
 func (c *change) columns(match []*leaf) map[plan.ID]*plan.Expr {
 	columns := map[plan.ID]*plan.Expr{}
 	for i, l := range match {
-		for j, column := range c.tables[i].Columns() {
-			columns[column.ID] = l.scan.Columns()[j].Ref()
-		}
+		maps.Copy(columns, plan.Bind(c.tables[i].Columns(), plan.Refs(l.scan.Columns())))
 	}
 	return columns
 }

@@ -47,9 +47,8 @@ func (r *reader) find(n plan.Node) error {
 // checkOnce refuses a view that has a changed table twice, since a query's table could stand for either.
 func (r *reader) checkOnce(root plan.Node) error {
 	for _, c := range r.changes {
-		for n := range plan.Nodes(root) {
-			scan, ok := n.(*plan.Scan)
-			if ok && slices.ContainsFunc(c.anchors(), func(t *plan.Scan) bool { return t != scan && sameSource(t.Source, scan.Source) }) {
+		for _, scan := range plan.Scans(root) {
+			if slices.ContainsFunc(c.anchors(), func(t *plan.Scan) bool { return t != scan && sameSource(t.Source, scan.Source) }) {
 				return provenance.Refuse(c.origin, "the view reads %s twice, so it is unclear which of them a query means; "+
 					"build the query on the parameterized frame itself", tableName(scan))
 			}
@@ -83,10 +82,7 @@ func (r *reader) read(n plan.Node) (context, error) {
 		return c, nil
 	}
 	if scan, ok := n.(*plan.Scan); ok {
-		c.tables = []*plan.Scan{scan}
-		for _, column := range scan.Columns() {
-			c.columns[column.ID] = column.Ref()
-		}
+		c.tables, c.columns = []*plan.Scan{scan}, plan.Bind(scan.Columns(), plan.Refs(scan.Columns()))
 		return c, nil
 	}
 	items, conditions, ok := transparent(n)
@@ -146,7 +142,7 @@ func (r *reader) declaration(d *declare.Declaration, below context) (err error) 
 		return fmt.Errorf("%q is computed in the view, so no table has it; parameterize a column that it is computed from", old.Name)
 	}
 	for i, table := range c.tables {
-		if j := slices.IndexFunc(table.Columns(), func(column plan.Column) bool { return column.ID == root.Column }); j >= 0 {
+		if j := plan.Index(table.Columns(), root.Column); j >= 0 {
 			c.owner, c.target = i, table.Columns()[j]
 		}
 	}

@@ -9,7 +9,6 @@ package views
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -20,7 +19,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/declare"
-	"github.com/wherefore-kernel/wherefore/internal/whatif/interpret"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
@@ -121,24 +119,7 @@ func sameSource(a, b source.Source) bool {
 	if !isRows || !alsoRows || a == b {
 		return a == b || reflect.DeepEqual(a, b)
 	}
-	return reflect.DeepEqual(x.Columns, y.Columns) && slices.EqualFunc(x.Values, y.Values, sameValues)
-}
-
-func sameValues(a, b []any) bool { return slices.EqualFunc(a, b, sameValue) }
-
-// sameValue compares two values of one type. NaN is the same as itself, as it is in a query.
-func sameValue(a, b any) bool {
-	if a == nil || b == nil {
-		return a == nil && b == nil
-	}
-	switch a := a.(type) {
-	case []any:
-		return sameValues(a, b.([]any))
-	case map[string]any:
-		return maps.EqualFunc(a, b.(map[string]any), sameValue)
-	default:
-		return interpret.Compare(a, b) == 0
-	}
+	return reflect.DeepEqual(x.Columns, y.Columns) && slices.EqualFunc(x.Values, y.Values, func(a, b []any) bool { return types.Same(a, b) })
 }
 
 // overlap reports whether two sources read a file in common.

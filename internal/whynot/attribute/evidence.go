@@ -98,16 +98,12 @@ func (f *Finder) lookIn(ctx context.Context, session *lazy.Session, scan *plan.S
 			}
 		}
 	}
-	probe, err := plan.NewAggregate(plan.Origin{}, scan, nil, calls)
+	totals, err := session.Totals(ctx, scan, calls...)
 	if err != nil {
 		return err
 	}
-	rows, err := session.Fetch(ctx, probe)
-	if err != nil {
-		return err
-	}
-	f.rows += rows[0][0].(int64)
-	for i, found := range rows[0][1:] {
+	f.rows += totals[0].(int64)
+	for i, found := range totals[1:] {
 		if found == true {
 			record[i]()
 		}

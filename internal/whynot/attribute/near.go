@@ -9,6 +9,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/pattern"
 )
@@ -17,39 +18,24 @@ import (
 const shownNear = 3
 
 // Near returns the values of an attribute that are closest to a constant, written as a pattern would.
-func Near(ctx context.Context, session *lazy.Session, a Attribute, constant *plan.Expr) ([]string, error) {
+func Near(ctx context.Context, session *lazy.Session, a Attribute, constant *plan.Expr) (_ []string, err error) {
+	defer compose.Recover(&err)
 	var node plan.Node = a.Scan
 	value := a.column()
 	for _, step := range a.Path[1:] {
-		if step != members {
-			var err error
-			if value, err = plan.Field(value, step); err != nil {
-				return nil, err
-			}
-			continue
+		if step == members {
+			node, value = compose.Explode(node, value, false)
+		} else {
+			value = compose.Field(value, step)
 		}
-		exploded, err := plan.NewExplode(plan.Origin{}, node, value, "", "member", false)
-		if err != nil {
-			return nil, err
-		}
-		node, value = exploded, exploded.Member.Ref()
 	}
 	values := plan.Compute("value", value)
 	gap, near := gapTo(values.Ref(), constant)
 	if gap == nil {
 		return nil, nil
 	}
-	node, err := plan.NewAggregate(plan.Origin{}, node, []plan.Item{values}, nil)
-	if err == nil {
-		node, err = plan.NewFilter(plan.Origin{}, node, near)
-	}
-	if err == nil {
-		node, err = plan.NewSort(plan.Origin{}, node, []plan.SortKey{{Expr: gap}})
-	}
-	if err != nil {
-		return nil, err
-	}
-	rows, err := session.First(ctx, node, shownNear)
+	distinct := compose.Must(plan.NewAggregate(plan.Origin{}, node, []plan.Item{values}, nil))
+	rows, err := session.First(ctx, compose.Sort(compose.Filter(distinct, near), plan.SortKey{Expr: gap}), shownNear)
 	spelt := make([]string, len(rows))
 	for i, row := range rows {
 		spelt[i] = fmt.Sprintf("%.80s", pattern.Spell(row[0], a.Type))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // between returns the option that gives a range other bounds. A bound that is the atom's own stays as it is.
@@ -21,7 +22,7 @@ func (a *Atom) between(shape string, low, high *Bound) Option {
 			continue
 		}
 		o.Distance += distance(end.was.Value, end.now.Value)
-		order := compare(end.now.Value, end.was.Value) * end.outward
+		order := types.Compare(end.now.Value, end.was.Value) * end.outward
 		o.Widens = o.Widens && (order > 0 || order == 0 && !end.now.Strict)
 		now := a.restate(end.now, end.was.Strict, end.outward)
 		switch {
@@ -68,10 +69,10 @@ func (a *Atom) comparison(b *Bound, outward int) string {
 
 // outside gives -1 for a value below the range, 1 for one above it, and 0 for one within.
 func (a *Atom) outside(value any) int {
-	if b := a.Low; b != nil && (compare(value, b.Value) < 0 || b.Strict && compare(value, b.Value) == 0) {
+	if b := a.Low; b != nil && (types.Compare(value, b.Value) < 0 || b.Strict && types.Compare(value, b.Value) == 0) {
 		return -1
 	}
-	if b := a.High; b != nil && (compare(value, b.Value) > 0 || b.Strict && compare(value, b.Value) == 0) {
+	if b := a.High; b != nil && (types.Compare(value, b.Value) > 0 || b.Strict && types.Compare(value, b.Value) == 0) {
 		return 1
 	}
 	return 0
@@ -191,12 +192,12 @@ func (a *Atom) shortened(i int) Option {
 }
 
 func (a *Atom) index(value any) int {
-	return slices.IndexFunc(a.values, func(listed any) bool { return compare(listed, value) == 0 })
+	return slices.IndexFunc(a.values, func(listed any) bool { return types.Compare(listed, value) == 0 })
 }
 
 // once reports whether the i-th constant of a list has no copy, which would undo a change to it.
 func (a *Atom) once(i int) bool {
-	same := func(value any) bool { return compare(value, a.values[i]) == 0 }
+	same := func(value any) bool { return types.Compare(value, a.values[i]) == 0 }
 	return !slices.ContainsFunc(a.values[:i], same) && !slices.ContainsFunc(a.values[i+1:], same)
 }
 

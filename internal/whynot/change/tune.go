@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // Survey is what an atom's operand holds in the rows that matter.
@@ -135,7 +136,7 @@ func (a *Atom) near(values []any) []any {
 	}
 	for _, b := range []*Bound{a.Low, a.High} {
 		if b != nil {
-			middle := sort.Search(len(values), func(i int) bool { return compare(values[i], b.Value) >= 0 })
+			middle := sort.Search(len(values), func(i int) bool { return types.Compare(values[i], b.Value) >= 0 })
 			picked = append(picked, values[max(0, middle-nearby):min(len(values), middle+nearby)]...)
 		}
 	}

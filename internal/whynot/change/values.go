@@ -1,7 +1,6 @@
 package change
 
 import (
-	"cmp"
 	"math"
 	"math/big"
 	"strconv"
@@ -68,22 +67,6 @@ func convert(value any, t *types.Type) any {
 		}
 	}
 	return value
-}
-
-// compare orders two values of one type as the engine does, with NaN above every other float.
-func compare(a, b any) int {
-	switch a := a.(type) {
-	case string:
-		return strings.Compare(a, b.(string))
-	case bool:
-		return strings.Compare(strconv.FormatBool(a), strconv.FormatBool(b.(bool)))
-	case float64:
-		return cmp.Compare(-b.(float64), -a)
-	case time.Time:
-		return a.Compare(b.(time.Time))
-	default:
-		return position(a).Cmp(position(b))
-	}
 }
 
 // distance measures a change of constant. It is 0 where values have no distance.

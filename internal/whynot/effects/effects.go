@@ -9,6 +9,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -28,46 +29,25 @@ type Side struct {
 }
 
 // Measure runs both plans in one query.
-func Measure(ctx context.Context, session *lazy.Session, repaired, original Side) (Effects, error) {
+func Measure(ctx context.Context, session *lazy.Session, repaired, original Side) (e Effects, err error) {
+	defer compose.Recover(&err)
 	zero := plan.Int(0)
-	groups, net, matched, err := difference(repaired, original, plan.Must(plan.OpCase, repaired.Match, plan.Int(1), zero), plan.OpSum)
-	if err != nil {
-		return Effects{}, err
-	}
-	var calls []plan.Item
-	for _, e := range []*plan.Expr{matched, plan.Must("greatest", net, zero), plan.Must("greatest", plan.Must(plan.OpNegate, net), zero)} {
-		calls = append(calls, plan.Compute("total", plan.Must(plan.OpSum, e)))
-	}
-	totals, err := plan.NewAggregate(plan.Origin{}, groups, nil, calls)
-	if err != nil {
-		return Effects{}, err
-	}
-	rows, err := session.Fetch(ctx, totals)
-	if err != nil {
-		return Effects{}, err
-	}
-	var e Effects
+	groups, net, matched := difference(repaired, original, plan.Must(plan.OpCase, repaired.Match, plan.Int(1), zero), plan.OpSum)
+	added, removed := plan.Must("greatest", net, zero), plan.Must("greatest", plan.Must(plan.OpNegate, net), zero)
+	sums := compose.Named("total", plan.Must(plan.OpSum, matched), plan.Must(plan.OpSum, added), plan.Must(plan.OpSum, removed))
+	totals := compose.Must(session.Totals(ctx, groups, sums...))
 	for i, total := range []*int64{&e.Matches, &e.Added, &e.Removed} {
-		*total, _ = rows[0][i].(int64) // the sum of no rows is NULL
+		*total, _ = totals[i].(int64) // the sum of no rows is NULL
 	}
 	return e, nil
 }
 
 // Minus returns the rows of a that are left when each row of b takes one equal row away.
-func Minus(origin plan.Origin, a, b Side) (plan.Node, error) {
+func Minus(origin plan.Origin, a, b Side) (_ plan.Node, err error) {
+	defer compose.Recover(&err)
 	columns := plan.Visible(a.Root.Columns())
-	refs := make([]*plan.Expr, len(columns))
-	for i, c := range columns {
-		refs[i] = c.Ref()
-	}
-	groups, net, row, err := difference(a, b, plan.Tuple(refs...), plan.OpMin)
-	if err != nil {
-		return nil, err
-	}
-	copies, err := plan.NewExplode(plan.Origin{}, groups, plan.Must(plan.OpRange, net), "", "copy", false)
-	if err != nil {
-		return nil, err
-	}
+	groups, net, row := difference(a, b, plan.Tuple(plan.Refs(columns)...), plan.OpMin)
+	copies := compose.Must(plan.NewExplode(plan.Origin{}, groups, plan.Must(plan.OpRange, net), "", "copy", false))
 	items := make([]plan.Item, len(columns))
 	for i, c := range columns {
 		items[i] = plan.Compute(c.Name, plan.Part(row, i))
@@ -77,29 +57,19 @@ func Minus(origin plan.Origin, a, b Side) (plan.Node, error) {
 
 // difference groups the rows of both plans by their values. For each group it gives how many more rows a has than b, and
 // an aggregate of an expression over a's rows.
-func difference(a, b Side, over *plan.Expr, aggregate plan.Op) (groups plan.Node, net, total *plan.Expr, err error) {
+func difference(a, b Side, over *plan.Expr, aggregate plan.Op) (groups plan.Node, net, total *plan.Expr) {
 	keys := alike(a.Root, b.Root)
 	for i, match := range []*plan.Expr{a.Match, b.Match} {
 		keys[i] = append(keys[i], plan.Must(plan.OpCoalesce, match, plan.Bool(false)))
 	}
 	sides := []plan.Node{cmp.Or(a.Held, a.Root), cmp.Or(b.Held, b.Root)}
 	for i, extra := range [][]*plan.Expr{{plan.Int(1), over}, {plan.Int(-1), plan.Literal(nil, over.Type)}} {
-		var items []plan.Item
-		for _, e := range append(extra, keys[i]...) {
-			items = append(items, plan.Compute("value", e))
-		}
-		if sides[i], err = plan.NewProject(plan.Origin{}, sides[i], items); err != nil {
-			return nil, nil, nil, err
-		}
+		sides[i] = compose.Project(sides[i], compose.Named("value", append(extra, keys[i]...)...)...)
 	}
-	both, err := plan.NewUnion(plan.Origin{}, sides...)
-	if err != nil {
-		return nil, nil, nil, err
-	}
+	both := compose.Union(sides...)
 	columns := both.Columns()
 	calls := []plan.Item{plan.Compute("net", plan.Must(plan.OpSum, columns[0].Ref())), plan.Compute("total", plan.Must(aggregate, columns[1].Ref()))}
-	groups, err = plan.NewAggregate(plan.Origin{}, both, plan.Keep(columns[2:]...), calls)
-	return groups, calls[0].Ref(), calls[1].Ref(), err
+	return compose.Must(plan.NewAggregate(plan.Origin{}, both, plan.Keep(columns[2:]...), calls)), calls[0].Ref(), calls[1].Ref()
 }
 
 // alike gives, for each plan, the values by which rows are compared. If the two have different columns, then no row of
@@ -127,24 +97,15 @@ func alike(a, b plan.Node) [2][]*plan.Expr {
 	if len(keys[0]) == len(sides[0]) && len(keys[1]) == len(sides[1]) {
 		return keys
 	}
-	var row []*plan.Expr
-	for _, c := range sides[0] {
-		row = append(row, c.Ref())
-	}
-	own := plan.Tuple(row...)
+	own := plan.Tuple(plan.Refs(sides[0])...)
 	return [2][]*plan.Expr{{own}, {plan.Literal(nil, own.Type)}}
 }
 
 // sumsFloats reports whether a result can differ in its last digits from run to run.
 func sumsFloats(root plan.Node) bool {
-	for node := range plan.Nodes(root) {
-		if slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
-			return plan.IsAggregate(e) && e.Op != plan.OpMin && e.Op != plan.OpMax && e.Type.Kind == types.KindFloat && e.Args[0].Type.Kind == types.KindFloat
-		}) {
-			return true
-		}
-	}
-	return false
+	return plan.HasExpr(root, func(e *plan.Expr) bool {
+		return plan.IsAggregate(e) && e.Op != plan.OpMin && e.Op != plan.OpMax && e.Type.Kind == types.KindFloat && e.Args[0].Type.Kind == types.KindFloat
+	})
 }
 
 // steps is how many classes coarse has for each factor of e, which makes them about 11 digits wide.
@@ -159,8 +120,7 @@ func coarse(e *plan.Expr) *plan.Expr {
 		scaled := plan.Must(plan.OpAdd, plan.Must(plan.OpMul, logarithm, plan.Literal(steps, types.Float)), plan.Literal(0.382, types.Float))
 		return plan.Tuple(plan.Must("sign", e), plan.Must("floor", scaled))
 	case types.KindList:
-		member := plan.NewColumn("member", e.Type.Elem)
-		return plan.Must("list_transform", e, plan.Lambda(member, coarse(member.Ref())))
+		return compose.Each("list_transform", e, coarse)
 	case types.KindStruct:
 		fields := []*plan.Expr{plan.Must(plan.OpIsNull, e)}
 		for i := range e.Type.Fields {

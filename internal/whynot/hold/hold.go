@@ -3,11 +3,11 @@ package hold
 
 import (
 	"context"
-	"slices"
 	"strconv"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
@@ -19,11 +19,7 @@ var Large int64 = 4 << 20
 func Worth(root plan.Node) bool {
 	const cellBytes = 8
 	var size int64
-	for node := range plan.Nodes(root) {
-		scan, ok := node.(*plan.Scan)
-		if !ok {
-			continue
-		}
+	for _, scan := range plan.Scans(root) {
 		switch from := scan.Source.(type) {
 		case *source.File:
 			for _, bytes := range from.Sizes {
@@ -43,27 +39,16 @@ type Store struct{ kept []*source.Kept }
 
 // Keep runs a plan. It returns one that gives the same rows in any order, with just these columns under their own
 // ids, and the number of rows. There must be a column.
-func (s *Store) Keep(ctx context.Context, session *lazy.Session, root plan.Node, columns []plan.Column) (plan.Node, int64, error) {
+func (s *Store) Keep(ctx context.Context, session *lazy.Session, root plan.Node, columns []plan.Column) (_ plan.Node, _ int64, err error) {
+	defer compose.Recover(&err)
 	items := make([]plan.Item, len(columns))
 	for i, c := range columns {
 		items[i] = plan.Compute("held "+strconv.Itoa(i), c.Ref())
 	}
-	named, err := plan.NewProject(plan.Origin{}, root, items)
-	if err != nil {
-		return nil, 0, err
-	}
-	kept, err := session.Backend().Keep(ctx, named, "")
-	if err != nil {
-		return nil, 0, err
-	}
+	kept := compose.Must(session.Backend().Keep(ctx, compose.Project(root, items...), ""))
 	s.kept = append(s.kept, kept)
-	scan := plan.NewScan(plan.Origin{}, kept)
-	items = slices.Clone(items)
-	for i, c := range columns {
-		items[i] = plan.Item{Column: c, Expr: scan.Columns()[i].Ref()}
-	}
-	node, err := plan.NewProject(plan.Origin{}, scan, items)
-	return node, kept.Count, err
+	scan, stored := compose.Scan(kept)
+	return compose.Alias(scan, columns, plan.Refs(stored)), kept.Count, nil
 }
 
 // Release frees them all.

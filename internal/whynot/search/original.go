@@ -35,19 +35,14 @@ func (e *explainer) runOriginal() (matches int64, err error) {
 }
 
 func (e *explainer) countOriginal() (matches int64, err error) {
-	counts, err := plan.NewAggregate(plan.Origin{}, e.root, nil, []plan.Item{
+	counts, err := e.query.Session().Totals(e.ctx, e.root,
 		plan.Compute("rows", plan.Must(plan.OpCountRows)),
-		plan.Compute("matches", plan.Must(plan.OpCount, plan.If(e.question.Condition, plan.Int(1)))),
-	})
+		plan.Compute("matches", plan.Must(plan.OpCount, plan.If(e.question.Condition, plan.Int(1)))))
 	if err != nil {
 		return 0, err
 	}
-	rows, err := e.query.Session().Fetch(e.ctx, counts)
-	if err != nil {
-		return 0, err
-	}
-	e.original.rows = rows[0][0].(int64)
-	return rows[0][1].(int64), nil
+	e.original.rows = counts[0].(int64)
+	return counts[1].(int64), nil
 }
 
 // summarises reports whether a plan's result is no larger than what the engine holds anyway to compute it.

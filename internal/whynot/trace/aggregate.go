@@ -3,7 +3,9 @@ package trace
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
 )
@@ -81,13 +83,13 @@ func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan
 	integral := make([]bool, len(variants))
 	for i, e := range variants {
 		if integral[i] = e.Op == plan.OpSum && e.Type.Kind == types.KindInt; integral[i] {
-			variants[i] = must(e.WithArgs(must(plan.Cast(e.Args[0], types.AsDecimal(types.Int)))))
+			variants[i] = compose.Must(e.WithArgs(compose.Must(plan.Cast(e.Args[0], types.AsDecimal(types.Int)))))
 		}
 	}
 	by, variants = t.groupBySetting(operator, r, by, variants, maxSettings)
 	for i, e := range variants {
 		if integral[i] {
-			variants[i] = must(plan.TryCast(e, types.Int))
+			variants[i] = compose.Must(plan.TryCast(e, types.Int))
 		}
 	}
 	for i, key := range keys {
@@ -125,7 +127,7 @@ func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls [
 	}
 	if len(r.marks) == 0 {
 		grouped, totals := r.group(keys, calls)
-		return mapped(keys, grouped), totals
+		return lists.Map(keys, grouped), totals
 	}
 	partials, merge := decompose(calls)
 	g := &grouping{r: r, keys: keys}
@@ -158,15 +160,7 @@ func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls [
 	settle(r, settings, len(keys) == 0, g.view, g.viewOf)
 	grouped, totals := finish(r, append(slices.Clone(g.keys), r.marks[0].column), calls)
 	r.marks[0] = r.marks[0].remap(grouped)
-	return mapped(g.keys, grouped), totals
-}
-
-func mapped(exprs []*plan.Expr, to func(*plan.Expr) *plan.Expr) []*plan.Expr {
-	result := make([]*plan.Expr, len(exprs))
-	for i, e := range exprs {
-		result[i] = to(e)
-	}
-	return result
+	return lists.Map(g.keys, grouped), totals
 }
 
 // finish groups by the keys, and computes expressions over aggregate calls.
@@ -180,8 +174,8 @@ func finish(r *relation, keys, exprs []*plan.Expr) (func(*plan.Expr) *plan.Expr,
 		}
 	}
 	grouped, columns := r.group(keys, calls)
-	return grouped, mapped(exprs, func(e *plan.Expr) *plan.Expr {
-		return r.with("total", must(e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
+	return grouped, lists.Map(exprs, func(e *plan.Expr) *plan.Expr {
+		return r.with("total", compose.Must(e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
 			if i := slices.Index(calls, part); i >= 0 {
 				return columns[i], nil
 			}
@@ -193,11 +187,11 @@ func finish(r *relation, keys, exprs []*plan.Expr) (func(*plan.Expr) *plan.Expr,
 // presentOnly keeps the calls from counting the one row that a setting gets when it meets no data.
 func presentOnly(r *relation, calls []*plan.Expr) []*plan.Expr {
 	present := r.with("present", plan.Int(1))
-	return mapped(calls, func(c *plan.Expr) *plan.Expr {
+	return lists.Map(calls, func(c *plan.Expr) *plan.Expr {
 		if c.Op == plan.OpCountRows {
 			return call(plan.OpCount, present)
 		}
-		c = must(c.WithArgs(r.with("argument", c.Args[0])))
+		c = compose.Must(c.WithArgs(r.with("argument", c.Args[0])))
 		if !c.Function().Is.Any(plan.SkipsNull) {
 			return plan.If(call(plan.OpGt, call(plan.OpCount, present), plan.Int(0)), c)
 		}
@@ -224,7 +218,7 @@ func decompose(calls []*plan.Expr) (partials []*plan.Expr, merge func([]*plan.Ex
 			next++
 			return call(partials[next-1].Function().Merge, columns[next-1])
 		}
-		return mapped(calls, func(c *plan.Expr) *plan.Expr {
+		return lists.Map(calls, func(c *plan.Expr) *plan.Expr {
 			switch f := c.Function(); {
 			case f.Merge == "":
 				return call(plan.OpDiv, take(), take())

@@ -4,7 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
 )
 
@@ -22,7 +24,7 @@ const Unknown = -1
 // If each result row comes from rows of its own, the pass is a trace without a goal, which counts the rows under each
 // combination of marks. Otherwise it only counts the original result, unless its rows are known.
 func (t *Tracer) Bound(settings []change.Setting, rows int64) (bounds []Bounds, err error) {
-	defer recoverFailure(&err)
+	defer compose.Recover(&err)
 	bounds = make([]Bounds, len(settings))
 	monotone := plan.Every(t.root, func(p plan.Properties) bool { return p.Monotone })
 	var marks []*mark
@@ -31,7 +33,7 @@ func (t *Tracer) Bound(settings []change.Setting, rows int64) (bounds []Bounds, 
 	case RowByRow(t.root):
 		marks, groups = t.count(settings)
 	case rows == Unknown:
-		groups = [][]any{{must(t.session.Count(t.ctx, t.root))}}
+		groups = [][]any{{compose.Must(t.session.Count(t.ctx, t.root))}}
 	default:
 		groups = [][]any{{rows}}
 	}
@@ -80,17 +82,11 @@ func (t *Tracer) count(settings []change.Setting) ([]*mark, [][]any) {
 		}
 	}
 	d := demand{need: map[plan.ID]interest{}, counted: true}
-	for _, c := range plan.Visible(t.root.Columns()) {
-		d.want(live, c.Ref())
-	}
+	d.want(live, plan.Refs(plan.Visible(t.root.Columns()))...)
 	r := t.trace(t.root, d)
-	keys := make([]*plan.Expr, len(r.marks))
-	for i, m := range r.marks {
-		keys[i] = m.column
-	}
+	keys := columnsOf(r.marks)
 	grouped, counts := r.group(keys, []*plan.Expr{call(plan.OpCountRows)})
-	items, _ := named("mark", append(mapped(keys, grouped), counts...))
-	return r.marks, t.fetch(must(plan.NewProject(plan.Origin{}, r.plan(), items)))
+	return r.marks, t.fetch(r.selecting("mark", append(lists.Map(keys, grouped), counts...)...))
 }
 
 // relaxed returns a setting that the marks can judge, and that gives at least the rows of s. It reports whether the two

@@ -21,12 +21,12 @@ func (t *Tracer) explode(n *plan.Explode, d demand) *relation {
 		list = list.At(list.Args[0].Span)
 	}
 	v := t.item(n.Origin(), plan.Item{Expr: list}, n.Input, live, nil)
-	memberless := !rejectsNull(d.goal, columnSet{n.Member.ID: true})
+	memberless := !rejectsNull(d.goal, plan.Set{n.Member.ID: true})
 	var outer *change.Option
 	if !n.Outer && memberless {
 		outer = t.outerExplode(n.Origin())
 	}
-	inputs := setOf(n.Input.Columns())
+	inputs := plan.SetOf(n.Input.Columns()...)
 	goal := backtrace(d.goal, nil, inputs)
 	if !memberless || !n.Outer && outer == nil {
 		goal = append(goal, someMember(d.goal, n.Member, v.variants(), inputs)...)
@@ -44,8 +44,8 @@ func (t *Tracer) explode(n *plan.Explode, d demand) *relation {
 }
 
 // someMember backtraces the conditions on a list's member alone to one on the list.
-func someMember(goal []*plan.Expr, member plan.Column, lists []*plan.Expr, inputs columnSet) []*plan.Expr {
-	own := slices.DeleteFunc(slices.Clone(goal), func(g *plan.Expr) bool { return inputs.holds(g) || !(columnSet{member.ID: true}).holds(g) })
+func someMember(goal []*plan.Expr, member plan.Column, lists []*plan.Expr, inputs plan.Set) []*plan.Expr {
+	own := slices.DeleteFunc(slices.Clone(goal), func(g *plan.Expr) bool { return inputs.Covers(g) || !(plan.Set{member.ID: true}).Covers(g) })
 	if len(own) == 0 {
 		return nil
 	}

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
 )
 
@@ -19,7 +21,7 @@ const (
 // Find traces the query, and returns settings under which some row passes the goal, those with the fewest and the
 // smallest changes first. The empty setting is among them if no change is needed.
 func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
-	defer recoverFailure(&err)
+	defer compose.Recover(&err)
 	d := demand{need: map[plan.ID]interest{}, goal: plan.Conjuncts(goal)}
 	for _, g := range d.goal {
 		if seeksMember(g) {
@@ -38,7 +40,7 @@ func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
 	}
 	seen := map[string]bool{}
 	for _, row := range rows {
-		check(t.ctx.Err())
+		compose.Check(t.ctx.Err())
 		for _, s := range t.settingsOf(r.marks, row) {
 			if !seen[s.Key()] {
 				found, seen[s.Key()] = append(found, s), true
@@ -51,11 +53,9 @@ func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
 
 // noteTries sets Rough if a part of the trace passes over an error, since a repair would meet it.
 func (t *Tracer) noteTries(part plan.Node) {
-	for node := range plan.Nodes(part) {
-		t.Rough = t.Rough || slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
-			return e.Has(func(part *plan.Expr) bool { return part.Op == "try" || part.Op == plan.OpTryCast })
-		})
-	}
+	t.Rough = t.Rough || plan.HasExpr(part, func(e *plan.Expr) bool {
+		return e.Has(func(part *plan.Expr) bool { return part.Op == "try" || part.Op == plan.OpTryCast })
+	})
 }
 
 // compare orders settings by how little they change: few options, few conditions dropped, few guesses, small steps. Of two
@@ -94,7 +94,7 @@ func summarize(r *relation) plan.Node {
 	keys = append(keys, plan.Bool(true)) // with no marks, there must still be no group where there is no row
 	summary := &relation{node: r.plan()}
 	grouped, closest := summary.group(keys, []*plan.Expr{call(plan.OpMin, witness)})
-	columns, changes := mapped(keys[:len(r.marks)], grouped), []*plan.Expr(nil)
+	columns, changes := lists.Map(keys[:len(r.marks)], grouped), []*plan.Expr(nil)
 	for i, m := range r.marks {
 		original := 1
 		if m.single {
@@ -105,8 +105,7 @@ func summarize(r *relation) plan.Node {
 	for i := range readings {
 		columns = append(columns, plan.Part(closest[0], len(distances)+1+i))
 	}
-	items, _ := named("mark", append([]*plan.Expr{total(changes)}, columns...))
-	return must(plan.NewLimit(plan.Origin{}, must(plan.NewProject(plan.Origin{}, summary.plan(), items)), maxGroups+1, 0))
+	return compose.Limit(summary.selecting("mark", append([]*plan.Expr{total(changes)}, columns...)...), maxGroups+1, 0)
 }
 
 // readings lists the columns of what a guard's atoms saw.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/attribute"
@@ -131,8 +132,8 @@ func (t *Tracer) fold(e *plan.Expr) any {
 	}
 	if _, ok := t.folded[e.Key()]; !ok {
 		one := plan.NewScan(plan.Origin{}, &source.Rows{Columns: []types.Field{{Name: "one", Type: types.Int}}, Values: [][]any{{nil}}})
-		value := must(plan.Cast(call("try", e), e.Type))
-		t.folded[e.Key()] = t.fetch(must(plan.NewProject(plan.Origin{}, one, []plan.Item{plan.Compute("value", value)})))[0][0]
+		value := compose.Must(plan.Cast(call("try", e), e.Type))
+		t.folded[e.Key()] = t.fetch(compose.Project(one, plan.Compute("value", value)))[0][0]
 	}
 	return t.folded[e.Key()]
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/attribute"
 )
@@ -38,7 +39,7 @@ func (t *Tracer) flatten(n *plan.Flatten, d demand) *relation {
 		for _, from := range v.variants() {
 			e := inputs[strings.ToLower(c.Name)]
 			if _, ok := from.Type.Field(c.Name); ok {
-				e = must(plan.Field(from, c.Name))
+				e = compose.Field(from, c.Name)
 			} else if e == nil {
 				e = plan.Literal(nil, types.Null)
 			}
@@ -48,7 +49,7 @@ func (t *Tracer) flatten(n *plan.Flatten, d demand) *relation {
 			delete(defined, c.ID)
 		}
 	}
-	below := d.passing(backtrace(d.goal, defined, setOf(n.Input.Columns())))
+	below := d.passing(backtrace(d.goal, defined, plan.SetOf(n.Input.Columns()...)))
 	v.ask(below, why)
 	for _, variants := range defined {
 		below.want(carried, variants...)

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -12,25 +13,9 @@ const (
 	maxGoalVariants = 64
 )
 
-// columnSet is a set of columns.
-type columnSet map[plan.ID]bool
-
-func setOf(columns []plan.Column) columnSet {
-	set := columnSet{}
-	for _, c := range columns {
-		set[c.ID] = true
-	}
-	return set
-}
-
-// holds reports whether the expression reads only these columns.
-func (s columnSet) holds(e *plan.Expr) bool {
-	return !slices.ContainsFunc(e.Reads(), func(id plan.ID) bool { return !s[id] })
-}
-
 // backtrace restates a goal over a node's input. Defined gives, for a column that the node makes, every expression that
 // it could hold under some swap; a row stays if it passes under any. A condition on any other column is left behind.
-func backtrace(goal []*plan.Expr, defined map[plan.ID][]*plan.Expr, passed columnSet) []*plan.Expr {
+func backtrace(goal []*plan.Expr, defined map[plan.ID][]*plan.Expr, passed plan.Set) []*plan.Expr {
 	var below []*plan.Expr
 	for _, g := range goal {
 		if restated := restate(g, defined, passed); restated != nil {
@@ -40,7 +25,7 @@ func backtrace(goal []*plan.Expr, defined map[plan.ID][]*plan.Expr, passed colum
 	return below
 }
 
-func restate(g *plan.Expr, defined map[plan.ID][]*plan.Expr, passed columnSet) *plan.Expr {
+func restate(g *plan.Expr, defined map[plan.ID][]*plan.Expr, passed plan.Set) *plan.Expr {
 	combinations := []map[plan.ID]*plan.Expr{{}}
 	for _, id := range g.Reads() {
 		variants := defined[id]
@@ -54,9 +39,7 @@ func restate(g *plan.Expr, defined map[plan.ID][]*plan.Expr, passed columnSet) *
 		for _, c := range combinations {
 			for _, v := range variants {
 				next := map[plan.ID]*plan.Expr{id: v}
-				for other, e := range c {
-					next[other] = e
-				}
+				maps.Copy(next, c)
 				extended = append(extended, next)
 			}
 		}
@@ -76,7 +59,7 @@ func restate(g *plan.Expr, defined map[plan.ID][]*plan.Expr, passed columnSet) *
 
 // rejectsNull reports whether the goal fails for every row in which all these columns are NULL. It may say no wrongly,
 // which costs only speed.
-func rejectsNull(goal []*plan.Expr, null columnSet) bool {
+func rejectsNull(goal []*plan.Expr, null plan.Set) bool {
 	return slices.ContainsFunc(goal, func(g *plan.Expr) bool {
 		switch g.Op {
 		case plan.OpAnd:
@@ -91,7 +74,7 @@ func rejectsNull(goal []*plan.Expr, null columnSet) bool {
 	})
 }
 
-func givesNull(e *plan.Expr, null columnSet) bool {
+func givesNull(e *plan.Expr, null plan.Set) bool {
 	switch is := e.Function().Is; {
 	case e.Op == plan.OpColumn:
 		return null[e.Column]

@@ -24,7 +24,7 @@ const left, right = 0, 1
 // other conditions are traced as filters.
 type joining struct {
 	*plan.Join
-	columns [2]columnSet
+	columns [2]plan.Set
 	keys    [][2]*value
 	others  []condition
 	// kinds are the types that the join can have, its own first, with the option for each of the rest.
@@ -62,7 +62,7 @@ func (t *Tracer) join(n *plan.Join, d demand) *relation {
 }
 
 func (t *Tracer) takeApart(n *plan.Join, d demand) *joining {
-	j := &joining{Join: n, columns: [2]columnSet{setOf(n.Left.Columns()), setOf(n.Right.Columns())}, kinds: []plan.JoinType{n.Type}}
+	j := &joining{Join: n, columns: [2]plan.Set{plan.SetOf(n.Left.Columns()...), plan.SetOf(n.Right.Columns()...)}, kinds: []plan.JoinType{n.Type}}
 	scope := slices.Concat(n.Left.Columns(), n.Right.Columns())
 	var others []*plan.Expr
 	for i, e := range n.Conditions {
@@ -104,16 +104,16 @@ func (j *joining) key(e *plan.Expr) ([2]*plan.Expr, bool) {
 		return [2]*plan.Expr{}, false
 	}
 	a, b := e.Args[0].Uncast(), e.Args[1].Uncast()
-	if !j.columns[left].holds(a) {
+	if !j.columns[left].Covers(a) {
 		a, b = b, a
 	}
-	return [2]*plan.Expr{a, b}, len(a.Reads()) > 0 && len(b.Reads()) > 0 && j.columns[left].holds(a) && j.columns[right].holds(b)
+	return [2]*plan.Expr{a, b}, len(a.Reads()) > 0 && len(b.Reads()) > 0 && j.columns[left].Covers(a) && j.columns[right].Covers(b)
 }
 
 // merged returns the left columns that take the right's value in a row that has no left partner: the shared keys of a
 // join that a repair turns to the right. A join that is written so has a projection above it for that.
-func (j *joining) merged() columnSet {
-	set := columnSet{}
+func (j *joining) merged() plan.Set {
+	set := plan.Set{}
 	for _, key := range j.keys {
 		if j.Shared && !keepsLone(j.Type, right) && !j.Type.Filters() {
 			set[key[left].expr.Column] = true
@@ -122,7 +122,7 @@ func (j *joining) merged() columnSet {
 	return set
 }
 
-func (j *joining) nullOnLeft() columnSet {
+func (j *joining) nullOnLeft() plan.Set {
 	null, merged := maps.Clone(j.columns[left]), j.merged()
 	maps.DeleteFunc(null, func(id plan.ID, _ bool) bool { return merged[id] })
 	return null
@@ -152,11 +152,11 @@ func (j *joining) demand(side int, d demand) demand {
 		}
 	}
 	for _, g := range d.goal {
-		onMerged := len(merged) > 0 && merged.holds(g)
+		onMerged := len(merged) > 0 && merged.Covers(g)
 		switch {
-		case j.columns[side].holds(g) && (!j.lone[other] || onMerged):
+		case j.columns[side].Covers(g) && (!j.lone[other] || onMerged):
 			goal = append(goal, g)
-		case j.columns[other].holds(g) && j.Type != plan.NotIn && (!j.lone[side] || onMerged) && (side == right || !j.Type.Filters()):
+		case j.columns[other].Covers(g) && j.Type != plan.NotIn && (!j.lone[side] || onMerged) && (side == right || !j.Type.Filters()):
 			goal = append(goal, backtrace([]*plan.Expr{g}, across, nil)...)
 		}
 	}

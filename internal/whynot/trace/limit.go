@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/attribute"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
@@ -25,11 +26,9 @@ func (t *Tracer) limit(n *plan.Limit, d demand) *relation {
 	below.counted, below.ordered = true, true
 	var ties []plan.Column
 	if !n.InOrder {
-		ties = append(plan.Visible(n.Columns()), slices.DeleteFunc(slices.Clone(n.Columns()), func(c plan.Column) bool { return !c.Hidden })...)
+		ties = n.Ties()
 	}
-	for _, c := range ties {
-		below.want(carried, c.Ref())
-	}
+	below.want(carried, plan.Refs(ties)...)
 	r := t.trace(n.Input, below)
 	if n.InOrder {
 		numbered, place := plan.Numbered(r.plan())
@@ -60,13 +59,7 @@ func (t *Tracer) limit(n *plan.Limit, d demand) *relation {
 }
 
 func limits(root plan.Node) []plan.Origin {
-	var origins []plan.Origin
-	for node := range plan.Nodes(root) {
-		if _, ok := node.(*plan.Limit); ok {
-			origins = append(origins, node.Origin())
-		}
-	}
-	return origins
+	return lists.Map(plan.Find[*plan.Limit](root), (*plan.Limit).Origin)
 }
 
 // Limited reports whether the query has a Limit, so that what Find gives must go through Stretch.

@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
@@ -73,6 +74,11 @@ func (m *mark) remap(to func(*plan.Expr) *plan.Expr) *mark {
 		}
 	}
 	return &mapped
+}
+
+// columnsOf lists the marks' own columns.
+func columnsOf(marks []*mark) []*plan.Expr {
+	return lists.Map(marks, func(m *mark) *plan.Expr { return m.column })
 }
 
 // optional returns the marks as they are once rows without them are mixed in.

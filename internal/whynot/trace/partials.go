@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/hold"
@@ -39,11 +41,7 @@ func (g *grouping) near(m *mark) *plan.Expr {
 }
 
 func (g *grouping) identity() []*plan.Expr {
-	columns := slices.Clone(g.keys)
-	for _, m := range g.r.marks {
-		columns = append(columns, m.column)
-	}
-	return columns
+	return slices.Concat(g.keys, columnsOf(g.r.marks))
 }
 
 // viewOf returns the view that judges a setting, or -1 if none can.
@@ -104,9 +102,8 @@ func (t *Tracer) crowded(g *grouping) bool {
 	for _, m := range g.tunable {
 		by = append(by, m.operands[0])
 	}
-	items, _ := named("cell", by)
 	cells := map[string]bool{}
-	check(t.session.Backend().Query(t.ctx, must(plan.NewProject(plan.Origin{}, g.r.plan(), items)), 2*fewCells, func(row []any) error {
+	compose.Check(t.session.Backend().Query(t.ctx, g.r.selecting("cell", by...), 2*fewCells, func(row []any) error {
 		var cell strings.Builder
 		for i, value := range row {
 			cell.WriteString(types.Format(value, by[i].Type) + ",")
@@ -119,8 +116,8 @@ func (t *Tracer) crowded(g *grouping) bool {
 
 // surveyRows is reduce for calls that cannot be split. It returns them over the rows as they then are.
 func (t *Tracer) surveyRows(g *grouping, calls []*plan.Expr) (survey, []*plan.Expr) {
-	calls = mapped(calls, func(c *plan.Expr) *plan.Expr {
-		return must(c.WithArgs(mapped(c.Args, func(arg *plan.Expr) *plan.Expr { return g.r.with("argument", arg) })...))
+	calls = lists.Map(calls, func(c *plan.Expr) *plan.Expr {
+		return compose.Must(c.WithArgs(lists.Map(c.Args, func(arg *plan.Expr) *plan.Expr { return g.r.with("argument", arg) })...))
 	})
 	t.hold(g.r, slices.Concat(g.keys, calls))
 	return t.survey(g.r, g.r.marks, call(plan.OpCountRows)), calls
@@ -189,7 +186,7 @@ func (g *grouping) regroup(calls []*plan.Expr, operand func(*mark) *plan.Expr) [
 		marks[i] = &copied
 	}
 	grouped, columns := g.r.group(by, calls)
-	g.keys, g.tunable, g.r.marks = mapped(g.keys, grouped), nil, nil
+	g.keys, g.tunable, g.r.marks = lists.Map(g.keys, grouped), nil, nil
 	for _, m := range marks {
 		if m = m.remap(grouped); m.tunable() != nil {
 			g.tunable = append(g.tunable, m)

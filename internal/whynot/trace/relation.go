@@ -4,7 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -19,19 +21,12 @@ type relation struct {
 }
 
 func newRelation(node plan.Node) *relation {
-	r := &relation{node: node, env: map[plan.ID]*plan.Expr{}}
-	for _, c := range node.Columns() {
-		r.env[c.ID] = c.Ref()
-	}
-	return r
+	return &relation{node: node, env: plan.Bind(node.Columns(), plan.Refs(node.Columns()))}
 }
 
 // plan returns the node with all its columns.
 func (r *relation) plan() plan.Node {
-	if len(r.pending) > 0 {
-		r.node = must(plan.NewProject(plan.Origin{}, r.node, append(plan.Keep(r.node.Columns()...), r.pending...)))
-		r.pending = nil
-	}
+	r.node, r.pending = compose.Extend(r.node, r.pending...), nil
 	return r.node
 }
 
@@ -51,7 +46,7 @@ func (r *relation) with(name string, e *plan.Expr) *plan.Expr {
 
 // retype restates an expression of the original plan over the traced columns.
 func (r *relation) retype(e *plan.Expr) *plan.Expr {
-	return must(e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
+	return compose.Must(e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
 		if traced := r.env[part.Column]; traced != nil && part.Op == plan.OpColumn {
 			return traced.At(part.Span), nil
 		}
@@ -70,7 +65,7 @@ func harmless(e *plan.Expr) *plan.Expr {
 	case !canFail(e):
 		return e
 	case plan.IsAggregate(e) || e.Op == plan.OpAnd || e.Op == plan.OpOr:
-		return must(e.WithArgs(mapped(e.Args, harmless)...))
+		return compose.Must(e.WithArgs(lists.Map(e.Args, harmless)...))
 	default:
 		return call("try", e)
 	}
@@ -87,7 +82,7 @@ func canFail(e *plan.Expr) bool {
 
 func (r *relation) where(condition *plan.Expr) {
 	if !condition.Is(true) {
-		r.node = must(plan.NewFilter(plan.Origin{}, r.plan(), condition))
+		r.node = compose.Filter(r.plan(), condition)
 	}
 }
 
@@ -104,16 +99,16 @@ func (r *relation) pursue(goal []*plan.Expr) {
 
 // explode repeats each row for the members of a list, and returns the member's column.
 func (r *relation) explode(name string, list *plan.Expr, outer bool) *plan.Expr {
-	exploded := must(plan.NewExplode(plan.Origin{}, r.plan(), list, "", name, outer))
+	exploded := compose.Must(plan.NewExplode(plan.Origin{}, r.plan(), list, "", name, outer))
 	r.node = exploded
 	return exploded.Member.Ref()
 }
 
 // window adds the calls' columns.
 func (r *relation) window(partition []*plan.Expr, order []plan.SortKey, calls ...*plan.Expr) []*plan.Expr {
-	items, columns := named("window", calls)
-	r.node = must(plan.NewWindow(plan.Origin{}, r.plan(), partition, order, items...))
-	return columns
+	items := compose.Named("window", calls...)
+	r.node = compose.Must(plan.NewWindow(plan.Origin{}, r.plan(), partition, order, items...))
+	return lists.Map(items, plan.Item.Ref)
 }
 
 // group aggregates the rows. It returns the function that gives the new column for a key, and the calls' columns. The
@@ -127,17 +122,14 @@ func (r *relation) group(keys, calls []*plan.Expr) (func(*plan.Expr) *plan.Expr,
 			keyItems, grouped[key.Key()] = append(keyItems, item), item.Ref()
 		}
 	}
-	callItems, columns := named("total", calls)
-	r.node, r.order = must(plan.NewAggregate(plan.Origin{}, r.plan(), keyItems, callItems)), nil
-	return func(key *plan.Expr) *plan.Expr { return grouped[key.Key()] }, columns
+	callItems := compose.Named("total", calls...)
+	r.node, r.order = compose.Must(plan.NewAggregate(plan.Origin{}, r.plan(), keyItems, callItems)), nil
+	return func(key *plan.Expr) *plan.Expr { return grouped[key.Key()] }, lists.Map(callItems, plan.Item.Ref)
 }
 
-func named(name string, exprs []*plan.Expr) (items []plan.Item, columns []*plan.Expr) {
-	for _, e := range exprs {
-		item := plan.Compute(name, e)
-		items, columns = append(items, item), append(columns, item.Ref())
-	}
-	return items, columns
+// selecting returns the plan of just some expressions, as columns that all have one name.
+func (r *relation) selecting(name string, exprs ...*plan.Expr) plan.Node {
+	return compose.Project(r.plan(), compose.Named(name, exprs...)...)
 }
 
 // keepOnly forgets the columns that nothing above needs.
@@ -167,7 +159,7 @@ func (r *relation) columns() []*plan.Expr {
 
 // joined returns the join of two relations, with the columns and marks of both.
 func joined(kind plan.JoinType, left, right *relation, conditions []*plan.Expr) *relation {
-	node := must(plan.NewJoin(plan.Origin{}, plan.Join{Type: kind, Left: left.plan(), Right: right.plan(), Conditions: conditions}))
+	node := compose.Join(kind, left.plan(), right.plan(), conditions...)
 	r := &relation{node: node, env: maps.Clone(left.env), marks: slices.Clone(left.marks)}
 	if !kind.Filters() {
 		maps.Copy(r.env, right.env)

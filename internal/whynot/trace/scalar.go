@@ -7,7 +7,7 @@ import "github.com/wherefore-kernel/wherefore/internal/plan"
 // scalar traces a scalar subquery. Its value under each of a few settings comes as one list, which is then exploded.
 func (t *Tracer) scalar(n *plan.Join, d demand) *relation {
 	result := n.Right.Columns()[0]
-	below := d.passing(backtrace(d.goal, nil, setOf(n.Left.Columns())))
+	below := d.passing(backtrace(d.goal, nil, plan.SetOf(n.Left.Columns()...)))
 	below.ordered = false
 	r := t.trace(n.Left, below)
 	if d.need[result.ID] == 0 {
@@ -15,7 +15,7 @@ func (t *Tracer) scalar(n *plan.Join, d demand) *relation {
 	}
 	sub := t.trace(n.Right, demand{need: map[plan.ID]interest{result.ID: live}, exact: true})
 	if len(sub.marks) == 0 {
-		sub.node = must(plan.NewProject(plan.Origin{}, sub.plan(), []plan.Item{plan.Compute("value", sub.env[result.ID])}))
+		sub.node = sub.selecting("value", sub.env[result.ID])
 		sub.env = map[plan.ID]*plan.Expr{result.ID: sub.node.Columns()[0].Ref()}
 		return joined(plan.Scalar, r, sub, nil)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
@@ -42,7 +43,7 @@ func (t *Tracer) combine(operator plan.Origin, marks []*mark, s survey, most int
 		order = append(order, [2]int{n, math.MaxInt})
 	}
 	for _, round := range order {
-		check(t.ctx.Err())
+		compose.Check(t.ctx.Err())
 		if !c.extend(nil, 0, round[0], round[1]) {
 			remark(&t.Cuts, "Only the likeliest %d combinations of changes were tried below %s.", len(c.settings), t.name(operator))
 			break
@@ -139,8 +140,7 @@ func settle(r *relation, settings []change.Setting, all bool, view *plan.Expr, v
 			}
 		}
 	}
-	scan := plan.NewScan(plan.Origin{}, table)
-	columns := scan.Columns()
+	scan, columns := compose.Scan(table)
 	var conditions []*plan.Expr
 	if view != nil {
 		conditions = append(conditions, call(plan.OpEq, view, columns[1].Ref()))
@@ -158,6 +158,6 @@ func settle(r *relation, settings []change.Setting, all bool, view *plan.Expr, v
 	if all {
 		kind = plan.Right
 	}
-	r.node = must(plan.NewJoin(plan.Origin{}, plan.Join{Type: kind, Left: r.plan(), Right: scan, Conditions: conditions}))
+	r.node = compose.Join(kind, r.plan(), scan, conditions...)
 	r.marks = []*mark{newMark(columns[0].Ref(), settings, true).covering(r.marks)}
 }

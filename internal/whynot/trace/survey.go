@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/hold"
 )
@@ -23,15 +24,9 @@ func (t *Tracer) hold(r *relation, exprs []*plan.Expr) int64 {
 		return Unknown
 	}
 	t.noteTries(r.plan())
-	read := columnSet{}
-	for _, e := range slices.Concat(exprs, (&relation{marks: slices.Clone(r.marks)}).columns()) {
-		for _, id := range e.Reads() {
-			read[id] = true
-		}
-	}
-	columns := slices.DeleteFunc(slices.Clone(r.plan().Columns()), func(c plan.Column) bool { return !read[c.ID] })
-	node, rows, err := t.store.Keep(t.ctx, t.session, r.plan(), columns)
-	check(err)
+	read := plan.ReadBy(exprs...).AddReads((&relation{marks: slices.Clone(r.marks)}).columns()...)
+	node, rows, err := t.store.Keep(t.ctx, t.session, r.plan(), read.Columns(r.plan().Columns()))
+	compose.Check(err)
 	r.node = node
 	return rows
 }
@@ -79,8 +74,7 @@ func (t *Tracer) look(r *relation, operands, estimates []*plan.Expr) (values []c
 		few := plan.If(call(plan.OpLe, call("length", list), plan.Int(maxSurveyed)), list)
 		columns[len(estimates)+i] = plan.Tuple(few, call("element", list, plan.Int(1)), call("element", list, plan.Int(-1)))
 	}
-	items, _ := named("survey", columns)
-	for _, value := range t.fetch(must(plan.NewProject(plan.Origin{}, look.plan(), items)))[0] {
+	for _, value := range t.fetch(look.selecting("survey", columns...))[0] {
 		if found, ok := value.(map[string]any); ok {
 			few, _ := found["0"].([]any)
 			values = append(values, change.Survey{Values: few, Min: found["1"], Max: found["2"]})

@@ -16,6 +16,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/attribute"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/hold"
@@ -91,7 +92,7 @@ func (d demand) want(why interest, exprs ...*plan.Expr) {
 }
 
 func (t *Tracer) trace(node plan.Node, d demand) *relation {
-	check(t.ctx.Err())
+	compose.Check(t.ctx.Err())
 	var r *relation
 	switch n := node.(type) {
 	case *plan.Filter:
@@ -169,34 +170,9 @@ func (t *Tracer) name(operator plan.Origin) string {
 }
 
 // fetch runs a plan that gives few rows.
-func (t *Tracer) fetch(node plan.Node) [][]any { return must(t.session.Fetch(t.ctx, node)) }
+func (t *Tracer) fetch(node plan.Node) [][]any { return compose.Must(t.session.Fetch(t.ctx, node)) }
 
-// failure carries an error up through the rewrite, which is long and has nothing to undo.
-type failure struct{ error }
-
-func check(err error) {
-	if err != nil {
-		panic(failure{err})
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-// recoverFailure is deferred by each exported method.
-func recoverFailure(err *error) {
-	switch r := recover().(type) {
-	case nil:
-	case failure:
-		*err = r.error
-	default:
-		panic(r)
-	}
-}
-
-func call(op plan.Op, args ...*plan.Expr) *plan.Expr { return must(plan.Call(op, args...)) }
+func call(op plan.Op, args ...*plan.Expr) *plan.Expr { return compose.Must(plan.Call(op, args...)) }
 
 func integer(n int) *plan.Expr { return plan.Int(int64(n)) }
 

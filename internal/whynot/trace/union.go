@@ -2,7 +2,10 @@ package trace
 
 // This file traces Union.
 
-import "github.com/wherefore-kernel/wherefore/internal/plan"
+import (
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+)
 
 // union gives each side the other's marks as NULL, since its rows exist whatever is changed over there.
 func (t *Tracer) union(n *plan.Union, d demand) *relation {
@@ -40,10 +43,9 @@ func (t *Tracer) union(n *plan.Union, d demand) *relation {
 				exprs = append(exprs, e)
 			}
 		}
-		items, _ := named("column", append(exprs, plan.Int(0)))
-		nodes[i] = must(plan.NewProject(plan.Origin{}, side.plan(), items))
+		nodes[i] = side.selecting("column", append(exprs, plan.Int(0))...)
 	}
-	r.node = must(plan.NewUnion(plan.Origin{}, nodes...))
+	r.node = compose.Must(plan.NewUnion(plan.Origin{}, nodes...))
 	next := 0
 	r.remap(func(*plan.Expr) *plan.Expr {
 		next++

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/attribute"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
@@ -33,7 +34,7 @@ func (t *Tracer) value(use attribute.Use, choice func() *change.Choice, adjust f
 	}
 	options := map[*plan.Expr]*change.Option{}
 	v.swaps = t.finder.Swaps(use, func(swap *attribute.Swap) bool {
-		check(t.ctx.Err())
+		compose.Check(t.ctx.Err())
 		if adjust != nil && !adjust(swap) {
 			return false
 		}
@@ -63,12 +64,12 @@ func (t *Tracer) value(use attribute.Use, choice func() *change.Choice, adjust f
 // roomy gives products of decimals all the digits there are. An alternative can be far larger than the attribute that
 // it stands for, and one that overflows must not fail the trace of the others.
 func roomy(e *plan.Expr) *plan.Expr {
-	return must(e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
+	return compose.Must(e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
 		if part.Op != plan.OpMul || part.Type.Kind != types.KindDecimal {
 			return nil, nil
 		}
 		first := roomy(part.Args[0])
-		first = must(plan.Cast(first, types.DecimalOf(types.MaxPrecision, first.Type.Scale)))
+		first = compose.Must(plan.Cast(first, types.DecimalOf(types.MaxPrecision, first.Type.Scale)))
 		return part.WithArgs(first, roomy(part.Args[1]))
 	}))
 }
@@ -106,7 +107,7 @@ func (v *value) variants() []*plan.Expr {
 		for _, swap := range part.swaps {
 			args := slices.Clone(v.expr.Args)
 			args[i] = swap.Expr
-			all = append(all, must(v.expr.WithArgs(args...)))
+			all = append(all, compose.Must(v.expr.WithArgs(args...)))
 		}
 	}
 	return all
@@ -132,7 +133,7 @@ func (t *Tracer) compute(r *relation, v *value) *plan.Expr {
 		for i, part := range v.parts {
 			fields[i] = t.compute(r, part)
 		}
-		return r.with("packed", must(v.expr.WithArgs(fields...)))
+		return r.with("packed", compose.Must(v.expr.WithArgs(fields...)))
 	}
 	variants := v.variants()
 	for i, e := range variants {
@@ -196,20 +197,19 @@ func conform(e *plan.Expr, t *types.Type) *plan.Expr {
 	case e.Type.Equal(t):
 		return e
 	case t.Kind == types.KindList && e.Type.Kind == types.KindList:
-		member := plan.NewColumn("member", e.Type.Elem)
-		return call("list_transform", e, plan.Lambda(member, conform(member.Ref(), t.Elem)))
+		return compose.Each("list_transform", e, func(member *plan.Expr) *plan.Expr { return conform(member, t.Elem) })
 	case t.Kind == types.KindStruct && e.Type.Kind == types.KindStruct:
 		names, fields := make([]string, len(t.Fields)), make([]*plan.Expr, len(t.Fields))
 		for i, f := range t.Fields {
 			names[i], fields[i] = f.Name, plan.Literal(nil, f.Type)
 			if _, ok := e.Type.Field(f.Name); ok {
-				fields[i] = conform(must(plan.Field(e, f.Name)), f.Type)
+				fields[i] = conform(compose.Field(e, f.Name), f.Type)
 			}
 		}
-		return plan.If(call(plan.OpIsNotNull, e), must(plan.Struct(names, fields)))
+		return plan.If(call(plan.OpIsNotNull, e), compose.Must(plan.Struct(names, fields)))
 	}
 	if common, ok := types.Common(t, e.Type); ok && common.Equal(t) {
-		return must(plan.Cast(e, t))
+		return compose.Must(plan.Cast(e, t))
 	}
 	return plan.Literal(nil, t)
 }

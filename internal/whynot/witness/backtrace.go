@@ -5,6 +5,7 @@ package witness
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 )
@@ -45,7 +46,7 @@ func (n need) reading(exprs ...*plan.Expr) need {
 
 // meeting adds that a row must have a partner. The partner gets columns of its own, since it may hold the row's node.
 func (n need) meeting(partner plan.Node, conditions func(rename func(*plan.Expr) *plan.Expr) []*plan.Expr) need {
-	copied := compose.Select(partner, compose.Refs(partner.Columns())...)
+	copied := compose.Select(partner, plan.Refs(partner.Columns())...)
 	renamed := byPosition(partner.Columns(), copied.Columns())
 	t := test{partner: copied, conditions: conditions(func(e *plan.Expr) *plan.Expr { return compose.Substitute(e, renamed) })}
 	n.tests = append(slices.Clip(n.tests), t)
@@ -106,11 +107,13 @@ func rewrite(e *plan.Expr, defined map[plan.ID]*plan.Expr) *plan.Expr {
 
 // holds reports whether an expression reads only the columns of a node, and of others that may be nil.
 func holds(n plan.Node, e *plan.Expr, others ...plan.Node) bool {
-	return !slices.ContainsFunc(e.Reads(), func(id plan.ID) bool {
-		return !slices.ContainsFunc(append(others, n), func(n plan.Node) bool {
-			return n != nil && slices.ContainsFunc(n.Columns(), func(c plan.Column) bool { return c.ID == id })
-		})
-	})
+	columns := plan.SetOf(n.Columns()...)
+	for _, other := range others {
+		if other != nil {
+			columns.Add(other.Columns()...)
+		}
+	}
+	return columns.Covers(e)
 }
 
 // keyed reports whether conditions equate a value of each side, without which a join would be a cross product.
@@ -122,11 +125,7 @@ func keyed(conditions []*plan.Expr, a, b plan.Node) bool {
 }
 
 func byPosition(from, to []plan.Column) map[plan.ID]*plan.Expr {
-	pairs := map[plan.ID]*plan.Expr{}
-	for i, c := range from {
-		pairs[c.ID] = to[i].Ref()
-	}
-	return pairs
+	return plan.Bind(from, plan.Refs(to))
 }
 
 func definitions(items []plan.Item) map[plan.ID]*plan.Expr {
@@ -193,11 +192,8 @@ func (n need) belowExplode(node *plan.Explode) need {
 	}
 	keys := slices.DeleteFunc(need{}.reading(append(all, node.List)...).values, func(e *plan.Expr) bool { return !holds(node.Input, e) })
 	if partnered && len(keys) > 0 {
-		below = below.meeting(n.narrow(node), func(rename func(*plan.Expr) *plan.Expr) (same []*plan.Expr) {
-			for _, key := range keys {
-				same = append(same, plan.Must(plan.OpSame, key, rename(key)))
-			}
-			return same
+		below = below.meeting(n.narrow(node), func(rename func(*plan.Expr) *plan.Expr) []*plan.Expr {
+			return compose.Same(keys, lists.Map(keys, rename))
 		})
 	}
 	passes := plan.And(conditions...)
@@ -221,11 +217,8 @@ func (n need) belowAggregate(node *plan.Aggregate) need {
 	if whole || len(node.Keys) == 0 {
 		return below
 	}
-	return below.meeting(n.narrow(node), func(rename func(*plan.Expr) *plan.Expr) (same []*plan.Expr) {
-		for _, key := range node.Keys {
-			same = append(same, plan.Must(plan.OpSame, key.Expr, rename(key.Ref())))
-		}
-		return same
+	return below.meeting(n.narrow(node), func(rename func(*plan.Expr) *plan.Expr) []*plan.Expr {
+		return compose.Same(plan.Exprs(node.Keys), lists.Map(plan.Refs(node.Columns()[:len(node.Keys)]), rename))
 	})
 }
 
@@ -239,10 +232,7 @@ func (n need) belowJoin(node *plan.Join, i int) need {
 		return below
 	}
 	others, _ := n.restate(nil, opposite)
-	return below.meeting(others.narrow(opposite), func(rename func(*plan.Expr) *plan.Expr) (conditions []*plan.Expr) {
-		for _, condition := range node.Conditions {
-			conditions = append(conditions, rename(condition))
-		}
-		return conditions
+	return below.meeting(others.narrow(opposite), func(rename func(*plan.Expr) *plan.Expr) []*plan.Expr {
+		return lists.Map(node.Conditions, rename)
 	})
 }

@@ -174,7 +174,7 @@ func compare(repaired, written []plan.Node, needs map[plan.Node]need) plan.Node 
 		sides = append(sides, compose.Select(needs[use].narrow(use), values[0]...), compose.Select(other.narrow(written[i]), values[1]...))
 	}
 	all := compose.Union(sides...)
-	refs := compose.Refs(all.Columns())
+	refs := plan.Refs(all.Columns())
 	var calls []*plan.Expr
 	for _, count := range refs[:len(sides)] {
 		calls = append(calls, plan.Must(plan.OpSum, count))
@@ -202,13 +202,6 @@ func namesakes(from, to plan.Node) map[plan.ID]*plan.Expr {
 
 // summed reports whether a value of a node may hold a sum of floats, whose last digits differ from one run to the next.
 func summed(n plan.Node, t *types.Type) bool {
-	if t.Kind != types.KindFloat && !t.Nested() {
-		return false
-	}
-	for node := range plan.Nodes(n) {
-		if slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool { return plan.IsAggregate(e) && e.Type.Kind == types.KindFloat }) {
-			return true
-		}
-	}
-	return false
+	return (t.Kind == types.KindFloat || t.Nested()) &&
+		plan.HasExpr(n, func(e *plan.Expr) bool { return plan.IsAggregate(e) && e.Type.Kind == types.KindFloat })
 }
