@@ -21,11 +21,13 @@ import (
 )
 
 var (
-	work = flag.String("work", filepath.Join("build", "bench"), "the folder for generated data, which is kept")
 	runs = flag.Int("runs", 3, "how often each piece of work is timed; the median counts")
 	only = flag.String("only", "", "a regular expression for the names of the trials to run")
 	step = flag.String("step", "", "prepare or run: do only that, for the trial that -only names, in this process")
 )
+
+// memoryLimit is the engine's limit, in bytes, in the trials whose input is larger than that.
+const memoryLimit = 1_000_000_000
 
 // trials are in the order of the table.
 var trials = slices.Concat(
@@ -35,19 +37,9 @@ var trials = slices.Concat(
 	kernelTrials,
 )
 
-func main() {
-	flag.Parse()
-	if err := run(context.Background()); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
-	}
-}
+func main() { measure.Main(run) }
 
-func run(ctx context.Context) error {
-	dir, err := filepath.Abs(*work)
-	if err = errors.Join(err, os.MkdirAll(dir, 0o777)); err != nil {
-		return err
-	}
+func run(ctx context.Context, dir string) error {
 	if *runs < 1 {
 		return errors.New("-runs must be at least 1")
 	}

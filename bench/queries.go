@@ -31,29 +31,18 @@ func queryTrial(shape string) measure.Trial {
 		Prepare: func(_ context.Context, s measure.Setup) error {
 			return errors.Join(s.EnsureTPCH(fullScale), s.EnsureTPCH(tenthScale))
 		},
-		Run: func(ctx context.Context, s measure.Setup) ([]measure.Figure, error) {
+		Run: measure.WithEngines(func(ctx context.Context, s measure.Engines) ([]measure.Figure, error) {
 			return raceQueries(ctx, s, shape)
-		},
+		}),
 	}
 }
 
-func raceQueries(ctx context.Context, s measure.Setup, shape string) (_ []measure.Figure, err error) {
-	db, err := engine.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	bare, err := measure.OpenBare()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, bare.Close()) }()
-
+func raceQueries(ctx context.Context, s measure.Engines, shape string) ([]measure.Figure, error) {
 	fmt.Printf("\n| TPC-H, %s | Bare DuckDB | Wherefore | Ratio | Growth from scale 0.1 |\n|---|--:|--:|--:|--:|\n", shape)
 	queries := plainQueries(shape == "nested")
 	var ratios, growths []float64
 	for _, q := range queries {
-		baseline, full, tenth, err := q.race(ctx, s, db, bare)
+		baseline, full, tenth, err := q.race(ctx, s)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", q.name, err)
 		}
@@ -74,16 +63,16 @@ func raceQueries(ctx context.Context, s measure.Setup, shape string) (_ []measur
 }
 
 // race times a query from its text to its rows in Go, and checks those at both scales.
-func (q plainQuery) race(ctx context.Context, s measure.Setup, db *engine.Session, bare measure.Bare) (baseline, full, tenth time.Duration, err error) {
+func (q plainQuery) race(ctx context.Context, s measure.Engines) (baseline, full, tenth time.Duration, err error) {
 	dirs := [2]string{s.TPCH(fullScale), s.TPCH(tenthScale)}
 	var want [2][][]any
 	var got [2][]engine.Row
 	theirs := func(i int) func() error {
 		text := worked.Baseline(q.number, q.nested, dirs[i])
-		return func() (err error) { want[i], err = bare.Rows(ctx, text); return err }
+		return func() (err error) { want[i], err = s.Bare.Rows(ctx, text); return err }
 	}
 	ours := func(i int) func() error {
-		return func() (err error) { got[i], err = q.frame(db, dirs[i]).Collect(ctx); return err }
+		return func() (err error) { got[i], err = q.frame(s.DB, dirs[i]).Collect(ctx); return err }
 	}
 	// The worst of many queries would show only the noise of the shortest, so those get more rounds.
 	start := time.Now()
@@ -99,7 +88,7 @@ func (q plainQuery) race(ctx context.Context, s measure.Setup, db *engine.Sessio
 		return 0, 0, 0, err
 	}
 	for i, dir := range dirs {
-		schema, err := q.frame(db, dir).Schema(ctx)
+		schema, err := q.frame(s.DB, dir).Schema(ctx)
 		if err != nil {
 			return 0, 0, 0, err
 		}

@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/wherefore-kernel/wherefore/bench/internal/worked"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
@@ -18,11 +19,7 @@ type plainQuery struct {
 }
 
 func (q plainQuery) frame(db *engine.Session, dir string) *engine.Frame {
-	tables := engine.Tables{}
-	for _, table := range tpch.Tables {
-		tables[table] = db.Read(tpch.Path(dir, table))
-	}
-	return q.build(db, tables)
+	return q.build(db, worked.Tables(db, dir))
 }
 
 // plainQueries lists every query as SQL, and then two as builder calls.

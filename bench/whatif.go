@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -23,14 +22,12 @@ var whatIfTrials = []measure.Trial{
 	callsTrial("whatif-heap", evaluatorHeap, nil, telephony.Calls{Each: 128}),
 	callsTrial("whatif-layouts", autoAgainstLayouts, nil, telephony.Calls{Each: 32}),
 	callsTrial("whatif-scale", provisionAtTenTimes, nil, telephony.Calls{Each: 128}, telephony.Calls{Each: 1280}),
-	callsTrial("whatif-memory", provisionPastMemory, []engine.Option{engine.MemoryLimit(callsMemory)}, telephony.Calls{Each: 1024, Shuffled: true}),
+	callsTrial("whatif-memory", provisionPastMemory, []engine.Option{engine.MemoryLimit(memoryLimit)}, telephony.Calls{Each: 1024, Shuffled: true}),
 }
 
 // callsBench is a session and a baseline, with some tables of calls.
 type callsBench struct {
-	measure.Setup
-	db    *engine.Session
-	bare  measure.Bare
+	measure.Engines
 	calls []telephony.Calls
 	data  []telephony.Data
 }
@@ -49,21 +46,13 @@ func callsTrial(name string, run func(context.Context, callsBench) ([]measure.Fi
 			_, err := ensure(ctx, s)
 			return err
 		},
-		Run: func(ctx context.Context, s measure.Setup) (_ []measure.Figure, err error) {
-			b := callsBench{Setup: s, calls: calls}
-			if b.data, err = ensure(ctx, s); err != nil {
+		Run: measure.WithEngines(func(ctx context.Context, e measure.Engines) ([]measure.Figure, error) {
+			data, err := ensure(ctx, e.Setup)
+			if err != nil {
 				return nil, err
 			}
-			if b.db, err = engine.Open(opts...); err != nil {
-				return nil, err
-			}
-			defer func() { err = errors.Join(err, b.db.Close()) }()
-			if b.bare, err = measure.OpenBare(); err != nil {
-				return nil, err
-			}
-			defer func() { err = errors.Join(err, b.bare.Close()) }()
-			return run(ctx, b)
-		},
+			return run(ctx, callsBench{e, calls, data})
+		}, opts...),
 	}
 }
 
@@ -79,7 +68,7 @@ func everyPrice(customers int) (whatif.Assignment, string) {
 // rerun is the work of the baseline.
 func (b callsBench) rerun(ctx context.Context, d telephony.Data, s telephony.Shape) func() error {
 	return func() error {
-		_, err := b.bare.Rows(ctx, d.SQL(s, "Price"))
+		_, err := b.Bare.Rows(ctx, d.SQL(s, "Price"))
 		return err
 	}
 }
@@ -88,7 +77,7 @@ func (b callsBench) rerun(ctx context.Context, d telephony.Data, s telephony.Sha
 func (b callsBench) provisioning(ctx context.Context, pe **whatif.Provenance, d telephony.Data, s telephony.Shape, opts ...whatif.Option) func() error {
 	return func() (err error) {
 		*pe = nil
-		*pe, err = whatif.Provision(ctx, d.Varying(b.db, s), opts...)
+		*pe, err = whatif.Provision(ctx, d.Varying(b.DB, s), opts...)
 		return err
 	}
 }
@@ -105,7 +94,7 @@ func (b callsBench) checkEveryPrice(ctx context.Context, pe *whatif.Provenance, 
 
 // checkOutcome holds an outcome to a rerun by the baseline with another price.
 func (b callsBench) checkOutcome(ctx context.Context, outcome *whatif.Outcome, d telephony.Data, s telephony.Shape, price string) error {
-	want, err := b.bare.Rows(ctx, d.SQL(s, price))
+	want, err := b.Bare.Rows(ctx, d.SQL(s, price))
 	if err != nil {
 		return err
 	}

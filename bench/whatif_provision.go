@@ -16,9 +16,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
-// callsMemory is the engine's limit in provisionPastMemory.
-const callsMemory = 1_000_000_000
-
 func provisionAgainstQuery(ctx context.Context, b callsBench) ([]measure.Figure, error) {
 	d, s := b.data[0], telephony.Monthly
 	var pe *whatif.Provenance
@@ -74,7 +71,7 @@ func provisionPastMemory(ctx context.Context, b callsBench) ([]measure.Figure, e
 	return []measure.Figure{{
 		Work: "`Provision` and `Eval`, with the engine's memory limit at 1 GB", Target: "finishes on a larger input",
 		Measured: fmt.Sprintf("%.0f s on %.1f GB of Parquet", time.Since(start).Seconds(), float64(file.Size())/1e9),
-		Met:      file.Size() > callsMemory,
+		Met:      file.Size() > memoryLimit,
 	}}, b.checkEveryPrice(ctx, pe, d, s)
 }
 

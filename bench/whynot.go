@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
@@ -12,7 +11,7 @@ import (
 )
 
 var whyNotTrials = []measure.Trial{
-	{Name: "explain", Prepare: func(_ context.Context, s measure.Setup) error { return s.EnsureTPCH(1) }, Run: timeExplain},
+	{Name: "explain", Prepare: func(_ context.Context, s measure.Setup) error { return s.EnsureTPCH(1) }, Run: measure.WithEngines(timeExplain)},
 	alternativesTrial,
 	explainGrowthTrial,
 	explainMemoryTrial,
@@ -26,28 +25,18 @@ func explaining(ctx context.Context, c worked.Case, faulty *engine.Frame, missin
 	}
 }
 
-func timeExplain(ctx context.Context, s measure.Setup) (figures []measure.Figure, err error) {
-	bare, err := measure.OpenBare()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, bare.Close()) }()
-	db, err := engine.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
+func timeExplain(ctx context.Context, s measure.Engines) (figures []measure.Figure, err error) {
 	fmt.Print("\n| Faulty query | Bare DuckDB | `Quick` | Verified |\n|---|--:|--:|--:|\n")
 	var quick, verified []float64
 	for _, c := range worked.Cases() {
-		_, faulty := c.Queries(db, s.TPCH(1))
+		_, faulty := c.Queries(s.DB, s.TPCH(1))
 		size, err := faulty.Count(ctx)
 		if err != nil {
 			return nil, err
 		}
 		missing := whynot.Pattern(c.Question)
 		times, err := s.Race(func() error {
-			rows, err := bare.Rows(ctx, c.Bare(s.TPCH(1)))
+			rows, err := s.Bare.Rows(ctx, c.Bare(s.TPCH(1)))
 			if err == nil && int64(len(rows)) != size {
 				return fmt.Errorf("%s: the baseline gives %d rows, and the query %d", c, len(rows), size)
 			}

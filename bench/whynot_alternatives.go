@@ -2,33 +2,26 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 	"github.com/wherefore-kernel/wherefore/bench/internal/wide"
-	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 )
 
 var alternativesTrial = measure.Trial{
 	Name:    "explain-alternatives",
 	Prepare: func(ctx context.Context, s measure.Setup) error { return wide.Ensure(ctx, s.Dir) },
-	Run:     timeAlternatives,
+	Run:     measure.WithEngines(timeAlternatives),
 }
 
-func timeAlternatives(ctx context.Context, s measure.Setup) (figures []measure.Figure, err error) {
+func timeAlternatives(ctx context.Context, s measure.Engines) (figures []measure.Figure, err error) {
 	file, err := os.Stat(wide.Path(s.Dir))
 	if err != nil {
 		return nil, err
 	}
-	db, err := engine.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	question, err := wide.Ask(ctx, db, s.Dir)
+	question, err := wide.Ask(ctx, s.DB, s.Dir)
 	if err != nil {
 		return nil, err
 	}

@@ -19,28 +19,23 @@ import (
 var explainGrowthTrial = measure.Trial{
 	Name:    "explain-growth",
 	Prepare: func(_ context.Context, s measure.Setup) error { return errors.Join(s.EnsureTPCH(0.1), s.EnsureTPCH(1)) },
-	Run:     timeExplainGrowth,
+	Run:     measure.WithEngines(timeExplainGrowth),
 }
 
 func flatCases() []worked.Case {
 	return slices.DeleteFunc(worked.Cases(), func(c worked.Case) bool { return c.Nested })
 }
 
-func timeExplainGrowth(ctx context.Context, s measure.Setup) (figures []measure.Figure, err error) {
-	db, err := engine.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
+func timeExplainGrowth(ctx context.Context, s measure.Engines) (figures []measure.Figure, err error) {
 	var worst float64
 	for _, c := range flatCases() {
 		var works []func() error
 		for _, dir := range []string{s.TPCH(0.1), s.TPCH(1)} {
-			missing, err := c.Ask(ctx, db, dir)
+			missing, err := c.Ask(ctx, s.DB, dir)
 			if err != nil {
 				return nil, err
 			}
-			_, faulty := c.Queries(db, dir)
+			_, faulty := c.Queries(s.DB, dir)
 			works = append(works, explaining(ctx, c, faulty, missing))
 		}
 		times, err := s.Race(works...)
@@ -52,7 +47,11 @@ func timeExplainGrowth(ctx context.Context, s measure.Setup) (figures []measure.
 	return []measure.Figure{measure.AtMost("`Explain` at ten times the data, the worst flat question", worst, 12)}, nil
 }
 
-var explainMemoryTrial = measure.Trial{Name: "explain-memory", Prepare: repeatLineItems, Run: explainWithinLimit}
+var explainMemoryTrial = measure.Trial{
+	Name:    "explain-memory",
+	Prepare: repeatLineItems,
+	Run:     measure.WithEngines(explainWithinLimit, engine.MemoryLimit(memoryLimit)),
+}
 
 // lineItemCopies makes the line items larger than the limit, even compressed.
 const lineItemCopies = 6
@@ -77,24 +76,18 @@ func repeatLineItems(_ context.Context, s measure.Setup) error {
 	return err
 }
 
-func explainWithinLimit(ctx context.Context, s measure.Setup) (figures []measure.Figure, err error) {
-	const limit = 1_000_000_000
+func explainWithinLimit(ctx context.Context, s measure.Engines) (figures []measure.Figure, err error) {
 	file, err := os.Stat(tpch.Path(s.TPCH(1), "lineitem"))
 	if err != nil {
 		return nil, err
 	}
-	db, err := engine.Open(engine.MemoryLimit(limit))
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
 	start := time.Now()
 	for _, c := range flatCases() {
 		var missing *whynot.Tree
-		if missing, err = c.Ask(ctx, db, repeatedDir(s)); err != nil {
+		if missing, err = c.Ask(ctx, s.DB, repeatedDir(s.Setup)); err != nil {
 			return nil, err
 		}
-		_, faulty := c.Queries(db, repeatedDir(s))
+		_, faulty := c.Queries(s.DB, repeatedDir(s.Setup))
 		if err := explaining(ctx, c, faulty, missing)(); err != nil {
 			return nil, err
 		}
@@ -102,6 +95,6 @@ func explainWithinLimit(ctx context.Context, s measure.Setup) (figures []measure
 	size := file.Size() * lineItemCopies
 	return []measure.Figure{{
 		Work:   fmt.Sprintf("`Explain` of the flat questions on %.1f GB of line items, with a memory limit of 1 GB", float64(size)/1e9),
-		Target: "finishes", Measured: fmt.Sprintf("%.0f s", time.Since(start).Seconds()), Met: size > limit,
+		Target: "finishes", Measured: fmt.Sprintf("%.0f s", time.Since(start).Seconds()), Met: size > memoryLimit,
 	}}, nil
 }

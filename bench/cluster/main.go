@@ -7,19 +7,17 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"log"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 	"github.com/wherefore-kernel/wherefore/cluster"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 var (
-	work   = flag.String("work", filepath.Join("build", "bench"), "the folder for generated data, which is kept")
 	runs   = flag.Int("runs", 1, "how many times each thing is timed, of which the best counts")
 	tables = flag.String("tables", "layouts,whatif,whynot", "the tables to print")
 	only   = flag.String("only", "", "time only the rows whose names start with this")
@@ -29,18 +27,13 @@ var (
 type bench struct {
 	embedded, spark *engine.Session
 	status          testengine.Addresses
+	dir             string // for generated data
 }
 
-func main() {
-	flag.Parse()
-	log.SetFlags(0)
-	if err := run(context.Background()); err != nil {
-		log.Fatal("bench: ", err)
-	}
-}
+func main() { measure.Main(run) }
 
-func run(ctx context.Context) (err error) {
-	b := bench{status: testengine.Addresses{URL: os.Getenv(testengine.URLVariable), UI: os.Getenv(testengine.UIVariable)}}
+func run(ctx context.Context, dir string) (err error) {
+	b := bench{dir: dir, status: testengine.Addresses{URL: os.Getenv(testengine.URLVariable), UI: os.Getenv(testengine.UIVariable)}}
 	if b.status.URL == "" {
 		return errors.New("there is no cluster; run `make bench-cluster`")
 	}

@@ -47,7 +47,7 @@ func (b bench) provision(ctx context.Context, db *engine.Session, d telephony.Da
 
 // whatIf times benchmark 1, at 128 calls a customer.
 func (b bench) whatIf(ctx context.Context) error {
-	d, err := telephony.Ensure(ctx, *work, telephony.Calls{Each: 128})
+	d, err := telephony.Ensure(ctx, b.dir, telephony.Calls{Each: 128})
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (b bench) whatIf(ctx context.Context) error {
 
 // layouts times benchmark 2, which is one polynomial, and then the same monomials in ever more polynomials.
 func (b bench) layouts(ctx context.Context) error {
-	d, err := telephony.Ensure(ctx, *work, telephony.Calls{Each: 32})
+	d, err := telephony.Ensure(ctx, b.dir, telephony.Calls{Each: 32})
 	if err != nil {
 		return err
 	}

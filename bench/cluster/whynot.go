@@ -13,7 +13,7 @@ import (
 
 // whyNot times the TPC-H questions at scale factor 1.
 func (b bench) whyNot(ctx context.Context) error {
-	dir := filepath.Join(*work, "tpch-1")
+	dir := filepath.Join(b.dir, "tpch-1")
 	if err := tpch.Ensure(dir, 1); err != nil {
 		return err
 	}

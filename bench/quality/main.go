@@ -10,36 +10,26 @@ import (
 	"path/filepath"
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/faults"
+	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
 var (
-	work   = flag.String("work", filepath.Join("build", "bench"), "the folder for generated data, which is kept")
 	public = flag.String("public", filepath.Join("..", "shared", "data"), "the folder that holds dblp.ndjson and twitter/tweets.ndjson")
 	cases  = flag.Int("faults", 100, "how many faults of each kind are injected")
 	misses = flag.Bool("misses", false, "describe each fault that is not found")
 )
 
-func main() {
-	flag.Parse()
-	if err := run(context.Background()); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
-	}
-}
+func main() { measure.Main(run) }
 
-func run(ctx context.Context) (err error) {
+func run(ctx context.Context, work string) (err error) {
 	db, err := engine.Open()
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	return findFaults(ctx, db)
-}
-
-func findFaults(ctx context.Context, db *engine.Session) error {
-	dir := filepath.Join(*work, fmt.Sprint("tpch-", faults.Scale))
+	dir := filepath.Join(work, fmt.Sprint("tpch-", faults.Scale))
 	if err := tpch.Ensure(dir, faults.Scale); err != nil {
 		return err
 	}

@@ -3,10 +3,15 @@ package measure
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
 // Trial measures one or a few targets. It runs in a process of its own, so that its peak memory is its own.
@@ -22,6 +27,35 @@ type Trial struct {
 type Setup struct {
 	Dir  string // for generated data, which is kept
 	Runs int    // how often each piece of work is timed
+}
+
+// TPCH returns the folder of the TPC-H data at a scale factor.
+func (s Setup) TPCH(scale float64) string { return filepath.Join(s.Dir, fmt.Sprint("tpch-", scale)) }
+
+// EnsureTPCH fills that folder, unless it exists.
+func (s Setup) EnsureTPCH(scale float64) error { return tpch.Ensure(s.TPCH(scale), scale) }
+
+// Engines is a setup with a session and the baseline that it is timed against.
+type Engines struct {
+	Setup
+	DB   *engine.Session
+	Bare Bare
+}
+
+// WithEngines returns the Run of a trial that needs a session or the baseline. It opens both, and closes them afterwards.
+func WithEngines(run func(context.Context, Engines) ([]Figure, error), opts ...engine.Option) func(context.Context, Setup) ([]Figure, error) {
+	return func(ctx context.Context, s Setup) (_ []Figure, err error) {
+		e := Engines{Setup: s}
+		if e.DB, err = engine.Open(opts...); err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, e.DB.Close()) }()
+		if e.Bare, err = OpenBare(); err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, e.Bare.Close()) }()
+		return run(ctx, e)
+	}
 }
 
 // Figure is a row of the table of targets.

@@ -69,12 +69,18 @@ func (c Case) String() string {
 	return fmt.Sprintf("Q%d", c.Number)
 }
 
-// Queries returns the correct query and the faulty one, over the data in a folder.
-func (c Case) Queries(db *engine.Session, dir string) (right, faulty *engine.Frame) {
+// Tables reads the TPC-H tables in a folder.
+func Tables(db *engine.Session, dir string) engine.Tables {
 	tables := engine.Tables{}
 	for _, table := range tpch.Tables {
 		tables[table] = db.Read(tpch.Path(dir, table))
 	}
+	return tables
+}
+
+// Queries returns the correct query and the faulty one, over the data in a folder.
+func (c Case) Queries(db *engine.Session, dir string) (right, faulty *engine.Frame) {
+	tables := Tables(db, dir)
 	text := tpch.Query(c.Number)
 	if c.Nested {
 		text = tpch.NestedQuery(c.Number)
