@@ -12,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/bench/internal/telephony"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 )
 
 var whatIfTrials = []measure.Trial{
@@ -33,12 +34,8 @@ type callsBench struct {
 }
 
 func callsTrial(name string, run func(context.Context, callsBench) ([]measure.Figure, error), opts []engine.Option, calls ...telephony.Calls) measure.Trial {
-	ensure := func(ctx context.Context, s measure.Setup) (all []telephony.Data, err error) {
-		all = make([]telephony.Data, len(calls))
-		for i := 0; i < len(calls) && err == nil; i++ {
-			all[i], err = telephony.Ensure(ctx, s.Dir, calls[i])
-		}
-		return all, err
+	ensure := func(ctx context.Context, s measure.Setup) ([]telephony.Data, error) {
+		return lists.TryMap(calls, func(c telephony.Calls) (telephony.Data, error) { return telephony.Ensure(ctx, s.Dir, c) })
 	}
 	return measure.Trial{
 		Name: name,

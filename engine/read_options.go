@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
@@ -75,10 +76,7 @@ func Records(pointer string) ReadOption {
 // ones, such as NA and NULL, which count only in CSV columns that are not text.
 func NullWords(words ...string) ReadOption {
 	words = append([]string{}, words...)
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = strconv.Quote(word)
-	}
+	quoted := lists.Map(words, strconv.Quote)
 	return ReadOption{
 		"engine.NullWords(" + strings.Join(quoted, ", ") + ")",
 		func(o *source.ReadOptions) { o.NullWords = words },

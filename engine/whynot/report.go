@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/witness"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
@@ -74,10 +75,7 @@ func (r Range) String() string {
 
 // String names the explanation's operators, as in "{Flatten, Where}".
 func (e Explanation) String() string {
-	kinds := make([]string, len(e.Operators))
-	for i, op := range e.Operators {
-		kinds[i] = op.Kind
-	}
+	kinds := lists.Map(e.Operators, func(op Operator) string { return op.Kind })
 	return "{" + strings.Join(kinds, ", ") + "}"
 }
 

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 )
 
 // family is processes that end together, and at the latest with this one, even if it is killed.
@@ -104,11 +106,7 @@ func (f *family) stop() {
 // says returns what the first group of a pattern matches in the process's log, for each match.
 func (p *process) says(pattern *regexp.Regexp) []string {
 	text, _ := os.ReadFile(p.log) // a log that cannot be read says nothing
-	var found []string
-	for _, m := range pattern.FindAllSubmatch(text, -1) {
-		found = append(found, string(m[1]))
-	}
-	return found
+	return lists.Map(pattern.FindAllSubmatch(text, -1), func(m [][]byte) string { return string(m[1]) })
 }
 
 var complaint = regexp.MustCompile(`(?m)^(?:Caused by: )?([^\t\n].*)$`)

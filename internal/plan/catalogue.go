@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -103,10 +104,7 @@ func Call(op Op, args ...*Expr) (*Expr, error) {
 	if f == nil || f.takes == nil {
 		return nil, fmt.Errorf("no function %q", op)
 	}
-	uncast := make([]*Expr, len(args))
-	for i, arg := range args {
-		uncast[i] = arg.Uncast()
-	}
+	uncast := lists.Map(args, (*Expr).Uncast)
 	converted, t, err := f.takes(uncast)
 	if errors.Is(err, errArity) {
 		return nil, fmt.Errorf("%s cannot take %d arguments", op, len(args))

@@ -2,7 +2,11 @@ package plan
 
 // This file joins conditions and takes them apart.
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+)
 
 // And joins conditions, and is true when there are none.
 func And(conditions ...*Expr) *Expr { return connect(OpAnd, true, conditions) }
@@ -41,9 +45,5 @@ func Conjuncts(e *Expr) []*Expr {
 	if e.Op != OpAnd {
 		return []*Expr{e}
 	}
-	var parts []*Expr
-	for _, arg := range e.Args {
-		parts = append(parts, Conjuncts(arg)...)
-	}
-	return parts
+	return slices.Concat(lists.Map(e.Args, Conjuncts)...)
 }

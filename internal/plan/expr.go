@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
 )
@@ -118,10 +119,7 @@ func Field(of *Expr, name string) (*Expr, error) {
 
 // Paths lists the dotted paths that reach through structs from these fields, each level before the next.
 func Paths(prefix string, fields []types.Field) []string {
-	var paths []string
-	for _, f := range fields {
-		paths = append(paths, prefix+f.Name)
-	}
+	paths := lists.Map(fields, func(f types.Field) string { return prefix + f.Name })
 	for _, f := range fields {
 		paths = append(paths, Paths(prefix+f.Name+".", f.Type.Fields)...)
 	}

@@ -4,9 +4,11 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
@@ -31,10 +33,7 @@ func NewGraph(root Node) Graph {
 	ids := map[Origin]int{}
 	var number func(Node) []int
 	number = func(n Node) []int {
-		var inputs []int
-		for _, input := range n.Inputs() {
-			inputs = append(inputs, number(input)...)
-		}
+		inputs := slices.Concat(lists.Map(n.Inputs(), number)...)
 		origin := n.Origin()
 		if !origin.Known() {
 			return inputs
@@ -55,10 +54,7 @@ func (g Graph) String() string {
 	for i, op := range g.operators {
 		lines[i] = strings.TrimSpace(fmt.Sprintf("%d. %s %s", op.ID, op.Name(), wording.Line(op.Text)))
 		if len(op.Inputs) > 1 || len(op.Inputs) == 1 && op.Inputs[0] != op.ID-1 {
-			inputs := make([]string, len(op.Inputs))
-			for j, id := range op.Inputs {
-				inputs[j] = strconv.Itoa(id)
-			}
+			inputs := lists.Map(op.Inputs, strconv.Itoa)
 			lines[i] += "  (from " + strings.Join(inputs, " and ") + ")"
 		}
 	}

@@ -2,7 +2,11 @@ package plan
 
 // This file rebuilds a plan over other inputs.
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+)
 
 // WithInputs returns the node over other inputs, and with the same columns. Each new input must have exactly the
 // columns of the one that it replaces.
@@ -48,12 +52,9 @@ func changed[T any](original *T, change func(*T)) *T {
 // Replace rebuilds a plan from its sources up. Replace is given each node over its rebuilt inputs, and returns that
 // node or one with the same columns.
 func Replace(root Node, replace func(Node) (Node, error)) (Node, error) {
-	inputs := make([]Node, len(root.Inputs()))
-	for i, input := range root.Inputs() {
-		var err error
-		if inputs[i], err = Replace(input, replace); err != nil {
-			return nil, err
-		}
+	inputs, err := lists.TryMap(root.Inputs(), func(input Node) (Node, error) { return Replace(input, replace) })
+	if err != nil {
+		return nil, err
 	}
 	return replace(WithInputs(root, inputs...))
 }

@@ -5,6 +5,8 @@ package plan
 import (
 	"errors"
 	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 )
 
 // JoinType says which rows and columns a join gives.
@@ -47,14 +49,11 @@ type Join struct {
 // NewJoin completes a join of which the exported fields are given.
 func NewJoin(origin Origin, j Join) (*Join, error) {
 	j.node = node{origin: origin, inputs: []Node{j.Left, j.Right}, columns: slices.Concat(j.Left.Columns(), j.Right.Columns())}
-	var conditions []*Expr
-	for _, e := range j.Conditions {
-		e, err := Condition(e)
-		if err != nil {
-			return nil, err
-		}
-		conditions = append(conditions, Conjuncts(e)...)
+	conditions, err := lists.TryMap(j.Conditions, Condition)
+	if err != nil {
+		return nil, err
 	}
+	conditions = slices.Concat(lists.Map(conditions, Conjuncts)...)
 	j.Conditions, j.exprs = conditions, conditions
 	if err := j.check(false); err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -198,12 +199,10 @@ func NewUnion(origin Origin, inputs ...Node) (*Union, error) {
 			n.columns[i].Type = t
 		}
 	}
-	for _, input := range inputs {
-		converted, err := conform(input, n.columns)
-		if err != nil {
-			return nil, err
-		}
-		n.inputs = append(n.inputs, converted)
+	var err error
+	n.inputs, err = lists.TryMap(inputs, func(input Node) (Node, error) { return conform(input, n.columns) })
+	if err != nil {
+		return nil, err
 	}
 	return n, nil
 }

@@ -2,7 +2,11 @@ package plan
 
 // This file has the order of sources, which a plan's rows keep until an operator looks at several of them at once.
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+)
 
 // InSourceOrder reports whether a plan's rows come in the order of its sources: those of a union's inputs one after another,
 // and a list's members as they stand.
@@ -46,9 +50,5 @@ func OrderedScans(root Node) []*Scan {
 	if limits && limit.InOrder || numbers && window.InOrder {
 		return Scans(root)
 	}
-	var scans []*Scan
-	for _, input := range root.Inputs() {
-		scans = append(scans, OrderedScans(input)...)
-	}
-	return scans
+	return slices.Concat(lists.Map(root.Inputs(), OrderedScans)...)
 }

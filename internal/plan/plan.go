@@ -91,11 +91,7 @@ func Compute(name string, e *Expr) Item { return Item{Column: NewColumn(name, e.
 
 // Keep returns items that pass columns on.
 func Keep(columns ...Column) []Item {
-	items := make([]Item, len(columns))
-	for i, c := range columns {
-		items[i] = Item{Column: c, Expr: c.Ref()}
-	}
-	return items
+	return lists.Map(columns, func(c Column) Item { return Item{Column: c, Expr: c.Ref()} })
 }
 
 // Exprs returns the expressions of some items.

@@ -5,6 +5,8 @@ package plan
 import (
 	"iter"
 	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 )
 
 // All visits the expression and then everything inside it.
@@ -48,12 +50,9 @@ func (e *Expr) Rewrite(replace func(*Expr) (*Expr, error)) (*Expr, error) {
 	if replaced, err := replace(e); replaced != nil || err != nil {
 		return replaced, err
 	}
-	args := make([]*Expr, len(e.Args))
-	for i, arg := range e.Args {
-		var err error
-		if args[i], err = arg.Rewrite(replace); err != nil {
-			return nil, err
-		}
+	args, err := lists.TryMap(e.Args, func(arg *Expr) (*Expr, error) { return arg.Rewrite(replace) })
+	if err != nil {
+		return nil, err
 	}
 	if slices.Equal(args, e.Args) {
 		return e, nil

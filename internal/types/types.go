@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 )
 
 // Kind is a type without its parameters.
@@ -119,10 +121,7 @@ func (t *Type) String() string {
 	case KindMap:
 		return fmt.Sprintf("map<%s, %s>", t.Key, t.Elem)
 	case KindStruct:
-		fields := make([]string, len(t.Fields))
-		for i, f := range t.Fields {
-			fields[i] = f.Name + " " + f.Type.String()
-		}
+		fields := lists.Map(t.Fields, func(f Field) string { return f.Name + " " + f.Type.String() })
 		return "struct<" + strings.Join(fields, ", ") + ">"
 	default:
 		return t.Kind.String()

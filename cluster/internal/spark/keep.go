@@ -10,6 +10,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -80,10 +81,7 @@ func keep(ctx context.Context, s *connect.Session, kept *source.Kept, rows conne
 		starts = append(starts, fmt.Sprint(kept.Count, "L"))
 	}
 	if number != "" {
-		var items []string
-		for _, c := range kept.Columns[:len(kept.Columns)-1] {
-			items = append(items, sparksql.Name(c.Name))
-		}
+		items := lists.Map(kept.Columns[:len(kept.Columns)-1], func(c types.Field) string { return sparksql.Name(c.Name) })
 		stored = connect.Select(stored, append(items, fmt.Sprintf("array(%s)[int(%s)] + (%s & %dL) AS %[3]s",
 			strings.Join(starts, ", "), partition, sparksql.Name(number), int64(1)<<partitionBits-1))...)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen"
@@ -123,10 +124,7 @@ func tiny(from source.Source) bool {
 
 // Query passes each row of the result to yield.
 func (b *Backend) Query(ctx context.Context, root plan.Node, most int, yield func(row []any) error) error {
-	var columns []*types.Type
-	for _, c := range plan.Visible(root.Columns()) {
-		columns = append(columns, c.Type)
-	}
+	columns := lists.Map(plan.Visible(root.Columns()), func(c plan.Column) *types.Type { return c.Type })
 	return b.run(ctx, root, func(s *connect.Session, statement string) error {
 		if most > 0 {
 			// A bare LIMIT gathers the partitions in the order in which they arrive.

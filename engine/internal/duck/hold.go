@@ -7,7 +7,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"unsafe"
 
@@ -15,7 +14,6 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
-	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -54,7 +52,7 @@ func (b *Backend) Hold(ctx context.Context, columns []types.Field, count int, ba
 }
 
 // fill makes a table that is waiting. If it fails, the table waits on.
-func (h *held) fill(ctx context.Context, db *sql.DB, table *source.Kept) (err error) {
+func (h *held) fill(ctx context.Context, db *sql.DB, table *source.Kept) error {
 	found, ok := h.waiting.Load(table.Name)
 	if !ok {
 		return nil
@@ -65,19 +63,8 @@ func (h *held) fill(ctx context.Context, db *sql.DB, table *source.Kept) (err er
 	if f.batches == nil {
 		return nil
 	}
-	declared := make([]string, len(table.Columns))
-	for i, c := range table.Columns {
-		declared[i] = quote.Name(c.Name) + " " + quote.Type(c.Type)
-	}
-	conn, err := db.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, conn.Close()) }()
-	if _, err := conn.ExecContext(ctx, "CREATE OR REPLACE TABLE "+table.Name+" ("+strings.Join(declared, ", ")+")"); err != nil {
-		return err
-	}
-	if err := conn.Raw(func(raw any) error { return appendVectors(ctx, raw.(*watched).handle, table, f.batches()) }); err != nil {
+	add := func(conn *watched) error { return appendVectors(ctx, conn.handle, table, f.batches()) }
+	if err := create(ctx, db, table.Name, table.Columns, add); err != nil {
 		return err
 	}
 	f.batches = nil

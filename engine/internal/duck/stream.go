@@ -19,6 +19,7 @@ import (
 	"github.com/duckdb/duckdb-go/v2/mapping"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -68,10 +69,7 @@ func (b *Backend) Stream(ctx context.Context, root plan.Node, yield func(backend
 	number := e.sink.last.Add(1)
 	e.sink.streams.Store(number, s)
 	defer e.sink.streams.Delete(number)
-	names := make([]string, len(s.columns))
-	for i, c := range s.columns {
-		names[i] = quote.Name(c.Name)
-	}
+	names := lists.Map(s.columns, func(c plan.Column) string { return quote.Name(c.Name) })
 	err = b.run(ctx, root, func(db *sql.DB, statement string) error {
 		if err := e.sink.register(ctx); err != nil {
 			return err

@@ -15,9 +15,11 @@ import (
 
 	"github.com/duckdb/duckdb-go/v2"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // tables holds Go rows in DuckDB, each set for as long as a frame refers to it.
@@ -57,26 +59,28 @@ func (t *tables) load(ctx context.Context, db *sql.DB, rows *source.Rows) (strin
 	return name, nil
 }
 
-func fill(ctx context.Context, db *sql.DB, name string, rows *source.Rows) (err error) {
-	columns := make([]string, len(rows.Columns))
-	for i, c := range rows.Columns {
-		columns[i] = quote.Name(c.Name) + " " + quote.Type(withEntries(c.Type))
-	}
+// create makes an empty table, and lends a connection of the driver to a function that appends its rows.
+func create(ctx context.Context, db *sql.DB, name string, columns []types.Field, add func(*watched) error) (err error) {
+	declared := lists.Map(columns, func(c types.Field) string { return quote.Name(c.Name) + " " + quote.Type(withEntries(c.Type)) })
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, conn.Close()) }()
-	if _, err := conn.ExecContext(ctx, "CREATE TABLE "+name+" ("+strings.Join(columns, ", ")+")"); err != nil {
+	if _, err := conn.ExecContext(ctx, "CREATE OR REPLACE TABLE "+name+" ("+strings.Join(declared, ", ")+")"); err != nil {
 		return err
 	}
-	err = conn.Raw(func(raw any) (err error) {
-		appender, err := duckdb.NewAppenderFromConn(raw.(*watched).Conn, "", name)
+	return conn.Raw(func(raw any) error { return add(raw.(*watched)) })
+}
+
+func fill(ctx context.Context, db *sql.DB, name string, rows *source.Rows) error {
+	err := create(ctx, db, name, rows.Columns, func(conn *watched) (err error) {
+		appender, err := duckdb.NewAppenderFromConn(conn.Conn, "", name)
 		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, appender.Close()) }()
-		encoded := make([]driver.Value, len(columns))
+		encoded := make([]driver.Value, len(rows.Columns))
 		for _, row := range rows.Values {
 			for i, value := range row {
 				encoded[i] = encode(value, rows.Columns[i].Type)
@@ -88,7 +92,7 @@ func fill(ctx context.Context, db *sql.DB, name string, rows *source.Rows) (err 
 		return nil
 	})
 	if withMaps := rebuilt(ducksql.Rebuild{FromEntries: true}, rows.Columns, name); withMaps != "" && err == nil {
-		_, err = conn.ExecContext(ctx, "CREATE OR REPLACE TABLE "+name+" AS "+withMaps)
+		_, err = db.ExecContext(ctx, "CREATE OR REPLACE TABLE "+name+" AS "+withMaps)
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/duckdb/duckdb-go/v2"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -99,11 +100,7 @@ func encode(value any, t *types.Type) any {
 	case types.Decimal:
 		return duckdb.Decimal{Width: uint8(t.Precision), Scale: uint8(t.Scale), Value: types.Unscaled(v, t.Scale)}
 	case []any:
-		list := make([]any, len(v))
-		for i, member := range v {
-			list[i] = encode(member, t.Elem)
-		}
-		return list
+		return lists.Map(v, func(member any) any { return encode(member, t.Elem) })
 	case map[string]any:
 		if t.Kind == types.KindMap {
 			return encode(types.Members(v, t), types.ListOf(t.Member()))

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
@@ -51,10 +52,7 @@ func declared(t reflect.Type, open []reflect.Type) *types.Type {
 		return types.ListOf(declared(t.Elem(), open))
 	case reflect.Struct:
 		if fields := fieldsOf(t); len(fields) > 0 && !t.Implements(reflect.TypeFor[driver.Valuer]()) {
-			result := make([]types.Field, len(fields))
-			for i, f := range fields {
-				result[i] = types.Field{Name: f.name, Type: declared(f.typ, open)}
-			}
+			result := lists.Map(fields, func(f field) types.Field { return types.Field{Name: f.name, Type: declared(f.typ, open)} })
 			return types.StructOf(result...)
 		}
 	case reflect.Interface, reflect.Map:

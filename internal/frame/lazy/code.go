@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 )
 
 // StandIn names a value that a call reads and that code cannot spell, such as the rows given to From.
@@ -27,14 +29,11 @@ func (f *Frame) Code() string {
 }
 
 // StandIns lists, from the left, the calls that have a stand-in and do not lie below another.
-func (f *Frame) StandIns() (calls []*Frame) {
+func (f *Frame) StandIns() []*Frame {
 	if f.call.StandIn.Name != "" {
 		return []*Frame{f}
 	}
-	for _, input := range f.call.Inputs {
-		calls = append(calls, input.StandIns()...)
-	}
-	return calls
+	return slices.Concat(lists.Map(f.call.Inputs, (*Frame).StandIns)...)
 }
 
 // Hides reports whether a call lies below a stand-in, where the query's code would not show a change to it.
@@ -54,17 +53,11 @@ func (f *Frame) code(values map[string][]any) string {
 		}
 		return call.Code(call, []string{name})
 	}
-	inputs := make([]string, len(call.Inputs))
-	for i, input := range call.Inputs {
-		inputs[i] = input.code(values)
-	}
+	inputs := lists.Map(call.Inputs, func(input *Frame) string { return input.code(values) })
 	if call.Code != nil {
 		return call.Code(call, inputs)
 	}
-	var args []string
-	for _, other := range inputs[1:] {
-		args = append(args, Inline(other))
-	}
+	args := lists.Map(inputs[1:], Inline)
 	return Method(inputs[0], call.Name, append(args, GoStrings(call.Texts)...)...)
 }
 
@@ -81,11 +74,7 @@ func Inline(code string) string { return strings.ReplaceAll(code, link, link+"\t
 
 // GoStrings writes each text as a Go literal.
 func GoStrings(texts []string) []string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = GoString(text)
-	}
-	return quoted
+	return lists.Map(texts, GoString)
 }
 
 // GoString writes text as the Go literal that is easiest to read, and that Inline leaves alone.

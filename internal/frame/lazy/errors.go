@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
@@ -45,10 +46,7 @@ func (f *Frame) blame(err error) error {
 		}
 		texts = []string{text}
 	}
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = GoString(clip(disk.Redacted(text)))
-	}
+	quoted := lists.Map(texts, func(text string) string { return GoString(clip(disk.Redacted(text))) })
 	if f.call.Name == "Limit" {
 		quoted = texts
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
@@ -126,6 +127,15 @@ func (s *Step) Scan(i int) (*syntax.Text, error) {
 	return text, nil
 }
 
+// Parse reads the i-th text as one expression.
+func (s *Step) Parse(i int) (*syntax.Expr, error) {
+	text, err := s.Scan(i)
+	if err != nil {
+		return nil, err
+	}
+	return text.Expression()
+}
+
 // Plan builds the frame's plan from the sources as they are now. Each use of a frame gets columns of its own.
 func (f *Frame) Plan(ctx context.Context) (plan.Node, error) {
 	if f == nil || f.size == 0 {
@@ -154,15 +164,10 @@ func (f *Frame) build(ctx context.Context) (plan.Node, error) {
 	if f.size == 0 {
 		return nil, errNoFrame
 	}
-	step := &Step{Call: f.call, Session: f.session, frame: f}
-	for _, input := range f.call.Inputs {
-		node, err := input.build(ctx)
-		if err != nil {
-			return nil, err
-		}
-		step.Nodes = append(step.Nodes, node)
-	}
+	inputs, err := lists.TryMap(f.call.Inputs, func(input *Frame) (plan.Node, error) { return input.build(ctx) })
 	switch {
+	case err != nil:
+		return nil, err
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case f.call.Err != nil:
@@ -170,7 +175,7 @@ func (f *Frame) build(ctx context.Context) (plan.Node, error) {
 	case f.session == nil || f.session.backend == nil:
 		return nil, f.blame(errors.New("the session is not open; get one from engine.Open"))
 	}
-	node, err := f.call.Build(ctx, step)
+	node, err := f.call.Build(ctx, &Step{Call: f.call, Session: f.session, Nodes: inputs, frame: f})
 	if err != nil {
 		return nil, f.blame(err)
 	}

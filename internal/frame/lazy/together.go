@@ -7,6 +7,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // Together fetches the rows of several plans, each of which gives few, in one query. Those of each plan come in the
@@ -35,10 +36,7 @@ func (s *Session) Together(ctx context.Context, roots []plan.Node) (_ [][][]any,
 	for _, row := range fetched {
 		for i, packed := range row {
 			if fields, ok := packed.(map[string]any); ok {
-				var values []any
-				for _, f := range rows[i].Type.Fields {
-					values = append(values, fields[f.Name])
-				}
+				values := lists.Map(rows[i].Type.Fields, func(f types.Field) any { return fields[f.Name] })
 				results[i] = append(results[i], values)
 			}
 		}

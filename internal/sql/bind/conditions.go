@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 )
@@ -42,10 +43,7 @@ func Filters(origin plan.Origin, text *syntax.Text, input plan.Node, conjuncts [
 		groups = append(groups, []*plan.Expr{c})
 	}
 	for _, group := range groups {
-		texts := make([]string, len(group))
-		for i, c := range group {
-			texts[i] = text.Of(c.Span)
-		}
+		texts := lists.Map(group, func(c *plan.Expr) string { return text.Of(c.Span) })
 		origin.Kind, origin.Text, origin.Span = "Where", strings.Join(texts, " AND "), group[0].Span
 		condition := group[0]
 		if len(group) > 1 {

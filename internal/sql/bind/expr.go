@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -32,14 +33,7 @@ func (s *Scope) Expr(e *syntax.Expr) (*plan.Expr, error) {
 
 // Exprs binds each of the expressions.
 func (s *Scope) Exprs(exprs ...*syntax.Expr) ([]*plan.Expr, error) {
-	bound := make([]*plan.Expr, len(exprs))
-	for i, e := range exprs {
-		var err error
-		if bound[i], err = s.Expr(e); err != nil {
-			return nil, err
-		}
-	}
-	return bound, nil
+	return lists.TryMap(exprs, s.Expr)
 }
 
 // Operators gives the operator for each of the parser's types of expression that is nothing more.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -74,10 +75,7 @@ func (s *Scope) star(e *syntax.Expr) ([]plan.Item, error) {
 			items = append(items, s.Named(field))
 		}
 	}
-	var names []string
-	for _, item := range items {
-		names = append(names, item.Name)
-	}
+	names := lists.Map(items, func(item plan.Item) string { return item.Name })
 	for _, name := range e.Exclude {
 		kept := slices.DeleteFunc(items, func(item plan.Item) bool { return strings.EqualFold(item.Name, name) })
 		if len(kept) == len(items) {

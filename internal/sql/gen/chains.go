@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
@@ -63,10 +64,7 @@ func (g *generator) chain(n *plan.Join, need plan.Set) relation {
 	}
 	has := maps.Clone(left.has)
 	maps.Copy(has, right.has)
-	conditions := make([]string, len(n.Conditions))
-	for i, c := range n.Conditions {
-		conditions[i] = g.expr(c)
-	}
+	conditions := lists.Map(n.Conditions, g.expr)
 	return relation{
 		from:  left.from + "\n" + strings.ToUpper(n.Type.String()) + " JOIN " + right.from + "\nON " + strings.Join(conditions, " AND "),
 		where: slices.Concat(left.where, right.where),

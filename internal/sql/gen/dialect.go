@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -69,10 +70,7 @@ func (w Window) String() string {
 
 // Values writes Go rows out in full.
 func Values(rows *source.Rows, name func(string) string, typed func(any, *types.Type) string) string {
-	names := make([]string, len(rows.Columns))
-	for i, c := range rows.Columns {
-		names[i] = name(c.Name)
-	}
+	names := lists.Map(rows.Columns, func(c types.Field) string { return name(c.Name) })
 	values, tail := rows.Values, ""
 	if len(values) == 0 {
 		values, tail = [][]any{make([]any, len(names))}, " LIMIT 0"

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
@@ -41,10 +42,7 @@ func (g *generator) statement(root plan.Node) string {
 	if len(r.order) > 0 && r.alias == "" {
 		r = g.project(r, plan.Keep(result...), nil, "")
 	}
-	items := make([]string, len(result))
-	for i, c := range result {
-		items[i] = alias(g.name(c.ID, c.Name), g.dialect.Name(c.Name))
-	}
+	items := lists.Map(result, func(c plan.Column) string { return alias(g.name(c.ID, c.Name), g.dialect.Name(c.Name)) })
 	body := r.selecting(items) + g.orderBy(r) + tail
 	return g.withClause() + body
 }

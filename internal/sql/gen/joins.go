@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -66,10 +67,7 @@ func (g *generator) join(n *plan.Join, need plan.Set) relation {
 	case plan.NotIn:
 		return g.notIn(n, left, right)
 	default:
-		var conditions []string
-		for _, c := range n.Conditions {
-			conditions = append(conditions, g.expr(c))
-		}
+		conditions := lists.Map(n.Conditions, g.expr)
 		if watched != nil {
 			// The hash is never computed. It only ties the check to each pair, or it would be moved below the join.
 			conditions = append(conditions, "("+g.dialect.Watch()+" OR hash("+g.expr(watched[0].Ref())+", "+g.expr(watched[1].Ref())+") = 0)")

@@ -3,6 +3,7 @@ package planner
 // This file plans UNION.
 
 import (
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
@@ -14,11 +15,9 @@ func (p *planner) union(q *syntax.Query, e env) (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	sides := make([]plan.Node, 2)
-	for i, side := range []*syntax.Query{q.Left, q.Right} {
-		if sides[i], err = p.query(side, e); err != nil {
-			return nil, err
-		}
+	sides, err := lists.TryMap([]*syntax.Query{q.Left, q.Right}, func(side *syntax.Query) (plan.Node, error) { return p.query(side, e) })
+	if err != nil {
+		return nil, err
 	}
 	origin := p.origin("Union", "", p.token(q.At))
 	origin.Text = ""

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -25,10 +26,7 @@ func Text(text string) string {
 
 // Texts quotes strings, with commas between them.
 func Texts(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = Text(text)
-	}
+	quoted := lists.Map(texts, Text)
 	return strings.Join(quoted, ", ")
 }
 
@@ -59,10 +57,7 @@ func typeName(t *types.Type, native bool) string {
 	case t.Kind == types.KindMap:
 		return "MAP(" + typeName(t.Key, native) + ", " + typeName(t.Elem, native) + ")"
 	case t.Kind == types.KindStruct:
-		fields := make([]string, len(t.Fields))
-		for i, f := range t.Fields {
-			fields[i] = Name(f.Name) + " " + typeName(f.Type, native)
-		}
+		fields := lists.Map(t.Fields, func(f types.Field) string { return Name(f.Name) + " " + typeName(f.Type, native) })
 		return "STRUCT(" + strings.Join(fields, ", ") + ")"
 	case native && (t.Native == types.Single || t.Native == types.Zoned):
 		return string(t.Native)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -64,10 +65,7 @@ func (w writer) untyped(value any, t *types.Type) (text string, exact bool) {
 		}
 		return "TIMESTAMP '" + v.Format("2006-01-02 15:04:05.999999") + "'", true
 	case []any:
-		members := make([]string, len(v))
-		for i, member := range v {
-			members[i] = w.value(member, t.Elem)
-		}
+		members := lists.Map(v, func(member any) string { return w.value(member, t.Elem) })
 		return "[" + strings.Join(members, ", ") + "]", len(v) > 0
 	case map[string]any:
 		return w.entries(v, t)

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -115,10 +116,7 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 			return nil, err
 		}
 	}
-	var rollups []*plan.Expr
-	for _, total := range cut.Totals {
-		rollups = append(rollups, plan.Must(total.Function().Merge, call(total)))
-	}
+	rollups := lists.Map(cut.Totals, func(total *plan.Expr) *plan.Expr { return plan.Must(total.Function().Merge, call(total)) })
 	groups, plain, totals := compose.Group(scan, refs[:len(cut.Keys)], rollups...)
 	for i, total := range totals {
 		if cut.Totals[i].Function().Is.Any(plan.Counts) {
@@ -168,15 +166,9 @@ func (c *capturer) checkSizes(ctx context.Context, cut *rewrite.Cut, summands []
 	if len(summands) == 0 {
 		return nil
 	}
-	var sums, largest []*plan.Expr
-	for _, s := range summands {
-		sums = append(sums, plan.Must(plan.OpSum, s.size))
-	}
+	sums := lists.Map(summands, func(s *summand) *plan.Expr { return plan.Must(plan.OpSum, s.size) })
 	grouped, _, sums := compose.Group(summands[0].rows, []*plan.Expr{summands[0].polynomial}, sums...)
-	for _, sum := range sums {
-		largest = append(largest, plan.Must(plan.OpMax, sum))
-	}
-	row, err := c.totals(ctx, grouped, largest...)
+	row, err := c.totals(ctx, grouped, lists.Map(sums, func(sum *plan.Expr) *plan.Expr { return plan.Must(plan.OpMax, sum) })...)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func Parameterize(defaults map[string]float64) Build {
 		if err := b.checkDefaults(); err != nil {
 			return nil, err
 		}
-		parsed, err := parse(step, 1)
+		parsed, err := step.Parse(1)
 		if err != nil {
 			return nil, err
 		}
@@ -107,14 +107,6 @@ func Optional(_ context.Context, step *lazy.Step) (plan.Node, error) {
 	return d.Filter(step.Origin("Optional", step.Texts[0]))
 }
 
-func parse(step *lazy.Step, i int) (*syntax.Expr, error) {
-	text, err := step.Scan(i)
-	if err != nil {
-		return nil, err
-	}
-	return text.Expression()
-}
-
 // pathOf reads an argument as a column's name as it stands, or else as a dotted path.
 func pathOf(scope *bind.Scope, argument string) []string {
 	if text, err := syntax.Scan(argument, 0); err == nil && !scope.Has([]string{argument}) {
@@ -144,7 +136,7 @@ func rootOf(scope *bind.Scope, names []string) (*plan.Expr, []string, error) {
 
 // lone binds an argument that is one variable.
 func lone(step *lazy.Step, i int, scope *bind.Scope) (*plan.Expr, error) {
-	parsed, err := parse(step, i)
+	parsed, err := step.Parse(i)
 	if err != nil {
 		return nil, err
 	}

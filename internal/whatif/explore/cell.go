@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
@@ -72,10 +73,7 @@ func (c *Cell) advice() string {
 	if len(c.keyColumns) == 0 {
 		return "no column of the result stays the same to tell rows apart"
 	}
-	var names []string
-	for _, i := range c.keyColumns {
-		names = append(names, c.p.Model().Columns()[i].Name)
-	}
+	names := lists.Map(c.keyColumns, func(i int) string { return c.p.Model().Columns()[i].Name })
 	return "CellOf takes the row's " + strings.Join(names, ", ")
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/scenario"
@@ -186,10 +187,7 @@ func spell(value any, otherwise string) string {
 func Caption(a scenario.Assignment) string {
 	text := strings.TrimSpace(a.Variable)
 	if a.HasKey {
-		parts := make([]string, len(a.Key))
-		for i, part := range a.Key {
-			parts[i] = spell(part, "…")
-		}
+		parts := lists.Map(a.Key, func(part any) string { return spell(part, "…") })
 		text += "[" + strings.Join(parts, ", ") + "]"
 	}
 	text += " = " + spell(a.Value, "the given values")

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -100,10 +101,7 @@ func inline(finish plan.Node) (part *provenance.Part, result []*plan.Expr) {
 			return nil, nil
 		}
 	}
-	for _, c := range finish.Columns() {
-		result = append(result, columns[c.ID])
-	}
-	return part, result
+	return part, lists.Map(finish.Columns(), func(c plan.Column) *plan.Expr { return columns[c.ID] })
 }
 
 // restriction is a row of a part, with its slots as polynomials in the one variable.
@@ -129,11 +127,8 @@ func (r *restriction) ratios(e *plan.Expr) (all []ratio) {
 	if slot := r.part.SlotOf(e); slot >= 0 {
 		return []ratio{{r.slots[slot], polynomial{math.Pow10(e.Type.Scale)}}}
 	}
-	negated := func(ratios []ratio) (negatives []ratio) {
-		for _, a := range ratios {
-			negatives = append(negatives, ratio{a.above.times(polynomial{-1}), a.below})
-		}
-		return negatives
+	negated := func(ratios []ratio) []ratio {
+		return lists.Map(ratios, func(a ratio) ratio { return ratio{a.above.times(polynomial{-1}), a.below} })
 	}
 	switch e.Op {
 	case plan.OpCase, plan.OpCoalesce, "greatest", "least":

@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/scenario"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
@@ -77,13 +78,9 @@ func Sensitivity(ctx context.Context, c *Cell, names []string) (float64, []Effec
 
 // families finds the families to rank, and refuses too many scenarios.
 func (c *Cell) families(names []string) ([]*provenance.Family, error) {
-	var named []*provenance.Family
-	for _, name := range names {
-		f, err := scenario.Family(c.p, name)
-		if err != nil {
-			return nil, err
-		}
-		named = append(named, f)
+	named, err := lists.TryMap(names, func(name string) (*provenance.Family, error) { return scenario.Family(c.p, name) })
+	if err != nil {
+		return nil, err
 	}
 	families := slices.DeleteFunc(slices.Clone(c.p.Model().Families), func(f *provenance.Family) bool {
 		return len(names) > 0 && !slices.Contains(named, f)

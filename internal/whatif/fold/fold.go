@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -147,15 +148,10 @@ func Run(ctx context.Context, engine backend.Vectors, job Job) (*Result, error) 
 func newFolder(job Job) (*folder, error) {
 	f := &folder{Job: job}
 	f.room.left.Store(job.Budget)
-	positions := func(list *compose.Exprs, exprs []*plan.Expr) (at []int) {
-		for _, e := range exprs {
-			at = append(at, list.Add(e))
-		}
-		return at
-	}
-	f.groupKeys, f.totals = positions(&f.keys, job.Keys), positions(&f.measures, job.Totals)
+
+	f.groupKeys, f.totals = lists.Map(job.Keys, f.keys.Add), lists.Map(job.Totals, f.measures.Add)
 	for _, t := range job.Terms {
-		l := lookup{family: t.Family, keys: positions(&f.keys, t.Key)}
+		l := lookup{family: t.Family, keys: lists.Map(t.Key, f.keys.Add)}
 		for i, part := range t.Key {
 			if !part.Type.Equal(t.Family.Key[i].Type) {
 				return nil, ErrUnfit

@@ -6,6 +6,7 @@ package interpret
 import (
 	"math"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -104,10 +105,7 @@ func comparison(op plan.Op, args []Func) Func {
 	case plan.OpBetween:
 		return logic(plan.OpAnd, []Func{comparison(plan.OpGe, args[:2]), comparison(plan.OpLe, []Func{args[0], args[2]})})
 	case plan.OpIn:
-		var equals []Func
-		for _, member := range args[1:] {
-			equals = append(equals, comparison(plan.OpEq, []Func{args[0], member}))
-		}
+		equals := lists.Map(args[1:], func(member Func) Func { return comparison(plan.OpEq, []Func{args[0], member}) })
 		return logic(plan.OpOr, equals)
 	case "nullif":
 		return logic(plan.OpCase, []Func{comparison(plan.OpEq, args), func([]any) any { return nil }, args[0]})

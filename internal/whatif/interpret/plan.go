@@ -5,6 +5,7 @@ package interpret
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -145,9 +146,6 @@ func (p *Program) Run(scanned [][]any) ([][]any, bool) {
 		}
 	}
 	sortRows(rows, p.order)
-	result := make([][]any, len(rows))
-	for i, r := range rows {
-		result[i] = r.values
-	}
+	result := lists.Map(rows, func(r row) []any { return r.values })
 	return result, true
 }

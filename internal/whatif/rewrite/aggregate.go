@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -76,7 +77,7 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 // group aggregates where no variable is in the way.
 func group(in relation, keys, calls []plan.Item) relation {
 	items := slices.Concat(keys, calls)
-	exprs := in.bindAll(plan.Exprs(items))
+	exprs := lists.Map(plan.Exprs(items), in.bind)
 	r := relation{columns: map[plan.ID]*plan.Expr{}, finishing: in.finishing}
 	r.node, _, _ = compose.Group(in.node, exprs[:len(keys)], exprs[len(keys):]...)
 	for i, item := range items {

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 )
@@ -29,5 +30,5 @@ func Fallible(root plan.Node) bool {
 
 // shield cuts an input that varies, if the operator above it may fail. That operator then runs as the query runs it.
 func (w *rewriter) shield(node plan.Node, in relation) (relation, error) {
-	return w.cutUnless(in.fixed() || !slices.ContainsFunc(in.bindAll(node.Exprs()), fallible), node, in)
+	return w.cutUnless(in.fixed() || !slices.ContainsFunc(lists.Map(node.Exprs(), in.bind), fallible), node, in)
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 )
@@ -35,7 +36,7 @@ func (w *rewriter) tryJoin(n *plan.Join, left, right relation) (r relation, ok b
 	}
 	r = relation{columns: maps.Clone(left.columns), present: left.present, finishing: left.finishing}
 	maps.Copy(r.columns, right.columns)
-	fixed, varying := partition(r.bindAll(n.Conditions))
+	fixed, varying := partition(lists.Map(n.Conditions, r.bind))
 	// A pair that meets the fixed conditions matches in the scenarios that meet these.
 	matches := slices.Concat(right.present, varying)
 	switch {

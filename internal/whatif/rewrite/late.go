@@ -35,10 +35,7 @@ func (w *rewriter) declareLate(d *declare.Declaration, r relation, e *plan.Expr)
 		}
 		w.sightings = append(w.sightings, Sighting{w.Families[strings.ToLower(v.Name)], compose.Select(rows, key...)})
 		c := newCutter(d.Origin(), rows, true)
-		kept := make([]*plan.Expr, len(key))
-		for i, part := range key {
-			kept[i] = c.key(part)
-		}
+		kept := lists.Map(key, c.key)
 		value := c.slot(v.Name, types.Float, Slot{Terms: single(plan.Variable(v.Name, kept, v.Value, types.Float)), Once: true, Spare: true})
 		c.show(0, v.Name, value)
 		r.node, values[v.Key()] = compose.Join(plan.Inner, r.node, w.close(c).node, compose.Same(v.Args, kept)...), value

@@ -5,6 +5,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/declare"
@@ -112,7 +113,7 @@ func (w *rewriter) limit(n *plan.Limit, r relation) (relation, error) {
 		return r, err
 	}
 	columns := n.Ties()
-	order := slices.Concat(r.order, compose.Ascending(r.bindAll(plan.Refs(columns))...))
+	order := slices.Concat(r.order, compose.Ascending(lists.Map(plan.Refs(columns), r.bind)...))
 	var keys compose.Exprs
 	for _, key := range order {
 		keys.Add(key.Expr)

@@ -27,10 +27,6 @@ func (r relation) late() bool { return r.finishing != "" }
 // bind gives an expression of the query in the relation's terms.
 func (r relation) bind(e *plan.Expr) *plan.Expr { return simplify(compose.Substitute(e, r.columns)) }
 
-func (r relation) bindAll(exprs []*plan.Expr) []*plan.Expr {
-	return lists.Map(exprs, r.bind)
-}
-
 // ids lists the columns in an order that is the same on each run.
 func (r relation) ids() []plan.ID { return slices.Sorted(maps.Keys(r.columns)) }
 
@@ -77,10 +73,7 @@ func partition(conditions []*plan.Expr) (fixed, varying []*plan.Expr) {
 
 // exprs lists what the relation gives to the operators above: its columns, and the keys of its order.
 func (r relation) exprs() []*plan.Expr {
-	var exprs []*plan.Expr
-	for _, id := range r.ids() {
-		exprs = append(exprs, r.columns[id])
-	}
+	exprs := lists.Map(r.ids(), func(id plan.ID) *plan.Expr { return r.columns[id] })
 	for _, key := range r.order {
 		exprs = append(exprs, key.Expr)
 	}

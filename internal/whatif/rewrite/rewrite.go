@@ -11,6 +11,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
@@ -60,10 +61,7 @@ func Query(root plan.Node, options Options) (*Result, error) {
 	if r, err = w.cutRows(root.Origin(), r, true); err != nil {
 		return nil, err
 	}
-	items := make([]plan.Item, len(result))
-	for i, c := range result {
-		items[i] = plan.Compute(c.Name, r.columns[c.ID])
-	}
+	items := lists.Map(result, func(c plan.Column) plan.Item { return plan.Compute(c.Name, r.columns[c.ID]) })
 	w.Finish = compose.Project(compose.Sort(r.node, r.order...), items...)
 	return &w.Result, nil
 }

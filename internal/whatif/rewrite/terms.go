@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -174,10 +175,7 @@ func (x *expander) plus(a, b []Term) []Term {
 func (x *expander) merge(terms []Term) (merged []Term) {
 	places := map[string]int{}
 	for _, t := range terms {
-		var keys []string
-		for _, factor := range t.Factors {
-			keys = append(keys, factor.Key())
-		}
+		keys := lists.Map(t.Factors, (*plan.Expr).Key)
 		slices.Sort(keys)
 		key := strings.Join(keys, "\x00")
 		i, seen := places[key]

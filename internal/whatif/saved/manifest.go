@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -192,11 +193,8 @@ func (d *decoder) table(t table, columns ...*types.Type) (kept *source.Kept) {
 	return kept
 }
 
-func typesOf(columns []plan.Column) (all []*types.Type) {
-	for _, c := range columns {
-		all = append(all, c.Type)
-	}
-	return all
+func typesOf(columns []plan.Column) []*types.Type {
+	return lists.Map(columns, func(c plan.Column) *types.Type { return c.Type })
 }
 
 // decode reads a manifest, and has fetch read each table, whose columns must have the given types.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -113,10 +114,7 @@ func (d *decoder) expr(saved expr, scope []plan.Column) *plan.Expr {
 			e.Implicit = saved.Implicit
 		}
 	case op == plan.OpStruct:
-		var names []string
-		for _, f := range d.dataType(saved.Type).Fields {
-			names = append(names, f.Name)
-		}
+		names := lists.Map(d.dataType(saved.Type).Fields, func(f types.Field) string { return f.Name })
 		if len(names) == len(args) {
 			e, err = plan.Struct(names, args)
 		}
@@ -131,11 +129,8 @@ func (d *decoder) expr(saved expr, scope []plan.Column) *plan.Expr {
 	return e
 }
 
-func (d *decoder) exprs(saved []expr, scope []plan.Column) (all []*plan.Expr) {
-	for _, e := range saved {
-		all = append(all, d.expr(e, scope))
-	}
-	return all
+func (d *decoder) exprs(saved []expr, scope []plan.Column) []*plan.Expr {
+	return lists.Map(saved, func(e expr) *plan.Expr { return d.expr(e, scope) })
 }
 
 func encodeNode(n plan.Node, parts []*provenance.Part) node {
@@ -197,10 +192,7 @@ func (d *decoder) node(saved node) plan.Node {
 		inputs, scope = append(inputs, n), append(scope, n.Columns()...)
 	}
 	exprs := d.exprs(saved.Exprs, scope)
-	var items []plan.Item
-	for _, it := range saved.Items {
-		items = append(items, plan.Compute(it.Name, d.expr(it.Expr, scope)))
-	}
+	items := lists.Map(saved.Items, func(it item) plan.Item { return plan.Compute(it.Name, d.expr(it.Expr, scope)) })
 	var order []plan.SortKey
 	for _, key := range saved.Order {
 		order = append(order, plan.SortKey{Expr: d.expr(key.Expr, scope), Descending: key.Descending, NullsFirst: key.NullsFirst})

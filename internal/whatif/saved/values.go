@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -77,11 +78,8 @@ func encodeColumns(columns []plan.Column) (fields []field) {
 	return fields
 }
 
-func (d *decoder) columns(fields []field) (columns []plan.Column) {
-	for _, f := range fields {
-		columns = append(columns, plan.NewColumn(f.Name, d.dataType(f.Type)))
-	}
-	return columns
+func (d *decoder) columns(fields []field) []plan.Column {
+	return lists.Map(fields, func(f field) plan.Column { return plan.NewColumn(f.Name, d.dataType(f.Type)) })
 }
 
 // encodeValue writes each scalar as text, since JSON has no NaN and readers round its numbers.
@@ -96,11 +94,7 @@ func encodeValue(value any, t *types.Type) any {
 	case time.Time:
 		return strconv.FormatInt(v.UnixMicro(), 10)
 	case []any:
-		list := make([]any, len(v))
-		for i, member := range v {
-			list[i] = encodeValue(member, t.Elem)
-		}
-		return list
+		return lists.Map(v, func(member any) any { return encodeValue(member, t.Elem) })
 	case map[string]any:
 		entries := map[string]any{}
 		for name, member := range v {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/flat"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
@@ -69,15 +70,11 @@ func (r *resolver) fromMap(ctx context.Context, m reflect.Value) error {
 		entries = append(entries, entry{fmt.Sprint(each.Key()), each.Key().Interface(), each.Value().Interface()})
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.text, b.text) }) // for the same error on each run
-	keys, values := make([][]any, len(entries)), make([]any, len(entries))
-	for i, e := range entries {
-		var err error
-		if keys[i], err = r.mapKey(e.key); err != nil {
-			return err
-		}
-		values[i] = e.value
+	keys, err := lists.TryMap(entries, func(e entry) ([]any, error) { return r.mapKey(e.key) })
+	if err != nil {
+		return err
 	}
-	return r.setEach(ctx, keys, values)
+	return r.setEach(ctx, keys, lists.Map(entries, func(e entry) any { return e.value }))
 }
 
 func (r *resolver) mapKey(key any) ([]any, error) {
@@ -100,10 +97,7 @@ func (r *resolver) mapKey(key any) ([]any, error) {
 		return r.family.ParseKey(v)
 	case map[string]any:
 		order, err := r.keyColumns(t.Fields)
-		parts := make([]any, len(order))
-		for i, j := range order {
-			parts[i] = v[t.Fields[j].Name]
-		}
+		parts := lists.Map(order, func(j int) any { return v[t.Fields[j].Name] })
 		if err != nil {
 			return nil, err
 		}

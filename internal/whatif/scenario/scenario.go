@@ -13,6 +13,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
@@ -60,10 +61,7 @@ func Family(p *provenance.Provenance, name string) (*provenance.Family, error) {
 			return f, nil
 		}
 	}
-	var names []string
-	for _, f := range p.Model().Families {
-		names = append(names, f.Name)
-	}
+	names := lists.Map(p.Model().Families, func(f *provenance.Family) string { return f.Name })
 	return nil, fmt.Errorf("no variable %q%s", name, nearest.Hint(name, names))
 }
 
@@ -201,10 +199,7 @@ func (r *resolver) number(value any) (float64, error) {
 		if i := slices.IndexFunc(f.Domain, func(v any) bool { return types.Compare(v, cell) == 0 }); i >= 0 {
 			return float64(i + 1), nil
 		}
-		names := make([]string, len(f.Domain))
-		for i, v := range f.Domain {
-			names[i] = provenance.Spell(v, f.Cell)
-		}
+		names := lists.Map(f.Domain, func(v any) string { return provenance.Spell(v, f.Cell) })
 		name := provenance.Spell(cell, f.Cell)
 		return 0, fmt.Errorf("%s is outside the domain of %s, which Choice can widen%s", name, f.Name, nearest.Hint(name, names))
 	}

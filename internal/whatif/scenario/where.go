@@ -132,11 +132,7 @@ func (c Condition) bind(columns []plan.Column) (*plan.Expr, error) {
 	if c.Err != nil {
 		return nil, c.Err
 	}
-	text, err := (&lazy.Step{Call: lazy.Call{Texts: []string{c.Text}, Args: c.Args}}).Scan(0)
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := text.Expression()
+	parsed, err := (&lazy.Step{Call: lazy.Call{Texts: []string{c.Text}, Args: c.Args}}).Parse(0)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/declare"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
@@ -15,10 +16,7 @@ import (
 // checkEqualRows refuses to take two calls of From for one table where they may be two that happen to have equal rows, as
 // a budget and its first forecast do. That is so if the query reads both, or if another view changes the query's.
 func (v *Views) checkEqualRows(query plan.Node) error {
-	var anchors []*plan.Scan
-	for _, c := range v.changes {
-		anchors = append(anchors, c.anchors()...)
-	}
+	anchors := slices.Concat(lists.Map(v.changes, (*change).anchors)...)
 	scans := plan.Scans(query)
 	for _, table := range anchors {
 		for _, scan := range scans {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/declare"
@@ -60,12 +61,10 @@ func (v *Views) rewrite(n plan.Node, need plan.Set, above []plan.Origin) (plan.N
 		if declare.Of(n) != nil {
 			above = append(slices.Clip(above), n.Origin())
 		}
-		inputs := make([]plan.Node, len(n.Inputs()))
-		for i, input := range n.Inputs() {
-			var err error
-			if inputs[i], err = v.rewrite(input, compose.NeededBelow(n, need), above); err != nil {
-				return nil, err
-			}
+		below := compose.NeededBelow(n, need)
+		inputs, err := lists.TryMap(n.Inputs(), func(input plan.Node) (plan.Node, error) { return v.rewrite(input, below, above) })
+		if err != nil {
+			return nil, err
 		}
 		return plan.WithInputs(n, inputs...), nil
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -36,10 +37,7 @@ func Near(ctx context.Context, session *lazy.Session, a Attribute, constant *pla
 	}
 	distinct := compose.Must(plan.NewAggregate(plan.Origin{}, node, []plan.Item{values}, nil))
 	rows, err := session.First(ctx, compose.Sort(compose.Filter(distinct, near), plan.SortKey{Expr: gap}), shownNear)
-	spelt := make([]string, len(rows))
-	for i, row := range rows {
-		spelt[i] = fmt.Sprintf("%.80s", pattern.Spell(row[0], a.Type))
-	}
+	spelt := lists.Map(rows, func(row []any) string { return fmt.Sprintf("%.80s", pattern.Spell(row[0], a.Type)) })
 	return spelt, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -187,10 +188,7 @@ func (g *Guard) Tunable() *Atom {
 
 // Dropped returns the option that gives up a choice which is a condition.
 func (c *Choice) Dropped() *Option {
-	edits := make([]lazy.Edit, len(c.spans))
-	for i, span := range c.spans {
-		edits[i] = lazy.Edit{Span: span, Text: "true"}
-	}
+	edits := lists.Map(c.spans, func(span plan.Span) lazy.Edit { return lazy.Edit{Span: span, Text: "true"} })
 	return c.Offer(Option{Kind: Drop, Edits: edits, Widens: true})
 }
 

@@ -8,6 +8,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -184,10 +185,7 @@ func (g *Guard) Retuned(i int, t *Tuning) *plan.Expr {
 		if c.parts == nil {
 			return g.Atoms[c.atom].Test
 		}
-		parts := make([]*plan.Expr, len(c.parts))
-		for j, part := range c.parts {
-			parts[j] = build(part)
-		}
+		parts := lists.Map(c.parts, build)
 		if c.any {
 			return plan.Or(parts...)
 		}

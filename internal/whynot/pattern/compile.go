@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
@@ -147,14 +148,7 @@ func (c *compiler) match(n *node, p place) (*plan.Expr, error) {
 }
 
 func (c *compiler) matchEach(nodes []*node, p place) ([]*plan.Expr, error) {
-	conditions := make([]*plan.Expr, len(nodes))
-	for i, n := range nodes {
-		var err error
-		if conditions[i], err = c.match(n, p); err != nil {
-			return nil, err
-		}
-	}
-	return conditions, nil
+	return lists.TryMap(nodes, func(n *node) (*plan.Expr, error) { return c.match(n, p) })
 }
 
 func fitsRecord(n *node, p place) error {

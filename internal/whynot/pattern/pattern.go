@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
@@ -135,10 +136,7 @@ func (n *node) String() string {
 			parts[i] = "(" + parts[i] + ")"
 		}
 	}
-	values := make([]string, len(n.values))
-	for i, v := range n.values {
-		values[i] = Spell(v.Value, v.Type)
-	}
+	values := lists.Map(n.values, func(v *plan.Expr) string { return Spell(v.Value, v.Type) })
 	if n.open {
 		parts = append(parts, "*")
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/attribute"
 )
@@ -38,10 +39,7 @@ func (e *explainer) diagnose() ([]string, error) {
 			note += " Near values: " + strings.Join(slices.Compact(near), ", ") + "."
 		}
 		if len(s.Found) > 0 {
-			var elsewhere []string
-			for _, a := range s.Found[:min(len(s.Found), shownPlaces)] {
-				elsewhere = append(elsewhere, a.Where())
-			}
+			elsewhere := lists.Map(s.Found[:min(len(s.Found), shownPlaces)], attribute.Attribute.Where)
 			note += " It does occur as " + strings.Join(elsewhere, ", and as ") + "."
 		}
 		notes = append(notes, note)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
@@ -65,10 +66,7 @@ func (e *explainer) count(root plan.Node, match *plan.Expr) (int64, error) {
 // bound gives unverified candidates their side effects. Each adds at least the missing answer.
 func (e *explainer) bound(found []candidate) error {
 	defer progress.Step(e.ctx, "Bounding the side effects")()
-	settings := make([]change.Setting, len(found))
-	for i, c := range found {
-		settings[i] = c.setting
-	}
+	settings := lists.Map(found, func(c candidate) change.Setting { return c.setting })
 	bounds, err := e.tracer.Bound(settings, e.original.rows)
 	for i, b := range bounds {
 		found[i].added, found[i].removed = Range{max(1, b.AddedMin), b.AddedMax}, Range{b.RemovedMin, b.RemovedMax}

@@ -71,14 +71,9 @@ func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan
 			exchange(r, env, v)
 			continue
 		}
-		for _, e := range v.variants() {
-			variants = append(variants, r.read(e))
-		}
+		variants = append(variants, lists.Map(v.variants(), r.read)...)
 	}
-	by := make([]*plan.Expr, len(keys))
-	for i, key := range keys {
-		by[i] = env[key.ID]
-	}
+	by := lists.Map(keys, func(key plan.Item) *plan.Expr { return env[key.ID] })
 	// A sum that overflows under one setting must not fail the trace of the others.
 	integral := make([]bool, len(variants))
 	for i, e := range variants {

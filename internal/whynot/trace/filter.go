@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -23,10 +24,7 @@ type condition struct {
 
 func (t *Tracer) condition(operator plan.Origin, conjuncts []*plan.Expr, scope []plan.Column, together bool) condition {
 	c := condition{value: &value{expr: plan.And(conjuncts...)}, conjuncts: conjuncts, together: together}
-	spans := make([]plan.Span, len(conjuncts))
-	for i, e := range conjuncts {
-		spans[i] = e.Span
-	}
+	spans := lists.Map(conjuncts, func(e *plan.Expr) plan.Span { return e.Span })
 	if operator.Kind != "Where" && operator.Kind != "Join" || slices.ContainsFunc(spans, func(s plan.Span) bool { return !s.Known() }) {
 		return c
 	}
@@ -58,10 +56,7 @@ func (t *Tracer) guard(r *relation, c condition) {
 		r.where(r.read(c.expr))
 		return
 	}
-	conjuncts := make([]*plan.Expr, len(c.conjuncts))
-	for i, e := range c.conjuncts {
-		conjuncts[i] = r.retype(e)
-	}
+	conjuncts := lists.Map(c.conjuncts, r.retype)
 	g := change.NewGuard(c.choice, conjuncts, t.fold)
 	g.Count = c.count
 	tests, options := []*plan.Expr{r.read(c.expr)}, slices.Clone(c.options)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -58,10 +59,7 @@ func (t *Tracer) flatten(n *plan.Flatten, d demand) *relation {
 	t.repeat(r, v)
 	env := map[plan.ID]*plan.Expr{}
 	for _, id := range slices.Sorted(maps.Keys(defined)) {
-		variants := make([]*plan.Expr, len(defined[id]))
-		for i, e := range defined[id] {
-			variants[i] = r.read(e)
-		}
+		variants := lists.Map(defined[id], r.read)
 		env[id] = r.with("field", v.choose(variants))
 	}
 	maps.Copy(r.env, env)

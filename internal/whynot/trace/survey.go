@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
@@ -34,10 +35,7 @@ func (t *Tracer) hold(r *relation, exprs []*plan.Expr) int64 {
 // survey reads the values that the marks' constants are compared with, and so finds the other constants to try.
 func (t *Tracer) survey(r *relation, marks []*mark, estimates ...*plan.Expr) survey {
 	tunable := slices.DeleteFunc(slices.Clone(marks), func(m *mark) bool { return m.tunable() == nil })
-	operands := make([]*plan.Expr, len(tunable))
-	for i, m := range tunable {
-		operands[i] = m.operands[0]
-	}
+	operands := lists.Map(tunable, func(m *mark) *plan.Expr { return m.operands[0] })
 	s := survey{tuned: map[*change.Choice][]*change.Option{}}
 	var values []change.Survey
 	values, s.estimates = t.look(r, operands, estimates)

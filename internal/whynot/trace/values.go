@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -129,16 +130,10 @@ func (v *value) ask(d demand, why interest) {
 // compute adds the value's column, and repeats each row for each swap.
 func (t *Tracer) compute(r *relation, v *value) *plan.Expr {
 	if len(v.parts) > 0 {
-		fields := make([]*plan.Expr, len(v.parts))
-		for i, part := range v.parts {
-			fields[i] = t.compute(r, part)
-		}
+		fields := lists.Map(v.parts, func(part *value) *plan.Expr { return t.compute(r, part) })
 		return r.with("packed", compose.Must(v.expr.WithArgs(fields...)))
 	}
-	variants := v.variants()
-	for i, e := range variants {
-		variants[i] = r.read(e)
-	}
+	variants := lists.Map(v.variants(), r.read)
 	t.repeat(r, v)
 	return r.with("value", v.choose(variants))
 }

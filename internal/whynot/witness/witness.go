@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -175,10 +176,7 @@ func compare(repaired, written []plan.Node, needs map[plan.Node]need) plan.Node 
 	}
 	all := compose.Union(sides...)
 	refs := plan.Refs(all.Columns())
-	var calls []*plan.Expr
-	for _, count := range refs[:len(sides)] {
-		calls = append(calls, plan.Must(plan.OpSum, count))
-	}
+	calls := lists.Map(refs[:len(sides)], func(count *plan.Expr) *plan.Expr { return plan.Must(plan.OpSum, count) })
 	groups, _, sums := compose.Group(all, refs[len(sides):], calls...)
 	after, before := plan.Must("greatest", sums[:len(repaired)]...), plan.Must("greatest", sums[len(repaired):]...)
 	surplus := func(a, b *plan.Expr) *plan.Expr {

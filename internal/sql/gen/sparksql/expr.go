@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -66,7 +67,7 @@ func (w sparkWriter) spell(e *plan.Expr) string {
 	if simpler := splitCast(e); simpler != e {
 		return w.expr(simpler)
 	}
-	args := w.exprs(e.Args)
+	args := lists.Map(e.Args, w.expr)
 	if spelt, ok := w.direct(e, args); ok {
 		return spelt
 	}
@@ -85,14 +86,6 @@ func (w sparkWriter) spell(e *plan.Expr) string {
 		strict := "coalesce(" + r.lenient + ", CASE WHEN " + r.whenGiven(len(args)) + " THEN raise_error(" + r.fault + ") END)"
 		return w.fill(strict, append(args, r.constants...)...)
 	}
-}
-
-func (w sparkWriter) exprs(exprs []*plan.Expr) []string {
-	spelt := make([]string, len(exprs))
-	for i, e := range exprs {
-		spelt[i] = w.expr(e)
-	}
-	return spelt
 }
 
 func (r rule) whenGiven(args int) string {

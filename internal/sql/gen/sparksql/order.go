@@ -6,6 +6,7 @@ package sparksql
 import (
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -19,10 +20,7 @@ func (w sparkWriter) sortKey(value string, t *types.Type) string {
 		return "transform(" + value + ", " + member + " -> struct(" + w.nullLast(member, t.Member()) + "))"
 	case types.KindStruct:
 		return w.once(value, func(value string) string {
-			fields := make([]string, len(t.Fields))
-			for i, f := range t.Fields {
-				fields[i] = w.nullLast(sparkField(value, f.Name), f.Type)
-			}
+			fields := lists.Map(t.Fields, func(f types.Field) string { return w.nullLast(sparkField(value, f.Name), f.Type) })
 			return gen.Case(value+" IS NULL", "NULL", "struct("+strings.Join(fields, ", ")+")")
 		})
 	default:

@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -46,10 +47,7 @@ func Type(t *types.Type) string {
 	case types.KindList, types.KindMap:
 		return "ARRAY<" + Type(t.Member()) + ">"
 	case types.KindStruct:
-		fields := make([]string, len(t.Fields))
-		for i, f := range t.Fields {
-			fields[i] = Name(f.Name) + ": " + Type(f.Type)
-		}
+		fields := lists.Map(t.Fields, func(f types.Field) string { return Name(f.Name) + ": " + Type(f.Type) })
 		return "STRUCT<" + strings.Join(fields, ", ") + ">"
 	default:
 		return sparkScalars[t.Kind]
@@ -85,16 +83,10 @@ func sparkValue(value any, t *types.Type) string {
 		return sparkMoment(v, t)
 	}
 	if t.Kind == types.KindStruct {
-		fields := make([]string, len(t.Fields))
-		for i, f := range t.Fields {
-			fields[i] = sparkValue(value.(map[string]any)[f.Name], f.Type)
-		}
+		fields := lists.Map(t.Fields, func(f types.Field) string { return sparkValue(value.(map[string]any)[f.Name], f.Type) })
 		return sparkStruct(t, fields)
 	}
-	var members []string
-	for _, member := range types.Members(value, t) {
-		members = append(members, sparkValue(member, t.Member()))
-	}
+	members := lists.Map(types.Members(value, t), func(member any) string { return sparkValue(member, t.Member()) })
 	return sparkList(t, members)
 }
 

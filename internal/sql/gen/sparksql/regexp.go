@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
@@ -142,10 +143,7 @@ func javaPattern(re *syntax.Regexp) string {
 	if atom, ok := javaAtoms[re.Op]; ok {
 		return atom
 	}
-	parts := make([]string, len(re.Sub))
-	for i, sub := range re.Sub {
-		parts[i] = javaPattern(sub)
-	}
+	parts := lists.Map(re.Sub, javaPattern)
 	switch re.Op {
 	case syntax.OpLiteral:
 		for _, r := range re.Rune {

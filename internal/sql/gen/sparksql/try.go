@@ -5,6 +5,7 @@ package sparksql
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -85,7 +86,7 @@ func (w sparkWriter) fails(e *plan.Expr) string {
 		}
 	}
 	if r, _ := w.rule(e); r.lenient != "" {
-		steps = append(steps, w.fill("("+r.whenGiven(len(e.Args))+" AND "+r.lenient+" IS NULL)", append(w.exprs(e.Args), r.constants...)...))
+		steps = append(steps, w.fill("("+r.whenGiven(len(e.Args))+" AND "+r.lenient+" IS NULL)", append(lists.Map(e.Args, w.expr), r.constants...)...))
 	}
 	return balanced(steps, " OR ")
 }
