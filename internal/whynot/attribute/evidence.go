@@ -1,5 +1,7 @@
 package attribute
 
+// This file searches the inputs for the values that the pattern asks for.
+
 import (
 	"context"
 	"slices"
@@ -134,24 +136,4 @@ func anywhere(value *plan.Expr, steps []string, clue pattern.Clue) (*plan.Expr, 
 		return nil, err
 	}
 	return plan.Call(plan.OpGt, plan.CountMembers(value, member, test), plan.Int(0))
-}
-
-// sighted reports whether b holds a wanted value at the place where the query looks for it in a. If b is to be
-// flattened, it may also hold the value under a name that the query now finds outside a.
-func (f *Finder) sighted(a, b Attribute, flattened bool) bool {
-	for _, s := range f.sightings {
-		for _, expected := range s.Expected {
-			if flattened && s.has(b.below(expected.Path...)) {
-				return true
-			}
-			if len(expected.Path) < len(a.Path) {
-				continue
-			}
-			start := Attribute{Scan: expected.Scan, Path: expected.Path[:len(a.Path)]}
-			if start.key() == a.key() && s.has(b.below(expected.Path[len(a.Path):]...)) {
-				return true
-			}
-		}
-	}
-	return false
 }

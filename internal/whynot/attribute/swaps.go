@@ -1,73 +1,16 @@
 package attribute
 
+// This file makes the swaps of one expression, both in the plan and in the user's text.
+
 import (
-	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
-)
-
-// Finder offers alternatives to the attributes that one query uses.
-type Finder struct {
-	*lineage
-	// Discover adds alternatives that look alike, or that hold the pattern's values, to the given ones.
-	Discover bool
-	// Frugal leaves out the guesses that copy the rows of large inputs, for a trace that cannot prune them.
-	Frugal bool
-	// OnlyNamesakes is set if Look left out the attributes that are named unlike the expected ones. Each guess is
-	// dear in such an input, so a use that has an alternative which holds the value gets none.
-	OnlyNamesakes bool
-
-	root      plan.Node
-	groups    []map[key]bool
-	sightings []Sighting
-	rows      int64 // in all the inputs, once Look has run
-	places    map[key]int
-	reachable map[plan.ID][]held
-}
-
-// NewFinder returns a finder that knows no alternatives yet.
-func NewFinder(root plan.Node) *Finder {
-	return &Finder{lineage: newLineage(root), root: root, places: map[key]int{}, reachable: map[plan.ID][]held{}}
-}
-
-// Active reports whether there can be any alternatives.
-func (f *Finder) Active() bool { return f.Discover || len(f.groups) > 0 }
-
-// Role is what an operator does with an attribute. It sets how many guesses are worth their cost.
-type Role struct {
-	guesses, weight int
-}
-
-// On inputs of at most fewRows rows in all, every role gets at least manyGuesses.
-const (
-	fewRows     = 10_000
-	manyGuesses = 16
-)
-
-// fewGuesses is the most in a wide input that was seen to hold the missing values elsewhere. Each reads more columns.
-const fewGuesses = 3
-
-func (f *Finder) guesses(role Role) int {
-	switch {
-	case f.rows <= fewRows:
-		return max(role.guesses, manyGuesses)
-	case f.Frugal && role != Tested:
-		return 0
-	case f.OnlyNamesakes:
-		return min(role.guesses, fewGuesses)
-	default:
-		return role.guesses
-	}
-}
-
-// The roles. A condition's alternative costs a bit in each traced row, a value's a copy of the row, and a join key's a
-// copy of the join.
-var (
-	Tested  = Role{guesses: 12, weight: 2}
-	Carried = Role{guesses: 8, weight: 3}
-	Joined  = Role{guesses: 3, weight: 4}
 )
 
 // Use is an expression of one operator.
@@ -87,12 +30,6 @@ type Swap struct {
 	Expr     *plan.Expr
 	From, To *plan.Expr // the two paths
 	Option   change.Option
-}
-
-// held is a path that an operator can write, with the attribute that it holds.
-type held struct {
-	path      *plan.Expr
-	attribute Attribute
 }
 
 // Swaps lists the swaps of a use that are well typed and that fit accepts, the given ones first. Each place where an
@@ -151,106 +88,63 @@ func paths(e *plan.Expr) []*plan.Expr {
 	return found
 }
 
-type alternative struct {
-	path   *plan.Expr
-	weight int
-	score  float64 // 0 for a given one
-}
-
-func (a alternative) unlikeness() float64 {
-	if a.score == 0 {
-		return 0
+// swap replaces the paths at some places, in the expression and in the text.
+func (use Use) swap(places []*plan.Expr, to alternative) (Swap, bool) {
+	swap := Swap{From: places[0], To: to.path}
+	swap.Option = change.Option{Kind: change.Swap, Weight: to.weight, Discovered: to.score > 0, Distance: to.unlikeness()}
+	chosen := func(e *plan.Expr) bool {
+		_, _, isPath := e.Path()
+		return isPath && slices.ContainsFunc(places, func(p *plan.Expr) bool { return p.Span == e.Span })
 	}
-	return 1 / a.score
-}
-
-// alternatives lists what could stand for a path, the likeliest first. A given group also applies to the start of the
-// path: if retweeted may be quoted, then retweeted.count may be quoted.count.
-func (f *Finder) alternatives(use Use, path *plan.Expr) []alternative {
-	var found []alternative
-	var rest []string
-	for start := path; ; start = start.Args[0] {
-		for _, a := range f.origins(start) {
-			seen := map[key]bool{a.key(): true}
-			for _, h := range f.offered(use.From) {
-				if seen[h.attribute.key()] || h.attribute.Scan != a.Scan && h.attribute.Scan.Source == a.Scan.Source {
-					continue
-				}
-				seen[h.attribute.key()] = true
-				if alt, ok := f.judge(use, a, h, rest); ok {
-					found = append(found, alt)
-				}
+	var err error
+	swap.Expr, err = use.Expr.Rewrite(func(e *plan.Expr) (*plan.Expr, error) {
+		if chosen(e) {
+			return to.path.At(e.Span), nil
+		}
+		return nil, nil
+	})
+	if err != nil {
+		return swap, false
+	}
+	edited := slices.Clone(places)
+	for _, echo := range use.Echoes {
+		ours, theirs := paths(use.Expr), paths(echo)
+		for i := 0; len(ours) == len(theirs) && i < len(ours); i++ {
+			if chosen(ours[i]) {
+				edited = append(edited, theirs[i])
 			}
 		}
-		if start.Op != plan.OpField {
-			break
-		}
-		rest = append([]string{start.Name}, rest...)
 	}
-	slices.SortStableFunc(found, func(a, b alternative) int {
-		return cmp.Or(a.weight-b.weight, cmp.Compare(a.unlikeness(), b.unlikeness()))
-	})
-	seen := map[string]bool{path.Key(): true}
-	return slices.DeleteFunc(found, func(alt alternative) bool {
-		repeated := seen[alt.path.Key()]
-		seen[alt.path.Key()] = true
-		return repeated
-	})
+	for _, place := range edited {
+		text, ok := use.spell(place, to.path)
+		if !ok {
+			return swap, false
+		}
+		swap.Option.Edits = append(swap.Option.Edits, lazy.Edit{Call: change.Call(use.Operator), Span: place.Span, Text: text})
+	}
+	return swap, true
 }
 
-func (f *Finder) judge(use Use, a Attribute, h held, rest []string) (alternative, bool) {
-	alt := alternative{path: h.path, weight: 1}
-	for _, name := range rest {
-		var err error
-		if alt.path, err = plan.Field(alt.path, name); err != nil {
-			return alt, false
+// spell writes a path in the manner of the one that it replaces: with a table in front if that had one, and under that
+// one's name if it named a column.
+func (use Use) spell(old, path *plan.Expr) (string, bool) {
+	scope := &bind.Scope{Columns: use.Scope}
+	text, ok := scope.Spell(path)
+	_, oldFields, _ := old.Path()
+	root, fields, _ := path.Path()
+	if strings.Count(change.Written(use.Operator, old.Span), ".") > len(oldFields) {
+		for _, c := range use.Scope {
+			names := append([]string{c.Table, c.Name}, fields...)
+			if c.ID != root.Column || c.Table == "" {
+				continue
+			}
+			if e, err := scope.Path(names); err == nil && e.Key() == path.Key() {
+				text = quote.Path(names...)
+			}
 		}
 	}
-	if f.given(a, h.attribute) {
-		return alt, true
+	if old.Naming && old.Name != path.Name {
+		text += " AS " + quote.Path(old.Name)
 	}
-	if !f.Discover || len(rest) > 0 {
-		return alt, false
-	}
-	if alt.score = f.likeness(a, h.attribute); alt.score == 0 {
-		return alt, false
-	}
-	if use.Partner != nil {
-		alt.score += 4 * similarName(use.Partner.Uncast().Name, h.path.Name)
-	}
-	if use.Role != Carried || !f.sighted(a, h.attribute, use.Operator.Kind == "Flatten") {
-		alt.weight = use.Role.weight
-	}
-	return alt, use.Role != Joined || a.Type.Kind == h.attribute.Type.Kind
-}
-
-// offered lists the paths into some columns, the shortest first.
-func (f *Finder) offered(columns []plan.Column) []held {
-	var all []held
-	for _, c := range columns {
-		if _, ok := f.reachable[c.ID]; !ok {
-			f.reachable[c.ID] = f.inside(c.Ref())
-		}
-		all = append(all, f.reachable[c.ID]...)
-	}
-	depth := func(h held) int {
-		n := 0
-		for e := h.path; e.Op == plan.OpField; e = e.Args[0] {
-			n++
-		}
-		return n
-	}
-	slices.SortStableFunc(all, func(a, b held) int { return depth(a) - depth(b) })
-	return all
-}
-
-func (f *Finder) inside(path *plan.Expr) []held {
-	var all []held
-	for _, a := range f.origins(path) {
-		all = append(all, held{path, a})
-	}
-	for i := range path.Type.Fields {
-		all = append(all, f.inside(plan.Part(path, i))...)
-	}
-	return all
+	return text, ok
 }
