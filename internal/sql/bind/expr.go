@@ -36,7 +36,7 @@ func (s *Scope) Exprs(exprs ...*syntax.Expr) ([]*plan.Expr, error) {
 	return lists.TryMap(exprs, s.Expr)
 }
 
-// Operators gives the operator for each of the parser's types of expression that is nothing more.
+// Operators maps the parser's types of expression to operators, for those types that need no other handling.
 var Operators = map[string]plan.Op{
 	"COMPARE_EQUAL": plan.OpEq, "COMPARE_NOTEQUAL": plan.OpNe,
 	"COMPARE_LESSTHAN": plan.OpLt, "COMPARE_LESSTHANOREQUALTO": plan.OpLe,

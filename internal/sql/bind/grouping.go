@@ -1,6 +1,6 @@
 package bind
 
-// This file parts an expression into what an aggregation computes and what follows it.
+// This file splits an expression into the aggregate calls in it, and the rest, which is computed from their results.
 
 import (
 	"slices"
@@ -43,7 +43,7 @@ func (g *Grouping) Lift(e *plan.Expr, free func(plan.ID) bool) (*plan.Expr, erro
 	})
 }
 
-// StandIn reads a column that holds what the span spells.
+// StandIn returns a reference to a column that holds the value of the expression at a span, such as a key or an aggregate.
 func StandIn(c plan.Column, span plan.Span) *plan.Expr {
 	ref := c.Ref().At(span)
 	ref.Lifted = true

@@ -1,6 +1,7 @@
 package gen
 
-// This file writes joins of joins in one FROM clause. DuckDB orders only the joins that no subquery parts.
+// This file writes a chain of joins as one FROM clause. DuckDB chooses the best order only among joins that no subquery
+// separates.
 
 import (
 	"maps"

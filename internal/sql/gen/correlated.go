@@ -1,6 +1,6 @@
 package gen
 
-// This file spares a correlated subquery the rows that no outer row asks for.
+// This file makes correlated subqueries faster, by leaving out the rows that no outer row looks up.
 
 import (
 	"slices"

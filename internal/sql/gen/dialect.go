@@ -103,7 +103,8 @@ func Case(args ...string) string {
 	return "(CASE" + checks.String() + " ELSE " + args[len(args)-1] + " END)"
 }
 
-// InsideOrAfter reports whether a substring's place and length are positive constants, on which all engines agree.
+// InsideOrAfter reports whether a substring's start and length are positive constants. Engines agree on such a substring,
+// and differ on one that starts before the text.
 func InsideOrAfter(substring *plan.Expr) bool {
 	return !slices.ContainsFunc(substring.Args[1:], func(arg *plan.Expr) bool {
 		n, _ := arg.Value.(int64)
@@ -111,7 +112,8 @@ func InsideOrAfter(substring *plan.Expr) bool {
 	})
 }
 
-// Counted returns the number of units that a stored integer stands for, in either dialect, given its suffix for a decimal.
+// Counted spells the conversion of a stored integer to the number of time units that it stands for. Decimal is the dialect's
+// suffix for a decimal constant.
 func Counted(value string, s source.Stored, decimal string) string {
 	if s.Count.Unit != source.Duration {
 		return fmt.Sprintf("(%s * %d + %d)", value, s.Count.Step, s.Count.Start)

@@ -28,8 +28,9 @@ func (g *generator) sort(n *plan.Sort, need plan.Set, ordered bool) relation {
 	return r
 }
 
-// limit writes a limit that is not the root. One whose rows go on in the order of the sources is left unsealed, which would lose
-// that order. Only operators that bring no filter of their own lie between it and the root, or the next limit.
+// limit writes a limit that is not the root, and seals it against filters from above. A limit whose rows must stay in the
+// order of the sources is left unsealed, since sealing would lose that order. That is safe, because no operator between it
+// and the root, or the next limit, adds a filter.
 func (g *generator) limit(n *plan.Limit, need plan.Set, ordered bool) relation {
 	r, tail := g.limited(n, need)
 	r = g.project(r, need.Items(plan.Keep(n.Columns()...)), nil, g.orderBy(r)+tail)
@@ -58,7 +59,7 @@ func (g *generator) asTheyCome(node plan.Node, need plan.Set) relation {
 	return r
 }
 
-// input writes the input of a row-by-row operator. Unscrambled finishes that operator.
+// input writes the input of a row-by-row operator. The caller passes the result to unscrambled.
 func (g *generator) input(node plan.Node, need plan.Set, ordered bool) relation {
 	if g.inOrder && g.dialect.Scrambles(node) {
 		return g.asTheyCome(node, need)

@@ -1,6 +1,6 @@
 package gen
 
-// This file has the engine compute once the rows that a statement reads twice.
+// This file puts the rows that a statement reads twice into a WITH clause, so that the engine computes them once.
 
 import (
 	"slices"

@@ -25,7 +25,7 @@ type from struct {
 	keepsRight int
 }
 
-// part is what one entry between commas gives, or several where one reads another.
+// part is the plan of one entry between commas. Entries that read each other share a part.
 type part struct {
 	node plan.Node
 	at   int // a token of it

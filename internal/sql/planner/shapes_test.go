@@ -13,7 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
-// The faster shapes of package sqlgen must appear where they are sound and nowhere else, and give DuckDB's rows.
+// The faster shapes of package gen must appear where they are sound and nowhere else, and give DuckDB's rows.
 func TestFasterShapes(t *testing.T) {
 	const (
 		chained      = `\nON [^\n]*[^\d]\n\w+ JOIN`           // no subquery ends between two joins

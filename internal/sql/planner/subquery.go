@@ -10,7 +10,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 )
 
-// around returns the columns that lie around one of the block's subqueries, its own being the nearest.
+// around returns the scope that one of the block's subqueries sees: the block's own columns, and then those of outer
+// queries.
 func (b *block) around() *bind.Scope { return &bind.Scope{Columns: b.columns, Outer: b.env.outer} }
 
 // subquery plans a query inside an expression. A correlated one is only started, and comes back as a block.

@@ -14,7 +14,7 @@ import (
 
 // TestGolden runs two commands, and writes their results anew with -rewrite.
 //
-// Tree prints every field of DuckDB's tree. If an upgrade adds one, sqlplan or bind must honour it or refuse it.
+// Tree prints every field of DuckDB's tree. If an upgrade adds one, planner or bind must honour it or refuse it.
 // Spans prints the text that each part of a statement's expressions is given.
 func TestGolden(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {

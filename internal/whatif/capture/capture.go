@@ -1,8 +1,9 @@
 // Package capture runs a rewritten query once, and leaves its provenance in the engine.
 //
-// Read capture.go first. The variables are listed and numbered (families.go). Each cut is one aggregation of the data by
-// its keys and by all that its factors read (cuts.go). From those much smaller tables come the guards and the monomials
-// (monomials.go). The commonest query with many variables takes a shorter way, through Go (folded.go).
+// Read capture.go first. The variables are listed and numbered (families.go). For each cut, one aggregation groups the data
+// by the cut's keys and by the columns that its factors read (cuts.go). The guards and the monomials are made from those
+// much smaller tables (monomials.go). A simple aggregation with many variables is summed in Go instead, which is faster
+// (folded.go).
 package capture
 
 import (

@@ -50,8 +50,8 @@ func Keys(ctx context.Context, session *lazy.Session, request Request, family st
 	return compose.Select(all, plan.Refs(all.Columns()[:len(f.Key)])...), nil
 }
 
-// sight settles what each family is, and plans its keys. They are those of every row that a scenario could bring to a
-// declaration, which one rewrite finds before another uses them.
+// sight finds each family's declarations, and plans its keys: those of every row that any scenario could bring to a
+// declaration. This takes a rewrite of its own, since the rewrite that captures the query needs the keys.
 func (c *capturer) sight(ctx context.Context) (sites map[*provenance.Family][]*declare.Declaration, keys map[*provenance.Family][]plan.Node, err error) {
 	sites = map[*provenance.Family][]*declare.Declaration{}
 	for _, root := range c.Declared {

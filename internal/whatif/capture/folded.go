@@ -1,7 +1,7 @@
 package capture
 
-// This file captures a query in Go, where the engine can stream its rows and package fold can sum them. It takes only
-// what cuts.go would accept at once, and leaves every doubt to that file.
+// This file captures a query in Go, if the engine can stream its rows and package fold can sum them. Where a check on the
+// size of the numbers fails, it gives up, and cuts.go captures the query in the engine.
 
 import (
 	"context"
@@ -20,7 +20,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whatif/rewrite"
 )
 
-// FoldFrom is the count of variables from which summing in Go repays. With fewer, the engine's groups stay in the cache.
+// FoldFrom is the number of variables from which summing in Go is faster. With fewer, the engine's groups fit in the
+// processor's cache.
 const FoldFrom = 4096
 
 // folding is a cut as a job. Its numbers are positions among the job's totals.

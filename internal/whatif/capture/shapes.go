@@ -1,6 +1,6 @@
 package capture
 
-// This file splits a factor into its form and what depends on the row.
+// This file splits a factor into its form, which all rows share, and the keys and constants that differ from row to row.
 
 import (
 	"fmt"

@@ -73,8 +73,8 @@ func indexOf(input plan.Node, path *plan.Expr) int {
 	return plan.Index(input.Columns(), root.Column)
 }
 
-// KeyPart describes one part of a key for conditions on it. They see the declaration's result, so they cannot name a
-// part that is the very value being parameterized.
+// KeyPart describes one part of a key, with the name by which a scenario's condition can refer to it. Conditions see the
+// declaration's result, so a part that is itself the parameterized value gets no name.
 func (d *Declaration) KeyPart(e *plan.Expr) provenance.KeyPart {
 	part := provenance.KeyPart{Type: e.Type}
 	root, fields, isPath := e.Path()
@@ -145,7 +145,7 @@ func (u Use) Keys(input plan.Node) (plan.Node, []*plan.Expr) {
 	return opened, compose.Substitute(u.Variable, members).Args
 }
 
-// Fixed reports whether the rows alone settle which variables are read.
+// Fixed reports whether the data alone decides which variables the use reads, so that no other variable affects its key.
 func (u Use) Fixed() bool {
 	return !slices.ContainsFunc(u.Variable.Args, compose.Varies) &&
 		!slices.ContainsFunc(u.Within, func(call *plan.Expr) bool { return compose.Varies(call.Args[0]) })

@@ -93,8 +93,9 @@ func Solve(ctx context.Context, axis *Axis, cell *Cell, target float64) (float64
 	return 0, err
 }
 
-// eval needs no rows for a target of 0, which terms reach by cancelling, and does without those that cannot be had. A
-// solution is then judged by what a nudge of the variable does.
+// eval evaluates a scenario for the solver. Where terms cancel, an exact value needs the data's rows. An estimate serves
+// instead if the target is 0, which is reached by cancelling, or if the rows are gone. A solution is then judged by what a
+// nudge of the variable does.
 func (s *solver) eval(ctx context.Context, settings []provenance.Setting) (*provenance.Outcome, error) {
 	if s.target != 0 {
 		if o, err := s.cell.p.Eval(ctx, settings); !errors.Is(err, provenance.ErrCancels) {

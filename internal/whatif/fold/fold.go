@@ -1,9 +1,9 @@
-// Package fold sums a query's rows into first-degree polynomials in Go, while the engine streams them.
+// Package fold sums a query's rows into first-degree polynomials in Go, while the engine streams them. Read fold.go first.
 //
 // An engine that groups by a large family's key builds a hash table of every monomial, which costs several times the query.
-// Here the rows of a batch that agree on all keys are summed first, within the cache (batch.go). Each such cell finds the
-// dense numbers of its group (tuples.go) and its variable (variables.go), and goes to a bucket of neighbouring variables,
-// where sorting by counting merges it with its like (buckets.go). Read fold.go first.
+// Here the rows of a batch that agree on all keys are summed first, into a cell (batch.go). The cell's group and variable
+// are then looked up as dense numbers (tuples.go, variables.go). Its monomial goes to a bucket of neighbouring variables,
+// where a counting sort merges the monomials that have the same group and variable (buckets.go).
 package fold
 
 import (
@@ -59,7 +59,7 @@ type Group struct {
 	Totals []Total
 }
 
-// Total is of the values that are not NULL.
+// Total is the sum and the count of the values in a group that are not NULL.
 type Total struct {
 	Sum   float64
 	Count int64

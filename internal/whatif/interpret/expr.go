@@ -1,6 +1,5 @@
-// Package interpret runs the simplest plans in Go, so that a scenario need not go to the engine for a ratio, a HAVING or
-// a top-k. It knows only what cannot fail and gives the very same bits as the engine, and declines the rest. Read expr.go
-// first.
+// Package interpret runs the simplest plans in Go, so that a scenario need not go to the engine for a ratio, a HAVING or a
+// top-k. It supports only the functions that cannot fail and that give exactly the engine's results. Read expr.go first.
 package interpret
 
 import (

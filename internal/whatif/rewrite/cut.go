@@ -12,7 +12,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
-// Cut says how to capture a part. The part's columns are its keys, then its totals, then its slots.
+// Cut says how to capture a part, which is one table of the provenance. The part's columns are its keys, then its totals,
+// then its slots, which hold the polynomials.
 type Cut struct {
 	Part  *provenance.Part
 	Input plan.Node

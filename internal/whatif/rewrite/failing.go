@@ -1,5 +1,9 @@
 package rewrite
 
+// This file finds the expressions that can fail, such as a cast or a logarithm. The query computes one only for the rows
+// that are present, and only in the branch that they take. Capturing coefficients and testing guards would compute it for
+// all rows.
+
 import (
 	"slices"
 
@@ -7,9 +11,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 )
-
-// This file is about expressions that can fail, such as a cast or a logarithm. The query computes one only for the rows
-// that are there and in the branch that they take. Capture computes coefficients, and evaluation tests guards, for all.
 
 // partial reports whether an expression fails for some ordinary values of its variables.
 func partial(e *plan.Expr) bool {

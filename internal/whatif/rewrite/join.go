@@ -9,8 +9,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 )
 
-// join multiplies the conditions of the rows that it pairs. A join that also depends on there being no match passes
-// only where it is known which rows could match; otherwise it goes to the finish with both of its inputs.
+// join rewrites a join. A pair is present when both of its rows are. An outer or an anti join also depends on there being no
+// match, and stays below the cut only if it is known which rows could match. Otherwise both inputs are cut, and the join
+// goes to the finish.
 func (w *rewriter) join(n *plan.Join, left, right relation) (relation, error) {
 	left.order, right.order = nil, nil
 	if left.late() == right.late() {

@@ -37,7 +37,8 @@ func (r relation) only(need plan.Set) relation {
 	return r
 }
 
-// pin has the node compute the columns that do not vary, so that each is computed once and where the query computes it.
+// pin moves the expressions that have no variables into the node, so that each is computed once, at the same step as in the
+// query.
 func (r relation) pin() relation {
 	var items []plan.Item
 	for _, id := range r.ids() {

@@ -1,11 +1,11 @@
-// Package rewrite splits a query with variables into cuts, whose polynomials are captured once, and a finish that runs
-// for each scenario.
+// Package rewrite splits a query with variables in two. The cuts are the places where rows become polynomials, and are run
+// once. The finish is the operators above the cuts, and is run for each scenario.
 //
 // Read rewrite.go first, then relation.go and operators.go. Below a cut, a relation holds every row that any scenario could
 // give it. Each row has a condition on variables under which it is present, and a column that varies is an expression over
-// variables and plain columns. An aggregate expands these into polynomials (aggregate.go, terms.go). An operator that
-// polynomials cannot pass gets its input cut row by row (rows.go), and becomes part of the finish. So what is not a
-// polynomial is still exact.
+// variables and plain columns. An aggregate expands these into polynomials (aggregate.go, terms.go). If an operator cannot
+// work on polynomials, its input is cut row by row (rows.go) and the operator joins the finish, so its result is still
+// exact.
 package rewrite
 
 import (
@@ -66,7 +66,7 @@ func Query(root plan.Node, options Options) (*Result, error) {
 	return &w.Result, nil
 }
 
-// Variables finds only the variables of a plan.
+// Variables rewrites a plan only to find where the keys of its variables come from.
 func Variables(root plan.Node, options Options) ([]Sighting, error) {
 	w := &rewriter{Options: options, labels: map[plan.ID]*string{}}
 	_, err := w.rewrite(root, plan.Set{})
@@ -123,7 +123,8 @@ func (w *rewriter) rewrite(node plan.Node, need plan.Set) (relation, error) {
 	return r, nil
 }
 
-// untouched reports whether a plan can stand as it is. One with an order cannot, since the order must outlast a cut.
+// untouched reports whether a plan needs no rewriting. One that sorts always does, since its order must be applied again
+// after a cut.
 func untouched(root plan.Node) bool {
 	if slices.ContainsFunc(root.Exprs(), compose.Varies) {
 		return false

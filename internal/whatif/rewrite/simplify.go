@@ -1,6 +1,6 @@
 package rewrite
 
-// This file keeps variables out of as much of an expression as it can.
+// This file simplifies expressions, so that as few of their parts as possible contain variables.
 
 import (
 	"slices"

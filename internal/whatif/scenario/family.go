@@ -196,8 +196,9 @@ func (r *resolver) unspell(value any) any {
 	return value
 }
 
-// settle decides on text in a column named key, such as NULL or 'a', which is one key as Variables spells it and another
-// as it stands. Plain has the latter, by its position among the keys.
+// settle resolves the texts in a column named key that have two readings. NULL or 'a' is one key if read as Variables spells
+// keys, and another if taken literally. Keys has the first readings, and plain the second, by position. The one that names a
+// variable wins.
 func (r *resolver) settle(ctx context.Context, keys [][]any, plain map[int][]any) error {
 	positions := slices.Sorted(maps.Keys(plain))
 	var readings [][]any

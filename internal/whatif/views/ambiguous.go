@@ -33,8 +33,8 @@ func (v *Views) checkEqualRows(query plan.Node) error {
 	return nil
 }
 
-// CheckRepeats refuses two of the plans, which are a query and its views, that each have their own call to change one
-// column by one family. Both would apply, where the one is far more likely to restate the other.
+// CheckRepeats takes the plans of a query and its views. It refuses them if two have separate calls that parameterize one
+// column by one family. Both calls would apply, although the user most likely meant one to repeat the other.
 func CheckRepeats(plans []plan.Node) error {
 	only := func(a, b plan.Node) []*declare.Declaration {
 		others := declare.All(b)

@@ -22,7 +22,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
-// Views is what some views change, in the order in which it applies.
+// Views holds the changes that some views make to base tables, in the order in which they apply.
 type Views struct {
 	changes []*change
 }
@@ -84,8 +84,8 @@ func (c *change) anchors() []*plan.Scan {
 	return c.tables[c.owner : c.owner+1]
 }
 
-// Retype returns the query with the views' types for the columns that they parameterize, which become floats. Root is the
-// query's plan. A declaration that the query has itself is left to do that itself.
+// Retype returns the query with a float in place of each column that the views parameterize. Root is the query's plan. A
+// column that the query parameterizes by the same declaration is left alone, since that declaration converts it.
 func (v *Views) Retype(query *lazy.Frame, root plan.Node) *lazy.Frame {
 	own := declare.All(root)
 	return query.WithSources(func(n plan.Node) plan.Node {

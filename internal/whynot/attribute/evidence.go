@@ -13,7 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whynot/pattern"
 )
 
-// maxProbes bounds the tests of one pass over an input: a clue against an attribute is one.
+// maxProbes is the most tests in one pass over an input. Each looks for one value in one attribute.
 const maxProbes = 4000
 
 // manyAttributes is the number past which large inputs are first searched by name.

@@ -11,8 +11,8 @@ type Finder struct {
 	Discover bool
 	// Frugal leaves out the guesses that copy the rows of large inputs, for a trace that cannot prune them.
 	Frugal bool
-	// OnlyNamesakes is set if Look left out the attributes that are named unlike the expected ones. Each guess is
-	// dear in such an input, so a use that has an alternative which holds the value gets none.
+	// OnlyNamesakes is set if Look searched only the attributes that have the expected names. Guesses are slow to trace in
+	// such an input, so none is made where an alternative is known to hold the value.
 	OnlyNamesakes bool
 
 	root      plan.Node
@@ -42,7 +42,7 @@ const (
 	manyGuesses = 16
 )
 
-// fewGuesses is the most in a wide input that was seen to hold the missing values elsewhere. Each reads more columns.
+// fewGuesses is the most guesses in a wide input in which Look found the missing values. Each guess reads more columns.
 const fewGuesses = 3
 
 func (f *Finder) guesses(role Role) int {

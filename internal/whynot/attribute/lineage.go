@@ -1,7 +1,8 @@
 // Package attribute knows which input attribute each column holds, and which other attributes could stand for it.
 //
-// Read lineage.go first. swaps.go offers the alternatives to one use of an attribute, from the groups that the user
-// gave (given.go) and from those that look alike (discover.go). evidence.go looks for the pattern's values in the data.
+// Read lineage.go first, then finder.go. alternatives.go lists the alternatives to an attribute, from the groups that the
+// user gave (given.go) and from those that look alike (discover.go). swaps.go puts one in the attribute's place. evidence.go
+// looks for the pattern's values in the data.
 package attribute
 
 import (
@@ -17,7 +18,7 @@ import (
 // members is the step of a path that goes from a list to its members.
 const members = ""
 
-// Attribute is a place in an input.
+// Attribute is a column of an input, or a field or the list members inside one.
 type Attribute struct {
 	Scan *plan.Scan
 	Path []string

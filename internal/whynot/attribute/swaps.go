@@ -13,7 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
 )
 
-// Use is an expression of one operator.
+// Use is one expression of an operator, in which attributes may be swapped.
 type Use struct {
 	Operator plan.Origin
 	Expr     *plan.Expr

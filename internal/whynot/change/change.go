@@ -1,7 +1,8 @@
-// Package change describes what a repair may do to a query: the choices that its operators offer, and for each the
-// options, which are edits of the user's text.
+// Package change describes what a repair may do to a query. A choice is a part of an operator that can be changed, an option
+// is one edit of its text, and a setting is a combination of options.
 //
-// Read change.go first. guard.go takes a condition apart; loosen.go and tune.go find other constants for it.
+// Read change.go first. guard.go takes a condition apart; variants.go offers other comparisons for it, and loosen.go and
+// tune.go other constants.
 package change
 
 import (
@@ -140,7 +141,8 @@ func (c *Choice) Offer(o Option) *Option {
 	return c.options[o.After]
 }
 
-// Setting is an option for each of some choices, in the order of those. The empty setting is the query as written.
+// Setting is a combination of changes: one option for each of some choices, sorted by choice. The empty setting is the query
+// as written.
 type Setting []*Option
 
 // With combines two settings. It reports false if they disagree on a choice.

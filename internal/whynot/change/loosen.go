@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Reading is what one atom saw in a row.
+// Reading is the result of one atom for one row, with the value that it tested.
 type Reading struct {
 	Passed bool
 	Value  any // of the atom's operand
@@ -15,7 +15,7 @@ type Reading struct {
 // maxLoosenings bounds the ways kept for a condition with many ANDs and ORs.
 const maxLoosenings = 4
 
-// Loosen lists the smallest changes of constants that let a row through, given what each atom saw in it.
+// Loosen lists the smallest changes of constants that let a row through, given the reading of each atom for that row.
 func (g *Guard) Loosen(witness []Reading) []*Option {
 	var options []*Option
 	for _, o := range g.loosen(g.tree, witness) {

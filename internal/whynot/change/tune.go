@@ -13,7 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// Survey is what an atom's operand holds in the rows that matter.
+// Survey lists the values that an atom tests in the rows that can affect the answer.
 type Survey struct {
 	Values   []any // all that are distinct, in order; nil if they are too many
 	Min, Max any
@@ -25,8 +25,9 @@ const (
 	spread = 120
 )
 
-// Tune lists the other constants to try for an atom whose effect depends on many rows at once, both looser and tighter,
-// and the likelier first. It reports whether those give every split of the values that a change of one constant can.
+// Tune lists the other constants to try for an atom whose effect depends on many rows at once. They are both looser and
+// tighter, and the likelier come first. It reports whether they are complete: any other constant would pass the same rows as
+// one of them.
 func (a *Atom) Tune(s Survey) (options []*Option, all bool) {
 	if s.Min == nil {
 		return nil, true

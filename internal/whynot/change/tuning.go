@@ -45,8 +45,8 @@ func (t *Tuning) Constants() (slots [Slots]any) {
 	return slots
 }
 
-// Admits is the condition of a tuning, given its base and its constants. Those are literals, or the columns of a table
-// of tunings, in which NULL marks a slot that one does not use. A slot that none uses is nil.
+// Admits returns the condition that a tuning stands for, given its base and its constants. The constants are literals, or
+// the columns of a table with a row for each tuning, in which NULL marks an unused slot. A slot that no tuning uses is nil.
 func Admits(base, operand *plan.Expr, constants [Slots]*plan.Expr) *plan.Expr {
 	passes := base
 	for i, constant := range constants {

@@ -1,4 +1,5 @@
-// Package effects compares a repaired query's result with the original's, as bags, in the engine.
+// Package effects counts the rows that a repair adds and removes. It compares the repaired query's result with the
+// original's in the engine, and counts duplicates.
 package effects
 
 import (
@@ -28,7 +29,7 @@ type Side struct {
 	Held plan.Node
 }
 
-// Measure runs both plans in one query.
+// Measure finds the effects of a repair, by running it and the original in one query.
 func Measure(ctx context.Context, session *lazy.Session, repaired, original Side) (e Effects, err error) {
 	defer compose.Recover(&err)
 	zero := plan.Int(0)
@@ -108,11 +109,12 @@ func sumsFloats(root plan.Node) bool {
 	})
 }
 
-// steps is how many classes coarse has for each factor of e, which makes them about 11 digits wide.
+// steps is how many ranges coarse divides each factor of e into. Floats in one range agree in about 11 digits.
 const steps = 1e11
 
-// coarse replaces each float in a value by its class, so that sums which differ only by their order are equal. The
-// classes are cut on a logarithmic scale and off centre, so that no round number lies on a border.
+// coarse replaces each float in a value by the number of the narrow range that it lies in, so that sums which differ only by
+// the order of addition compare equal. The ranges are on a logarithmic scale, and shifted so that no round number lies on a
+// border.
 func coarse(e *plan.Expr) *plan.Expr {
 	switch e.Type.Kind {
 	case types.KindFloat:

@@ -15,7 +15,7 @@ import (
 // not depend on it, and only tests change it.
 var Large int64 = 4 << 20
 
-// Worth reports whether a plan's inputs are large.
+// Worth reports whether a plan's inputs are so large that its result is worth keeping.
 func Worth(root plan.Node) bool {
 	const cellBytes = 8
 	var size int64
@@ -51,7 +51,7 @@ func (s *Store) Keep(ctx context.Context, session *lazy.Session, root plan.Node,
 	return compose.Alias(scan, columns, plan.Refs(stored)), kept.Count, nil
 }
 
-// Release frees them all.
+// Release frees all the results in the store.
 func (s *Store) Release() {
 	for _, kept := range s.kept {
 		kept.Release()

@@ -20,7 +20,7 @@ func (c *compiler) count(p place, patterns ...*node) (*plan.Expr, error) {
 	return plan.CountMembers(p.value, member, plan.Or(conditions...)), nil
 }
 
-// list gives each sub-pattern a member of its own.
+// list compiles a list pattern, in which each sub-pattern must match a different member.
 //
 // By Hall's theorem that is possible exactly when every set of k sub-patterns is matched by at least k members in all.
 // Counting for each one alone is not enough: in [{a: 1}, {b: 2}] a single member could answer for both.
@@ -98,7 +98,7 @@ func subsets(n *node, rivals []*node, p place) ([][]int, error) {
 	return sets, nil
 }
 
-// meaning is the same for constants that one member of a type can equal.
+// meaning returns a key that is equal for constants which could match the same member of a list of this type.
 func meaning(constant *plan.Expr, member *types.Type) string {
 	if text, ok := constant.Value.(string); ok {
 		if parsed, err := plan.ParseLiteral(text, member); err == nil {

@@ -19,13 +19,14 @@ const (
 // candidate is a setting that has been turned into a query.
 type candidate struct {
 	setting change.Setting
-	// traced is the setting that is held against others. While the trace in hand ignores limits, it has no larger count.
+	// traced is the setting that other candidates are compared with. It lacks the larger limits until widenTraced adds them.
 	traced change.Setting
 	*edited
 	added, removed Range
 }
 
-// story is the settings that change the same operators and make the same swaps, the smallest change first.
+// story holds the settings that change the same operators and make the same swaps, and so explain the absence in the same
+// way. The smallest change comes first.
 type story struct {
 	settings []change.Setting
 	shapes   map[string]bool // whether the last that was tried of each shape worked
@@ -63,11 +64,12 @@ func sameStory(a, b change.Setting) bool {
 	return sameOperators(a, b) && slices.Equal(swaps(a), swaps(b))
 }
 
-// outdone reports whether a working setting makes another one needless.
+// outdone reports whether a setting that is known to work makes another setting needless.
 //
-// It does if it changes fewer of the same operators with the same swaps. A swap in place of another change tells a
-// different story. So does a further swap, even where the answer appears without it, but only if it changes what the answer holds, and either the user suggested it
-// or it is the only swap and the data speaks for it.
+// It does if it changes fewer of the same operators and makes the same swaps. A setting that makes a swap in place of
+// another change is a different explanation, and stays. So does one that adds a swap to the working setting, provided that
+// the swap changes the answer's values, and that either the user suggested it or it is the only swap and the data supports
+// it.
 func outdone(s, working change.Setting) bool {
 	if !within(operatorsOf(working), operatorsOf(s)) || !within(swaps(working), swaps(s)) {
 		return false
@@ -119,7 +121,8 @@ func (e *explainer) search() ([]candidate, error) {
 	return found, err
 }
 
-// widenTraced makes each candidate's larger counts count against others, once the trace that proposed it is done.
+// widenTraced adds each candidate's larger limits to the setting that other candidates are compared with. It is called once
+// the trace that proposed them is done.
 func widenTraced(found []candidate) {
 	for i := range found {
 		found[i].traced = found[i].setting

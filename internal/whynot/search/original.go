@@ -45,7 +45,8 @@ func (e *explainer) countOriginal() (matches int64, err error) {
 	return counts[1].(int64), nil
 }
 
-// summarises reports whether a plan's result is no larger than what the engine holds anyway to compute it.
+// summarises reports whether a plan's result is cheap to keep: it is no larger than the groups or the top rows that the
+// engine must hold anyway to compute it.
 func summarises(root plan.Node) bool {
 	if plan.Is[*plan.Aggregate](root) || plan.Is[*plan.Distinct](root) || plan.Is[*plan.Limit](root) {
 		return true

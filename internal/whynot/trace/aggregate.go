@@ -12,9 +12,9 @@ import (
 
 // aggregate traces an aggregation or a Distinct.
 //
-// If only the keys matter, any one row of a group stands for it, and the rows pass through. So they do where the goal
-// only seeks a member of a nested list. Otherwise the values are worked out under each setting. The goal then prunes by
-// the keys alone, since every row of a group counts towards its values.
+// The rows pass through ungrouped in two cases: if only the keys matter, since any row then stands for its group, and if the
+// goal only seeks a member of a nested list. Otherwise the aggregates are computed under each setting. Only the goal's
+// conditions on the keys can then drop rows early, since every row of a group counts towards its aggregates.
 func (t *Tracer) aggregate(operator plan.Origin, input plan.Node, keys, calls []plan.Item, d demand) *relation {
 	calls = slices.DeleteFunc(slices.Clone(calls), func(c plan.Item) bool { return d.need[c.ID] == 0 })
 	seeking := len(calls) == 1 && calls[0].Expr.Op == plan.OpList && d.need[calls[0].ID] == sought
@@ -98,7 +98,8 @@ func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan
 	}
 }
 
-// exchange follows a Nest's swap of a member for a key. Nest groups by all other columns, so the two change places.
+// exchange traces a Nest in which a nested column is swapped for a key. Nest groups by all the columns that it does not
+// nest, so the column that was nested becomes a key in turn.
 func exchange(r *relation, keys map[plan.ID]*plan.Expr, packed *value) {
 	for _, part := range packed.parts {
 		for i, swap := range part.swaps {
@@ -179,7 +180,7 @@ func finish(r *relation, keys, exprs []*plan.Expr) (func(*plan.Expr) *plan.Expr,
 	})
 }
 
-// presentOnly keeps the calls from counting the one row that a setting gets when it meets no data.
+// presentOnly makes the calls ignore the row of NULLs that the outer join gives a setting under which no row exists.
 func presentOnly(r *relation, calls []*plan.Expr) []*plan.Expr {
 	present := r.with("present", plan.Int(1))
 	return lists.Map(calls, func(c *plan.Expr) *plan.Expr {

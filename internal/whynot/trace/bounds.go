@@ -10,7 +10,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
 )
 
-// Bounds limits the side effects of one setting, without running it.
+// Bounds holds the least and the most rows that one setting can add and remove. They are found without running it.
 type Bounds struct {
 	AddedMin, AddedMax     int64 // AddedMax is math.MaxInt64 where no bound is known
 	RemovedMin, RemovedMax int64
@@ -121,7 +121,7 @@ func RowByRow(root plan.Node) bool {
 	return plan.Every(root, func(p plan.Properties) bool { return p.RowByRow })
 }
 
-// mostRows is what the plan's shape says of its size under a setting.
+// mostRows returns the most rows that a plan can give under a setting, judging by its operators alone.
 func mostRows(node plan.Node, s change.Setting) int64 {
 	changed := slices.ContainsFunc(s, func(o *change.Option) bool { return o.Choice.Operator == node.Origin() })
 	if limit, ok := node.(*plan.Limit); ok && !changed {

@@ -51,7 +51,7 @@ func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
 	return found, nil
 }
 
-// noteTries sets Rough if a part of the trace passes over an error, since a repair would meet it.
+// noteTries sets Rough if a part of the trace turns an error into NULL, since the repaired query would fail there.
 func (t *Tracer) noteTries(part plan.Node) {
 	t.Rough = t.Rough || plan.HasExpr(part, func(e *plan.Expr) bool {
 		return e.Has(func(part *plan.Expr) bool { return part.Op == "try" || part.Op == plan.OpTryCast })
@@ -70,10 +70,10 @@ func compare(a, b change.Setting) int {
 	}))
 }
 
-// summarize groups the traced rows by their marks. A result row has a column for each mark and then the witness: what
-// the guards saw in the row that comes closest to passing them.
+// summarize groups the traced rows by their marks. Each result row has a column for each mark, and then a witness: the
+// values that the conditions tested in the row of the group that comes closest to passing them.
 //
-// A set of bits that holds the query as written is cut down to that, since no change is needed there.
+// If a row passes a condition as it is written, the other bits of that mark are cleared, since no change is needed there.
 func summarize(r *relation) plan.Node {
 	var keys, distances, readings []*plan.Expr
 	for _, m := range r.marks {

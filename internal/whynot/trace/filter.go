@@ -17,7 +17,7 @@ type condition struct {
 	*value
 	conjuncts []*plan.Expr
 	choice    *change.Choice // nil if it stays as it is
-	// together is set if an answer can depend on many of the rows at once, so that no one witness gives the constants.
+	// together is set if an answer can depend on many rows at once. New constants then cannot be taken from any single row.
 	together bool
 	count    bool // it is the count of a Limit
 }

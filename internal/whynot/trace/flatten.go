@@ -14,8 +14,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whynot/attribute"
 )
 
-// flatten gives each name the column that it would have after the swap. That is the alternative's field if it has one
-// of that name, and otherwise the input's column, which the original's field may have shadowed.
+// flatten traces a Flatten whose struct may be swapped for another. After the swap, a name means the other struct's field if
+// there is one. Otherwise it means the input's column of that name, which the first struct's field may have hidden.
 func (t *Tracer) flatten(n *plan.Flatten, d demand) *relation {
 	feeds := func(from *plan.Expr) bool {
 		return slices.ContainsFunc(plan.Visible(n.Columns()), func(c plan.Column) bool {

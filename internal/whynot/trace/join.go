@@ -11,8 +11,8 @@ import (
 // The two sides of a join, as indexes.
 const left, right = 0, 1
 
-// joining is a join taken apart. Its keys stay in force in the trace, so that it never becomes a cross product; its
-// other conditions are traced as filters.
+// joining is a join split into its keys and its other conditions. The trace still joins on the keys, so that it never
+// becomes a cross product. The other conditions are traced as filters.
 type joining struct {
 	*plan.Join
 	columns [2]plan.Set
@@ -101,8 +101,9 @@ func (j *joining) key(e *plan.Expr) ([2]*plan.Expr, bool) {
 	return [2]*plan.Expr{a, b}, len(a.Reads()) > 0 && len(b.Reads()) > 0 && j.columns[left].Covers(a) && j.columns[right].Covers(b)
 }
 
-// merged returns the left columns that take the right's value in a row that has no left partner: the shared keys of a
-// join that a repair turns to the right. A join that is written so has a projection above it for that.
+// merged returns the shared keys of the left side. If a repair makes the join a right or a full one, they take the right
+// side's value in a row that has no left partner. A join that is written so already has a projection above it that does
+// this.
 func (j *joining) merged() plan.Set {
 	set := plan.Set{}
 	for _, key := range j.keys {
@@ -119,7 +120,8 @@ func (j *joining) nullOnLeft() plan.Set {
 	return null
 }
 
-// demand prunes a side by the goal on its own columns, and by the goal on the other's keys.
+// demand returns what is asked of one side. Its rows are pruned by the goal's conditions on its own columns, and by those on
+// the other side's keys.
 //
 // That is not sound where the other side's lone rows matter: a row pruned here would leave its partner there alone, and
 // so make up an answer. The exception is a merged key, which holds the same value in both rows.

@@ -13,7 +13,7 @@ import (
 // sortCost is how much more it costs to rank a row than to add it to an aggregate.
 const sortCost = 15
 
-// limit either lets every row through, or ranks them all.
+// limit traces a Limit. It either lets every row through, or ranks all the rows and marks those within the count.
 //
 // A row's rank depends on all the others, so ranking allows no pruning, and must be done under each setting. Most
 // missing answers are lost before the Limit, and are found far faster without it; Stretch then ranks once for each

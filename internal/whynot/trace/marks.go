@@ -12,22 +12,22 @@ import (
 // maxBits is how many settings a set of bits tells apart.
 const maxBits = 60
 
-// mark is a column that says under which settings of some choices a row exists. NULL means under all of them: the row
-// came about without those operators, as a row of a union's other side does.
+// mark is a column of the trace that says under which settings of some choices a row exists. NULL means under all of them:
+// the row did not pass through those operators, as a row from the other side of a union does not.
 type mark struct {
 	column   *plan.Expr
 	settings []change.Setting // the first is the query as written
 	// single is set if the column holds the index of one setting. Otherwise it holds a bit for each.
 	single   bool
 	nullable bool
-	// lenient is set if a setting that is not listed may be taken for the first, where by default it cannot be judged.
+	// lenient is set if a setting that is not listed counts as the query as written. Otherwise the mark cannot judge it.
 	lenient bool
-	// choices are those that the mark speaks for.
+	// choices are the parts of the query whose changes the mark records.
 	choices map[*change.Choice]bool
 	indexes map[string]int
 
-	// A guard's mark has one more bit, set in every row, for the guard given up or loosened. Passed and operands hold
-	// what each of its atoms saw, which is what a repair's constants are made from.
+	// The mark of a condition has one more bit, which is set in every row and stands for dropping or loosening it. Passed and
+	// operands hold the result and the tested value of each of its atoms, from which a repair's constants are made.
 	guard            *change.Guard
 	passed, operands []*plan.Expr
 }
@@ -81,7 +81,7 @@ func columnsOf(marks []*mark) []*plan.Expr {
 	return lists.Map(marks, func(m *mark) *plan.Expr { return m.column })
 }
 
-// optional returns the marks as they are once rows without them are mixed in.
+// optional returns copies of the marks that may be NULL, for use beside rows that do not have them.
 func optional(marks []*mark) []*mark {
 	result := make([]*mark, len(marks))
 	for i, m := range marks {

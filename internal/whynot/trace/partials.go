@@ -12,12 +12,13 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whynot/hold"
 )
 
-// grouping is the input of an aggregation on its way to partial aggregates.
+// grouping is the input of an aggregation while it is reduced to partial aggregates.
 type grouping struct {
 	r       *relation
 	keys    []*plan.Expr
 	tunable []*mark
-	// view is set once the partials come in views: view 0 has no operand, and view i has only that of tunable[i-1].
+	// view is set if the partials were too many and were split into sets, called views. It numbers the view of each row. View 0
+	// is grouped by no tested value, and view i only by that of tunable[i-1].
 	view *plan.Expr
 }
 
@@ -92,8 +93,8 @@ func (t *Tracer) reduce(g *grouping, partials []*plan.Expr) (survey, []*plan.Exp
 	return t.survey(g.r, g.r.marks, counts...), columns
 }
 
-// crowded reports whether the first rows of a large input already make more than fewCells partials. Several operands
-// together can make about as many partials as there are rows, and it is dear to learn that from all of them.
+// crowded reports whether the first rows of a large input already make more than fewCells partials. Grouping by several
+// tested values can make about as many partials as there are rows, which would be slow to find out from all the rows.
 func (t *Tracer) crowded(g *grouping) bool {
 	if len(g.tunable) < 2 || !hold.Worth(g.r.plan()) {
 		return false
@@ -114,7 +115,8 @@ func (t *Tracer) crowded(g *grouping) bool {
 	return len(cells) > fewCells
 }
 
-// surveyRows is reduce for calls that cannot be split. It returns them over the rows as they then are.
+// surveyRows takes the place of reduce for calls that cannot be split into partials. It returns the calls, rewritten to read
+// columns that hold their arguments.
 func (t *Tracer) surveyRows(g *grouping, calls []*plan.Expr) (survey, []*plan.Expr) {
 	calls = lists.Map(calls, func(c *plan.Expr) *plan.Expr {
 		return compose.Must(c.WithArgs(lists.Map(c.Args, func(arg *plan.Expr) *plan.Expr { return g.r.with("argument", arg) })...))

@@ -118,8 +118,9 @@ func (t *Tracer) pairs(j *joining, sides [2]*relation, keys [2][]*plan.Expr) *re
 	return r
 }
 
-// loneness marks the settings under which a row of one side has no partner, and picks one of that row's pairs to stand
-// for it. Unless the join keeps such rows as it is written, or the goal asks for one, only the query as written is judged.
+// loneness marks the settings under which a row of one side has no partner. First is true for just one of that row's pairs,
+// from which the lone row is made. Only the query as written is judged, unless the join already keeps lone rows or the goal
+// asks for a NULL.
 func (t *Tracer) loneness(j *joining, side int, r *relation, partner []*mark, row, paired *plan.Expr) (m *mark, first *plan.Expr) {
 	settings := []change.Setting{nil}
 	if keepsLone(j.Type, side) || j.wantsNull {

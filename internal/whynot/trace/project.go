@@ -13,8 +13,8 @@ type column struct {
 	*value
 }
 
-// items finds the swaps of the items that are needed. An item that only carries an attribute along is not to blame, where
-// another operator picks it: one below that chose and renamed it, or one above to which both candidates are passed.
+// items finds the swaps of the items that are needed. An item that only passes an attribute on gets no swap if another
+// operator chooses the attribute: one below that picked and renamed it, or one above that receives both candidates.
 func (t *Tracer) items(operator plan.Origin, input plan.Node, items []plan.Item, need map[plan.ID]interest) []column {
 	var columns []column
 	for _, item := range items {

@@ -99,8 +99,8 @@ func (t *Tracer) fewSettings(operator plan.Origin, r *relation, marks []*mark) [
 	return t.combine(operator, marks, t.survey(r, marks), maxBits, func(change.Setting) int64 { return 0 })
 }
 
-// share is the number of rows, out of so many, that one setting meets. A mark with one setting for each row is joined
-// by equality, and so spreads the rows out.
+// share estimates how many of some rows one setting is joined to. A mark that names one setting in each row is joined by
+// equality, so the rows are divided among its settings.
 func share(marks []*mark, rows int64) int64 {
 	ways := 1
 	for _, m := range marks {

@@ -11,7 +11,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whynot/hold"
 )
 
-// survey is what a look at an operator's input tells about the settings worth trying there.
+// survey holds the constants that are worth trying in the conditions below an operator, as found from the operator's input.
 type survey struct {
 	tuned map[*change.Choice][]*change.Option
 	// estimates holds the value of each further aggregate that was asked for.

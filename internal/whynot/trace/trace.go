@@ -1,11 +1,13 @@
-// Package trace rewrites a query into one that runs it under all its possible changes at once.
+// Package trace rewrites a query into one that runs it under all its candidate changes at once.
 //
-// Read trace.go first, then marks.go. In a traced query, filters keep their rows, joins and explodes turn outer, and a
-// swap repeats a row for each alternative. Each row carries marks that say under which changes it exists. Where a
-// value depends on many rows, as in an aggregate, settings.go works it out for each combination of changes. At the top
-// the rows that match the pattern are grouped by their marks, and only those groups reach Go (extract.go).
+// Read trace.go first, then marks.go. In a traced query, a filter keeps the rows that it would drop, joins and explodes
+// become outer ones, and a swap repeats a row for each alternative. Extra columns, the marks, say under which changes each
+// row exists. A setting is one combination of changes. Where a value depends on many rows, as in an aggregate, it is
+// computed for each setting (settings.go). At the top, the rows that match the pattern are grouped by their marks, and only
+// those groups reach Go (extract.go).
 //
-// The pattern travels down the plan as a goal (goal.go), which prunes the inputs.
+// The goal is the pattern's condition, restated for each operator on the way down (goal.go). It drops early the rows that
+// cannot match.
 package trace
 
 import (
@@ -28,7 +30,7 @@ type Tracer struct {
 	Fits func(change.Setting) bool
 	// Cuts says what was left out to stay within a budget, and Gaps what cannot be traced at all.
 	Cuts, Gaps []string
-	// Rough is set once a trace may hold a row under changes that would not give it.
+	// Rough is set if the trace may claim that a change gives a row when it does not. Each repair must then be run.
 	Rough bool
 
 	ctx     context.Context // of the one Explain that the tracer serves
@@ -67,7 +69,7 @@ type demand struct {
 	ordered        bool
 }
 
-// below starts the demand on a node's input.
+// below returns the demand on an input whose columns are not the node's. It has a new goal, and needs no column yet.
 func (d demand) below(goal []*plan.Expr) demand {
 	d.need, d.goal = map[plan.ID]interest{}, goal
 	return d
@@ -126,8 +128,8 @@ func (t *Tracer) trace(node plan.Node, d demand) *relation {
 	return r
 }
 
-// opaque takes an operator that has no rule as a table, and so traces only what lies above it. A frame below it may be used above
-// it too, where a repair changes both uses, so the trace is then rough.
+// opaque treats an operator that has no rule as if it were a table, so that only the operators above it are traced. That
+// makes the trace rough: a frame below the operator may also be used above it, and a repair would change both uses.
 func (t *Tracer) opaque(node plan.Node) *relation {
 	remark(&t.Gaps, "No change was tried at or below %s, which cannot be traced.", t.name(node.Origin()))
 	t.Rough = true
@@ -143,7 +145,7 @@ func (t *Tracer) offer(choice *change.Choice, o change.Option) *change.Option {
 	return option
 }
 
-// changes reports whether a restricted trace has any option for a choice.
+// changes reports whether any option of a choice is among those that t.only allows.
 func (t *Tracer) changes(choice *change.Choice) bool {
 	for o, traced := range t.only {
 		if traced && o.Choice == choice {

@@ -75,7 +75,7 @@ func roomy(e *plan.Expr) *plan.Expr {
 	}))
 }
 
-// item is value for an expression that makes a column. Only a live one is swapped.
+// item finds the swaps of an expression that computes a column. It finds none for a column that is only carried.
 func (t *Tracer) item(operator plan.Origin, item plan.Item, input plan.Node, why interest, adjust func(*attribute.Swap) bool) *value {
 	e := item.Expr
 	switch {

@@ -1,6 +1,6 @@
 package witness
 
-// This file carries what the answer needs of a row from the result down to the inputs.
+// This file works out, from the result down to the inputs, what a row must be like to be part of the missing answer.
 
 import (
 	"slices"
@@ -44,7 +44,8 @@ func (n need) reading(exprs ...*plan.Expr) need {
 	return n
 }
 
-// meeting adds that a row must have a partner. The partner gets columns of its own, since it may hold the row's node.
+// meeting adds the need that a row has a partner in another plan. The partner's columns get new IDs, since its plan may
+// contain the row's own node.
 func (n need) meeting(partner plan.Node, conditions func(rename func(*plan.Expr) *plan.Expr) []*plan.Expr) need {
 	copied := compose.Select(partner, plan.Refs(partner.Columns())...)
 	renamed := byPosition(partner.Columns(), copied.Columns())
@@ -68,8 +69,8 @@ func (n need) narrow(node plan.Node) plan.Node {
 	return node
 }
 
-// restate puts a need to another node, given the expressions for some columns. It leaves out what that node cannot
-// tell, and reports whether all tests are kept.
+// restate rewrites a need for the rows of another node, given the expressions for some columns. It leaves out the conditions
+// that read columns which that node lacks, and reports whether it left none out.
 func (n need) restate(defined map[plan.ID]*plan.Expr, to plan.Node) (restated need, whole bool) {
 	whole = true
 	for _, t := range n.tests {

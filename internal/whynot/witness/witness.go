@@ -19,7 +19,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whynot/pattern"
 )
 
-// Case is what a repair was made from. That of a whole report has no Repaired and no Without.
+// Case holds the queries and the question that a repair was made from. The case of a whole report has no Repaired and no
+// Without.
 type Case struct {
 	Original, Repaired *lazy.Frame
 	Root               plan.Node // of the original, when it was explained
@@ -33,7 +34,7 @@ type File struct{ held *Case }
 
 func (f File) witnessCase() *Case { return f.held }
 
-// Hold files a case.
+// Hold returns the File that holds a case.
 func Hold(c *Case) File { return File{c} }
 
 // Of returns the case of a value that embeds a File, or nil.
@@ -198,7 +199,7 @@ func namesakes(from, to plan.Node) map[plan.ID]*plan.Expr {
 	return pairs
 }
 
-// summed reports whether a value of a node may hold a sum of floats, whose last digits differ from one run to the next.
+// summed reports whether a value of a node may hold a sum of floats, whose last digits can differ from one run to the next.
 func summed(n plan.Node, t *types.Type) bool {
 	return (t.Kind == types.KindFloat || t.Nested()) &&
 		plan.HasExpr(n, func(e *plan.Expr) bool { return plan.IsAggregate(e) && e.Type.Kind == types.KindFloat })

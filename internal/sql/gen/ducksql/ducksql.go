@@ -55,7 +55,7 @@ func (Dialect) Sealed(table string) string {
 	return "(WITH limited AS MATERIALIZED (SELECT * FROM " + table + ") SELECT * FROM limited)"
 }
 
-// Fenced skips no rows, which DuckDB does not notice.
+// Fenced adds OFFSET 0, which skips no rows but keeps DuckDB from moving a filter into the table.
 func (Dialect) Fenced(table string) string { return "(SELECT * FROM " + table + " OFFSET 0)" }
 
 // Limit spells the clause that skips some rows and keeps the next.
@@ -64,14 +64,14 @@ func (Dialect) Limit(count, offset int64) string { return gen.LimitClause(count,
 // Place numbers the rows in one thread.
 func (Dialect) Place() string { return "row_number() OVER ()" }
 
-// Scrambles holds for an operator with a long IN, of which DuckDB makes a join.
+// Scrambles holds for an operator with a long IN. DuckDB turns that into a join, which loses the order of the rows.
 func (Dialect) Scrambles(node plan.Node) bool {
 	return slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
 		return e.Has(func(part *plan.Expr) bool { return part.Op == plan.OpIn && len(part.Args) > 5 })
 	})
 }
 
-// Watch is not needed.
+// Watch is empty, since DuckDB notices a cancellation while it pairs rows.
 func (Dialect) Watch() string { return "" }
 
 // Reshapes holds, since DuckDB orders joins by their cost.

@@ -1,8 +1,8 @@
 // Package sparksql is the dialect of a cluster. Read sparksql.go first, which has its statements, and then expr.go.
 //
-// The plan means what DuckDB means, and Spark differs in most functions on some value, so few are spelt as they are
-// named. A timestamp is a TIMESTAMP in a UTC session, and the type null is an INT. A map is the list of its entries,
-// since Spark can neither compare nor sort maps.
+// A plan means what it means in DuckDB. Most of Spark's functions differ from DuckDB's on some value, so few can simply be
+// called by name. A timestamp is a TIMESTAMP in a UTC session, and the type null is an INT. A map is the list of its
+// entries, since Spark can neither compare nor sort maps.
 package sparksql
 
 import (
@@ -17,7 +17,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// Settings is what a session must have for the dialect to mean what it should, whatever its cluster's defaults.
+// Settings lists the Spark settings that the generated SQL relies on. Each session sets them, whatever its cluster's
+// defaults.
 var Settings = map[string]string{
 	"spark.sql.ansi.enabled":                                "true",
 	"spark.sql.ansi.doubleQuotedIdentifiers":                "false",
@@ -133,8 +134,9 @@ func (d *spark) SortKey(value string, t *types.Type, name gen.Namer) string {
 // numberingTasks is the most tasks that share the numbering of rows.
 const numberingTasks = 4096
 
-// Windowed numbers rows in no order by what they hold. Spark runs a lost task again, on rows that may arrive in another
-// order, and the rows must then get the numbers that the other tasks have already seen.
+// Windowed spells a call over a window. Rows that are numbered in no particular order are sorted by their values all the
+// same. Spark runs a lost task again, on rows that may arrive in another order, and they must then get the numbers that the
+// other tasks have already seen.
 func (d *spark) Windowed(call *plan.Expr, name gen.Namer, over gen.Window) string {
 	w := sparkWriter{spark: d, name: name}
 	if call.Op != plan.OpRowNumber {
