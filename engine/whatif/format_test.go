@@ -2,6 +2,7 @@ package whatif_test
 
 import (
 	"math"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 // The folders under testdata/saved were written by Save in the version that they name. They must load for ever, so never
@@ -36,6 +39,23 @@ func TestFormatVersion1(t *testing.T) {
 	require.Len(t, want, 3)
 	got := eval(t, load(t, "testdata/saved/v1-hybrid"), whatif.Set("t[555-465]", 0), whatif.Set("p", 2))
 	require.True(t, sameRows(want, got, true), "want %v\n got %v", want, got)
+}
+
+// The first release saved these folders, and gave the cells in the text file beside each. After evaluation they call every
+// function and aggregate that it had, and use every operator and kind of join that it could save.
+func TestWhatTheFirstReleaseSavedGivesTheRowsThatItGave(t *testing.T) {
+	for folder, scenario := range map[string]whatif.Scenario{
+		"testdata/saved/v1-released-functions": {whatif.Set("t[1]", 0)},
+		"testdata/saved/v1-released-operators": {whatif.Set("t[2]", 0), whatif.Set("m[z]", 7), whatif.Set("k[1]", 3)},
+	} {
+		want, err := os.ReadFile(folder + ".txt")
+		require.NoError(t, err)
+		outcome, err := load(t, folder).Eval(t.Context(), scenario...)
+		require.NoError(t, err)
+		got, err := (*lazy.Frame)(outcome.Frame()).Collect(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, string(want), strings.Join(testengine.Shown(got), "\n")+"\n", folder)
+	}
 }
 
 func everyOperator(d telephony) *engine.Frame {
