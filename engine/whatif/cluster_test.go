@@ -11,14 +11,26 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
-// The provenance is made and evaluated on Spark, and the rerun is on the embedded engine.
+// The provenance is made and evaluated on Spark, and the rerun is on the embedded engine. A case is costly there, so the sample
+// takes the first random cases that differ in their kind of query, and in which a scenario changes the result.
 func TestEvalOnSparkEqualsARerun(t *testing.T) {
+	const usual = 6 // fewer than the kinds
 	spark, embedded := testengine.Spark(t), open(t)
-	tally := &lawTally{features: map[string]int{}}
-	for seed := *lawSeed; seed < *lawSeed+testengine.Sample(3); seed++ {
-		t.Run(strconv.Itoa(seed), func(t *testing.T) { tally.check(t, seed, spark, embedded) })
+	taken := map[string]int{}
+	for seed, n := *lawSeed, 0; n < testengine.Sample(usual); seed++ {
+		want, got := &lawTally{features: map[string]int{}}, &lawTally{features: map[string]int{}}
+		want.check(t, seed, embedded, embedded)
+		for feature := range want.features { // there is at most one
+			if taken[feature] > n/usual {
+				continue
+			}
+			taken[feature], n = taken[feature]+1, n+1
+			t.Run(strconv.Itoa(seed)+" "+feature, func(t *testing.T) {
+				got.check(t, seed, spark, embedded)
+				require.Equal(t, want, got, "Spark refused the case")
+			})
+		}
 	}
-	require.Positive(t, tally.moved)
 }
 
 // One provenance has a view, a choice, a value and a row variable. The usual sample gives all those only to one layout,
