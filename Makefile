@@ -16,7 +16,7 @@ USE_SPARK = for home in "$(CURDIR)"/.spark/lib/python3*/site-packages/pyspark; d
 USE_KERNEL = bin/wherefore install --prefix build >/dev/null || exit; export JUPYTER_PATH="$(CURDIR)/build/share/jupyter$${JUPYTER_PATH:+:$$JUPYTER_PATH}";
 fail = { echo "$(1)" >&2; exit 1; }
 
-.PHONY: build dist lab cluster test notebooks save-notebooks lint bench bench-quality bench-cluster generate need-go need-lab need-nbconvert need-clients need-browser need-spark need-linter
+.PHONY: build dist lab cluster test test-fast notebooks save-notebooks lint bench bench-quality bench-cluster generate need-go need-lab need-nbconvert need-clients need-browser need-spark need-linter
 
 build: need-go
 	go build -o bin/wherefore ./cmd/wherefore
@@ -44,6 +44,10 @@ cluster: build need-spark
 # The tests share one cluster. The slowest packages start first.
 test: need-go need-clients need-browser need-spark
 	go run ./internal/testkit/testengine/with go test -timeout 40m $(TEST_FLAGS) ./notebooks ./cluster ./...
+
+# Under -short the tests that need Jupyter or Spark are skipped, and the random and the costliest tests take fewer cases.
+test-fast: need-go
+	go test -short -vet=off $(TEST_FLAGS) ./engine/... ./...
 
 notebooks: build need-nbconvert need-spark
 	@$(USE_SPARK) $(USE_KERNEL) bin/wherefore check --html build/html $(NOTEBOOKS)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 func TestMemoryLimitBoundsTheEngine(t *testing.T) {
@@ -44,11 +45,12 @@ func TestMemoryLimitIsRefusedWhereItCannotHold(t *testing.T) {
 // DuckDB's readers take 32 KB and more for each column that a query wants, so under this limit they give about 3,000.
 func TestWideFilesFitInLittleMemory(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct {
+	cases := []struct {
 		name         string
 		width, taken int
 		blank        bool
-	}{{"t.csv", 2000, 2000, false}, {"t.csv", 1000, 1000, true}, {"t.csv", 10000, 4, false}, {"t.jsonl", 2000, 2000, false}, {"t.jsonl", 10000, 4, false}} {
+	}{{"t.csv", 1000, 1000, true}, {"t.csv", 2000, 2000, false}, {"t.csv", 10000, 4, false}, {"t.jsonl", 2000, 2000, false}, {"t.jsonl", 10000, 4, false}}
+	for _, c := range cases[:testengine.Cases(len(cases))] {
 		var names, cells, members []string
 		want := engine.Row{}
 		for i := range c.width {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 var randomQueries = flag.Int("queries", 250, "how many random queries to check against the naive evaluator")
@@ -23,7 +24,7 @@ var randomQueries = flag.Int("queries", 250, "how many random queries to check a
 func TestRandomQueries(t *testing.T) {
 	db := open(t)
 	reached := map[string]int{} // for each builder, how often it gave rows
-	for seed := range *randomQueries {
+	for seed := range testengine.Cases(*randomQueries) {
 		g := &generator{dice: &dice{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}, db: db, reached: reached}
 		q := g.query(2 + g.IntN(7))
 		code := (*lazy.Frame)(q.frame).Code()
@@ -36,7 +37,7 @@ func TestRandomQueries(t *testing.T) {
 	}
 	frame := reflect.TypeFor[*engine.Frame]()
 	for method := range frame.Methods() {
-		if method.Type.NumOut() == 1 && method.Type.Out(0) == frame {
+		if !testing.Short() && method.Type.NumOut() == 1 && method.Type.Out(0) == frame {
 			assert.Greater(t, reached[method.Name], 3, "%s is hardly tested", method.Name)
 		}
 	}

@@ -124,6 +124,7 @@ func cloneCheckout(t *testing.T) string {
 }
 
 func TestAsALibrary(t *testing.T) {
+	manual.SkipIfShort(t, "a module proxy and a second build")
 	const page = "docs/install.md"
 	folder := filepath.Join(t.TempDir(), "user")
 	require.NoError(t, errors.Join(os.Mkdir(folder, 0o755), os.Symlink(manual.Checkout(), filepath.Join(folder, "..", "wherefore"))))

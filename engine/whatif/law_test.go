@@ -14,6 +14,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 var (
@@ -162,14 +163,14 @@ func (tally *lawTally) check(t *testing.T, seed int, db, rerunning *engine.Sessi
 func TestEvalEqualsARerun(t *testing.T) {
 	db := open(t)
 	tally := &lawTally{features: map[string]int{}}
-	for seed := *lawSeed; seed < *lawSeed+*lawCases; seed++ {
+	for seed := *lawSeed; seed < *lawSeed+testengine.Cases(*lawCases); seed++ {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			tally.check(t, seed, db, db)
 		})
 	}
-	t.Logf("%d of %d cases refused; %d scenarios changed the result: %v", tally.refused, *lawCases, tally.moved, tally.features)
-	require.LessOrEqual(t, tally.refused, *lawCases/10, "too many cases are refused")
-	if !strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
+	t.Logf("%d of %d cases refused; %d scenarios changed the result: %v", tally.refused, testengine.Cases(*lawCases), tally.moved, tally.features)
+	require.LessOrEqual(t, tally.refused, testengine.Cases(*lawCases)/10, "too many cases are refused")
+	if !testing.Short() && !strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
 		require.Len(t, tally.features, 11, "no scenario changed the result of some kind of query")
 	}
 }

@@ -86,9 +86,10 @@ func collect(t testing.TB, q *engine.Frame) []engine.Row {
 	return rows
 }
 
-// eachWay runs a test in each layout in the engine, and compiled from each.
+// eachWay runs a test in each layout in the engine, and compiled from each. Under -short it takes the default layout alone.
 func eachWay(t *testing.T, test func(t *testing.T, opts ...whatif.Option)) {
-	for _, layout := range []whatif.Layout{whatif.Combined, whatif.Separated, whatif.Hybrid} {
+	layouts := []whatif.Layout{whatif.Separated, whatif.Combined, whatif.Hybrid}
+	for _, layout := range layouts[:testengine.Cases(len(layouts))] {
 		t.Run(layout.String()+"/engine", func(t *testing.T) { test(t, whatif.WithLayout(layout), whatif.MemoryBudget(0)) })
 		t.Run(layout.String()+"/compiled", func(t *testing.T) { test(t, whatif.WithLayout(layout)) })
 	}

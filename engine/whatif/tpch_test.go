@@ -8,6 +8,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
@@ -26,7 +27,7 @@ func TestTPCHEqualsARerun(t *testing.T) {
 	modified["orders"] = modified["orders"].Where("o_orderkey % 7 <> 3")
 	modified["customer"] = modified["customer"].With("c_mktsegment", "if(c_nationkey < 5, 'BUILDING', c_mktsegment)")
 
-	for n := 1; n <= tpch.Queries; n++ {
+	for n := 1; n <= testengine.Cases(tpch.Queries); n++ {
 		t.Run(fmt.Sprint("Q", n), func(t *testing.T) {
 			// The views give every query all three families, whichever tables it reads.
 			pe := provision(t, db.SQL(tpch.Query(n), declared), using(declared["lineitem"], declared["orders"], declared["customer"])...)

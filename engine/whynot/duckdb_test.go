@@ -15,6 +15,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 // readings has columns that could stand for each other, and whose types give one constant different values.
@@ -96,7 +97,7 @@ func TestRepairsHoldInBareDuckDB(t *testing.T) {
 		return column + strings.NewReplacer("$1", constant(), "$2", constant()).Replace(form)
 	}
 	repairs := 0
-	for range 60 {
+	for range testengine.Cases(60) {
 		conditions := make([]string, 1+dice.IntN(2))
 		for i := range conditions {
 			conditions[i] = test()
@@ -107,7 +108,7 @@ func TestRepairsHoldInBareDuckDB(t *testing.T) {
 			repairs += b.check(t, q, missing) + b.check(t, q, missing, whynot.Quick())
 		}
 	}
-	assert.Greater(t, repairs, 100)
+	assert.Greater(t, repairs, testengine.Cases(100))
 }
 
 func TestASwapReadsTheConstantAsDuckDBDoes(t *testing.T) {

@@ -26,7 +26,7 @@ func largeFrom(t *testing.T, bytes int64) {
 func TestLargeInputsGetTheSameReports(t *testing.T) {
 	db := open(t)
 	explained := 0
-	for seed := range uint64(80) {
+	for seed := range uint64(testengine.Cases(80)) {
 		g := generator{rand.New(rand.NewPCG(seed, 2))}
 		query := g.query()
 		q, ok := g.ask(query)

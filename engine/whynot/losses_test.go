@@ -10,6 +10,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/witness"
 )
 
@@ -93,7 +94,7 @@ func TestEachLoneOperatorOfARandomQueryShowsALoss(t *testing.T) {
 	db := open(t)
 	opts := givenAlternatives()
 	var lone, shown int
-	for seed, asked := uint64(0), 0; asked < *oracleCases/5; seed++ {
+	for seed, asked := uint64(0), 0; asked < testengine.Cases(*oracleCases)/5; seed++ {
 		g := generator{rand.New(rand.NewPCG(seed, 2))}
 		query := g.query()
 		q, ok := g.ask(query)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 var oracleCases = flag.Int("oracle.cases", 150, "how many random questions TestAgainstOracle asks")
@@ -134,7 +135,7 @@ func assertBounds(t *testing.T, repair whynot.Repair, before, after map[string]i
 func TestAgainstOracle(t *testing.T) {
 	db := open(t)
 	var expected, found, quickRepairs, quickWrong int
-	for seed, asked := uint64(0), 0; asked < *oracleCases; seed++ {
+	for seed, asked := uint64(0), 0; asked < testengine.Cases(*oracleCases); seed++ {
 		g := generator{rand.New(rand.NewPCG(seed, 1))}
 		query, ids := g.query(), map[*step]int{}
 		q, ok := g.ask(query)

@@ -11,6 +11,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/bench/internal/faults"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/publicdata"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
@@ -25,9 +26,9 @@ func TestNineInTenFaultsAreFound(t *testing.T) {
 	require.NoError(t, tpch.Ensure(dir, faults.Scale))
 	bench := faults.New(db, dir, publicdata.Path(t, "."))
 	var asked, found int
-	for _, kind := range faults.Kinds {
+	for _, kind := range faults.Kinds[:testengine.Cases(len(faults.Kinds))] {
 		t.Run(kind.Name, func(t *testing.T) {
-			result, err := bench.Run(t.Context(), kind, *cases)
+			result, err := bench.Run(t.Context(), kind, testengine.Cases(*cases))
 			require.NoError(t, err)
 			for _, miss := range result.Misses {
 				t.Log(miss)

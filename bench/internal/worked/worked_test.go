@@ -8,6 +8,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/bench/internal/worked"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
@@ -16,7 +17,8 @@ func TestTheFaultyOperatorsAreListed(t *testing.T) {
 	db, err := engine.Open()
 	require.NoError(t, err)
 	defer func() { require.NoError(t, db.Close()) }()
-	for _, c := range worked.Cases() {
+	cases := worked.Cases()
+	for _, c := range cases[:testengine.Cases(len(cases))] {
 		t.Run(c.String(), func(t *testing.T) {
 			_, faulty := c.Queries(db, tpch.Slice(t))
 			missing, err := c.Ask(t.Context(), db, tpch.Slice(t))

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 var randomStatements = flag.Int("statements", 400, "how many random statements to check against DuckDB")
@@ -18,7 +20,7 @@ var randomStatements = flag.Int("statements", 400, "how many random statements t
 func TestRandomStatements(t *testing.T) {
 	p := small(t)
 	compared := 0
-	for seed := range *randomStatements {
+	for seed := range testengine.Cases(*randomStatements) {
 		w := &writer{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
 		text, _, ordered := w.query(2)
 		q := p.db.SQL(text, p.tables)
@@ -30,7 +32,7 @@ func TestRandomStatements(t *testing.T) {
 			compared++
 		}
 	}
-	assert.Greater(t, compared, *randomStatements/3)
+	assert.Greater(t, compared, testengine.Cases(*randomStatements)/3)
 }
 
 // writer draws statements over integer columns.

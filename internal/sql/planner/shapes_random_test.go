@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 var randomShapes = flag.Int("shapes", 60, "how many random statements to check that nest the faster shapes")
@@ -32,7 +34,7 @@ func TestRandomShapes(t *testing.T) {
 	_, err := p.bare.Exec("SET GLOBAL disabled_optimizers = 'common_subplan,join_filter_pushdown'")
 	require.NoError(t, err)
 	compared := 0
-	for seed := range *randomShapes {
+	for seed := range testengine.Cases(*randomShapes) {
 		text := (&shaper{writer: writer{Rand: rand.New(rand.NewPCG(uint64(seed), 7))}}).statement()
 		q := p.db.SQL(text, p.tables)
 		if _, err := p.bare.Exec(text); err == nil {
@@ -43,7 +45,7 @@ func TestRandomShapes(t *testing.T) {
 			assert.NoError(t, err, text)
 		}
 	}
-	assert.Greater(t, compared, *randomShapes/2)
+	assert.Greater(t, compared, testengine.Cases(*randomShapes)/2)
 }
 
 // shaper draws statements of joins, correlated subqueries and groupings that are used again. Every table has the

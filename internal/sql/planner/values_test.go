@@ -17,6 +17,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 var everyValue = flag.Bool("every-value", false, "compare every expression over typed values with DuckDB, and not a sample")
@@ -201,7 +202,7 @@ func TestWhatDuckDBAcceptsHasItsValuesOrIsRefused(t *testing.T) {
 	p, all := typed(t), typedExpressions()
 	if !*everyValue {
 		rand.New(rand.NewPCG(1, 2)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-		all = all[:600]
+		all = all[:testengine.Cases(600)]
 	}
 	accepted, refused := 0, 0
 	for _, e := range all {

@@ -21,9 +21,17 @@ func Checkout(names ...string) string {
 	return filepath.Join(filepath.Dir(here), "..", "..", "..", filepath.Join(names...))
 }
 
+// SkipIfShort skips, under -short, a test that needs something besides its own binary.
+func SkipIfShort(t testing.TB, need string) {
+	if testing.Short() {
+		t.Skipf("-short leaves out the tests that need %s", need)
+	}
+}
+
 // Tool finds a program among those that `make test` sets up, or on PATH. Without it the test is skipped, or fails if CI=true.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
+	SkipIfShort(t, name)
 	path, err := exec.LookPath(Checkout(".env", "bin", name))
 	if err != nil {
 		path, err = exec.LookPath(name)

@@ -27,6 +27,14 @@ var scale = flag.Int("spark.scale", 1, "try this many times the usual number of 
 // Sample returns how many random cases to try on Spark, given the usual number.
 func Sample(usual int) int { return usual * *scale }
 
+// Cases returns how many random or costly cases to try on the embedded engine: all, or under -short a fifth of them.
+func Cases(all int) int {
+	if testing.Short() {
+		return (all + 4) / 5
+	}
+	return all
+}
+
 // Embedded returns a session that ends with the test.
 func Embedded(t testing.TB, opts ...engine.Option) *engine.Session {
 	t.Helper()
@@ -77,9 +85,10 @@ func FindSpark() (localspark.Installation, error) {
 	return localspark.Find()
 }
 
-// Installation is FindSpark for a test. Without Spark the test is skipped, or fails if CI=true.
+// Installation is FindSpark for a test. Without Spark the test is skipped, or fails if CI=true. Under -short it is skipped.
 func Installation(t testing.TB) localspark.Installation {
 	t.Helper()
+	manual.SkipIfShort(t, "Spark")
 	found, err := FindSpark()
 	if errors.Is(err, localspark.ErrNoSpark) && os.Getenv("CI") != "true" {
 		t.Skip("Spark is missing; `make test` sets it up")
@@ -107,6 +116,7 @@ var shared struct {
 // Cluster returns the addresses of the cluster that tests share. No test may harm it.
 func Cluster(t testing.TB) Addresses {
 	t.Helper()
+	manual.SkipIfShort(t, "Spark")
 	if url := os.Getenv(URLVariable); url != "" {
 		return Addresses{URL: url, UI: os.Getenv(UIVariable)}
 	}
