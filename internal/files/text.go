@@ -158,7 +158,7 @@ type lineFeeds struct {
 	in *bufio.Reader
 }
 
-func withLineFeeds(r io.Reader) io.Reader { return lineFeeds{bufio.NewReaderSize(r, TailBytes)} }
+func withLineFeeds(r io.Reader) io.Reader { return lineFeeds{bufio.NewReader(r)} }
 
 func (l lineFeeds) Read(p []byte) (int, error) {
 	n, err := l.in.Read(p)
