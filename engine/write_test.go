@@ -82,7 +82,7 @@ func TestCSVKeepsText(t *testing.T) {
 	t.Parallel()
 	db := open(t)
 	text := rapid.OneOf(rapid.StringMatching(`[-'=a 1;"\n]{0,3}`), rapid.SampledFrom([]string{
-		"-abc", "'-abc", "''=1", "'", "'tis", "12", "-5", "1.10", "007", "true", "NaN", "NA", "$5", "USD 5", "2024-01-31", "01/02/2024", "Total", "kg",
+		"-abc", "'-abc", "''=1", "'", "'tis", "12", "-5", "1.10", "007", "true", "NaN", "NA", "$5", "USD 5", "31.01.2024", "01/02/2024", "Total", "kg",
 	}))
 	rapid.Check(t, func(r *rapid.T) {
 		names := []string{"id"}
@@ -102,6 +102,9 @@ func TestCSVKeepsText(t *testing.T) {
 				row["n"] = rapid.SampledFrom([]any{nil, int64(1), int64(2)}).Draw(r, "n")
 			}
 			want = append(want, row)
+		}
+		if len(names) > 1 && !numbers { // so that not every cell has quotes
+			want = append(want, engine.Row{"id": want[0]["id"], names[1]: nil})
 		}
 		name := rapid.SampledFrom([]string{"t.csv", "t.tsv"}).Draw(r, "file")
 		content := writtenText(t, db.From(want), name)

@@ -16,7 +16,8 @@ const totalsWord = `((grand )?totals?|sum):?`
 
 var (
 	totalsLabel  = regexp.MustCompile(`(?i)^` + totalsWord + `$`)
-	closingLabel = regexp.MustCompile(`(?i)\b(balance|totals?)\b`)
+	closingLabel = regexp.MustCompile(`(?i)(\b(balance|totals?|solde)|saldo|kontostand|summe)\b`)
+	balanceLabel = regexp.MustCompile(`(?i)^(opening|closing|beginning|ending) balance\b`)
 )
 
 // lastRow is one of the last lines of a file that have a value.
@@ -86,7 +87,7 @@ func footerRows(last []lastRow, data []row, width int) int {
 	spaced := len(last) > 1 && !slices.ContainsFunc(last, func(r lastRow) bool { return !r.gap })
 	n := 0
 	for i, r := range last[:max(0, len(last)-1)] {
-		if !labelsFooter(r.cells, data) || filled(r.cells) == width && len(r.cells) == width {
+		if !labelsFooter(r.cells, data, len(r.cells) < width) || filled(r.cells) == width && len(r.cells) == width {
 			break
 		}
 		// A short row that was not cut speaks for itself. Any other must be set apart, in a file where not all are.
@@ -98,11 +99,17 @@ func footerRows(last []lastRow, data []row, width int) int {
 }
 
 // labelsFooter reports whether a row has a word with two of three signs: it is the first value, it speaks of a balance or a
-// total, and it stands under numbers or dates.
-func labelsFooter(cells []string, data []row) bool {
+// total, and it stands under numbers or dates. A row with figures in their columns needs more, since it may be data:
+// Pending stands under dates, and New Balance is a firm.
+func labelsFooter(cells []string, data []row, short bool) bool {
+	figures := false
+	for i, cell := range cells {
+		figures = figures || valueLike.MatchString(cell) && columnOfValues(data, i)
+	}
 	for i, cell := range cells {
 		first, closing := cell == label(cells), closingLabel.MatchString(cell)
-		if isWord(cell) && (first && closing || (first || closing) && columnOfValues(data, i)) {
+		if isWord(cell) && (first && closing && (short || !figures || balanceLabel.MatchString(cell)) ||
+			(closing || first && !figures) && columnOfValues(data, i)) {
 			return true
 		}
 	}

@@ -34,6 +34,7 @@ const (
 var (
 	guardable, guarded       = regexp.MustCompile(Guardable), regexp.MustCompile(source.Guarded)
 	signedNumber, mistakable = regexp.MustCompile(SignedNumber), regexp.MustCompile(Mistakable)
+	dateOrTime               = regexp.MustCompile(`^` + isoDay + `|\d:\d\d`)
 )
 
 // QuotedFor returns the characters for which a value gets quotes, in a table of some width. In a single column nothing
@@ -76,8 +77,8 @@ func (h head) asWritten(separator string) *written {
 	reader := csv.NewReader(strings.NewReader(h.text))
 	reader.Comma, _ = utf8.DecodeRuneInString(separator)
 	var w written
-	var values []bool // for each column, whether it has bare cells that are Mistakable
-	bare := false     // without a bare cell or a guard, the file may be one that quotes everything
+	var bare, inQuotes [][]string // the cells of each column, below the header
+	var someBare, someGuard bool
 	for first := true; ; first = false {
 		cells, err := reader.Read()
 		if err == io.EOF || !h.whole && reader.InputOffset() == int64(len(h.text)) {
@@ -86,39 +87,50 @@ func (h head) asWritten(separator string) *written {
 			return nil
 		}
 		if first {
-			w.text, values = make([]bool, len(cells)), make([]bool, len(cells))
+			bare, inQuotes = make([][]string, len(cells)), make([][]string, len(cells))
 		}
 		for i, cell := range cells {
 			line, column := reader.FieldPos(i)
 			quoted := strings.HasPrefix(h.lines[line-1][column-1:], `"`)
-			if first && quoted {
+			switch {
+			case first && quoted:
 				w.names = append(w.names, cell)
-			} else if first {
+			case first:
 				w.names = append(w.names, trimmed(cell))
+			case quoted:
+				inQuotes[i] = append(inQuotes[i], cell)
+			default:
+				bare[i] = append(bare[i], cell)
 			}
 			switch {
-			case cell == "" || strings.ContainsAny(cell, needQuotes+separator):
+			case cell == "" || strings.ContainsAny(cell, needQuotes) || strings.Contains(cell, separator):
 			case cell[0] == '\'' && guarded.MatchString(cell):
 				if !quoted {
 					return nil
 				}
-				bare, w.marked = true, true
+				someGuard, w.marked = true, true
 			case !quoted:
-				bare, values[i] = true, values[i] || mistakable.MatchString(cell)
+				if first && mistakable.MatchString(cell) {
+					return nil
+				}
+				someBare = true
 			case strings.ContainsAny(cell, separators+"\uFEFF"): // which spreadsheets quote too
-			case first && (mistakable.MatchString(cell) || cell != trimmed(cell)):
+			case !first && dateOrTime.MatchString(cell) && mistakable.MatchString(cell): // which databases quote too
+			case mistakable.MatchString(cell) || first && cell != trimmed(cell):
 				w.marked = true
-			case mistakable.MatchString(cell):
-				w.text[i], w.marked = true, true
 			default:
-				return nil
-			}
-			if values[i] && (first || w.text[i]) {
 				return nil
 			}
 		}
 	}
-	if !bare {
+	for i := range bare {
+		w.text = append(w.text, w.marked && slices.ContainsFunc(inQuotes[i], mistakable.MatchString))
+		if w.text[i] && slices.ContainsFunc(bare[i], mistakable.MatchString) {
+			return nil
+		}
+	}
+	// Other programs quote everything, or everything below the header.
+	if !someGuard && (!someBare || len(bare) > 1 && slices.Contains(w.text, true) && len(slices.Concat(bare...)) == 0) {
 		return nil
 	}
 	return &w

@@ -26,6 +26,8 @@ var (
 
 	// wellKnown matches what means money even beside a whole number, as the codes in TOP 10 and PHP 8 do not.
 	wellKnown = regexp.MustCompile(`\p{Sc}|[^\x00-\x7F]|^(USD|EUR|GBP|JPY|CHF|CNY|INR|KRW|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|kr\.?)$`)
+	// reference matches a code that is joined to a whole number, which is more often a name, as EUR-2024 is.
+	reference = regexp.MustCompile(`^([A-Z]{3}(-| - )?\d+|\d+(-| - )[A-Z]{3})$`)
 	// dollarStyle matches amounts whose place of the sign shows that a point starts the fraction.
 	dollarStyle = regexp.MustCompile(`^[^\pL\d]*[$£¥₹₩]`)
 	anyAmount   = regexp.MustCompile(`^(` + amountPattern(`(`+currencyLike.String()+`)?`) + `)$`)
@@ -43,6 +45,11 @@ func currencyOf(text string) (string, bool) {
 	_, unknown := currency.ParseISO(name)
 	code := unknown == nil && name == strings.ToUpper(name)
 	return name, anyAmount.MatchString(text) && (name == "" || code || currencySign.MatchString(name) || shortened.MatchString(name))
+}
+
+// surelyMoney reports whether an amount is one even if no other in its column has cents.
+func surelyMoney(amount string) bool {
+	return wellKnown.MatchString(currencyLike.FindString(amount)) && !reference.MatchString(amount)
 }
 
 // mayBeMoney judges by a column's examples whether it is worth a trial, and returns one of its amounts.
@@ -80,7 +87,11 @@ func (ch chooser) chooseMoney(ctx context.Context) error {
 		if c.given != nil {
 			pattern += "?"
 		}
-		trials = append(trials, &trial{column: c, condition: "regexp_full_match(t, " + quote.Text(amountPattern(pattern)) + ")"})
+		condition := "regexp_full_match(t, " + quote.Text(amountPattern(pattern)) + ")"
+		if c.given == nil && len(name) == len("PHP") && !wellKnown.MatchString(name) {
+			condition += ` AND NOT regexp_matches(t, '\.\d$')` // as in a version or a section
+		}
+		trials = append(trials, &trial{column: c, condition: condition})
 	}
 	if err := ch.try(ctx, ch.text, trials); err != nil {
 		return err
@@ -101,7 +112,7 @@ func (ch chooser) chooseMoney(ctx context.Context) error {
 			return ch.faultIn(ctx, c, t.misfit, "is in another currency than %s, so they cannot be one column of numbers", excerpt(amounts[c]))
 		case c.given != nil:
 			return ch.misfit(ctx, c, t.misfit)
-		case name == "" || !wellKnown.MatchString(name):
+		case !surelyMoney(amounts[c]):
 		case isAmount && other == "":
 			c.typ = types.Text
 			ch.notes.about(c.name, "text, since %s has a currency and %s has none; engine.ColumnType can say that they are numbers",
@@ -140,7 +151,7 @@ func (ch chooser) surveyAmounts(ctx context.Context, columns []*column, name str
 		cents := n.scale[point] == 2 || n.scale[comma] == 2
 		grouped := n.has(commaOrGroup) || n.values(func(k class) bool { return k >= commaGroups && k.number() }) > 0
 		switch {
-		case c.given == nil && !wellKnown.MatchString(name) && !cents && !grouped:
+		case c.given == nil && !surelyMoney(c.mayBeMoney()) && !cents && !grouped:
 		case c.given == nil && !n.only(class.number):
 			c.typ = types.Text
 			ch.notes.about(c.name, "text, since %s is not an amount", excerpt(n.sample(not(class.number))))

@@ -53,6 +53,11 @@ func (ch chooser) chooseNumbers(ctx context.Context) error {
 			if mark = "."; c.has(pointOrGroup) && (dollars || ch.separators != ",") {
 				ch.notes.about(c.name, `"." read as a decimal point, though it could group thousands; engine.DecimalMark says which`)
 			}
+		case c.spelling.Amount && c.given == nil:
+			c.typ, c.spelling = types.Text, source.Spelling{}
+			ch.notes.about(c.name, "text, since %s can be read in more than one way; engine.DecimalMark can say which mark starts a fraction",
+				excerpt(c.sample(among(append(needComma, pointOrGroup, commaOrGroup)...))))
+			continue
 		default:
 			return ch.faultIn(ctx, c, c.sample(among(append(needComma, pointOrGroup, commaOrGroup)...)),
 				`can be read in more than one way; say which mark starts a fraction, with engine.DecimalMark(".") or `+

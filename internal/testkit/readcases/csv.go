@@ -18,6 +18,10 @@ func CSVLayouts() []Case {
 		{Name: "byte order mark", Text: "\uFEFF\"a\",b\r\nx,1\r\ny,2", Columns: ab, Rows: rows},
 		{Name: "carriage returns", Text: "a,b\rx,1\ry,2\r", Columns: ab, Rows: rows},
 		{Name: "empty lines", Text: "\n\na,b\n\nx,1\n\ny,2\n\n", Columns: ab, Rows: rows},
+		{Name: "quotes on all but the header", Text: "a,b\n\"1.5\",\"1\"\n", Columns: "a float, b integer", Rows: "[[1.5,1]]"},
+		{Name: "quotes on times only", Text: "a,b\n\"2024-01-31 10:00:00\",1\n", Columns: "a timestamp, b integer", Rows: `[["2024-01-31T10:00:00Z",1]]`},
+		{Name: "commas in numbers that Write marked as text", Text: "a,b,c\n\"1,200.50\",\"7\",1\n", Columns: "a text, b text, c integer",
+			Rows: `[["1,200.50","7",1]]`, Notes: []string{"a, b: text, since"}},
 		{Name: "bars", Text: "a|b\nx|1\ny|2\n", Columns: ab, Rows: rows},
 		{Name: "separator given", Text: "a§b\nx§1\ny§2\n", Options: options(engine.Separator("§")), Columns: ab, Rows: rows},
 		{Name: "Excel's sep line", Text: "sep=;\na;b\nx;1\ny;2\n", Columns: ab, Rows: rows},
@@ -42,7 +46,13 @@ func CSVLayouts() []Case {
 		{Name: "footer within quotes", Text: "a,b\n1,\"x\nTotal\ny\"\n", Columns: "a integer, b text", Rows: `[[1,"x\nTotal\ny"]]`},
 		{Name: "no footer in a last row with a NULL", Text: "a,b\nx,1\nBalance,\n", Columns: ab, Rows: `[["x",1],["Balance",null]]`},
 		{Name: "no footer below a row of NULLs", Text: "a,b\nx,1\n\"\",\nBalance,\n", Columns: ab, Rows: `[["x",1],[null,null],["Balance",null]]`},
-		{Name: "footer unsaid", Text: "a,b\nx,1\nSaldo: 3\n", Err: "line 3: \"Saldo: 3\" has 1 field where the table has 2; the row may be cut short, or be no part of the table; engine.Footer"},
+		{Name: "no footer in a firm's figures", Text: "a,b,c\nx,1,p\n\nNew Balance,2,\n", Columns: ab + ", c text", Rows: `[["x",1,"p"],["New Balance",2,null]]`},
+		{Name: "no footer in figures under another word", Text: "a,b,c\n2024,1,p\n\nForecast,2,\n", Columns: ab + ", c text",
+			Rows: `[["2024",1,"p"],["Forecast",2,null]]`, Notes: []string{`"Forecast" is not a number`}},
+		{Name: "no footer in short rows of figures", Text: "a,b,c\n1,1,p\n2,1,p\nA3,2\n", Err: "t.csv, line 4: "},
+		{Name: "footer with its figure in place", Text: "a,c,b\nx,p,1\n\nClosing balance,,5\n", Columns: "a text, c text, b integer",
+			Rows: `[["x","p",1]]`, Notes: []string{"1 row below"}},
+		{Name: "footer unsaid", Text: "a,b\nx,1\nLeft: 3\n", Err: "line 3: \"Left: 3\" has 1 field where the table has 2; the row may be cut short, or be no part of the table; engine.Footer"},
 		{Name: "footer cut off", Text: "a,b\nx,1\n", Options: options(engine.Footer("Saldo")), Err: "the file may be cut short"},
 		{Name: "footer that is also data", Text: "a,b\nx,1\nSaldo\nx,1\n", Options: options(engine.Footer("Saldo")), Err: "is also in the table"},
 		{Name: "footer hides no short row", Text: "a,b\nx,1\ny\n\nClosing balance\n", Err: "t.csv, line 3: "},
@@ -221,7 +231,12 @@ func CSVValues() []Case {
 	add(column(";", "(10,20)", "(30,40)"), "text", `"(10,20)"|"(30,40)"`, nil, "is not a number")
 	add(column(",", "1", "(2)"), "text", `"1"|"(2)"`, nil, "is not a number")
 	add(column(",", "1.50", "-"), "text", `"1.50"|"-"`, nil, "is not a number")
-	refuse(column(",", "5 €", "1.020 €"), `line 3: "1.020 €" in column "v" can be read in more than one way`)
+	add(column(",", "5 €", "1.020 €"), "text", `"5 €"|"1.020 €"`, nil, `"1.020 €" can be read in more than one way`)
+	add(column(",", "EUR-2024", "EUR-2025"), "text", `"EUR-2024"|"EUR-2025"`, nil)
+	add(column(",", "2024-USD", "2025-USD"), "text", `"2024-USD"|"2025-USD"`, nil)
+	add(column(",", "USD100", "USD200"), "text", `"USD100"|"USD200"`, nil)
+	add(column(",", "TOP 1.1", "TOP 1.10"), "text", `"TOP 1.1"|"TOP 1.10"`, nil)
+	refuse(column(",", "5 €", "1.020 €"), `line 3: "1.020 €" in column "v" can be read in more than one way`, as("float")...)
 	refuse(column(",", "$5", "€6"), `line 3: "€6" in column "v" is in another currency than "$5"`, as("float")...)
 	refuse(column(",", "$5", "$0.125"), `line 3: "$0.125" in column "v" does not fit`, as("decimal(9,2)")...)
 
