@@ -36,7 +36,7 @@ func TestMakeLabKeepsOtherUsersOut(t *testing.T) {
 	lab := exec.Command("make", "-f", manual.Checkout("Makefile"), "-o", "build", "-o", "need-lab", "lab",
 		"LAB_FLAGS=--no-browser --ip=127.0.0.1 --port=0 --debug --LabApp.extension_manager=readonly")
 	lab.Dir, lab.Env = folder, append(env, "HOME="+home, "TMPDIR="+home, "JUPYTER_RUNTIME_DIR=")
-	logged, stop := background(t, lab)
+	logged, _ := background(t, lab)
 	url := logged(`(http://127\.0\.0\.1:[1-9]\d*)/lab(\?token=\w+)\s`)
 	post := func(path, body string) (id string) {
 		response, err := http.Post(url[1]+"/api/"+path+url[2], "application/json", strings.NewReader(body))
@@ -57,8 +57,13 @@ func TestMakeLabKeepsOtherUsersOut(t *testing.T) {
 	info, err := os.Stat(filepath.Dir(file))
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o700), info.Mode().Perm())
-	stop()
-	assert.NoDirExists(t, filepath.Dir(file))
+
+	require.NoError(t, lab.Process.Signal(syscall.SIGTERM)) // to make alone, and not to its group
+	require.Eventually(t, func() bool {
+		_, err := os.Stat(filepath.Dir(file))
+		return os.IsNotExist(err)
+	}, patience, 100*time.Millisecond)
+	logged("Shutting down 2 kernels")
 }
 
 func TestAnyJupyterKeepsOtherUsersOut(t *testing.T) {
