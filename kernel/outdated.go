@@ -22,10 +22,10 @@ func (v *views) begin() {
 }
 
 // statement is called before each top-level statement of Go, and done after it. Whatever it writes is taken to be made
-// from all that it reads.
-func (v *views) statement(flow check.Flow, count int) (done func()) {
+// from all that it reads. What it may have left alone keeps its other sources, and all of them if the statement failed.
+func (v *views) statement(flow check.Flow, count int) (done func(finished bool)) {
 	sources := v.use(flow.Reads)
-	return func() {
+	return func(finished bool) {
 		v.mu.Lock()
 		defer v.mu.Unlock()
 		v.follow()
@@ -34,6 +34,13 @@ func (v *views) statement(flow check.Flow, count int) (done func()) {
 				continue
 			}
 			made := &origin{at: site.Position{Cell: count}, sources: maps.Clone(sources)}
+			if old := v.origins[name]; old != nil && (!finished || !slices.Contains(flow.Certain, name)) {
+				for source, changed := range old.sources {
+					if _, read := sources[source]; !read || changed && !finished {
+						made.at, made.sources[source] = old.at, changed
+					}
+				}
+			}
 			if !made.sources[name] { // `a = a.Where(...)` is meant to read the earlier a
 				delete(made.sources, name)
 			}

@@ -68,6 +68,26 @@ func TestViews(t *testing.T) {
 		32: {code: "%reset\n" + showRows + `c := db.SQL("SELECT 0 AS n", nil)`},
 		33: {code: a + "8 AS n"},
 		34: {code: "rows(c)", value: "0"},
+
+		// A value is followed however it is stored, and stays out of date until it is surely assigned.
+		35: {code: `import "strings"
+			type box struct{ n any }
+			func (x *box) load() { x.n = rows(a) }
+			func put(to map[int]any, from []any) { to[0] = from[len(from)-1] }
+			func relay(to map[int]any, from []any) { put(to, append(from, rows(a))) }
+			var boxed box
+			var text strings.Builder
+			filled, plain, copied, n := map[int]any{}, []any{0}, []any{0}, any(0)
+			boxed.load()
+			relay(filled, plain)
+			copy(copied[:], []any{rows(a)})
+			text.WriteString(fmt.Sprint(rows(a), plain))
+			for { n = rows(a); panic("halfway") }`, failure: "halfway"},
+		36: {code: a + "9 AS n", stderr: now("boxed, copied, filled, n, text")},
+		37: {code: "if len(plain) > 1 { n = 0 }"},
+		38: {code: "n = []any{rows(a)}[len(plain)]", failure: "out of range"},
+		39: {code: "n", value: "8", stderr: outdated("n", 35, "a")},
+		40: {code: "for range 1 { n = rows(a) }\nn", value: "9"},
 	}[1:]
 	var codes []string
 	for _, c := range cells {

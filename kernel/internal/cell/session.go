@@ -79,7 +79,8 @@ func (s *Session) Run(ctx context.Context, c Cell) *Error {
 	if err != nil {
 		return compileError(err)
 	}
-	code, err := s.program.Rewrite(checked, s.steps(checked, c.Count), func(values ...any) {
+	step, stop := s.steps(checked, c.Count)
+	code, err := s.program.Rewrite(checked, step, func(values ...any) {
 		for i, value := range values {
 			values[i] = s.machine.Snapshot(value)
 			s.machine.RequirePrintable(values[i])
@@ -97,6 +98,7 @@ func (s *Session) Run(ctx context.Context, c Cell) *Error {
 	ended := s.machine.Run(ctx, c.Cancel, code.Run)
 	warn(checked.Commit(code.Finished()))
 	if ended != nil {
+		stop()
 		return s.runError(ended)
 	}
 	return nil
