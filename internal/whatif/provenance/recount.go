@@ -17,8 +17,10 @@ import (
 
 // Expansion says how a slot's polynomials came from the query's expression.
 type Expansion struct {
-	// Roots has the families that occur only in a multiplier such as 1 − d, each with the value that makes that 0.
+	// Roots has the families that occur only in multipliers such as 1 − d, each with the value that makes those 0.
 	Roots map[string]float64
+	// Repeats counts those multipliers, other than the first of each family.
+	Repeats int
 	// Form is that of the other multipliers.
 	Form Form
 	// Written is the plain column that has the slot's value at the defaults, as the query computes it. It is NULL only if every
@@ -105,7 +107,7 @@ func (r *recount) add(coefficient float64, factors []flat.Factor) {
 		degree, r.powers = degree+1, r.powers || i > 0 && f.Number == factors[i-1].Number
 	}
 	// Once the variables are counted from their roots, the monomials that lack one of them add up to 0.
-	if roots == len(r.Roots) {
+	if roots == len(r.Roots)+r.Repeats {
 		if r.value.add(term); rounds {
 			r.rounded += math.Abs(term.high)
 		}

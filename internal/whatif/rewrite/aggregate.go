@@ -133,7 +133,7 @@ func (a *aggregation) call(item plan.Item, call *plan.Expr, columns map[plan.ID]
 	if a.certain && !compose.Varies(arg) {
 		value = a.total(plan.Must(plan.OpSum, compose.Cast(arg, types.Float)))
 	} else {
-		slot := numberSlot(terms, arg, item.ID)
+		slot := numberSlot(terms, expansion(arg), arg, item.ID)
 		if slot.Net != nil {
 			slot.written = a.total(plan.Must(plan.OpSum, a.written(a.families, a.present, arg)))
 		}

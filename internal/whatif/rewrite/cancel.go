@@ -14,8 +14,8 @@ import (
 )
 
 // numberSlot is the slot of a number's polynomials.
-func numberSlot(terms []Term, e *plan.Expr, column plan.ID) Slot {
-	s := Slot{Terms: terms, Column: column, Expansion: expansion(e)}
+func numberSlot(terms []Term, x provenance.Expansion, e *plan.Expr, column plan.ID) Slot {
+	s := Slot{Terms: terms, Column: column, Expansion: x}
 	if s.Expansion.HasWritten() {
 		s.Net, s.Gross = plan.Must("abs", atDefaults(e)), gross(e)
 	}
@@ -31,17 +31,22 @@ func expansion(e *plan.Expr) (x provenance.Expansion) {
 	if e.Type.Kind != types.KindFloat {
 		return x
 	}
-	var sums []*plan.Expr
-	for _, m := range multipliers(e) {
-		if family, root, ok := rootOf(m); ok && occurrences(e, family) == 1 {
-			if x.Roots == nil {
-				x.Roots = map[string]float64{}
-			}
-			x.Roots[family] = root
-		} else if m.Has(adds) {
-			sums = append(sums, m)
+	all := multipliers(e)
+	x.Roots = map[string]float64{}
+	for _, v := range variables(e) {
+		if _, found := x.Roots[v.Name]; !found {
+			addRoot(&x, v.Name, all)
 		}
 	}
+	// A multiplier with one variable, which has a root, is a product of the data and the distance from that root.
+	sums := slices.DeleteFunc(all, func(m *plan.Expr) bool {
+		read := variables(m)
+		if !m.Has(adds) || len(read) != 1 || m.Has(guards) {
+			return !m.Has(adds)
+		}
+		_, hasRoot := x.Roots[read[0].Name]
+		return hasRoot
+	})
 	isVariable := func(e *plan.Expr) bool {
 		all := multipliers(e)
 		return len(all) == 1 && all[0].Op == plan.OpVariable
@@ -57,42 +62,55 @@ func expansion(e *plan.Expr) (x provenance.Expansion) {
 	return x
 }
 
-// multipliers lists what a number is the product of, up to its sign, a divisor, and NULL.
+// addRoot records the root of a family, if each multiplier that reads the family is a sum with that root and one of its variables.
+func addRoot(x *provenance.Expansion, family string, multipliers []*plan.Expr) {
+	var roots []float64
+	for _, m := range multipliers {
+		own := slices.DeleteFunc(variables(m), func(v *plan.Expr) bool { return v.Name != family })
+		if len(own) == 0 {
+			continue
+		}
+		root, ok := rootOf(m, family)
+		if roots = append(roots, root); !ok || len(own) > 1 || !m.Has(adds) || root != roots[0] {
+			return
+		}
+	}
+	if roots != nil {
+		x.Roots[family], x.Repeats = roots[0], x.Repeats+len(roots)-1
+	}
+}
+
+func variables(e *plan.Expr) []*plan.Expr {
+	var found compose.Exprs
+	for part := range e.All() {
+		if part.Op == plan.OpVariable {
+			found.Add(part)
+		}
+	}
+	return found.List
+}
+
+func guards(e *plan.Expr) bool { return e.Type.Kind == types.KindBool && compose.Varies(e) }
+
+func nullOrZero(e *plan.Expr) bool {
+	x, ok := provenance.Number(e.Uncast().Value)
+	return alwaysNull(e) || ok && x == 0
+}
+
+// multipliers lists what a number is the product of, up to its sign, a divisor, and rows that are NULL or 0.
 func multipliers(e *plan.Expr) []*plan.Expr {
 	switch {
 	case e.Op == plan.OpMul:
 		return append(multipliers(e.Args[0]), multipliers(e.Args[1])...)
 	case e.Op == plan.OpDiv && !compose.Varies(e.Args[1]), e.Op == plan.OpNegate, e.Op == plan.OpCast && e.Type.Kind == types.KindFloat:
 		return multipliers(e.Args[0])
-	case e.Op == plan.OpCase && len(e.Args) == 3 && alwaysNull(e.Args[2]):
+	case e.Op == plan.OpCase && len(e.Args) == 3 && nullOrZero(e.Args[2]):
 		return multipliers(e.Args[1])
+	case e.Op == plan.OpCoalesce && len(e.Args) == 2 && nullOrZero(e.Args[1]):
+		return multipliers(e.Args[0])
 	default:
 		return []*plan.Expr{e}
 	}
-}
-
-// rootOf gives the value of the variable at which a sum such as 1 − d is 0.
-func rootOf(e *plan.Expr) (family string, root float64, ok bool) {
-	for i := 0; adds(e) && i < 2; i++ {
-		variable, constant := e.Args[i].Uncast(), e.Args[1-i].Uncast()
-		if root, ok = provenance.Number(constant.Value); ok && constant.Op == plan.OpLiteral && variable.Op == plan.OpVariable && root-root == 0 {
-			if e.Op == plan.OpAdd {
-				root = -root
-			}
-			return variable.Name, root, true
-		}
-	}
-	return "", 0, false
-}
-
-func occurrences(e *plan.Expr, family string) (n int) {
-	e.Has(func(part *plan.Expr) bool {
-		if part.Op == plan.OpVariable && part.Name == family {
-			n++
-		}
-		return false
-	})
-	return n
 }
 
 // written gives a row's share of provenance.Expansion.Written. It joins the input to the variables of choices, which each
@@ -100,7 +118,7 @@ func occurrences(e *plan.Expr, family string) (n int) {
 func (c *cutter) written(families map[string]*provenance.Family, present []*plan.Expr, e *plan.Expr) *plan.Expr {
 	zero := compose.Float(0)
 	share := plan.Must(plan.OpCoalesce, compose.When(plan.And(present...), e), zero)
-	if !e.Has(func(part *plan.Expr) bool { return part.Type.Kind == types.KindBool && compose.Varies(part) }) {
+	if !e.Has(guards) {
 		share = compose.When(plan.Must(plan.OpNe, e, zero), share)
 	}
 	return compose.Swap(share, func(v *plan.Expr) *plan.Expr {
@@ -114,9 +132,9 @@ func (c *cutter) written(families map[string]*provenance.Family, present []*plan
 		case family.Kind == provenance.Row || family.Table == nil:
 			return compose.Float(1)
 		}
-		variables := family.Scan()
-		c.Input = compose.Join(plan.Left, c.Input, variables.Node, compose.Same(v.Args, variables.Key)...)
-		return variables.Default
+		table := family.Scan()
+		c.Input = compose.Join(plan.Left, c.Input, table.Node, compose.Same(v.Args, table.Key)...)
+		return table.Default
 	})
 }
 

@@ -36,7 +36,7 @@ func (w *rewriter) cutRows(at plan.Origin, r relation, result bool) (relation, e
 		if polynomials && e.Type.Kind == types.KindFloat && compose.Varies(e) && !compose.Varies(notNull(e)) && !w.Inexact[id] &&
 			!partial(e) && (!w.AsWritten || !mayCancel(e)) && (!w.Cautious || !fallible(e)) {
 			if x.value(e, 0); !x.failed {
-				slot := numberSlot(x.value(c.keyed(e), 0), c.keyed(e), id)
+				slot := numberSlot(x.value(c.keyed(e), 0), expansion(e), c.keyed(e), id)
 				if slot.Once = true; slot.Net != nil {
 					slot.written = c.key(c.written(w.Families, nil, e))
 				}

@@ -84,6 +84,7 @@ type part struct {
 type expansion struct {
 	Form    string             `json:"form,omitempty"`
 	Roots   map[string]float64 `json:"roots,omitempty"`
+	Repeats int                `json:"repeats,omitempty"`
 	Written int                `json:"written,omitempty"`
 }
 
@@ -134,7 +135,7 @@ func encode(p *provenance.Provenance, store func(*source.Kept) (string, error)) 
 			saved.Shown = append(saved.Shown, item{shown.Name, encodeExpr(shown.Expr, p.Columns)})
 		}
 		for _, x := range p.Expansions {
-			saved.Expansions = append(saved.Expansions, expansion{string(x.Form), x.Roots, x.Written})
+			saved.Expansions = append(saved.Expansions, expansion{string(x.Form), x.Roots, x.Repeats, x.Written})
 		}
 		m.Parts = append(m.Parts, saved)
 	}
@@ -237,7 +238,8 @@ func (d *decoder) expansions(saved []expansion, p *provenance.Part) (all []prove
 	for slot, c := range p.Columns[p.Plain():] {
 		var x provenance.Expansion
 		if slot < len(saved) {
-			x = provenance.Expansion{Form: provenance.Form(saved[slot].Form), Roots: saved[slot].Roots, Written: saved[slot].Written}
+			s := saved[slot]
+			x = provenance.Expansion{Form: provenance.Form(s.Form), Roots: s.Roots, Repeats: s.Repeats, Written: s.Written}
 		} else if c.Type.Kind == types.KindFloat {
 			x.Form = provenance.Unknown
 		}
