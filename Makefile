@@ -48,8 +48,9 @@ test: need-go need-clients need-browser need-spark
 	go run ./internal/testkit/testengine/with go test -timeout 40m $(TEST_FLAGS) ./notebooks ./cluster ./...
 
 # Under -short the tests that need Jupyter or Spark are skipped, and the random and the costliest tests take fewer cases.
+# Linking DuckDB into each package's tests is a third of the work, and gold is faster at it.
 test-fast: need-go
-	go test -short -vet=off $(TEST_FLAGS) ./engine/... ./...
+	go test -short -vet=off $(if $(shell command -v ld.gold),-ldflags=-extldflags=-fuse-ld=gold) $(TEST_FLAGS) ./engine/... ./...
 
 notebooks: build need-nbconvert need-spark
 	@$(USE_SPARK) $(USE_KERNEL) bin/wherefore check --html build/html $(NOTEBOOKS)

@@ -17,6 +17,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/readcases"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 // readCase is what reading a file is to give.
@@ -27,7 +28,7 @@ var folderOf = readcases.Folder
 func runReadCases(t *testing.T, cases []readcases.Case) {
 	t.Parallel()
 	db := open(t)
-	for _, c := range cases {
+	for _, c := range cases[:testengine.Cases(len(cases))] {
 		t.Run(c.Name, func(t *testing.T) {
 			readCase(c).check(t, db.Read(filepath.Join(folderOf(t, c.Files...), c.Path), c.Options...))
 		})

@@ -90,7 +90,7 @@ func TestSolve(t *testing.T) {
 			"touching zero":        {one.Agg("(sum(x) - 8.4) * (sum(x) - 8.4) AS y"), 0, 2.1, nil},
 			"decay towards zero":   {one.Agg("pow(abs(sum(x)), -3) AS y"), 0, 0, whatif.ErrUnanswerable},
 		} {
-			if errors.Is(c.err, whatif.ErrUnanswerable) && strings.HasSuffix(t.Name(), "engine") {
+			if (testing.Short() || errors.Is(c.err, whatif.ErrUnanswerable)) && strings.HasSuffix(t.Name(), "engine") {
 				continue // the same search, and some hundreds of queries
 			}
 			got, err := provision(t, c.query, budget).Solve(t.Context(), "g", whatif.CellOf("y"), c.target)

@@ -26,7 +26,11 @@ func TestNineInTenFaultsAreFound(t *testing.T) {
 	require.NoError(t, tpch.Ensure(dir, faults.Scale))
 	bench := faults.New(db, dir, publicdata.Path(t, "."))
 	var asked, found int
-	for _, kind := range faults.Kinds[:testengine.Cases(len(faults.Kinds))] {
+	kinds := faults.Kinds
+	if testing.Short() {
+		kinds = kinds[:1]
+	}
+	for _, kind := range kinds {
 		t.Run(kind.Name, func(t *testing.T) {
 			result, err := bench.Run(t.Context(), kind, testengine.Cases(*cases))
 			require.NoError(t, err)

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
@@ -30,7 +31,7 @@ func TestTPCH(t *testing.T) {
 			assert.NotContains(t, graph.String(), "CrossJoin")
 		})
 	}
-	for n := 1; n <= tpch.Queries; n++ {
+	for n := 1; n <= testengine.Cases(tpch.Queries); n++ {
 		check(fmt.Sprintf("Q%d", n), tpch.Query(n), n)
 	}
 	for _, n := range tpch.Nested {
