@@ -46,6 +46,7 @@ func python(t *testing.T, script string, args ...string) string {
 }
 
 func TestCommandRefusesWhatItCannotServe(t *testing.T) {
+	testengine.Installation(t) // so that a skip comes before the archive is built
 	require.NoError(t, install())
 	partial := filepath.Join(t.TempDir(), "partial.json")
 	require.NoError(t, os.WriteFile(partial, []byte(`{"shell_port": 1}`), 0o600))
