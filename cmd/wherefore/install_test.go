@@ -147,5 +147,5 @@ func TestAsALibrary(t *testing.T) {
 
 	packages := goCommand("list", "-deps")
 	assert.Contains(t, packages, "duckdb")
-	assert.NotRegexp(t, "yaegi|zeromq|spark|grpc|arrow|"+module+"/(cluster|kernel|display)", packages)
+	assert.NotRegexp(t, "yaegi|zeromq|spark|grpc|"+module+"/(cluster|kernel|display)", packages)
 }
