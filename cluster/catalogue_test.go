@@ -92,9 +92,10 @@ func TestFunctionsMeanWhatDuckDBMeans(t *testing.T) {
 			if slices.ContainsFunc(departures, func(part string) bool { return strings.Contains(expr, part) }) {
 				continue
 			}
+			// Where some rows fail, DuckDB's try can give the others unset bytes. So it is kept to the rows that should be NULL.
 			var differences sql.NullString
 			err := bare.QueryRow(fmt.Sprintf(`SELECT min(concat(edges, ' gives ', v%d::VARCHAR, ' and not ', v::VARCHAR)) FILTER (v IS DISTINCT FROM v%[1]d)
-				FROM (SELECT n, edges, try(%s) AS v FROM %s AS edges) JOIN %s USING (n)`, i, expr, quote.Text(path), quote.Text(ours))).Scan(&differences)
+				FROM (SELECT edges, v%[1]d, CASE WHEN v%[1]d IS NULL THEN try(%[2]s) ELSE %[2]s END AS v FROM %[3]s AS edges JOIN %[4]s USING (n))`, i, expr, quote.Text(path), quote.Text(ours))).Scan(&differences)
 			if err == nil || !strings.Contains(err.Error(), "No function matches") { // it takes some integers only in 32 bits
 				assert.NoError(t, err, expr)
 				assert.Empty(t, differences.String, expr)

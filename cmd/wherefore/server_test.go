@@ -55,6 +55,10 @@ func serve(t *testing.T, cmd *exec.Cmd, ready string) (match []string) {
 func assertServesTheTutorials(t *testing.T, lab *exec.Cmd) {
 	t.Helper()
 	url := serve(t, lab, `(http://127\.0\.0\.1:[1-9]\d*)/lab(\?token=\w+)\s`)
+	require.Eventually(t, func() bool { // Jupyter prints its address before it listens
+		response, err := http.Get(url[1] + "/api")
+		return err == nil && response.Body.Close() == nil
+	}, time.Minute, 100*time.Millisecond)
 	for path, want := range map[string]string{
 		"/api/kernelspecs": "Go (Wherefore)",
 		"/api/contents":    "01-why-not.ipynb",
