@@ -27,10 +27,10 @@ var scale = flag.Int("spark.scale", 1, "try this many times the usual number of 
 // Sample returns how many random cases to try on Spark, given the usual number.
 func Sample(usual int) int { return usual * *scale }
 
-// Cases returns how many random or costly cases to try on the embedded engine: all, or under -short a fifth of them.
+// Cases returns how many random or costly cases to try on the embedded engine: all, or under -short a tenth of them.
 func Cases(all int) int {
 	if testing.Short() {
-		return (all + 4) / 5
+		return (all + 9) / 10
 	}
 	return all
 }
