@@ -46,6 +46,7 @@ const (
 	StrictInFirst                    // it gives NULL if its first argument is NULL
 	Aggregates
 	SkipsNull // an aggregate that passes over NULL
+	AnyOrder  // an aggregate whose result does not depend on the order of its rows
 	Counts    // an aggregate that gives 0 for no rows, where others give NULL
 	Infix     // DuckDB has its name between the arguments
 	Recast    // DuckDB's result has another type than the plan's
@@ -104,6 +105,7 @@ func Call(op Op, args ...*Expr) (*Expr, error) {
 	if f == nil || f.takes == nil {
 		return nil, fmt.Errorf("no function %q", op)
 	}
+	args, clauses := splitClauses(args)
 	uncast := lists.Map(args, (*Expr).Uncast)
 	converted, t, err := f.takes(uncast)
 	if errors.Is(err, errArity) {
@@ -112,7 +114,7 @@ func Call(op Op, args ...*Expr) (*Expr, error) {
 	if err != nil {
 		return nil, fmt.Errorf("in %s: %w", strings.ToUpper(string(op)), err)
 	}
-	return &Expr{Op: f.Name, Args: converted, Type: withNative(f.Name, converted, t)}, nil
+	return &Expr{Op: f.Name, Args: append(slices.Clip(converted), clauses...), Type: withNative(f.Name, converted, t)}, nil
 }
 
 // Must is Call for a rewrite that knows its arguments to fit. It panics if they do not.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/manual"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 //go:generate go test -run TestTheManualListsTheCatalogue -save
@@ -59,18 +58,6 @@ func TestEachNameHasOneEntry(t *testing.T) {
 		}
 		if f.SparkOrNull != "" {
 			assert.False(t, f.Is.Any(plan.Safe), "%s fails on Spark", f.Name)
-		}
-	}
-}
-
-// FILTER, the trace and the Spark dialect would drop a second argument, and would write a template as a name.
-func TestAnAggregateTakesOneArgumentAndIsNamedOnSpark(t *testing.T) {
-	null := plan.Literal(nil, types.Null)
-	for _, f := range plan.Functions() {
-		for n := 2; n <= 4 && f.Is.Any(plan.Aggregates); n++ {
-			_, err := plan.Call(f.Name, slices.Repeat([]*plan.Expr{null}, n)...)
-			assert.ErrorContains(t, err, "cannot take", f.Name)
-			assert.NotContains(t, f.Spark, "@", f.Name)
 		}
 	}
 }

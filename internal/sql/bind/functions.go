@@ -11,7 +11,6 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
 )
 
@@ -44,44 +43,18 @@ func (s *Scope) function(e *syntax.Expr) (*plan.Expr, error) {
 	switch {
 	case e.Schema != "" && e.Schema != "main":
 		return nil, fmt.Errorf("write %s(%s, ...) for %s.%s(...)", name, e.Schema, e.Schema, name)
-	case len(e.OrderBy.Orders) > 0 || e.Export:
-		return nil, fmt.Errorf("ORDER BY and EXPORT_STATE in %s are not supported; list gives its members in ascending order", name)
+	case e.Export:
+		return nil, errors.New("EXPORT_STATE is not supported")
 	case name != "struct_pack" && slices.ContainsFunc(e.Children, func(arg *syntax.Expr) bool { return arg.Alias != "" }):
 		return nil, fmt.Errorf("%s takes no named arguments", name)
+	case IsAggregate(e):
+		return s.Aggregate(e)
 	}
 	bound, err := s.named(name, e.Children)
-	if err != nil || !e.Distinct && e.Filter == nil {
-		return bound, err
+	if err == nil && (e.Distinct || e.Filter != nil || len(e.OrderBy.Orders) > 0) {
+		return nil, fmt.Errorf("%s is not an aggregate, so it takes no DISTINCT, ORDER BY or FILTER", name)
 	}
-	if !plan.IsAggregate(bound) {
-		return nil, fmt.Errorf("%s is not an aggregate, so it takes neither DISTINCT nor FILTER", name)
-	}
-	if e.Filter != nil {
-		if bound, err = s.filtered(bound, e.Filter); err != nil {
-			return nil, err
-		}
-	}
-	bound.Distinct = e.Distinct
-	return bound, nil
-}
-
-// filtered moves an aggregate's FILTER into its argument. That is sound for one that skips NULL, which list does not.
-func (s *Scope) filtered(call *plan.Expr, filter *syntax.Expr) (*plan.Expr, error) {
-	condition, err := s.Expr(filter)
-	if err != nil {
-		return nil, err
-	}
-	op, value := plan.OpCount, plan.Int(1)
-	if call.Op != plan.OpCountRows {
-		if !call.Function().Is.Any(plan.SkipsNull) {
-			return nil, fmt.Errorf("FILTER on %s is not supported; use list_filter on its result", call.Op)
-		}
-		op, value = call.Op, call.Args[0]
-	}
-	if value, err = plan.Call(plan.OpCase, condition, value, plan.Literal(nil, types.Null)); err != nil {
-		return nil, err
-	}
-	return plan.Call(op, value)
+	return bound, err
 }
 
 func (s *Scope) named(name string, parts []*syntax.Expr) (*plan.Expr, error) {
@@ -95,8 +68,6 @@ func (s *Scope) named(name string, parts []*syntax.Expr) (*plan.Expr, error) {
 		return s.call(plan.OpNegate, parts...)
 	case name == "+" && len(parts) == 1:
 		return s.Expr(parts[0])
-	case name == "count" && len(parts) == 0:
-		return s.call(plan.OpCountRows)
 	case name == "contains" && len(parts) == 2 && parts[0].Class == "ARGUMENT" && parts[1].Span.Start < parts[0].Span.Start:
 		// The parser makes this of x IN $1, which unlike the function is NULL if it finds nothing beside a NULL.
 		args, err := s.Exprs(parts...)

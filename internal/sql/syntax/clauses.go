@@ -65,6 +65,9 @@ func (t *Text) Call(e *Expr) plan.Span {
 		return e.Span
 	}
 	last := t.Tokens[at+1].Pair
+	if t.Key(last+1) == "WITHIN" && t.Key(last+3) == "(" {
+		last = t.Tokens[last+3].Pair
+	}
 	if t.Key(last+1) == "FILTER" && t.Key(last+2) == "(" {
 		last = t.Tokens[last+2].Pair
 	}

@@ -96,6 +96,9 @@ type Order struct {
 // Parts lists the expressions directly inside e.
 func (e *Expr) Parts() []*Expr {
 	parts := append(present(e.Children...), present(e.Left, e.Right, e.Input, e.Lower, e.Upper, e.Child, e.Parameters, e.Body, e.Filter)...)
+	for _, order := range e.OrderBy.Orders {
+		parts = append(parts, order.Expression)
+	}
 	for _, check := range e.Checks {
 		parts = append(parts, check.When, check.Then)
 	}

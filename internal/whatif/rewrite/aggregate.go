@@ -105,7 +105,7 @@ func (a *aggregation) call(item plan.Item, call *plan.Expr, columns map[plan.ID]
 		return true
 	}
 	switch {
-	case call.Distinct || partial(call):
+	case call.Distinct || call.HasClauses() || partial(call):
 		return false
 	case call.Op == plan.OpCountRows:
 		count := a.count(plan.Bool(true), text)

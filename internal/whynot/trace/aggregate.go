@@ -17,7 +17,7 @@ import (
 // conditions on the keys can then drop rows early, since every row of a group counts towards its aggregates.
 func (t *Tracer) aggregate(operator plan.Origin, input plan.Node, keys, calls []plan.Item, d demand) *relation {
 	calls = slices.DeleteFunc(slices.Clone(calls), func(c plan.Item) bool { return d.need[c.ID] == 0 })
-	seeking := len(calls) == 1 && calls[0].Expr.Op == plan.OpList && d.need[calls[0].ID] == sought
+	seeking := len(calls) == 1 && calls[0].Expr.Op == plan.OpList && calls[0].Expr.Clauses().Filter == nil && d.need[calls[0].ID] == sought
 	passes := !d.counted && (seeking || len(calls) == 0 && len(keys) > 0)
 	need := d.need
 	if !passes {
@@ -182,17 +182,8 @@ func finish(r *relation, keys, exprs []*plan.Expr) (func(*plan.Expr) *plan.Expr,
 
 // presentOnly makes the calls ignore the row of NULLs that the outer join gives a setting under which no row exists.
 func presentOnly(r *relation, calls []*plan.Expr) []*plan.Expr {
-	present := r.with("present", plan.Int(1))
-	return lists.Map(calls, func(c *plan.Expr) *plan.Expr {
-		if c.Op == plan.OpCountRows {
-			return call(plan.OpCount, present)
-		}
-		c = compose.Must(c.WithArgs(r.with("argument", c.Args[0])))
-		if !c.Function().Is.Any(plan.SkipsNull) {
-			return plan.If(call(plan.OpGt, call(plan.OpCount, present), plan.Int(0)), c)
-		}
-		return c
-	})
+	present := call(plan.OpIsNotNull, r.with("present", plan.Int(1)))
+	return lists.Map(calls, func(c *plan.Expr) *plan.Expr { return compose.Must(plan.Filtered(c, present)) })
 }
 
 // decompose splits calls into partial ones, and gives the function that makes the whole from the partials' columns. It
@@ -200,7 +191,7 @@ func presentOnly(r *relation, calls []*plan.Expr) []*plan.Expr {
 func decompose(calls []*plan.Expr) (partials []*plan.Expr, merge func([]*plan.Expr) []*plan.Expr) {
 	for _, c := range calls {
 		switch f := c.Function(); {
-		case c.Distinct || f.Merge == "" && f.Ratio[0] == "":
+		case c.Distinct || c.HasClauses() || f.Merge == "" && f.Ratio[0] == "":
 			return nil, nil
 		case f.Merge == "":
 			partials = append(partials, call(f.Ratio[0], summable(c.Args[0])), call(f.Ratio[1], c.Args[0]))

@@ -119,7 +119,7 @@ func (t *Tracer) crowded(g *grouping) bool {
 // columns that hold their arguments.
 func (t *Tracer) surveyRows(g *grouping, calls []*plan.Expr) (survey, []*plan.Expr) {
 	calls = lists.Map(calls, func(c *plan.Expr) *plan.Expr {
-		return compose.Must(c.WithArgs(lists.Map(c.Args, func(arg *plan.Expr) *plan.Expr { return g.r.with("argument", arg) })...))
+		return compose.Must(c.MapInputs(func(arg *plan.Expr) *plan.Expr { return g.r.with("argument", arg) }))
 	})
 	t.hold(g.r, slices.Concat(g.keys, calls))
 	return t.survey(g.r, g.r.marks, call(plan.OpCountRows)), calls

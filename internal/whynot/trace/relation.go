@@ -64,7 +64,7 @@ func harmless(e *plan.Expr) *plan.Expr {
 	switch {
 	case !canFail(e):
 		return e
-	case plan.IsAggregate(e) || e.Op == plan.OpAnd || e.Op == plan.OpOr:
+	case plan.IsAggregate(e) || plan.IsClause(e) || e.Op == plan.OpAnd || e.Op == plan.OpOr:
 		return compose.Must(e.WithArgs(lists.Map(e.Args, harmless)...))
 	default:
 		return call("try", e)

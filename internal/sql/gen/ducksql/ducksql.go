@@ -85,11 +85,14 @@ func (Dialect) GroupKey(value string, _ *types.Type) string { return value }
 
 // Windowed spells an aggregate, or a row's number, over a window.
 func (d Dialect) Windowed(call *plan.Expr, name gen.Namer, over gen.Window) string {
-	return d.Expr(call, name) + over.String()
+	return d.aggregate(call, name, over.String())
 }
 
 // Expr spells an expression.
 func (d Dialect) Expr(e *plan.Expr, name gen.Namer) string {
+	if plan.IsAggregate(e) {
+		return d.aggregate(e, name, "")
+	}
 	var args []string
 	switch e.Op {
 	case plan.OpColumn:
@@ -124,7 +127,7 @@ func duckShielded(try *plan.Expr, spelt string, name gen.Namer) string {
 
 // duckExpr spells an expression, given the SQL of its arguments. A lambda's parameter comes first.
 func duckExpr(e *plan.Expr, args []string) string {
-	if e.Type.Kind == types.KindNull && e.Op != plan.OpLambda && !plan.IsAggregate(e) {
+	if e.Type.Kind == types.KindNull && e.Op != plan.OpLambda {
 		return quote.Typed(nil, e.Type)
 	}
 	switch e.Op {
@@ -148,7 +151,7 @@ func duckExpr(e *plan.Expr, args []string) string {
 		return "CAST(" + duckCall(e, args) + " AS DOUBLE)"
 	}
 	call := duckCall(e, args)
-	if e.Type.Kind == types.KindDecimal && e.Op != plan.OpMin && e.Op != plan.OpMax || e.Function().Is.Any(plan.Recast) {
+	if e.Type.Kind == types.KindDecimal || e.Function().Is.Any(plan.Recast) {
 		return "CAST(" + call + " AS " + quote.Type(e.Type) + ")"
 	}
 	return call
@@ -175,19 +178,7 @@ func duckCall(e *plan.Expr, args []string) string {
 	if special, ok := duckSpecial(e, args); ok {
 		return special
 	}
-	name := string(e.Op)
-	if e.Op == plan.OpMax && e.Type.Kind == types.KindFloat {
-		// DuckDB answers the max of a bare column from Parquet's statistics, in which the scan has put NaN as a bound.
-		args[0] = "(+ " + args[0] + ")"
-	}
-	if e.Distinct {
-		args[0] = "DISTINCT " + args[0]
-	}
-	call := name + "(" + strings.Join(args, ", ") + ")"
-	if e.Op == plan.OpList {
-		return "list_sort(" + call + ")"
-	}
-	return call
+	return string(e.Op) + "(" + strings.Join(args, ", ") + ")"
 }
 
 // duckSpecial spells the expressions that have a syntax of their own, or that depend on their argument's type.

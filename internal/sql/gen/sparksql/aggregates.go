@@ -30,6 +30,9 @@ func (w sparkWriter) aggregate(e *plan.Expr) string {
 	if e.Op == plan.OpCountRows {
 		return "count(*)" + w.over
 	}
+	if e.HasClauses() {
+		return w.refuse("ORDER BY and FILTER in %s are not supported", e.Op)
+	}
 	value, t := w.expr(e.Args[0]), e.Args[0].Type
 	call := func(function, value string) string {
 		if e.Distinct {
