@@ -4,6 +4,9 @@ package plan
 
 import "github.com/wherefore-kernel/wherefore/internal/types"
 
+// OpGrouping is GROUPING(keys), which is bound like an aggregate. No plan holds one.
+const OpGrouping Op = "grouping"
+
 // An aggregate's Spark is the name of its function there.
 var aggregates = []Function{
 	{Name: OpCountRows, Shown: "count(*)", takes: fixed(types.Int), Is: Aggregates | AnyOrder | Safe | Counts, Merge: OpSum},
@@ -16,6 +19,7 @@ var aggregates = []Function{
 	{Name: "bool_and", takes: fixed(types.Bool, types.Bool), Is: reducing | Safe, Merge: "bool_and", Spark: "bool_and"},
 	{Name: "bool_or", takes: fixed(types.Bool, types.Bool), Is: reducing | Safe, Merge: "bool_or", Spark: "bool_or"},
 
+	{Name: OpGrouping, takes: grouping, Is: Aggregates | AnyOrder | Safe | Internal},
 	{Name: opFilter, takes: fixed(types.Bool, types.Bool), Is: Safe | Internal},
 	{Name: opAscending, takes: unary(same), Is: Safe | Internal},
 	{Name: opDescending, takes: unary(same), Is: Safe | Internal},
@@ -25,3 +29,11 @@ var aggregates = []Function{
 }
 
 const reducing = Aggregates | SkipsNull | AnyOrder
+
+// grouping takes as many keys as its result has bits for.
+func grouping(keys []*Expr) ([]*Expr, *types.Type, error) {
+	if len(keys) > 63 {
+		return nil, nil, errArity
+	}
+	return keys, types.Int, nil
+}

@@ -69,7 +69,7 @@ func Agg(keys int) func(context.Context, *lazy.Step) (plan.Node, error) {
 			text = strings.TrimSpace(text + " BY " + strings.Join(c.Texts[:keys], ", "))
 		}
 		origin := c.Origin("Agg", text)
-		grouped, err := plan.NewAggregate(origin, c.input, grouping.Keys, grouping.Calls)
+		grouped, err := grouping.Plan(origin, c.input)
 		if err != nil {
 			return nil, err
 		}

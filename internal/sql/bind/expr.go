@@ -43,7 +43,8 @@ var Operators = map[string]plan.Op{
 	"COMPARE_GREATERTHAN": plan.OpGt, "COMPARE_GREATERTHANOREQUALTO": plan.OpGe,
 	"COMPARE_DISTINCT_FROM": plan.OpDiffers, "COMPARE_NOT_DISTINCT_FROM": plan.OpSame,
 	"COMPARE_BETWEEN": plan.OpBetween, "CONJUNCTION_AND": plan.OpAnd, "CONJUNCTION_OR": plan.OpOr,
-	"OPERATOR_NOT": plan.OpNot, "OPERATOR_IS_NULL": plan.OpIsNull, "OPERATOR_IS_NOT_NULL": plan.OpIsNotNull,
+	"GROUPING_FUNCTION": plan.OpGrouping,
+	"OPERATOR_NOT":      plan.OpNot, "OPERATOR_IS_NULL": plan.OpIsNull, "OPERATOR_IS_NOT_NULL": plan.OpIsNotNull,
 	"OPERATOR_COALESCE": plan.OpCoalesce, "CASE_EXPR": plan.OpCase, "ARRAY_CONSTRUCTOR": "list_value", "OPERATOR_TRY": "try",
 }
 

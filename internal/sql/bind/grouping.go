@@ -13,6 +13,31 @@ import (
 type Grouping struct {
 	Keys  []plan.Item
 	Calls []plan.Item
+	// Sets lists the grouping sets, each as positions in Keys. It is nil where there is just the one that has all the keys.
+	Sets [][]int
+}
+
+// KeyOf returns the position of the key that an expression equals, or -1.
+func (g *Grouping) KeyOf(e *plan.Expr) int {
+	return slices.IndexFunc(g.Keys, func(key plan.Item) bool { return key.Expr.Op == e.Op && key.Expr.Key() == e.Key() })
+}
+
+// Plan returns the aggregation of an input, which has the columns of the keys and the calls.
+func (g *Grouping) Plan(origin plan.Origin, input plan.Node) (plan.Node, error) {
+	sets := g.Sets
+	if sets == nil && !slices.ContainsFunc(g.Calls, isGrouping) {
+		return plan.NewAggregate(origin, input, g.Keys, g.Calls)
+	}
+	if _, err := plan.NewAggregate(origin, input, g.Keys, g.Calls); err != nil {
+		return nil, err // no key or call is any more welcome beside grouping sets
+	}
+	if sets == nil {
+		sets = [][]int{nil}
+		for i := range g.Keys {
+			sets[0] = append(sets[0], i)
+		}
+	}
+	return g.rollup(origin, input, sets)
 }
 
 // Lift turns an expression over the aggregation's input into one over its output, and adds the calls in it to Calls.
@@ -21,26 +46,34 @@ func (g *Grouping) Lift(e *plan.Expr, free func(plan.ID) bool) (*plan.Expr, erro
 	reads := e.Reads()
 	return e.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
 		if plan.IsAggregate(part) {
+			for _, arg := range part.Args {
+				if i := g.KeyOf(arg); i >= 0 && part.Op == plan.OpGrouping {
+					g.echo(i, arg)
+				}
+			}
 			call := plan.Compute(string(part.Op), part)
 			g.Calls = append(g.Calls, call)
 			return StandIn(call.Column, part.Span), nil
 		}
-		if len(part.Reads()) == 0 {
+		if len(part.Reads()) == 0 && (g.Sets == nil || !part.Span.Known()) { // a constant key too is NULL in a set that lacks it
 			return nil, nil
 		}
-		for i, key := range g.Keys {
-			if key.Expr.Op == part.Op && key.Expr.Key() == part.Key() {
-				if part.Span.Known() && part.Span != key.Expr.Span {
-					g.Keys[i].Echoes = append(g.Keys[i].Echoes, part)
-				}
-				return StandIn(key.Column, part.Span), nil
-			}
+		if i := g.KeyOf(part); i >= 0 {
+			g.echo(i, part)
+			return StandIn(g.Keys[i].Column, part.Span), nil
 		}
 		if part.Op == plan.OpColumn && slices.Contains(reads, part.Column) && (free == nil || !free(part.Column)) {
 			return nil, syntax.Errorf(e.Span, "%s is neither a grouping key nor inside an aggregate such as sum or min", part.Describe())
 		}
 		return nil, nil
 	})
+}
+
+// echo notes another place that spells a key.
+func (g *Grouping) echo(key int, e *plan.Expr) {
+	if e.Span.Known() && e.Span != g.Keys[key].Expr.Span {
+		g.Keys[key].Echoes = append(g.Keys[key].Echoes, e)
+	}
 }
 
 // StandIn returns a reference to a column that holds the value of the expression at a span, such as a key or an aggregate.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
@@ -24,6 +25,7 @@ func (b *block) groupBy() error {
 			}
 		}
 	}
+	var keys []int // the position among the keys of each expression
 	for _, e := range b.q.Groups {
 		i, err := position(e, len(b.items))
 		if err != nil {
@@ -51,6 +53,12 @@ func (b *block) groupBy() error {
 		if err := b.addKey(key, e.Span); err != nil {
 			return err
 		}
+		keys = append(keys, b.keyOf(key.Expr))
+	}
+	if len(b.q.GroupSets) > 1 {
+		for _, set := range b.q.GroupSets {
+			b.grouping.Sets = append(b.grouping.Sets, lists.Map(set, func(i int) int { return keys[i] }))
+		}
 	}
 	return nil
 }
@@ -74,9 +82,7 @@ func (b *block) addKey(item plan.Item, span plan.Span) error {
 	return nil
 }
 
-func (b *block) keyOf(e *plan.Expr) int {
-	return slices.IndexFunc(b.grouping.Keys, func(key plan.Item) bool { return key.Expr.Op == e.Op && key.Expr.Key() == e.Key() })
-}
+func (b *block) keyOf(e *plan.Expr) int { return b.grouping.KeyOf(e) }
 
 // having binds HAVING. Outside its aggregates, a name is an alias first, unless GROUP BY lists that column.
 func (b *block) having() (conditions, error) {
@@ -180,7 +186,7 @@ func (b *block) group() error {
 	if i := slices.IndexFunc(g.Calls, func(call plan.Item) bool { return call.Expr.Op == plan.OpList }); i >= 0 && sorted(b.node) {
 		return refuse(g.Calls[i].Expr.Span, "list in the order of a subquery", "its members ascend, so list structs that start with the key")
 	}
-	node, err := plan.NewAggregate(origin, b.node, g.Keys, g.Calls)
+	node, err := g.Plan(origin, b.node)
 	if err != nil {
 		return syntax.At(origin.Span, err)
 	}

@@ -58,8 +58,6 @@ func (b *block) refuseClauses() error {
 		return b.refuse(b.text.Forward(q.At, "QUALIFY"), "QUALIFY", "")
 	case q.Sample != nil:
 		return b.refuse(b.text.Forward(q.At, "SAMPLE"), "USING SAMPLE", "")
-	case len(q.GroupSets) > 1 || len(q.GroupSets) == 1 && len(q.GroupSets[0]) != len(q.Groups):
-		return refuse(b.text.Clause(b.text.Forward(q.At, "GROUP")), "ROLLUP, CUBE or GROUPING SETS", "use UNION ALL")
 	case q.Grouping != "STANDARD_HANDLING" && q.Grouping != "FORCE_AGGREGATES":
 		return b.refuse(q.At, words(q.Grouping), "")
 	}

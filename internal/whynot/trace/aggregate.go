@@ -125,7 +125,7 @@ func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls [
 		grouped, totals := r.group(keys, calls)
 		return lists.Map(keys, grouped), totals
 	}
-	partials, merge := decompose(calls)
+	partials, merge := plan.Decompose(calls)
 	g := &grouping{r: r, keys: keys}
 	for _, m := range r.marks {
 		if m.tunable() != nil {
@@ -184,44 +184,4 @@ func finish(r *relation, keys, exprs []*plan.Expr) (func(*plan.Expr) *plan.Expr,
 func presentOnly(r *relation, calls []*plan.Expr) []*plan.Expr {
 	present := call(plan.OpIsNotNull, r.with("present", plan.Int(1)))
 	return lists.Map(calls, func(c *plan.Expr) *plan.Expr { return compose.Must(plan.Filtered(c, present)) })
-}
-
-// decompose splits calls into partial ones, and gives the function that makes the whole from the partials' columns. It
-// gives none if some call cannot be split, as a count of distinct values cannot.
-func decompose(calls []*plan.Expr) (partials []*plan.Expr, merge func([]*plan.Expr) []*plan.Expr) {
-	for _, c := range calls {
-		switch f := c.Function(); {
-		case c.Distinct || c.HasClauses() || f.Merge == "" && f.Ratio[0] == "":
-			return nil, nil
-		case f.Merge == "":
-			partials = append(partials, call(f.Ratio[0], summable(c.Args[0])), call(f.Ratio[1], c.Args[0]))
-		default:
-			partials = append(partials, c)
-		}
-	}
-	return partials, func(columns []*plan.Expr) []*plan.Expr {
-		next := 0
-		take := func() *plan.Expr {
-			next++
-			return call(partials[next-1].Function().Merge, columns[next-1])
-		}
-		return lists.Map(calls, func(c *plan.Expr) *plan.Expr {
-			switch f := c.Function(); {
-			case f.Merge == "":
-				return call(plan.OpDiv, take(), take())
-			case f.Is.Any(plan.Counts):
-				return call(plan.OpCoalesce, take(), plan.Int(0))
-			default:
-				return take()
-			}
-		})
-	}
-}
-
-// summable widens integers, whose mean exists even where their sum would overflow.
-func summable(e *plan.Expr) *plan.Expr {
-	if e.Type.Kind == types.KindInt {
-		return plan.Measure(e)
-	}
-	return e
 }
