@@ -41,9 +41,9 @@ func Write(ctx context.Context, db *sql.DB, query string, columns []types.Field,
 		for i, c := range columns {
 			value := "result." + quote.Name(c.Name)
 			if target.Format == source.JSON {
-				value = ducksql.Rebuild{Base64: true}.DuckDB(value, c.Type) // DuckDB's own escapes no one else reads
+				value = ducksql.Rebuild{Base64: true, ToText: true}.DuckDB(value, c.Type) // DuckDB's own escapes no one else reads
 			} else {
-				value = ducksql.Native(value, c.Type)
+				value = ducksql.Shown(value, c.Type)
 			}
 			selected[i] = value + " AS " + quote.Name(c.Name)
 		}

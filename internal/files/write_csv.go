@@ -19,12 +19,12 @@ import (
 func csvSelect(query string, columns []types.Field, target Target) string {
 	var values, cells, texts, others []string
 	for i, c := range columns {
-		value, cell := ducksql.Rebuild{Base64: true}.DuckDB("result."+quote.Name(c.Name), c.Type), fmt.Sprint("cell", i)
+		value, cell := ducksql.Rebuild{Base64: true, ToText: true}.DuckDB("result."+quote.Name(c.Name), c.Type), fmt.Sprint("cell", i)
 		if c.Type.Nested() {
 			value = "CAST(to_json(" + value + ") AS VARCHAR)"
 		}
 		values = append(values, value+" AS "+cell)
-		if c.Type.Kind == types.KindText || c.Type.Kind == types.KindBytes || c.Type.Nested() {
+		if c.Type.Kind == types.KindText || c.Type.Kind == types.KindBytes || c.Type.Spelt() || c.Type.Nested() {
 			texts = append(texts, cell)
 			cell = fmt.Sprintf("texts[%d]", len(texts))
 		} else {

@@ -51,34 +51,49 @@ func sum(op Op) signature {
 	}
 }
 
-func calendar(t *types.Type) bool { return t.Temporal() || t.Kind == types.KindInterval }
+func calendar(t *types.Type) bool {
+	return t.Temporal() || t.Kind == types.KindInterval || t.Equal(types.Time) || t.Equal(types.TimeTZ)
+}
 
-// dateSum types a date moved by days, a moment moved by an interval, and the days between two dates.
+// dateSum types a date moved by days, a moment or a time moved by an interval, a date at a time, and what lies between two moments.
 func dateSum(op Op, a, b *Expr) ([]*Expr, *types.Type, error) {
-	if op == OpAdd && (b.Type.Temporal() || a.Type.Kind == types.KindInterval) {
+	if op == OpAdd && (b.Type.Temporal() || !calendar(a.Type) || a.Type.Kind == types.KindInterval && calendar(b.Type)) {
 		a, b = b, a
 	}
-	args := []*Expr{a, b}
+	args, first, second := []*Expr{a, b}, a.Type, b.Type
+	_, constant := textLiteral(b)
 	switch {
-	case a.Type.Kind == types.KindInterval && b.Type.Kind == types.KindInterval:
-		return args, types.Interval, nil
-	case b.Type.Kind == types.KindInterval:
-		return fixed(types.Timestamp, types.Timestamp, types.Interval)(args)
-	case a.Type.Kind == types.KindDate && (b.Type.Kind == types.KindInt || b.Type.Kind == types.KindNull):
+	case first.Kind == types.KindDate && (second.Kind == types.KindInt || second.Kind == types.KindNull):
 		return fixed(types.Date, types.Date, types.Int)(args)
-	case op == OpSub && a.Type.Kind != types.KindTimestamp && b.Type.Kind != types.KindTimestamp:
+	case op == OpAdd && first.Kind == types.KindDate && second.Equal(types.Time):
+		return args, types.Timestamp, nil
+	case first.Spelt() && calendar(first):
+		return fixed(first, first, types.Interval)(args)
+	case second.Kind == types.KindInterval || second.Kind == types.KindNull || constant && op == OpAdd:
+		return fixed(types.Timestamp, types.Timestamp, types.Interval)(args)
+	case op == OpSub && first.Kind != types.KindTimestamp && second.Kind != types.KindTimestamp:
 		return fixed(types.Int, types.Date, types.Date)(args)
+	case op == OpSub && !second.Numeric():
+		return fixed(types.Interval, types.Timestamp, types.Timestamp)(args)
 	default:
-		return nil, nil, errors.New("move a timestamp by an INTERVAL, and measure between two with date_diff('second', start, end)")
+		return nil, nil, errors.New("move a timestamp by an INTERVAL, as in t + INTERVAL 1 DAY")
 	}
+}
+
+// factor is the type in which a number multiplies an interval.
+func factor(number *Expr) *types.Type {
+	if number.Type.Kind == types.KindInt && number.Type.Native != types.Int128 {
+		return types.Int
+	}
+	return types.Float
 }
 
 func product(args []*Expr) ([]*Expr, *types.Type, error) {
 	if len(args) == 2 && args[0].Type.Kind == types.KindInterval {
-		return fixed(types.Interval, types.Interval, types.Int)(args)
+		return fixed(types.Interval, types.Interval, factor(args[1]))(args)
 	}
 	if len(args) == 2 && args[1].Type.Kind == types.KindInterval {
-		return fixed(types.Interval, types.Int, types.Interval)(args)
+		return fixed(types.Interval, factor(args[0]), types.Interval)(args)
 	}
 	args, t, err := numbers(args)
 	if err != nil || t != nil {
@@ -93,6 +108,9 @@ func product(args []*Expr) ([]*Expr, *types.Type, error) {
 
 // ratio divides in 32 bits if a FLOAT meets no DOUBLE.
 func ratio(args []*Expr) ([]*Expr, *types.Type, error) {
+	if len(args) == 2 && args[0].Type.Kind == types.KindInterval {
+		return fixed(types.Interval, types.Interval, types.Float)(args)
+	}
 	t, err := commonType(args)
 	if err != nil || t.Native != types.Single {
 		t = types.Float

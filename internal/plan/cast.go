@@ -3,6 +3,7 @@ package plan
 // This file converts values: as the user asks, and as a function needs.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -41,12 +42,69 @@ func castable(from, to *types.Type) bool {
 	case from.Kind == types.KindList && to.Kind == types.KindList:
 		return castable(from.Elem, to.Elem)
 	case to.Kind == types.KindText:
-		return from.Kind != types.KindInterval
+		return true
 	case from.Kind == types.KindText:
 		return !to.Nested()
 	default:
 		return number(from) && number(to)
 	}
+}
+
+// WrittenCast is a cast or a try_cast as the user wrote it, which goes through the very type that they named. So 700 does not fit a
+// TINYINT, and text loses its offset on its way to a TIMESTAMP. Such a cast is DuckDB's own, and has a Name.
+func WrittenCast(op Op, e *Expr, to *types.Type) (*Expr, error) {
+	from := e.Type
+	own := &Expr{Op: op, Args: []*Expr{e}, Type: to, Name: cmp.Or(to.Natives(), strings.ToUpper(to.Kind.String()))}
+	text, constant := textLiteral(e)
+	if constant && to.Spelt() {
+		if value, ok := spelling(text, to); ok {
+			return Literal(value, to), nil
+		}
+	}
+	n, whole := e.Value.(int64)
+	switch {
+	case from.Kind == types.KindNull:
+		return cast(op, e, to)
+	case from.Kind == types.KindList && to.Kind == types.KindList && from.Native == "" && to.Native == "":
+		member := NewColumn("member", from.Elem)
+		each, err := WrittenCast(op, member.Ref(), to.Elem)
+		if err != nil || each.Op == OpColumn && each.Type == member.Type {
+			return e, err
+		}
+		return Call("list_transform", e, Lambda(member, each))
+	case types.Identical(from, to) && to.Kind != types.KindInt && to.Kind != types.KindDecimal:
+		return e, nil
+	case to.Kind == types.KindText && to.Native == "":
+		return cast(op, e, to)
+	case to.Nested() && from.Kind != to.Kind && from.Kind != types.KindText && from.Elem == nil && from.Fields == nil && op == OpCast:
+		return cast(op, e, to) // which says that it cannot
+	case special(from) || special(to) || to.Native.Unsigned() || to.Native == types.Seconds || to.Native == types.Millis,
+		!castable(from, to) && (op == OpTryCast || from.Kind == types.KindBytes):
+		return own, nil
+	case constant && to.Temporal():
+		moment, err := parseMoment(text, to)
+		if err != nil && (op == OpTryCast || oddMoment(text)) {
+			return own, nil
+		}
+		return momentAs(moment, to), err
+	case !castable(from, to):
+		return cast(op, e, to) // which says so
+	case from.Kind == types.KindText && to.Kind == types.KindTimestamp && to.Native == "",
+		to.Native == types.Int128 && (from.Kind == types.KindFloat || from.Kind == types.KindText), // which round otherwise than to a decimal
+		to.Native.Bits() > 0 && (!whole || e.Op != OpLiteral || !to.Native.Holds(n)):
+		return own, nil
+	case from.Kind == types.KindInt && to.Kind == types.KindInt && from.Native != to.Native:
+		retyped := *e
+		retyped.Type = to
+		return &retyped, nil
+	default:
+		return cast(op, e, to)
+	}
+}
+
+// special reports whether the plan knows too little of a type to convert it, and leaves that to DuckDB's own cast.
+func special(t *types.Type) bool {
+	return t.Spelt() || t.Nested() || t.Native == types.JSON
 }
 
 // coerce converts a value to a type that types.Common gave for it.
@@ -133,7 +191,7 @@ func commonType(values []*Expr) (*types.Type, error) {
 
 // convert makes a value fit a parameter of type want, if it can do so without loss of meaning.
 func convert(e *Expr, want *types.Type) (*Expr, error) {
-	if text, ok := textLiteral(e); ok && want.Temporal() {
+	if text, ok := textLiteral(e); ok && (want.Temporal() || want.Spelt()) {
 		parsed, err := textAs(text, want)
 		if err != nil {
 			return nil, err
@@ -146,10 +204,37 @@ func convert(e *Expr, want *types.Type) (*Expr, error) {
 	return coerce(e, want), nil
 }
 
-// Condition checks that an expression is true, false or NULL.
+// Condition makes an expression true, false or NULL. A number is true unless it is 0, and text must spell one or the other.
 func Condition(e *Expr) (*Expr, error) {
-	if e.Type.Kind != types.KindBool && e.Type.Kind != types.KindNull {
+	if !castable(e.Type, types.Bool) {
 		return nil, fmt.Errorf("%s is %s, where a condition is needed", e.Describe(), e.Type.Brief())
 	}
 	return Cast(e, types.Bool)
+}
+
+func castFails(e *Expr) Failure {
+	from, to := e.Args[0].Type, e.Type
+	common, widens := types.Common(from, to)
+	switch {
+	case to.Native == types.JSON || to.Native.Unsigned() || to.Spelt():
+		return OnSome
+	case to.Kind == types.KindText:
+		return Never
+	case !e.Implicit && (e.Narrows() || !widens || !common.Equal(to)) && !holdsDigits(to, e.Args[0]):
+		return OnSome
+	case to.Innermost().Kind == types.KindDecimal && !holdsDigits(to, e.Args[0]):
+		return OnOverflow
+	default:
+		return Never
+	}
+}
+
+// holdsDigits reports whether a type is a decimal with room for every value of an exact number.
+func holdsDigits(t *types.Type, e *Expr) bool {
+	exact := e.Type.Kind == types.KindDecimal || e.Type.Kind == types.KindInt
+	if !exact || t.Kind != types.KindDecimal {
+		return false
+	}
+	from := types.AsDecimal(e.Type)
+	return t.Scale >= from.Scale && t.Precision-t.Scale >= from.Precision-from.Scale
 }

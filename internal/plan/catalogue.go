@@ -151,28 +151,3 @@ func (e *Expr) Fails() Failure {
 		return OnSome
 	}
 }
-
-func castFails(e *Expr) Failure {
-	from, to := e.Args[0].Type, e.Type
-	common, widens := types.Common(from, to)
-	switch {
-	case to.Kind == types.KindText:
-		return Never
-	case !e.Implicit && (e.Narrows() || !widens || !common.Equal(to)) && !holdsDigits(to, e.Args[0]):
-		return OnSome
-	case to.Innermost().Kind == types.KindDecimal && !holdsDigits(to, e.Args[0]):
-		return OnOverflow
-	default:
-		return Never
-	}
-}
-
-// holdsDigits reports whether a type is a decimal with room for every value of an exact number.
-func holdsDigits(t *types.Type, e *Expr) bool {
-	exact := e.Type.Kind == types.KindDecimal || e.Type.Kind == types.KindInt
-	if !exact || t.Kind != types.KindDecimal {
-		return false
-	}
-	from := types.AsDecimal(e.Type)
-	return t.Scale >= from.Scale && t.Precision-t.Scale >= from.Precision-from.Scale
-}

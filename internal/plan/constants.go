@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -18,8 +17,10 @@ import (
 // widen converts a constant, so that engines see a plain comparison that they can push into a scan.
 func widen(value any, to *types.Type) (any, bool) {
 	switch v := value.(type) {
-	case nil, time.Time:
+	case nil:
 		return v, true
+	case time.Time:
+		return v, to.Temporal() && types.Infinity(v) == ""
 	case int64:
 		return widen(types.NewDecimal(big.NewInt(v), 0), to)
 	case types.Decimal:
@@ -53,7 +54,7 @@ func floatOf[F float32 | float64](d types.Decimal, bits uint) float64 {
 
 func textLiteral(e *Expr) (string, bool) {
 	text, ok := e.Value.(string)
-	return text, ok && e.Op == OpLiteral && e.Type.Native == ""
+	return text, ok && e.Op == OpLiteral && e.Type.Kind == types.KindText && e.Type.Native == ""
 }
 
 var momentLayouts = []string{
@@ -69,6 +70,15 @@ func parseMoment(text string, t *types.Type) (time.Time, error) {
 	}
 	return time.Time{}, fmt.Errorf("'%s' is not a %s; write it as '2024-01-31' or '2024-01-31 13:45:00'", text, t)
 }
+
+// oddMoment reports whether text that parseMoment cannot read is still to be shown to DuckDB, which reads many more forms. Text in
+// the usual form, such as '2024-13-01', is simply wrong, and so is text that has neither a digit nor one of DuckDB's words.
+func oddMoment(text string) bool { return oddForm.MatchString(text) && !usualForm.MatchString(text) }
+
+var (
+	usualForm = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?$`)
+	oddForm   = regexp.MustCompile(`(?i)^\s*(-?\d{2,}[-/\\ ]\d\d?[-/\\ ]\d\d?($|\D)|-?(inf|infinity|epoch)\s*$)`)
+)
 
 // momentAs gives a moment a type. Only a timestamp with a zone honours an offset; the others keep what the clock there says.
 func momentAs(moment time.Time, t *types.Type) *Expr {
@@ -108,6 +118,11 @@ func ParseLiteral(text string, t *types.Type) (*Expr, error) {
 			return Bool(b), nil
 		}
 		return nil, fmt.Errorf("'%s' is neither true nor false", text)
+	case t.Spelt():
+		if value, ok := spelling(text, t); ok {
+			return Literal(value, t), nil
+		}
+		return nil, fmt.Errorf("'%s' is not a value of type %s", text, t)
 	default:
 		return Text(text), nil
 	}
@@ -118,24 +133,14 @@ func ParseLiteral(text string, t *types.Type) (*Expr, error) {
 func textAs(text string, t *types.Type) (*Expr, error) {
 	parsed, err := ParseLiteral(text, t)
 	switch {
-	case t.Native == types.Time:
-		for _, layout := range []string{"15:4:5.999999999", "15:4"} {
-			if clock, err := time.Parse(layout, strings.TrimSpace(text)); err == nil {
-				return Literal(clock.Format("15:04:05.999999999"), t), nil
-			}
-		}
-		return nil, fmt.Errorf("'%s' is not a time of day; write it as '13:45:00'", text)
-	case t.Native == types.UUID:
-		id, err := uuid.Parse(text)
-		return Literal(id.String(), t), err
+	case t.Enum():
+		return Text(text), nil
+	case err != nil && (t.Opaque() || t.Temporal() && oddMoment(text) || t.Equal(types.Time) && strings.Contains(text, ":")), t.Nested():
+		return WrittenCast(OpCast, Text(text), t)
 	case err != nil || !t.Temporal() && !t.Numeric():
 		return parsed, err
 	case t.Temporal():
 		moment, _ := parseMoment(text, t)
-		if _, offset := moment.Zone(); offset != 0 && t.Kind == types.KindTimestamp && t.Native != types.Zoned {
-			return nil, fmt.Errorf("the timestamp beside '%s' has no time zone, so DuckDB would drop the offset; "+
-				"write TIMESTAMPTZ '%[1]s' to convert it to UTC", text)
-		}
 		return momentAs(moment, t), nil
 	case t.Kind == types.KindFloat:
 		f, err := strconv.ParseFloat(strings.TrimSpace(text), map[bool]int{true: 32, false: 64}[t.Native == types.Single])

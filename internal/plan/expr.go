@@ -146,6 +146,16 @@ func Struct(names []string, values []*Expr) (*Expr, error) {
 	return &Expr{Op: OpStruct, Args: values, Type: t}, nil
 }
 
+// Row packs values into a struct whose fields have no names.
+func Row(values ...*Expr) (*Expr, error) {
+	t := types.RowOf(lists.Map(values, func(v *Expr) *types.Type { return v.Type })...)
+	row, err := Struct(lists.Map(t.Fields, func(f types.Field) string { return f.Name }), values)
+	if err == nil {
+		row.Type = t
+	}
+	return row, err
+}
+
 // maxFields bounds a struct that a query makes. Packing a column twice doubles it, so few steps could make it vast.
 const maxFields = 20_000
 

@@ -29,6 +29,8 @@ func withNative(op Op, args []*Expr, t *types.Type) *types.Type {
 	switch {
 	case t.Kind == types.KindTimestamp && (op == "to_timestamp" || slices.ContainsFunc(args, zoned)):
 		return types.Instant
+	case t.Kind == types.KindList && t.Native != "" && slices.Contains([]Op{"slice", "||", "list_filter", "list_distinct", "flatten"}, op):
+		return types.ListOf(t.Elem) // an array's size is lost
 	case op == "sign":
 		return types.Integer(types.Int8)
 	case op == "//":
@@ -39,9 +41,9 @@ func withNative(op Op, args []*Expr, t *types.Type) *types.Type {
 	}
 }
 
-// Narrows reports whether an expression is a cast to a native type that does not hold every value of its kind.
+// Narrows reports whether an expression is a cast to a native type, which need not hold every value of its kind.
 func (e *Expr) Narrows() bool {
-	return (e.Op == OpCast || e.Op == OpTryCast) && (types.Native(e.Name).Bits() > 0 || e.Type.Native == types.Single && !e.Implicit)
+	return (e.Op == OpCast || e.Op == OpTryCast) && (e.Name != "" || e.Type.Native == types.Single && !e.Implicit)
 }
 
 // RoundsToSingle reports whether an expression is arithmetic whose result is rounded to a 32-bit float.

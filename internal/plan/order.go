@@ -28,9 +28,6 @@ func NewFirst(origin Origin, input Node, count, offset int64) (*Limit, error) {
 
 // NewOrderBy returns the sort that a user wrote.
 func NewOrderBy(origin Origin, input Node, keys []SortKey) (*Sort, error) {
-	if i := slices.IndexFunc(keys, func(key SortKey) bool { return unordered(key.Expr) }); i >= 0 {
-		return nil, errUnordered(keys[i].Expr)
-	}
 	return NewSort(origin, input, keys)
 }
 

@@ -167,18 +167,6 @@ func (n *node) check(aggregating bool) error {
 			return fmt.Errorf("the column %q is passed on twice", c.Name)
 		}
 		seen[c.ID] = true
-		if holdsInterval(c.Type) {
-			return fmt.Errorf("%q would be an interval, which can only be added to a date or a timestamp", c.Name)
-		}
 	}
 	return nil
-}
-
-func holdsInterval(t *types.Type) bool {
-	for _, f := range t.Fields {
-		if holdsInterval(f.Type) {
-			return true
-		}
-	}
-	return t.Kind == types.KindInterval || t.Elem != nil && holdsInterval(t.Elem)
 }

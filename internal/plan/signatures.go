@@ -78,7 +78,7 @@ func alike(n int) signature {
 
 func comparison(n int) signature {
 	return func(args []*Expr) ([]*Expr, *types.Type, error) {
-		args, _, err := alike(n)(args)
+		args, _, err := alike(n)(compared(args))
 		return args, types.Bool, err
 	}
 }

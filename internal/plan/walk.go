@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // All visits the expression and then everything inside it.
@@ -83,6 +84,8 @@ func (e *Expr) WithArgs(args ...*Expr) (*Expr, error) {
 		rebuilt, err = WrittenCast(e.Op, args[0], e.Type)
 	case e.Op == OpCast || e.Op == OpTryCast:
 		rebuilt, err = cast(e.Op, args[0], e.Type)
+	case e.Op == OpStruct && e.Type.Native == types.Unnamed:
+		rebuilt, err = Row(args...)
 	case e.Op == OpStruct:
 		names := make([]string, len(args))
 		for i, f := range e.Type.Fields {

@@ -1,6 +1,6 @@
 package plan
 
-// This file makes the calls and casts that a user writes, where DuckDB means more by them than the plan's own do.
+// This file makes the calls that a user writes, where DuckDB means more by them than the plan's own do.
 
 import (
 	"fmt"
@@ -23,11 +23,9 @@ func WrittenCall(op Op, args ...*Expr) (*Expr, error) {
 	switch {
 	case op == "try":
 		return overflowing(call)
-	case slices.Contains(comparing, op) && slices.ContainsFunc(args, unordered):
-		return nil, errUnordered(args[slices.IndexFunc(args, unordered)])
 	case op == "strftime" && first.Native == types.Zoned && args[1].Op == OpLiteral && args[1].Value != nil:
 		return Call(op, args[0], Text(strings.NewReplacer("%%", "%%", "%Z", "UTC").Replace(args[1].Value.(string))).At(args[1].Span))
-	case op == OpNegate && first.Native == types.Unsigned:
+	case op == OpNegate && first.Native.Unsigned():
 		return nil, fmt.Errorf("%s is unsigned, so DuckDB would wrap its negative round; cast it to BIGINT or HUGEINT", args[0].Describe())
 	case op == "nullif" && (!call.Type.Equal(first) || call.Type.Native != first.Native && first.Kind != types.KindInt):
 		return Call(OpCase, Must(OpEq, args...), Literal(nil, types.Null), args[0]) // the first keeps its own type
@@ -38,15 +36,6 @@ func WrittenCall(op Op, args ...*Expr) (*Expr, error) {
 	default:
 		return call, nil
 	}
-}
-
-var comparing = []Op{OpEq, OpNe, OpLt, OpLe, OpGt, OpGe, OpSame, OpDiffers, OpBetween, OpIn, OpMin, OpMax, "greatest", "least"}
-
-func unordered(e *Expr) bool { return e.Type.Native == types.Unordered }
-
-func errUnordered(e *Expr) error {
-	return fmt.Errorf("%s is an interval or a time with a zone, which is read as text and so would compare wrongly; "+
-		"cast it to VARCHAR if its text is what you mean", e.Describe())
 }
 
 // wholeDigits counts the digits before the point in the type that DuckDB gives an exact number.
@@ -88,7 +77,7 @@ func overflowing(e *Expr) (*Expr, error) {
 			return nil, err
 		}
 		own := args[i].Uncast()
-		unknown := own.Type.Native == types.Unsigned || own.Type.Native == types.Int128 && own.Type.Kind == types.KindInt
+		unknown := own.Type.Native.Unsigned() || own.Type.Native == types.Int128 && own.Type.Kind == types.KindInt
 		if unknown && slices.Contains(sameWidth, e.Op) && e.Type.Kind != types.KindFloat && e.Type.Scale == 0 {
 			return nil, fmt.Errorf("try cannot tell where arithmetic on %s overflows, which is a sum or an unsigned integer; "+
 				"cast it to BIGINT", own.Describe())
@@ -104,42 +93,4 @@ func overflowing(e *Expr) (*Expr, error) {
 		return WrittenCast(OpCast, e, e.Type)
 	}
 	return e, nil
-}
-
-// WrittenCast is a cast or a try_cast as the user wrote it, which goes through the very type that they named. So 700 does not fit a
-// TINYINT, and text loses its offset on its way to a TIMESTAMP. The cast's Name then holds that type.
-func WrittenCast(op Op, e *Expr, to *types.Type) (*Expr, error) {
-	if !castable(e.Type, to) {
-		return cast(op, e, to) // which says so
-	}
-	if e.Type.Kind == types.KindList && to.Kind == types.KindList {
-		member := NewColumn("member", e.Type.Elem)
-		each, err := WrittenCast(op, member.Ref(), to.Elem)
-		if err != nil || each.Op == OpColumn && each.Type == member.Type {
-			return e, err
-		}
-		return Call("list_transform", e, Lambda(member, each))
-	}
-	n, whole := e.Value.(int64)
-	switch text, constant := textLiteral(e); {
-	case constant && to.Temporal() && (op == OpCast || isMoment(text)):
-		moment, err := parseMoment(text, to)
-		return momentAs(moment, to), err
-	case e.Type.Kind == types.KindText && to.Kind == types.KindTimestamp && to.Native == "":
-		return &Expr{Op: op, Args: []*Expr{e}, Type: to, Name: "TIMESTAMP"}, nil
-	case to.Native == types.Int128 && e.Type.Kind == types.KindFloat, // which rounds halves to even, unlike a decimal
-		to.Native.Bits() > 0 && e.Type.Kind != types.KindNull && (!whole || e.Op != OpLiteral || !to.Native.Holds(n)):
-		return &Expr{Op: op, Args: []*Expr{e}, Type: to, Name: string(to.Native)}, nil
-	case e.Type.Kind == types.KindInt && to.Kind == types.KindInt && e.Type.Native != to.Native:
-		retyped := *e
-		retyped.Type = to
-		return &retyped, nil
-	default:
-		return cast(op, e, to)
-	}
-}
-
-func isMoment(text string) bool {
-	_, err := parseMoment(text, types.Timestamp)
-	return err == nil
 }

@@ -10,10 +10,11 @@ const intDigits = 19
 // Common returns the type that values of both types convert to without a cast, if there is one.
 //
 // Numbers widen from integer to decimal to float, and dates to timestamps. Structs merge by field name, and a field
-// that one side lacks reads as NULL there. Text never mixes with another kind, since '9' > '10' but 9 < 10.
+// that one side lacks reads as NULL there. Text never mixes with a number, since '9' > '10' but 9 < 10. A value that
+// Go sees as text widens to text.
 func Common(a, b *Type) (*Type, bool) {
 	switch {
-	case b.Kind == KindNull || identical(a, b):
+	case b.Kind == KindNull || Identical(a, b):
 		return a, true
 	case a.Kind == KindNull:
 		return b, true
@@ -25,7 +26,9 @@ func Common(a, b *Type) (*Type, bool) {
 		return a, true
 	case a.Kind == KindDate && b.Kind == KindTimestamp:
 		return b, true
-	case a.Kind != b.Kind:
+	case a.Kind == KindText && b.Spelt(), a.Spelt() && b.Kind == KindText, a.Enum() && b.Enum():
+		return Text, true
+	case a.Kind != b.Kind || a.Kind == KindOther:
 		return nil, false
 	case a.Kind == KindStruct:
 		return commonStruct(a, b)
@@ -64,9 +67,15 @@ func AsDecimal(t *Type) *Type {
 }
 
 func commonStruct(a, b *Type) (*Type, bool) {
+	if a.Native == Unnamed {
+		a, b = b, a
+	}
+	if b.Native == Unnamed && len(a.Fields) != len(b.Fields) {
+		return nil, false
+	}
 	fields := slices.Clone(a.Fields)
 	for i, f := range fields {
-		if other, both := b.Field(f.Name); both {
+		if other, both := b.Counterpart(a, i); both {
 			t, ok := Common(f.Type, other.Type)
 			if !ok {
 				return nil, false
@@ -75,9 +84,9 @@ func commonStruct(a, b *Type) (*Type, bool) {
 		}
 	}
 	for _, f := range b.Fields {
-		if _, both := a.Field(f.Name); !both {
+		if _, both := a.Field(f.Name); !both && b.Native != Unnamed {
 			fields = append(fields, f)
 		}
 	}
-	return StructOf(fields...), true
+	return &Type{Kind: KindStruct, Fields: fields, Native: a.Native}, true
 }

@@ -13,6 +13,7 @@ import (
 )
 
 // Compare orders two scalars of one type, or an integer and a decimal. NaN comes after every number, and NULL last.
+// The type must not be Opaque.
 func Compare(a, b any) int {
 	if a == nil || b == nil {
 		return compareBools(a == nil, b == nil)

@@ -23,7 +23,8 @@ const (
 	KindBytes                 // []byte
 	KindDate                  // time.Time at midnight UTC
 	KindTimestamp             // time.Time in UTC, to the microsecond
-	KindInterval              // occurs only inside date arithmetic, never in a column
+	KindInterval              // string, as DuckDB writes it: "1 day 02:00:00"
+	KindOther                 // string, as DuckDB writes a value of the type that Native names: a time of day, a UUID, an ENUM
 	KindStruct                // map[string]any with every field present
 	KindList                  // []any
 	KindMap                   // map[string]any, keyed by the keys' text
@@ -99,14 +100,14 @@ func (t *Type) Equal(u *Type) bool {
 	if t == u || t == nil || u == nil {
 		return t == u
 	}
-	return t.Kind == u.Kind && t.Precision == u.Precision && t.Scale == u.Scale &&
+	return t.Kind == u.Kind && t.Precision == u.Precision && t.Scale == u.Scale && (t.Kind != KindOther || t.Native == u.Native) &&
 		t.Key.Equal(u.Key) && t.Elem.Equal(u.Elem) &&
 		slices.EqualFunc(t.Fields, u.Fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
 }
 
 var kindNames = [...]string{
 	"null", "boolean", "integer", "decimal", "float", "text", "bytes", "date", "timestamp", "interval",
-	"struct", "list", "map",
+	"other", "struct", "list", "map",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -116,6 +117,9 @@ func (t *Type) String() string {
 	switch t.Kind {
 	case KindDecimal:
 		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
+	case KindOther:
+		name, labels, _ := strings.Cut(string(t.Native), "(")
+		return strings.TrimSuffix(strings.ToLower(name)+"("+labels, "(")
 	case KindList:
 		return fmt.Sprintf("list<%s>", t.Elem)
 	case KindMap:

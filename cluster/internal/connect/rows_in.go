@@ -61,7 +61,7 @@ func newCell(values arrow.Array, t *types.Type, misfit *error) (cell, error) {
 	if t.Kind == types.KindNull && values.NullN() == values.Len() {
 		return func(int) any { return nil }, nil
 	}
-	if read == nil || kind != t.Kind {
+	if read == nil || kind != t.Kind && (kind != types.KindText || !t.Spelt()) {
 		return nil, fmt.Errorf("a %s came from Spark for a value of type %s", values.DataType(), t.Brief())
 	}
 	return func(at int) any {

@@ -48,7 +48,7 @@ func arrowFields(fields []types.Field) []arrow.Field {
 var arrowScalars = map[types.Kind]arrow.DataType{
 	types.KindNull: arrow.PrimitiveTypes.Int32, types.KindBool: arrow.FixedWidthTypes.Boolean,
 	types.KindInt: arrow.PrimitiveTypes.Int64, types.KindFloat: arrow.PrimitiveTypes.Float64,
-	types.KindText: arrow.BinaryTypes.String, types.KindBytes: arrow.BinaryTypes.Binary,
+	types.KindText: arrow.BinaryTypes.String, types.KindOther: arrow.BinaryTypes.String, types.KindBytes: arrow.BinaryTypes.Binary,
 	types.KindDate: arrow.FixedWidthTypes.Date32, types.KindTimestamp: arrow.FixedWidthTypes.Timestamp_us,
 }
 

@@ -101,7 +101,7 @@ type shape struct {
 
 var kindNames = map[types.Kind]string{
 	types.KindNull: "NULL", types.KindBool: "BOOLEAN", types.KindInt: "INTEGER", types.KindFloat: "FLOAT",
-	types.KindDecimal: "DECIMAL", types.KindText: "TEXT", types.KindBytes: "BYTES", types.KindDate: "DATE",
+	types.KindDecimal: "DECIMAL", types.KindText: "TEXT", types.KindOther: "TEXT", types.KindBytes: "BYTES", types.KindDate: "DATE",
 	types.KindTimestamp: "TIMESTAMP", types.KindList: "LIST", types.KindMap: "MAP", types.KindStruct: "STRUCT",
 }
 

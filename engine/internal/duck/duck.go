@@ -185,7 +185,7 @@ func (b *Backend) Query(ctx context.Context, root plan.Node, most int, yield fun
 		for _, c := range plan.Visible(root.Columns()) {
 			columns = append(columns, types.Field{Name: c.Name, Type: c.Type})
 		}
-		rows, err := db.QueryContext(ctx, cmp.Or(rebuilt(ducksql.Rebuild{ToEntries: true}, columns, "("+statement+")"), statement))
+		rows, err := db.QueryContext(ctx, cmp.Or(rebuilt(ducksql.Rebuild{ToEntries: true, ToText: true}, columns, "("+statement+")"), statement))
 		if err != nil {
 			return err
 		}

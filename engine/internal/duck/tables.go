@@ -61,7 +61,7 @@ func (t *tables) load(ctx context.Context, db *sql.DB, rows *source.Rows) (strin
 
 // create makes an empty table, and lends a connection of the driver to a function that appends its rows.
 func create(ctx context.Context, db *sql.DB, name string, columns []types.Field, add func(*watched) error) (err error) {
-	declared := lists.Map(columns, func(c types.Field) string { return quote.Name(c.Name) + " " + quote.Type(withEntries(c.Type)) })
+	declared := lists.Map(columns, func(c types.Field) string { return quote.Name(c.Name) + " " + quote.Type(forDriver(c.Type)) })
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		return err
@@ -91,8 +91,8 @@ func fill(ctx context.Context, db *sql.DB, name string, rows *source.Rows) error
 		}
 		return nil
 	})
-	if withMaps := rebuilt(ducksql.Rebuild{FromEntries: true}, rows.Columns, name); withMaps != "" && err == nil {
-		_, err = db.ExecContext(ctx, "CREATE OR REPLACE TABLE "+name+" AS "+withMaps)
+	if typed := rebuilt(ducksql.Rebuild{FromEntries: true, FromText: true}, rows.Columns, name); typed != "" && err == nil {
+		_, err = db.ExecContext(ctx, "CREATE OR REPLACE TABLE "+name+" AS "+typed)
 	}
 	return err
 }

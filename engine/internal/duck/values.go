@@ -32,7 +32,7 @@ func decode(value any, t *types.Type) (any, error) {
 	case float64:
 		fits = t.Kind == types.KindFloat
 	case string:
-		fits = t.Kind == types.KindText
+		fits = t.Kind == types.KindText || t.Spelt()
 	case []byte:
 		fits = t.Kind == types.KindBytes
 	case time.Time:
@@ -78,15 +78,17 @@ func rebuilt(how ducksql.Rebuild, columns []types.Field, table string) string {
 	return fmt.Sprintf("SELECT %s FROM %s AS rebuilt(%s)", strings.Join(values, ", "), table, strings.Join(names, ", "))
 }
 
-// withEntries returns a type with lists of entries in place of its maps.
-func withEntries(t *types.Type) *types.Type {
+// forDriver returns a type with lists of entries in place of its maps, and text in place of its spelt types.
+func forDriver(t *types.Type) *types.Type {
 	switch {
+	case t.Spelt():
+		return types.Text
 	case t.Elem != nil:
-		return types.ListOf(withEntries(t.Member()))
+		return types.ListOf(forDriver(t.Member()))
 	case t.Kind == types.KindStruct:
 		fields := slices.Clone(t.Fields)
 		for i, f := range fields {
-			fields[i].Type = withEntries(f.Type)
+			fields[i].Type = forDriver(f.Type)
 		}
 		return types.StructOf(fields...)
 	default:

@@ -8,36 +8,12 @@ import (
 	"math/big"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-var typesByID = map[string]*types.Type{
-	"NULL": types.Null, "BOOLEAN": types.Bool,
-	"TINYINT": types.Integer(types.Int8), "SMALLINT": types.Integer(types.Int16), "INTEGER": types.Integer(types.Int32), "BIGINT": types.Int,
-	"HUGEINT": {Kind: types.KindDecimal, Precision: types.MaxPrecision, Native: types.Int128},
-	"FLOAT":   types.Float32, "DOUBLE": types.Float, "VARCHAR": types.Text, "BLOB": types.Bytes,
-	"DATE": types.Date, "TIMESTAMP": types.Timestamp, "TIMESTAMP WITH TIME ZONE": types.Instant, "INTERVAL": types.Interval,
-}
-
-func typeOf(t syntax.LogicalType) (*types.Type, error) {
-	if known, ok := typesByID[t.ID]; ok {
-		return known, nil
-	}
-	switch t.ID {
-	case "DECIMAL":
-		return types.DecimalOf(t.Info.Width, t.Info.Scale), nil
-	case "LIST":
-		elem, err := typeOf(*t.Info.Child)
-		return types.ListOf(elem), err
-	}
-	name := t.ID
-	if t.Info.Name != "" {
-		name = t.Info.Name
-	}
-	return nil, fmt.Errorf("the type %s is not supported; "+
-		"there are BOOLEAN, BIGINT, DECIMAL(p,s), DOUBLE, VARCHAR, BLOB, DATE, TIMESTAMP and lists of them", name)
-}
+func typeOf(t syntax.LogicalType) (*types.Type, error) { return quote.ParseType(t.String()) }
 
 func constant(v *syntax.Value) (*plan.Expr, error) {
 	t, err := typeOf(v.Type)

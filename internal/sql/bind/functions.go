@@ -96,7 +96,11 @@ func (s *Scope) named(name string, parts []*syntax.Expr) (*plan.Expr, error) {
 	case "unnest":
 		return nil, errors.New("unnest cannot stand inside an expression; use Explode")
 	case "row":
-		return nil, errors.New("a row needs names for its fields: write {a: x, b: y}")
+		values, err := s.Exprs(parts...)
+		if err != nil {
+			return nil, err
+		}
+		return plan.Row(values...)
 	}
 	f := plan.Lookup(name)
 	if f == nil {

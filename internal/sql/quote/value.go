@@ -40,7 +40,10 @@ func (w writer) untyped(value any, t *types.Type) (text string, exact bool) {
 	case bool:
 		return strconv.FormatBool(v), true
 	case string:
-		return Text(v), true
+		if t.Spelt() && !w.typed && !t.Enum() {
+			return Type(t) + " " + Text(v), true
+		}
+		return Text(v), !t.Spelt()
 	case int64:
 		return signed(strconv.FormatInt(v, 10)), false
 	case types.Decimal:

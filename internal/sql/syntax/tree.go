@@ -68,16 +68,6 @@ type Value struct {
 	Value json.RawMessage
 }
 
-// LogicalType is a type as the parser serialises it.
-type LogicalType struct {
-	ID   string
-	Info struct {
-		Width, Scale int
-		Child        *LogicalType `json:"child_type"`
-		Name         string
-	} `json:"type_info"`
-}
-
 // Modifier is an ORDER BY, or another clause that follows a select list.
 type Modifier struct {
 	Type          string

@@ -172,7 +172,10 @@ func split(e *syntax.Expr) (name string, key []*syntax.Expr, ok bool) {
 func bindKey(scope *bind.Scope, parts []*syntax.Expr) ([]*plan.Expr, error) {
 	key, err := scope.Exprs(parts...)
 	for _, part := range key {
-		if part.Type.Nested() || part.Type.Kind == types.KindInterval {
+		if part.Type.Opaque() {
+			return nil, fmt.Errorf("%s is %s, which cannot be a key; cast it to VARCHAR", part.Describe(), part.Type.Brief())
+		}
+		if part.Type.Nested() {
 			return nil, fmt.Errorf("%s is %s, and a key needs plain values, as in p[(a.x, a.y)]", part.Describe(), part.Type.Brief())
 		}
 		if compose.Varies(part) {

@@ -34,7 +34,7 @@ func Expr(e *plan.Expr, columns []plan.Column) Func {
 	if f := logic(e.Op, args); f != nil {
 		return f
 	}
-	if len(args) == 0 || e.Args[0].Type.Nested() {
+	if len(args) == 0 || unordered(e.Args[0].Type) {
 		return nil
 	}
 	if f := comparison(e.Op, args); f != nil {
@@ -45,6 +45,9 @@ func Expr(e *plan.Expr, columns []plan.Column) Func {
 	}
 	return arithmetic(e, args)
 }
+
+// unordered reports whether only the engine can compare values of a type.
+func unordered(t *types.Type) bool { return t.Nested() || t.Opaque() }
 
 func logic(op plan.Op, args []Func) Func {
 	switch op {

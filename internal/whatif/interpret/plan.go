@@ -35,13 +35,13 @@ func Plan(root plan.Node) *Program {
 			return nil
 		}
 	}
-	if slices.ContainsFunc(root.Columns(), nested) {
+	if slices.ContainsFunc(root.Columns(), unsortable) {
 		return nil
 	}
 	return p
 }
 
-func nested(c plan.Column) bool { return c.Type.Nested() }
+func unsortable(c plan.Column) bool { return unordered(c.Type) }
 
 func (p *Program) add(node plan.Node) bool {
 	exprs := node.Exprs()
@@ -76,7 +76,7 @@ func (p *Program) add(node plan.Node) bool {
 	case *plan.Sort:
 		p.order = n.Keys
 		p.each(func(r *row) { r.key = compute(r.values) })
-		return !slices.ContainsFunc(exprs, func(e *plan.Expr) bool { return e.Type.Nested() })
+		return !slices.ContainsFunc(exprs, func(e *plan.Expr) bool { return unordered(e.Type) })
 	case *plan.Limit:
 		order := p.order
 		p.Rowwise = false
@@ -85,7 +85,7 @@ func (p *Program) add(node plan.Node) bool {
 			rows = rows[min(n.Offset, int64(len(rows))):]
 			return rows[:min(n.Count, int64(len(rows)))], true
 		})
-		return !slices.ContainsFunc(n.Columns(), nested)
+		return !slices.ContainsFunc(n.Columns(), unsortable)
 	case *plan.Scan, *plan.Flatten, *plan.Join, *plan.Aggregate, *plan.Distinct, *plan.Union, *plan.Window:
 		return false
 	}

@@ -113,6 +113,8 @@ func (d *decoder) expr(saved expr, scope []plan.Column) *plan.Expr {
 		if e, err = plan.Cast(args[0], d.dataType(saved.Type)); err == nil && e != args[0] && e.Op == plan.OpCast {
 			e.Implicit = saved.Implicit
 		}
+	case op == plan.OpStruct && d.dataType(saved.Type).Native == types.Unnamed:
+		e, err = plan.Row(args...)
 	case op == plan.OpStruct:
 		names := lists.Map(d.dataType(saved.Type).Fields, func(f types.Field) string { return f.Name })
 		if len(names) == len(args) {

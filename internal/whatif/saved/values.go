@@ -7,11 +7,13 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -34,7 +36,7 @@ var kinds = map[types.Kind]string{
 	types.KindNull: "null", types.KindBool: "boolean", types.KindInt: "integer", types.KindDecimal: "decimal",
 	types.KindFloat: "float", types.KindText: "text", types.KindBytes: "bytes", types.KindDate: "date",
 	types.KindTimestamp: "timestamp", types.KindInterval: "interval", types.KindStruct: "struct", types.KindList: "list",
-	types.KindMap: "map",
+	types.KindMap: "map", types.KindOther: "other",
 }
 
 func encodeType(t *types.Type) *dataType {
@@ -55,7 +57,6 @@ func (d *decoder) dataType(saved *dataType) *types.Type {
 			continue
 		}
 		t := &types.Type{Kind: kind, Precision: saved.Precision, Scale: saved.Scale, Native: types.Native(saved.Native)}
-		d.check(t.Native.Valid(kind), "type")
 		for _, f := range saved.Fields {
 			t.Fields = append(t.Fields, types.Field{Name: f.Name, Type: d.dataType(f.Type)})
 		}
@@ -65,10 +66,30 @@ func (d *decoder) dataType(saved *dataType) *types.Type {
 		if kind == types.KindMap || kind == types.KindList {
 			t.Elem = d.dataType(saved.Elem)
 		}
+		d.checkNative(t)
 		return t
 	}
 	d.check(false, "type")
 	return types.Null
+}
+
+// checkNative makes sure of a native type, which goes into SQL as it is. The first files named some otherwise.
+func (d *decoder) checkNative(t *types.Type) {
+	name := string(t.Native)
+	switch {
+	case t.Kind == types.KindText && slices.Contains([]string{"TIME", "UUID", "INTERVAL"}, name):
+		t.Native = ""
+	case name == "UNSIGNED":
+		t.Native = map[types.Kind]types.Native{types.KindInt: types.Uint32, types.KindDecimal: types.Uint64}[t.Kind]
+	case name == "" && t.Kind != types.KindOther, t.Native == types.Digits && t.Kind == types.KindFloat,
+		t.Native == types.Unnamed && t.Kind == types.KindStruct, t.Native == types.Int128 && t.Kind == types.KindInt:
+	default:
+		if t.Kind == types.KindList {
+			name = "BOOLEAN" + name
+		}
+		named, err := quote.ParseType(name)
+		d.check(err == nil && named.Kind == t.Kind && named.Native == t.Native, "type")
+	}
 }
 
 func encodeColumns(columns []plan.Column) (fields []field) {
@@ -136,7 +157,7 @@ func (d *decoder) value(saved any, t *types.Type) any {
 
 func parseScalar(text string, t *types.Type) (any, error) {
 	switch t.Kind {
-	case types.KindText:
+	case types.KindText, types.KindInterval, types.KindOther:
 		return text, nil
 	case types.KindBool:
 		return strconv.ParseBool(text)

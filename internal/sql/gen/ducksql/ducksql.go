@@ -136,17 +136,13 @@ func duckExpr(e *plan.Expr, args []string) string {
 	case plan.OpField:
 		return "(" + args[0] + ")." + quote.Name(e.Name)
 	case plan.OpCast, plan.OpTryCast:
-		keyword := strings.ToUpper(string(e.Op))
-		if e.Name != "" {
-			return keyword + "(" + keyword + "(" + Native(args[0], e.Args[0].Type) + " AS " + e.Name + ") AS " + quote.Type(e.Type) + ")"
-		}
-		return duckCast(keyword, args[0], e.Args[0].Type, e.Type, 0)
+		return castOf(e, args[0])
 	case plan.OpLambda:
 		return duckCall(e, args)
 	}
 	if e.RoundsToSingle() {
 		for i, arg := range e.Args {
-			args[i] = Native(args[i], arg.Type)
+			args[i] = Shown(args[i], arg.Type)
 		}
 		return "CAST(" + duckCall(e, args) + " AS DOUBLE)"
 	}

@@ -15,6 +15,9 @@ type Rebuild struct {
 	Base64      bool // bytes become text, as in encoding/json
 	ToEntries   bool // maps become lists of their entries
 	FromEntries bool // the value has such lists where its type has maps
+	ToText      bool // values of spelt types become their text
+	FromText    bool // the value has such text where its type is spelt
+	Unname      bool // structs that have no names in DuckDB lose those that they have here
 }
 
 // DuckDB returns an expression for the changed value, which is value itself if nothing changes.
@@ -26,6 +29,12 @@ func (r Rebuild) at(value string, t *types.Type, depth int) string {
 	case types.KindBytes:
 		if r.Base64 {
 			return "to_base64(" + value + ")"
+		}
+	case types.KindInterval, types.KindOther:
+		if r.ToText {
+			return "CAST(" + value + " AS VARCHAR)"
+		} else if r.FromText {
+			return "CAST(" + value + " AS " + quote.Type(t) + ")"
 		}
 	case types.KindList:
 		if member := r.at(x, t.Elem, depth+1); member != x {
@@ -42,14 +51,18 @@ func (r Rebuild) at(value string, t *types.Type, depth int) string {
 			return "map_from_entries(" + changed + ")"
 		}
 	case types.KindStruct:
-		fields, changed := make([]string, len(t.Fields)), false
+		unnamed := r.Unname && t.Native == types.Unnamed
+		fields, changed, pack := make([]string, len(t.Fields)), unnamed, "struct_pack"
 		for i, f := range t.Fields {
 			field := "struct_extract(" + value + ", " + quote.Text(f.Name) + ")"
 			text := r.at(field, f.Type, depth)
 			fields[i], changed = quote.Name(f.Name)+" := "+text, changed || text != field
+			if unnamed {
+				fields[i], pack = text, "row"
+			}
 		}
 		if changed {
-			return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, strings.Join(fields, ", "))
+			return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN %s(%s) END", value, pack, strings.Join(fields, ", "))
 		}
 	}
 	return value

@@ -6,10 +6,10 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -26,6 +26,8 @@ func splitCast(e *plan.Expr) *plan.Expr {
 	switch {
 	case value.Type.Kind == types.KindNull:
 		return plan.Literal(nil, to)
+	case e.Name != "":
+		return e
 	case value.Type.Equal(to) && !e.Narrows():
 		return splitCast(value)
 	case to.Elem != nil:
@@ -35,7 +37,8 @@ func splitCast(e *plan.Expr) *plan.Expr {
 		fields := make([]*plan.Expr, len(to.Fields))
 		for i, f := range to.Fields {
 			fields[i] = plan.Literal(nil, f.Type)
-			if old, err := plan.Field(value, f.Name); err == nil {
+			if source, ok := value.Type.Counterpart(to, i); ok {
+				old, _ := plan.Field(value, source.Name) // the field is the struct's own
 				fields[i] = part(old, f.Type)
 			}
 		}
@@ -71,27 +74,26 @@ var floatText = gen.Case(
 const bytesText = `array_join(transform(regexp_extract_all(hex(@1), '..', 0), @x -> CASE WHEN @x BETWEEN '20' AND '7E' ` +
 	`AND @x NOT IN ('22', '27', '5C') THEN string(unhex(@x)) ELSE '\\x' || @x END), '')`
 
-// plainInterval matches the texts that both engines read, and read alike.
-var plainInterval = regexp.MustCompile(`(?i)^ *(-?\d{1,9} +(year|month|week|day|hour|minute|second|millisecond|microsecond)s?( +|$))+$`)
-
 func (w sparkWriter) castRule(e *plan.Expr) (rule, bool) {
 	if e.Op != plan.OpCast && e.Op != plan.OpTryCast {
 		return rule{}, false
 	}
 	from, to := e.Args[0].Type, e.Type
-	if text, _ := e.Args[0].Value.(string); to.Kind == types.KindInterval {
-		if e.Args[0].Op != plan.OpLiteral || !plainInterval.MatchString(text) {
-			w.refuse("an interval in text must be a constant such as '2 days 3 hours'")
-		}
-		return rule{sql: sparkAs("@1", to)}, true
+	switch {
+	case from.Spelt() || to.Spelt():
+		return w.speltCast(from, to), true
+	case e.Name != "" && !plainCast(from, to):
+		return rule{sql: w.refuse("a value cannot be cast from %s to %s", quote.NativeType(from), quote.NativeType(to))}, true
 	}
 	r := w.conversion(from, to)
 	switch bits := types.Native(e.Name).Bits(); {
 	case bits > 0:
 		r = rule{lenient: "bigint(try_cast(" + cmp.Or(r.lenient, r.sql) + " AS " + e.Name + "))"}
-	case e.Name != "" && to.Kind == types.KindDecimal:
+	case to.Native.Unsigned():
+		r = rule{lenient: "transform(array(" + cmp.Or(r.lenient, r.sql) + "), @y -> CASE WHEN @y BETWEEN 0 AND " + mostUnsigned[to.Native] + " THEN @y END)[0]"}
+	case e.Name != "" && from.Kind == types.KindFloat && to.Kind == types.KindDecimal:
 		r = rule{lenient: with(r.lenient, "@1", "rint(@1)")}
-	case e.Name != "":
+	case e.Name != "" && to.Kind == types.KindTimestamp && to.Native == "":
 		r = rule{lenient: parsedMoment(to, false)}
 	case to.Native == types.Single:
 		r = toSingle(from, r)
@@ -101,6 +103,21 @@ func (w sparkWriter) castRule(e *plan.Expr) (rule, bool) {
 	}
 	r.fault = fmt.Sprintf(`concat('cannot convert "', @1, '" to %s')`, to)
 	return r, true
+}
+
+var mostUnsigned = map[types.Native]string{types.Uint8: "255", types.Uint16: "65535", types.Uint32: "4294967295", types.Uint64: "18446744073709551615BD"}
+
+// plainCast reports whether one of DuckDB's own casts is among those that are spelt here.
+func plainCast(from, to *types.Type) bool {
+	text := types.Identical(from, types.Text)
+	switch {
+	case to.Native.Unsigned():
+		return mostUnsigned[to.Native] != "" && from.Kind == types.KindInt
+	case to.Temporal():
+		return text && (to.Native == "" || to.Native == types.Zoned)
+	default:
+		return (to.Native.Bits() > 0 || to.Native == types.Int128) && (text || from.Numeric() || from.Kind == types.KindBool)
+	}
 }
 
 func (w sparkWriter) conversion(from, to *types.Type) rule {

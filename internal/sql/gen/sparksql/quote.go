@@ -36,7 +36,7 @@ func Text(text string) string {
 var sparkScalars = map[types.Kind]string{
 	types.KindNull: "INT", types.KindBool: "BOOLEAN", types.KindInt: "BIGINT", types.KindFloat: "DOUBLE",
 	types.KindText: "STRING", types.KindBytes: "BINARY", types.KindDate: "DATE", types.KindTimestamp: "TIMESTAMP",
-	types.KindInterval: "INTERVAL",
+	types.KindInterval: "INTERVAL", types.KindOther: "STRING",
 }
 
 // Type names the Spark type that holds the values of t.
@@ -66,6 +66,9 @@ func sparkValue(value any, t *types.Type) string {
 	case bool:
 		return strconv.FormatBool(v)
 	case string:
+		if t.Kind == types.KindInterval {
+			return sparkInterval(v)
+		}
 		return Text(v)
 	case int64:
 		return strconv.FormatInt(v, 10) + "L"

@@ -61,6 +61,7 @@ var Tuning = []string{
 // session has one.
 func Select(root plan.Node, tables map[source.Source]string, watch string) (string, error) {
 	d := &spark{tables: tables, watch: watch}
+	d.checkColumns(root)
 	statement, err := gen.Select(d, root)
 	return statement, cmp.Or(err, d.refusal)
 }
