@@ -160,7 +160,7 @@ func TestScanOfParquetHasThePromisedTypes(t *testing.T) {
 func TestParquetFromArrow(t *testing.T) {
 	p := NewProber(openDB(t))
 	f := mustProbe(t, p, "testdata/arrow.parquet")
-	require.Equal(t, "struct<price decimal(9,2), nothing null, n integer, clock text, zoned timestamp>", types.StructOf(f.Columns...).String())
+	require.Equal(t, "struct<price decimal(9,2), nothing null, n integer, clock time_ns, zoned timestamp>", types.StructOf(f.Columns...).String())
 	require.Equal(t, `[{"price":1.5,"nothing":null,"n":7,"clock":"00:00:00.000000001","zoned":"2024-01-31 10:00:00.123456"}]`, scan(t, p.db, f))
 	require.Equal(t, []string{"zoned: " + finerThanKept}, f.Notes)
 

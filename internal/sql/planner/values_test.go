@@ -93,6 +93,7 @@ func TestNativeTypesGiveDuckDBsValues(t *testing.T) {
 		"w::TIMESTAMP", "w::TIMESTAMPTZ", "w::DATE", "TIMESTAMP '2024-02-29 10:00:00+02'", "DATE '2024-02-29 23:00:00-05'",
 		"tz = '2024-02-29 10:00:00+02'", "tz + INTERVAL 1 HOUR > '2024-02-29 11:30:00+02'", "tz::VARCHAR", "tz::TIMESTAMP::VARCHAR",
 		"clock BETWEEN '8:00' AND '10:00'", "clock > '9:30'", "uu = 'E5841DF2-166D-D424-A571-27423D276BBE'", "span::VARCHAR < '8'",
+		"span > '30 days'", "ts = '2024-02-29 10:00:00+02'", "CASE WHEN id > 2 THEN span END > INTERVAL 1 DAY",
 		"date_diff('hour', d, '2024-03-01 10:00')", "date_diff('hour', tz, '2024-03-01 10:00:00+02')", "try(coalesce(i8, 0) + 100)", "strftime(tz, '%H %Z')", "-(u8 + i8)",
 		"f::HUGEINT", "ceil(i32)::VARCHAR", "i64::HUGEINT % 0.7", "nullif(i64, f)", "nullif(d, ts)::VARCHAR", "nullif(i8, 2.5)::VARCHAR",
 	} {
@@ -118,7 +119,6 @@ func TestWhatDuckDBReadsOtherwiseIsRefused(t *testing.T) {
 	p := typed(t)
 	for text, want := range map[string]string{
 		"SELECT CAST(700 AS TINYINT)":                                              "out of range",
-		"SELECT ts = '2024-02-29 10:00:00+02' FROM t":                              "write TIMESTAMPTZ '2024-02-29 10:00:00+02'",
 		"SELECT list_transform([{id: 1}], lambda t: t.id) FROM t":                  "give the parameter another name",
 		"SELECT n FROM t, unnest(ns) AS n":                                         "unnest(...) AS t(n)",
 		"SELECT count(n) FROM t, unnest(ns) AS n":                                  "unnest(...) AS t(n)",
@@ -126,8 +126,6 @@ func TestWhatDuckDBReadsOtherwiseIsRefused(t *testing.T) {
 		"SELECT try(u8 - u8) FROM t":                                               "cast it to BIGINT",
 		"SELECT try(n * n) FROM (SELECT sum(i64) AS n FROM t)":                     "cast it to BIGINT",
 		"SELECT id % 2 AS odd FROM t GROUP BY ALL HAVING odd > 0 AND count(*) > 0": "list the keys in GROUP BY",
-		"SELECT span > '30 days' FROM t":                                           "would compare wrongly",
-		"SELECT id FROM t ORDER BY span":                                           "would compare wrongly",
 		"SELECT list(id) FROM (FROM t ORDER BY r)":                                 "list in the order of a subquery",
 		"SELECT -u8 FROM t":                                                        "cast it to BIGINT",
 	} {
