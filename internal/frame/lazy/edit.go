@@ -47,9 +47,14 @@ func (f *Frame) rebuilt(change func(original *Frame, call *Call) bool) *Frame {
 	return visit(f)
 }
 
-// WithSources returns the query with a function applied to the plan of each call that has no inputs.
+// WithSources returns the query with a function applied to the plan of each call that has no inputs, and of each table
+// that SQL text reads by itself.
 func (f *Frame) WithSources(wrap func(plan.Node) plan.Node) *Frame {
 	return f.rebuilt(func(original *Frame, call *Call) bool {
+		if call.Name == "SQL" {
+			call.wrap = wrap
+			return true
+		}
 		if len(call.Inputs) > 0 {
 			return false
 		}

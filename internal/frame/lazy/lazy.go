@@ -39,6 +39,8 @@ type Call struct {
 	Code func(call Call, inputs []string) string
 	// StandIn, if it has a name, is what Code is given in place of the inputs.
 	StandIn StandIn
+
+	wrap func(plan.Node) plan.Node // see WithSources
 }
 
 // WithArgs returns the call with its arguments, which are copied so that the frame never changes.
@@ -105,6 +107,14 @@ func (s *Step) Origin(kind, text string) plan.Origin {
 		origin.Label = s.Name
 	}
 	return origin
+}
+
+// Source takes a table that the text of the call reads by itself, such as a file, and returns the plan to read it by.
+func (s *Step) Source(scan *plan.Scan) plan.Node {
+	if s.wrap == nil {
+		return scan
+	}
+	return s.wrap(scan)
 }
 
 // Scan splits the i-th text into tokens. It fails if the call has arguments and the text leaves one of them unused.

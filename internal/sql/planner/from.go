@@ -4,7 +4,9 @@ package planner
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -75,7 +77,9 @@ func (f *from) chain(t *syntax.Table) error {
 		}
 		return f.join(t)
 	case "TABLE_FUNCTION":
-		return f.unnest(t, nil)
+		if !isReader(t) {
+			return f.unnest(t, nil)
+		}
 	}
 	node, err := f.table(t)
 	if err != nil {
@@ -95,6 +99,8 @@ func (f *from) table(t *syntax.Table) (plan.Node, error) {
 		return nil, f.refuse(f.text.Forward(t.At, "TABLESAMPLE"), "TABLESAMPLE", "")
 	case t.Type == "BASE_TABLE":
 		node, err = f.named(t, f.env)
+	case isReader(t):
+		node, err = f.reader(t.Function)
 	case t.Type == "SUBQUERY":
 		node, err = f.query(t.Subquery.Node, beside)
 	case t.Type == "JOIN" || t.Type == "TABLE_FUNCTION":
@@ -107,7 +113,7 @@ func (f *from) table(t *syntax.Table) (plan.Node, error) {
 		}
 		return plan.NewProject(plan.Origin{}, node, plan.Keep(inner.columns...))
 	case t.Type == "EXPRESSION_LIST":
-		return nil, f.refuse(f.text.Back(t.At, "VALUES"), "VALUES", "pass the rows as a table, made with From")
+		node, err = f.values(t, f.env)
 	case t.Type == "SHOW_REF":
 		return nil, f.refuse(f.text.Forward(t.At, "DESCRIBE", "SHOW", "SUMMARIZE"), "DESCRIBE, SHOW or SUMMARIZE", "use Schema")
 	case t.Type == "PIVOT":
@@ -118,7 +124,20 @@ func (f *from) table(t *syntax.Table) (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.aliased(node, cmp.Or(t.Alias, t.Name), t.Columns, t.At)
+	return f.aliased(node, aliasOf(t), t.Columns, t.At)
+}
+
+// aliasOf returns the name that a table goes by, which for a file is its stem.
+func aliasOf(t *syntax.Table) string {
+	switch name := dotted(nameOf(t)); {
+	case t.Function != nil:
+		return cmp.Or(t.Alias, t.Function.Function)
+	case t.Alias == "" && t.Schema == "" && isFile(name):
+		stem, _, _ := strings.Cut(filepath.Base(name), ".")
+		return stem
+	default:
+		return cmp.Or(t.Alias, t.Name)
+	}
 }
 
 // bind binds an expression over the entry in hand and more columns, and failing those over the earlier entries.

@@ -30,7 +30,7 @@ func (f *from) join(t *syntax.Table) error {
 		return f.refuse(t.At, words(t.Join)+" JOIN", "")
 	case t.Form != "REGULAR" && t.Form != "CROSS" && t.Form != "NATURAL":
 		return f.refuse(t.At, words(t.Form)+" JOIN", "")
-	case t.Right.Type == "TABLE_FUNCTION" && t.Right.Sample == nil:
+	case t.Right.Type == "TABLE_FUNCTION" && t.Right.Sample == nil && !isReader(t.Right):
 		return f.unnest(t.Right, t)
 	}
 	right, err := f.table(t.Right)

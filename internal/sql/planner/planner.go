@@ -21,6 +21,7 @@ type planner struct {
 	text   *syntax.Text
 	tables Tables
 	taken  map[int]bool // the inputs whose first plan is in use
+	claims map[string]claim
 	// unnamed holds the members of each unnest in FROM that has an alias but no name for its column.
 	unnamed []plan.Column
 
@@ -44,7 +45,8 @@ func (t Tables) Plan(ctx context.Context, step *lazy.Step) (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &planner{ctx: ctx, step: step, text: text, tables: t, taken: map[int]bool{}}
+	t.finder().query(q, env{}, nil)
+	p := &planner{ctx: ctx, step: step, text: text, tables: t, taken: map[int]bool{}, claims: map[string]claim{}}
 	root, err := p.query(q, env{})
 	if err != nil {
 		return nil, err
@@ -60,22 +62,14 @@ func (p *planner) query(q *syntax.Query, e env) (plan.Node, error) {
 		}
 		return b.finish()
 	}
-	e, err := p.enter(q, e)
-	switch {
-	case err != nil:
-		return nil, err
-	case q.Type == "RECURSIVE_CTE_NODE":
-		return nil, p.refuse(p.text.Back(q.At, "RECURSIVE"), "WITH RECURSIVE", "")
-	case q.Type != "SET_OPERATION_NODE":
-		return nil, p.refuse(q.At, words(q.Type), "")
-	case q.Operation == "EXCEPT":
-		return nil, p.refuse(q.At, "EXCEPT", "use NOT EXISTS")
-	case q.Operation == "INTERSECT":
-		return nil, p.refuse(q.At, "INTERSECT", "use EXISTS")
-	case q.Operation != "UNION" && q.Operation != "UNION_BY_NAME":
-		return nil, p.refuse(q.At, words(q.Operation), "")
+	if q.Type == "SET_OPERATION_NODE" {
+		node, _, err := p.setOperation(q, e)
+		return node, err
 	}
-	return p.union(q, e)
+	if q.Type == "RECURSIVE_CTE_NODE" {
+		return nil, p.refuse(p.text.Back(q.At, "RECURSIVE"), "WITH RECURSIVE", "")
+	}
+	return nil, p.refuse(q.At, words(q.Type), "")
 }
 
 // enter counts a query and brings its CTEs into reach.

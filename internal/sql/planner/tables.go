@@ -30,62 +30,67 @@ func FindTables(statement string, given []string) Tables {
 	if err != nil {
 		return t
 	}
-	f := finder{given: t.Given, used: map[string]bool{}, seen: map[*syntax.Query]bool{}}
-	f.query(q, env{})
+	f := t.finder()
+	f.query(q, env{}, nil)
 	t.Used = slices.Sorted(maps.Keys(f.used))
 	return t
 }
 
-// matches returns the names that a table's name could mean: itself, or else those that differ only in letter case.
-func matches(name string, names []string) []string {
-	if slices.Contains(names, name) {
-		return []string{name}
-	}
-	return slices.DeleteFunc(slices.Clone(names), func(other string) bool { return !strings.EqualFold(name, other) })
-}
-
+// finder visits the queries that a statement reads. It notes their tables, and takes the schemas out of their columns' names.
 type finder struct {
 	given []string
 	used  map[string]bool
 	seen  map[*syntax.Query]bool
 }
 
-func (f finder) query(q *syntax.Query, e env) {
+func (t Tables) finder() finder {
+	return finder{given: t.Given, used: map[string]bool{}, seen: map[*syntax.Query]bool{}}
+}
+
+// query takes the tables of the queries around q that have no alias.
+func (f finder) query(q *syntax.Query, e env, around []*syntax.Table) {
 	if q == nil || f.seen[q] {
 		return
 	}
-	f.seen[q], e = true, e.with(q)
-	f.query(q.Left, e)
-	f.query(q.Right, e)
-	f.table(q.From, e)
-	f.exprs(q.Exprs(), e)
+	f.seen[q], e, around = true, e.with(q), append(unaliased(q.From), around...)
+	f.query(q.Left, e, around)
+	f.query(q.Right, e, around)
+	f.table(q.From, e, around)
+	for side := q.Left; side != nil; side = side.Left { // ORDER BY can name the tables of a set operation's first SELECT
+		around = append(unaliased(side.From), around...)
+	}
+	f.exprs(q.Exprs(), e, around)
 }
 
-func (f finder) table(t *syntax.Table, e env) {
+func (f finder) table(t *syntax.Table, e env, around []*syntax.Table) {
 	if t == nil {
 		return
 	}
-	f.table(t.Left, e)
-	f.table(t.Right, e)
-	f.exprs(t.Exprs(), e)
+	f.table(t.Left, e, around)
+	f.table(t.Right, e, around)
+	f.table(t.Source, e, around)
+	f.exprs(t.Exprs(), e, around)
 	if t.Subquery != nil {
-		f.query(t.Subquery.Node, e)
+		f.query(t.Subquery.Node, e, around)
 	}
 	if t.Type != "BASE_TABLE" {
 		return
 	}
-	if c := e.ctes.find(t.Name); c != nil {
-		f.query(c.Value.Query.Node, c.env)
-	} else if names := matches(t.Name, f.given); len(names) == 1 {
-		f.used[names[0]] = true
+	if c := e.ctes.find(t); c != nil {
+		f.query(c.Value.Query.Node, c.env, around)
+	} else if keys := matches(nameOf(t), f.given); len(keys) == 1 {
+		f.used[keys[0]] = true
 	}
 }
 
-func (f finder) exprs(exprs []*syntax.Expr, e env) {
+func (f finder) exprs(exprs []*syntax.Expr, e env, around []*syntax.Table) {
 	for _, expr := range exprs {
 		expr.Walk(func(part *syntax.Expr) bool {
 			if part.Subquery != nil {
-				f.query(part.Subquery.Node, e)
+				f.query(part.Subquery.Node, e, around)
+			}
+			if part.Class == "COLUMN_REF" {
+				f.shorten(part, around)
 			}
 			return true
 		})
@@ -105,31 +110,37 @@ func (e env) with(q *syntax.Query) env {
 	return e
 }
 
-func (c *cte) find(name string) *cte {
-	for c != nil && !strings.EqualFold(c.Name, name) {
+// find returns the entry that a table's name means, or nil. A name with a schema means none.
+func (c *cte) find(t *syntax.Table) *cte {
+	for c != nil && !sameName([]string{c.Name}, nameOf(t)) {
 		c = c.env.ctes
 	}
 	return c
 }
 
-// named plans a CTE or a given frame. Each use is planned anew, so that it has columns of its own.
+// named plans a CTE, a given frame or a file. Each use is planned anew, so that it has columns of its own.
 func (p *planner) named(t *syntax.Table, e env) (plan.Node, error) {
-	if t.Schema != "" || t.Catalog != "" {
-		return nil, p.refuse(t.At, "a schema before a table's name", "use the name that the table has in engine.Tables")
-	}
 	if t.Version != nil {
 		return nil, p.refuse(p.text.Forward(t.At, "AT"), "AT", "")
 	}
-	if c := e.ctes.find(t.Name); c != nil {
+	if c := e.ctes.find(t); c != nil {
 		node, err := p.query(c.Value.Query.Node, c.env)
 		if err != nil {
 			return nil, err
 		}
-		return p.aliased(node, c.Name, c.Value.Columns, t.At)
+		// DuckDB ignores the names that a CTE has no columns for.
+		return p.aliased(node, c.Name, c.Value.Columns[:min(len(c.Value.Columns), len(plan.Visible(node.Columns())))], t.At)
 	}
-	names := matches(t.Name, p.tables.Given)
+	name := nameOf(t)
+	names, span := matches(name, p.tables.Given), p.text.Between(t.At, min(t.At+2*(len(name)-1), len(p.text.Tokens)-1))
+	if len(names) == 0 && isFile(dotted(name)) {
+		return p.file(dotted(name), fileRequest{}, span)
+	}
 	if len(names) != 1 {
-		return nil, syntax.At(p.token(t.At), p.unknownTable(t.Name, names, e))
+		return nil, syntax.At(span, p.unknownTable(dotted(name), names, e))
+	}
+	if err := p.claim(names[0], name); err != nil {
+		return nil, syntax.At(span, err)
 	}
 	i := slices.Index(p.tables.Used, names[0])
 	if i < 0 {
@@ -153,25 +164,38 @@ func (p *planner) unknownTable(name string, alike []string, e env) error {
 	for c := e.ctes; c != nil; c = c.env.ctes {
 		names = append(names, c.Name)
 	}
-	if len(names) == 0 || strings.ContainsAny(name, "./") {
+	if len(names) == 0 {
 		return fmt.Errorf(`no table %q; give each table a name, as in engine.Tables{"t": db.Read("t.csv")}`, name)
 	}
 	return fmt.Errorf("no table %q%s", name, nearest.Hint(name, names))
 }
 
-// aliased gives a table's visible columns its alias, and the first few of them new names.
+// aliased gives a table's visible columns its alias, and the first few of them new names. A second a becomes a_1.
 func (p *planner) aliased(node plan.Node, alias string, names []string, at int) (plan.Node, error) {
 	items := plan.Keep(plan.Visible(node.Columns())...)
 	if len(names) > len(items) {
 		return nil, syntax.Errorf(p.token(at), "%q has %d columns, but %d names are given for them", alias, len(items), len(names))
 	}
+	taken := map[string]int{}
 	for i := range items {
 		if items[i].Table = alias; i < len(names) {
 			items[i].Name = names[i]
 		}
+		items[i].Name = unique(items[i].Name, taken)
 	}
 	if slices.EqualFunc(items, node.Columns(), func(item plan.Item, c plan.Column) bool { return item.Column == c }) {
 		return node, nil
 	}
 	return plan.NewProject(plan.Origin{}, node, items)
+}
+
+// unique numbers a name that is taken. The map holds the next number for each name in lower case.
+func unique(name string, taken map[string]int) string {
+	base, numbered := strings.ToLower(name), name
+	for taken[strings.ToLower(numbered)] > 0 {
+		numbered = fmt.Sprintf("%s_%d", name, taken[base])
+		taken[base]++
+	}
+	taken[strings.ToLower(numbered)] = 1
+	return numbered
 }

@@ -177,5 +177,8 @@ func (a Attribute) Where() string {
 	if origin := a.Scan.Origin(); origin.Kind == "Read" {
 		return fmt.Sprintf("%s in %s", a, origin.Text)
 	}
+	if a.Scan.Origin().Label == "Values" {
+		return fmt.Sprintf("%s in VALUES", a)
+	}
 	return fmt.Sprintf("%s in the rows given to From", a)
 }

@@ -1,0 +1,173 @@
+package planner
+
+// This file plans the files that a FROM clause names, which are read as Read reads them. files_options.go has their options.
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
+	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
+)
+
+// readers maps DuckDB's functions to the formats that they read.
+var readers = map[string]source.Format{
+	"read_csv": source.CSV, "read_csv_auto": source.CSV, "read_parquet": source.Parquet, "parquet_scan": source.Parquet,
+	"read_json": source.JSON, "read_json_auto": source.JSON, "read_ndjson": source.JSON, "read_ndjson_auto": source.JSON,
+}
+
+func isReader(t *syntax.Table) bool {
+	return t.Function != nil && readers[strings.ToLower(t.Function.Function)] != "" && t.Ordinality != "WITH_ORDINALITY"
+}
+
+var fileEndings = []string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet"}
+
+// isFile reports whether a name that no table has is taken for a path.
+func isFile(name string) bool {
+	return slices.Contains(fileEndings, filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))) || strings.Contains(name, "/")
+}
+
+// reader plans a call of one of the readers. Several paths make a union by name.
+func (p *planner) reader(call *syntax.Expr) (plan.Node, error) {
+	name, span := strings.ToLower(call.Function), p.text.Call(call)
+	if len(call.Children) == 0 {
+		return nil, syntax.Errorf(span, "%s needs a path", name)
+	}
+	given, err := p.constant(call.Children[0])
+	if err != nil {
+		return nil, err
+	}
+	paths, err := someTexts(given)
+	if err != nil || len(paths) == 0 {
+		return nil, syntax.Errorf(call.Children[0].Span, "%s needs a path or a list of paths", name)
+	}
+	r := fileRequest{format: readers[name]}
+	r.Format = string(r.format)
+	for _, option := range call.Children[1:] {
+		if err := p.readOption(&r, option); err != nil {
+			return nil, err
+		}
+	}
+	files, err := lists.TryMap(paths, func(path string) (plan.Node, error) { return p.file(path, r, span) })
+	if err != nil {
+		return nil, err
+	}
+	if len(files) == 1 {
+		return files[0], nil
+	}
+	first := plan.Visible(files[0].Columns())
+	if files, err = bind.Align(files); err == nil {
+		files, err = convertSides(files)
+	}
+	if err != nil {
+		return nil, syntax.At(span, err)
+	}
+	origin := p.origin("Union", "", span)
+	origin.Text = ""
+	union, err := plan.NewUnion(origin, files...)
+	if err != nil || r.byName || r.format == source.JSON {
+		return union, syntax.At(span, err)
+	}
+	return plan.NewProject(plan.Origin{}, union, plan.Keep(union.Columns()[:len(first)]...))
+}
+
+// file plans the reading of one path, which may be a folder or a glob.
+func (p *planner) file(path string, r fileRequest, span plan.Span) (plan.Node, error) {
+	if err := p.count(1); err != nil {
+		return nil, err
+	}
+	file, names, err := p.probe(path, r)
+	if err == nil {
+		err = r.fits(file)
+	}
+	if err != nil {
+		return nil, syntax.At(span, err)
+	}
+	origin := p.origin("Read", "", span)
+	origin.Text = path
+	node := p.step.Source(plan.NewScan(origin, file))
+	items := plan.Keep(node.Columns()...)
+	for i, item := range items {
+		value := item.Expr
+		if t := r.typeOf(i, names[i]); t != nil {
+			if value, err = plan.WrittenCast(plan.OpCast, value, t); err != nil {
+				return nil, syntax.At(span, err)
+			}
+		}
+		if items[i].Name = names[i]; value != item.Expr {
+			items[i] = plan.Compute(names[i], value)
+		}
+		items[i].Table = item.Table
+	}
+	if r.format == source.JSON && r.names != nil {
+		items = r.picked(items)
+	}
+	if r.filename {
+		if len(file.Paths()) > 1 || strings.ContainsAny(path, "*?[{") {
+			return nil, refuse(span, "filename with a glob or a folder", "list the paths")
+		}
+		items = append(items, plan.Compute("filename", plan.Text(path)))
+	}
+	if slices.EqualFunc(items, node.Columns(), func(item plan.Item, c plan.Column) bool { return item.Column == c }) {
+		return node, nil
+	}
+	return plan.NewProject(plan.Origin{}, node, items)
+}
+
+// probe returns a path's table, with the names that DuckDB gives its columns. Types are given by those names or by position, so
+// it looks at the files again once it knows the columns.
+func (p *planner) probe(path string, r fileRequest) (*source.File, []string, error) {
+	options := r.ReadOptions
+	if r.names == nil && (r.Header == nil || *r.Header) {
+		options.ColumnTypes = r.columnTypes(r.typed, r.typed) // the first look may fail without them
+	}
+	file, err := p.step.Session.Probe(p.ctx, path, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	own := make([]string, len(file.Columns))
+	for i, c := range file.Columns {
+		own[i] = c.Name
+	}
+	names := slices.Clone(own)
+	if r.headless(file) {
+		for i := range names {
+			names[i] = fmt.Sprintf("column%0*d", len(strconv.Itoa(len(names)-1)), i)
+		}
+	}
+	if file.Format == source.CSV {
+		if len(r.names) > len(names) || len(r.types) > len(names) || r.exactly && len(r.names) < len(names) {
+			return nil, nil, fmt.Errorf("%s has %d columns, but the options describe %d", path, len(names), max(len(r.names), len(r.types)))
+		}
+		copy(names, r.names)
+	}
+	for _, name := range r.typed {
+		if !r.exactly && !slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(name, other) }) {
+			return nil, nil, errors.New(path + " has no column " + strconv.Quote(name))
+		}
+	}
+	if options.ColumnTypes = r.columnTypes(own, names); len(options.ColumnTypes) > 0 {
+		file, err = p.step.Session.Probe(p.ctx, path, options)
+	}
+	return file, names, err
+}
+
+// headless reports whether a table's columns are numbered, since its file does not name them.
+func (r fileRequest) headless(file *source.File) bool {
+	if file.Format != source.CSV || r.Header != nil {
+		return r.Header != nil && !*r.Header
+	}
+	for i, c := range file.Parts[0].Columns {
+		if c.Name != "column"+strconv.Itoa(i+1) {
+			return false
+		}
+	}
+	return file.Parts[0].CSV.Skip == 0 || r.SkipRows != nil && file.Parts[0].CSV.Skip == *r.SkipRows
+}
