@@ -147,7 +147,8 @@ func TestAggregatesAgree(t *testing.T) {
 
 func TestTheTablesCoverEveryFunction(t *testing.T) {
 	db := testengine.Embedded(t)
-	missing := plan.Functions()
+	// The planner's tests compare the window functions on both engines.
+	missing := slices.DeleteFunc(plan.Functions(), func(f *plan.Function) bool { return f.Is.Any(plan.Windowed) })
 	cover := func(group string, query func(*engine.Frame) *engine.Frame) {
 		e := newEdges(t, db, strings.Fields(group))
 		root, err := (*lazy.Frame)(query(e.values(db.From(e.rows)))).Plan(t.Context())

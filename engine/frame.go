@@ -161,9 +161,10 @@ func (f *Frame) Union(other *Frame) *Frame {
 	return record(site.Caller(), f.pair("Union", builders.Union, other))
 }
 
-// Distinct removes duplicate rows.
-func (f *Frame) Distinct() *Frame {
-	return record(site.Caller(), f.call("Distinct", builders.Distinct))
+// Distinct removes duplicate rows. Given keys, it keeps the first row for each of their values, like DISTINCT ON: sort with
+// OrderBy before it to say which is first.
+func (f *Frame) Distinct(on ...string) *Frame {
+	return record(site.Caller(), f.call("Distinct", builders.Distinct, on...))
 }
 
 // OrderBy sorts by keys such as "total DESC". NULLs come last unless a key says NULLS FIRST. The order lasts until a

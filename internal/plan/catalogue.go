@@ -48,6 +48,8 @@ const (
 	SkipsNull // an aggregate that passes over NULL
 	AnyOrder  // an aggregate whose result does not depend on the order of its rows
 	Counts    // an aggregate that gives 0 for no rows, where others give NULL
+	Windowed  // it can be called only with OVER
+	Frameless // a window function that no frame has a bearing on
 	Infix     // DuckDB has its name between the arguments
 	Recast    // DuckDB's result has another type than the plan's
 	Internal  // users cannot call it by name

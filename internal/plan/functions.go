@@ -10,7 +10,8 @@ var topics = []struct {
 	functions []Function
 }{
 	{"Logic", logic}, {"Casts", casts}, {"Numbers", numberFunctions}, {"Text", textFunctions}, {"Dates", dateFunctions},
-	{"Lists", listFunctions}, {"Structs and maps", mapFunctions}, {"Aggregates", aggregates}, {"", forAnalyses},
+	{"Lists", listFunctions}, {"Structs and maps", mapFunctions}, {"Aggregates", aggregates}, {"With OVER", windowFunctions},
+	{"", forAnalyses},
 }
 
 var logic = []Function{
@@ -224,5 +225,4 @@ var forAnalyses = []Function{
 		Spark: "(CASE WHEN @1 > 0 THEN sequence(0L, @1 - 1) WHEN @1 <= 0 THEN CAST(array() AS ARRAY<BIGINT>) END)",
 	},
 	{Name: OpBitOrAll, takes: fixed(types.Int, types.Int), Is: reducing | Safe | Internal, Merge: OpBitOrAll, Spark: "bit_or"},
-	{Name: OpRowNumber, takes: fixed(types.Int), Is: Aggregates | Safe | Internal},
 }

@@ -40,6 +40,24 @@ func Numbered(input Node) (Node, SortKey) {
 	return n, SortKey{Expr: place.Ref()}
 }
 
+// Sorted reports whether a node's rows have an order that a Sort gave them.
+func Sorted(node Node) bool {
+	return Is[*Sort](node) || len(node.Inputs()) == 1 && (node.Properties().KeepsOrder || Is[*Limit](node)) && Sorted(node.Inputs()[0])
+}
+
+// TieBreak returns a node with the input's rows, and keys that order them as they come: as they were sorted, or else in the order
+// of their sources, and failing those by some columns.
+func TieBreak(origin Origin, input Node, columns []Column) (Node, []SortKey) {
+	ties := lists.Map(columns, func(c Column) SortKey { return SortKey{Expr: c.Ref()} })
+	if !Sorted(input) && !InSourceOrder(input) {
+		return input, ties
+	}
+	place := Compute("place", Must(OpPlace))
+	place.Hidden = true
+	n, _ := Window{Input: input, Ties: ties, Calls: []Item{place}, InOrder: true}.Complete(origin) // the columns are the input's
+	return n, []SortKey{{Expr: place.Ref()}}
+}
+
 // OrderedScans lists the scans whose order an operator depends on.
 func OrderedScans(root Node) []*Scan {
 	limit, limits := root.(*Limit)

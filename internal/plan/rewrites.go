@@ -10,11 +10,10 @@ import (
 
 // Functions that rewrites use and users cannot write.
 const (
-	OpBitAnd    Op = "&"
-	OpBitXor    Op = "xor"
-	OpRange     Op = "range"      // the list of integers from 0 up to, but not including, the argument
-	OpBitOrAll  Op = "bit_or"     // an aggregate
-	OpRowNumber Op = "row_number" // only in a Window; from 1
+	OpBitAnd   Op = "&"
+	OpBitXor   Op = "xor"
+	OpRange    Op = "range"  // the list of integers from 0 up to, but not including, the argument
+	OpBitOrAll Op = "bit_or" // an aggregate
 )
 
 // CountMembers counts the members of a list for which a condition on member is true. It is NULL for a NULL list.

@@ -71,6 +71,19 @@ func (e *Expr) Substitute(columns map[ID]*Expr) (*Expr, error) {
 	})
 }
 
+// Unplaced returns the expression without its spans, so that no edit of it reaches the user's text.
+func (e *Expr) Unplaced() *Expr {
+	e = e.At(Span{})
+	e.Args = lists.Map(e.Args, (*Expr).Unplaced)
+	return e
+}
+
+// Unplaced returns the key without its spans.
+func (k SortKey) Unplaced() SortKey {
+	k.Expr = k.Expr.Unplaced()
+	return k
+}
+
 // WithArgs rebuilds the expression over other arguments.
 func (e *Expr) WithArgs(args ...*Expr) (*Expr, error) {
 	var rebuilt *Expr

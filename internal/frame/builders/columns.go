@@ -13,17 +13,17 @@ import (
 
 // Select plans Select(exprs...).
 func Select(_ context.Context, step *lazy.Step) (plan.Node, error) {
-	c := start(step)
+	c, windows := startWithWindows(step)
 	items, err := c.items(0, len(c.Texts))
 	if err != nil {
 		return nil, err
 	}
-	return plan.NewProject(c.origin("Select"), c.input, items)
+	return project(c.origin("Select"), c.input, windows, items)
 }
 
 // With plans With(name, expr). A column of that name is replaced in its place.
 func With(_ context.Context, step *lazy.Step) (plan.Node, error) {
-	c := start(step)
+	c, windows := startWithWindows(step)
 	name, err := c.newName(0)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func With(_ context.Context, step *lazy.Step) (plan.Node, error) {
 		item.Table = items[i].Table
 		items[i] = item
 	}
-	return plan.NewProject(c.Origin("With", c.Texts[1]+" AS "+c.Texts[0]), c.input, items)
+	return project(c.Origin("With", c.Texts[1]+" AS "+c.Texts[0]), c.input, windows, items)
 }
 
 // Rename plans Rename(from, to).

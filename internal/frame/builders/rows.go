@@ -17,9 +17,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
 )
 
-// Where plans Where(cond).
+// Where plans Where(cond). A window function in it sees all the rows, as in QUALIFY.
 func Where(_ context.Context, step *lazy.Step) (plan.Node, error) {
-	c := start(step)
+	c, windows := startWithWindows(step)
 	condition, err := c.expr(0)
 	if err != nil {
 		return nil, err
@@ -28,7 +28,9 @@ func Where(_ context.Context, step *lazy.Step) (plan.Node, error) {
 	if len(conjuncts) > 2*lazy.MaxOperators {
 		return nil, lazy.ErrTooLarge
 	}
-	return bind.Filters(c.origin("Where"), &syntax.Text{Source: c.Texts[0]}, c.input, conjuncts)
+	return c.passing(windows, func(input plan.Node) (plan.Node, error) {
+		return bind.Filters(c.origin("Where"), &syntax.Text{Source: c.Texts[0]}, input, conjuncts)
+	})
 }
 
 // GroupBy only checks the keys, so that a mistake in them is reported at its own line. Agg makes the operator.
@@ -41,7 +43,7 @@ func GroupBy(_ context.Context, step *lazy.Step) (plan.Node, error) {
 // Agg returns the plan of GroupBy(keys...).Agg(exprs...), whose first few texts are the keys.
 func Agg(keys int) func(context.Context, *lazy.Step) (plan.Node, error) {
 	return func(_ context.Context, step *lazy.Step) (plan.Node, error) {
-		c := start(step)
+		c, windows := startWithWindows(step)
 		var grouping bind.Grouping
 		var err error
 		if grouping.Keys, err = c.items(0, keys); err != nil {
@@ -56,10 +58,15 @@ func Agg(keys int) func(context.Context, *lazy.Step) (plan.Node, error) {
 			items = append(items, plan.Keep(key.Column)...)
 		}
 		for _, item := range values {
-			if item.Expr, err = grouping.Lift(item.Expr, nil); err != nil {
+			if item.Expr, err = grouping.Lift(item.Expr, windows.Has); err != nil {
 				return nil, err
 			}
 			items = append(items, item)
+		}
+		for _, e := range windows.Exprs() {
+			if *e, err = grouping.Lift(*e, nil); err != nil {
+				return nil, err
+			}
 		}
 		if len(grouping.Keys)+len(grouping.Calls) == 0 {
 			return nil, errors.New("an aggregate is needed, such as count(*)")
@@ -73,7 +80,11 @@ func Agg(keys int) func(context.Context, *lazy.Step) (plan.Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		return plan.NewProject(origin, grouped, items)
+		last := origin
+		if windows.Any() { // they stand between the two parts of the call
+			last = c.Origin("Select", strings.Join(c.Texts, ", "))
+		}
+		return project(last, grouped, windows, items)
 	}
 }
 
@@ -102,14 +113,24 @@ func Union(_ context.Context, step *lazy.Step) (plan.Node, error) {
 	return plan.NewUnion(step.Origin("Union", ""), aligned...)
 }
 
-// Distinct plans Distinct().
+// Distinct plans Distinct(on...).
 func Distinct(_ context.Context, step *lazy.Step) (plan.Node, error) {
-	return plan.NewDistinct(step.Origin("Distinct", ""), step.Nodes[0]), nil
+	c := start(step)
+	if len(c.Texts) == 0 {
+		return plan.NewDistinct(c.origin("Distinct"), c.input), nil
+	}
+	keys, err := c.items(0, len(c.Texts))
+	if err != nil {
+		return nil, err
+	}
+	return c.passing(&bind.Windows{}, func(input plan.Node) (plan.Node, error) {
+		return bind.FirstOfEach(c.origin("Distinct"), input, plan.Exprs(keys), nil, plan.SetOf(input.Columns()...))
+	})
 }
 
 // OrderBy plans OrderBy(keys...).
 func OrderBy(_ context.Context, step *lazy.Step) (plan.Node, error) {
-	c := start(step)
+	c, windows := startWithWindows(step)
 	if len(c.Texts) == 0 {
 		return nil, errors.New("a key is needed")
 	}
@@ -121,7 +142,7 @@ func OrderBy(_ context.Context, step *lazy.Step) (plan.Node, error) {
 		}
 		keys = append(keys, more...)
 	}
-	return plan.NewOrderBy(c.origin("OrderBy"), c.input, keys)
+	return c.passing(windows, func(input plan.Node) (plan.Node, error) { return plan.NewOrderBy(c.origin("OrderBy"), input, keys) })
 }
 
 func (c call) sortKeys(i int) ([]plan.SortKey, error) {

@@ -50,11 +50,11 @@ func (s *Scope) ordered(call *plan.Expr, orders []syntax.Order) (*plan.Expr, err
 		if call.Distinct && !slices.ContainsFunc(call.Args, isKey) {
 			return nil, syntax.At(key.Span, fmt.Errorf("with DISTINCT, a key of ORDER BY must be an argument of %s", call.Op))
 		}
-		if len(key.Reads()) > 0 {
+		if len(key.Reads()) > 0 || call.Function().Is.Any(plan.Windowed) {
 			c.Order = append(c.Order, SortKey(order, key))
 		}
 	}
-	if call.Function().Is.Any(plan.AnyOrder) && call.Type.Kind != types.KindFloat {
+	if call.Function().Is&(plan.AnyOrder|plan.Windowed) == plan.AnyOrder && call.Type.Kind != types.KindFloat {
 		return call, nil
 	}
 	return call.WithClauses(c), nil

@@ -49,7 +49,7 @@ var Operators = map[string]plan.Op{
 }
 
 var unsupported = map[string]string{
-	"WINDOW":    "window functions are not supported",
+	"WINDOW":    "a window function cannot stand here; filter on one with QUALIFY, or compute it first in a subquery or with With",
 	"SUBQUERY":  "a subquery is not supported here",
 	"COLLATE":   "COLLATE is not supported",
 	"STAR":      "* cannot stand inside an expression",

@@ -47,6 +47,8 @@ func (s *Scope) function(e *syntax.Expr) (*plan.Expr, error) {
 		return nil, errors.New("EXPORT_STATE is not supported")
 	case name != "struct_pack" && slices.ContainsFunc(e.Children, func(arg *syntax.Expr) bool { return arg.Alias != "" }):
 		return nil, fmt.Errorf("%s takes no named arguments", name)
+	case plan.Lookup(name) != nil && plan.Lookup(name).Is.Any(plan.Windowed):
+		return nil, fmt.Errorf("%s is a window function, so it needs OVER (...)", name)
 	case IsAggregate(e):
 		return s.Aggregate(e)
 	}

@@ -23,7 +23,7 @@ type Dialect interface {
 	Table(from source.Source) string
 	// Expr spells an expression.
 	Expr(e *plan.Expr, name Namer) string
-	// Windowed spells an aggregate, or a row's number, over a window.
+	// Windowed spells an aggregate or a window function over a window.
 	Windowed(call *plan.Expr, name Namer, over Window) string
 	// SortKey returns what to sort a value by, so that a NULL inside it counts as the greatest.
 	SortKey(value string, t *types.Type, name Namer) string
@@ -49,24 +49,6 @@ type Dialect interface {
 
 // Namer returns a column's quoted name, which no other column or table in the statement has.
 type Namer func(id plan.ID, preferred string) string
-
-// Window is the SQL of a window's parts.
-type Window struct {
-	Partition []string
-	Order     []string
-	Columns   []string // all that the rows carry on
-}
-
-func (w Window) String() string {
-	var clauses []string
-	if len(w.Partition) > 0 {
-		clauses = append(clauses, "PARTITION BY "+strings.Join(w.Partition, ", "))
-	}
-	if len(w.Order) > 0 {
-		clauses = append(clauses, "ORDER BY "+strings.Join(w.Order, ", "))
-	}
-	return " OVER (" + strings.Join(clauses, " ") + ")"
-}
 
 // Values writes Go rows out in full.
 func Values(rows *source.Rows, name func(string) string, typed func(any, *types.Type) string) string {

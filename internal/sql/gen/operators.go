@@ -207,26 +207,6 @@ func (g *generator) aggregate(input plan.Node, keys, calls []plan.Item) relation
 	return r
 }
 
-func (g *generator) window(n *plan.Window, need plan.Set) relation {
-	items := need.Items(plan.Keep(n.Input.Columns()...))
-	var r relation
-	over := Window{Order: g.sortKeys(relation{order: n.Order})}
-	if n.InOrder {
-		r = g.asTheyCome(n, inputs(items))
-		over.Order, r.order = g.sortKeys(r), nil
-	} else {
-		r = g.relation(n.Input, inputs(items).AddReads(n.Exprs()...), false)
-	}
-	over.Partition, over.Columns = lists.Map(n.Partition, g.expr), lists.Map(plan.Exprs(items), g.expr)
-	var calls []string
-	for _, call := range need.Items(n.Calls) {
-		calls = append(calls, g.dialect.Windowed(call.Expr, g.name, over)+" AS "+g.name(call.ID, call.Name))
-	}
-	r = g.project(r, items, calls, "")
-	r.has = neededOf(n, need)
-	return r
-}
-
 func (g *generator) union(n *plan.Union, need plan.Set) relation {
 	var branches []string
 	for _, input := range n.Inputs() {

@@ -43,13 +43,18 @@ func (g *generator) limit(n *plan.Limit, need plan.Set, ordered bool) relation {
 	return r.wrapped(g.dialect.Sealed)
 }
 
+// inSourceOrder writes a node whose rows keep the order of their sources, as far as the plan does.
+func (g *generator) inSourceOrder(node plan.Node, need plan.Set) relation {
+	defer func(was bool) { g.inOrder = was }(g.inOrder)
+	g.inOrder = true
+	return g.relation(node, need, true)
+}
+
 // asTheyCome writes the input of a node that wants its rows in the order of their sources. If the engine would lose that order
 // there, the relation has it as a key.
 func (g *generator) asTheyCome(node plan.Node, need plan.Set) relation {
-	defer func(was bool) { g.inOrder = was }(g.inOrder)
-	g.inOrder = true
 	input := node.Inputs()[0]
-	r := g.relation(input, need, true)
+	r := g.inSourceOrder(input, need)
 	if !g.dialect.Scrambles(node) {
 		return r
 	}

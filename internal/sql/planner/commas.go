@@ -24,7 +24,7 @@ func (f *from) connect(conjuncts []*plan.Expr) (plan.Node, []*plan.Expr, error) 
 	for _, c := range conjuncts {
 		links = append(links, link{condition: c, span: c.Span})
 		for _, equal := range implied(c) {
-			links = append(links, link{condition: unplaced(equal), span: equal.Span, implied: true})
+			links = append(links, link{condition: equal.Unplaced(), span: equal.Span, implied: true})
 		}
 	}
 	node, rest := f.parts[0].node, slices.Clone(f.parts[1:])
@@ -90,16 +90,6 @@ func implied(e *plan.Expr) []*plan.Expr {
 		shared = slices.DeleteFunc(shared, func(c *plan.Expr) bool { return !stated[key(c)] })
 	}
 	return shared
-}
-
-// unplaced returns a copy of the expression that no edit can reach.
-func unplaced(e *plan.Expr) *plan.Expr {
-	e = e.At(plan.Span{})
-	e.Args = slices.Clone(e.Args)
-	for i, arg := range e.Args {
-		e.Args[i] = unplaced(arg)
-	}
-	return e
 }
 
 // comma makes the inner join that a comma or CROSS JOIN stands for.

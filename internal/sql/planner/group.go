@@ -67,6 +67,8 @@ func (b *block) addKey(item plan.Item, span plan.Span) error {
 	switch {
 	case item.Expr.Has(plan.IsAggregate):
 		return syntax.Errorf(span, "an aggregate cannot be a grouping key")
+	case b.windows.Feed(item.Expr):
+		return syntax.Errorf(span, "a window function cannot be a grouping key; list the keys, or compute it in a subquery")
 	case b.unnests(item.Expr):
 		return refuse(span, "grouping by an unnest of the select list", "unnest in FROM")
 	}
@@ -155,6 +157,9 @@ func (b *block) aggregate(last []**plan.Expr, having conditions, keys []sortKey)
 		}
 		if slices.ContainsFunc(b.grouping.Calls[before:], func(call plan.Item) bool { return b.unnests(call.Expr) }) {
 			return refuse(b.unnesting.span, "unnest inside an aggregate", "unnest in FROM")
+		}
+		if slices.ContainsFunc(b.grouping.Calls[before:], func(call plan.Item) bool { return b.windows.Feed(call.Expr) }) {
+			return syntax.Errorf((*e).Span, "a window function cannot stand inside an aggregate; compute it in a subquery")
 		}
 		if (*e).Naming {
 			lifted = lifted.At(lifted.Span)

@@ -20,7 +20,7 @@ const maxExpanded = 50_000
 // names says what a clause can refer to besides columns.
 type names struct {
 	aliases  int  // how many items of the select list lend it their aliases. A column of the same name comes first.
-	unnest   bool // it may call unnest
+	unnest   bool // it may call unnest and window functions
 	expanded bool // it is an item that an alias stands for
 }
 
@@ -39,6 +39,8 @@ func (b *block) scope(n names) *bind.Scope {
 			return b.scalar(e, &bind.Scope{Outer: s})
 		case e.Class == "SUBQUERY":
 			return b.scalar(e, b.around())
+		case e.Class == "WINDOW" && n.unnest:
+			return b.windows.Bind(s, e, b.origin("Window", "", e.Span))
 		case isUnnest(e) && n.unnest:
 			return b.unnest(s, e)
 		case isUnnest(e):
@@ -72,7 +74,7 @@ func (b *block) alias(e *syntax.Expr, n names) (*plan.Expr, error) {
 			return nil, err
 		}
 		// An edit of this use must not reach the item's text.
-		return unplaced(bound).At(e.Span), nil
+		return bound.Unplaced().At(e.Span), nil
 	}
 	return nil, nil
 }

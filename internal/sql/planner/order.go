@@ -16,6 +16,7 @@ import (
 type tail struct {
 	at       int // the query's own token
 	distinct bool
+	on       []*syntax.Expr // the keys of DISTINCT ON
 	orders   []syntax.Order
 	limit    *syntax.Modifier
 }
@@ -24,10 +25,8 @@ func (p *planner) tailOf(q *syntax.Query) (tail, error) {
 	t := tail{at: q.At}
 	for _, m := range q.Modifiers {
 		switch {
-		case len(m.DistinctOn) > 0:
-			return t, p.refuse(p.text.Forward(q.At, "DISTINCT"), "DISTINCT ON", "use GROUP BY")
 		case m.Type == "DISTINCT_MODIFIER" && q.Type == "SELECT_NODE":
-			t.distinct = true
+			t.distinct, t.on = true, m.DistinctOn
 		case m.Type == "ORDER_MODIFIER" && t.orders == nil && t.limit == nil:
 			t.orders = m.Orders
 		case m.Type == "LIMIT_MODIFIER" && t.limit == nil:
@@ -73,8 +72,8 @@ func (p *planner) sortKeys(t tail, n int, resolve func(*syntax.Expr) (int, *plan
 }
 
 // orderBy binds the keys. A name that stands alone is an item's first; inside an expression it is a column's first.
-func (b *block) orderBy() ([]sortKey, error) {
-	return b.sortKeys(b.tail, len(b.items), func(e *syntax.Expr) (int, *plan.Expr, error) {
+func (b *block) orderBy(t tail) ([]sortKey, error) {
+	return b.sortKeys(t, len(b.items), func(e *syntax.Expr) (int, *plan.Expr, error) {
 		if name, ok := bareName(e); ok {
 			if i := b.namedItem(name); i >= 0 {
 				return i, nil, nil

@@ -5,6 +5,7 @@ package planner
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
@@ -25,6 +26,7 @@ type block struct {
 	scalars    map[plan.ID]*scalar
 	unnesting  *unnesting
 	grouping   bind.Grouping
+	windows    bind.Windows
 	correlated []*plan.Expr // the conjuncts of WHERE that read the query around this one, and are left to it
 }
 
@@ -54,8 +56,6 @@ func (p *planner) start(q *syntax.Query, e env, correlate bool) (*block, error) 
 
 func (b *block) refuseClauses() error {
 	switch q := b.q; {
-	case q.Qualify != nil:
-		return b.refuse(b.text.Forward(q.At, "QUALIFY"), "QUALIFY", "")
 	case q.Sample != nil:
 		return b.refuse(b.text.Forward(q.At, "SAMPLE"), "USING SAMPLE", "")
 	case q.Grouping != "STANDARD_HANDLING" && q.Grouping != "FORCE_AGGREGATES":
@@ -99,7 +99,15 @@ func (b *block) finish() (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys, err := b.orderBy()
+	qualify, err := b.qualify()
+	if err != nil {
+		return nil, err
+	}
+	keys, err := b.orderBy(b.tail)
+	if err != nil {
+		return nil, err
+	}
+	on, err := b.distinctOn(keys)
 	if err != nil {
 		return nil, err
 	}
@@ -108,15 +116,20 @@ func (b *block) finish() (plan.Node, error) {
 	for i := range b.items {
 		last = append(last, &b.items[i].Expr)
 	}
-	for i := range keys {
-		if keys[i].item < 0 {
-			last = append(last, &keys[i].Expr)
+	for _, keys := range [][]sortKey{keys, on} {
+		for i := range keys {
+			if keys[i].item < 0 {
+				last = append(last, &keys[i].Expr)
+			}
 		}
 	}
-	if b.groups(last) {
-		if err := b.aggregate(last, having, keys); err != nil {
+	if after := slices.Concat(last, b.windows.Exprs(), qualify.exprs()); b.groups(after) {
+		if err := b.aggregate(after, having, keys); err != nil {
 			return nil, err
 		}
+	}
+	if err := b.window(last, qualify); err != nil {
+		return nil, err
 	}
 	if b.unnesting != nil {
 		if err := b.explode(last); err != nil {
@@ -128,31 +141,22 @@ func (b *block) finish() (plan.Node, error) {
 			return nil, err
 		}
 	}
-	return b.project(keys)
+	if err := b.keepFirst(on, keys, last); err != nil {
+		return nil, err
+	}
+	return b.project(keys, b.tail.distinct && on == nil)
 }
 
 // project adds the select list, DISTINCT, ORDER BY and LIMIT. The sort goes below the select list if it needs a value
 // that the list drops, which is sound because order lasts through a Project.
-func (b *block) project(keys []sortKey) (plan.Node, error) {
-	below := slices.ContainsFunc(keys, func(key sortKey) bool { return key.item < 0 })
-	sorted := make([]plan.SortKey, len(keys))
-	for i, key := range keys {
-		switch sorted[i] = key.SortKey; {
-		case key.item < 0 && b.tail.distinct:
-			return nil, syntax.Errorf(key.span, "with DISTINCT, a key of ORDER BY must be in the select list")
-		case key.item >= 0 && below:
-			sorted[i].Expr = unplaced(b.items[key.item].Expr)
-		case key.item >= 0:
-			sorted[i].Expr = bind.StandIn(b.items[key.item].Column, key.span)
-		}
-	}
+func (b *block) project(keys []sortKey, distinct bool) (plan.Node, error) {
 	node := b.node
 	var err error
-	if below {
-		if node, err = b.sort(node, b.tail, sorted); err != nil {
+	if slices.ContainsFunc(keys, sortKey.dropped) {
+		if node, err = b.sort(node, b.tail, b.belowItems(keys)); err != nil {
 			return nil, err
 		}
-		sorted = nil
+		keys = nil
 	}
 	var origin plan.Origin
 	if slices.ContainsFunc(b.q.Items, func(e *syntax.Expr) bool { return e.Span.Known() }) {
@@ -161,13 +165,30 @@ func (b *block) project(keys []sortKey) (plan.Node, error) {
 	if node, err = plan.NewProject(origin, node, b.items); err != nil {
 		return nil, syntax.At(b.text.Clause(b.q.At), err)
 	}
-	if b.tail.distinct {
+	if distinct {
 		node = b.distinct(node, b.token(b.text.Forward(b.q.At, "DISTINCT")))
 	}
+	sorted := lists.Map(keys, func(key sortKey) plan.SortKey {
+		key.Expr = bind.StandIn(b.items[key.item].Column, key.span)
+		return key.SortKey
+	})
 	if node, err = b.sort(node, b.tail, sorted); err != nil {
 		return nil, err
 	}
 	return b.limit(node, b.tail)
+}
+
+// dropped reports whether the key is no item of the select list.
+func (key sortKey) dropped() bool { return key.item < 0 }
+
+// belowItems restates keys over the input of the select list.
+func (b *block) belowItems(keys []sortKey) []plan.SortKey {
+	return lists.Map(keys, func(key sortKey) plan.SortKey {
+		if !key.dropped() {
+			key.Expr = b.items[key.item].Expr.Unplaced()
+		}
+		return key.SortKey
+	})
 }
 
 func (p *planner) distinct(node plan.Node, span plan.Span) plan.Node {

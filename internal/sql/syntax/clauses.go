@@ -42,11 +42,14 @@ var endsClause = []string{
 }
 
 // Clause returns the span of what follows a keyword such as SELECT or ORDER, up to the next clause. It leaves out the
-// words BY and DISTINCT.
+// words BY and DISTINCT, and the keys of DISTINCT ON.
 func (t *Text) Clause(keyword int) plan.Span {
 	first := keyword + 1
 	if t.keyIn(first, "BY", "DISTINCT") || t.Key(keyword) == "SELECT" && t.Key(first) == "ALL" {
 		first++
+	}
+	if t.Key(first-1) == "DISTINCT" && t.Key(first) == "ON" {
+		first = t.Tokens[first+1].Pair + 1
 	}
 	end := first
 	for end < len(t.Tokens) && t.Tokens[end].Inside == t.Tokens[keyword].Inside && !t.keyword(end, endsClause...) {

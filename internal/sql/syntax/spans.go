@@ -45,6 +45,9 @@ func (t *Text) place(e *Expr, depth int) (stretch, error) {
 		}
 		return known, nil
 	}
+	if e.Class == "WINDOW" && located {
+		return t.placeWindow(e, at, depth)
+	}
 	if e.Subquery != nil {
 		if open := t.Forward(at, "("); located {
 			known.last = max(at, t.Tokens[open].Pair)
@@ -133,7 +136,8 @@ func set(words string) map[string]bool {
 
 var (
 	endsCondition = set(`, ; : := AND OR NOT SELECT DISTINCT ALL FROM WHERE ON USING GROUP BY HAVING ORDER LIMIT OFFSET FETCH
-		QUALIFY WINDOW UNION EXCEPT INTERSECT JOIN INNER LEFT RIGHT FULL CROSS SEMI ANTI NATURAL WHEN THEN ELSE AS ASC DESC NULLS`)
+		QUALIFY WINDOW UNION EXCEPT INTERSECT JOIN INNER LEFT RIGHT FULL CROSS SEMI ANTI NATURAL WHEN THEN ELSE AS ASC DESC NULLS
+		ROWS RANGE GROUPS PRECEDING FOLLOWING IGNORE RESPECT`)
 	endsOperand = set(`= == <> != < <= > >= IS IN BETWEEN LIKE ILIKE SIMILAR ESCAPE ISNULL NOTNULL`)
 )
 

@@ -50,6 +50,8 @@ type Expr struct {
 	Rename           []json.RawMessage `json:"rename_list"`
 	Columns          bool
 
+	Over // WINDOW, which also has a FUNCTION's name, children and DISTINCT
+
 	Subquery     *Subquery // SUBQUERY
 	SubqueryType string    `json:"subquery_type"`
 	Comparison   string    `json:"comparison_type"`
@@ -92,7 +94,7 @@ func (e *Expr) Parts() []*Expr {
 	for _, check := range e.Checks {
 		parts = append(parts, check.When, check.Then)
 	}
-	return append(parts, present(e.Else)...)
+	return slices.Concat(parts, present(e.Else), e.parts())
 }
 
 // Walk visits the expression and, where visit returns true, its parts. It does not enter subqueries.

@@ -2,7 +2,6 @@
 package texttest
 
 import (
-	"context"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -16,7 +15,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/manual"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -59,8 +57,6 @@ func read(db *engine.Session, tables engine.Tables, text string) *engine.Frame {
 			f = whatif.Optional(f, rest)
 		case "Choice":
 			f = whatif.Choice(f, texts[0], texts[1], texts[2], texts[3])
-		case "Window":
-			f = (*engine.Frame)(lazy.New(nil, site.Caller(), lazy.Call{Name: name, Inputs: []*lazy.Frame{(*lazy.Frame)(f)}, Build: window}))
 		default:
 			var args []reflect.Value
 			for _, text := range texts {
@@ -73,12 +69,6 @@ func read(db *engine.Session, tables engine.Tables, text string) *engine.Frame {
 		}
 	}
 	return f
-}
-
-// window adds a rank by descending first column, among the rows that agree on the second. No builder makes this operator.
-func window(_ context.Context, step *lazy.Step) (plan.Node, error) {
-	c, rank := step.Nodes[0].Columns(), plan.Compute("rank", plan.Must(plan.OpRowNumber))
-	return plan.NewWindow(step.Origin("Window", ""), step.Nodes[0], []*plan.Expr{c[1].Ref()}, []plan.SortKey{{Expr: c[0].Ref(), Descending: true}}, rank)
 }
 
 // Exprs prints expressions. A cast that the user did not write has a tilde.

@@ -3,6 +3,7 @@ package ducksql
 // This file spells aggregates.
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
@@ -12,8 +13,31 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// aggregate spells a call with its clauses. Over is its OVER clause, if it stands in a window.
-func (d Dialect) aggregate(e *plan.Expr, name gen.Namer, over string) string {
+// Windowed spells a call over a window. Ties that cannot be in the window's order go into that of the call.
+func (d Dialect) Windowed(call *plan.Expr, name gen.Namer, over gen.Window) string {
+	n, c := over.Node, call.Clauses()
+	if len(n.Ties) > 0 && call.FollowsRows() && !call.Distinct && (n.NeedsPeers() || call.Ordered()) {
+		c.Order = slices.Concat(c.Order, n.Order, n.Ties)
+	}
+	if n.Frame.Unit == plan.ByRange && len(n.Order) == 1 { // the bounds are computed in the types of the key and the offsets
+		over.Order = []string{Native(d.Expr(n.Order[0].Expr, name), n.Order[0].Expr.Type) + gen.Direction(n.Order[0])}
+		if n.Order[0].Expr.Type.Kind == types.KindDate {
+			over.Start, over.End = days(over.Start, n.Frame.Start), days(over.End, n.Frame.End)
+		}
+	}
+	return d.aggregate(call.WithClauses(c), name, &over)
+}
+
+// days gives a whole offset the type that DuckDB adds to a date.
+func days(offset string, bound plan.Bound) string {
+	if bound.Offset != nil && bound.Offset.Type.Kind == types.KindInt {
+		return "CAST(" + offset + " AS INTEGER)"
+	}
+	return offset
+}
+
+// aggregate spells a call with its clauses, and with the window that it stands in, if any.
+func (d Dialect) aggregate(e *plan.Expr, name gen.Namer, over *gen.Window) string {
 	c := e.Clauses()
 	args := lists.Map(e.Operands(), func(arg *plan.Expr) string { return d.Expr(arg, name) })
 	if e.Op == plan.OpMax && e.Type.Kind == types.KindFloat && len(c.Order) == 0 {
@@ -28,6 +52,9 @@ func (d Dialect) aggregate(e *plan.Expr, name gen.Namer, over string) string {
 		keys := lists.Map(c.Order, func(key plan.SortKey) string { return d.Expr(key.Expr, name) + gen.Direction(key) })
 		inside += " ORDER BY " + strings.Join(keys, ", ")
 	}
+	if over != nil && over.Node.IgnoreNulls {
+		inside += " IGNORE NULLS"
+	}
 	call := string(e.Op) + "(" + inside + ")"
 	if e.Op == plan.OpCountRows {
 		call = "count(*)"
@@ -35,8 +62,11 @@ func (d Dialect) aggregate(e *plan.Expr, name gen.Namer, over string) string {
 	if c.Filter != nil {
 		call += " FILTER (WHERE " + d.Expr(c.Filter, name) + ")"
 	}
-	switch call += over; {
-	case e.Op == plan.OpList && len(c.Order) == 0 && over == "":
+	if over != nil {
+		call += over.String()
+	}
+	switch {
+	case e.Op == plan.OpList && len(c.Order) == 0 && over == nil:
 		return "list_sort(" + call + ")"
 	case e.Type.Kind == types.KindDecimal && e.Op != plan.OpMin && e.Op != plan.OpMax || e.Function().Is.Any(plan.Recast):
 		return "CAST(" + call + " AS " + quote.Type(e.Type) + ")"

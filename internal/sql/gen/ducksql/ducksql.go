@@ -83,15 +83,10 @@ func (Dialect) SortKey(value string, _ *types.Type, _ gen.Namer) string { return
 // GroupKey is the value itself.
 func (Dialect) GroupKey(value string, _ *types.Type) string { return value }
 
-// Windowed spells an aggregate, or a row's number, over a window.
-func (d Dialect) Windowed(call *plan.Expr, name gen.Namer, over gen.Window) string {
-	return d.aggregate(call, name, over.String())
-}
-
 // Expr spells an expression.
 func (d Dialect) Expr(e *plan.Expr, name gen.Namer) string {
 	if plan.IsAggregate(e) {
-		return d.aggregate(e, name, "")
+		return d.aggregate(e, name, nil)
 	}
 	var args []string
 	switch e.Op {

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -62,6 +61,10 @@ var Tuning = []string{
 func Select(root plan.Node, tables map[source.Source]string, watch string) (string, error) {
 	d := &spark{tables: tables, watch: watch}
 	d.checkColumns(root)
+	root, err := plan.Replace(root, simplerWindow)
+	if err != nil {
+		return "", err
+	}
 	statement, err := gen.Select(d, root)
 	return statement, cmp.Or(err, d.refusal)
 }
@@ -130,30 +133,6 @@ func (d *spark) Expr(e *plan.Expr, name gen.Namer) string {
 
 func (d *spark) SortKey(value string, t *types.Type, name gen.Namer) string {
 	return sparkWriter{spark: d, name: name}.sortKey(value, t)
-}
-
-// numberingTasks is the most tasks that share the numbering of rows.
-const numberingTasks = 4096
-
-// Windowed spells a call over a window. Rows that are numbered in no particular order are sorted by their values all the
-// same. Spark runs a lost task again, on rows that may arrive in another order, and they must then get the numbers that the
-// other tasks have already seen.
-func (d *spark) Windowed(call *plan.Expr, name gen.Namer, over gen.Window) string {
-	w := sparkWriter{spark: d, name: name}
-	if call.Op != plan.OpRowNumber {
-		w.over = over.String()
-		return w.expr(call)
-	}
-	if len(over.Order) > 0 {
-		return "CAST(row_number()" + over.String() + " AS BIGINT)"
-	}
-	over.Order = append([]string{"true"}, over.Columns...)
-	if len(over.Partition) > 0 {
-		return d.Windowed(call, name, over)
-	}
-	task := fmt.Sprintf("pmod(xxhash64(%s), %d)", strings.Join(over.Order, ", "), numberingTasks)
-	over.Partition = []string{task}
-	return fmt.Sprintf("((%s - 1) * %d + %s + 1)", d.Windowed(call, name, over), numberingTasks, task)
 }
 
 // Reshapes does not hold, since Spark cannot be told to compute a table once, and sees through subqueries around joins.
