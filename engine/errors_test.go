@@ -54,7 +54,7 @@ func TestMistakes(t *testing.T) {
 		`arguments are written $1`:                                                         calls.Where("Dur > ?"),
 		`the function uper is not supported; did you mean upper?`:                          calls.Select("uper(Mo)"),
 		`upper cannot take 2 arguments`:                                                    calls.Select("upper(Mo, Mo)"),
-		`a window function cannot stand here`: calls.Join(calls.As("c"), "sum(c.Dur) OVER () > 1"),
+		`a window function cannot stand here`:                                              calls.Join(calls.As("c"), "sum(c.Dur) OVER () > 1"),
 		`a subquery is not supported here`:                                                 calls.Where("Dur > (SELECT 1)"),
 		`current_date changes from run to run`:                                             calls.Select("current_date"),
 		`the type MOOD is not supported`:                                                   calls.Select("Mo::mood"),

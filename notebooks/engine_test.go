@@ -42,7 +42,7 @@ cust.SemiJoin(long, "Num").AntiJoin(calls.Where("Dur = 28"), "Num").As("c").Left
 		"db.SQL(`SELECT Name AS who, sum(Dur // 11) AS n FROM cust JOIN calls USING (Num)\n"+
 			"WHERE Dur > 30 AND Num NOT IN (SELECT Num FROM calls WHERE Dur = 28) GROUP BY ALL ORDER BY 1 DESC LIMIT 1`,\n"+
 			`engine.Tables{"calls": calls, "cust": cust}).Collect(ctx)`,
-		`db.SQL("SELECT rank() OVER () FROM calls", engine.Tables{"calls": calls})`,
+		`db.SQL("SELECT rank() FROM calls", engine.Tables{"calls": calls})`,
 		"calls.\n\tGroupBy(\"Mon\").\n\tAgg(\"count(*)\")",
 	)
 	assert.Equal(t, "[map[n:3 who:Dave]]", got[0].Plain(), got[0].Failure())

@@ -26,11 +26,6 @@ func NewFirst(origin Origin, input Node, count, offset int64) (*Limit, error) {
 	return n, err
 }
 
-// NewOrderBy returns the sort that a user wrote.
-func NewOrderBy(origin Origin, input Node, keys []SortKey) (*Sort, error) {
-	return NewSort(origin, input, keys)
-}
-
 // Numbered adds a column that numbers rows from 1 as they come. The numbers mean something only as far as the input keeps the
 // order of its sources.
 func Numbered(input Node) (Node, SortKey) {

@@ -142,7 +142,7 @@ func OrderBy(_ context.Context, step *lazy.Step) (plan.Node, error) {
 		}
 		keys = append(keys, more...)
 	}
-	return c.passing(windows, func(input plan.Node) (plan.Node, error) { return plan.NewOrderBy(c.origin("OrderBy"), input, keys) })
+	return c.passing(windows, func(input plan.Node) (plan.Node, error) { return plan.NewSort(c.origin("OrderBy"), input, keys) })
 }
 
 func (c call) sortKeys(i int) ([]plan.SortKey, error) {

@@ -8,8 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func statements(t testing.TB) []string {
-	file, err := os.ReadFile("testdata/agree.sql")
+// statementsOf lists the statements in a file of testdata, one a line. One that ends in "-- ordered" has its order compared too, and
+// one that ends in "-- spark" also runs on the cluster.
+func statementsOf(t testing.TB, name string) []string {
+	file, err := os.ReadFile("testdata/" + name + ".sql")
 	require.NoError(t, err)
 	var texts []string
 	for line := range strings.Lines(string(file)) {
@@ -20,9 +22,19 @@ func statements(t testing.TB) []string {
 	return texts
 }
 
-func TestStatementsAgreeWithDuckDB(t *testing.T) {
-	p := small(t)
-	for _, text := range statements(t) {
+func (p pair) agreeOnFile(t *testing.T, name string) {
+	for _, text := range statementsOf(t, name) {
 		p.agree(t, p.db.SQL(text, p.tables), text, strings.HasSuffix(text, "-- ordered"))
 	}
 }
+
+func (p pair) agreeOnFileOnSpark(t *testing.T, name string) {
+	p = p.onSpark(t)
+	for _, text := range statementsOf(t, name) {
+		if strings.HasSuffix(text, "-- spark") {
+			p.agree(t, p.db.SQL(text, p.tables), text, false)
+		}
+	}
+}
+
+func TestStatementsAgreeWithDuckDB(t *testing.T) { small(t).agreeOnFile(t, "agree") }

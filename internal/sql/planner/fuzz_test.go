@@ -13,7 +13,7 @@ import (
 // Any text is planned or refused without a panic, and the span of each Where holds one whole condition.
 func FuzzStatement(f *testing.F) {
 	p := small(f)
-	for _, text := range statements(f) {
+	for _, text := range statementsOf(f, "agree") {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

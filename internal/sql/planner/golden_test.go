@@ -46,7 +46,7 @@ func inUnion(text string) string {
 
 func TestSpansAreTheSameWithinAUnion(t *testing.T) {
 	p := small(t)
-	for _, text := range statements(t) {
+	for _, text := range statementsOf(t, "agree") {
 		if strings.Contains(text, "UNION ALL") {
 			continue // the parser regroups a chain of them
 		}

@@ -118,7 +118,7 @@ func (p *planner) sort(node plan.Node, t tail, keys []plan.SortKey) (plan.Node, 
 		keyword = p.text.Back(p.text.First(first), "ORDER")
 	}
 	span := p.text.Clause(keyword)
-	sorted, err := plan.NewOrderBy(p.origin("OrderBy", "", span), node, keys)
+	sorted, err := plan.NewSort(p.origin("OrderBy", "", span), node, keys)
 	return sorted, syntax.At(span, err)
 }
 

@@ -16,6 +16,10 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
+func TestWindowsAgreeWithDuckDB(t *testing.T) { small(t).agreeOnFile(t, "windows") }
+
+func TestWindowsOnSpark(t *testing.T) { small(t).agreeOnFileOnSpark(t, "windows") }
+
 func TestBuildersTakeWindows(t *testing.T) {
 	p := small(t)
 	rows := p.tables["t"]
@@ -60,7 +64,9 @@ func randomWindow(r *rand.Rand) (text, settled string) {
 	one := func(options ...string) string { return options[r.IntN(len(options))] }
 	key := one("x", "f", "price", "day", "moment")
 	partition, order := one("", "PARTITION BY k", "PARTITION BY k, s > 'b'"), key+one("", " DESC", " NULLS FIRST", " DESC NULLS FIRST")
-	over := func(order, frame string) string { return " OVER (" + partition + " ORDER BY " + order + " " + frame + ")" }
+	over := func(order, frame string) string {
+		return " OVER (" + partition + " ORDER BY " + order + " " + frame + ")"
+	}
 	unit, offsets := one("ROWS", "RANGE", "GROUPS"), []string{"0", "1", "3"}
 	if unit == "RANGE" {
 		offsets = distances[key]
@@ -117,9 +123,13 @@ func (p pair) agreeOnWindows(t *testing.T, statements int) {
 	assert.Less(t, refused, statements*each/2)
 }
 
-func TestRandomWindowsAgreeWithDuckDB(t *testing.T) { events(t).agreeOnWindows(t, testengine.Cases(100)) }
+func TestRandomWindowsAgreeWithDuckDB(t *testing.T) {
+	events(t).agreeOnWindows(t, testengine.Cases(100))
+}
 
-func TestRandomWindowsOnSpark(t *testing.T) { events(t).onSpark(t).agreeOnWindows(t, testengine.Sample(5)) }
+func TestRandomWindowsOnSpark(t *testing.T) {
+	events(t).onSpark(t).agreeOnWindows(t, testengine.Sample(5))
+}
 
 func TestTheWindowTestsCallEveryFunction(t *testing.T) {
 	calls := fmt.Sprint(rankings, positionals, picks, statementsOf(t, "windows"))

@@ -200,15 +200,20 @@ func (w sparkWriter) distance(e *plan.Expr) string {
 	for len(count.Args) == 1 && (count == e || count.Op == plan.OpCast || count.Op == "trunc") { // as the parser writes INTERVAL 3 DAY
 		count = count.Args[0]
 	}
-	text, unit := types.Format(count.Value, count.Type), strings.TrimPrefix(string(e.Op), "to_")
+	text := types.Format(count.Value, count.Type)
+	if unit, counted := strings.CutPrefix(string(e.Op), "to_"); counted {
+		text += " " + unit
+	}
+	length, isInterval := types.ParseInterval(text)
+	fixed, isFixed := length.Duration()
 	switch {
 	case count.Op != plan.OpLiteral || count.Value == nil:
 	case e.Type.Numeric() && e == count:
 		return w.expr(e)
-	case e.Type.Kind == types.KindInterval && plainInterval.MatchString(text):
-		return "INTERVAL '" + text + "'"
-	case e.Type.Kind == types.KindInterval && plainInterval.MatchString(text+" "+unit):
-		return "INTERVAL '" + text + " " + unit + "'"
+	case isInterval && isFixed:
+		return fmt.Sprintf("INTERVAL %d MICROSECONDS", fixed.Microseconds())
+	case isInterval && length == (types.Length{Months: length.Months}):
+		return fmt.Sprintf("INTERVAL %d MONTHS", length.Months)
 	}
 	return w.refuse("the offset of a frame must be a constant, such as 3 or INTERVAL 3 DAY")
 }
