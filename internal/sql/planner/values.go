@@ -47,7 +47,7 @@ func (p *planner) values(t *syntax.Table, e env) (plan.Node, error) {
 		if err != nil {
 			return nil, syntax.Errorf(origin.Span, "in column %d: %w", i+1, cause(err))
 		}
-		columns[i] = lists.Map(list.Args, unplaced)
+		columns[i] = lists.Map(list.Args, (*plan.Expr).Unplaced)
 		constant = constant && !slices.ContainsFunc(list.Args, func(cell *plan.Expr) bool { return cell.Op != plan.OpLiteral })
 	}
 	if !constant {
