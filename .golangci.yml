@@ -134,6 +134,7 @@ linters:
             - github.com/wherefore-kernel/wherefore/internal/frame
             - github.com/wherefore-kernel/wherefore/internal/sql/syntax
             - github.com/wherefore-kernel/wherefore/internal/sql/bind
+            - github.com/wherefore-kernel/wherefore/internal/sql/builtin
             - github.com/wherefore-kernel/wherefore/internal/sql/quote
             - github.com/wherefore-kernel/wherefore/internal/files/disk
             - github.com/wherefore-kernel/wherefore/internal/notebook/progress

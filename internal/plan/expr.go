@@ -76,13 +76,15 @@ type Expr struct {
 	Args     []*Expr
 	Type     *types.Type
 	Column   ID     // of a column or a lambda
-	Name     string // of a column, a lambda's parameter, a field or a variable; of a cast, see WrittenCast
+	Name     string // of a column, a lambda's parameter, a field, a variable or a built-in call; of a cast, see WrittenCast
 	Value    any    // of a literal or a variable
 	Distinct bool   // an aggregate over distinct values
 	Implicit bool   // a cast that the user did not write
 	Span     Span   // where the user wrote it, if they did
 	Lifted   bool   // a column that stands for what its span spells: a key or an aggregate computed below
 	Naming   bool   // a path that stands alone as a result column, and so names it
+
+	binder Binder // of a built-in call
 }
 
 // Literal returns a constant of the given type.
@@ -243,7 +245,7 @@ func (e *Expr) writeKey(b *strings.Builder, parameters []ID) {
 		parameters = append(parameters, e.Column)
 	case OpLiteral, OpVariable:
 		fmt.Fprintf(b, "%q %s %#v", e.Name, e.Type, e.Value)
-	case OpField:
+	case OpField, OpNamed, OpBuiltin, OpBuiltinAggregate, OpRandom:
 		fmt.Fprintf(b, "%q", e.Name)
 	case OpCast, OpTryCast, OpStruct:
 		b.WriteString(e.Type.String() + e.Name)

@@ -15,9 +15,9 @@ var topics = []struct {
 }
 
 var logic = []Function{
-	{Name: OpAnd, Shown: "AND", takes: repeated(types.Bool, types.Bool), Is: Safe | Infix},
-	{Name: OpOr, Shown: "OR", takes: repeated(types.Bool, types.Bool), Is: Safe | Infix},
-	{Name: OpNot, Shown: "NOT", takes: fixed(types.Bool, types.Bool), Is: plain, DuckDB: "(NOT @1)", Spark: "(NOT @1)"},
+	{Name: OpAnd, Shown: "AND", takes: conditions(0), Is: Safe | Infix},
+	{Name: OpOr, Shown: "OR", takes: conditions(0), Is: Safe | Infix},
+	{Name: OpNot, Shown: "NOT", takes: conditions(1), Is: plain, DuckDB: "(NOT @1)", Spark: "(NOT @1)"},
 	{Name: OpEq, takes: comparison(2), Is: plain | Infix, Spark: "(@1 = @2)"},
 	{Name: OpNe, takes: comparison(2), Is: plain | Infix, Spark: "(@1 <> @2)"},
 	{Name: OpLt, takes: comparison(2), Is: plain | Infix},
@@ -196,14 +196,17 @@ var listFunctions = []Function{
 	{Name: "list_min", takes: onList(member), Is: plain},
 	{Name: "list_max", takes: onList(member), Is: plain},
 	{Name: "list_sum", takes: onList(total), Is: Overflows | Strict | Recast},
-	{Name: "list_filter", takes: listFilter, Is: Safe | StrictInFirst},
-	{Name: "list_transform", takes: listTransform, Is: Safe | StrictInFirst, Spark: "transform(@1, @2)"},
+	{Name: "list_filter", takes: applying("list_filter", 1, 1), Is: Safe | StrictInFirst},
+	{Name: "list_transform", takes: applying("list_transform", 1, 1), Is: Safe | StrictInFirst, Spark: "transform(@1, @2)"},
 	{Name: "flatten", takes: onList(inner), Is: plain, Spark: "flatten(array_compact(@1))"},
 	{
 		Name: "array_to_string", takes: fixed(types.Text, types.ListOf(types.Text), types.Text), Is: Safe | StrictInFirst,
 		Spark: "(CASE WHEN array_size(@1) = 0 OR array_size(array_compact(@1)) > 0 THEN array_join(@1, coalesce(@2, ',')) END)",
 	},
-	{Name: OpLambda, Is: plain | Internal, DuckDB: "lambda @1: @2"},
+	{Name: OpTransformIndexed, takes: applying(OpTransformIndexed, 2, 2), Is: Safe | StrictInFirst | Internal, DuckDB: "list_transform(@1, @2)"},
+	{Name: OpFilterIndexed, takes: applying(OpFilterIndexed, 2, 2), Is: Safe | StrictInFirst | Internal, DuckDB: "list_filter(@1, @2)"},
+	{Name: OpReduce, takes: applying(OpReduce, 2, 3), Is: Internal},
+	{Name: OpLambda, Is: plain | Internal},
 }
 
 var mapFunctions = []Function{
@@ -218,6 +221,11 @@ var forAnalyses = []Function{
 	{Name: OpColumn, Is: Safe | Internal},
 	{Name: OpLiteral, Is: Safe | Internal},
 	{Name: OpVariable, Is: Safe | Internal},
+	{Name: OpBuiltin, Is: Recast | Internal},
+	{Name: OpBuiltinAggregate, Is: Aggregates | Recast | Internal},
+	{Name: OpRandom, Is: Safe | Recast | Internal},
+	{Name: OpNamed, Is: Safe | Internal, DuckDB: "@1"},
+	{Name: OpNow, takes: unary(same), Is: plain | Internal, DuckDB: "@1", Spark: "@1"},
 	{Name: OpBitAnd, takes: fixed(types.Int, types.Int, types.Int), Is: plain | Infix | Internal, Spark: "(@1 & @2)"},
 	{Name: OpBitXor, takes: fixed(types.Int, types.Int, types.Int), Is: plain | Internal, Spark: "(@1 ^ @2)"},
 	{

@@ -3,8 +3,6 @@ package plan
 // This file types the functions of lists and maps.
 
 import (
-	"errors"
-
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -107,35 +105,4 @@ func slice(args []*Expr) ([]*Expr, *types.Type, error) {
 		t = args[0].Type
 	}
 	return fixed(t, t, types.Int, types.Int)(args)
-}
-
-func listTransform(args []*Expr) ([]*Expr, *types.Type, error) {
-	if len(args) != 2 || Member(args[0].Type) == nil || args[1].Op != OpLambda {
-		return nil, nil, errors.New("give a list and a function, as in (tags, lambda t: upper(t))")
-	}
-	list := args[0]
-	if list.Type.Kind == types.KindNull {
-		list = coerce(list, types.ListOf(types.Null))
-	}
-	// The list may have been swapped for one of another type since the function was typed.
-	parameter := Column{ID: args[1].Column, Name: args[1].Name, Type: list.Type.Elem}
-	body, err := args[1].Args[0].Rewrite(func(e *Expr) (*Expr, error) {
-		if e.Op == OpColumn && e.Column == parameter.ID && !e.Type.Equal(parameter.Type) {
-			return parameter.Ref(), nil
-		}
-		return nil, nil
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return []*Expr{list, Lambda(parameter, body)}, types.ListOf(body.Type), nil
-}
-
-func listFilter(args []*Expr) ([]*Expr, *types.Type, error) {
-	args, _, err := listTransform(args)
-	if err != nil {
-		return nil, nil, err
-	}
-	_, err = Condition(args[1].Args[0])
-	return args, args[0].Type, err
 }

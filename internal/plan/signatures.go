@@ -5,6 +5,7 @@ package plan
 import (
 	"fmt"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -32,10 +33,23 @@ func optional(spare int, result *types.Type, parameters ...*types.Type) signatur
 	}
 }
 
-func repeated(result, parameter *types.Type) signature {
+// conditions takes n conditions, or any number if n is 0.
+func conditions(n int) signature {
 	return func(args []*Expr) ([]*Expr, *types.Type, error) {
-		return convertEach(args, result, func(int) *types.Type { return parameter })
+		if n > 0 && len(args) != n {
+			return nil, nil, errArity
+		}
+		converted, err := lists.TryMap(args, asCondition)
+		return converted, types.Bool, err
 	}
+}
+
+// asCondition is Condition, except that a constant NULL stays a constant.
+func asCondition(e *Expr) (*Expr, error) {
+	if e.Type.Kind == types.KindNull {
+		return coerce(e, types.Bool), nil
+	}
+	return Condition(e)
 }
 
 func convertEach(args []*Expr, result *types.Type, parameter func(int) *types.Type) ([]*Expr, *types.Type, error) {
@@ -100,7 +114,7 @@ func choice(args []*Expr) ([]*Expr, *types.Type, error) {
 		if isValue(i) {
 			converted[i] = values[i/2]
 		} else {
-			converted[i], err = convert(args[i], types.Bool)
+			converted[i], err = asCondition(args[i])
 		}
 	}
 	return converted, t, err

@@ -107,6 +107,10 @@ func (e *Expr) WithArgs(args ...*Expr) (*Expr, error) {
 		rebuilt, err = Struct(names, args)
 	case e.Op == OpLambda:
 		rebuilt = Lambda(Column{ID: e.Column, Name: e.Name}, args[0])
+	case IsBuiltin(e):
+		rebuilt, err = e.rebind(args)
+	case e.Op == OpNamed:
+		rebuilt = Named(e.Name, args[0])
 	case e.Op == OpVariable:
 		rebuilt = Variable(e.Name, args, e.Value, e.Type)
 	default:

@@ -14,13 +14,13 @@ import (
 
 type pinKey struct{}
 
-// Pin returns a context for one action, within which each path is probed once. So an analysis that plans a frame many
-// times sees one version of its files, and asks a cluster about them only once.
+// Pin returns a context for one action, within which each path is probed once and the clock stands still. So an analysis that
+// plans a frame many times sees one version of its files, and asks a cluster about them only once.
 func Pin(ctx context.Context) context.Context {
 	if ctx.Value(pinKey{}) != nil {
 		return ctx
 	}
-	return context.WithValue(ctx, pinKey{}, &sync.Map{})
+	return context.WithValue(At(ctx, Moment(ctx)), pinKey{}, &sync.Map{})
 }
 
 // Probe settles how the files at a path are read, as they are now or as they were first seen under Pin.

@@ -5,11 +5,11 @@ package bind
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/builtin"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -51,10 +51,8 @@ var Operators = map[string]plan.Op{
 var unsupported = map[string]string{
 	"WINDOW":    "a window function cannot stand here; filter on one with QUALIFY, or compute it first in a subquery or with With",
 	"SUBQUERY":  "a subquery is not supported here",
-	"COLLATE":   "COLLATE is not supported",
 	"STAR":      "* cannot stand inside an expression",
 	"PARAMETER": "arguments are written $1, $2 and so on",
-	"LAMBDA":    "a function of a member can stand only in list_filter and list_transform; JSON's -> is not supported",
 }
 
 func (s *Scope) bind(e *syntax.Expr) (*plan.Expr, error) {
@@ -63,10 +61,17 @@ func (s *Scope) bind(e *syntax.Expr) (*plan.Expr, error) {
 	}
 	switch e.Class {
 	case "COLUMN_REF":
-		if len(e.Names) == 1 && slices.Contains(clocks, strings.ToLower(e.Names[0])) && !s.Has(e.Names) {
-			return nil, errClock(e.Names[0])
+		return s.reference(e)
+	case "POSITIONAL_REFERENCE":
+		return s.positional(e.Index)
+	case "LAMBDA": // where no function takes one, this is JSON's arrow
+		return s.arrow(e)
+	case "COLLATE":
+		text, err := s.Expr(e.Child)
+		if err != nil {
+			return nil, err
 		}
-		return s.Path(e.Names)
+		return builtin.Call(plan.Collate, text, plan.Text(e.Collation))
 	case "ARGUMENT":
 		if e.Argument < 1 || e.Argument > len(s.Args) {
 			return nil, fmt.Errorf("there is no $%d: the call has %d arguments", e.Argument, len(s.Args))
@@ -85,7 +90,7 @@ func (s *Scope) bind(e *syntax.Expr) (*plan.Expr, error) {
 	case "COMPARE_NOT_IN":
 		return negate(s.membership(e.Children...))
 	case "ARRAY_EXTRACT", "STRUCT_EXTRACT":
-		return s.extract(e.Children)
+		return s.extract(e)
 	case "ARRAY_SLICE":
 		return s.slice(e.Children)
 	}
@@ -100,7 +105,24 @@ func (s *Scope) call(op plan.Op, parts ...*syntax.Expr) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan.WrittenCall(op, args...)
+	return operate(op, args...)
+}
+
+// operate applies an operator, or a form such as CASE.
+func operate(op plan.Op, args ...*plan.Expr) (*plan.Expr, error) {
+	call, err := plan.WrittenCall(op, args...)
+	return orBuiltin(call, err, string(op), args)
+}
+
+func (s *Scope) arrow(e *syntax.Expr) (*plan.Expr, error) {
+	if parameterNames(e) != nil && !e.Parameters.Span.Known() { // the parser gives those after the word lambda no place
+		return nil, errors.New("a lambda can stand only in list_transform, list_filter and list_reduce")
+	}
+	args, err := s.Exprs(e.Parameters, e.Body)
+	if err != nil {
+		return nil, err
+	}
+	return apply("json_extract", args...)
 }
 
 func negate(e *plan.Expr, err error) (*plan.Expr, error) {
@@ -108,14 +130,6 @@ func negate(e *plan.Expr, err error) (*plan.Expr, error) {
 		return nil, err
 	}
 	return plan.Call(plan.OpNot, e)
-}
-
-func fields(e *plan.Expr, names []string) (*plan.Expr, error) {
-	var err error
-	for i := 0; i < len(names) && err == nil; i++ {
-		e, err = plan.Field(e, names[i])
-	}
-	return e, err
 }
 
 // membership binds x IN (a, b). A list that is the one value, as in x IN ($1), stands for its members. It must mean the
@@ -135,14 +149,14 @@ func (s *Scope) membership(parts ...*syntax.Expr) (*plan.Expr, error) {
 			args = append(args[:1], list.Args...)
 		}
 	}
-	return plan.Call(plan.OpIn, args...)
+	return operate(plan.OpIn, args...)
 }
 
 // contains turns a search in a constant list into IN, so that each member takes the type of the value sought.
 func contains(list, sought *plan.Expr) (*plan.Expr, error) {
 	members, constant := list.Value.([]any)
 	if !constant || list.Op != plan.OpLiteral {
-		return plan.Call("contains", list, sought)
+		return apply("contains", list, sought)
 	}
 	if len(members) == 0 {
 		return plan.Bool(false), nil
@@ -151,38 +165,7 @@ func contains(list, sought *plan.Expr) (*plan.Expr, error) {
 	for _, member := range members {
 		args = append(args, plan.Literal(member, list.Type.Elem))
 	}
-	return plan.Call(plan.OpIn, args...)
-}
-
-func (s *Scope) extract(parts []*syntax.Expr) (*plan.Expr, error) {
-	args, err := s.Exprs(parts...)
-	if err != nil {
-		return nil, err
-	}
-	if len(args) == 2 && args[1].Op == plan.OpLiteral && args[1].Type.Kind == types.KindText {
-		if name, ok := args[1].Value.(string); ok {
-			return plan.Field(args[0], name)
-		}
-	}
-	return plan.Call("element", args...)
-}
-
-// slice binds x[a:b]. The parser gives an empty list for a bound that is left out.
-func (s *Scope) slice(parts []*syntax.Expr) (*plan.Expr, error) {
-	if len(parts) != 3 {
-		return nil, errors.New("a slice with a step is not supported")
-	}
-	args := []*plan.Expr{nil, plan.Int(1), plan.Int(-1)}
-	for i, part := range parts {
-		if i > 0 && part.Class == "CONSTANT" && part.Value.Type.ID == "LIST" {
-			continue
-		}
-		var err error
-		if args[i], err = s.Expr(part); err != nil {
-			return nil, err
-		}
-	}
-	return plan.Call("slice", args...)
+	return operate(plan.OpIn, args...)
 }
 
 func (s *Scope) cast(e *syntax.Expr) (*plan.Expr, error) {

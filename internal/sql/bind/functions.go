@@ -1,17 +1,17 @@
 package bind
 
-// This file binds the calls of functions.
+// This file binds the calls of functions: through the catalogue if an entry takes the arguments, and else through DuckDB's binder.
 
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/builtin"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
-	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
 )
 
 // negations are the operators that the parser gives as functions, with the ones that they deny.
@@ -25,32 +25,37 @@ var dateParts = map[string]plan.Op{
 	"doy": "dayofyear", "dayofyear": "dayofyear", "epoch": "epoch",
 }
 
-// clocks give another value on each run, so no repair or scenario could be checked against the query.
-var clocks = []string{"now", "today", "current_date", "current_timestamp", "current_time", "localtimestamp", "random", "uuid"}
-
-func errClock(name string) error {
-	return fmt.Errorf("%s changes from run to run; compute the value in Go and pass it as an argument", name)
-}
+// errUncatalogued says that only DuckDB's binder can judge a call.
+var errUncatalogued = errors.New("the catalogue does not cover the call")
 
 // IsAggregate reports whether an expression that is not yet bound is itself a call of an aggregate function.
 func IsAggregate(e *syntax.Expr) bool {
-	f := plan.Lookup(strings.ToLower(e.Function))
-	return e.Class == "FUNCTION" && f != nil && f.Is.Any(plan.Aggregates)
+	if e.Class != "FUNCTION" {
+		return false
+	}
+	name := strings.ToLower(e.Function)
+	if f := plan.Lookup(name); f != nil {
+		return f.Is.Any(plan.Aggregates)
+	}
+	return !slices.Contains(common, name) && builtin.IsAggregate(name)
 }
+
+// common lists scalar functions that have no entry of their own. Knowing them spares most queries the start of DuckDB's binder.
+var common = []string{"struct_pack", "date_part", "unnest", "row", "!~~", "!~~*"}
 
 func (s *Scope) function(e *syntax.Expr) (*plan.Expr, error) {
 	name := strings.ToLower(e.Function)
 	switch {
-	case e.Schema != "" && e.Schema != "main":
-		return nil, fmt.Errorf("write %s(%s, ...) for %s.%s(...)", name, e.Schema, e.Schema, name)
 	case e.Export:
 		return nil, errors.New("EXPORT_STATE is not supported")
-	case name != "struct_pack" && slices.ContainsFunc(e.Children, func(arg *syntax.Expr) bool { return arg.Alias != "" }):
-		return nil, fmt.Errorf("%s takes no named arguments", name)
 	case plan.Lookup(name) != nil && plan.Lookup(name).Is.Any(plan.Windowed):
 		return nil, fmt.Errorf("%s is a window function, so it needs OVER (...)", name)
 	case IsAggregate(e):
 		return s.Aggregate(e)
+	case clocks[name] != nil && len(e.Children) == 0:
+		return clocks[name](e.Now)
+	case (name == "age" || name == "ago") && len(e.Children) == 1:
+		return s.sinceNow(name, e)
 	}
 	bound, err := s.named(name, e.Children)
 	if err == nil && (e.Distinct || e.Filter != nil || len(e.OrderBy.Orders) > 0) {
@@ -60,71 +65,88 @@ func (s *Scope) function(e *syntax.Expr) (*plan.Expr, error) {
 }
 
 func (s *Scope) named(name string, parts []*syntax.Expr) (*plan.Expr, error) {
-	if op, ok := negations[name]; ok {
-		return negate(s.call(op, parts...))
+	switch {
+	case name == "struct_pack":
+		return s.structure(parts)
+	case withLambdas[name] != nil:
+		return s.withLambda(name, parts)
+	case name == "unnest":
+		return nil, errors.New("unnest cannot stand inside an expression; use Explode")
+	}
+	args, err := s.Exprs(parts...)
+	if err != nil {
+		return nil, err
+	}
+	for i, part := range parts {
+		if part.Alias != "" {
+			args[i] = plan.Named(part.Alias, args[i])
+		} else if part.Class == "COLUMN_REF" && slices.Contains(namedByColumn, name) && (i > 0 || name == "union_value") {
+			args[i] = plan.Named(part.Names[len(part.Names)-1], args[i])
+		}
 	}
 	switch {
-	case slices.Contains(clocks, name):
-		return nil, errClock(name)
-	case name == "-" && len(parts) == 1:
-		return s.call(plan.OpNegate, parts...)
-	case name == "+" && len(parts) == 1:
-		return s.Expr(parts[0])
+	case slices.ContainsFunc(args, func(arg *plan.Expr) bool { return arg.Op == plan.OpNamed }):
+		return builtin.Call(name, args...)
+	case name == "invalid_literal" && len(args) == 1: // what engine.Lit gives for a value that it cannot quote
+		return nil, fmt.Errorf("engine.Lit: %v", args[0].Value)
 	case name == "contains" && len(parts) == 2 && parts[0].Class == "ARGUMENT" && parts[1].Span.Start < parts[0].Span.Start:
 		// The parser makes this of x IN $1, which unlike the function is NULL if it finds nothing beside a NULL.
-		args, err := s.Exprs(parts...)
-		if err != nil {
-			return nil, err
-		}
 		return contains(args[0], args[1])
 	}
-	switch name {
-	case "struct_pack":
-		return s.structure(parts)
-	case "struct_extract", "list_extract", "list_element", "array_extract", "map_extract_value":
-		return s.extract(parts)
-	case "date_part", "datepart":
-		return s.datePart(parts)
-	case "list_concat":
-		return s.listConcat(parts)
-	case "list_filter", "list_transform":
-		return s.withLambda(plan.Op(name), parts)
-	case "invalid_literal": // what engine.Lit gives for a value that it cannot quote
-		why, err := s.call("concat", parts...)
-		if err != nil {
-			return nil, err
-		}
-		return nil, fmt.Errorf("engine.Lit: %v", why.Args[0].Value)
-	case "unnest":
-		return nil, errors.New("unnest cannot stand inside an expression; use Explode")
-	case "row":
-		values, err := s.Exprs(parts...)
-		if err != nil {
-			return nil, err
-		}
-		return plan.Row(values...)
-	}
-	f := plan.Lookup(name)
-	if f == nil {
-		return nil, unknownFunction(name)
-	}
-	bound, err := s.call(f.Name, parts...)
-	if err == nil && (f.Name == "date_trunc" || f.Name == "date_diff") {
-		err = checkUnit(bound.Args[0])
-	}
-	return bound, err
+	return apply(name, args...)
 }
 
-func unknownFunction(name string) error {
-	var names []string
-	for _, f := range plan.Functions() {
-		names = append(append(names, string(f.Name)), strings.Fields(f.Synonyms)...)
-	}
-	if near, ok := nearest.Name(name, names); ok {
-		return fmt.Errorf("the function %s is not supported; did you mean %s?", name, near)
-	}
-	return fmt.Errorf("the function %s is not supported", name)
+// namedByColumn lists the functions in which a column that stands alone is an argument of its own name.
+var namedByColumn = []string{"struct_insert", "struct_update", "union_value"}
+
+// apply calls a function by the name that the user wrote.
+func apply(name string, args ...*plan.Expr) (*plan.Expr, error) {
+	call, err := catalogued(name, args)
+	return orBuiltin(call, err, name, args)
 }
+
+// orBuiltin hands DuckDB's binder a call that the catalogue has refused. If that refuses too, the catalogue's reason is the clearer.
+func orBuiltin(call *plan.Expr, refusal error, name string, args []*plan.Expr) (*plan.Expr, error) {
+	if refusal == nil {
+		return call, nil
+	}
+	call, err := builtin.Call(name, args...)
+	switch {
+	case err == nil:
+		return compared(call), nil
+	case errors.Is(refusal, errUncatalogued):
+		return nil, err
+	default:
+		return nil, refusal
+	}
+}
+
+func catalogued(name string, args []*plan.Expr) (*plan.Expr, error) {
+	if op, ok := negations[name]; ok {
+		return negate(plan.WrittenCall(op, args...))
+	}
+	switch {
+	case name == "-" && len(args) == 1:
+		return plan.WrittenCall(plan.OpNegate, args...)
+	case name == "+" && len(args) == 1:
+		return args[0], nil
+	case slices.Contains(extractions, name) && len(args) == 2:
+		return element(args[0], args[1])
+	case (name == "date_part" || name == "datepart") && len(args) == 2 && dateParts[unit(args[0])] != "":
+		return plan.Call(dateParts[unit(args[0])], args[1])
+	case name == "row":
+		return plan.Row(args...)
+	case name == "list_concat" && len(args) == 2:
+		return listConcat(args)
+	}
+	f := plan.Lookup(name)
+	if f == nil || (f.Name == "date_trunc" || f.Name == "date_diff") && len(args) > 0 && !slices.Contains(units, unit(args[0])) {
+		return nil, errUncatalogued
+	}
+	return plan.WrittenCall(f.Name, args...)
+}
+
+var extractions = []string{"struct_extract", "list_extract", "list_element", "array_extract", "map_extract_value"}
 
 var units = []string{"year", "quarter", "month", "week", "day", "hour", "minute", "second"}
 
@@ -133,37 +155,18 @@ func unit(e *plan.Expr) string {
 	return strings.TrimSuffix(strings.ToLower(text), "s")
 }
 
-func checkUnit(e *plan.Expr) error {
-	if !slices.Contains(units, unit(e)) {
-		return fmt.Errorf("the unit must be a constant: one of '%s'", strings.Join(units, "', '"))
-	}
-	return nil
-}
-
-func (s *Scope) datePart(parts []*syntax.Expr) (*plan.Expr, error) {
-	args, err := s.Exprs(parts...)
-	if err != nil {
-		return nil, err
-	}
-	if len(args) != 2 || dateParts[unit(args[0])] == "" {
-		return nil, fmt.Errorf("the part of a date must be a constant: one of %s", strings.Join(slices.Sorted(maps.Keys(dateParts)), ", "))
-	}
-	return plan.Call(dateParts[unit(args[0])], args[1])
-}
-
 // listConcat differs from || in that it reads a NULL list as an empty one.
-func (s *Scope) listConcat(parts []*syntax.Expr) (*plan.Expr, error) {
-	lists, err := s.Exprs(parts...)
-	for i := 0; i < len(lists) && err == nil; i++ {
-		if plan.Member(lists[i].Type) == nil {
-			return nil, fmt.Errorf("%s is %s, not a list", lists[i].Describe(), lists[i].Type.Brief())
+func listConcat(args []*plan.Expr) (*plan.Expr, error) {
+	filled, err := lists.TryMap(args, func(list *plan.Expr) (*plan.Expr, error) {
+		if plan.Member(list.Type) == nil {
+			return nil, fmt.Errorf("%s is %s, not a list", list.Describe(), list.Type.Brief())
 		}
-		lists[i], err = plan.Call(plan.OpCoalesce, lists[i], plan.Must("list_value"))
-	}
+		return plan.Call(plan.OpCoalesce, list, plan.Must("list_value"))
+	})
 	if err != nil {
 		return nil, err
 	}
-	return plan.Call("||", lists...)
+	return plan.Call("||", filled...)
 }
 
 func (s *Scope) structure(parts []*syntax.Expr) (*plan.Expr, error) {
@@ -181,45 +184,4 @@ func (s *Scope) structure(parts []*syntax.Expr) (*plan.Expr, error) {
 		}
 	}
 	return plan.Struct(names, values)
-}
-
-func (s *Scope) withLambda(op plan.Op, parts []*syntax.Expr) (*plan.Expr, error) {
-	if len(parts) != 2 || parts[1].Class != "LAMBDA" || len(parts[1].Parameters.Names) != 1 {
-		return s.call(op, parts...) // which says what is wrong
-	}
-	list, err := s.Expr(parts[0])
-	if err != nil {
-		return nil, err
-	}
-	member := plan.Member(list.Type)
-	if member == nil {
-		return nil, fmt.Errorf("%s is %s, not a list", list.Describe(), list.Type.Brief())
-	}
-	parameter := plan.NewColumn(parts[1].Parameters.Names[0], member)
-	inner := &Scope{Columns: []plan.Column{parameter}, Outer: s, Args: s.Args, Special: s.Special}
-	if err := s.checkParameter(parts[1].Body, parameter.Name); err != nil {
-		return nil, err
-	}
-	body, err := inner.Expr(parts[1].Body)
-	if err != nil {
-		return nil, err
-	}
-	return plan.Call(op, list, plan.Lambda(parameter, body))
-}
-
-// checkParameter refuses t.x in the body of a lambda whose parameter is t, if a table t has a column x. DuckDB reads that column.
-func (s *Scope) checkParameter(body *syntax.Expr, name string) (err error) {
-	body.Walk(func(e *syntax.Expr) bool {
-		if e.Class != "COLUMN_REF" || len(e.Names) < 2 || !strings.EqualFold(e.Names[0], name) {
-			return true
-		}
-		for scope := s; scope != nil && err == nil; scope = scope.Outer {
-			if column, ambiguous := scope.follow(name, e.Names[1:2]); column != nil || ambiguous != nil {
-				err = syntax.Errorf(e.Span, "%q could be a column of the table %s or a field of the parameter %[2]s; give the parameter another name",
-					strings.Join(e.Names[:2], "."), name)
-			}
-		}
-		return err == nil
-	})
-	return err
 }

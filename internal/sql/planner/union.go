@@ -113,10 +113,7 @@ func convertSides(sides []plan.Node) ([]plan.Node, error) {
 	}
 	changed := make([]bool, len(sides))
 	for i := range items[0] {
-		values, err := united(lists.Map(items, func(own []plan.Item) *plan.Expr { return own[i].Expr }))
-		if err != nil {
-			return nil, err
-		}
+		values := bind.Beside(lists.Map(items, func(own []plan.Item) *plan.Expr { return own[i].Expr }))
 		for side, e := range values {
 			if item := &items[side][i]; e != item.Expr {
 				*item, changed[side] = plan.Compute(item.Name, e), true
@@ -134,11 +131,6 @@ func convertSides(sides []plan.Node) ([]plan.Node, error) {
 		}
 	}
 	return sides, nil
-}
-
-// united converts the values that share a column. It rounds the decimals that DuckDB has no room for beside the others.
-func united(values []*plan.Expr) ([]*plan.Expr, error) {
-	return plan.Rounded(values), nil
 }
 
 // byCounts plans INTERSECT or EXCEPT over two sides of the same types. It counts how often each row occurs on either side, and

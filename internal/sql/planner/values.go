@@ -39,10 +39,7 @@ func (p *planner) values(t *syntax.Table, e env) (plan.Node, error) {
 		}
 		list, err := plan.WrittenCall("list_value", cells...)
 		if err != nil || list.Op != "list_value" {
-			cells, err = united(cells)
-			if err == nil {
-				list, err = plan.Call("list_value", cells...)
-			}
+			list, err = plan.Call("list_value", bind.Beside(cells)...)
 		}
 		if err != nil {
 			return nil, syntax.Errorf(origin.Span, "in column %d: %w", i+1, cause(err))

@@ -32,6 +32,7 @@ func (t *Text) place(e *Expr, depth int) (stretch, error) {
 	if depth > maxDepth {
 		return known, At(t.Span(0, len(t.Source)), errTooDeep)
 	}
+	t.expand(e)
 	at, located := t.Locate(e.Location)
 	if located {
 		known = stretch{at, at}

@@ -5,6 +5,7 @@ package syntax
 import (
 	"encoding/json"
 	"slices"
+	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
@@ -18,9 +19,13 @@ type Expr struct {
 
 	Names []string `json:"column_names"` // COLUMN_REF
 	Value *Value   // CONSTANT
+	Index int      // POSITIONAL_REFERENCE
+
+	Collation string // COLLATE, of Child
 
 	Function string `json:"function_name"` // FUNCTION
 	Schema   string
+	Catalog  string
 	Distinct bool
 	Filter   *Expr
 	OrderBy  Modifier `json:"order_bys"`
@@ -61,6 +66,8 @@ type Expr struct {
 	Span plan.Span `json:"-"`
 	// Argument is the n of $n, set by Place. The Class is then ARGUMENT.
 	Argument int `json:"-"`
+	// Now is the moment of the text, set by Place.
+	Now time.Time `json:"-"`
 }
 
 // Value is a constant as the parser serialises it.

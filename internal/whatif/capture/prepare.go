@@ -39,6 +39,14 @@ func Prepare(ctx context.Context, query *lazy.Frame, using []*lazy.Frame, coarse
 		}
 		data.Plans = append(data.Plans, root)
 	}
+	for _, root := range data.Plans {
+		if err := query.Repeatable(root); err != nil {
+			return nil, nil, err
+		}
+		if node, e := plan.FindExpr(root, func(e *plan.Expr) bool { return plan.IsBuiltin(e) && e.Name == plan.Collate }); e != nil {
+			return nil, nil, query.BlameExpr(node, e, errors.New("COLLATE is not supported in a what-if query, whose keys are compared byte for byte"))
+		}
+	}
 	if len(using) > 0 {
 		changes, err := views.Read(data.Plans[1:])
 		if err == nil {

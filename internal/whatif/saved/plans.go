@@ -9,6 +9,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/sql/builtin"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
@@ -19,7 +20,7 @@ type expr struct {
 	Op       string    `json:"op"`
 	Args     []expr    `json:"args,omitempty"`
 	Column   int       `json:"column,omitempty"`
-	Name     string    `json:"name,omitempty"`  // of a field, or of the type that a cast goes through
+	Name     string    `json:"name,omitempty"`  // of a field, a built-in call, or the type that a cast goes through
 	Type     *dataType `json:"type,omitempty"`  // of a literal, a cast, a struct, or a function's parameter
 	Value    any       `json:"value,omitempty"` // of a literal
 	Distinct bool      `json:"distinct,omitempty"`
@@ -71,16 +72,14 @@ func encodeExpr(e *plan.Expr, scope []plan.Column) expr {
 		saved.Type, saved.Value = encodeType(e.Type), encodeValue(e.Value, e.Type)
 	case plan.OpCast, plan.OpTryCast, plan.OpStruct:
 		saved.Type, saved.Name = encodeType(e.Type), e.Name
-	case plan.OpField:
+	case plan.OpField, plan.OpNamed, plan.OpBuiltin, plan.OpBuiltinAggregate:
 		saved.Name = e.Name
 	case plan.OpLambda:
+		saved.Type = encodeType(e.Parameter())
 		scope = append(slices.Clip(scope), plan.Column{ID: e.Column})
 	}
 	for _, arg := range e.Args {
 		saved.Args = append(saved.Args, encodeExpr(arg, scope))
-		if arg.Op == plan.OpLambda {
-			saved.Args[len(saved.Args)-1].Type = encodeType(e.Args[0].Type.Elem)
-		}
 	}
 	return saved
 }
@@ -103,6 +102,13 @@ func (d *decoder) expr(saved expr, scope []plan.Column) *plan.Expr {
 		e = plan.Literal(d.value(saved.Value, t), t)
 	case op == plan.OpLambda && unary:
 		e = plan.Lambda(scope[len(scope)-1], args[0])
+	case op == plan.OpNamed && unary:
+		e = plan.Named(saved.Name, args[0])
+	case op == plan.OpBuiltin || op == plan.OpBuiltinAggregate:
+		if e, err = builtin.Call(saved.Name, args...); err == nil {
+			e.Distinct = saved.Distinct
+			d.check(e.Op == op, "expression")
+		}
 	case op == plan.OpField && unary:
 		e, err = plan.Field(args[0], saved.Name)
 	case (op == plan.OpCast || op == plan.OpTryCast) && unary && saved.Name != "":

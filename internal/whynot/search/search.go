@@ -76,6 +76,9 @@ func (e *explainer) prepare() (err error) {
 	if e.root, _, err = e.query.Result(e.ctx); err != nil {
 		return err
 	}
+	if err := e.query.Repeatable(e.root); err != nil {
+		return err
+	}
 	if e.question, err = e.missing.Compile(e.root.Columns()); err != nil {
 		return err
 	}

@@ -44,6 +44,7 @@ func (d Dialect) aggregate(e *plan.Expr, name gen.Namer, over *gen.Window) strin
 		// DuckDB answers the max of a bare column from Parquet's statistics, in which the scan has put NaN as a bound.
 		args[0] = "(+ " + args[0] + ")"
 	}
+	function, args := callee(e, args)
 	inside := strings.Join(args, ", ")
 	if e.Distinct {
 		inside = "DISTINCT " + inside
@@ -55,7 +56,7 @@ func (d Dialect) aggregate(e *plan.Expr, name gen.Namer, over *gen.Window) strin
 	if over != nil && over.Node.IgnoreNulls {
 		inside += " IGNORE NULLS"
 	}
-	call := string(e.Op) + "(" + inside + ")"
+	call := function + "(" + inside + ")"
 	if e.Op == plan.OpCountRows {
 		call = "count(*)"
 	}

@@ -93,7 +93,7 @@ func (d Dialect) Expr(e *plan.Expr, name gen.Namer) string {
 	case plan.OpColumn:
 		return name(e.Column, e.Name)
 	case plan.OpLambda:
-		args = append(args, name(e.Column, e.Name))
+		return d.lambda(e, name)
 	case plan.OpVariable:
 		return quote.Typed(e.Value, e.Type)
 	}
@@ -105,6 +105,15 @@ func (d Dialect) Expr(e *plan.Expr, name gen.Namer) string {
 		return duckShielded(e, spelt, name)
 	}
 	return spelt
+}
+
+// lambda gives one list of parameters to the lambdas that stand directly in one another.
+func (d Dialect) lambda(e *plan.Expr, name gen.Namer) string {
+	var parameters []string
+	for ; e.Op == plan.OpLambda; e = e.Args[0] {
+		parameters = append(parameters, name(e.Column, e.Name))
+	}
+	return "lambda " + strings.Join(parameters, ", ") + ": " + d.Expr(e, name)
 }
 
 // duckShielded puts a try under a condition that always holds. DuckDB computes once a part that two columns share, and
@@ -120,9 +129,9 @@ func duckShielded(try *plan.Expr, spelt string, name gen.Namer) string {
 	return spelt
 }
 
-// duckExpr spells an expression, given the SQL of its arguments. A lambda's parameter comes first.
+// duckExpr spells an expression, given the SQL of its arguments.
 func duckExpr(e *plan.Expr, args []string) string {
-	if e.Type.Kind == types.KindNull && e.Op != plan.OpLambda {
+	if e.Type.Kind == types.KindNull {
 		return quote.Typed(nil, e.Type)
 	}
 	switch e.Op {
@@ -132,8 +141,6 @@ func duckExpr(e *plan.Expr, args []string) string {
 		return "(" + args[0] + ")." + quote.Name(e.Name)
 	case plan.OpCast, plan.OpTryCast:
 		return castOf(e, args[0])
-	case plan.OpLambda:
-		return duckCall(e, args)
 	}
 	if e.RoundsToSingle() {
 		for i, arg := range e.Args {
@@ -149,6 +156,9 @@ func duckExpr(e *plan.Expr, args []string) string {
 }
 
 func duckCall(e *plan.Expr, args []string) string {
+	if plan.IsBuiltin(e) {
+		return duckBuiltin(e, args)
+	}
 	f := e.Function()
 	if f.DuckDB != "" {
 		var pairs []string

@@ -55,6 +55,8 @@ func (w sparkWriter) spell(e *plan.Expr) string {
 		return w.name(e.Column, e.Name)
 	case e.Op == plan.OpLiteral || e.Op == plan.OpVariable:
 		return sparkValue(e.Value, e.Type)
+	case plan.IsBuiltin(e):
+		return w.refuse("%s is not supported", plan.DescribeBuiltin(e))
 	case e.Op == plan.OpLambda:
 		return w.name(e.Column, e.Name) + " -> " + w.expr(e.Args[0])
 	case plan.IsAggregate(e):
