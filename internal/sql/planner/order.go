@@ -59,7 +59,7 @@ func (p *planner) sortKeys(t tail, n int, resolve func(*syntax.Expr) (int, *plan
 			continue
 		}
 		var bound *plan.Expr
-		i, err := position(e, n)
+		i, err := position(e.Ordinal(), n)
 		if err == nil && i < 0 {
 			i, bound, err = resolve(e)
 		}

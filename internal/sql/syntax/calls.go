@@ -4,6 +4,7 @@ package syntax
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -34,7 +35,22 @@ func (t *Text) expand(e *Expr) {
 	case "regexp_split_to_table":
 		e.Function, e.Children = "unnest", []*Expr{call("string_split_regex", e.Children...)}
 	case "generate_subscripts":
-		one := &Expr{Class: "CONSTANT", Type: "VALUE_CONSTANT", Location: e.Location, Value: &Value{Type: LogicalType{ID: "INTEGER"}, Value: []byte("1")}}
+		one := integer(1)
+		one.Location = e.Location
 		e.Function, e.Children = "unnest", []*Expr{call("generate_series", one, call("array_length", e.Children...))}
 	}
+}
+
+// Ordinal makes #n into n, which means the same as a whole key of ORDER BY. It leaves any other expression.
+func (e *Expr) Ordinal() *Expr {
+	if e.Class != "POSITIONAL_REFERENCE" {
+		return e
+	}
+	n := integer(e.Index)
+	n.Span = e.Span
+	return n
+}
+
+func integer(n int) *Expr {
+	return &Expr{Class: "CONSTANT", Type: "VALUE_CONSTANT", Value: &Value{Type: LogicalType{ID: "INTEGER"}, Value: []byte(strconv.Itoa(n))}}
 }
