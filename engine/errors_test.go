@@ -34,7 +34,7 @@ func TestMistakes(t *testing.T) {
 		`is a field, not a column`:                                                         tweets.Drop("quoted.text"),
 		`no column "xyzzy"; there are Num, Mo, Dur`:                                        calls.Rename("xyzzy", "a"),
 		`"Num" is ambiguous; write calls.Num or cust.Num`:                                  calls.Join(cust, "Num = Num"),
-		`two columns named "Num"; name the inputs with As, then keep one with Select`:      calls.Join(cust, "calls.Num = cust.Num"),
+		`two columns named "Num"; name the inputs with As, then keep one with Select`:      calls.Join(cust, "calls.Num = cust.Num").Union(calls),
 		`"Dur" is ambiguous; name the inputs with As`:                                      calls.Join(calls, "Num").Select("Dur"),
 		`Join("Mo"): on the right: no column "Mo"`:                                         calls.Join(cust, "Mo"),
 		`"Mo" is text but 1 is integer`:                                                    calls.Where("Mo = 1"),

@@ -30,14 +30,12 @@ func Matches(q *engine.Frame, pattern *Tree) *engine.Frame {
 		Name:   "Matches",
 		Inputs: []*lazy.Frame{(*lazy.Frame)(q)},
 		Build: func(_ context.Context, step *lazy.Step) (plan.Node, error) {
-			if _, err := plan.Result(step.Nodes[0]); err != nil {
-				return nil, err
-			}
-			question, err := pattern.inner().Compile(step.Nodes[0].Columns())
+			result := plan.Uniquely(step.Nodes[0])
+			question, err := pattern.inner().Compile(result.Columns())
 			if err != nil {
 				return nil, err
 			}
-			return plan.NewFilter(step.Origin("Matches", pattern.inner().Text()), step.Nodes[0], question.Condition)
+			return plan.NewFilter(step.Origin("Matches", pattern.inner().Text()), result, question.Condition)
 		},
 		Code: func(_ lazy.Call, inputs []string) string {
 			return "whynot.Matches(" + lazy.Inline(inputs[0]) + ", whynot.Pattern(" + lazy.GoString(pattern.inner().Text()) + "))"

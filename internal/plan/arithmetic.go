@@ -52,13 +52,16 @@ func sum(op Op) signature {
 }
 
 func calendar(t *types.Type) bool {
-	return t.Temporal() || t.Kind == types.KindInterval || t.Equal(types.Time) || t.Equal(types.TimeTZ)
+	return t.Temporal() || t.Clock() || t.Equal(types.TimeTZ)
 }
 
 // dateSum types a date moved by days, a moment or a time moved by an interval, a date at a time, and what lies between two moments.
 func dateSum(op Op, a, b *Expr) ([]*Expr, *types.Type, error) {
 	if op == OpAdd && (b.Type.Temporal() || !calendar(a.Type) || a.Type.Kind == types.KindInterval && calendar(b.Type)) {
 		a, b = b, a
+	}
+	if b.Type.Native == types.Nanos {
+		b = coerce(b, types.Interval)
 	}
 	args, first, second := []*Expr{a, b}, a.Type, b.Type
 	_, constant := textLiteral(b)

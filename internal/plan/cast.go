@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -61,9 +62,12 @@ func WrittenCast(op Op, e *Expr, to *types.Type) (*Expr, error) {
 			return Literal(value, to), nil
 		}
 	}
+	if length, err := time.ParseDuration(text); constant && to.Native == types.Nanos && err == nil {
+		return Literal(int64(length), to), nil
+	}
 	n, whole := e.Value.(int64)
 	switch {
-	case from.Kind == types.KindNull:
+	case from.Kind == types.KindNull, from.Native == types.Nanos && to.Kind == types.KindInterval:
 		return cast(op, e, to)
 	case from.Kind == types.KindList && to.Kind == types.KindList && from.Native == "" && to.Native == "":
 		member := NewColumn("member", from.Elem)

@@ -22,6 +22,9 @@ func widen(value any, to *types.Type) (any, bool) {
 	case time.Time:
 		return v, to.Temporal() && types.Infinity(v) == ""
 	case int64:
+		if to.Kind == types.KindInterval { // of a time.Duration
+			return types.Length{Micros: time.Duration(v).Microseconds()}.String(), true
+		}
 		return widen(types.NewDecimal(big.NewInt(v), 0), to)
 	case types.Decimal:
 		switch {
@@ -77,7 +80,7 @@ func oddMoment(text string) bool { return oddForm.MatchString(text) && !usualFor
 
 var (
 	usualForm = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?$`)
-	oddForm   = regexp.MustCompile(`(?i)^\s*(-?\d{2,}[-/\\ ]\d\d?[-/\\ ]\d\d?($|\D)|-?(inf|infinity|epoch)\s*$)`)
+	oddForm   = regexp.MustCompile(`(?i)^\s*(-?\d+[-/\\ ]\d\d?[-/\\ ]\d\d?($|\D)|-?(inf|infinity|epoch)\s*$)`)
 )
 
 // momentAs gives a moment a type. Only a timestamp with a zone honours an offset; the others keep what the clock there says.
@@ -122,7 +125,10 @@ func ParseLiteral(text string, t *types.Type) (*Expr, error) {
 		if value, ok := spelling(text, t); ok {
 			return Literal(value, t), nil
 		}
-		return nil, fmt.Errorf("'%s' is not a value of type %s", text, t)
+		if t.Opaque() && t.Kind != types.KindInterval {
+			return textAs(text, t)
+		}
+		return nil, fmt.Errorf("'%s' is not a value of type %s; write it as a table shows it", text, t)
 	default:
 		return Text(text), nil
 	}
@@ -131,11 +137,15 @@ func ParseLiteral(text string, t *types.Type) (*Expr, error) {
 // textAs reads a text constant that stands in SQL beside values of the type t. DuckDB casts it to that type, so '2.5' beside an
 // integer is 3, and '2024-01-31 10:00' beside a date is that day.
 func textAs(text string, t *types.Type) (*Expr, error) {
+	if t.Enum() {
+		return Text(text), nil
+	}
+	if t.Opaque() || t.Nested() {
+		return WrittenCast(OpCast, Text(text), t)
+	}
 	parsed, err := ParseLiteral(text, t)
 	switch {
-	case t.Enum():
-		return Text(text), nil
-	case err != nil && (t.Opaque() || t.Temporal() && oddMoment(text) || t.Equal(types.Time) && strings.Contains(text, ":")), t.Nested():
+	case err != nil && (t.Temporal() && oddMoment(text) || t.Equal(types.Time) && strings.Contains(text, ":")):
 		return WrittenCast(OpCast, Text(text), t)
 	case err != nil || !t.Temporal() && !t.Numeric():
 		return parsed, err

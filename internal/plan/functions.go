@@ -232,5 +232,6 @@ var forAnalyses = []Function{
 		Name: OpRange, takes: fixed(types.ListOf(types.Int), types.Int), Is: plain | Internal,
 		Spark: "(CASE WHEN @1 > 0 THEN sequence(0L, @1 - 1) WHEN @1 <= 0 THEN CAST(array() AS ARRAY<BIGINT>) END)",
 	},
+	{Name: OpMicros, takes: ofClock, Is: Overflows | Strict | Internal, DuckDB: "epoch_us(@1)", Spark: "unix_micros(timestamp(concat('1970-01-01 ', @1)))"},
 	{Name: OpBitOrAll, takes: fixed(types.Int, types.Int), Is: reducing | Safe | Internal, Merge: OpBitOrAll, Spark: "bit_or"},
 }

@@ -11,7 +11,7 @@ import (
 
 // Constant returns a constant that has no cast. An integer is then 32 bits wide if it can be.
 func Constant(value any, t *types.Type) *Expr {
-	if n, ok := value.(int64); ok && types.Int32.Holds(n) {
+	if n, ok := value.(int64); ok && types.Int32.Holds(n) && t.Native != types.Nanos {
 		t = types.Integer(types.Int32)
 	}
 	return Literal(value, t)

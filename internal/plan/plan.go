@@ -62,7 +62,7 @@ func Index(columns []Column, id ID) int {
 	return slices.IndexFunc(columns, func(c Column) bool { return c.ID == id })
 }
 
-// Result returns the names and types of a plan's result. It fails if two columns have one name.
+// Result returns the names and types of a plan's result. It fails if two columns have one name, which Uniquely prevents.
 func Result(root Node) ([]types.Field, error) {
 	var fields []types.Field
 	seen := map[string]bool{}

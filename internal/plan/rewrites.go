@@ -13,6 +13,7 @@ const (
 	OpBitAnd   Op = "&"
 	OpBitXor   Op = "xor"
 	OpRange    Op = "range"  // the list of integers from 0 up to, but not including, the argument
+	OpMicros   Op = "micros" // of an interval, whose months have 30 days, or of a time of day
 	OpBitOrAll Op = "bit_or" // an aggregate
 )
 
@@ -21,8 +22,11 @@ func CountMembers(list *Expr, member Column, condition *Expr) *Expr {
 	return Must("length", Must("list_filter", list, Lambda(member, condition)))
 }
 
-// Measure turns a number, a date or a timestamp into a float, so that distances can be compared.
+// Measure turns a number, a moment, a time or an interval into a float, so that distances can be compared.
 func Measure(e *Expr) *Expr {
+	if e.Type.Clock() {
+		e = Must(OpMicros, e)
+	}
 	if e.Type.Temporal() {
 		return Must("epoch", e)
 	}

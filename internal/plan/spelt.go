@@ -46,3 +46,11 @@ func compared(args []*Expr) []*Expr {
 	}
 	return args
 }
+
+// ofClock is the signature of a function that measures an interval or a time of day.
+func ofClock(args []*Expr) ([]*Expr, *types.Type, error) {
+	if len(args) == 1 && args[0].Type.Equal(types.Time) {
+		return args, types.Int, nil
+	}
+	return fixed(types.Int, types.Interval)(args)
+}

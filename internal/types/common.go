@@ -26,6 +26,10 @@ func Common(a, b *Type) (*Type, bool) {
 		return a, true
 	case a.Kind == KindDate && b.Kind == KindTimestamp:
 		return b, true
+	case a.Kind == KindInterval && b.Native == Nanos, a.Equal(FineTimestamp) && b.Temporal():
+		return a, true
+	case b.Kind == KindInterval && a.Native == Nanos, b.Equal(FineTimestamp) && a.Temporal():
+		return b, true
 	case a.Kind == KindText && b.Spelt(), a.Spelt() && b.Kind == KindText, a.Enum() && b.Enum():
 		return Text, true
 	case a.Kind != b.Kind || a.Kind == KindOther:

@@ -24,6 +24,7 @@ const (
 	Uint32  Native = "UINTEGER"
 	Uint64  Native = "UBIGINT"  // a decimal
 	Uint128 Native = "UHUGEINT" // a decimal
+	Nanos   Native = "DURATION" // a Go time.Duration: an integer, except beside an interval, a time, a date or a timestamp
 	Single  Native = "FLOAT"
 	Digits  Native = "DIGITS" // a Go float32, which stands for its shortest digits: a FLOAT beside one, and otherwise a DOUBLE
 	JSON    Native = "JSON"
@@ -33,15 +34,17 @@ const (
 	Unnamed Native = "ROW" // a struct whose fields go by their places
 )
 
-// The types that have a native one, other than the integers.
+// The types that have a native one, other than most integers.
 var (
-	Float32  = &Type{Kind: KindFloat, Native: Single}
-	Instant  = &Type{Kind: KindTimestamp, Native: Zoned}
-	JSONText = &Type{Kind: KindText, Native: JSON}
-	Time     = Other("TIME")
-	TimeTZ   = Other("TIMETZ")
-	UUID     = Other("UUID")
-	Bit      = Other("BIT")
+	Duration      = Integer(Nanos)
+	Float32       = &Type{Kind: KindFloat, Native: Single}
+	Instant       = &Type{Kind: KindTimestamp, Native: Zoned}
+	JSONText      = &Type{Kind: KindText, Native: JSON}
+	Time          = Other("TIME")
+	TimeTZ        = Other("TIMETZ")
+	UUID          = Other("UUID")
+	FineTimestamp = Other("TIMESTAMP_NS")
+	Bit           = Other("BIT")
 )
 
 // Integer is the type of integers that DuckDB holds as native.
@@ -86,6 +89,9 @@ func (t *Type) Spelt() bool { return t.Kind == KindInterval || t.Kind == KindOth
 // Opaque reports whether t is spelt, in texts that do not compare as the values do. Only the engine can then compare them.
 func (t *Type) Opaque() bool { return t.Spelt() && !t.Equal(Time) && !t.Equal(UUID) }
 
+// Clock reports whether t is an interval or a time of day, which can be measured in microseconds.
+func (t *Type) Clock() bool { return t.Kind == KindInterval || t.Equal(Time) }
+
 // Enum reports whether t is an ENUM, whose native type lists the labels.
 func (t *Type) Enum() bool { return strings.HasPrefix(string(t.Native), "ENUM(") }
 
@@ -119,7 +125,7 @@ func (n Native) Holds(value int64) bool {
 }
 
 // precedence lists the native types so that the later of two of one kind is the one that DuckDB converts both to.
-var precedence = []Native{Int8, Int16, Int32, Uint8, Uint16, Uint32, Digits, Single, JSON, Seconds, Millis, "", Int128, Zoned}
+var precedence = []Native{Int8, Int16, Int32, Uint8, Uint16, Uint32, Nanos, Digits, Single, JSON, Seconds, Millis, "", Int128, Zoned}
 
 // Identical is Equal, down to the native types.
 func Identical(a, b *Type) bool {

@@ -3,6 +3,7 @@
 package builders
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"unicode/utf8"
@@ -21,7 +22,15 @@ type call struct {
 }
 
 func start(step *lazy.Step) call {
-	return call{Step: step, input: step.Nodes[0], scope: &bind.Scope{Columns: step.Nodes[0].Columns(), Args: step.Args}}
+	columns := step.Nodes[0].Columns()
+	scope := &bind.Scope{Columns: columns, Args: step.Args}
+	for i, shown := range plan.UniqueNames(columns) { // a second id can be called id_1, as it is in the input's result
+		if shown != columns[i] {
+			scope.Outer = cmp.Or(scope.Outer, &bind.Scope{})
+			scope.Outer.Columns = append(scope.Outer.Columns, shown)
+		}
+	}
+	return call{Step: step, input: step.Nodes[0], scope: scope}
 }
 
 func (c call) whole(i int) plan.Span { return plan.Span{Arg: i, End: len(c.Texts[i])} }

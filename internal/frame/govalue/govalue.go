@@ -82,6 +82,8 @@ func of(v reflect.Value, depth int) (any, *types.Type, error) {
 	switch x := v.Interface().(type) {
 	case time.Time:
 		return x.UTC().Truncate(time.Microsecond), types.Timestamp, nil
+	case time.Duration:
+		return int64(x), types.Duration, nil
 	case types.Decimal:
 		return x, types.TypeOfDecimal(x), nil
 	case json.Number:

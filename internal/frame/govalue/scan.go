@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
@@ -101,12 +102,23 @@ func store(into reflect.Value, value any, t *types.Type) error {
 			}
 		}
 		return nil
+	case t.Spelt() && into.Type() == reflect.TypeFor[time.Duration]():
+		length, read := types.ParseInterval(value.(string)) // a time of day reads as the time since midnight
+		if exact, fits := length.Duration(); read && fits && t.Clock() {
+			into.SetInt(int64(exact))
+			return nil
+		}
+		return fmt.Errorf("the %s %.60s does not fit a time.Duration, which has no months and at most 292 years; scan it into a string", t, value)
+	case t.Equal(types.FineTimestamp) && into.Type() == reflect.TypeFor[time.Time]():
+		moment, err := time.Parse(time.DateTime, value.(string))
+		into.Set(reflect.ValueOf(moment))
+		return err
 	case storeScalar(into, value):
 		return nil
 	case t.Nested():
 		return fmt.Errorf("a %s does not fit a %s", t.Brief(), into.Type())
 	default:
-		return fmt.Errorf("the %s %.60s does not fit a %s", t.Kind, fmt.Sprint(value), into.Type())
+		return fmt.Errorf("the %s %.60s does not fit a %s", strings.Split(t.String(), "(")[0], fmt.Sprint(value), into.Type())
 	}
 }
 

@@ -146,7 +146,8 @@ func (s *Step) Parse(i int) (*syntax.Expr, error) {
 	return text.Expression()
 }
 
-// Plan builds the frame's plan from the sources as they are now. Each use of a frame gets columns of its own.
+// Plan builds the frame's plan from the sources as they are now. Each use of a frame gets columns of its own. The result's
+// columns all have different names.
 func (f *Frame) Plan(ctx context.Context) (plan.Node, error) {
 	if f == nil || f.size == 0 {
 		return nil, errNoFrame
@@ -167,7 +168,7 @@ func (f *Frame) Plan(ctx context.Context) (plan.Node, error) {
 	if operators > MaxOperators {
 		return nil, f.Wrap(ErrTooLarge)
 	}
-	return root, nil
+	return plan.Uniquely(root), nil
 }
 
 func (f *Frame) build(ctx context.Context) (plan.Node, error) {

@@ -176,26 +176,14 @@ func (p *planner) aliased(node plan.Node, alias string, names []string, at int) 
 	if len(names) > len(items) {
 		return nil, syntax.Errorf(p.token(at), "%q has %d columns, but %d names are given for them", alias, len(items), len(names))
 	}
-	taken := map[string]int{}
 	for i := range items {
 		if items[i].Table = alias; i < len(names) {
 			items[i].Name = names[i]
 		}
-		items[i].Name = unique(items[i].Name, taken)
 	}
 	if slices.EqualFunc(items, node.Columns(), func(item plan.Item, c plan.Column) bool { return item.Column == c }) {
-		return node, nil
+		return plan.Uniquely(node), nil
 	}
-	return plan.NewProject(plan.Origin{}, node, items)
-}
-
-// unique numbers a name that is taken. The map holds the next number for each name in lower case.
-func unique(name string, taken map[string]int) string {
-	base, numbered := strings.ToLower(name), name
-	for taken[strings.ToLower(numbered)] > 0 {
-		numbered = fmt.Sprintf("%s_%d", name, taken[base])
-		taken[base]++
-	}
-	taken[strings.ToLower(numbered)] = 1
-	return numbered
+	renamed, err := plan.NewProject(plan.Origin{}, node, items)
+	return plan.Uniquely(renamed), err
 }

@@ -34,7 +34,7 @@ func ShownType(t *types.Type) string {
 
 // NativeType names the type that DuckDB itself gives the values of t, except that no cast can name a struct without names.
 func NativeType(t *types.Type) string {
-	return typeName(t, func(n types.Native) bool { return n != "" && n != types.Digits })
+	return typeName(t, func(n types.Native) bool { return n != "" && n != types.Digits && n != types.Nanos })
 }
 
 func typeName(t *types.Type, wanted func(types.Native) bool) string {
@@ -66,7 +66,8 @@ var namedTypes = map[string]*types.Type{
 	"DATE": types.Date, "TIMESTAMP": types.Timestamp, "TIMESTAMPTZ": types.Instant, "INTERVAL": types.Interval,
 	"TIMESTAMP_S": {Kind: types.KindTimestamp, Native: types.Seconds}, "TIMESTAMP_MS": {Kind: types.KindTimestamp, Native: types.Millis},
 	"TIME": types.Time, "TIMETZ": types.TimeTZ, "UUID": types.UUID, "BIT": types.Bit,
-	"TIMESTAMP_NS": types.Other("TIMESTAMP_NS"), "TIME_NS": types.Other("TIME_NS"), "BIGNUM": types.Other("BIGNUM"),
+	"DURATION":     types.Duration, // not DuckDB's, but the way to write a time.Duration
+	"TIMESTAMP_NS": types.FineTimestamp, "TIME_NS": types.Other("TIME_NS"), "BIGNUM": types.Other("BIGNUM"),
 }
 
 var typeTokens = regexp.MustCompile(`"(?:[^"]|"")*"|'(?:[^']|'')*'|[^\s(),\[\]]+|\S`)

@@ -45,6 +45,9 @@ func (w writer) untyped(value any, t *types.Type) (text string, exact bool) {
 		}
 		return Text(v), !t.Spelt()
 	case int64:
+		if t.Native == types.Nanos && !w.typed {
+			return Text(time.Duration(v).String()) + "::DURATION", true
+		}
 		return signed(strconv.FormatInt(v, 10)), false
 	case types.Decimal:
 		return signed(decimal(v)), false

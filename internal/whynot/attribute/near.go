@@ -53,7 +53,7 @@ func gapTo(value, constant *plan.Expr) (gap, near *plan.Expr) {
 		return gap, plan.Or(plan.Must(plan.OpLe, gap, plan.Int(slips)), plan.Must("contains", folded, plan.Text(string(wanted))))
 	}
 	pair, err := plan.Call(plan.OpEq, value, constant)
-	if err != nil || !t.Numeric() && !t.Temporal() {
+	if err != nil || !t.Numeric() && !t.Temporal() && !t.Clock() {
 		return nil, nil
 	}
 	return plan.Must("abs", plan.Must(plan.OpSub, plan.Measure(value), plan.Measure(pair.Args[1]))), plan.Must(plan.OpIsNotNull, value)

@@ -44,7 +44,7 @@ func (a *Atom) between(shape string, low, high *Bound) Option {
 // restate keeps the user's comparison where the type allows it: >= 1 is > 0 for an integer.
 func (a *Atom) restate(b *Bound, strict bool, outward int) *Bound {
 	gap, p := step(a.written.Type), position(b.Value)
-	if b.Strict == strict || gap == nil || at(p, a.written.Type) == nil {
+	if b.Strict == strict || gap == nil || a.clock != nil || at(p, a.written.Type) == nil {
 		return b
 	}
 	if b.Strict == (outward > 0) {

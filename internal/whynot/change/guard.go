@@ -43,7 +43,8 @@ type Atom struct {
 	Low, High *Bound
 
 	form      form
-	written   *plan.Expr // the operand as the user wrote it
+	written   *plan.Expr  // the operand as the user wrote it
+	clock     *types.Type // of an interval or a time, for which Operand and the values are counts of microseconds
 	constants []*plan.Expr
 	values    []any
 	guard     *Guard
@@ -126,11 +127,16 @@ func (g *Guard) atom(test *plan.Expr, fold Fold) *Atom {
 		return opaqueAtom
 	}
 	a := &Atom{Test: test, Operand: args[0], form: f, written: args[0].Uncast(), guard: g}
+	counted := func(e *plan.Expr) *plan.Expr { return e }
+	if t := args[0].Type; t.Clock() {
+		counted = func(e *plan.Expr) *plan.Expr { return plan.Must(plan.OpMicros, e) }
+		a.clock, a.Operand = t, counted(args[0])
+	}
 	for _, arg := range args[1:] {
 		if !constant(arg) || !arg.Uncast().Span.Known() {
 			return opaqueAtom
 		}
-		value := fold(arg)
+		value := fold(counted(arg))
 		if value == nil {
 			return opaqueAtom
 		}
@@ -151,7 +157,7 @@ func (g *Guard) atom(test *plan.Expr, fold Fold) *Atom {
 }
 
 func ordered(t *types.Type) bool {
-	return t.Numeric() || t.Temporal() || t.Kind == types.KindText || t.Kind == types.KindBool
+	return t.Numeric() || t.Temporal() || t.Kind == types.KindText || t.Kind == types.KindBool || t.Clock() || t.Equal(types.UUID)
 }
 
 // absorb makes one range of a lower and an upper bound on the same value, and reports whether it could.
@@ -161,10 +167,12 @@ func (a *Atom) absorb(b *Atom) bool {
 		return false
 	}
 	common, ok := types.Common(a.Operand.Type, b.Operand.Type)
-	if !ok {
+	if !ok || !a.clock.Equal(b.clock) {
 		return false
 	}
-	a.Operand, _ = plan.Cast(a.written, common) // every type casts to a common one
+	if a.clock == nil {
+		a.Operand, _ = plan.Cast(a.written, common) // every type casts to a common one
+	}
 	if a.Test = plan.And(a.Test, b.Test); a.Low == nil {
 		a.Low = b.Low
 	} else {

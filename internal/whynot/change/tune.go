@@ -166,6 +166,13 @@ func (a *Atom) round(s Survey) []any {
 		return nil
 	}
 	unit := position(math.Pow(10, math.Ceil(math.Log10(width/spread))))
+	if a.clock != nil {
+		for _, round := range []time.Duration{24 * time.Hour, time.Hour, 15 * time.Minute, time.Minute, time.Second} {
+			if float64(round.Microseconds())*spread >= width {
+				unit = position(round.Microseconds())
+			}
+		}
+	}
 	steps := new(big.Rat).Quo(low, unit)
 	p := new(big.Rat).Mul(unit, new(big.Rat).SetInt(new(big.Int).Quo(steps.Num(), steps.Denom())))
 	for ; p.Cmp(high) <= 0; p.Add(p, unit) {

@@ -93,6 +93,13 @@ func step(t *types.Type) *big.Rat {
 
 // literal writes a constant for a comparison with the atom's operand, in the operand's own type if it fits.
 func (a *Atom) literal(value any) string {
+	if micros, ok := value.(int64); ok && a.clock != nil {
+		length := types.Length{Micros: micros}
+		if a.clock.Kind == types.KindInterval {
+			length = types.Length{Days: micros / microsPerDay, Micros: micros % microsPerDay}
+		}
+		return quote.Value(length.String(), a.clock)
+	}
 	t := a.Operand.Type
 	if p := position(value); p != nil {
 		if own := at(p, a.written.Type); own != nil && a.written.Type.Kind != types.KindFloat {

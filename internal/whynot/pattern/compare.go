@@ -69,7 +69,7 @@ func test(n *node, value *plan.Expr) (*plan.Expr, error) {
 	case constant.Value == nil:
 		return nil, errors.New("null can only be tested as null or not null")
 	case n.op == plan.OpLike || n.op == "contains":
-		if value.Type.Kind != types.KindText && value.Type.Kind != types.KindNull || constant.Type.Kind != types.KindText {
+		if value.Type.Kind != types.KindText && value.Type.Kind != types.KindNull && !value.Type.Spelt() || constant.Type.Kind != types.KindText {
 			return nil, fmt.Errorf("%s needs text on both sides", n.op)
 		}
 		if value.Type.Kind == types.KindNull && n.op == "contains" {

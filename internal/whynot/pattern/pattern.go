@@ -175,7 +175,7 @@ func Spell(value any, t *types.Type) string {
 	switch {
 	case value == nil:
 		return "null"
-	case t.Kind == types.KindText || t.Temporal():
+	case t.Kind == types.KindText || t.Temporal() || t.Spelt():
 		return strconv.Quote(types.Format(value, t))
 	default:
 		return types.Format(value, t)

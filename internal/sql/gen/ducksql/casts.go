@@ -17,7 +17,7 @@ func castOf(e *plan.Expr, value string) string {
 	switch {
 	case e.Name == "":
 		return duckCast(keyword, value, from, e.Type, 0)
-	case e.Type.Equal(types.Bit): // which has as many bits as the number's own type
+	case e.Type.Kind == types.KindOther: // a BIT has as many bits as the number's own type
 		value = Native(value, from)
 	default:
 		value = Rebuild{Unname: true}.DuckDB(Shown(value, from), from)
@@ -51,6 +51,8 @@ func duckCast(keyword, value string, from, to *types.Type, depth int) string {
 			}
 		}
 		return "(CASE WHEN " + value + " IS NOT NULL THEN " + duckStruct(to, fields) + " END)"
+	case from.Native == types.Nanos && to.Kind == types.KindInterval:
+		return "to_microseconds(" + value + " // 1000)"
 	case from.Kind == types.KindText && to.Kind == types.KindTimestamp:
 		return keyword + "(" + value + " AS TIMESTAMPTZ)::TIMESTAMP" // a plain cast would drop the offset
 	default:

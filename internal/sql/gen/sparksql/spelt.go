@@ -37,6 +37,8 @@ func (w sparkWriter) speltCast(from, to *types.Type) rule {
 		return rule{sql: "@1"}
 	case from.Kind == types.KindTimestamp && from.Native != types.Zoned && to.Equal(types.Time):
 		return rule{sql: "substring_index(string(@1), ' ', -1)"}
+	case from.Native == types.Nanos && to.Kind == types.KindInterval:
+		return rule{sql: "make_interval(0, 0, 0, 0, 0, 0, CAST(@1 DIV 1000 AS DECIMAL(18,0)) * 0.000001BD)"}
 	case text && to.Equal(types.Time):
 		const minutes = `\A([01]\d|2[0-3]):[0-5]\d`
 		return rule{sql: gen.Case(matches(minutes+`:[0-5]\d(\.\d{0,5}[1-9])?\z`)+" OR @1 IS NULL", "@1", matches(minutes+`\z`), "concat(@1, ':00')",
