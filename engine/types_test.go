@@ -33,7 +33,7 @@ func TestSpeltValuesAreWrittenAndReadBack(t *testing.T) {
 	require.NoError(t, q.Select("wait", "opens", "label").Write(t.Context(), path))
 	written, err := os.ReadFile(path)
 	require.NoError(t, err)
-	assert.Equal(t, "wait,opens,label\n1 day -00:00:01.5,09:05:00,\"a,b\"\n", string(written))
+	assert.Equal(t, "wait,opens,label\n\"1 day -00:00:01.5\",\"09:05:00\",\"a,b\"\n", string(written))
 
 	// Parquet keeps the types, and their values still serve as text.
 	path = filepath.Join(folder, "row.parquet")

@@ -38,10 +38,12 @@ func TestIntervalsAndTimesAreKeysAndAreSaved(t *testing.T) {
 		require.NoError(t, made.Save(ctx, path), text)
 		loaded, err := whatif.Load(ctx, db, path)
 		require.NoError(t, err, text)
-		for _, pe := range []*whatif.Provisioned{made, loaded} {
+		for _, pe := range []*whatif.Provenance{made, loaded} {
 			outcome, err := pe.Eval(ctx, whatif.Set("p[9:00]", 0.25))
 			require.NoError(t, err, text)
-			assert.Equal(t, want, outcome.Rows(), text)
+			got, err := outcome.Collect(ctx)
+			require.NoError(t, err, text)
+			assert.Equal(t, want, got, text)
 		}
 	}
 	_, err := whatif.Provision(ctx, whatif.Parameterize(fares, "fare", "fare * p[took]", whatif.Defaults{"p": 1}))

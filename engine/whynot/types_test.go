@@ -33,7 +33,7 @@ func TestBoundsOnIntervalsAndTimesAreRepaired(t *testing.T) {
 		{"FROM trips WHERE took <= $1", "{id: 2}", "took <= INTERVAL '09:00:00'", []any{3 * time.Hour}},
 		{"SELECT start::TIME AS at FROM trips WHERE start::TIME >= '9:00'", `{at: "8:00"}`, "start::TIME >= TIME '08:00:00'", nil},
 		{"SELECT max(took) AS most FROM trips WHERE took < INTERVAL 1 DAY", `{most: "30 hours"}`, "took < INTERVAL", nil},
-		{"SELECT id, took FROM trips ORDER BY took LIMIT 2", `{took: "30 hours"}`, "LIMIT 3", nil},
+		{"SELECT id, took FROM trips ORDER BY took LIMIT 2", `{took: "30 hours"}`, "2 → 3", nil},
 		{"SELECT a.id, b.id FROM trips a JOIN trips b ON a.id < b.id WHERE b.id <= 3", "{id: 1, id_1: 4}", "b.id <= 4", nil},
 	} {
 		report := explain(t, db.SQL(c.query, tables, c.args...), c.pattern)

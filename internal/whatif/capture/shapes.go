@@ -50,7 +50,7 @@ func (s *shapes) factor(e *plan.Expr) factor {
 		switch {
 		case part.Op == plan.OpVariable:
 			return s.input("variable", variables.Add(part), part.Type).Ref()
-		case part.Op == plan.OpLiteral || part.Type.Kind == types.KindInterval || compose.Varies(part):
+		case part.Op == plan.OpLiteral || part.Type.Kind == types.KindInterval && part.Op != plan.OpColumn || compose.Varies(part):
 			return nil
 		default:
 			return s.input("constant", constants.Add(compose.Cast(part, part.Type)), part.Type).Ref()

@@ -13,12 +13,12 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// checkColumns refuses a column of a type that Spark cannot hold.
+// checkColumns refuses a plan that computes a column of a type that Spark cannot hold. A file's own are refused if they are read.
 func (d *spark) checkColumns(root plan.Node) {
 	for node := range plan.Nodes(root) {
-		for _, c := range node.Columns() {
-			if c.Type.Has((*types.Type).Opaque) {
-				d.refuse("a column cannot have the type %s, as %q does", c.Type, c.Name)
+		for _, e := range node.Exprs() {
+			if _, _, path := e.Path(); !path && e.Type.Has((*types.Type).Opaque) {
+				d.refuse("a column or a key cannot have the type %s", e.Type.Brief())
 			}
 		}
 	}

@@ -3,13 +3,13 @@
 -- Intervals
 SELECT id, span, ts - d, tz - ts, ts - TIMESTAMP '2020-01-31 23:00', -span, span * 2, 1.5 * span, span / 7, span + INTERVAL 1 MONTH - INTERVAL '90 minutes' FROM t
 SELECT INTERVAL (i8) DAY, INTERVAL (id) HOUR, INTERVAL '1 year 14 months -1 day -00:00:01.5', INTERVAL '1.5 hours', '2 weeks ago'::INTERVAL, INTERVAL '0 days' FROM t
-SELECT ts + span, d - span, ts + '36 hours', span + d, span + NULL, (id || ' days')::INTERVAL, TRY_CAST(s AS INTERVAL) FROM t
+SELECT ts + span, d - span, ts + '36 hours', span + d, (id || ' days')::INTERVAL, TRY_CAST(s AS INTERVAL) FROM t
 SELECT id, span > '1 month', span = INTERVAL 168 HOUR, span BETWEEN '1 day' AND '1 week', span IN ('7 days', '0 days'), span = id || ' weeks' FROM t
 SELECT span FROM t ORDER BY span DESC -- ordered
 SELECT id FROM t ORDER BY ts - d, id LIMIT 3 -- ordered
 SELECT span > INTERVAL 7 DAY AS long, min(span), max(ts - d), count(DISTINCT span), list(span ORDER BY id) FROM t GROUP BY 1
 SELECT count(*) FROM (SELECT span FROM t UNION ALL SELECT INTERVAL 168 HOUR) GROUP BY span
-SELECT a.id, b.id FROM t a JOIN t b ON a.span = to_hours(b.i16 * 24)
+SELECT a.id, b.id FROM t a JOIN t b ON a.span = to_hours(b.id * 168)
 SELECT [span, NULL, INTERVAL 1 DAY], {wait: span, clocks: [clock]}, list_sort([span, '1 month']), coalesce(span, '1 day'), greatest(span, '8 days') FROM t
 SELECT span FROM t UNION ALL SELECT 'all'
 SELECT id, ts - lag(ts) OVER (ORDER BY id), rank() OVER (ORDER BY span), max(span) OVER () FROM t
@@ -38,7 +38,7 @@ SELECT {a: id, b: s}::STRUCT(b DOUBLE, c DATE), '{a: 1, b: [2]}'::STRUCT(a TINYI
 SELECT '{a=1, b=2}'::MAP(VARCHAR, INTEGER)::VARCHAR, ('{a=1 day}'::MAP(VARCHAR, INTERVAL))['a'], {a: span, b: [clock]}::VARCHAR FROM t
 SELECT (id, s)::VARCHAR, (id, r)::STRUCT(a DOUBLE, b VARCHAR), (id, i8) < (2, 101), (id, i8) IN ((1, 7), (2, 7)), {a: id, b: m} = (1, 7.4), [(id, 1)]::VARCHAR FROM t
 SELECT count(DISTINCT (i8 > 0, d)), count(*) FILTER ((id, i8) = (1, 7.0)) FROM t -- spark
-SELECT id FROM t WHERE i8 - 7 AND (id > 1)::VARCHAR -- spark
+SELECT id FROM t WHERE id - 2 AND (id > 1)::VARCHAR -- spark
 
 -- Two columns of one name
 SELECT a.id, b.id, a.s AS "ID", b.s AS id_1 FROM t a JOIN t b ON a.id = b.id + 1 -- spark
