@@ -39,10 +39,9 @@ func splitClauses(args []*Expr) (own, clauses []*Expr) {
 // Clauses say which rows an aggregate reads, and in what order.
 type Clauses struct {
 	Filter *Expr     // nil for all rows
-	Order  []SortKey // as the user wrote it
+	Order  []SortKey
 	// AsTheyCome orders the rows that Order leaves tied as the aggregation's input has them.
 	AsTheyCome bool
-	Ties       []SortKey // orders the rows that are tied even then
 }
 
 // Operands returns an aggregate's own arguments, without its clauses.
@@ -57,15 +56,14 @@ func (e *Expr) HasClauses() bool { return slices.ContainsFunc(e.Args, IsClause) 
 // Clauses returns those of an aggregate.
 func (e *Expr) Clauses() Clauses {
 	var c Clauses
-	keys := &c.Order
 	for _, arg := range e.Args {
 		switch i := slices.Index(sortMarks, arg.Op); {
 		case arg.Op == opFilter:
 			c.Filter = arg.Args[0]
 		case arg.Op == opAsTheyCome:
-			c.AsTheyCome, keys = true, &c.Ties
+			c.AsTheyCome = true
 		case i >= 0:
-			*keys = append(*keys, SortKey{Expr: arg.Args[0], Descending: i&1 != 0, NullsFirst: i&2 != 0})
+			c.Order = append(c.Order, SortKey{Expr: arg.Args[0], Descending: i&1 != 0, NullsFirst: i&2 != 0})
 		}
 	}
 	return c
@@ -82,7 +80,6 @@ func (e *Expr) WithClauses(c Clauses) *Expr {
 	if c.AsTheyCome {
 		call.Args = append(call.Args, Must(opAsTheyCome))
 	}
-	call.Args = append(call.Args, lists.Map(c.Ties, sortClause)...)
 	return &call
 }
 

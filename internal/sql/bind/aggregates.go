@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -15,12 +16,13 @@ import (
 // Aggregate binds a call from its Function, Children, Distinct, Filter and OrderBy.
 func (s *Scope) Aggregate(e *syntax.Expr) (*plan.Expr, error) {
 	name := strings.ToLower(e.Function)
-	call, err := s.aggregate(name, e.Children)
+	parts, orders := withinGroup(name, e.Children, e.OrderBy.Orders)
+	call, err := s.aggregate(name, parts)
 	if err != nil {
 		return nil, err
 	}
 	call.Distinct = e.Distinct
-	if call, err = s.ordered(call, e.OrderBy.Orders); err != nil || e.Filter == nil {
+	if call, err = s.ordered(call, orders); err != nil || e.Filter == nil {
 		return call, err
 	}
 	condition, err := s.Expr(e.Filter)
@@ -30,9 +32,39 @@ func (s *Scope) Aggregate(e *syntax.Expr) (*plan.Expr, error) {
 	return plan.Filtered(call, condition)
 }
 
+// withinGroup makes the key of WITHIN GROUP the first argument. The parser gives that clause as an ORDER BY. A quantile counts
+// from the top if its fraction is negative, which is how DuckDB reads a key that descends.
+func withinGroup(name string, parts []*syntax.Expr, orders []syntax.Order) ([]*syntax.Expr, []syntax.Order) {
+	arity := map[string]int{"mode": 1, "quantile_cont": 2, "quantile_disc": 2}[name]
+	if arity == 0 || len(orders) != 1 {
+		return parts, orders
+	}
+	parts = slices.Clone(parts)
+	if last := len(parts) - 1; arity == 2 && last >= 0 && orders[0].Type == "DESCENDING" {
+		parts[last] = negated(parts[last])
+	}
+	if len(parts) < arity {
+		parts = slices.Insert(parts, 0, orders[0].Expression)
+	}
+	if arity == 2 {
+		orders = nil
+	}
+	return parts, orders
+}
+
+// negated gives the negative of a number, or of each member of a list that is written out.
+func negated(e *syntax.Expr) *syntax.Expr {
+	if e.Function != "list_value" && e.Type != "ARRAY_CONSTRUCTOR" {
+		return &syntax.Expr{Class: "FUNCTION", Type: "FUNCTION", Function: "-", Children: []*syntax.Expr{e}, Span: e.Span}
+	}
+	list := *e
+	list.Children = lists.Map(e.Children, negated)
+	return &list
+}
+
 // aggregate binds a call without its clauses.
 func (s *Scope) aggregate(name string, parts []*syntax.Expr) (*plan.Expr, error) {
-	if name == "count" && len(parts) == 0 {
+	if name == "count" && (len(parts) == 0 || len(parts) == 1 && parts[0].Class == "STAR" && !parts[0].Columns) {
 		return s.call(plan.OpCountRows)
 	}
 	return s.named(name, parts)
