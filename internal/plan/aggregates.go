@@ -29,8 +29,8 @@ var aggregates = []Function{
 	{Name: "first", Synonyms: "arbitrary", takes: unary(same), Is: Aggregates | Safe},
 	{Name: "last", takes: unary(same), Is: Aggregates | Safe},
 	{Name: "any_value", takes: unary(same), Is: Aggregates | SkipsNull | Safe},
-	{Name: "arg_min", Synonyms: "argmin min_by", takes: picking, Is: Aggregates | SkipsNull | Safe},
-	{Name: "arg_max", Synonyms: "argmax max_by", takes: picking, Is: Aggregates | SkipsNull | Safe},
+	{Name: "arg_min", Synonyms: "argmin min_by", takes: pickedBy, Is: Aggregates | SkipsNull | Safe},
+	{Name: "arg_max", Synonyms: "argmax max_by", takes: pickedBy, Is: Aggregates | SkipsNull | Safe},
 	{Name: "mode", takes: unary(same), Is: Aggregates | SkipsNull | Safe},
 
 	{Name: "median", takes: unary(interpolated), Is: reducing | Safe},
@@ -76,11 +76,11 @@ func joining(args []*Expr) ([]*Expr, *types.Type, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return []*Expr{args[0], separator}, types.Text, constant(separator, "separator")
+	return []*Expr{args[0], separator}, types.Text, fixedValue(separator, "separator")
 }
 
-// picking takes a value, and the key by which its row is picked.
-func picking(args []*Expr) ([]*Expr, *types.Type, error) {
+// pickedBy takes a value, and the key by which its row is picked.
+func pickedBy(args []*Expr) ([]*Expr, *types.Type, error) {
 	if len(args) != 2 {
 		return nil, nil, errArity
 	}
@@ -100,7 +100,7 @@ func quantile(result func(*types.Type) *types.Type) signature {
 		if err != nil {
 			return nil, nil, err
 		}
-		return args, t, constant(args[1], "fraction")
+		return args, t, fixedValue(args[1], "fraction")
 	}
 }
 
@@ -116,7 +116,7 @@ func interpolated(t *types.Type) *types.Type {
 	}
 }
 
-func constant(e *Expr, what string) error {
+func fixedValue(e *Expr, what string) error {
 	if len(e.Reads()) > 0 {
 		return fmt.Errorf("the %s must be a constant", what)
 	}
