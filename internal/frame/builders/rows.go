@@ -36,7 +36,7 @@ func Where(_ context.Context, step *lazy.Step) (plan.Node, error) {
 // GroupBy only checks the keys, so that a mistake in them is reported at its own line. Agg makes the operator.
 func GroupBy(_ context.Context, step *lazy.Step) (plan.Node, error) {
 	c := start(step)
-	_, err := c.items(0, len(c.Texts))
+	_, err := c.grouping(len(c.Texts))
 	return c.input, err
 }
 
@@ -44,9 +44,8 @@ func GroupBy(_ context.Context, step *lazy.Step) (plan.Node, error) {
 func Agg(keys int) func(context.Context, *lazy.Step) (plan.Node, error) {
 	return func(_ context.Context, step *lazy.Step) (plan.Node, error) {
 		c, windows := startWithWindows(step)
-		var grouping bind.Grouping
-		var err error
-		if grouping.Keys, err = c.items(0, keys); err != nil {
+		grouping, err := c.grouping(keys)
+		if err != nil {
 			return nil, err
 		}
 		values, err := c.items(keys, len(c.Texts))

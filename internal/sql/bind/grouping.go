@@ -15,6 +15,8 @@ type Grouping struct {
 	Calls []plan.Item
 	// Sets lists the grouping sets, each as positions in Keys. It is nil where there is just the one that has all the keys.
 	Sets [][]int
+	// ListsAscend keeps a list without an order of its own from following a sorted input.
+	ListsAscend bool
 }
 
 // KeyOf returns the position of the key that an expression equals, or -1.
@@ -24,6 +26,7 @@ func (g *Grouping) KeyOf(e *plan.Expr) int {
 
 // Plan returns the aggregation of an input, which has the columns of the keys and the calls.
 func (g *Grouping) Plan(origin plan.Origin, input plan.Node) (plan.Node, error) {
+	g.Calls = plan.AsTheyCome(g.Calls, plan.Sorted(input) && !g.ListsAscend)
 	sets := g.Sets
 	if sets == nil && !slices.ContainsFunc(g.Calls, isGrouping) {
 		return plan.NewAggregate(origin, input, g.Keys, g.Calls)

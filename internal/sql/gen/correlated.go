@@ -12,10 +12,10 @@ import (
 // that would drop none or is not known to be sound. The result reads the left input twice.
 //
 // It is sound because a left join ignores a group that matches no row, and a condition on a key drops whole groups. A
-// condition on an aggregate could not be tested before the grouping.
+// condition on an aggregate could not be tested before the grouping, and a join would lose an order that a call follows.
 func narrowSubquery(n *plan.Join) *plan.Join {
 	groups, ok := n.Right.(*plan.Aggregate)
-	if !ok || !n.Correlated || n.Type != plan.Left || len(n.Conditions) == 0 || !filtered(n.Left) {
+	if !ok || !n.Correlated || n.Type != plan.Left || len(n.Conditions) == 0 || !filtered(n.Left) || plan.Follows(groups.Calls) {
 		return nil
 	}
 	var wanted []plan.Item

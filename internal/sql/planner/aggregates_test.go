@@ -10,7 +10,7 @@ import (
 
 // aggregations lists the statements that test aggregates, grouping sets and pivots.
 func aggregations(t *testing.T) (texts []string) {
-	for _, name := range []string{"rollups"} {
+	for _, name := range []string{"aggregates", "rollups", "pivots"} {
 		file, err := os.ReadFile("testdata/" + name + ".sql")
 		require.NoError(t, err)
 		for line := range strings.Lines(string(file)) {

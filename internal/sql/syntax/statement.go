@@ -68,6 +68,7 @@ type Table struct {
 
 	Values [][]*Expr // EXPRESSION_LIST
 	Source *Table    // PIVOT
+	Pivot
 
 	// At is the index of the name's token or of a join's first keyword, set by Statement. For a comma join or a subquery
 	// it is that of a token within.
@@ -99,7 +100,7 @@ func (q *Query) Exprs() []*Expr {
 
 // Exprs lists the table's own expressions.
 func (t *Table) Exprs() []*Expr {
-	exprs := present(t.Condition, t.Function)
+	exprs := append(present(t.Condition, t.Function), t.exprs()...)
 	for _, row := range t.Values {
 		exprs = append(exprs, row...)
 	}

@@ -82,7 +82,7 @@ func (t *Text) Parse(prefix string, tree any) error {
 		return Errorf(whole, "the text is empty")
 	}
 	t.prefix = len(prefix)
-	serialized, err := serialize(prefix + t.masked)
+	serialized, err := t.serialize(prefix)
 	if err != nil {
 		return At(whole, err)
 	}

@@ -74,6 +74,22 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 	return r, nil
 }
 
+// settled makes the order of a relation part of the calls that follow it, since no cut keeps it. Its keys become columns.
+func settled(in relation, calls []plan.Item, ties []plan.SortKey) []plan.Item {
+	if !plan.Follows(calls) {
+		return calls
+	}
+	order := slices.Clone(in.order)
+	for i, key := range order {
+		column := plan.NewColumn("place", key.Expr.Type)
+		in.columns[column.ID], order[i].Expr = key.Expr, column.Ref()
+	}
+	return lists.Map(calls, func(call plan.Item) plan.Item {
+		call.Expr = call.Expr.Settled(slices.Concat(order, ties))
+		return call
+	})
+}
+
 // group aggregates where no variable is in the way.
 func group(in relation, keys, calls []plan.Item) relation {
 	items := slices.Concat(keys, calls)

@@ -39,7 +39,7 @@ func (w *rewriter) operator(node plan.Node, inputs []relation, need plan.Set) (r
 	case *plan.Limit:
 		return w.limit(n, r)
 	case *plan.Aggregate:
-		return w.aggregate(n, r, n.Keys, need.Items(n.Calls))
+		return w.aggregate(n, r, n.Keys, settled(r, need.Items(n.Calls), n.Ties()))
 	case *plan.Distinct:
 		return w.aggregate(n, r, plan.Keep(n.Columns()...), nil)
 	case *plan.Join:

@@ -79,7 +79,7 @@ type rewriter struct {
 	sightings []Sighting
 	// labels leads from a column of the query to the name under which a part shows it.
 	labels map[plan.ID]*string
-	// inOrder is set below a limit that cuts in the order of the sources. Each relation then has that order as its own.
+	// inOrder is set below an operator that follows the order of the sources. Each relation then has that order as its own.
 	inOrder bool
 }
 
@@ -92,7 +92,7 @@ func (w *rewriter) rewrite(node plan.Node, need plan.Set) (relation, error) {
 		}
 		return r.only(need), nil
 	}
-	if limit, ok := node.(*plan.Limit); ok && limit.InOrder && !w.inOrder {
+	if followsSources(node) && !w.inOrder {
 		w.inOrder = true
 		defer func() { w.inOrder = false }()
 	}
@@ -121,6 +121,12 @@ func (w *rewriter) rewrite(node plan.Node, need plan.Set) (relation, error) {
 		}
 	}
 	return r, nil
+}
+
+func followsSources(node plan.Node) bool {
+	limit, limits := node.(*plan.Limit)
+	groups, aggregates := node.(*plan.Aggregate)
+	return limits && limit.InOrder || aggregates && groups.FollowsSources()
 }
 
 // untouched reports whether a plan needs no rewriting. One that sorts always does, since its order must be applied again

@@ -15,7 +15,7 @@ import (
 // The rows pass through ungrouped in two cases: if only the keys matter, since any row then stands for its group, and if the
 // goal only seeks a member of a nested list. Otherwise the aggregates are computed under each setting. Only the goal's
 // conditions on the keys can then drop rows early, since every row of a group counts towards its aggregates.
-func (t *Tracer) aggregate(operator plan.Origin, input plan.Node, keys, calls []plan.Item, d demand) *relation {
+func (t *Tracer) aggregate(operator plan.Origin, input plan.Node, keys, calls []plan.Item, ties []plan.SortKey, d demand) *relation {
 	calls = slices.DeleteFunc(slices.Clone(calls), func(c plan.Item) bool { return d.need[c.ID] == 0 })
 	seeking := len(calls) == 1 && calls[0].Expr.Op == plan.OpList && calls[0].Expr.Clauses().Filter == nil && d.need[calls[0].ID] == sought
 	passes := !d.counted && (seeking || len(calls) == 0 && len(keys) > 0)
@@ -41,7 +41,11 @@ func (t *Tracer) aggregate(operator plan.Origin, input plan.Node, keys, calls []
 		}
 	}
 	below := d.below(backtrace(d.goal, defined, nil))
-	below.ordered, below.counted = false, !passes
+	follows := !passes && plan.Follows(calls)
+	below.ordered, below.counted = follows, !passes
+	if follows {
+		below.want(carried, lists.Map(ties, func(key plan.SortKey) *plan.Expr { return key.Expr })...)
+	}
 	for _, c := range columns {
 		c.ask(below, need[c.id])
 	}
@@ -49,21 +53,40 @@ func (t *Tracer) aggregate(operator plan.Origin, input plan.Node, keys, calls []
 		v.ask(below, max(carried, d.need[calls[i].ID]))
 	}
 	r := t.trace(input, below)
+	var order []plan.SortKey
+	if follows {
+		order = r.asTheyCome(plan.InSourceOrder(input), ties)
+	}
 	r.order = nil
 	env := t.define(r, columns, d.goal)
 	switch {
 	case passes && seeking:
 		env[calls[0].ID] = r.with("members", call("list_value", t.compute(r, values[0])))
 	case !passes:
-		t.totals(operator, r, env, keys, calls, values, d.goal)
+		t.totals(operator, r, env, keys, calls, values, order, d.goal)
 	}
 	r.env = env
 	return r
 }
 
+// asTheyCome returns keys that stand for the order of an aggregation's input.
+func (r *relation) asTheyCome(ofSources bool, ties []plan.SortKey) []plan.SortKey {
+	order := slices.Clone(r.order)
+	if ofSources {
+		numbered, place := plan.Numbered(r.plan())
+		r.node, order = numbered, append(order, place)
+	}
+	for _, key := range ties {
+		order = append(order, plan.SortKey{Expr: r.with("tie", r.read(key.Expr))})
+	}
+	return order
+}
+
 // totals groups the rows under each setting, and leaves the keys and the calls in env. Every variant of a call is
 // computed in the same pass, and a group is repeated for them only afterwards.
-func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan.Expr, keys, calls []plan.Item, values []*value, goal []*plan.Expr) {
+func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan.Expr, keys, calls []plan.Item, values []*value,
+	order []plan.SortKey, goal []*plan.Expr,
+) {
 	var variants []*plan.Expr
 	for _, v := range values {
 		if operator.Kind == "Nest" {
@@ -71,7 +94,7 @@ func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan
 			exchange(r, env, v)
 			continue
 		}
-		variants = append(variants, lists.Map(v.variants(), r.read)...)
+		variants = append(variants, lists.Map(v.variants(), func(e *plan.Expr) *plan.Expr { return r.read(e).Settled(order) })...)
 	}
 	by := lists.Map(keys, func(key plan.Item) *plan.Expr { return env[key.ID] })
 	// A sum that overflows under one setting must not fail the trace of the others.

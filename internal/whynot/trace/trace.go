@@ -112,9 +112,9 @@ func (t *Tracer) trace(node plan.Node, d demand) *relation {
 	case *plan.Join:
 		r = t.join(n, d)
 	case *plan.Aggregate:
-		r = t.aggregate(n.Origin(), n.Input, n.Keys, n.Calls, d)
+		r = t.aggregate(n.Origin(), n.Input, n.Keys, n.Calls, n.Ties(), d)
 	case *plan.Distinct:
-		r = t.aggregate(n.Origin(), n.Input, plan.Keep(n.Columns()...), nil, d)
+		r = t.aggregate(n.Origin(), n.Input, plan.Keep(n.Columns()...), nil, nil, d)
 	case *plan.Union:
 		r = t.union(n, d)
 	case *plan.Limit:
