@@ -19,6 +19,9 @@ func NeededBelow(node plan.Node, need plan.Set) plan.Set {
 	case *plan.Project:
 		return below
 	case *plan.Aggregate:
+		for _, key := range node.Ties() {
+			below.AddReads(key.Expr)
+		}
 		return below.AddReads(node.Exprs()[:len(node.Keys)]...)
 	case *plan.Union:
 		for _, input := range node.Inputs() {

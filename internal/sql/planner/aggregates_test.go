@@ -1,11 +1,19 @@
 package planner_test
 
 import (
+	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 )
 
 // aggregations lists the statements that test aggregates, grouping sets and pivots.
@@ -36,4 +44,50 @@ func TestAggregationsOnSpark(t *testing.T) {
 			p.agree(t, p.db.SQL(text, p.tables), text, false)
 		}
 	}
+}
+
+func TestGroupByTakesRollupAndCube(t *testing.T) {
+	p := small(t)
+	for _, keys := range [][]string{{"ROLLUP(a, s)"}, {"a", "cube(s, b % 2)"}, {"ROLLUP((a, s), b)", "CUBE(a)"}} {
+		listed := strings.NewReplacer("ROLLUP", "", "cube", "", ", CUBE(a)", "", "(", "", ")", "").Replace(strings.Join(keys, ", "))
+		p.agree(t, p.tables["t"].GroupBy(keys...).Agg("count(*) AS n", "grouping(s) AS level"),
+			"SELECT "+listed+", count(*) AS n, grouping(s) AS level FROM t GROUP BY "+strings.Join(keys, ", "), false)
+	}
+}
+
+// A join has no order, so the calls take their values in ascending order, and all from the same rows.
+func TestRowsWithoutAnOrderAscend(t *testing.T) {
+	p := small(t)
+	p.agree(t, p.db.SQL("SELECT string_agg(b) AS bs, first(s) AS s, last(c) AS c, string_agg(DISTINCT c) AS cs FROM t JOIN u USING (a)", p.tables),
+		"SELECT '5,5,7,10,10' AS bs, 'y' AS s, NULL AS c, '7,10' AS cs", false)
+	p.agree(t, p.tables["t"].OrderBy("b DESC").Agg("list(b) AS l", "string_agg(b) AS s"), "SELECT [1, 5, 5, 7, 10, NULL] AS l, '10,7,5,5,1' AS s", false)
+}
+
+// Rows are aggregated on several threads only when there are many.
+func TestManyRowsAreAggregatedInTheOrderOfTheirFile(t *testing.T) {
+	p, path := newPair(t), filepath.Join(t.TempDir(), "many.parquet")
+	_, err := p.bare.Exec("COPY (SELECT i % 3 AS k, i * 7919 % 100003 AS v FROM range(300000) AS r(i)) TO " + quote.Text(path) + " (ROW_GROUP_SIZE 10000)")
+	require.NoError(t, err)
+	p.add(t, "many", path)
+	const calls = "SELECT k, first(v), last(v), arg_max(v, v % 2), md5(string_agg(v)) FROM many GROUP BY k"
+	_, err = p.bare.Exec("SET threads = 1")
+	require.NoError(t, err)
+	p.agree(t, p.db.SQL(calls, p.tables), calls, false)
+}
+
+func TestAPivotHasDuckDBsColumns(t *testing.T) {
+	p := small(t)
+	for _, text := range aggregations(t) {
+		if !strings.Contains(text, "PIVOT") {
+			continue
+		}
+		rows, err := p.bare.Query(text)
+		require.NoError(t, err)
+		want, err := rows.Columns()
+		require.NoError(t, errors.Join(err, rows.Close()))
+		root, err := (*lazy.Frame)(p.db.SQL(text, p.tables)).Plan(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, want, lists.Map(plan.Visible(root.Columns()), func(c plan.Column) string { return c.Name }), text)
+	}
+	p.agree(t, p.db.SQL("PIVOT t ON s IN ($1, '_2') USING sum(b)", p.tables, "y"), "PIVOT t ON s IN ('y', '_2') USING sum(b)", false)
 }

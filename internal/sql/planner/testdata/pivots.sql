@@ -12,7 +12,7 @@ PIVOT t USING sum(b) GROUP BY a
 PIVOT t JOIN u ON t.a = u.a ON s USING sum(c) GROUP BY b
 PIVOT (FROM t WHERE a > 9) ON s IN ('x') USING count(*), sum(a + b)
 PIVOT_WIDER (SELECT a, CASE WHEN b > 5 THEN 'A' ELSE 'a' END AS k FROM t) ON k USING count(*)
-WITH w AS (SELECT a, s FROM t), p AS (PIVOT w ON s USING count(*)) SELECT a, x + y FROM p WHERE z = 0
+WITH w AS (SELECT a, s FROM t), p AS (PIVOT w ON s USING count(*)) SELECT a, x + y AS xy FROM p WHERE z = 0
 SELECT * FROM (PIVOT t ON s USING sum(b)) AS l JOIN (PIVOT u ON c) AS r USING (a)
 SELECT * FROM t PIVOT (sum(b) FOR s IN ('x', 'y'))
 SELECT p.* FROM t PIVOT (sum(b) + 1, count(*) AS n FOR s IN ('x', 'y') a IN (1, 2)) AS p
