@@ -38,7 +38,7 @@ func splitClauses(args []*Expr) (own, clauses []*Expr) {
 
 // Clauses say which rows an aggregate reads, and in what order.
 type Clauses struct {
-	Filter *Expr     // nil for all rows
+	Filter *Expr // nil for all rows
 	Order  []SortKey
 	// AsTheyCome orders the rows that Order leaves tied as the aggregation's input has them.
 	AsTheyCome bool

@@ -57,7 +57,8 @@ func TieBreak(origin Origin, input Node, columns []Column) (Node, []SortKey) {
 func OrderedScans(root Node) []*Scan {
 	limit, limits := root.(*Limit)
 	window, numbers := root.(*Window)
-	if limits && limit.InOrder || numbers && window.InOrder {
+	groups, aggregates := root.(*Aggregate)
+	if limits && limit.InOrder || numbers && window.InOrder || aggregates && groups.FollowsSources() {
 		return Scans(root)
 	}
 	return slices.Concat(lists.Map(root.Inputs(), OrderedScans)...)

@@ -1,8 +1,72 @@
 package gen
 
-// This file settles the order in which aggregates read their rows.
+// This file writes aggregations, and tells their calls in what order to read the rows.
 
-import "github.com/wherefore-kernel/wherefore/internal/plan"
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+)
+
+// aggregate writes an aggregation with those of its calls that are needed.
+func (g *generator) aggregate(n *plan.Aggregate, calls []plan.Item) relation {
+	read := inputs(slices.Concat(n.Keys, calls))
+	var r relation
+	switch {
+	case !plan.Follows(calls):
+		r = g.relation(n.Input, read, false)
+	case n.FollowsSources():
+		r = g.asTheyCome(n, read)
+	default:
+		r = g.relation(n.Input, read.AddReads(lists.Map(n.Ties(), func(key plan.SortKey) *plan.Expr { return key.Expr })...), true)
+	}
+	order := slices.Concat(r.order, n.Ties())
+	return g.group(r, n.Keys, lists.Map(calls, func(call plan.Item) plan.Item {
+		call.Expr = call.Expr.Settled(order)
+		return call
+	}))
+}
+
+func (g *generator) group(r relation, keys, calls []plan.Item) relation {
+	items := slices.Concat(keys, calls)
+	if len(items) == 0 {
+		items = []plan.Item{plan.Compute("rows", plan.Must(plan.OpCountRows))} // keeps the one row that has no keys
+	}
+	selected, groups, has := make([]string, len(items)), make([]string, len(keys)), plan.Set{}
+	for i, item := range items {
+		value := g.expr(item.Expr)
+		if i < len(keys) {
+			groups[i] = strconv.Itoa(i + 1)
+			if own := g.dialect.GroupKey(value, item.Type); own != value {
+				groups[i], value = value, own
+			}
+		}
+		selected[i], has[item.ID] = alias(value, g.name(item.ID, item.Name)), true
+	}
+	var tail string
+	if len(keys) > 0 {
+		tail = "\nGROUP BY " + strings.Join(groups, ", ")
+	}
+	r = g.subquery(r.selecting(selected) + tail)
+	r.has = has
+	return r
+}
+
+// AsFirst restates arg_min or arg_max as the first value in the order of its key, among the rows in which neither is NULL.
+func AsFirst(e *plan.Expr) *plan.Expr {
+	value, key, c := e.Args[0], e.Args[1], e.Clauses()
+	present := []*plan.Expr{plan.Must(plan.OpIsNotNull, value), plan.Must(plan.OpIsNotNull, key)}
+	if c.Filter != nil {
+		present = append(present, c.Filter)
+	}
+	if c.Filter = plan.And(present...); len(key.Reads()) > 0 {
+		c.Order = slices.Insert(c.Order, 0, plan.SortKey{Expr: key, Descending: e.Op == "arg_max"})
+	}
+	return plan.Must("first", value).WithClauses(c)
+}
 
 // Direction spells what follows a key of an ORDER BY.
 func Direction(key plan.SortKey) string {

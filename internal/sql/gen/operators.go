@@ -1,12 +1,11 @@
 package gen
 
-// This file writes every operator but the join.
+// This file writes every operator but the join and the aggregation.
 
 import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -45,9 +44,9 @@ func (g *generator) relation(node plan.Node, need plan.Set, ordered bool) relati
 	case *plan.Join:
 		return g.join(n, need)
 	case *plan.Aggregate:
-		return g.aggregate(n.Input, n.Keys, need.Items(n.Calls))
+		return g.aggregate(n, need.Items(n.Calls))
 	case *plan.Distinct:
-		return g.aggregate(n.Input, plan.Keep(n.Columns()...), nil)
+		return g.group(g.relation(n.Input, plan.SetOf(n.Columns()...), false), plan.Keep(n.Columns()...), nil)
 	case *plan.Union:
 		return g.union(n, need)
 	case *plan.Sort:
@@ -179,32 +178,6 @@ func (g *generator) project(r relation, items []plan.Item, extra []string, tail 
 	projected := g.subquery(r.selecting(append(selected, extra...)) + tail)
 	projected.order, projected.has = r.order, have
 	return projected
-}
-
-func (g *generator) aggregate(input plan.Node, keys, calls []plan.Item) relation {
-	items := slices.Concat(keys, calls)
-	if len(items) == 0 {
-		items = []plan.Item{plan.Compute("rows", plan.Must(plan.OpCountRows))} // keeps the one row that has no keys
-	}
-	r := g.relation(input, inputs(items), false)
-	selected, groups, has := make([]string, len(items)), make([]string, len(keys)), plan.Set{}
-	for i, item := range items {
-		value := g.expr(item.Expr)
-		if i < len(keys) {
-			groups[i] = strconv.Itoa(i + 1)
-			if own := g.dialect.GroupKey(value, item.Type); own != value {
-				groups[i], value = value, own
-			}
-		}
-		selected[i], has[item.ID] = alias(value, g.name(item.ID, item.Name)), true
-	}
-	var tail string
-	if len(keys) > 0 {
-		tail = "\nGROUP BY " + strings.Join(groups, ", ")
-	}
-	r = g.subquery(r.selecting(selected) + tail)
-	r.has = has
-	return r
 }
 
 func (g *generator) union(n *plan.Union, need plan.Set) relation {

@@ -51,11 +51,11 @@ func (g *generator) inSourceOrder(node plan.Node, need plan.Set) relation {
 }
 
 // asTheyCome writes the input of a node that wants its rows in the order of their sources. If the engine would lose that order
-// there, the relation has it as a key.
+// there, as every engine does in an aggregation, the relation has it as a key.
 func (g *generator) asTheyCome(node plan.Node, need plan.Set) relation {
 	input := node.Inputs()[0]
 	r := g.inSourceOrder(input, need)
-	if !g.dialect.Scrambles(node) {
+	if !g.dialect.Scrambles(node) && !plan.Is[*plan.Aggregate](node) {
 		return r
 	}
 	place := plan.NewColumn("place", types.Int)

@@ -2,7 +2,6 @@ package planner_test
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,33 +15,17 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 )
 
-// aggregations lists the statements that test aggregates, grouping sets and pivots.
-func aggregations(t *testing.T) (texts []string) {
-	for _, name := range []string{"aggregates", "rollups", "pivots"} {
-		file, err := os.ReadFile("testdata/" + name + ".sql")
-		require.NoError(t, err)
-		for line := range strings.Lines(string(file)) {
-			if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "--") {
-				texts = append(texts, line)
-			}
-		}
-	}
-	return texts
-}
+var aggregations = []string{"aggregates", "rollups", "pivots"}
 
 func TestAggregationsAgreeWithDuckDB(t *testing.T) {
-	p := small(t)
-	for _, text := range aggregations(t) {
-		p.agree(t, p.db.SQL(text, p.tables), text, strings.HasSuffix(text, "-- ordered"))
+	for _, name := range aggregations {
+		small(t).agreeOnFile(t, name)
 	}
 }
 
 func TestAggregationsOnSpark(t *testing.T) {
-	p := small(t).onSpark(t)
-	for _, text := range aggregations(t) {
-		if strings.HasSuffix(text, "-- spark") {
-			p.agree(t, p.db.SQL(text, p.tables), text, false)
-		}
+	for _, name := range aggregations {
+		small(t).agreeOnFileOnSpark(t, name)
 	}
 }
 
@@ -77,10 +60,7 @@ func TestManyRowsAreAggregatedInTheOrderOfTheirFile(t *testing.T) {
 
 func TestAPivotHasDuckDBsColumns(t *testing.T) {
 	p := small(t)
-	for _, text := range aggregations(t) {
-		if !strings.Contains(text, "PIVOT") {
-			continue
-		}
+	for _, text := range statementsOf(t, "pivots") {
 		rows, err := p.bare.Query(text)
 		require.NoError(t, err)
 		want, err := rows.Columns()

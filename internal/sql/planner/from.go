@@ -117,7 +117,7 @@ func (f *from) table(t *syntax.Table) (plan.Node, error) {
 	case t.Type == "SHOW_REF":
 		return nil, f.refuse(f.text.Forward(t.At, "DESCRIBE", "SHOW", "SUMMARIZE"), "DESCRIBE, SHOW or SUMMARIZE", "use Schema")
 	case t.Type == "PIVOT":
-		return nil, f.refuse(f.text.Forward(t.At, "PIVOT", "UNPIVOT"), "PIVOT or UNPIVOT", "")
+		node, err = f.pivot(t)
 	default:
 		return nil, f.refuse(t.At, words(t.Type), "")
 	}

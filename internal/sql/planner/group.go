@@ -108,25 +108,22 @@ func (b *block) having() (conditions, error) {
 		return having, err
 	}
 	for _, e := range having.exprs() {
-		if column := b.ungrouped(*e); column != nil {
-			return having, syntax.Errorf(b.q.Having.Span, "with GROUP BY ALL, DuckDB would also group by %s, which HAVING reads; "+
-				"list the keys in GROUP BY", column.Describe())
-		}
+		b.groupByReads(*e)
 	}
 	return having, nil
 }
 
-// ungrouped finds a column that an expression reads outside its aggregates, and that is no key by itself.
-func (b *block) ungrouped(e *plan.Expr) *plan.Expr {
-	if column, _, isPath := e.Path(); isPath && plan.SetOf(b.columns...)[column.Column] && b.keyOf(column) < 0 {
-		return e
+// groupByReads makes a key of each column that an expression reads outside its aggregates. DuckDB does so with the HAVING of a
+// GROUP BY ALL.
+func (b *block) groupByReads(e *plan.Expr) {
+	if e.Op == plan.OpColumn && plan.Index(b.columns, e.Column) >= 0 && b.keyOf(e) < 0 {
+		b.grouping.Keys = append(b.grouping.Keys, plan.Compute(e.Name, e))
 	}
 	for _, arg := range e.Args {
-		if column := b.ungrouped(arg); column != nil && !plan.IsAggregate(e) {
-			return column
+		if !plan.IsAggregate(e) {
+			b.groupByReads(arg)
 		}
 	}
-	return nil
 }
 
 // groups reports whether the block aggregates, given the expressions of its select list and its ORDER BY.
@@ -188,20 +185,12 @@ func (b *block) group() error {
 		}
 	}
 	origin := b.aggregateOrigin()
-	if i := slices.IndexFunc(g.Calls, func(call plan.Item) bool { return call.Expr.Op == plan.OpList }); i >= 0 && sorted(b.node) {
-		return refuse(g.Calls[i].Expr.Span, "list in the order of a subquery", "its members ascend, so list structs that start with the key")
-	}
 	node, err := g.Plan(origin, b.node)
 	if err != nil {
 		return syntax.At(origin.Span, err)
 	}
 	b.node = node
 	return nil
-}
-
-// sorted reports whether a node's rows have an order that no limit has used.
-func sorted(node plan.Node) bool {
-	return plan.Is[*plan.Sort](node) || len(node.Inputs()) == 1 && node.Properties().KeepsOrder && sorted(node.Inputs()[0])
 }
 
 // aggregateOrigin reads like that of the builder: the calls, then BY and the keys. It stands at the keys, or else at the

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -119,14 +118,14 @@ func spread(origin plan.Origin, node plan.Node, cells bind.Grouping, groups int,
 			if err != nil {
 				return nil, err
 			}
-			items = append(items, plan.Compute(cmp.Or(h.name+result.Name, "(empty)"), unplaced(value)))
+			items = append(items, plan.Compute(cmp.Or(h.name+result.Name, "(empty)"), value.Unplaced()))
 		}
 	}
 	grouped, err := plan.NewAggregate(origin, node, keys, calls)
 	if err != nil {
 		return nil, err
 	}
-	return plan.NewProject(origin, grouped, numberNamesakes(items))
+	return plan.NewProject(origin, grouped, items)
 }
 
 // result binds an aggregate of the PIVOT. The item's name is what follows a heading in the names of its columns.
@@ -193,16 +192,4 @@ func combine(first, others []heading) (pairs []heading) {
 		}
 	}
 	return pairs
-}
-
-// numberNamesakes adds _1, _2 and so on to the names that an earlier item has, in any letter case.
-func numberNamesakes(items []plan.Item) []plan.Item {
-	taken := map[string]bool{}
-	for i, item := range items {
-		for n := 1; taken[strings.ToLower(items[i].Name)]; n++ {
-			items[i].Name = fmt.Sprintf("%s_%d", item.Name, n)
-		}
-		taken[strings.ToLower(items[i].Name)] = true
-	}
-	return items
 }

@@ -47,7 +47,7 @@ func (p *pivot) lengthen() (plan.Node, error) {
 			return nil, err
 		}
 	}
-	return plan.NewProject(origin, node, numberNamesakes(items))
+	return plan.NewProject(origin, node, items)
 }
 
 // rowsOf returns the name and the values of each row that a member of the list stands for.
@@ -78,7 +78,7 @@ func (p *pivot) rowsOf(entry syntax.PivotEntry) ([]heading, error) {
 		if entry.Expr.Alias == "" && entry.Expr.Class != "STAR" {
 			item.Name = p.input.Columns()[plan.Index(p.input.Columns(), reads[0])].Name
 		}
-		return heading{item.Name, []*plan.Expr{unplaced(item.Expr)}}, nil
+		return heading{item.Name, []*plan.Expr{item.Expr.Unplaced()}}, nil
 	})
 }
 

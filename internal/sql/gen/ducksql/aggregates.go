@@ -38,8 +38,17 @@ func days(offset string, bound plan.Bound) string {
 
 // aggregate spells a call with its clauses, and with the window that it stands in, if any.
 func (d Dialect) aggregate(e *plan.Expr, name gen.Namer, over *gen.Window) string {
-	c := e.Clauses()
-	args := lists.Map(e.Operands(), func(arg *plan.Expr) string { return d.Expr(arg, name) })
+	if (e.Op == "arg_min" || e.Op == "arg_max") && e.Ordered() && over == nil { // DuckDB would sort all the rows, but not for first
+		e = gen.AsFirst(e)
+	}
+	c, operands := e.Clauses(), e.Operands()
+	args := lists.Map(operands, func(arg *plan.Expr) string { return d.Expr(arg, name) })
+	switch e.Op {
+	case "string_agg":
+		args[0] = Shown(args[0], operands[0].Type)
+	case "approx_count_distinct":
+		args[0] = Native(args[0], operands[0].Type)
+	}
 	if e.Op == plan.OpMax && e.Type.Kind == types.KindFloat && len(c.Order) == 0 {
 		// DuckDB answers the max of a bare column from Parquet's statistics, in which the scan has put NaN as a bound.
 		args[0] = "(+ " + args[0] + ")"
@@ -50,7 +59,13 @@ func (d Dialect) aggregate(e *plan.Expr, name gen.Namer, over *gen.Window) strin
 		inside = "DISTINCT " + inside
 	}
 	if len(c.Order) > 0 {
-		keys := lists.Map(c.Order, func(key plan.SortKey) string { return d.Expr(key.Expr, name) + gen.Direction(key) })
+		keys := lists.Map(c.Order, func(key plan.SortKey) string {
+			// With DISTINCT, DuckDB takes a key only if it is spelt as an argument is.
+			if i := slices.IndexFunc(operands, func(arg *plan.Expr) bool { return e.Distinct && arg.Uncast().Key() == key.Expr.Uncast().Key() }); i >= 0 {
+				return args[i] + gen.Direction(key)
+			}
+			return d.Expr(key.Expr, name) + gen.Direction(key)
+		})
 		inside += " ORDER BY " + strings.Join(keys, ", ")
 	}
 	if over != nil && over.Node.IgnoreNulls {
