@@ -260,16 +260,26 @@ list_transform(a, lambda x: list_transform(a, lambda y: list_filter(a, lambda z:
 
 const ofAny = "count(*); count(x); count(DISTINCT x); min(x); max(x); list(x); list(DISTINCT x)"
 
+// ofOrder has the aggregates that follow the order of their rows, and ofScalars those that take no list or struct on Spark.
+const (
+	ofOrder   = "; first(x); last(x); any_value(x); mode(x); arg_min(n, x); list(n ORDER BY x NULLS FIRST) FILTER (x IS NOT NULL OR n > 1)"
+	ofScalars = ofOrder + "; arg_max(x, x); list(x ORDER BY x DESC); quantile_disc(x, 0.4); string_agg(x); string_agg(DISTINCT x, '|')"
+	ofNumbers = ofScalars + "; median(x); quantile_cont(x, -0.3); product(x)"
+	// Engines differ in the last digits of these.
+	ofStatistics = "; round(stddev_samp(x) + stddev_pop(x), 9); round(var_samp(x) + var_pop(x), 9); regr_count(x, n); " +
+		"round(covar_samp(x, abs(x)) + covar_pop(x, x), 9) + 1; round(corr(x, x % 3), 9) + 2"
+)
+
 // aggregates has, for some pools, the aggregates over their values.
 var aggregates = map[string]string{
-	"bool":    ofAny + "; bool_and(x); bool_or(x)",
-	"small":   ofAny + "; sum(x); avg(x); sum(DISTINCT x); avg(DISTINCT x); sum(x) FILTER (x > 0); sum(NULL)",
-	"few":     ofAny + "; sum(x); avg(x)",
-	"decimal": ofAny + "; sum(x); avg(x)",
-	"word":    ofAny,
-	"date":    ofAny,
-	"ints":    ofAny,
-	"struct":  ofAny,
-	"structs": ofAny,
-	"map":     ofAny,
+	"bool":    ofAny + ofScalars + "; count_if(x)" + "; bool_and(x); bool_or(x)",
+	"small":   ofAny + ofNumbers + ofStatistics + "; sum(x); avg(x); sum(DISTINCT x); avg(DISTINCT x); sum(x) FILTER (x > 0); sum(NULL)",
+	"few":     ofAny + ofNumbers + "; sum(x); avg(x)",
+	"decimal": ofAny + ofNumbers + "; sum(x); avg(x)",
+	"word":    ofAny + ofScalars,
+	"date":    ofAny + ofScalars,
+	"ints":    ofAny + ofOrder,
+	"struct":  ofAny + ofOrder,
+	"structs": ofAny + ofOrder,
+	"map":     ofAny + ofOrder,
 }

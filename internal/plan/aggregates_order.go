@@ -20,7 +20,10 @@ func (e *Expr) needsOrder() bool {
 	if f := Lookup(e.Name); f != nil && f.Is.Any(AnyOrder) || slices.Contains(orderless, e.Name) {
 		return false
 	}
-	return !e.Function().Is.Any(AnyOrder) && (e.Op != OpList || len(e.Clauses().Order) > 0)
+	open := func(arg *Expr) bool { // rows that the call's own keys leave tied can differ in it
+		return len(arg.Reads()) > 0 && !slices.ContainsFunc(e.Clauses().Order, func(key SortKey) bool { return key.Expr.Key() == arg.Key() })
+	}
+	return e.FollowsRows() && (e.Op != OpList || e.Ordered()) && slices.ContainsFunc(e.Operands(), open)
 }
 
 // AsTheyCome makes the calls that a user wrote follow the order of their input. With lists set, so does a list without an order
@@ -28,7 +31,7 @@ func (e *Expr) needsOrder() bool {
 func AsTheyCome(calls []Item, lists bool) []Item {
 	calls = slices.Clone(calls)
 	for i, call := range calls {
-		if e := call.Expr; !e.Distinct && (e.needsOrder() || lists && e.Op == OpList) {
+		if e := call.Expr; !e.Distinct && (e.needsOrder() || lists && e.Op == OpList && !e.Ordered()) {
 			c := e.Clauses()
 			c.AsTheyCome = true
 			calls[i].Expr = e.WithClauses(c)

@@ -22,7 +22,7 @@ func (s *Scope) Aggregate(e *syntax.Expr) (*plan.Expr, error) {
 		return nil, err
 	}
 	call.Distinct = e.Distinct
-	if call, err = s.ordered(call, orders); err != nil || e.Filter == nil {
+	if call, err = s.ordered(call, parts, orders); err != nil || e.Filter == nil {
 		return call, err
 	}
 	condition, err := s.Expr(e.Filter)
@@ -71,12 +71,15 @@ func (s *Scope) aggregate(name string, parts []*syntax.Expr) (*plan.Expr, error)
 }
 
 // ordered adds an ORDER BY, unless it can change nothing. It does change the last digits of a sum of floats.
-func (s *Scope) ordered(call *plan.Expr, orders []syntax.Order) (*plan.Expr, error) {
+func (s *Scope) ordered(call *plan.Expr, parts []*syntax.Expr, orders []syntax.Order) (*plan.Expr, error) {
 	var c plan.Clauses
 	for _, order := range orders {
 		key, err := s.Expr(order.Expression)
 		if err != nil {
 			return nil, err
+		}
+		if slices.Contains(parts, order.Expression) { // its place is the argument's
+			key = key.Unplaced()
 		}
 		isKey := func(arg *plan.Expr) bool { return arg.Uncast().Key() == key.Key() }
 		if call.Distinct && !slices.ContainsFunc(call.Args, isKey) {

@@ -4,8 +4,6 @@ package planner
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +26,7 @@ func (p *pivot) headings(key syntax.PivotKey, texts []*plan.Expr) ([]heading, er
 		return p.fetchHeadings(distinct)
 	case key.Enum != "":
 		return nil, refuse(key.Exprs[0].Span, "a PIVOT on the values of a type, or on a row without IN,", "list the values with IN")
-	case len(key.Entries) == 1 && key.Entries[0].Expr != nil && key.Entries[0].Expr.Class == "SUBQUERY" && len(texts) == 1:
+	case len(key.Entries) == 1 && key.Entries[0].Expr.Class == "SUBQUERY" && len(texts) == 1:
 		node, err := p.query(key.Entries[0].Expr.Subquery.Node, env{ctes: p.env.ctes})
 		if err != nil {
 			return nil, err
@@ -76,12 +74,12 @@ func (p *pivot) fetchHeadings(node plan.Node) ([]heading, error) {
 func (p *pivot) listedHeadings(key syntax.PivotKey) ([]heading, error) {
 	var texts []plan.Item
 	for _, entry := range key.Entries {
-		values, err := p.entryValues(entry)
+		values, err := p.entryValues(entry.Expr)
 		if err != nil {
 			return nil, err
 		}
 		if len(values) != len(key.Exprs) {
-			return nil, fmt.Errorf("a member of the list has %d values, where the key has %d", len(values), len(key.Exprs))
+			return nil, syntax.Errorf(entry.Expr.Span, "a member of the list has %d values, where the key has %d", len(values), len(key.Exprs))
 		}
 		for _, value := range values {
 			text, err := plan.WrittenCast(plan.OpCast, value, types.Text)
@@ -126,38 +124,16 @@ func (p *pivot) constants(items []plan.Item) ([]any, error) {
 	return rows[0], nil
 }
 
-// entryValues binds the constants of one member of a list.
-func (p *pivot) entryValues(entry syntax.PivotEntry) ([]*plan.Expr, error) {
-	scope := &bind.Scope{Args: p.step.Args}
-	if e := entry.Expr; e != nil && e.Function == "row" {
-		return lists.TryMap(e.Children, func(member *syntax.Expr) (*plan.Expr, error) {
-			if name, bare := bareName(member); bare {
-				return plan.Text(name), nil
-			}
-			return scope.Expr(member)
-		})
-	} else if e != nil {
-		return scope.Exprs(e)
+// entryValues binds the constants of one member of a list. A bare name stands for its text.
+func (p *pivot) entryValues(e *syntax.Expr) ([]*plan.Expr, error) {
+	members := []*syntax.Expr{e}
+	if e.Function == "row" {
+		members = e.Children
 	}
-	return lists.TryMap(entry.Values, func(value *syntax.Value) (*plan.Expr, error) {
-		if n := p.argumentIn(value); n > 0 {
-			return scope.Expr(&syntax.Expr{Class: "ARGUMENT", Argument: n, Names: []string{""}})
+	return lists.TryMap(members, func(member *syntax.Expr) (*plan.Expr, error) {
+		if name, bare := bareName(member); bare {
+			return plan.Text(name), nil
 		}
-		return scope.Expr(&syntax.Expr{Class: "CONSTANT", Value: value})
+		return (&bind.Scope{Args: p.step.Args}).Expr(member)
 	})
-}
-
-// argumentIn returns the n of a value that is written $n, or 0. The parser is shown the name _n for that, and gives only its text.
-func (p *pivot) argumentIn(value *syntax.Value) int {
-	var text string
-	if json.Unmarshal(value.Value, &text) != nil || !strings.HasPrefix(text, "_") {
-		return 0
-	}
-	for _, token := range p.text.Tokens[p.text.First(p.span) : p.text.Last(p.span)+1] {
-		if token.Kind == syntax.Parameter && p.text.Of(token.Span)[1:] == text[1:] {
-			n, _ := strconv.Atoi(text[1:])
-			return n
-		}
-	}
-	return 0
 }

@@ -34,13 +34,12 @@ func (p *pivot) lengthen() (plan.Node, error) {
 		return nil, err
 	}
 	items := p.unread(plan.ReadBy(list))
-	var present []*plan.Expr
 	for i, name := range slices.Concat(p.On[0].Names[:1], p.ValueNames) {
-		value := plan.Part(exploded.Member.Ref(), i)
-		if items = append(items, plan.Compute(name, value)); i > 0 {
-			present = append(present, plan.Must(plan.OpIsNotNull, value))
-		}
+		items = append(items, plan.Compute(name, plan.Part(exploded.Member.Ref(), i)))
 	}
+	present := lists.Map(p.ValueNames, func(name string) *plan.Expr { // DuckDB tests the first column of that name, even one that is passed on
+		return plan.Must(plan.OpIsNotNull, items[slices.IndexFunc(items, func(item plan.Item) bool { return strings.EqualFold(item.Name, name) })].Expr)
+	})
 	var node plan.Node = exploded
 	if !p.IncludeNulls {
 		if node, err = plan.NewFilter(plan.Origin{}, node, plan.And(present...)); err != nil {

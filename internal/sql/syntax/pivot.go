@@ -1,7 +1,8 @@
 package syntax
 
-// This file has the tree of PIVOT and UNPIVOT, and helps the parser with a PIVOT whose columns come from the data. DuckDB makes
-// several statements of that, and serialises none, so the text that it is shown has a list for each key.
+// This file has the tree of PIVOT and UNPIVOT, and helps the parser with a PIVOT. DuckDB serialises none whose columns come from
+// the data, and of a list of values it gives neither the expressions nor their places. So each key is shown to the parser with a
+// name in place of its list, and the list is parsed apart.
 
 import (
 	"fmt"
@@ -26,10 +27,10 @@ type PivotKey struct {
 	Exprs   []*Expr  `json:"pivot_expressions"`
 	Names   []string `json:"unpivot_names"`
 	Entries []PivotEntry
-	Enum    string `json:"pivot_enum"` // FromData where no list is written
+	Enum    string `json:"pivot_enum"` // FromData where no list is written, and empty where one is
 }
 
-// PivotEntry is one member of a list. It has either constants, among which a bare name counts as its text, or an expression.
+// PivotEntry is one member of a list. That of an UNPIVOT may have the names of columns in place of an expression.
 type PivotEntry struct {
 	Values []*Value
 	Expr   *Expr `json:"star_expr"`
@@ -100,40 +101,91 @@ func (t *Text) pivotOn(keyword int) int {
 	return -1
 }
 
-// pivotLists returns the text to put before some bytes. It gives each key without a list the name FromData for one, and makes
-// a subquery the one member of its list.
-func (t *Text) pivotLists() map[int]string {
+// pivotKeys returns the first and last token of the keys of a PIVOT. The first is past the last if there are none.
+func (t *Text) pivotKeys(keyword int) (first, last int) {
+	lead := t.pivotOn(keyword)
+	if open := t.suffix(keyword); open >= 0 {
+		lead = t.until(open+1, "FOR")
+	} else if lead < 0 {
+		return 1, 0
+	}
+	return lead + 1, t.until(lead+1, append([]string{"USING", "GROUP"}, endsPivot...)...) - 1
+}
+
+// withoutLists returns the text with the lists of each PIVOT blanked out, and the names to put before some of its bytes. A list's
+// name is FromData and the index of its bracket.
+func (t *Text) withoutLists() (string, map[int]string) {
+	var masked []byte
 	before := map[int]string{}
-	for keyword := range t.Tokens {
+	for keyword, token := range t.Tokens {
 		if !t.keyIn(keyword, "PIVOT", "PIVOT_WIDER") {
 			continue
 		}
-		for at := t.pivotOn(keyword); t.keyIn(at, "ON", ","); {
-			end := t.until(at+1, append([]string{",", "USING", "GROUP"}, endsPivot...)...)
-			switch in, last := t.until(at+1, "IN"), t.Tokens[end-1].Span; {
-			case in >= end && end > at+1:
-				before[last.End] += ` IN "` + FromData + `" `
-			case in < end && t.Key(in+1) == "(" && t.keyIn(in+2, "SELECT", "FROM", "WITH", "VALUES"):
-				before[t.Tokens[in+1].Span.Start] += "("
-				before[last.End] += ")"
+		if masked == nil {
+			masked = []byte(t.masked)
+		}
+		first, last := t.pivotKeys(keyword)
+		if masked[token.Span.Start] != t.Source[token.Span.Start] { // the parser is not shown this part
+			continue
+		}
+		listed := false
+		for i := first; i <= last; i = t.Tokens[i].Pair + 1 {
+			if t.Key(i-1) == "IN" && t.Key(i) == "(" {
+				list := t.Between(i, t.Tokens[i].Pair)
+				copy(masked[list.Start:], strings.Repeat(" ", list.End-list.Start))
+				before[list.Start] = ` "` + FromData + strconv.Itoa(i) + `" `
 			}
-			at = end
+			end := t.Tokens[i].Pair
+			switch listed = listed || t.Key(i) == "IN"; {
+			case t.Key(i) == ",":
+				listed = false
+			case !listed && (end == last || t.Key(end+1) == ","):
+				before[t.Tokens[end].Span.End] = ` IN "` + FromData + `" `
+			}
 		}
 	}
-	return before
+	return string(masked), before
+}
+
+// parseLists gives the keys of a PIVOT the lists that were kept from the parser. A subquery becomes the one member of its list.
+func (t *Text) parseLists(p *Pivot) error {
+	for i, key := range p.On {
+		open, err := strconv.Atoi(strings.TrimPrefix(key.Enum, FromData))
+		if err != nil || !strings.HasPrefix(key.Enum, FromData) || t.Key(open) != "(" || t.Tokens[open].Pair <= open ||
+			t.Tokens[open].Span.Start < len("SELECT") {
+			continue
+		}
+		list := t.Between(open, t.Tokens[open].Pair)
+		if !t.keyIn(open+1, "SELECT", "FROM", "WITH", "VALUES") {
+			list.Start, list.End = list.Start+1, list.End-1
+		}
+		alone := *t
+		alone.masked = "SELECT" + strings.Repeat(" ", list.Start-len("SELECT")) + t.masked[list.Start:list.End] + strings.Repeat(" ", len(t.masked)-list.End)
+		var tree struct {
+			Items []*Expr `json:"select_list"`
+		}
+		if err := alone.Parse(strings.Repeat(" ", t.prefix), &tree); err != nil {
+			return err
+		}
+		p.On[i].Enum = ""
+		for _, item := range tree.Items {
+			p.On[i].Entries = append(p.On[i].Entries, PivotEntry{Expr: item, Alias: item.Alias})
+		}
+	}
+	return nil
 }
 
 var offsets = regexp.MustCompile(`"(?:query_location":|position":")\d{1,9}\b`)
 
 // serialize gives the parser's tree of the text after a prefix, with the offsets of the text as it is written.
 func (t *Text) serialize(prefix string) ([]byte, error) {
-	before := t.pivotLists()
+	masked, before := t.withoutLists()
 	if len(before) == 0 {
 		return serialize(prefix + t.masked)
 	}
 	var shown []byte
 	var written []int // the offset that each byte stands for
-	for at, b := range []byte(prefix + t.masked + " ") {
+	for at, b := range []byte(prefix + masked + " ") {
 		shown = append(append(shown, before[at-len(prefix)]...), b)
 		for len(written) < len(shown) {
 			written = append(written, at)

@@ -33,6 +33,7 @@ func (t *Text) place(e *Expr, depth int) (stretch, error) {
 		return known, At(t.Span(0, len(t.Source)), errTooDeep)
 	}
 	t.expand(e)
+	e.restoreOrder()
 	at, located := t.Locate(e.Location)
 	if located {
 		known = stretch{at, at}

@@ -162,6 +162,9 @@ func (t *Text) placeSides(q *Query, depth int) error {
 
 func (t *Text) placeTable(table *Table, near, depth int) error {
 	table.At = near
+	if err := t.parseLists(&table.Pivot); err != nil {
+		return err
+	}
 	for _, e := range table.Exprs() {
 		if _, err := t.place(e, depth); err != nil {
 			return err

@@ -3,7 +3,6 @@ package sparksql
 // This file spells aggregates.
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -38,11 +37,8 @@ func (w sparkWriter) aggregate(e *plan.Expr) string {
 		return spelt
 	}
 	operands, filter := e.Operands(), e.Clauses().Filter
-	if !e.Function().Is.Any(plan.SkipsNull) || e.Function().Is.Any(plan.Internal) && e.Function().Spark == "" {
-		return w.refuse("the aggregate %s is not supported", cmp.Or(e.Name, string(e.Op)))
-	}
 	args := lists.Map(operands, w.expr)
-	if filter != nil { // Spark takes no FILTER in a window
+	if filter != nil { // Spark takes no FILTER in a window, and all of these skip NULL
 		args[0] = gen.Case(w.expr(filter), args[0], "NULL")
 	}
 	call := func(function string, args ...string) string { return w.called(e, function, args...) }

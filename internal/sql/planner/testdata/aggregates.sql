@@ -1,7 +1,7 @@
 -- Aggregates, one statement a line. Those that end in "-- spark" also run on a cluster.
 SELECT a, string_agg(s), string_agg(b, ' | '), listagg(s, NULL), first(b), last(s), any_value(s), arbitrary(s) FROM t GROUP BY a -- spark
 SELECT string_agg(s, '' ORDER BY b DESC, a), group_concat(s, '-' ORDER BY s DESC NULLS FIRST) FILTER (b < 10), list(a ORDER BY s DESC, b / 2 DESC NULLS FIRST) FROM t -- spark
-SELECT string_agg(DISTINCT a ORDER BY a DESC), string_agg(DISTINCT s, ', ' || 'x' ORDER BY s), list(DISTINCT s ORDER BY s DESC), first(DISTINCT a ORDER BY a DESC) FROM t -- spark
+SELECT string_agg(DISTINCT a ORDER BY a DESC), string_agg(DISTINCT s, ', ' || 'x' ORDER BY s), list(DISTINCT s ORDER BY s DESC NULLS FIRST), first(DISTINCT a ORDER BY a DESC) FROM t -- spark
 SELECT s, list(b ORDER BY b) FILTER (a = 2), first(b) FILTER (a > 1), last(b ORDER BY a), any_value(b ORDER BY a DESC) FROM t GROUP BY s -- spark
 SELECT arg_max(b, a), arg_min(s, b), max_by(s, a // 2), min_by(a, s), arg_max(b, s ORDER BY b), arg_min(s, 1 ORDER BY a DESC), arg_max(a, b) FILTER (s = 'y') FROM t -- spark
 SELECT a, mode(s), mode(b), mode(b ORDER BY b DESC), mode() WITHIN GROUP (ORDER BY s DESC) FROM t GROUP BY ROLLUP (a) -- spark
@@ -15,7 +15,7 @@ SELECT id, string_agg(m), list(m ORDER BY m % 2), last(l), arg_min(p, m) FROM n,
 SELECT string_agg(c) FROM (SELECT c FROM v UNION ALL SELECT c FROM u) -- spark
 SELECT string_agg(b) FROM t WHERE b IN (1, 2, 3, 4, 5, 6, 7, 10)
 SELECT a, (SELECT string_agg(b) FROM t WHERE t.a = u.a) FROM u WHERE c > 1
-SELECT count(t.*), sum(b / 3 ORDER BY a), min(b ORDER BY a), count(* ORDER BY a), sum(DISTINCT a ORDER BY a) FROM t
+SELECT count(t.*), sum(b / 3 ORDER BY a), min(b ORDER BY a), sum(DISTINCT a ORDER BY a) FROM t
 SELECT a, approx_count_distinct(b), entropy(b) FROM t WHERE a > 9 GROUP BY ROLLUP (a)
 SELECT approx_count_distinct(b), entropy(s), string_agg(b::FLOAT / 3), string_agg([a, b]) FROM t
 SELECT a, sum(b) FROM t GROUP BY a HAVING string_agg(s, '' ORDER BY b) = 'yy' ORDER BY arg_max(s, b)

@@ -5,7 +5,7 @@ PIVOT t ON b USING first(s) GROUP BY a ORDER BY a DESC LIMIT 3 -- ordered
 PIVOT t ON s, a USING sum(b) AS total, COUNT(*), max( b )+1
 PIVOT t ON s || '_' || a USING count(DISTINCT b)
 PIVOT t ON s IN ('y', 'x' AS ex, NULL, nothing), a USING avg(b)
-PIVOT t ON a IN (1 + 1, 3) USING list(b ORDER BY b DESC), string_agg(s, '') GROUP BY s
+PIVOT t ON a IN (2, '3', -1) USING list(b ORDER BY b DESC), string_agg(s, '') GROUP BY s
 PIVOT t ON a IN (SELECT a FROM u ORDER BY a DESC) USING sum(b)
 PIVOT t ON b > 5 IN (true, false) USING count(*) GROUP BY a
 PIVOT t USING sum(b) GROUP BY a
@@ -27,3 +27,4 @@ SELECT * FROM t UNPIVOT INCLUDE NULLS (v FOR k IN (a, b)) AS x WHERE x.k = 'b'
 SELECT * FROM (SELECT a, b, s, s || '!' AS loud FROM t) UNPIVOT ((n, w) FOR k IN ((a, s), (b, loud) AS second))
 SELECT * FROM t UNPIVOT (s FOR k IN (a, b))
 PIVOT (UNPIVOT t ON a, b) ON name USING sum(value)
+PIVOT (SELECT DATE '2024-01-31' + a::INTEGER AS day, b, 1.5 * a AS x FROM t) ON day IN (DATE '2024-02-01', '2024-02-02'), x IN (1.5, 3.0) USING sum(b)
