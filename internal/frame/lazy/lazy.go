@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
@@ -98,6 +99,7 @@ type Step struct {
 	Session *Session
 	Nodes   []plan.Node // the plans of the inputs
 	frame   *Frame
+	moment  time.Time
 }
 
 // Origin returns the origin of an operator that this call makes.
@@ -186,7 +188,7 @@ func (f *Frame) build(ctx context.Context) (plan.Node, error) {
 	case f.session == nil || f.session.backend == nil:
 		return nil, f.blame(errors.New("the session is not open; get one from engine.Open"))
 	}
-	node, err := f.call.Build(ctx, &Step{Call: f.call, Session: f.session, Nodes: inputs, frame: f})
+	node, err := f.call.Build(ctx, &Step{Call: f.call, Session: f.session, Nodes: inputs, frame: f, moment: Moment(ctx)})
 	if err != nil {
 		return nil, f.blame(err)
 	}

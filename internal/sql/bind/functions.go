@@ -112,10 +112,10 @@ func orBuiltin(call *plan.Expr, refusal error, name string, args []*plan.Expr) (
 	}
 	call, err := builtin.Call(name, args...)
 	switch {
-	case err == nil:
-		return compared(call), nil
 	case errors.Is(refusal, errUncatalogued):
-		return nil, err
+		return call, err
+	case err == nil && builtin.ConstantsFit(call):
+		return compared(call), nil
 	default:
 		return nil, refusal
 	}

@@ -42,16 +42,15 @@ func (binder) Call(name string, args ...*plan.Expr) (*plan.Expr, error) {
 	return plan.Builtin(binder{}, op, name, args, t), nil
 }
 
-// typeOf asks for the type of a call. Constant arguments are written out, since many functions take their type from one. Each
-// other argument is a column of a table of NULLs.
-func typeOf(call *plan.Expr) (*types.Type, error) {
+// trial is a query that makes a call on one row. The arguments that pass a test are written out, and each of the others is a NULL.
+func trial(call *plan.Expr, written func(*plan.Expr) bool) (string, error) {
 	columns := []string{"NULL"}
 	var standIn func(*plan.Expr) *plan.Expr
 	standIn = func(arg *plan.Expr) *plan.Expr {
 		switch {
 		case arg.Op == plan.OpNamed:
 			return plan.Named(arg.Name, standIn(arg.Args[0]))
-		case len(arg.Reads()) == 0 && !arg.Has(varies):
+		case written(arg):
 			return arg
 		}
 		name := "argument" + strconv.Itoa(len(columns))
@@ -61,10 +60,27 @@ func typeOf(call *plan.Expr) (*types.Type, error) {
 	probe := *call
 	probe.Args = lists.Map(call.Args, standIn)
 	spelt, err := ducksql.Builtin(&probe, func(_ plan.ID, name string) string { return quote.Name(name) })
+	return "SELECT " + spelt + " AS result FROM (SELECT " + strings.Join(columns, ", ") + ")", err
+}
+
+// typeOf writes constant arguments out, since many functions take their type from one.
+func typeOf(call *plan.Expr) (*types.Type, error) {
+	query, err := trial(call, func(arg *plan.Expr) bool { return len(arg.Reads()) == 0 && !arg.Has(varies) })
 	if err != nil {
 		return nil, err
 	}
-	return describe("SELECT " + spelt + " FROM (SELECT " + strings.Join(columns, ", ") + ")")
+	return describe(query)
+}
+
+// ConstantsFit reports whether the literals in a comparison or another form convert as they must. DuckDB binds day > 'soon', and
+// fails only at the first row, with no place in the text.
+func ConstantsFit(call *plan.Expr) bool {
+	if !ducksql.IsForm(call.Name) {
+		return true
+	}
+	query, _ := trial(call, func(arg *plan.Expr) bool { return arg.Op == plan.OpLiteral }) // it was spelt once before
+	_, err := ask("SELECT 'BOOLEAN', result::VARCHAR FROM (" + query + " OFFSET 0)")
+	return err == nil
 }
 
 // varies reports whether an expression that reads no column is still no constant. The clock counts, so that answers can be kept.
@@ -103,6 +119,11 @@ const largestKept = 16 << 10
 
 // describe returns the type of a query's one column.
 func describe(query string) (*types.Type, error) {
+	return ask("SELECT column_type, NULL FROM (DESCRIBE " + query + ")")
+}
+
+// ask runs a query of two columns, and reads the first as a type.
+func ask(query string) (*types.Type, error) {
 	a, ok := answers.Get(query)
 	if ok {
 		return a.t, a.err
@@ -112,7 +133,7 @@ func describe(query string) (*types.Type, error) {
 		return nil, err
 	}
 	var name string
-	if err := db.QueryRow("DESCRIBE "+query).Scan(new(any), &name, new(any), new(any), new(any), new(any)); err != nil {
+	if err := db.QueryRow(query).Scan(&name, new(any)); err != nil {
 		a.err = reworded(err)
 	} else {
 		a.t, a.err = quote.ParseType(name)

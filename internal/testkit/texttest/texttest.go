@@ -85,6 +85,8 @@ func Exprs(exprs ...*plan.Expr) string {
 			text = types.Format(e.Value, e.Type)
 		case e.Op == plan.OpField:
 			text = Exprs(e.Args...) + "." + e.Name
+		case plan.IsBuiltin(e):
+			text = "builtin " + e.Name + "(" + Exprs(e.Args...) + ")"
 		case e.Op == plan.OpVariable:
 			text = e.Name + "[" + Exprs(e.Args...) + "]"
 		case e.Op == plan.OpLambda:

@@ -133,7 +133,7 @@ func (g *Guard) atom(test *plan.Expr, fold Fold) *Atom {
 		a.clock, a.Operand = t, counted(args[0])
 	}
 	for _, arg := range args[1:] {
-		if !constant(arg) || !arg.Uncast().Span.Known() {
+		if !constant(arg) || plan.ReadsClock(arg) || !arg.Uncast().Span.Known() {
 			return opaqueAtom
 		}
 		value := fold(counted(arg))
