@@ -34,9 +34,9 @@ func (s Set) AddReads(exprs ...*Expr) Set {
 // Has reports whether a column is in the set.
 func (s Set) Has(id ID) bool { return s[id] }
 
-// Covers reports whether an expression reads no column outside the set.
+// Covers reports whether an expression reads no column outside the set. It may read any parameter.
 func (s Set) Covers(e *Expr) bool {
-	return !slices.ContainsFunc(e.Reads(), func(id ID) bool { return !s[id] })
+	return !slices.ContainsFunc(e.Reads(), func(id ID) bool { return !s[id] && !id.IsParameter() })
 }
 
 // Feeds reports whether an expression reads any column of the set.

@@ -22,12 +22,23 @@ type Scope struct {
 	Args []*plan.Expr
 	// Special, if set, is offered every expression first. It returns nil for those that it leaves to the scope.
 	Special func(*Scope, *syntax.Expr) (*plan.Expr, error)
+	// Parameters is set if the columns are those of a query around the one in hand, which reads them only through parameters.
+	Parameters *Parameters
+	// Alias, if set, binds a name that Columns lacks, before Outer is searched. It returns nil for one that it does not know.
+	Alias func(name string) (*plan.Expr, error)
 }
 
 // Path resolves a column, which may have its alias in front and fields behind.
 func (s *Scope) Path(names []string) (*plan.Expr, error) {
 	for scope := s; scope != nil; scope = scope.Outer {
-		if e, err := scope.resolve(names); e != nil || err != nil {
+		e, err := scope.resolve(names)
+		if e == nil && err == nil && scope.Alias != nil && len(names) == 1 {
+			e, err = scope.Alias(names[0])
+		}
+		if e != nil && scope.Parameters != nil {
+			return scope.Parameters.Add(e), nil
+		}
+		if e != nil || err != nil {
 			return e, err
 		}
 	}

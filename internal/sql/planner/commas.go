@@ -67,8 +67,10 @@ func (l link) spans(left, right plan.Set) bool {
 	return !l.implied && left.Feeds(l.condition) && right.Feeds(l.condition) && !slices.ContainsFunc(l.condition.Reads(), other)
 }
 
-// within reports whether the expression reads some of the columns and no others.
-func within(e *plan.Expr, columns plan.Set) bool { return columns.Feeds(e) && columns.Covers(e) }
+// within reports whether the expression reads some of the columns, and no other column or parameter.
+func within(e *plan.Expr, columns plan.Set) bool {
+	return columns.Feeds(e) && columns.Covers(e) && !e.Has(plan.IsParameter)
+}
 
 // implied returns the equalities that are conjuncts of every branch of an OR, and so are true wherever it is.
 func implied(e *plan.Expr) []*plan.Expr {

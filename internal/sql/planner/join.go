@@ -18,7 +18,7 @@ var (
 	}
 	joinLabels = map[plan.JoinType]string{
 		plan.Left: "LeftJoin", plan.Right: "RightJoin", plan.Full: "FullJoin",
-		plan.Semi: "SemiJoin", plan.Anti: "AntiJoin", plan.NotIn: "AntiJoin",
+		plan.Semi: "SemiJoin", plan.Anti: "AntiJoin",
 	}
 )
 
@@ -37,8 +37,17 @@ func (f *from) join(t *syntax.Table) error {
 	if err != nil {
 		return err
 	}
+	right, l, err := f.lateral(right, t.At)
+	if err != nil {
+		return err
+	}
 	join := plan.Join{Type: kind, Right: right, Keyword: f.keyword(t)}
 	reads := idsOf(f.entry)
+	if l != nil {
+		if reads = append(reads, l.reads...); kind == plan.Right || kind == plan.Full {
+			return syntax.Errorf(join.Keyword, "the right side of a %s JOIN cannot read the tables before it", t.Join)
+		}
+	}
 	if t.Condition != nil {
 		condition, err := f.bind(t.Condition, right.Columns())
 		if err != nil {
@@ -53,12 +62,17 @@ func (f *from) join(t *syntax.Table) error {
 	join.Left = f.parts[i].node
 	var node plan.Node
 	switch {
+	case t.Form == "CROSS" && l != nil:
+		node, err = f.lateralComma(join.Left, part{right, t.At})
 	case t.Form == "CROSS":
 		node, err = f.comma(join.Left, part{right, t.At}, nil)
 	case t.Condition != nil:
 		node, err = plan.NewJoin(f.origin("Join", joinLabels[kind], t.Condition.Span), join)
 	default:
 		node, err = f.shared(t, join)
+	}
+	if err == nil && l != nil {
+		node, err = l.resolve(node)
 	}
 	if err != nil {
 		return syntax.At(f.token(t.At), err)

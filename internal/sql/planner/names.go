@@ -34,11 +34,10 @@ func (b *block) scope(n names) *bind.Scope {
 			}
 		}
 		switch {
-		case e.Class == "SUBQUERY" && s != own:
-			// It is computed outside the lambda, where a parameter's name would be taken for a column's. So it may read neither.
-			return b.scalar(e, &bind.Scope{Outer: s})
 		case e.Class == "SUBQUERY":
-			return b.scalar(e, b.around())
+			return b.subquery(e, s, own, n)
+		case b.env.outer != nil && e != b.binding && bind.IsAggregate(e):
+			return b.outerAggregate(s, e)
 		case e.Class == "WINDOW" && n.unnest:
 			return b.windows.Bind(s, e, b.origin("Window", "", e.Span))
 		case isUnnest(e) && n.unnest:
@@ -79,41 +78,7 @@ func (b *block) alias(e *syntax.Expr, n names) (*plan.Expr, error) {
 	return nil, nil
 }
 
-// bind binds an expression that must not read an outer query.
-func (b *block) bind(e *syntax.Expr, n names) (*plan.Expr, error) {
-	bound, err := b.scope(n).Expr(e)
-	if err != nil {
-		return nil, err
-	}
-	return bound, uncorrelated(bound, b.env.outer)
-}
-
-// uncorrelated refuses an expression that reads any of the outer columns.
-func uncorrelated(e *plan.Expr, outer *bind.Scope) error {
-	for ; outer != nil; outer = outer.Outer {
-		if part, span := reading(e, plan.SetOf(outer.Columns...).Has, e.Span); part != nil {
-			return syntax.Errorf(span, "%s belongs to an outer query, which is not supported here; a subquery can read the "+
-				"query directly around it, in its WHERE, if it follows EXISTS or IN or is a single aggregate", part.Describe())
-		}
-	}
-	return nil
-}
-
-// reading finds the first use of any of the columns, and the narrowest span around it.
-func reading(e *plan.Expr, columns func(plan.ID) bool, span plan.Span) (*plan.Expr, plan.Span) {
-	if e.Span.Known() {
-		span = e.Span
-	}
-	if e.Op == plan.OpColumn && columns(e.Column) {
-		return e, span
-	}
-	for _, arg := range e.Args {
-		if part, span := reading(arg, columns, span); part != nil {
-			return part, span
-		}
-	}
-	return nil, span
-}
+func (b *block) bind(e *syntax.Expr, n names) (*plan.Expr, error) { return b.scope(n).Expr(e) }
 
 // position reads an integer constant as the place of one of n columns, from 0. It gives -1 for any other expression.
 func position(e *syntax.Expr, n int) (int, error) {

@@ -1,241 +1,172 @@
 package planner
 
-// This file turns the subqueries of expressions into joins.
+// This file binds the subqueries of expressions. They stay expressions until lower turns them into joins.
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/decorrelate"
 	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 )
 
-// around returns the scope that one of the block's subqueries sees: the block's own columns, and then those of outer
-// queries.
-func (b *block) around() *bind.Scope { return &bind.Scope{Columns: b.columns, Outer: b.env.outer} }
-
-// subquery plans a query inside an expression. A correlated one is only started, and comes back as a block.
-func (b *block) subquery(e *syntax.Expr, around *bind.Scope) (plan.Node, *block, error) {
-	inside := env{ctes: b.env.ctes, outer: around}
-	if e.Subquery.Node.Type != "SELECT_NODE" {
-		node, err := b.query(e.Subquery.Node, inside)
-		return node, nil, err
+// lower turns the subqueries in a plan's expressions into joins. No plan may run before that.
+func lower(node plan.Node, err error) (plan.Node, error) {
+	if err != nil {
+		return nil, err
 	}
-	inner, err := b.start(e.Subquery.Node, inside, true)
-	if err != nil || len(inner.correlated) > 0 {
-		return nil, inner, err
+	return placed(decorrelate.Plan(node))
+}
+
+func placed(node plan.Node, err error) (plan.Node, error) {
+	if refusal, ok := errors.AsType[*decorrelate.Refusal](err); ok {
+		return nil, refuse(refusal.Span, refusal.What, "")
 	}
-	node, err := inner.finish()
-	return node, nil, err
+	return node, err
 }
 
-// plainRows reports whether the block has no clause that looks at several rows, other than DISTINCT, and no unnest.
-func (b *block) plainRows() bool {
-	return len(b.q.GroupSets) == 0 && b.q.Grouping == "STANDARD_HANDLING" && b.q.Having == nil &&
-		b.tail.orders == nil && b.tail.limit == nil && b.unnesting == nil
-}
-
-func (b *block) aggregates() bool {
-	return slices.ContainsFunc(b.items, func(item plan.Item) bool { return item.Expr.Has(plan.IsAggregate) })
-}
-
-func errColumns(e *syntax.Expr, n int) error {
-	return syntax.Errorf(e.Span, "the subquery gives %d columns, where one is needed", n)
-}
-
-// semi is a conjunct with EXISTS or IN: a join that lacks only its left input.
-type semi struct {
-	join plan.Join
-	span plan.Span
-}
-
-// semi plans a conjunct as a semi or an anti join. It returns nil if the conjunct is of another kind.
-func (b *block) semi(conjunct *syntax.Expr, scope *bind.Scope) (*semi, error) {
-	e, negated := conjunct, false
-	for e.Type == "OPERATOR_NOT" {
-		e, negated = e.Children[0], !negated
+// subquery binds a subquery of one of the block's clauses, whose own scope is own. The scope s is that or a lambda's within it.
+func (b *block) subquery(e *syntax.Expr, s, own *bind.Scope, n names) (*plan.Expr, error) {
+	// A key that repeats a subquery of the select list must be known as the same expression.
+	text := b.text.Of(e.Span)
+	if same := b.subqueries[text]; same != nil && s == own && b.inKey(e) {
+		return same.At(e.Span), nil
 	}
-	if e.Class != "SUBQUERY" || e.SubqueryType == "SCALAR" {
-		return nil, nil
+	around := &bind.Scope{Columns: b.columns, Outer: b.env.outer, Parameters: &bind.Parameters{}}
+	around.Alias = func(name string) (*plan.Expr, error) { return b.alias(&syntax.Expr{Names: []string{name}}, n) }
+	var members []plan.Column
+	for lambda := s; lambda != own && lambda != nil; lambda = lambda.Outer {
+		members = append(members, lambda.Columns...)
 	}
-	s := &semi{join: plan.Join{Type: plan.Semi}, span: conjunct.Span}
-	op, compares := bind.Operators[e.Comparison]
+	if len(members) > 0 {
+		around = &bind.Scope{Columns: members, Outer: around, Parameters: around.Parameters}
+	}
+	bound, err := b.call(e, s, env{ctes: b.env.ctes, outer: around})
+	if err != nil {
+		return nil, err
+	}
+	if plan.SetOf(members...).Feeds(bound) {
+		return nil, refuse(e.Span, "a subquery that reads the parameter of a lambda", "unnest the list")
+	}
+	if b.subqueries[text] == nil {
+		b.subqueries[text] = bound
+	}
+	return bound, nil
+}
+
+// inKey reports whether an expression is part of a key of GROUP BY or ORDER BY, or of an alias that one uses.
+func (b *block) inKey(e *syntax.Expr) (found bool) {
+	keys := slices.Concat(b.q.Groups, lists.Map(b.tail.orders, func(order syntax.Order) *syntax.Expr { return order.Expression }))
+	for _, key := range keys {
+		key.Walk(func(part *syntax.Expr) bool {
+			found = found || part == e
+			return true
+		})
+	}
+	return found
+}
+
+// call plans a subquery, and gives it the values that it reads of the scope around it. The scope s binds what it is compared with.
+func (p *planner) call(e *syntax.Expr, s *bind.Scope, inside env) (*plan.Expr, error) {
+	q, sub := e.Subquery.Node, &plan.Subquery{Compare: bind.Operators[e.Comparison]}
 	switch {
-	case e.SubqueryType != "EXISTS" && (e.SubqueryType != "ANY" || !compares):
-		return nil, refuse(s.span, "this kind of subquery", "")
-	case compares && e.Child.Function == "row":
-		return nil, refuse(s.span, "IN with several columns", "use EXISTS")
-	case negated && compares && op != plan.OpEq:
-		return nil, refuse(s.span, "a comparison with ALL", "use NOT EXISTS, or compare with a min or max")
-	case negated && compares:
-		s.join.Type = plan.NotIn
-	case negated:
-		s.join.Type = plan.Anti
+	case e.SubqueryType == "EXISTS":
+		sub.Kind = plan.Exists
+	case e.SubqueryType == "ANY":
+		sub.Kind = plan.AnyRow
+	case e.SubqueryType != "SCALAR":
+		return nil, refuse(e.Span, "this kind of subquery", "")
+	case p.isArray(e):
+		q, sub.Kind = arrayRows(q), plan.AllValues
 	}
-	values, err := b.rightSide(e, &s.join, compares)
-	if err != nil || !compares {
-		return s, err
-	}
-	if len(values) != 1 {
-		return nil, errColumns(e, len(values))
-	}
-	sought, err := scope.Expr(e.Child)
-	if err != nil {
+	var err error
+	if sub.Plan, err = lower(p.query(q, inside)); err != nil {
 		return nil, err
 	}
-	match, err := plan.Call(op, sought, values[0])
-	if err != nil {
-		return nil, syntax.At(s.span, err)
-	}
-	s.join.Conditions = slices.Insert(s.join.Conditions, 0, match.At(s.span))
-	return s, nil
-}
-
-// rightSide gives the join the subquery's rows and its correlated conjuncts, and returns the values that it selects.
-//
-// Those conjuncts can move up to the join only if each row of the subquery comes from one row of its FROM. Under a LIMIT,
-// say, they decide which rows there are.
-func (b *block) rightSide(e *syntax.Expr, join *plan.Join, needValues bool) ([]*plan.Expr, error) {
-	node, inner, err := b.subquery(e, b.around())
-	if err != nil {
-		return nil, err
-	}
-	if inner == nil {
-		join.Right = node
-		return plan.Refs(plan.Visible(node.Columns())), nil
-	}
-	if !inner.plainRows() || inner.aggregates() {
-		return nil, refuse(inner.correlated[0].Span,
-			"reading the outer query from an EXISTS or IN that groups, sorts, limits or selects unnest", "do that in a CTE")
-	}
-	var values []*plan.Expr
-	if needValues {
-		for _, item := range inner.items {
-			value := item.Expr.At(item.Expr.Span)
-			value.Naming = false // nothing sees its name
-			values = append(values, value)
-		}
-	}
-	err = inner.attach(values...)
-	join.Right, join.Conditions, join.Correlated = inner.node, inner.correlated, true
-	return values, err
-}
-
-// scalar is a subquery that gives one value: a join that lacks only its left input, and then an item to compute.
-type scalar struct {
-	join  plan.Join
-	value *plan.Item // nil if the join itself gives the value
-	span  plan.Span
-}
-
-func (b *block) isScalar(id plan.ID) bool { return b.scalars[id] != nil }
-
-// scalar binds a subquery to a column, which attach adds to the plan where it is needed.
-func (b *block) scalar(e *syntax.Expr, around *bind.Scope) (*plan.Expr, error) {
-	if e.SubqueryType != "SCALAR" {
-		return nil, refuse(e.Span, "EXISTS, IN, ANY or ALL with a subquery, other than as a whole conjunct of WHERE or HAVING,",
-			"use a LEFT JOIN or a UNION")
-	}
-	if b.text.Key(b.text.First(b.text.Call(e))) == "ARRAY" {
-		return nil, refuse(e.Span, "ARRAY with a subquery", "select the aggregate list")
-	}
-	node, inner, err := b.subquery(e, around)
-	if err != nil {
-		return nil, err
-	}
-	s := &scalar{join: plan.Join{Type: plan.Scalar, Right: node}, span: e.Span}
-	var column plan.Column
-	switch {
-	case inner == nil && len(node.Columns()) != 1:
-		return nil, errColumns(e, len(node.Columns()))
-	case inner == nil:
-		column = node.Columns()[0]
-	case len(inner.items) != 1:
-		return nil, errColumns(e, len(inner.items))
-	default:
-		if err := inner.decorrelate(s); err != nil {
+	var sought []*plan.Expr
+	if sub.Kind == plan.AnyRow {
+		if sought, err = soughtIn(sub, e, s); err != nil {
 			return nil, err
 		}
-		column = s.value.Column
+	} else if n := len(plan.Visible(sub.Plan.Columns())); n != 1 && sub.Kind != plan.Exists {
+		return nil, errColumns(e, n, 1)
 	}
-	b.scalars[column.ID] = s
-	return bind.StandIn(column, e.Span), nil
+	sub.Parameters = plan.Parameters(sub.Plan)
+	return sub.Call(lists.Map(sub.Parameters, inside.outer.Parameters.Argument), sought).At(e.Span), nil
 }
 
-// decorrelate turns an aggregate over the rows that equal some outer values into a left join with all such groups.
-//
-// An outer row without a group gets NULL for each aggregate, which is their value over no rows, except for a count.
-func (b *block) decorrelate(s *scalar) error {
-	if !b.plainRows() || !b.aggregates() {
-		return refuse(b.correlated[0].Span, "reading the outer query from a scalar subquery that is not a single aggregate",
-			"use a LEFT JOIN, or an aggregate such as min")
+func errColumns(e *syntax.Expr, given, needed int) error {
+	if needed == 1 {
+		return syntax.Errorf(e.Span, "the subquery gives %d columns, where one is needed", given)
 	}
-	own, outer := plan.SetOf(b.node.Columns()...), plan.SetOf(b.env.outer.Columns...)
-	var keys []plan.Item
-	for _, e := range b.correlated {
-		if !(link{condition: e}).equates(own, outer) {
-			return refuse(e.Span, "reading the outer query from a scalar subquery, other than to equate its columns with the subquery's,", "use a LEFT JOIN")
-		}
-		args := slices.Clone(e.Args)
-		i := slices.IndexFunc(args, func(arg *plan.Expr) bool { return within(arg, own) })
-		// The key is grouped as it is compared, since a cast can make two values one.
-		key := plan.Compute("key", args[i].At(args[i].Span))
-		key.Expr.Implicit = false
-		keys, args[i] = append(keys, key), key.Ref()
-		s.join.Conditions = append(s.join.Conditions, plan.Must(e.Op, args...))
-	}
-	value, err := b.grouping.Lift(b.items[0].Expr, b.isScalar)
-	if err != nil {
-		return err
-	}
-	if part, span := reading(value, b.isScalar, value.Span); part != nil {
-		return refuse(span, "a subquery beside the aggregate of one that reads the outer query", "move it to the outer query")
-	}
-	b.grouping.Keys = keys
-	if err := b.group(); err != nil {
-		return err
-	}
-	value, err = value.Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
-		for _, call := range b.grouping.Calls {
-			if part.Op == plan.OpColumn && part.Column == call.ID && call.Expr.Function().Is.Any(plan.Counts) {
-				return plan.Call(plan.OpCoalesce, part, plan.Int(0))
-			}
-		}
-		return nil, nil
-	})
-	if err != nil {
-		return err
-	}
-	item := plan.Compute(b.items[0].Name, value)
-	s.join.Type, s.join.Right, s.join.Correlated, s.value = plan.Left, b.node, true, &item
-	return nil
+	return syntax.Errorf(e.Span, "%d values are compared with the subquery, which needs as many columns and has %d", needed, given)
 }
 
-// attach adds to the plan the scalar subqueries that the expressions read and that it lacks. No name reaches them.
-func (b *block) attach(exprs ...*plan.Expr) error {
-	for _, e := range exprs {
-		for _, id := range e.Reads() {
-			s := b.scalars[id]
-			if s == nil || plan.SetOf(b.node.Columns()...)[id] {
-				continue
-			}
-			join := s.join
-			join.Left = b.node
-			joined, err := plan.NewJoin(plan.Origin{}, join)
+// soughtIn binds the values that ANY compares with each row. Several are equal to a row if each is equal to its column. In an order,
+// the first that differs decides, so then they are one struct, and the subquery's columns are made one too.
+func soughtIn(sub *plan.Subquery, e *syntax.Expr, s *bind.Scope) ([]*plan.Expr, error) {
+	parts, listed := []*syntax.Expr{e.Child}, plan.Refs(plan.Visible(sub.Plan.Columns()))
+	if e.Child.Class == "FUNCTION" && strings.EqualFold(e.Child.Function, "row") && len(listed) > 1 {
+		parts = e.Child.Children
+	}
+	sought, err := s.Exprs(parts...)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(sought) != len(listed):
+		return nil, errColumns(e, len(listed), len(sought))
+	case len(sought) > 1 && sub.Compare == plan.OpNe:
+		return nil, refuse(e.Span, "<> ANY or = ALL with several columns", "use EXISTS")
+	case len(sought) > 1 && sub.Compare != plan.OpEq:
+		row := plan.Compute("row", plan.Tuple(listed...))
+		if sub.Plan, err = plan.NewProject(plan.Origin{}, sub.Plan, []plan.Item{row}); err != nil {
+			return nil, err
+		}
+		sought, listed = []*plan.Expr{plan.Tuple(sought...)}, []*plan.Expr{row.Ref()}
+	}
+	for i := range sought {
+		if _, err := plan.Call(sub.Compare, sought[i], listed[i]); err != nil {
+			return nil, err
+		}
+	}
+	return sought, nil
+}
+
+// isArray reports whether a scalar subquery is what the parser makes of ARRAY(query): a CASE that nobody wrote, over that query.
+func (p *planner) isArray(e *syntax.Expr) bool {
+	q := e.Subquery.Node
+	at, located := p.text.Locate(e.Location)
+	return located && p.text.Key(at) == "ARRAY" && len(q.Items) == 1 && q.Items[0].Class == "CASE" && q.From.Subquery != nil
+}
+
+// arrayRows returns the query within ARRAY, without the sort keys that the parser has added to its select list.
+func arrayRows(wrapper *syntax.Query) *syntax.Query {
+	q := *wrapper.From.Subquery.Node
+	q.Items = q.Items[:min(1, len(q.Items))]
+	return &q
+}
+
+// outerAggregate binds an aggregate in a subquery. If it reads only outer columns, it aggregates the rows of the nearest query that
+// has one of them, and the subquery takes its value as a parameter.
+func (b *block) outerAggregate(s *bind.Scope, e *syntax.Expr) (*plan.Expr, error) {
+	defer func(was *syntax.Expr) { b.binding = was }(b.binding)
+	b.binding = e
+	bound, err := s.Expr(e)
+	if err != nil || plan.SetOf(b.columns...).Feeds(bound) {
+		return bound, err
+	}
+	for scope := b.env.outer; scope != nil; scope = scope.Outer {
+		if scope.Parameters != nil && scope.Parameters.Feed(bound) {
+			call, err := scope.Parameters.Outside(bound)
 			if err != nil {
-				return refuse(s.span, "a subquery that reads the groups of the query around it", "group in a CTE first")
+				return nil, err
 			}
-			items := plan.Keep(b.node.Columns()...)
-			if s.value != nil {
-				items = append(items, *s.value)
-			} else {
-				items = append(items, plan.Keep(join.Right.Columns()...)...)
-			}
-			items[len(items)-1].Hidden, items[len(items)-1].Table = true, ""
-			if b.node, err = plan.NewProject(plan.Origin{}, joined, items); err != nil {
-				return syntax.At(s.span, err)
-			}
+			return scope.Parameters.Add(call).At(e.Span), nil
 		}
 	}
-	return nil
+	return bound, nil
 }
