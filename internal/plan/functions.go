@@ -11,7 +11,7 @@ var topics = []struct {
 }{
 	{"Logic", logic}, {"Casts", casts}, {"Numbers", numberFunctions}, {"Text", textFunctions}, {"Dates", dateFunctions},
 	{"Lists", listFunctions}, {"Structs and maps", mapFunctions}, {"Aggregates", aggregates}, {"With OVER", windowFunctions},
-	{"", forAnalyses},
+	{"", forAnalyses}, {"", subqueryFunctions},
 }
 
 var logic = []Function{

@@ -14,6 +14,9 @@ func InSourceOrder(root Node) bool {
 	if limit, ok := root.(*Limit); ok {
 		return limit.InOrder
 	}
+	if HasSubquery(root) { // it will be a join
+		return false
+	}
 	return root.Properties().KeepsOrder && !slices.ContainsFunc(root.Inputs(), func(input Node) bool { return !InSourceOrder(input) })
 }
 
@@ -37,7 +40,13 @@ func Numbered(input Node) (Node, SortKey) {
 
 // Sorted reports whether a node's rows have an order that a Sort gave them.
 func Sorted(node Node) bool {
-	return Is[*Sort](node) || len(node.Inputs()) == 1 && (node.Properties().KeepsOrder || Is[*Limit](node)) && Sorted(node.Inputs()[0])
+	if Is[*Sort](node) {
+		return true
+	}
+	if len(node.Inputs()) == 1 && HasSubquery(node) { // it will be a join, which goes below the sort only for a select list
+		return Is[*Project](node) && Is[*Sort](node.Inputs()[0])
+	}
+	return len(node.Inputs()) == 1 && (node.Properties().KeepsOrder || Is[*Limit](node)) && Sorted(node.Inputs()[0])
 }
 
 // TieBreak returns a node with the input's rows, and keys that order them as they come: as they were sorted, or else in the order

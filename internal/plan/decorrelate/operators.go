@@ -29,7 +29,7 @@ func orderingOf(inOrder bool) ordering {
 }
 
 func (l lifter) lift(node plan.Node, wanted ordering) rows {
-	if !correlated(node) && (wanted != bySorts || !sorted(node)) {
+	if !correlated(node) && (wanted != bySorts || !plan.Sorted(node)) {
 		r := rows{node: node, single: oneRow(node)}
 		if wanted == bySources && !r.single {
 			numbered, place := plan.Numbered(node)
@@ -68,12 +68,6 @@ func (l lifter) lift(node plan.Node, wanted ordering) rows {
 		compose.Check(&Refusal{node.Origin().Span, "reading an outer query from within " + node.Origin().Name()})
 		return rows{}
 	}
-}
-
-// sorted reports whether a node's rows have the order of a sort.
-func sorted(node plan.Node) bool {
-	passes := len(node.Inputs()) == 1 && (node.Properties().KeepsOrder || plan.Is[*plan.Limit](node))
-	return plan.Is[*plan.Sort](node) || passes && sorted(node.Inputs()[0])
 }
 
 // oneRow reports whether a node is a row of constants, as a query without FROM reads.
@@ -170,8 +164,19 @@ func merged(a, b map[plan.ID]*plan.Expr) map[plan.ID]*plan.Expr {
 	return both
 }
 
+// aggregate gives the order of the input's rows to the calls that follow it, since the new input has none.
 func (l lifter) aggregate(n *plan.Aggregate) rows {
-	return l.group(n.Origin(), l.lift(n.Input, unordered), n.Keys, n.Calls)
+	if !slices.ContainsFunc(n.Calls, func(item plan.Item) bool { return item.Expr.Clauses().AsTheyCome }) {
+		return l.group(n.Origin(), l.lift(n.Input, unordered), n.Keys, n.Calls)
+	}
+	r := l.lift(n.Input, orderingOf(plan.InSourceOrder(n.Input)))
+	return l.group(n.Origin(), r, n.Keys, mapItems(n.Calls, func(e *plan.Expr) *plan.Expr {
+		c := e.Clauses()
+		if c.AsTheyCome && len(r.order) > 0 {
+			c.Order, c.AsTheyCome, c.Ties = slices.Concat(c.Order, r.order, c.Ties), false, nil
+		}
+		return e.WithClauses(c)
+	}))
 }
 
 // group adds the keys of the conditions to those of an aggregation. One that had no keys also has a row for the parameters that
@@ -250,7 +255,9 @@ func (l lifter) limit(n *plan.Limit) rows {
 
 func (l lifter) window(n *plan.Window) rows {
 	if n.InOrder {
-		r := l.number(l.lift(n.Input, orderingOf(plan.InSourceOrder(n.Input))), n.Input.Columns())
+		r := l.lift(n.Input, orderingOf(plan.InSourceOrder(n.Input)))
+		r.order = slices.Concat(r.order, n.Ties)
+		r = l.number(r, nil)
 		r.values = merged(r.values, map[plan.ID]*plan.Expr{n.Calls[0].ID: r.order[0].Expr})
 		return r
 	}

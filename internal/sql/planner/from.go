@@ -25,6 +25,7 @@ type from struct {
 	entry   []plan.Column // of the entry in hand, which ends at the next comma
 	// keepsRight is the token of a RIGHT or FULL join in the entry in hand, or 0.
 	keepsRight int
+	before     *bind.Parameters // what the table in hand reads of those before it
 }
 
 // part is the plan of one entry between commas. Entries that read each other share a part.
@@ -85,15 +86,14 @@ func (f *from) chain(t *syntax.Table) error {
 	if err != nil {
 		return err
 	}
-	f.parts, f.entry = append(f.parts, part{node, t.At}), node.Columns()
-	return nil
+	return f.begin(node, t.At)
 }
 
-// table plans a table that reads nothing to its left.
+// table plans a table, which reads those to its left through parameters.
 func (f *from) table(t *syntax.Table) (plan.Node, error) {
 	var node plan.Node
 	var err error
-	beside := env{ctes: f.env.ctes, outer: &bind.Scope{Columns: slices.Concat(f.columns, f.entry), Outer: f.env.outer}}
+	beside := f.beside()
 	switch {
 	case t.Sample != nil:
 		return nil, f.refuse(f.text.Forward(t.At, "TABLESAMPLE"), "TABLESAMPLE", "")
@@ -113,7 +113,7 @@ func (f *from) table(t *syntax.Table) (plan.Node, error) {
 		}
 		return plan.NewProject(plan.Origin{}, node, plan.Keep(inner.columns...))
 	case t.Type == "EXPRESSION_LIST":
-		node, err = f.values(t, f.env)
+		node, err = f.values(t, beside)
 	case t.Type == "SHOW_REF":
 		return nil, f.refuse(f.text.Forward(t.At, "DESCRIBE", "SHOW", "SUMMARIZE"), "DESCRIBE, SHOW or SUMMARIZE", "use Schema")
 	case t.Type == "PIVOT":
@@ -142,15 +142,14 @@ func aliasOf(t *syntax.Table) string {
 
 // bind binds an expression over the entry in hand and more columns, and failing those over the earlier entries.
 func (f *from) bind(e *syntax.Expr, more []plan.Column) (*plan.Expr, error) {
-	earlier := &bind.Scope{Columns: f.columns, Outer: f.env.outer}
-	bound, err := (&bind.Scope{Columns: slices.Concat(f.entry, more), Outer: earlier, Args: f.step.Args}).Expr(e)
+	bound, err := f.scope(more).Expr(e)
 	if err != nil {
 		return nil, err
 	}
 	if f.keepsRight > 0 && plan.SetOf(f.columns...).Feeds(bound) {
 		return nil, f.refuse(f.keepsRight, "a RIGHT or FULL JOIN that reads a table before a comma", "write CROSS JOIN for the comma")
 	}
-	return bound, uncorrelated(bound, f.env.outer)
+	return bound, nil
 }
 
 // gather makes one part of all those that hold any of the columns, and returns its index, or -1 if none does.

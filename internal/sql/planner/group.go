@@ -17,7 +17,7 @@ func (b *block) groupsByAll() bool { return b.q.Grouping == "FORCE_AGGREGATES" }
 // groupBy binds the keys. A name there is a column first, and an alias only failing that. ALL leaves out the items
 // that are the same for every row.
 func (b *block) groupBy() error {
-	varies := func(id plan.ID) bool { return !b.isScalar(id) || b.scalars[id].join.Correlated }
+	varies := func(id plan.ID) bool { return !id.IsParameter() }
 	for _, item := range b.items {
 		if b.groupsByAll() && !item.Expr.Has(plan.IsAggregate) && slices.ContainsFunc(item.Expr.Reads(), varies) {
 			if err := b.addKey(item, item.Expr.Span); err != nil {
@@ -175,14 +175,6 @@ func (b *block) group() error {
 	g := &b.grouping
 	if len(g.Keys)+len(g.Calls) == 0 {
 		g.Calls = []plan.Item{plan.Compute("rows", plan.Must(plan.OpCountRows))} // there is one group all the same
-	}
-	for _, item := range slices.Concat(g.Keys, g.Calls) {
-		if err := uncorrelated(item.Expr, b.env.outer); err != nil {
-			return err
-		}
-		if err := b.attach(item.Expr); err != nil {
-			return err
-		}
 	}
 	origin := b.aggregateOrigin()
 	node, err := g.Plan(origin, b.node)

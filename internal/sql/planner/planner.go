@@ -47,7 +47,7 @@ func (t Tables) Plan(ctx context.Context, step *lazy.Step) (plan.Node, error) {
 	}
 	t.finder().query(q, env{}, nil)
 	p := &planner{ctx: ctx, step: step, text: text, tables: t, taken: map[int]bool{}, claims: map[string]claim{}}
-	root, err := p.query(q, env{})
+	root, err := lower(p.query(q, env{}))
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (t Tables) Plan(ctx context.Context, step *lazy.Step) (plan.Node, error) {
 
 func (p *planner) query(q *syntax.Query, e env) (plan.Node, error) {
 	if q.Type == "SELECT_NODE" {
-		b, err := p.start(q, e, false)
+		b, err := p.start(q, e)
 		if err != nil {
 			return nil, err
 		}
@@ -98,12 +98,6 @@ func (p *planner) origin(kind, label string, span plan.Span) plan.Origin {
 }
 
 func (p *planner) token(i int) plan.Span { return p.text.Tokens[i].Span }
-
-// written reports whether the user wrote an expression, since the parser makes some up.
-func (p *planner) written(e *syntax.Expr) bool {
-	_, located := p.text.Locate(e.Location)
-	return located
-}
 
 // refuse names what is not supported at a token, and what to try if there is anything.
 func (p *planner) refuse(token int, what, try string) error {

@@ -23,20 +23,20 @@ type block struct {
 	items   []plan.Item
 	aliases []bool // for each item, whether AS names it
 
-	scalars    map[plan.ID]*scalar
+	subqueries map[string]*plan.Expr // the first of each text
+	binding    *syntax.Expr          // the aggregate that outerAggregate has in hand
 	unnesting  *unnesting
 	grouping   bind.Grouping
 	windows    bind.Windows
-	correlated []*plan.Expr // the conjuncts of WHERE that read the query around this one, and are left to it
 }
 
-// start plans FROM and WHERE, and binds the select list. If correlate is set, WHERE may read the nearest outer query.
-func (p *planner) start(q *syntax.Query, e env, correlate bool) (*block, error) {
+// start plans FROM and WHERE, and binds the select list.
+func (p *planner) start(q *syntax.Query, e env) (*block, error) {
 	e, err := p.enter(q, e)
 	if err != nil {
 		return nil, err
 	}
-	b := &block{planner: p, q: q, env: e, scalars: map[plan.ID]*scalar{}}
+	b := &block{planner: p, q: q, env: e, subqueries: map[string]*plan.Expr{}}
 	if err := b.refuseClauses(); err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (p *planner) start(q *syntax.Query, e env, correlate bool) (*block, error) 
 		return nil, err
 	}
 	b.columns = f.columns
-	if err := b.where(f, correlate); err != nil {
+	if err := b.where(f); err != nil {
 		return nil, err
 	}
 	return b, b.selectList()
@@ -74,9 +74,6 @@ func (b *block) selectList() error {
 		for _, item := range items {
 			if e.Class == "COLUMN_REF" && e.Alias == "" && !scope.Has(e.Names) {
 				item.Name = e.Names[len(e.Names)-1] // it repeats an earlier item
-			}
-			if err := uncorrelated(item.Expr, b.env.outer); err != nil {
-				return err
 			}
 			if item.Name == "" {
 				item.Name = "unnest" // the parser's own item, for x = ANY(list)
@@ -133,11 +130,6 @@ func (b *block) finish() (plan.Node, error) {
 	}
 	if b.unnesting != nil {
 		if err := b.explode(last); err != nil {
-			return nil, err
-		}
-	}
-	for _, e := range last {
-		if err := b.attach(*e); err != nil {
 			return nil, err
 		}
 	}

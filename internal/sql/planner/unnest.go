@@ -122,7 +122,7 @@ func (p *planner) checkMembers(root plan.Node) error {
 
 // holder returns the part to explode. A constant list goes with the entry in hand, or else makes a part of its own.
 func (f *from) holder(list *plan.Expr, at int) (int, error) {
-	reads := list.Reads()
+	reads := slices.DeleteFunc(list.Reads(), plan.ID.IsParameter)
 	if len(reads) == 0 {
 		reads = idsOf(f.entry)
 	}
@@ -185,12 +185,6 @@ func (b *block) unnest(s *bind.Scope, call *syntax.Expr) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := uncorrelated(list, b.env.outer); err != nil {
-		if !b.written(call) {
-			return nil, refuse(list.Span, "ANY or ALL with a list that is not constant", "use list_contains")
-		}
-		return nil, err
-	}
 	if b.unnesting == nil {
 		b.unnesting = &unnesting{list: list, member: plan.NewColumn("unnest", plan.Member(list.Type)), span: b.text.Call(call)}
 	}
@@ -208,9 +202,6 @@ func (b *block) unnests(e *plan.Expr) bool {
 // explode adds the Explode of the select list, and points the expressions at its member.
 func (b *block) explode(exprs []**plan.Expr) error {
 	u := b.unnesting
-	if err := b.attach(u.list); err != nil {
-		return err
-	}
 	explode, err := plan.NewExplode(b.origin("Explode", "", u.span), b.node, u.list, "", u.member.Name, false)
 	if err != nil {
 		return syntax.At(u.span, err)

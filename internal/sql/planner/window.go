@@ -29,11 +29,11 @@ func (b *block) window(last []**plan.Expr, qualify conditions) (err error) {
 		if b.unnests(*e) {
 			return syntax.Errorf((*e).Span, "unnest cannot stand inside a window function; unnest in FROM")
 		}
-		if err := b.attach(*e); err != nil {
-			return err
-		}
 	}
-	used := b.used(slices.Concat(last, qualify.exprs()))
+	used := plan.Set{}
+	for _, e := range slices.Concat(last, qualify.exprs()) {
+		used.AddReads(*e)
+	}
 	if b.unnesting != nil {
 		used.AddReads(b.unnesting.list)
 	}
@@ -41,23 +41,6 @@ func (b *block) window(last []**plan.Expr, qualify conditions) (err error) {
 		return err
 	}
 	return b.filter(qualify)
-}
-
-// used returns the columns that some expressions read, with all that their subqueries may read.
-func (b *block) used(exprs []**plan.Expr) plan.Set {
-	used := plan.Set{}
-	for _, e := range exprs {
-		used.AddReads(*e)
-	}
-	for _, e := range b.q.Exprs() {
-		e.Walk(func(part *syntax.Expr) bool {
-			if part.Subquery != nil && part != b.q.Where {
-				used.Add(b.node.Columns()...)
-			}
-			return e != b.q.Where
-		})
-	}
-	return used
 }
 
 // distinctOn binds the keys of DISTINCT ON, like those of ORDER BY. A plain DISTINCT is on the whole select list if the query
