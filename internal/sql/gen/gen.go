@@ -25,7 +25,8 @@ func Select(d Dialect, root plan.Node) (string, error) {
 }
 
 func newGenerator(d Dialect) *generator {
-	return &generator{dialect: d, names: map[plan.ID]string{}, taken: map[string]int{}, inlined: map[plan.ID]int{}, held: map[plan.Node]*held{}}
+	taken := map[string]int{"1": 1} // that is the column of a table of which none is needed
+	return &generator{dialect: d, names: map[plan.ID]string{}, taken: taken, inlined: map[plan.ID]int{}, held: map[plan.Node]*held{}}
 }
 
 func (g *generator) statement(root plan.Node) string {

@@ -17,8 +17,8 @@ import (
 
 var randomShapes = flag.Int("shapes", 60, "how many random statements to check that nest the faster shapes")
 
-// The faster shapes must also give DuckDB's rows when they lie within each other. Statement n comes from seed n.
-func TestRandomShapes(t *testing.T) {
+// pairs has the tables p, q and r, each with the columns a and b, and with NULLs and duplicates.
+func pairs(t *testing.T) pair {
 	p, random := newPair(t), &writer{Rand: rand.New(rand.NewPCG(1, 1))}
 	for i, name := range []string{"p", "q", "r"} {
 		var rows strings.Builder
@@ -33,6 +33,12 @@ func TestRandomShapes(t *testing.T) {
 	// With these, DuckDB itself gives wrong rows for some of the statements.
 	_, err := p.bare.Exec("SET GLOBAL disabled_optimizers = 'common_subplan,join_filter_pushdown'")
 	require.NoError(t, err)
+	return p
+}
+
+// The faster shapes must also give DuckDB's rows when they lie within each other. Statement n comes from seed n.
+func TestRandomShapes(t *testing.T) {
+	p := pairs(t)
 	compared := 0
 	for seed := range testengine.Cases(*randomShapes) {
 		text := (&shaper{writer: writer{Rand: rand.New(rand.NewPCG(uint64(seed), 7))}}).statement()

@@ -136,11 +136,14 @@ func soughtIn(sub *plan.Subquery, e *syntax.Expr, s *bind.Scope) ([]*plan.Expr, 
 	return sought, nil
 }
 
-// isArray reports whether a scalar subquery is what the parser makes of ARRAY(query): a CASE that nobody wrote, over that query.
+// isArray reports whether a scalar subquery is what the parser makes of ARRAY(query): an array_agg that nobody wrote, over that query.
 func (p *planner) isArray(e *syntax.Expr) bool {
 	q := e.Subquery.Node
-	at, located := p.text.Locate(e.Location)
-	return located && p.text.Key(at) == "ARRAY" && len(q.Items) == 1 && q.Items[0].Class == "CASE" && q.From.Subquery != nil
+	if len(q.Items) != 1 || q.Items[0].Else == nil || q.Items[0].Else.Function != "array_agg" {
+		return false
+	}
+	_, written := p.text.Locate(q.Items[0].Else.Location)
+	return !written
 }
 
 // arrayRows returns the query within ARRAY, without the sort keys that the parser has added to its select list.
