@@ -147,7 +147,7 @@ func (o *outer) any(l lifter, s *plan.Subquery, sought []*plan.Expr, tested bool
 	r = l.keyed(r, listed...)
 	var found *plan.Expr
 	if s.Compare == plan.OpEq {
-		found = o.finds(l, r, sought, func(values []*plan.Expr) []*plan.Expr { return comparisons(plan.OpEq, values, listed) })
+		found = o.finds(l, r, sought, listed)
 	} else { // it is enough to compare with the least value, or the greatest, or both
 		value := compose.Cast(listed[0], comparisons(s.Compare, sought, listed)[0].Args[1].Type)
 		ends := lists.Map(extremes[s.Compare], func(op plan.Op) *plan.Expr { return call(op, value) })
@@ -171,39 +171,25 @@ func comparisons(op plan.Op, sought, listed []*plan.Expr) []*plan.Expr {
 	return all
 }
 
-// finds returns whether any row meets some conditions on it and on values of the outer row.
-func (o *outer) finds(l lifter, r rows, sought []*plan.Expr, conditions func(sought []*plan.Expr) []*plan.Expr) *plan.Expr {
-	values := make([]*plan.Expr, len(sought))
+// finds returns whether any row has the sought values. Those are further parameters, so the rows are grouped by what they list.
+func (o *outer) finds(l lifter, r rows, sought, listed []*plan.Expr) *plan.Expr {
 	for i, e := range sought {
-		if values[i] = e; len(e.Reads()) > 0 {
-			l, values[i] = l.with(e)
+		if len(e.Reads()) > 0 {
+			l, e = l.with(e)
 		}
-	}
-	l.outer = o.node
-	for _, e := range conditions(values) {
-		r = l.filter(plan.Origin{}, r, e)
+		r = l.filter(plan.Origin{}, r, call(plan.OpEq, e, listed[i]))
 	}
 	return o.exists(l, r)
 }
 
-// doubts returns whether the comparison with any row is NULL, given that none is true.
-//
-// With several columns that takes a NULL on one side and no column that differs. The two sides are asked apart, so that only the
-// rows with a NULL are paired with all those of the other.
+// doubts returns whether the comparison with any row is NULL, given that none is true. With several columns DuckDB takes it to be so
+// if either side has a NULL, even where another column differs.
 func (o *outer) doubts(l lifter, r rows, sought, listed []*plan.Expr) *plan.Expr {
-	anyNull := func(values []*plan.Expr) *plan.Expr {
-		return plan.Or(lists.Map(values, func(e *plan.Expr) *plan.Expr { return call(plan.OpIsNull, e) })...)
+	whole := func(values []*plan.Expr) *plan.Expr {
+		return plan.And(lists.Map(values, func(e *plan.Expr) *plan.Expr { return call(plan.OpIsNotNull, e) })...)
 	}
-	if len(sought) == 1 {
-		totals := o.totals(l, r, call(plan.OpCountRows), call(plan.OpCount, listed[0]))
-		return call(plan.OpGt, totals[0], compose.If(anyNull(sought), plan.Int(0), totals[1]))
-	}
-	unrefuted := func(values []*plan.Expr) *plan.Expr {
-		return call(plan.OpCoalesce, plan.And(comparisons(plan.OpEq, values, listed)...), plan.Bool(true))
-	}
-	inRow := o.finds(l, r, sought, func(values []*plan.Expr) []*plan.Expr { return []*plan.Expr{anyNull(listed), unrefuted(values)} })
-	inSought := o.finds(l, r, sought, func(values []*plan.Expr) []*plan.Expr { return []*plan.Expr{anyNull(values), unrefuted(values)} })
-	return plan.Or(inRow, inSought)
+	totals := o.totals(l, r, call(plan.OpCountRows), call(plan.OpCount, plan.If(whole(listed), plan.Int(1))))
+	return call(plan.OpGt, totals[0], compose.If(whole(sought), totals[1], plan.Int(0)))
 }
 
 // bare returns the plan of an EXISTS or an ANY without the last operators, where they have no bearing on its value, and the values

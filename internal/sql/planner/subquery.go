@@ -106,8 +106,8 @@ func errColumns(e *syntax.Expr, given, needed int) error {
 	return syntax.Errorf(e.Span, "%d values are compared with the subquery, which needs as many columns and has %d", needed, given)
 }
 
-// soughtIn binds the values that ANY compares with each row. Several are equal to a row if each is equal to its column. In an order,
-// the first that differs decides, so then they are one struct, and the subquery's columns are made one too.
+// soughtIn binds the values that ANY compares with each row. Several are equal to a row if each is equal to its column. For any other
+// comparison they are one struct, and the subquery's columns are made one too.
 func soughtIn(sub *plan.Subquery, e *syntax.Expr, s *bind.Scope) ([]*plan.Expr, error) {
 	parts, listed := []*syntax.Expr{e.Child}, plan.Refs(plan.Visible(sub.Plan.Columns()))
 	if e.Child.Class == "FUNCTION" && strings.EqualFold(e.Child.Function, "row") && len(listed) > 1 {
@@ -119,8 +119,6 @@ func soughtIn(sub *plan.Subquery, e *syntax.Expr, s *bind.Scope) ([]*plan.Expr, 
 		return nil, err
 	case len(sought) != len(listed):
 		return nil, errColumns(e, len(listed), len(sought))
-	case len(sought) > 1 && sub.Compare == plan.OpNe:
-		return nil, refuse(e.Span, "<> ANY or = ALL with several columns", "use EXISTS")
 	case len(sought) > 1 && sub.Compare != plan.OpEq:
 		row := plan.Compute("row", plan.Tuple(listed...))
 		if sub.Plan, err = plan.NewProject(plan.Origin{}, sub.Plan, []plan.Item{row}); err != nil {

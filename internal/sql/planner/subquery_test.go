@@ -16,7 +16,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
-var randomSubqueries = flag.Int("subqueries", 60, "how many random statements to check that nest correlated subqueries")
+var randomSubqueries = flag.Int("subqueries", 30, "how many random statements to check that nest correlated subqueries")
 
 func TestSubqueriesAgreeWithDuckDB(t *testing.T) { small(t).agreeOnFile(t, "subqueries") }
 

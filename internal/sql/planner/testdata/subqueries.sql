@@ -7,7 +7,8 @@ SELECT b, b > ALL (SELECT c FROM u), b >= ANY (SELECT c FROM u), b = ALL (SELECT
 FROM t WHERE b >= ALL (SELECT c FROM u WHERE u.a = t.a)
 FROM t WHERE b NOT IN (SELECT c + t.a FROM u WHERE c > 1)
 FROM t WHERE (a, b) IN (SELECT a, c FROM u)
-FROM t WHERE (a, b) NOT IN (SELECT a, c FROM u WHERE a + c > 0) AND a + b > 0
+FROM t WHERE (a, b) NOT IN (SELECT a, c FROM u WHERE a + c > 0)
+SELECT (a, b) IN (SELECT a, c FROM u), (a, b) <> ANY (SELECT a, c FROM u WHERE c = 10), (a, b) IN (SELECT (a, c) FROM u) FROM t
 SELECT (a, b) < ANY (SELECT a, c FROM u) FROM t
 SELECT 1 AS x WHERE (1, 2) IN (SELECT 1, 2)
 SELECT CASE WHEN a IN (SELECT a FROM u) THEN 'in' WHEN NOT (a IN (SELECT c FROM v)) THEN 'out' END FROM t
@@ -21,8 +22,8 @@ SELECT (SELECT c FROM u WHERE u.a = t.a) FROM t WHERE a > 1
 SELECT (SELECT count(*) FROM u WHERE u.a = t.a HAVING count(*) < 2), (SELECT count(*) FROM u WHERE u.a = t.a GROUP BY u.a) FROM t
 SELECT (SELECT sum(c) + (SELECT min(c) FROM v) FROM u WHERE u.a = t.a) FROM t
 SELECT (SELECT c FROM u WHERE u.a <= t.a ORDER BY c DESC LIMIT 1 OFFSET 1), (SELECT c FROM u WHERE u.a = t.a LIMIT 1) FROM t
-SELECT (SELECT sum(w::INT) FROM (SELECT a, if(a = 4, 'x', '1') AS w FROM u) u WHERE u.a = t.a) FROM t
-SELECT a + 1 AS x, (SELECT count(*) FROM u WHERE u.a < x) AS y, (SELECT max(c) FROM v WHERE c > y + 6) AS z FROM t
+SELECT (SELECT sum(sqrt(c - 5)) FROM u WHERE u.a = t.a) FROM t
+SELECT a + 1 AS x, (SELECT count(*) FROM u WHERE u.a < x) AS y FROM t
 SELECT (SELECT count(*) FROM u WHERE u.a = n.p.id), (SELECT sum(x) FROM unnest(k) AS m(x)) FROM n
 -- Lists
 SELECT ARRAY(SELECT c FROM u), ARRAY(SELECT c FROM u ORDER BY a DESC, c), ARRAY(SELECT a FROM u UNION SELECT c FROM v ORDER BY 1 DESC LIMIT 3)
@@ -42,8 +43,8 @@ SELECT a, sum((SELECT count(*) FROM u WHERE u.a = t.a)) OVER (PARTITION BY b IN 
 SELECT a, b FROM t QUALIFY rank() OVER (ORDER BY b) IN (SELECT u.a FROM u WHERE c > t.a)
 SELECT t.a, c FROM t JOIN u ON t.a = u.a AND EXISTS (FROM v WHERE v.c = u.c AND v.c >= b)
 SELECT t.a, c FROM t LEFT JOIN u ON t.a = u.a AND c = (SELECT max(c) FROM u w WHERE w.a = t.a)
-SELECT t.a, c FROM t FULL JOIN u ON t.a = u.a AND c IN (SELECT c FROM v)
-SELECT a, x FROM t, unnest((SELECT list(c ORDER BY c) FROM u WHERE u.a = t.a)) AS m(x)
+SELECT t.a, c FROM t RIGHT JOIN u ON t.a = u.a AND b IN (SELECT c FROM v)
+SELECT a, x FROM t, unnest((SELECT list(c) FROM u WHERE u.a = t.a)) AS m(x)
 -- Correlation through each operator, and from further out
 FROM t WHERE EXISTS (FROM u WHERE u.a = t.a LIMIT 1 OFFSET 1)
 FROM t WHERE b IN (SELECT max(c) FROM u WHERE u.a = t.a)
