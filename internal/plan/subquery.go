@@ -22,8 +22,8 @@ func (id ID) IsParameter() bool { return id < 0 }
 // IsParameter reports whether the expression itself reads a parameter.
 func IsParameter(e *Expr) bool { return e.Op == OpColumn && e.Column.IsParameter() }
 
-// Parameters lists those that a plan reads.
-func Parameters(root Node) (found []Column) {
+// ParametersOf lists those that a plan reads.
+func ParametersOf(root Node) (found []Column) {
 	for node := range Nodes(root) {
 		for _, e := range node.Exprs() {
 			for part := range e.All() {

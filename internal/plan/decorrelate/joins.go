@@ -184,7 +184,7 @@ func lowerJoin(n *plan.Join) plan.Node {
 	read := plan.ReadBy(onPairs...).Columns(join.Left.Columns())
 	stand := lists.Map(read, func(c plan.Column) plan.Column { return plan.NewParameter(c.Name, c.Type) })
 	join.Right = filter(n.Origin(), join.Right, substitute(plan.And(onPairs...), plan.Bind(read, plan.Refs(stand))))
-	l := lifter{outer: join.Left, parameters: plan.Parameters(join.Right)}
+	l := lifter{outer: join.Left, parameters: plan.ParametersOf(join.Right)}
 	for _, parameter := range l.parameters {
 		l.arguments = append(l.arguments, substitute(parameter.Ref(), plan.Bind(stand, plan.Refs(read))))
 	}

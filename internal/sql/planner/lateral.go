@@ -35,7 +35,7 @@ func (f *from) lateral(node plan.Node, at int) (plan.Node, *lateral, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	l := &lateral{parameters: plan.Parameters(node)}
+	l := &lateral{parameters: plan.ParametersOf(node)}
 	l.arguments = lists.Map(l.parameters, f.before.Argument)
 	for _, argument := range l.arguments {
 		if l.reads = append(l.reads, argument.Reads()...); argument.Has(plan.IsAggregate) {

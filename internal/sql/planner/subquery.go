@@ -95,7 +95,7 @@ func (p *planner) call(e *syntax.Expr, s *bind.Scope, inside env) (*plan.Expr, e
 	} else if n := len(plan.Visible(sub.Plan.Columns())); n != 1 && sub.Kind != plan.Exists {
 		return nil, errColumns(e, n, 1)
 	}
-	sub.Parameters = plan.Parameters(sub.Plan)
+	sub.Parameters = plan.ParametersOf(sub.Plan)
 	return sub.Call(lists.Map(sub.Parameters, inside.outer.Parameters.Argument), sought).At(e.Span), nil
 }
 
