@@ -119,6 +119,8 @@ func soughtIn(sub *plan.Subquery, e *syntax.Expr, s *bind.Scope) ([]*plan.Expr, 
 		return nil, err
 	case len(sought) != len(listed):
 		return nil, errColumns(e, len(listed), len(sought))
+	case len(sought) > 1 && sub.Compare == plan.OpNe: // DuckDB follows neither SQL nor its own structs where one has a NULL
+		return nil, refuse(e.Span, "<> ANY or = ALL with several columns", "use EXISTS")
 	case len(sought) > 1 && sub.Compare != plan.OpEq:
 		row := plan.Compute("row", plan.Tuple(listed...))
 		if sub.Plan, err = plan.NewProject(plan.Origin{}, sub.Plan, []plan.Item{row}); err != nil {

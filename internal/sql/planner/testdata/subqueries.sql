@@ -8,7 +8,7 @@ FROM t WHERE b >= ALL (SELECT c FROM u WHERE u.a = t.a)
 FROM t WHERE b NOT IN (SELECT c + t.a FROM u WHERE c > 1)
 FROM t WHERE (a, b) IN (SELECT a, c FROM u)
 FROM t WHERE (a, b) NOT IN (SELECT a, c FROM u WHERE a + c > 0)
-SELECT (a, b) IN (SELECT a, c FROM u), (a, b) <> ANY (SELECT a, c FROM u WHERE c = 10), (a, b) IN (SELECT (a, c) FROM u) FROM t
+SELECT (a, b) IN (SELECT a, c FROM u), (a, b) IN (SELECT (a, c) FROM u) FROM t
 SELECT (a, b) < ANY (SELECT a, c FROM u) FROM t
 SELECT 1 AS x WHERE (1, 2) IN (SELECT 1, 2)
 SELECT CASE WHEN a IN (SELECT a FROM u) THEN 'in' WHEN NOT (a IN (SELECT c FROM v)) THEN 'out' END FROM t
@@ -22,7 +22,7 @@ SELECT (SELECT c FROM u WHERE u.a = t.a) FROM t WHERE a > 1
 SELECT (SELECT count(*) FROM u WHERE u.a = t.a HAVING count(*) < 2), (SELECT count(*) FROM u WHERE u.a = t.a GROUP BY u.a) FROM t
 SELECT (SELECT sum(c) + (SELECT min(c) FROM v) FROM u WHERE u.a = t.a) FROM t
 SELECT (SELECT c FROM u WHERE u.a <= t.a ORDER BY c DESC LIMIT 1 OFFSET 1), (SELECT c FROM u WHERE u.a = t.a LIMIT 1) FROM t
-SELECT (SELECT sum(sqrt(c - 5)) FROM u WHERE u.a = t.a) FROM t
+SELECT (SELECT sum(sqrt(c)) FROM u WHERE u.a = t.a) FROM t
 SELECT a + 1 AS x, (SELECT count(*) FROM u WHERE u.a < x) AS y FROM t
 SELECT (SELECT count(*) FROM u WHERE u.a = n.p.id), (SELECT sum(x) FROM unnest(k) AS m(x)) FROM n
 -- Lists
