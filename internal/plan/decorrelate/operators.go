@@ -166,17 +166,12 @@ func merged(a, b map[plan.ID]*plan.Expr) map[plan.ID]*plan.Expr {
 
 // aggregate gives the order of the input's rows to the calls that follow it, since the new input has none.
 func (l lifter) aggregate(n *plan.Aggregate) rows {
-	if !slices.ContainsFunc(n.Calls, func(item plan.Item) bool { return item.Expr.Clauses().AsTheyCome }) {
+	if !plan.Follows(n.Calls) {
 		return l.group(n.Origin(), l.lift(n.Input, unordered), n.Keys, n.Calls)
 	}
-	r := l.lift(n.Input, orderingOf(plan.InSourceOrder(n.Input)))
-	return l.group(n.Origin(), r, n.Keys, mapItems(n.Calls, func(e *plan.Expr) *plan.Expr {
-		c := e.Clauses()
-		if c.AsTheyCome && len(r.order) > 0 {
-			c.Order, c.AsTheyCome, c.Ties = slices.Concat(c.Order, r.order, c.Ties), false, nil
-		}
-		return e.WithClauses(c)
-	}))
+	r := l.lift(n.Input, orderingOf(n.FollowsSources()))
+	order := slices.Concat(r.order, n.Ties())
+	return l.group(n.Origin(), r, n.Keys, mapItems(n.Calls, func(e *plan.Expr) *plan.Expr { return e.Settled(order) }))
 }
 
 // group adds the keys of the conditions to those of an aggregation. One that had no keys also has a row for the parameters that

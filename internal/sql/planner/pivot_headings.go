@@ -4,6 +4,7 @@ package planner
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,8 +54,11 @@ func (p *pivot) fetchHeadings(node plan.Node) ([]heading, error) {
 	if node, err = plan.NewProject(plan.Origin{}, node, []plan.Item{plan.Compute("value", text)}); err != nil {
 		return nil, err
 	}
-	if node, err = plan.NewFirst(plan.Origin{}, node, maxPivoted+1, 0); err != nil {
+	if node, err = lower(plan.NewFirst(plan.Origin{}, node, maxPivoted+1, 0)); err != nil {
 		return nil, err
+	}
+	if len(plan.ParametersOf(node)) > 0 {
+		return nil, errors.New("a PIVOT that reads an outer query must list its values with IN")
 	}
 	rows, err := p.step.Session.Fetch(p.ctx, node)
 	headings := lists.Map(rows, func(row []any) heading {
