@@ -37,6 +37,9 @@ func TestSpeltValuesAreWrittenAndReadBack(t *testing.T) {
 
 	// Parquet keeps the types, and their values still serve as text.
 	path = filepath.Join(folder, "row.parquet")
+	for _, wait := range []string{"wait", "[INTERVAL '1.0005 seconds']", "{a: INTERVAL 2000 HOUR}"} {
+		assert.ErrorContains(t, q.With("wait", wait).Write(t.Context(), path), "Parquet cannot hold the interval", wait)
+	}
 	require.NoError(t, q.With("wait", "INTERVAL 25 HOUR").Write(t.Context(), path))
 	rows, err = db.Read(path).Where("wait > '1 day' AND opens LIKE '09:%'").Select("opens + wait AS next", "left(ids[1].id, 4) AS id").Collect(t.Context())
 	require.NoError(t, err)

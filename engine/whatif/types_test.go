@@ -15,7 +15,7 @@ import (
 func TestIntervalsAndTimesAreKeysAndAreSaved(t *testing.T) {
 	ctx, db := t.Context(), testengine.Embedded(t)
 	fares := db.SQL(`SELECT starts::TIME AS starts, took::INTERVAL AS took, class::ENUM('z', 'a') AS class, fare::DOUBLE AS fare
-		FROM (VALUES ('9:00', '2 days', 'a', 8), ('10:00', '10 days', 'z', 16), ('9:00', '48 hours', 'a', 32), ('9:00', '1 month', 'z', 64))
+		FROM (VALUES ('9:00', '2 days', 'a', 8), ('10:00', '10 days -1 microsecond', 'z', 16), ('9:00', '48 hours', 'a', 32), ('9:00', '1 month', 'z', 64))
 		AS v(starts, took, class, fare)`, nil)
 	varied := engine.Tables{"t": whatif.Parameterize(fares, "fare", "fare * p[starts]", whatif.Defaults{"p": 1})}
 	changed := engine.Tables{"t": fares.With("fare", "fare * if(starts = '9:00', 0.25, 1)")}

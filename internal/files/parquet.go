@@ -230,7 +230,7 @@ func (p *parquetSchema) value(info duckdb.TypeInfo, path string) (source.Stored,
 	case !ok:
 		return s, fmt.Errorf("column %q has a type that cannot be read, such as a variant", path)
 	case info.Alias() != "": // JSON
-		s.Form = source.Cast
+		s.Type, s.Form = types.JSONText, source.Cast
 	case leaf == nanosLeaf:
 		s.Held = source.Nanoseconds
 		p.notes.about(path, finerThanKept)

@@ -43,7 +43,7 @@ func Write(ctx context.Context, db *sql.DB, query string, columns []types.Field,
 			if target.Format == source.JSON {
 				value = ducksql.Rebuild{Base64: true, ToText: true}.DuckDB(value, c.Type) // DuckDB's own escapes no one else reads
 			} else {
-				value = ducksql.Shown(value, c.Type)
+				value = ducksql.Rebuild{Parquet: true}.DuckDB(ducksql.Shown(value, c.Type), c.Type)
 			}
 			selected[i] = value + " AS " + quote.Name(c.Name)
 		}

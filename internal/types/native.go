@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 )
 
 // Native names the type that DuckDB gives a value, where that is not the usual one of its kind. The value is held like any
@@ -85,6 +87,20 @@ func (t *Type) Counterpart(other *Type, i int) (Field, bool) {
 
 // Spelt reports whether Go has the values of t only as their text, while the engine has the type itself.
 func (t *Type) Spelt() bool { return t.Kind == KindInterval || t.Kind == KindOther }
+
+// AsText returns t with text in place of each spelt type inside it.
+func (t *Type) AsText() *Type {
+	if !t.Has((*Type).Spelt) {
+		return t
+	}
+	if t.Spelt() {
+		return Text
+	}
+	changed := *t
+	changed.Key, changed.Elem = t.Key.AsText(), t.Elem.AsText()
+	changed.Fields = lists.Map(t.Fields, func(f Field) Field { return Field{Name: f.Name, Type: f.Type.AsText()} })
+	return &changed
+}
 
 // Opaque reports whether t is spelt, in texts that do not compare as the values do. Only the engine can then compare them.
 func (t *Type) Opaque() bool { return t.Spelt() && !t.Equal(Time) && !t.Equal(UUID) }

@@ -19,6 +19,8 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
@@ -125,9 +127,12 @@ func checkTarget(ctx context.Context, d disk.Disk, path string) (exists bool, er
 
 // writeTable writes a table's file, and returns its checksum.
 func writeTable(ctx context.Context, b backend.Backend, table *source.Kept, folder string) (string, error) {
-	scan, _ := compose.Scan(table)
+	scan, columns := compose.Scan(table)
+	items := lists.Map(columns, func(c plan.Column) plan.Item { // Parquet would change some values of spelt types
+		return plan.Compute(c.Name, compose.Cast(c.Ref(), c.Type.AsText()))
+	})
 	path := disk.Join(folder, "table.parquet")
-	if err := b.Write(ctx, scan, path, source.WriteOptions{}); err != nil {
+	if err := b.Write(ctx, compose.Project(scan, items...), path, source.WriteOptions{}); err != nil {
 		return "", err
 	}
 	sum, err := b.Disk().Checksum(ctx, path)

@@ -17,8 +17,14 @@ type Rebuild struct {
 	FromEntries bool // the value has such lists where its type has maps
 	ToText      bool // values of spelt types become their text
 	FromText    bool // the value has such text where its type is spelt
+	Parquet     bool // values that Parquet would change become text, or fail the query if they are intervals
 	Unname      bool // structs that have no names in DuckDB lose those that they have here
 }
+
+// parquetInterval passes the intervals that Parquet can hold: counts of months, days and milliseconds, in 32 bits without a sign.
+const parquetInterval = `CASE WHEN contains(%[1]s::VARCHAR, '-') OR microsecond(%[1]s) %% 1000 <> 0 OR hour(%[1]s) >= 1193 THEN ` +
+	`error('Parquet cannot hold the interval ' || %[1]s || ', which is negative, finer than a millisecond or has over 1192 hours; ` +
+	`cast it to VARCHAR, or take its epoch') ELSE %[1]s END`
 
 // DuckDB returns an expression for the changed value, which is value itself if nothing changes.
 func (r Rebuild) DuckDB(value string, t *types.Type) string { return r.at(value, t, 0) }
@@ -31,9 +37,12 @@ func (r Rebuild) at(value string, t *types.Type, depth int) string {
 			return "to_base64(" + value + ")"
 		}
 	case types.KindInterval, types.KindOther:
-		if r.ToText {
+		switch {
+		case r.Parquet && t.Kind == types.KindInterval:
+			return fmt.Sprintf(parquetInterval, value)
+		case r.ToText, r.Parquet && t.Equal(types.TimeTZ):
 			return "CAST(" + value + " AS VARCHAR)"
-		} else if r.FromText {
+		case r.FromText:
 			return "CAST(" + value + " AS " + quote.Type(t) + ")"
 		}
 	case types.KindList:
