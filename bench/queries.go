@@ -15,7 +15,6 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
-	"github.com/wherefore-kernel/wherefore/bench/internal/worked"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -68,7 +67,7 @@ func (q plainQuery) race(ctx context.Context, s measure.Engines) (baseline, full
 	var want [2][][]any
 	var got [2][]engine.Row
 	theirs := func(i int) func() error {
-		text := worked.Baseline(q.number, q.nested, dirs[i])
+		text := q.bare(dirs[i])
 		return func() (err error) { want[i], err = s.Bare.Rows(ctx, text); return err }
 	}
 	ours := func(i int) func() error {

@@ -12,7 +12,7 @@ import (
 // Baseline returns a TPC-H query as one would write it for bare DuckDB, reading the files in a folder. Any of the 22 is
 // there flat, and those of tpch.Nested are there nested too.
 func Baseline(number int, nested bool, dir string) string {
-	return overFiles(bareText(number, nested), dir)
+	return OverFiles(bareText(number, nested), dir)
 }
 
 func bareText(number int, nested bool) string {
@@ -22,8 +22,8 @@ func bareText(number int, nested bool) string {
 	return tpch.Query(number)
 }
 
-// overFiles defines the tables that a query names.
-func overFiles(text, dir string) string {
+// OverFiles defines the tables that a query names.
+func OverFiles(text, dir string) string {
 	text = strings.TrimSpace(text)
 	words := word.FindAllString(text, -1)
 	var files []string

@@ -97,7 +97,7 @@ func (c Case) spoilt(text string) string {
 }
 
 // Bare returns the faulty query for bare DuckDB.
-func (c Case) Bare(dir string) string { return overFiles(c.spoilt(bareText(c.Number, c.Nested)), dir) }
+func (c Case) Bare(dir string) string { return OverFiles(c.spoilt(bareText(c.Number, c.Nested)), dir) }
 
 // Ask makes a question like Question for data of any scale, from a row of the correct result.
 func (c Case) Ask(ctx context.Context, db *engine.Session, dir string) (*whynot.Tree, error) {

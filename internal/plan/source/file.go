@@ -2,7 +2,12 @@ package source
 
 // This file describes a table in files.
 
-import "github.com/wherefore-kernel/wherefore/internal/types"
+import (
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
 
 // Format is a way of storing a table.
 type Format string
@@ -23,6 +28,7 @@ type File struct {
 	Parts   []Part           // in the order of their rows, at least one
 	Sizes   map[string]int64 // of each file in bytes, by its path
 	Notes   []string         // the judgements made in reading it, each a phrase for the user
+	Placed  bool             // set by WithPlaces
 }
 
 // Table returns the stem of the file or folder.
@@ -30,6 +36,25 @@ func (f *File) Table() string { return f.Name }
 
 // Fields returns the columns.
 func (f *File) Fields() []types.Field { return f.Columns }
+
+// Place names the column that WithPlaces adds.
+const Place = "file_row_number"
+
+// HasPlaces reports whether the embedded engine can tell where each row is stored. It does so under two names, which a column of
+// the files would hide.
+func (f *File) HasPlaces() bool {
+	hides := func(s Stored) bool {
+		return slices.ContainsFunc([]string{s.Key, s.Name}, func(name string) bool { return strings.EqualFold(name, Place) || strings.EqualFold(name, "file_index") })
+	}
+	return f.Format == Parquet && len(f.Sizes) <= 1<<20 && !slices.ContainsFunc(f.Parts, func(part Part) bool { return slices.ContainsFunc(part.Columns, hides) })
+}
+
+// WithPlaces returns the table with one more column, which grows from row to row.
+func (f *File) WithPlaces() *File {
+	placed := *f
+	placed.Columns, placed.Placed = append(slices.Clip(f.Columns), types.Field{Name: Place, Type: types.Int}), true
+	return &placed
+}
 
 // Paths lists the files in the order of their rows.
 func (f *File) Paths() []string {

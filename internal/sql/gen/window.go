@@ -82,6 +82,11 @@ func (g *generator) numbered(n *plan.Window, need plan.Set) relation {
 		return g.relation(n.Input, inputs(items), false)
 	}
 	numbering, call := *n, n.Calls[0]
+	if call.Expr.Op == plan.OpPlace && g.dialect.Reshapes() {
+		if read := placed(n.Input, call.Column); read != nil {
+			return g.relation(read, need, false)
+		}
+	}
 	var r relation
 	var calls []string
 	switch inSourceOrder := len(n.Ties) == 0 || plan.InSourceOrder(n.Input); {

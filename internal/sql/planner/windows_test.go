@@ -36,6 +36,18 @@ func TestBuildersTakeWindows(t *testing.T) {
 	}
 }
 
+// The files are read by several threads, and the middle one is a part of its own, since it has another column.
+func TestTiesFollowTheOrderOfTheFiles(t *testing.T) {
+	p, dir := newPair(t), t.TempDir()
+	for i, more := range []string{"", "", ", 1 AS more", ""} {
+		_, err := p.bare.Exec(fmt.Sprintf("COPY (SELECT id, {k: id %% 7} AS s%s FROM range(%d, %d) AS r(id)) TO %s (ROW_GROUP_SIZE 2048)",
+			more, i*9000, (i+1)*9000, quote.Text(filepath.Join(dir, fmt.Sprint(i, ".parquet")))))
+		require.NoError(t, err)
+	}
+	q := p.db.Read(dir).Flatten("s").Where("id % 2 = 0").With("step", "id - lag(id) OVER (PARTITION BY k)").GroupBy("step").Agg("count(*) AS n")
+	p.agree(t, q, "FROM (VALUES (NULL, 7), (14, 17993)) AS v(step, n)", false)
+}
+
 // events has a table whose id is the order of its rows, and whose other columns have ties and NULLs.
 func events(t *testing.T) pair {
 	p, path := newPair(t), filepath.Join(t.TempDir(), "events.parquet")

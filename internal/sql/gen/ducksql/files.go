@@ -18,8 +18,9 @@ import (
 // and projections reach the reader.
 func Scan(f *source.File) string {
 	selects := make([]string, len(f.Parts))
+	before := 0
 	for i, part := range f.Parts {
-		selects[i] = scanFilePart(f, part)
+		selects[i], before = scanFilePart(f, part, before), before+len(part.Paths)
 	}
 	return "(" + strings.Join(selects, " UNION ALL ") + ")"
 }
@@ -34,7 +35,8 @@ func filePathColumn(part source.Part) string {
 	return name
 }
 
-func scanFilePart(f *source.File, part source.Part) string {
+// scanFilePart takes the number of files in the parts before this one.
+func scanFilePart(f *source.File, part source.Part, before int) string {
 	stored := map[string]int{}
 	for i, s := range part.Columns {
 		stored[strings.ToLower(s.Name)] = i
@@ -51,6 +53,9 @@ func scanFilePart(f *source.File, part source.Part) string {
 			} else {
 				value = read.convert(cell(at), s, c.Type)
 			}
+		}
+		if f.Placed && c.Name == source.Place {
+			value = fmt.Sprintf("((file_index::BIGINT + %d) << 40) + file_row_number", before)
 		}
 		columns[i] = value + " AS " + quote.Name(c.Name)
 	}
