@@ -236,7 +236,10 @@ a + (INTERVAL 1 MONTH + INTERVAL 30 DAY) * b
 a + -to_days(b)
 a + INTERVAL '1 Month -2 days 36 hours 5 milliseconds'
 make_date(year(a), month(a) + b, day(a))
-make_date(b, 2, 29)`,
+make_date(b, 2, 29)
+generate_series(a, a + 70, to_months(b))
+range(a, a - 2, to_hours(b * 7))`,
+	"small small small": "range(a)\nrange(a, b, c)\ngenerate_series(a, b)\ngenerate_series(a, b, c)",
 	"timestamp seconds": "a + to_seconds(b)\nto_timestamp(b)",
 	"timestamp timestamp": comparisons + `
 [date_diff('year', a, b), date_diff('quarter', a, b), date_diff('month', a, b), date_diff('week', a, b), date_diff('day', a, b)]

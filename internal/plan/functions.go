@@ -2,7 +2,11 @@ package plan
 
 // This file is the catalogue: one entry for each function. catalogue.go says what an entry holds.
 
-import "github.com/wherefore-kernel/wherefore/internal/types"
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
 
 // topics has the rows of the manual's table.
 var topics = []struct {
@@ -10,7 +14,7 @@ var topics = []struct {
 	functions []Function
 }{
 	{"Logic", logic}, {"Casts", casts}, {"Numbers", numberFunctions}, {"Text", textFunctions}, {"Dates", dateFunctions},
-	{"Lists", listFunctions}, {"Structs and maps", mapFunctions}, {"Aggregates", aggregates}, {"With OVER", windowFunctions},
+	{"Lists", slices.Concat(listFunctions, seriesFunctions)}, {"Structs and maps", mapFunctions}, {"Aggregates", aggregates}, {"With OVER", windowFunctions},
 	{"", forAnalyses}, {"", subqueryFunctions},
 }
 
@@ -228,10 +232,6 @@ var forAnalyses = []Function{
 	{Name: OpNow, takes: unary(same), Is: plain | Internal, DuckDB: "@1", Spark: "@1"},
 	{Name: OpBitAnd, takes: fixed(types.Int, types.Int, types.Int), Is: plain | Infix | Internal, Spark: "(@1 & @2)"},
 	{Name: OpBitXor, takes: fixed(types.Int, types.Int, types.Int), Is: plain | Internal, Spark: "(@1 ^ @2)"},
-	{
-		Name: OpRange, takes: fixed(types.ListOf(types.Int), types.Int), Is: plain | Internal,
-		Spark: "(CASE WHEN @1 > 0 THEN sequence(0L, @1 - 1) WHEN @1 <= 0 THEN CAST(array() AS ARRAY<BIGINT>) END)",
-	},
 	{Name: OpMicros, takes: ofClock, Is: Overflows | Strict | Internal, DuckDB: "epoch_us(@1)", Spark: "unix_micros(timestamp(concat('1970-01-01 ', @1)))"},
 	{Name: OpBitOrAll, takes: fixed(types.Int, types.Int), Is: reducing | Safe | Internal, Merge: OpBitOrAll, Spark: "bit_or"},
 }

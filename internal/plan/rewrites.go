@@ -12,7 +12,6 @@ import (
 const (
 	OpBitAnd   Op = "&"
 	OpBitXor   Op = "xor"
-	OpRange    Op = "range"  // the list of integers from 0 up to, but not including, the argument
 	OpMicros   Op = "micros" // of an interval, whose months have 30 days, or of a time of day
 	OpBitOrAll Op = "bit_or" // an aggregate
 )

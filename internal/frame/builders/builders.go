@@ -82,7 +82,9 @@ func (c call) column(i int) (int, error) {
 }
 
 // expr binds an argument that is a path or any other expression.
-func (c call) expr(i int) (*plan.Expr, error) {
+func (c call) expr(i int) (*plan.Expr, error) { return c.exprBy(i, c.scope.Unpacked) }
+
+func (c call) exprBy(i int, binder func(*syntax.Expr) (*plan.Expr, error)) (*plan.Expr, error) {
 	if e, err := c.exact(i); len(c.Args) == 0 && (e != nil || err != nil) {
 		return e, err
 	}
@@ -97,7 +99,7 @@ func (c call) expr(i int) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.scope.Expr(parsed)
+	return binder(parsed)
 }
 
 // items binds the arguments from first to end as a select list.

@@ -20,7 +20,7 @@ import (
 // Where plans Where(cond). A window function in it sees all the rows, as in QUALIFY.
 func Where(_ context.Context, step *lazy.Step) (plan.Node, error) {
 	c, windows := startWithWindows(step)
-	condition, err := c.expr(0)
+	condition, err := c.exprBy(0, c.scope.Every)
 	if err != nil {
 		return nil, err
 	}
@@ -156,16 +156,26 @@ func (c call) sortKeys(i int) ([]plan.SortKey, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys := make([]plan.SortKey, len(orders))
-	for j, order := range orders {
-		e, err := c.scope.Expr(order.Expression)
+	var keys []plan.SortKey
+	for _, order := range orders {
+		if bind.Spreads(order.Expression) {
+			items, err := c.scope.Each(order.Expression)
+			if err != nil {
+				return nil, syntax.At(c.whole(i), err)
+			}
+			for _, item := range items {
+				keys = append(keys, bind.SortKey(order, item.Expr))
+			}
+			continue
+		}
+		e, err := c.scope.Unpacked(order.Expression)
 		if err != nil {
 			return nil, err
 		}
 		if len(e.Reads()) == 0 {
 			return nil, syntax.Errorf(c.whole(i), "a constant sorts nothing; name a column")
 		}
-		keys[j] = bind.SortKey(order, e)
+		keys = append(keys, bind.SortKey(order, e))
 	}
 	return keys, nil
 }

@@ -3,10 +3,11 @@ package bind
 // This file computes the constants that the shape of a plan depends on.
 
 import (
-	"errors"
+	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/builtin"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -18,14 +19,15 @@ type Fields struct {
 
 // Constant gives the value of an expression that reads no column.
 func Constant(e *plan.Expr) (any, error) {
-	switch e.Op {
-	case plan.OpLiteral:
+	if e.Op == plan.OpLiteral {
 		return e.Value, nil
-	case "list_value":
+	}
+	if e.Op == "list_value" && !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return arg.Op != plan.OpLiteral }) {
 		return lists.TryMap(e.Args, Constant)
-	case plan.OpStruct:
+	}
+	if e.Op == plan.OpStruct {
 		values, err := lists.TryMap(e.Args, Constant)
 		return Fields{Names: lists.Map(e.Type.Fields, func(f types.Field) string { return f.Name }), Values: values}, err
 	}
-	return nil, errors.New("a constant is needed here")
+	return builtin.Value(e)
 }

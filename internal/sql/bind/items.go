@@ -1,33 +1,28 @@
 package bind
 
-// This file binds and names the entries of a select list.
+// This file binds and names the entries of a select list. stars.go has those that give several columns.
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
-	"github.com/wherefore-kernel/wherefore/internal/types"
-	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
 )
 
 // Items binds one entry of a select list. A star gives several items. An item is named by its alias, else by the end
 // of its path, else by its text. A column that is selected as it is keeps its table's alias.
 func (s *Scope) Items(text *syntax.Text, e *syntax.Expr) ([]plan.Item, error) {
-	if e.Class == "STAR" {
-		items, err := s.star(e)
+	if Spreads(e) {
+		items, err := s.Each(e)
 		return items, syntax.At(e.Span, err)
 	}
-	bound, err := s.Expr(e)
+	bound, err := s.Unpacked(e)
 	if err != nil {
 		return nil, err
 	}
 	switch {
+	case bound.Op == plan.OpStruct && bound.Name == spread:
+		return spreadItems(bound), nil
 	case e.Alias != "":
 		return []plan.Item{plan.Compute(e.Alias, bound)}, nil
 	case e.Class == "COLUMN_REF":
@@ -54,36 +49,23 @@ func (s *Scope) Named(path *plan.Expr) plan.Item {
 	return item
 }
 
-// star expands *, table.* and struct.*, less those that EXCLUDE names.
-func (s *Scope) star(e *syntax.Expr) ([]plan.Item, error) {
-	if e.Columns || e.Body != nil || len(e.Replace)+len(e.Rename)+len(e.QualifiedExclude) > 0 {
-		return nil, errors.New("of the forms of *, only EXCLUDE with plain names is supported")
+const spread = "spread"
+
+// Spread packs items into the value of an entry of a select list, which Items unpacks again.
+func Spread(items []plan.Item) *plan.Expr {
+	packed := plan.Tuple(plan.Exprs(items)...)
+	packed.Name = spread
+	for i, item := range items {
+		packed.Type.Fields[i].Name = item.Name
 	}
-	var items []plan.Item
-	for _, c := range s.Columns {
-		if e.Table == "" && !c.Hidden || e.Table != "" && strings.EqualFold(c.Table, e.Table) {
-			items = append(items, s.Named(c.Ref()))
-		}
+	return packed
+}
+
+func spreadItems(packed *plan.Expr) (items []plan.Item) {
+	for i, f := range packed.Type.Fields {
+		items = append(items, plan.Compute(f.Name, packed.Args[i]))
 	}
-	if len(items) == 0 && e.Table != "" {
-		whole, err := s.Path([]string{e.Table})
-		if err != nil || whole.Type.Kind != types.KindStruct {
-			return nil, fmt.Errorf("no table or struct is named %q", e.Table)
-		}
-		for _, f := range whole.Type.Fields {
-			field, _ := plan.Field(whole, f.Name) // the field is the struct's own
-			items = append(items, s.Named(field))
-		}
-	}
-	names := lists.Map(items, func(item plan.Item) string { return item.Name })
-	for _, name := range e.Exclude {
-		kept := slices.DeleteFunc(items, func(item plan.Item) bool { return strings.EqualFold(item.Name, name) })
-		if len(kept) == len(items) {
-			return nil, fmt.Errorf("no column %q%s", name, nearest.Hint(name, names))
-		}
-		items = kept
-	}
-	return items, nil
+	return items
 }
 
 // SortKey gives an order's direction to its bound expression.

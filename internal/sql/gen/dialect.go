@@ -43,6 +43,8 @@ type Dialect interface {
 	// Watch returns a condition that always holds, but ends a cancelled query, for an engine that does not look for a
 	// cancellation while it pairs rows. It is empty for one that does.
 	Watch() string
+	// Recursive returns what follows the columns of a recursive query. If inOrder is set, its rows are wanted round by round.
+	Recursive(n *plan.Recursion, inOrder bool) string
 	// Reshapes reports whether the engine gains from the shapes of chains.go, correlated.go and shared.go.
 	Reshapes() bool
 }

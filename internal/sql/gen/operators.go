@@ -20,7 +20,7 @@ func (g *generator) relation(node plan.Node, need plan.Set, ordered bool) relati
 	if h := g.held[node]; h != nil && !g.apart {
 		return g.read(h, node, need)
 	}
-	if g.inOrder && !node.Properties().KeepsOrder && !plan.InSourceOrder(node) { // the order is lost here anyway
+	if g.inOrder && !node.Properties().KeepsOrder && !plan.Is[*plan.Recursion](node) && !plan.InSourceOrder(node) { // the order is lost here anyway
 		g.inOrder = false
 		defer func() { g.inOrder = true }()
 	}
@@ -55,6 +55,10 @@ func (g *generator) relation(node plan.Node, need plan.Set, ordered bool) relati
 		return g.window(n, need)
 	case *plan.Limit:
 		return g.limit(n, need, ordered)
+	case *plan.Recursion:
+		return g.recursion(n)
+	case *plan.LastRound:
+		return g.lastRound(n, need)
 	default:
 		g.err = fmt.Errorf("the operator %s cannot be written as SQL", node.Origin().Name())
 		return g.subquery("")

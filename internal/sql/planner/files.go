@@ -23,10 +23,6 @@ var readers = map[string]source.Format{
 	"read_json": source.JSON, "read_json_auto": source.JSON, "read_ndjson": source.JSON, "read_ndjson_auto": source.JSON,
 }
 
-func isReader(t *syntax.Table) bool {
-	return t.Function != nil && readers[strings.ToLower(t.Function.Function)] != "" && t.Ordinality != "WITH_ORDINALITY"
-}
-
 var fileEndings = []string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet"}
 
 // isFile reports whether a name that no table has is taken for a path.
@@ -35,8 +31,11 @@ func isFile(name string) bool {
 }
 
 // reader plans a call of one of the readers. Several paths make a union by name.
-func (p *planner) reader(call *syntax.Expr) (plan.Node, error) {
-	name, span := strings.ToLower(call.Function), p.text.Call(call)
+func (p *planner) reader(t *syntax.Table) (plan.Node, error) {
+	call, name, span := t.Function, functionOf(t), p.text.Call(t.Function)
+	if t.Ordinality == "WITH_ORDINALITY" {
+		return nil, p.refuse(p.text.Forward(t.At, "WITH"), "WITH ORDINALITY on a file", "use row_number() OVER ()")
+	}
 	if len(call.Children) == 0 {
 		return nil, syntax.Errorf(span, "%s needs a path", name)
 	}

@@ -78,8 +78,8 @@ func (f *from) chain(t *syntax.Table) error {
 		}
 		return f.join(t)
 	case "TABLE_FUNCTION":
-		if !isReader(t) {
-			return f.unnest(t, nil)
+		if f.expands(t, nil) {
+			return f.expand(t, nil)
 		}
 	}
 	node, err := f.table(t)
@@ -99,11 +99,13 @@ func (f *from) table(t *syntax.Table) (plan.Node, error) {
 		return nil, f.refuse(f.text.Forward(t.At, "TABLESAMPLE"), "TABLESAMPLE", "")
 	case t.Type == "BASE_TABLE":
 		node, err = f.named(t, f.env)
-	case isReader(t):
-		node, err = f.reader(t.Function)
+	case t.Type == "TABLE_FUNCTION" && readers[functionOf(t)] == "":
+		return f.function(t, beside)
+	case t.Type == "TABLE_FUNCTION":
+		node, err = f.reader(t)
 	case t.Type == "SUBQUERY":
 		node, err = f.query(t.Subquery.Node, beside)
-	case t.Type == "JOIN" || t.Type == "TABLE_FUNCTION":
+	case t.Type == "JOIN":
 		inner, err := f.from(t, beside)
 		if err != nil {
 			return nil, err

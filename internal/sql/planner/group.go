@@ -129,8 +129,7 @@ func (b *block) groupByReads(e *plan.Expr) {
 // groups reports whether the block aggregates, given the expressions of its select list and its ORDER BY.
 func (b *block) groups(last []**plan.Expr) bool {
 	return len(b.q.GroupSets) > 0 || len(b.grouping.Keys) > 0 || b.q.Having != nil ||
-		b.unnesting != nil && b.unnesting.list.Has(plan.IsAggregate) ||
-		slices.ContainsFunc(last, func(e **plan.Expr) bool { return (*e).Has(plan.IsAggregate) })
+		slices.ContainsFunc(slices.Concat(last, b.unnesting.exprs()), func(e **plan.Expr) bool { return (*e).Has(plan.IsAggregate) })
 }
 
 // aggregate adds the Aggregate and HAVING, and rewrites the last expressions over their output.
@@ -138,9 +137,7 @@ func (b *block) aggregate(last []**plan.Expr, having conditions, keys []sortKey)
 	grouped := plan.SetOf(b.columns...)
 	free := func(id plan.ID) bool { return !grouped[id] }
 	exprs := slices.Concat(last, having.exprs())
-	if b.unnesting != nil {
-		exprs = append(exprs, &b.unnesting.list)
-	}
+	exprs = append(exprs, b.unnesting.exprs()...)
 	for _, key := range keys {
 		if key.item >= 0 && key.Expr != nil && !key.Expr.Has(plan.IsAggregate) {
 			exprs = append(exprs, &key.Expr) // only to note where it spells a key

@@ -28,10 +28,12 @@ func (f *from) join(t *syntax.Table) error {
 	switch {
 	case !known:
 		return f.refuse(t.At, words(t.Join)+" JOIN", "")
+	case t.Form == "ASOF" || t.Form == "POSITIONAL":
+		return f.byOrder(t)
 	case t.Form != "REGULAR" && t.Form != "CROSS" && t.Form != "NATURAL":
 		return f.refuse(t.At, words(t.Form)+" JOIN", "")
-	case t.Right.Type == "TABLE_FUNCTION" && t.Right.Sample == nil && !isReader(t.Right):
-		return f.unnest(t.Right, t)
+	case f.expands(t.Right, t):
+		return f.expand(t.Right, t)
 	}
 	right, err := f.table(t.Right)
 	if err != nil {

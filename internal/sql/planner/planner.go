@@ -67,7 +67,7 @@ func (p *planner) query(q *syntax.Query, e env) (plan.Node, error) {
 		return node, err
 	}
 	if q.Type == "RECURSIVE_CTE_NODE" {
-		return nil, p.refuse(p.text.Back(q.At, "RECURSIVE"), "WITH RECURSIVE", "")
+		return p.recursion(q, e)
 	}
 	return nil, p.refuse(q.At, words(q.Type), "")
 }

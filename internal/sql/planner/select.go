@@ -40,7 +40,7 @@ func (p *planner) start(q *syntax.Query, e env) (*block, error) {
 	if err := b.refuseClauses(); err != nil {
 		return nil, err
 	}
-	if b.tail, err = p.tailOf(q); err != nil {
+	if b.tail, err = p.tailOf(q, e); err != nil {
 		return nil, err
 	}
 	f, err := p.from(q.From, e)

@@ -53,6 +53,9 @@ func (f finder) query(q *syntax.Query, e env, around []*syntax.Table) {
 	}
 	f.seen[q], e, around = true, e.with(q), append(unaliased(q.From), around...)
 	f.query(q.Left, e, around)
+	if q.Type == "RECURSIVE_CTE_NODE" {
+		e = e.recurring(q, nil)
+	}
 	f.query(q.Right, e, around)
 	f.table(q.From, e, around)
 	for side := q.Left; side != nil; side = side.Left { // ORDER BY can name the tables of a set operation's first SELECT
@@ -100,6 +103,8 @@ func (f finder) exprs(exprs []*syntax.Expr, e env, around []*syntax.Table) {
 type cte struct {
 	syntax.CTE
 	env env
+	// rounds is set, in place of a query, for the name that a recursive query has for itself.
+	rounds *plan.Rounds
 }
 
 func (e env) with(q *syntax.Query) env {
@@ -122,7 +127,9 @@ func (p *planner) named(t *syntax.Table, e env) (plan.Node, error) {
 	if t.Version != nil {
 		return nil, p.refuse(p.text.Forward(t.At, "AT"), "AT", "")
 	}
-	if c := e.ctes.find(t); c != nil {
+	if c := e.ctes.find(t); c != nil && c.rounds != nil {
+		return plan.NewLastRound(*c.rounds), nil
+	} else if c != nil {
 		node, err := p.query(c.Value.Query.Node, c.env)
 		if err != nil {
 			return nil, err

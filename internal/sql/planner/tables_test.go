@@ -1,11 +1,12 @@
 package planner_test
 
 import (
+	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,20 +15,31 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 )
 
-// agreeOnTables compares the statements of tables.sql that have an ending.
-func (p pair) agreeOnTables(t *testing.T, ending string) {
-	file, err := os.ReadFile("testdata/tables.sql")
-	require.NoError(t, err)
-	for line := range strings.Lines(string(file)) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "--") && strings.HasSuffix(line, ending) {
-			p.agree(t, p.db.SQL(line, p.tables), line, strings.Contains(line, "-- ordered"))
-		}
-	}
+func TestTableFormsAgreeWithDuckDB(t *testing.T) { small(t).agreeOnFile(t, "tables") }
+
+func TestTableFormsOnSpark(t *testing.T) { small(t).agreeOnFileOnSpark(t, "tables") }
+
+func TestStarsInBuilders(t *testing.T) {
+	p := small(t)
+	q := p.tables["t"].Where("COLUMNS('a|b') > 1").With("z", "least(*COLUMNS('a|b'))").Select("* REPLACE (-b AS b) RENAME (s AS name)")
+	const text = "SELECT a, -b AS b, s AS name, least(a, b) AS z FROM t WHERE a > 1 AND b > 1"
+	p.agree(t, q, text, true)
+	p.agree(t, q.GroupBy("* LIKE 'n%'").Agg(`max(COLUMNS('^(.)$')) AS "top_\1"`).OrderBy("COLUMNS('top')"),
+		"SELECT name, max(a) AS top_a, max(b) AS top_b, max(z) AS top_z FROM ("+text+") GROUP BY 1 ORDER BY 2, 3", true)
 }
 
-func TestTableFormsAgreeWithDuckDB(t *testing.T) { small(t).agreeOnTables(t, "") }
+func TestEndlessRecursionIsInterrupted(t *testing.T) {
+	p := small(t)
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	_, err := p.db.SQL("WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT 1 - i FROM r) FROM r", nil).Count(ctx)
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+}
 
-func TestTableFormsOnSpark(t *testing.T) { small(t).onSpark(t).agreeOnTables(t, "-- spark") }
+func TestAsOfTakesTheLeastOfEquallyNearRows(t *testing.T) {
+	p := small(t)
+	p.agree(t, p.db.SQL("SELECT b FROM (SELECT 2 AS x) ASOF JOIN (FROM t ORDER BY b DESC) ON x >= a", p.tables), "SELECT 5 AS b", false)
+}
 
 func TestLongListsOfRows(t *testing.T) {
 	p := small(t)

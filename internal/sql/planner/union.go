@@ -23,7 +23,7 @@ func (p *planner) setOperation(q *syntax.Query, e env) (plan.Node, []branch, err
 	if setKinds[q.Operation] == "" {
 		return nil, nil, p.refuse(q.At, words(q.Operation), "")
 	}
-	t, err := p.tailOf(q)
+	t, err := p.tailOf(q, e)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -38,14 +38,7 @@ func newBranch(q *syntax.Query, node plan.Node) branch {
 }
 
 // maySpread reports whether an entry of a select list can give several columns.
-func maySpread(item *syntax.Expr) bool {
-	spreads := isUnnest(item)
-	item.Walk(func(e *syntax.Expr) bool {
-		spreads = spreads || e.Class == "STAR"
-		return !spreads
-	})
-	return spreads
-}
+func maySpread(item *syntax.Expr) bool { return isUnnest(item) || bind.Spreads(item) }
 
 // moved follows the columns of a side to their places in a union by name.
 func (b branch) moved(side, union []plan.Column) branch {
@@ -58,17 +51,17 @@ func (b branch) moved(side, union []plan.Column) branch {
 
 func (p *planner) sortSet(node plan.Node, t tail, branches []branch) (plan.Node, error) {
 	columns, outputs := node.Columns(), slices.Concat(branches...)
-	keys, err := p.sortKeys(t, len(columns), func(e *syntax.Expr) (int, *plan.Expr, error) {
+	keys, err := p.sortKeys(t, len(columns), func(e *syntax.Expr) ([]sortKey, error) {
 		i, err := p.placeOf(e, outputs)
 		if i >= 0 || err != nil {
-			return i, nil, err
+			return []sortKey{{item: i}}, err
 		}
 		if _, ok := bareName(e); ok {
 			if _, err := (&bind.Scope{Columns: columns}).Expr(e); err != nil {
-				return 0, nil, err
+				return nil, err
 			}
 		}
-		return 0, nil, syntax.Errorf(e.Span, "a set operation can be sorted only by what one of its SELECTs gives; put it in FROM")
+		return nil, syntax.Errorf(e.Span, "a set operation can be sorted only by what one of its SELECTs gives; put it in FROM")
 	})
 	if err != nil {
 		return nil, err

@@ -1,221 +1,199 @@
 package planner
 
-// This file turns unnest into Explode, in FROM and in the select list.
+// This file turns the calls of unnest in a select list into Explode.
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
-	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
+// isUnnest also holds for DuckDB's macros that call unnest.
 func isUnnest(e *syntax.Expr) bool {
-	return e.Class == "FUNCTION" && (strings.EqualFold(e.Function, "unnest") || strings.EqualFold(e.Function, "unlist"))
+	return e.Class == "FUNCTION" && slices.Contains([]string{"unnest", "unlist", "generate_subscripts", "regexp_split_to_table"}, strings.ToLower(e.Function))
 }
 
-// listOf binds the argument of a call of unnest.
-func (p *planner) listOf(call *syntax.Expr, binder func(*syntax.Expr) (*plan.Expr, error)) (*plan.Expr, error) {
-	plain := call.Schema == "" && !call.Distinct && call.Filter == nil && len(call.OrderBy.Orders) == 0 && !call.Export
-	if !plain || len(call.Children) != 1 || call.Children[0].Alias != "" {
-		return nil, refuse(call.Span, "unnest of anything but one list, with no options,", "unnest one level at a time")
-	}
-	list, err := binder(call.Children[0])
-	if err != nil || plan.Member(list.Type) != nil {
-		return list, err
-	}
-	try := map[types.Kind]string{types.KindStruct: "; write name.* for its fields", types.KindMap: "; unnest its map_entries"}
-	return nil, syntax.Errorf(call.Span, "%s is %s, not a list%s", list.Describe(), list.Type.Brief(), try[list.Type.Kind])
-}
-
-// unnest explodes the part that holds the list. The join is nil where the call starts an entry.
-func (f *from) unnest(t, join *syntax.Table) error {
-	switch {
-	case !isUnnest(t.Function):
-		return f.refuse(t.At, fmt.Sprintf("the table function %s", t.Function.Function), "pass a table, made with Read or From")
-	case t.Ordinality == "WITH_ORDINALITY":
-		return f.refuse(f.text.Forward(t.At, "WITH"), "WITH ORDINALITY", "")
-	case len(t.Columns) > 1:
-		return syntax.Errorf(f.token(t.At), "unnest gives one column, but %d names are given for it", len(t.Columns))
-	case join != nil && (join.Form == "NATURAL" || len(join.Using) > 0):
-		return f.refuse(join.At, "a join with unnest on shared names", "use ON")
-	case join != nil && join.Join != "INNER" && join.Join != "LEFT":
-		return f.refuse(join.At, join.Join+" JOIN with unnest", "")
-	case join != nil && join.Join == "LEFT" && !f.isTrue(join.Condition):
-		return refuse(join.Condition.Span, "LEFT JOIN with unnest on any condition but true", "unnest a list_filter of the list")
-	}
-	list, err := f.listOf(t.Function, func(e *syntax.Expr) (*plan.Expr, error) { return f.bind(e, nil) })
-	if err != nil {
-		return err
-	}
-	i, err := f.holder(list, t.At)
-	if err != nil {
-		return err
-	}
-	alias := cmp.Or(t.Alias, "unnest")
-	name := alias
-	if len(t.Columns) > 0 {
-		name = t.Columns[0]
-	}
-	outer := join != nil && join.Join == "LEFT"
-	explode, err := plan.NewExplode(f.explodeOrigin(t, join, outer), f.parts[i].node, list, alias, name, outer)
-	if err != nil {
-		return syntax.At(t.Function.Span, err)
-	}
-	if t.Alias != "" && len(t.Columns) == 0 {
-		f.unnamed = append(f.unnamed, explode.Member)
-	}
-	f.parts[i].node, f.entry = explode, append(slices.Clone(f.entry), explode.Member)
-	if join == nil || join.Condition == nil || f.isTrue(join.Condition) {
-		return nil
-	}
-	condition, err := f.bind(join.Condition, nil)
-	if err != nil {
-		return err
-	}
-	if i, err = f.gather(append(condition.Reads(), explode.Member.ID)); err != nil {
-		return err
-	}
-	f.parts[i].node, err = bind.Filters(f.step.Origin("Where", ""), f.text, f.parts[i].node, plan.Conjuncts(condition))
-	return err
-}
-
-// takesStructs lists the functions that DuckDB computes for a struct too.
-var takesStructs = []plan.Op{
-	plan.OpIsNull, plan.OpIsNotNull, plan.OpCast, plan.OpTryCast, plan.OpStruct, plan.OpLambda, plan.OpCase, plan.OpCoalesce,
-	plan.OpCount, plan.OpMin, plan.OpMax, plan.OpList, "list_value", "concat", "concat_ws", "||", "try", "greatest", "least",
-}
-
-// checkMembers refuses the m of unnest(l) AS m if DuckDB would give it another value. To DuckDB that m is a table, and as a value a
-// struct around the member. If one use takes no struct, as m.name and m > 1 do not, the query can mean only the member.
-func (p *planner) checkMembers(root plan.Node) error {
-	isMember, meant := plan.SetOf(p.unnamed...), false
-	var doubtful *plan.Expr
-	var check func(e *plan.Expr, structFits bool)
-	check = func(e *plan.Expr, structFits bool) {
-		if e.Op == plan.OpColumn && isMember[e.Column] {
-			if meant = meant || !structFits; e.Span.Known() {
-				doubtful = e
-			}
-		}
-		allMembers := e.Type.Kind == types.KindBool && !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !isMember[arg.Uncast().Column] })
-		for _, arg := range e.Args {
-			check(arg.Uncast(), allMembers || slices.Contains(takesStructs, e.Op))
-		}
-	}
-	for node := range plan.Nodes(root) {
-		for _, e := range node.Exprs() {
-			check(e, true)
-		}
-	}
-	if meant || doubtful == nil {
-		return nil
-	}
-	return syntax.Errorf(doubtful.Span, "to DuckDB, %s is a table here and not the list's member; name the member, as in unnest(...) AS t(%[1]s)",
-		quote.Path(doubtful.Name))
-}
-
-// holder returns the part to explode. A constant list goes with the entry in hand, or else makes a part of its own.
-func (f *from) holder(list *plan.Expr, at int) (int, error) {
-	reads := slices.DeleteFunc(list.Reads(), plan.ID.IsParameter)
-	if len(reads) == 0 {
-		reads = idsOf(f.entry)
-	}
-	i, err := f.gather(reads)
-	if i < 0 {
-		i, f.parts = len(f.parts), append(f.parts, part{oneRow(), at})
-	}
-	return i, err
-}
-
-func (f *from) isTrue(condition *syntax.Expr) bool {
-	return strings.EqualFold(f.text.Of(condition.Span), "true")
-}
-
-// explodeOrigin has the call and its alias as its text. Its span also covers the comma or the join that brings the call
-// in, and any ON true, so that a repair can put a LEFT JOIN in its place.
-func (f *from) explodeOrigin(t, join *syntax.Table, outer bool) plan.Origin {
-	first, last := t.At, f.text.Last(f.text.Call(t.Function))
-	if t.Alias != "" {
-		if last++; f.text.Key(last) == "AS" {
-			last++
-		}
-		if len(t.Columns) > 0 && f.text.Key(last+1) == "(" {
-			last = f.text.Tokens[last+1].Pair
-		}
-	}
-	if f.text.Key(first-1) == ":" { // the alias comes first
-		first, last = first-2, f.text.Last(f.text.Call(t.Function))
-	}
-	origin := f.origin("Explode", "", f.text.Between(first, last))
-	if outer {
-		origin.Label = "ExplodeOuter"
-	}
-	if f.text.Key(first-1) == "LATERAL" {
-		first--
-	}
-	switch f.text.Key(first - 1) {
-	case ",":
-		first--
-	case "JOIN":
-		first = f.text.StartOfJoin(first - 1)
-	}
-	if join != nil && join.Condition != nil && f.isTrue(join.Condition) && f.text.First(join.Condition.Span) == last+2 {
-		last += 2
-	}
-	origin.Span = f.text.Between(first, last)
-	return origin
-}
-
-// unnesting is the one list that a select list unnests.
+// unnesting holds the lists that a select list unnests.
 type unnesting struct {
+	all  []*unnested
+	span plan.Span // of the first call
+}
+
+// unnested is one of those lists. The lists of one level are opened side by side. Level 0 comes last, and gives the values that
+// the calls stand for; a list of lists that is opened all the way starts at a higher one.
+type unnested struct {
 	list   *plan.Expr
 	member plan.Column // stands for the member until there is an Explode
-	span   plan.Span
+	level  int
+}
+
+// exprs lists the places that hold the lists. There are none if nothing is unnested.
+func (u *unnesting) exprs() []**plan.Expr {
+	if u == nil {
+		return nil
+	}
+	return lists.Map(u.all, func(one *unnested) **plan.Expr { return &one.list })
 }
 
 // unnest binds a call of unnest in the select list.
 func (b *block) unnest(s *bind.Scope, call *syntax.Expr) (*plan.Expr, error) {
-	list, err := b.listOf(call, s.Expr)
+	if call.Distinct || call.Filter != nil || len(call.OrderBy.Orders) > 0 || call.Export || len(call.Children) == 0 {
+		return nil, fmt.Errorf("%s takes a value, and no DISTINCT, FILTER or ORDER BY", call.Function)
+	}
+	value, options, err := b.unnestArgs(s, call)
 	if err != nil {
 		return nil, err
 	}
-	if b.unnesting == nil {
-		b.unnesting = &unnesting{list: list, member: plan.NewColumn("unnest", plan.Member(list.Type)), span: b.text.Call(call)}
+	if b.unnests(value) {
+		return nil, errors.New("unnest cannot stand inside another; write unnest(list, recursive := true)")
 	}
-	if list.Key() != b.unnesting.list.Key() {
-		return nil, refuse(call.Span, "unnest of a second list in one select list", "unnest in FROM")
+	levels, t := 0, value.Type
+	for ; levels < options.depth && t.Kind == types.KindList; t = t.Elem {
+		levels++
 	}
-	return bind.StandIn(b.unnesting.member, call.Span), nil
+	switch {
+	case value.Type.Kind == types.KindNull:
+		levels = 1
+	case levels == 0 && t.Kind != types.KindStruct:
+		return nil, checkList(value)
+	}
+	for level := levels - 1; level >= 0; level-- {
+		value = b.member(value, level, b.text.Call(call)).Ref()
+	}
+	if levels > 0 {
+		value = value.At(call.Span)
+		value.Lifted = true
+	}
+	if t.Kind != types.KindStruct || levels == options.depth {
+		return value, nil
+	}
+	if !slices.Contains(b.q.Items, call) {
+		return nil, errors.New("unnest of a struct gives several columns, so it cannot stand inside an expression")
+	}
+	return bind.Spread(options.fields(value.Unplaced(), "", options.depth-levels)), nil
 }
 
-// unnests reports whether the expression reads the member that the select list unnests.
-func (b *block) unnests(e *plan.Expr) bool {
-	return b.unnesting != nil && slices.Contains(e.Reads(), b.unnesting.member.ID)
+type unnestOptions struct {
+	depth       int // how many lists and structs are opened
+	parentNames bool
 }
 
-// explode adds the Explode of the select list, and points the expressions at its member.
-func (b *block) explode(exprs []**plan.Expr) error {
-	u := b.unnesting
-	explode, err := plan.NewExplode(b.origin("Explode", "", u.span), b.node, u.list, "", u.member.Name, false)
-	if err != nil {
-		return syntax.At(u.span, err)
-	}
-	b.node = explode
-	for _, e := range exprs {
-		*e, err = (*e).Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
-			if part.Op != plan.OpColumn || part.Column != u.member.ID {
-				return nil, nil
-			}
-			return bind.StandIn(explode.Member, part.Span), nil
-		})
+func (b *block) unnestArgs(s *bind.Scope, call *syntax.Expr) (*plan.Expr, unnestOptions, error) {
+	options := unnestOptions{depth: 1}
+	switch strings.ToLower(call.Function) {
+	case "regexp_split_to_table":
+		split := *call
+		split.Function, split.Alias = "string_split_regex", ""
+		list, err := s.Expr(&split)
+		return list, options, err
+	case "generate_subscripts":
+		args, err := s.Exprs(call.Children...)
 		if err != nil {
-			return err
+			return nil, options, err
+		}
+		if len(args) != 2 || args[1].Value != int64(1) || plan.Member(args[0].Type) == nil {
+			return nil, options, errors.New("generate_subscripts takes a list and the dimension 1")
+		}
+		list, err := plan.Call(plan.OpSeries, plan.Int(1), plan.Must("length", args[0]))
+		return list, options, err
+	}
+	for _, option := range call.Children[1:] {
+		value, err := b.constant(option)
+		if err != nil {
+			return nil, options, err
+		}
+		set, err := flag(value)
+		switch depth, _ := value.(int64); strings.ToLower(option.Alias) {
+		case "recursive":
+			if set {
+				options.depth = math.MaxInt32
+			}
+		case "keep_parent_names":
+			options.parentNames = set
+		case "max_depth":
+			if options.depth, err = int(min(depth, math.MaxInt32)), nil; depth < 1 {
+				err = errors.New("needs a whole number from 1")
+			}
+		default:
+			return nil, options, syntax.Errorf(option.Span, "unnest takes one value, and the options recursive, max_depth and keep_parent_names")
+		}
+		if err != nil {
+			return nil, options, syntax.Errorf(option.Span, "the option %s %w", option.Alias, err)
+		}
+	}
+	value, err := s.Expr(call.Children[0])
+	return value, options, err
+}
+
+// fields returns the fields of a struct, and of those within it down to some depth.
+func (o unnestOptions) fields(of *plan.Expr, prefix string, depth int) (items []plan.Item) {
+	for i, f := range of.Type.Fields {
+		field, name := plan.Part(of, i), f.Name
+		if o.parentNames {
+			name = prefix + name
+		}
+		if f.Type.Kind == types.KindStruct && depth > 1 {
+			items = append(items, o.fields(field, name+".", depth-1)...)
+		} else {
+			items = append(items, plan.Compute(name, field))
+		}
+	}
+	return items
+}
+
+// member returns the column that stands for the members of a list.
+func (b *block) member(list *plan.Expr, level int, span plan.Span) plan.Column {
+	if b.unnesting == nil {
+		b.unnesting = &unnesting{span: span}
+	}
+	u, key := b.unnesting, list.Key()
+	i := slices.IndexFunc(u.all, func(one *unnested) bool { return one.level == level && one.list.Key() == key })
+	if i < 0 {
+		i, u.all = len(u.all), append(u.all, &unnested{list: list, member: plan.NewColumn("unnest", plan.Member(list.Type)), level: level})
+	}
+	return u.all[i].member
+}
+
+// unnests reports whether the expression reads a member that the select list unnests.
+func (b *block) unnests(e *plan.Expr) bool {
+	return b.unnesting != nil && slices.ContainsFunc(b.unnesting.all, func(one *unnested) bool { return slices.Contains(e.Reads(), one.member.ID) })
+}
+
+// explode adds an Explode for each level of the select list's lists, and points the expressions at the members.
+func (b *block) explode(exprs []**plan.Expr) (err error) {
+	u := b.unnesting
+	defer func() { err = syntax.At(u.span, err) }()
+	defer compose.Recover(&err)
+	origin := b.origin("Explode", "", u.span)
+	for level := slices.MaxFunc(u.all, func(a, b *unnested) int { return a.level - b.level }).level; level >= 0; level-- {
+		opened := slices.DeleteFunc(slices.Clone(u.all), func(one *unnested) bool { return one.level != level })
+		all := lists.Map(opened, func(one *unnested) *plan.Expr { return one.list })
+		var members []*plan.Expr
+		if len(all) > 1 {
+			b.node, members, _ = zipped(origin, b.node, all, false)
+		} else {
+			explode := compose.Must(plan.NewExplode(origin, b.node, all[0], "", "unnest", false))
+			b.node, members = explode, []*plan.Expr{explode.Member.Ref()}
+		}
+		standing := plan.Bind(lists.Map(opened, func(one *unnested) plan.Column { return one.member }), members)
+		for _, e := range slices.Concat(exprs, u.exprs()) {
+			*e = compose.Must((*e).Rewrite(func(part *plan.Expr) (*plan.Expr, error) {
+				if part.Op != plan.OpColumn || standing[part.Column] == nil {
+					return nil, nil
+				}
+				member := standing[part.Column].At(part.Span)
+				member.Lifted = member.Op == plan.OpColumn
+				return member, nil
+			}))
 		}
 	}
 	return nil

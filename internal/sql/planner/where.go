@@ -28,7 +28,7 @@ func (b *block) conditions(clause *syntax.Expr, scope *bind.Scope) (conditions, 
 		return c, lazy.ErrTooLarge
 	}
 	for _, e := range conjuncts {
-		bound, err := scope.Expr(e)
+		bound, err := scope.Every(e)
 		if err == nil {
 			bound, err = plan.Condition(bound)
 		}

@@ -31,11 +31,8 @@ func (b *block) window(last []**plan.Expr, qualify conditions) (err error) {
 		}
 	}
 	used := plan.Set{}
-	for _, e := range slices.Concat(last, qualify.exprs()) {
+	for _, e := range slices.Concat(last, qualify.exprs(), b.unnesting.exprs()) {
 		used.AddReads(*e)
-	}
-	if b.unnesting != nil {
-		used.AddReads(b.unnesting.list)
 	}
 	if b.node, err = b.windows.Apply(b.node, used); err != nil {
 		return err

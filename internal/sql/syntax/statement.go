@@ -24,6 +24,10 @@ type Query struct {
 	All         bool   `json:"setop_all"`
 	Left, Right *Query
 
+	Name     string   `json:"cte_name"` // RECURSIVE_CTE_NODE, which has sides too
+	Columns  []string `json:"aliases"`
+	UnionAll bool     `json:"union_all"`
+
 	// At is the index of the token SELECT, FROM, UNION or the like, set by Statement. A query that the parser made up
 	// has that of some token nearby.
 	At int `json:"-"`
@@ -90,13 +94,16 @@ func (q *Query) Exprs() []*Expr {
 	exprs := append(present(q.Items...), present(q.Where)...)
 	exprs = append(append(exprs, q.Groups...), present(q.Having, q.Qualify)...)
 	for _, m := range q.Modifiers {
-		exprs = append(append(exprs, m.DistinctOn...), present(m.Limit, m.Offset)...)
+		exprs = append(append(exprs, m.DistinctOn...), m.Exprs()...)
 		for _, order := range m.Orders {
 			exprs = append(exprs, order.Expression)
 		}
 	}
 	return exprs
 }
+
+// Exprs lists the count and the offset of a limit.
+func (m *Modifier) Exprs() []*Expr { return present(m.Limit, m.Offset) }
 
 // Exprs lists the table's own expressions.
 func (t *Table) Exprs() []*Expr {

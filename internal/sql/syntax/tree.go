@@ -48,11 +48,11 @@ type Expr struct {
 	Parameters *Expr `json:"lhs"` // LAMBDA
 	Body       *Expr `json:"expr"`
 
-	Table            string            `json:"relation_name"` // STAR
-	Exclude          []string          `json:"exclude_list"`
-	QualifiedExclude []json.RawMessage `json:"qualified_exclude_list"`
-	Replace          []json.RawMessage `json:"replace_list"`
-	Rename           []json.RawMessage `json:"rename_list"`
+	Table            string        `json:"relation_name"` // STAR
+	Exclude          []string      `json:"exclude_list"`
+	QualifiedExclude []Qualified   `json:"qualified_exclude_list"`
+	Replace          []Replacement `json:"replace_list"`
+	Rename           []Renaming    `json:"rename_list"`
 	Columns          bool
 
 	Over // WINDOW, which also has a FUNCTION's name, children and DISTINCT
@@ -97,6 +97,9 @@ func (e *Expr) Parts() []*Expr {
 	parts := append(present(e.Children...), present(e.Left, e.Right, e.Input, e.Lower, e.Upper, e.Child, e.Parameters, e.Body, e.Filter)...)
 	for _, order := range e.OrderBy.Orders {
 		parts = append(parts, order.Expression)
+	}
+	for _, replacement := range e.Replace {
+		parts = append(parts, replacement.Value)
 	}
 	for _, check := range e.Checks {
 		parts = append(parts, check.When, check.Then)

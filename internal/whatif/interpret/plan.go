@@ -46,7 +46,7 @@ func unsortable(c plan.Column) bool { return unordered(c.Type) }
 func (p *Program) add(node plan.Node) bool {
 	exprs := node.Exprs()
 	if explode, ok := node.(*plan.Explode); ok {
-		if explode.List.Op != plan.OpRange || explode.Outer {
+		if explode.List.Op != plan.OpRange || len(explode.List.Args) > 1 || explode.Outer {
 			return false
 		}
 		exprs = explode.List.Args

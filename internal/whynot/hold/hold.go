@@ -27,6 +27,8 @@ func Worth(root plan.Node) bool {
 			}
 		case *source.Rows:
 			size += cellBytes * int64(len(from.Values)*len(from.Columns))
+		case *source.Range:
+			size += cellBytes * min(from.Count, Large)
 		case *source.Kept:
 			size += cellBytes * from.Count * int64(len(from.Columns))
 		}

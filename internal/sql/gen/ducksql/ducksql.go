@@ -31,6 +31,9 @@ func (d Dialect) Table(from source.Source) string {
 	if kept, ok := from.(*source.Kept); ok {
 		return quote.Name(kept.Name)
 	}
+	if r, ok := from.(*source.Range); ok {
+		return "range(" + strconv.FormatInt(r.Count, 10) + ") AS series(id)"
+	}
 	rows, ok := from.(*source.Rows)
 	if !ok {
 		return Scan(from.(*source.File))
@@ -73,6 +76,9 @@ func (Dialect) Scrambles(node plan.Node) bool {
 
 // Watch is empty, since DuckDB notices a cancellation while it pairs rows.
 func (Dialect) Watch() string { return "" }
+
+// Recursive adds nothing.
+func (Dialect) Recursive(*plan.Recursion, bool) string { return "" }
 
 // Reshapes holds, since DuckDB orders joins by their cost.
 func (Dialect) Reshapes() bool { return true }

@@ -99,6 +99,9 @@ func (d *spark) Table(from source.Source) string {
 	if table, ok := d.tables[from]; ok {
 		return table
 	}
+	if r, ok := from.(*source.Range); ok {
+		return fmt.Sprintf("range(%d)", r.Count)
+	}
 	return gen.Values(from.(*source.Rows), Name, sparkValue)
 }
 

@@ -48,3 +48,87 @@ FROM read_csv('testdata/files/bare.csv', sep = ';', columns = {n: 'DOUBLE', s: '
 FROM read_csv('testdata/files/staff_1.csv', skip = 2, header = false, names = ['k', 'who'], types = ['VARCHAR'])
 FROM read_ndjson('testdata/t.jsonl', columns = {s: 'VARCHAR', a: 'DOUBLE', z: 'DATE'})
 FROM read_json(['testdata/u.jsonl', 'testdata/v.jsonl'], format = 'newline_delimited', union_by_name = true)
+
+-- Series.
+FROM range(4) -- ordered
+FROM generate_series(10, 1, -4) WITH ORDINALITY AS s(i) -- spark
+SELECT r.range, g.generate_series FROM range(2, 4) r, generate_series(1) g
+FROM range(1, 10, 3) UNION ALL FROM range(9, 0, -3) UNION ALL FROM range(5, 1) UNION ALL FROM range(NULL) -- ordered
+FROM range(1000 * 1000 * 1000::BIGINT * 1000) LIMIT 3 -- ordered
+SELECT count(*), sum(i) FROM t, range(a * 40000) r(i)
+SELECT a, i, n FROM t LEFT JOIN generate_series(b, a, -3) WITH ORDINALITY g(i, n) ON true -- spark
+SELECT a, i FROM t LEFT JOIN range(a) r(i) ON i > 0
+SELECT a, b FROM range(5) r(a) LEFT JOIN t USING (a)
+SELECT a, b FROM t RIGHT JOIN range(5) r(a) USING (a)
+FROM generate_series((SELECT min(a) FROM t), (SELECT max(a) FROM u))
+SELECT a, (SELECT sum(range) FROM range(a)) AS s FROM t
+FROM generate_series(DATE '2024-01-31', DATE '2024-05-30', INTERVAL 1 MONTH) -- spark
+FROM range(TIMESTAMP '2024-01-01 10:00', TIMESTAMP '2024-01-01', -INTERVAL 150 MINUTE) WITH ORDINALITY -- spark
+FROM range(TIMESTAMP '1000-01-01', TIMESTAMP '9000-01-01', INTERVAL 1 SECOND) LIMIT 2 -- ordered
+SELECT a, d::DATE AS d FROM t, generate_series(DATE '2024-02-28', DATE '2024-02-28' + a::INTEGER, INTERVAL '1 day') g(d)
+SELECT range(a) AS x, range(a, b) AS y, generate_series(b, a, -2) AS z, generate_series(a) AS w, range(a, b, 0) AS v FROM t -- spark
+SELECT range(DATE '2024-03-31', DATE '2024-01-29', to_months(-a)) AS x, generate_series(DATE '2024-01-01', DATE '2024-01-03', to_days(a)) AS y FROM t -- spark
+
+-- Forms of unnest.
+SELECT id, m, i FROM n, unnest(k) WITH ORDINALITY AS x(m, i) -- spark
+SELECT id, x.* FROM n LEFT JOIN unnest(k) WITH ORDINALITY AS x ON true
+SELECT u.unnest FROM unnest([3, 1]) u -- ordered
+SELECT id, m FROM n LEFT JOIN unnest(k) e(m) ON m > 1
+SELECT a, s FROM t FULL JOIN unnest([1, 9]) e(a) USING (a)
+FROM unnest((SELECT list(DISTINCT a) FROM t))
+SELECT id, unnest(k) AS m, unnest(l) AS e, generate_subscripts(k, 1) AS i, unnest(NULL) AS z FROM n -- spark
+SELECT unnest(k) + unnest([10, 20]) AS m FROM n -- ordered
+SELECT k, unnest(p) FROM n
+SELECT id, unnest(l, recursive := true) FROM n -- spark
+SELECT unnest([1, 2]) AS x, unnest([[1, 2], [3], NULL, [4]], recursive := true) AS y -- ordered
+SELECT unnest([[[1], [2]], [[3]]], max_depth := 2) AS x
+SELECT unnest({a: 1, b: {c: 2, d: {e: 3}}}, max_depth := 2, keep_parent_names := true)
+SELECT unnest(list(DISTINCT s)) AS x, unnest([count(*)]) AS y FROM t WHERE s = 'x'
+SELECT regexp_split_to_table('a1b22c', '[0-9]+') AS x
+
+-- Forms of the star.
+SELECT * REPLACE (-a AS a, (SELECT max(c) FROM u) AS s) FROM t ORDER BY a, b -- ordered
+SELECT * EXCLUDE (u.a) RENAME (t.a AS k, c AS a) FROM t JOIN u ON t.a = u.a
+SELECT t.* REPLACE (c AS b) RENAME s AS z FROM t JOIN u USING (a)
+SELECT p.* EXCLUDE (id) REPLACE (upper(p.q) AS q) FROM n
+SELECT * LIKE '_d', * NOT ILIKE '%D', * SIMILAR TO 'zz|k' AS again FROM n
+SELECT COLUMNS('^[ab]') + 1, COLUMNS(['s']) FROM t
+SELECT s, sum(COLUMNS(* EXCLUDE (s))) AS "sum_\0" FROM t GROUP BY ALL -- spark
+SELECT COLUMNS('(.)(d)') AS "\2\1" FROM n
+SELECT COLUMNS(lambda c: c < 'c') * 2, COLUMNS('b') * COLUMNS('b') AS square FROM t
+FROM t WHERE COLUMNS(*) IS NOT NULL AND COLUMNS('a|b') > 1
+SELECT coalesce(*COLUMNS('a|b')) AS x, [0, *COLUMNS(['b', 'a'])] AS y, struct_pack(*COLUMNS(*)) AS z FROM t WHERE greatest(*COLUMNS('a|b')) > 2
+WITH w AS (SELECT least(UNPACK(COLUMNS('a|b') + 1)) AS x FROM t) FROM w UNION ALL FROM w
+SELECT COLUMNS('a') - lag(COLUMNS('a')) OVER (ORDER BY b, a) AS "d\0" FROM t
+FROM t ORDER BY COLUMNS('b|s') DESC, #1 -- ordered
+
+-- Recursion.
+WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 4) FROM r -- spark
+WITH RECURSIVE r AS (SELECT a, [a] AS way FROM u WHERE c = 10 UNION ALL SELECT t.a, way || [t.a] FROM r JOIN t ON t.a = r.a + 1) FROM r -- spark
+WITH RECURSIVE r(i) AS (SELECT a FROM u UNION SELECT (i * 2) % 7 FROM r) SELECT x.i, y.i AS j FROM r x JOIN r y ON x.i = y.i + 1
+WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 0.6 FROM r) SELECT i * 2 AS j FROM r WHERE i % 2 = 0 LIMIT 3 OFFSET 1 -- ordered
+WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT a FROM r JOIN u ON a = i) SELECT count(*) FROM (FROM r LIMIT 9)
+WITH RECURSIVE w AS (FROM t), r(x) AS (SELECT a FROM w UNION ALL SELECT 2.5) FROM r
+WITH RECURSIVE t AS (SELECT a FROM main.t UNION SELECT max(a) + 1 FROM t HAVING max(a) < 6) FROM t
+WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT a + 1 FROM t WHERE a IN (FROM r)) FROM r
+WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL (WITH RECURSIVE s(j) AS (FROM r UNION ALL SELECT j + 2 FROM s WHERE j < 3) SELECT j + 1 FROM s WHERE j < 4)) FROM r
+WITH w AS MATERIALIZED (FROM t), x AS NOT MATERIALIZED (FROM w) FROM x
+
+-- ASOF and POSITIONAL joins.
+SELECT b, s, d FROM t ASOF JOIN v ON b >= c
+SELECT b, v.* FROM t ASOF LEFT JOIN v ON c > b -- spark
+SELECT t.*, c FROM t ASOF LEFT JOIN u ON t.a = u.a AND b <= c
+SELECT t.*, c FROM t ASOF JOIN u ON t.a = u.a AND b + 4.5 > c
+FROM (SELECT a, b AS c, s FROM t) ASOF LEFT JOIN u USING (a, c)
+SELECT id, b, d FROM n, t ASOF JOIN v ON b >= c JOIN u ON u.c = v.c WHERE id = t.a
+FROM t ASOF ANTI JOIN v ON b >= c
+FROM t POSITIONAL JOIN v -- ordered
+FROM v POSITIONAL JOIN (SELECT b FROM t ORDER BY b DESC) -- spark
+
+-- Limits and orders.
+FROM t LIMIT 1 + 1 OFFSET '2' -- ordered
+FROM t LIMIT 2.5 -- ordered
+FROM t LIMIT 60% OFFSET 1 -- ordered
+SELECT a FROM t ORDER BY b DESC LIMIT 40 PERCENT -- spark
+SELECT b FROM t ORDER BY b LIMIT (SELECT count(*) FROM v) OFFSET (SELECT min(a) FROM u) -- ordered
+SELECT b FROM t ORDER BY true, 'x'::VARCHAR, b -- ordered
