@@ -23,6 +23,8 @@ type Window struct {
 	IgnoreNulls bool // a call that picks one row's value passes over the rows in which it is NULL
 	Calls       []Item
 	InOrder     bool // the order in which the rows come stands in place of Order
+	// Echoes are other places in the text that spell the same window, and must change with it. Only their spans count.
+	Echoes []*Window
 }
 
 // Frame says which rows of its partition a row's value is computed from. The zero Frame has them all.

@@ -21,6 +21,7 @@ type Edit struct {
 	Span plan.Span
 	Text string
 	Name string // if set, the builder to call in place of this one, such as LeftJoin; Span and Text are then unused
+	Bare bool   // that builder is called without arguments
 	// Other, if set, gives the frame to join in place of the second input.
 	Other func(*Frame) *Frame
 }
@@ -95,6 +96,9 @@ func (c *Call) apply(edits []Edit) error {
 	}
 	for _, e := range edits {
 		c.Name = cmp.Or(e.Name, c.Name)
+		if e.Bare {
+			c.Texts = nil
+		}
 		if e.Other != nil {
 			c.Inputs[1] = e.Other(c.Inputs[1])
 		}

@@ -42,6 +42,8 @@ func (ws *Windows) Bind(s *Scope, e *syntax.Expr, origin plan.Origin) (*plan.Exp
 	i := slices.IndexFunc(ws.pending, func(other *window) bool { return other.key == w.key })
 	if i < 0 {
 		i, ws.pending = len(ws.pending), append(ws.pending, w)
+	} else if first := ws.pending[i]; first.origin != origin {
+		first.Echoes = append(first.Echoes, &w.Window)
 	}
 	return StandIn(ws.pending[i].Calls[0].Column, e.Span), nil
 }

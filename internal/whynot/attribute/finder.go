@@ -59,9 +59,10 @@ func (f *Finder) guesses(role Role) int {
 }
 
 // The roles. A condition's alternative costs a bit in each traced row, a value's a copy of the row, and a join key's a
-// copy of the join.
+// copy of the join. That of a window's key costs a sort, so it is guessed only for few rows.
 var (
-	Tested  = Role{guesses: 12, weight: 2}
-	Carried = Role{guesses: 8, weight: 3}
-	Joined  = Role{guesses: 3, weight: 4}
+	Tested   = Role{guesses: 12, weight: 2}
+	Carried  = Role{guesses: 8, weight: 3}
+	Joined   = Role{guesses: 3, weight: 4}
+	Windowed = Role{weight: 3}
 )

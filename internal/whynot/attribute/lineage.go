@@ -133,6 +133,10 @@ func (l *lineage) origins(e *plan.Expr, steps ...string) []Attribute {
 		return l.origins(e.Args[0], steps[1:]...)
 	case e.Op == plan.OpCoalesce || e.Op == plan.OpMin || e.Op == plan.OpMax || e.Implicit:
 		from = e.Args
+	case e.Op == "first_value" || e.Op == "last_value" || e.Op == "nth_value":
+		from = e.Args[:1]
+	case e.Op == "lag" || e.Op == "lead":
+		from = slices.Delete(slices.Clone(e.Operands()), 1, min(2, len(e.Operands()))) // the value, and its default
 	case e.Op != plan.OpColumn:
 	case l.exploded[e.Column] != nil:
 		return l.origins(l.exploded[e.Column], append([]string{members}, steps...)...)

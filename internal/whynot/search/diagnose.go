@@ -72,3 +72,17 @@ func (e *explainer) standIns() (notes []string) {
 	}
 	return notes
 }
+
+// displaced says why a DISTINCT ON is blamed, which its repair does not show.
+func displaced(found []candidate) (notes []string) {
+	for _, c := range found {
+		for _, o := range c.setting {
+			note := o.Choice.Before + " keeps only the first row of each key, and another row comes before the one that is needed. " +
+				"To keep that one instead, sort the rows otherwise or filter them first."
+			if o.Choice.Operator.Kind == "Distinct" && !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+		}
+	}
+	return notes
+}

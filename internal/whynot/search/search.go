@@ -136,7 +136,7 @@ func (e *explainer) answer(report *Result) error {
 			return err
 		}
 	}
-	report.Notes = slices.Concat(report.Notes, e.notes, lazy.FileNotes(e.root), cuts)
+	report.Notes = slices.Concat(report.Notes, displaced(found), e.notes, lazy.FileNotes(e.root), cuts)
 	if e.failed != "" {
 		report.Notes = append(report.Notes, e.failed)
 	}

@@ -32,6 +32,11 @@ func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
 	}
 	r := t.trace(t.root, d)
 	r.pursue(d.goal)
+	return t.settingsIn(r), nil
+}
+
+// settingsIn lists the least settings under which a relation has each of its rows.
+func (t *Tracer) settingsIn(r *relation) (found []change.Setting) {
 	summary := summarize(r)
 	t.noteTries(summary)
 	rows := t.fetch(summary)
@@ -48,7 +53,7 @@ func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
 		}
 	}
 	slices.SortStableFunc(found, compare)
-	return found, nil
+	return found
 }
 
 // noteTries sets Rough if a part of the trace turns an error into NULL, since the repaired query would fail there.

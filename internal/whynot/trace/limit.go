@@ -34,18 +34,14 @@ func (t *Tracer) limit(n *plan.Limit, d demand) *relation {
 		numbered, place := plan.Numbered(r.plan())
 		r.node, r.order = numbered, append(slices.Clip(r.order), place)
 	}
-	var partition []*plan.Expr
 	if len(r.marks) > 0 {
-		s := t.survey(r, r.marks, call(plan.OpCountRows))
-		cost := share(r.marks, s.estimates[0])
-		settle(r, t.combine(n.Origin(), r.marks, s, maxSettings, func(change.Setting) int64 { return cost }), false, nil, nil)
-		partition = []*plan.Expr{r.marks[0].column}
+		t.settleToSort(n.Origin(), r, t.survey(r, r.marks, call(plan.OpCountRows)))
 	}
 	order := slices.Clone(r.order)
 	for _, c := range ties {
 		order = append(order, plan.SortKey{Expr: r.env[c.ID]})
 	}
-	rank := r.with("rank", call(plan.OpSub, r.window(partition, order, call(plan.OpRowNumber))[0], plan.Int(n.Offset)))
+	rank := r.with("rank", call(plan.OpSub, r.window(columnsOf(r.marks), order, call(plan.OpRowNumber))[0], plan.Int(n.Offset)))
 	r.order = []plan.SortKey{{Expr: rank}}
 	r.where(call(plan.OpGt, rank, plan.Int(0)))
 	span := n.Origin().Span

@@ -28,7 +28,7 @@ var rounds = [][2]int{{1, 4}, {1, 24}, {2, 4}, {1, math.MaxInt}, {2, 20}, {3, 5}
 // for one to leave out.
 func (t *Tracer) combine(operator plan.Origin, marks []*mark, s survey, most int, cost func(change.Setting) int64) []change.Setting {
 	c := &combiner{marks: marks, most: most, cost: cost, settings: []change.Setting{nil}, seen: map[string]bool{"": true}}
-	if c.budget = maxWork; t.rankLimits {
+	if c.budget = maxWork; t.rankLimits || t.sorting {
 		c.budget /= sortCost // all that is made here is sorted above
 	}
 	for _, m := range marks {
@@ -42,9 +42,10 @@ func (t *Tracer) combine(operator plan.Origin, marks []*mark, s survey, most int
 	for n := 3; n <= len(marks); n++ {
 		order = append(order, [2]int{n, math.MaxInt})
 	}
+	room := !slices.ContainsFunc(s.first, func(first change.Setting) bool { return !c.add(first) })
 	for _, round := range order {
 		compose.Check(t.ctx.Err())
-		if !c.extend(nil, 0, round[0], round[1]) {
+		if !room || !c.extend(nil, 0, round[0], round[1]) {
 			remark(&t.Cuts, "Only the likeliest %d combinations of changes were tried below %s.", len(c.settings), t.name(operator))
 			break
 		}
@@ -114,7 +115,9 @@ func share(marks []*mark, rows int64) int64 {
 // settle repeats each row for each setting under which it exists, and replaces the marks by one that names the setting.
 // The settings are a small table, so this join is no cross product of the data. With all set, a setting that no row
 // meets still gives one row. View, if set, is a column that must equal viewOf the setting.
-func settle(r *relation, settings []change.Setting, all bool, view *plan.Expr, viewOf func(change.Setting) int) {
+//
+// For each of the old marks, it returns the column that says what a row's setting asks of it.
+func settle(r *relation, settings []change.Setting, all bool, view *plan.Expr, viewOf func(change.Setting) int) (wants []*plan.Expr) {
 	table := &source.Rows{Values: make([][]any, len(settings))}
 	add := func(t *types.Type, value func(i int) any) int {
 		table.Columns = append(table.Columns, types.Field{Name: "setting " + types.Format(int64(len(table.Columns)), types.Int), Type: t})
@@ -152,7 +155,7 @@ func settle(r *relation, settings []change.Setting, all bool, view *plan.Expr, v
 				p.slots[slot] = columns[places[k][slot]].Ref()
 			}
 		}
-		conditions = append(conditions, m.admits(p))
+		conditions, wants = append(conditions, m.admits(p)), append(wants, p.want)
 	}
 	kind := plan.Inner
 	if all {
@@ -160,4 +163,11 @@ func settle(r *relation, settings []change.Setting, all bool, view *plan.Expr, v
 	}
 	r.node = compose.Join(kind, r.plan(), scan, conditions...)
 	r.marks = []*mark{newMark(columns[0].Ref(), settings, true).covering(r.marks)}
+	return wants
+}
+
+// settleToSort is settle for an operator that sorts the rows of each setting. The survey must have counted them.
+func (t *Tracer) settleToSort(operator plan.Origin, r *relation, s survey) (wants []*plan.Expr) {
+	cost := share(r.marks, s.estimates[0])
+	return settle(r, t.combine(operator, r.marks, s, maxSettings, func(change.Setting) int64 { return cost }), false, nil, nil)
 }

@@ -16,6 +16,7 @@ type survey struct {
 	tuned map[*change.Choice][]*change.Option
 	// estimates holds the value of each further aggregate that was asked for.
 	estimates []int64
+	first     []change.Setting // to be tried before all others
 }
 
 // hold keeps a relation in the engine, if its inputs are large, so that a survey and the trace read them once between

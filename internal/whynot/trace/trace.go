@@ -2,9 +2,9 @@
 //
 // Read trace.go first, then marks.go. In a traced query, a filter keeps the rows that it would drop, joins and explodes
 // become outer ones, and a swap repeats a row for each alternative. Extra columns, the marks, say under which changes each
-// row exists. A setting is one combination of changes. Where a value depends on many rows, as in an aggregate, it is
-// computed for each setting (settings.go). At the top, the rows that match the pattern are grouped by their marks, and only
-// those groups reach Go (extract.go).
+// row exists. A setting is one combination of changes. Where a value depends on many rows, as in an aggregate or a
+// window, it is computed for each setting (settings.go). At the top, the rows that match the pattern are grouped by their marks, and
+// only those groups reach Go (extract.go).
 //
 // The goal is the pattern's condition, restated for each operator on the way down (goal.go). It drops early the rows that
 // cannot match.
@@ -43,6 +43,7 @@ type Tracer struct {
 
 	only       map[*change.Option]bool // if set, no other option is traced, except a larger limit
 	rankLimits bool                    // rank the rows under each Limit, where by default all pass
+	sorting    bool                    // an operator above sorts all the rows that the node in hand gives
 }
 
 // New returns a tracer for a query's plan. What it keeps in the engine goes into the store.
@@ -98,6 +99,9 @@ func (t *Tracer) trace(node plan.Node, d demand) *relation {
 	var r *relation
 	switch n := node.(type) {
 	case *plan.Filter:
+		if n.Origin().Kind == "Distinct" {
+			return t.firstOfEach(n, d)
+		}
 		return t.filter(n, d)
 	case *plan.Sort:
 		return t.sort(n, d)
@@ -120,6 +124,11 @@ func (t *Tracer) trace(node plan.Node, d demand) *relation {
 	case *plan.Limit:
 		r = t.limit(n, d)
 	case *plan.Window:
+		if n.InOrder {
+			r = t.place(n, d)
+		} else {
+			r = t.windows(n, d)
+		}
 	}
 	if r == nil {
 		r = t.opaque(node)

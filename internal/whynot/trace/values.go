@@ -12,7 +12,7 @@ import (
 )
 
 // swapping lists the operators whose attributes a repair may swap.
-var swapping = []string{"Where", "Join", "Flatten", "Explode", "Select", "With", "Rename", "Pack", "Nest", "Agg"}
+var swapping = []string{"Where", "Join", "Flatten", "Explode", "Select", "With", "Rename", "Pack", "Nest", "Agg", "Window"}
 
 // maxSwaps bounds the alternatives of one choice.
 const maxSwaps = 48
@@ -73,6 +73,27 @@ func roomy(e *plan.Expr) *plan.Expr {
 		first = compose.Must(plan.Cast(first, types.DecimalOf(types.MaxPrecision, first.Type.Scale)))
 		return part.WithArgs(first, roomy(part.Args[1]))
 	}))
+}
+
+// wideSums makes sums of integers wider, since one that overflows under one setting must not fail the trace of the others. It also
+// returns the function that narrows the calls' results again.
+func wideSums(calls []*plan.Expr) (wide []*plan.Expr, narrow func([]*plan.Expr) []*plan.Expr) {
+	wide = lists.Map(calls, func(e *plan.Expr) *plan.Expr {
+		if e.Op != plan.OpSum || e.Type.Kind != types.KindInt {
+			return e
+		}
+		args := slices.Clone(e.Args)
+		args[0] = compose.Must(plan.Cast(args[0], types.AsDecimal(types.Int)))
+		return compose.Must(e.WithArgs(args...))
+	})
+	return wide, func(results []*plan.Expr) []*plan.Expr {
+		for i := range results {
+			if wide[i] != calls[i] {
+				results[i] = compose.Must(plan.TryCast(results[i], types.Int))
+			}
+		}
+		return results
+	}
 }
 
 // item finds the swaps of an expression that computes a column. It finds none for a column that is only carried.

@@ -170,7 +170,7 @@ func (n need) below(node plan.Node, i int) need {
 		return n.belowJoin(node, i)
 	case *plan.Scan, *plan.Project, *plan.Flatten, *plan.Sort, *plan.Distinct, *plan.Limit:
 	case *plan.Window:
-		return need{}
+		return n.belowWindow(node)
 	default: // any row below may matter
 		return need{}
 	}
@@ -220,6 +220,28 @@ func (n need) belowAggregate(node *plan.Aggregate) need {
 	}
 	return below.meeting(n.narrow(node), func(rename func(*plan.Expr) *plan.Expr) []*plan.Expr {
 		return compose.Same(plan.Exprs(node.Keys), lists.Map(plan.Refs(node.Columns()[:len(node.Keys)]), rename))
+	})
+}
+
+// belowWindow asks for the rows of the compatible partitions, if the answer depends on a value that is computed from them. For a
+// rank it asks only for the row itself, as a Limit does.
+func (n need) belowWindow(node *plan.Window) need {
+	var exprs []*plan.Expr
+	for _, item := range plan.ReadBy(n.values...).Items(node.Calls) {
+		if item.Expr.Framed() || item.Expr.Op == "lag" || item.Expr.Op == "lead" {
+			exprs = append(exprs, item.Expr)
+		}
+	}
+	below, _ := n.restate(nil, node.Input)
+	if len(exprs) == 0 {
+		return below
+	}
+	below.tests = nil
+	if below = below.reading(slices.Concat(exprs, node.Partition)...); len(node.Partition) == 0 {
+		return below
+	}
+	return below.meeting(n.narrow(node), func(rename func(*plan.Expr) *plan.Expr) []*plan.Expr {
+		return compose.Same(node.Partition, lists.Map(node.Partition, rename))
 	})
 }
 

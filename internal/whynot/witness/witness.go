@@ -92,6 +92,9 @@ func (c *Case) count(ctx context.Context, op plan.Operator) plan.Node {
 	if err != nil {
 		return nil
 	}
+	if op.Kind == "Distinct" {
+		repaired = keepingAll(written, c.counterparts(op, written))
+	}
 	question, err := c.Missing.Compile(repaired.Columns())
 	if err != nil {
 		return nil
@@ -103,6 +106,17 @@ func (c *Case) count(ctx context.Context, op plan.Operator) plan.Node {
 	needs := map[plan.Node]need{}
 	backtrace(repaired, need{}.with(question.Condition), func(n plan.Node, wanted need) { needs[n] = wanted })
 	return compare(after, before, needs)
+}
+
+// keepingAll lets every row through the filters of a DISTINCT ON. That stands in for its repair, which is an operator of another
+// shape, in another place.
+func keepingAll(root plan.Node, uses []plan.Node) plan.Node {
+	return compose.Must(plan.Replace(root, func(n plan.Node) (plan.Node, error) {
+		if len(uses) == 0 || n.Origin() != uses[0].Origin() || !plan.Is[*plan.Filter](n) {
+			return n, nil
+		}
+		return plan.NewFilter(n.Origin(), n.Inputs()[0], plan.Bool(true))
+	}))
 }
 
 // counterparts finds the top node of each use of an operator in an edited plan. Edits move text, so the operator is known
