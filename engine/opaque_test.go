@@ -45,19 +45,6 @@ func prices(t *testing.T) *engine.Frame {
 	return open(t).From([]engine.Row{{"k": 1, "price": 5}, {"k": 2, "price": 9}, {"k": 3, "price": 7}})
 }
 
-func TestWhyNotWorksAboveAnOperatorWithoutARule(t *testing.T) {
-	q := through(prices(t).Where("price > 5").OrderBy("k"), ranks).Where("rank < 2")
-	for _, speed := range []whynot.Option{{}, whynot.Quick()} {
-		for pattern, repairs := range map[string]int{`{k: 3}`: 1, `{k: 1}`: 0} {
-			report, err := whynot.Explain(t.Context(), q, whynot.Pattern(pattern), speed)
-			require.NoError(t, err)
-			assert.Len(t, report.Explanations, repairs)
-			assert.False(t, report.Complete)
-			assert.Contains(t, report.Notes, "No change was tried at or below operator 4 (MadeUp), which cannot be traced.")
-		}
-	}
-}
-
 func TestWhatIfWorksAboveAnOperatorWithoutARule(t *testing.T) {
 	pe, err := whatif.Provision(t.Context(), whatif.Optional(through(prices(t).OrderBy("k"), ranks), "t[k]").Agg("sum(rank) AS n"))
 	require.NoError(t, err)

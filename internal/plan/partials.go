@@ -15,7 +15,7 @@ func Decompose(calls []*Expr) (partials []*Expr, merge func([]*Expr) []*Expr) {
 		case c.Distinct || c.HasClauses() || f.Merge == "" && (f.Ratio[0] == "" || c.Type.Kind != types.KindFloat):
 			return nil, nil
 		case f.Merge == "":
-			partials = append(partials, Must(f.Ratio[0], summable(c.Args[0])), Must(f.Ratio[1], c.Args[0]))
+			partials = append(partials, Must(f.Ratio[0], summable(c.Args[0])).At(c.Span), Must(f.Ratio[1], c.Args[0]).At(c.Span))
 		default:
 			partials = append(partials, c)
 		}

@@ -176,6 +176,14 @@ func (l *lineage) Picked(e *plan.Expr) bool {
 	return isPath && (made[0].Span.Known() && !made[0].Naming && !made[0].Lifted || l.Picked(made[0]))
 }
 
+// IsRank reports whether an expression holds a row's rank in a window, counted from 1.
+func (l *lineage) IsRank(e *plan.Expr) bool {
+	if made := l.computed[e.Column]; e.Op == plan.OpColumn && len(made) == 1 {
+		return l.IsRank(made[0])
+	}
+	return e.Op == plan.OpRowNumber || e.Op == "rank" || e.Op == "dense_rank"
+}
+
 // Where names an attribute with its input, for a message.
 func (a Attribute) Where() string {
 	if origin := a.Scan.Origin(); origin.Kind == "Read" {

@@ -3,6 +3,7 @@ package change
 import (
 	"math/big"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
@@ -31,7 +32,7 @@ func (a *Atom) between(shape string, low, high *Bound) Option {
 		case end.was.test.Op == plan.OpBetween:
 			whole = true
 		default:
-			o.Edits = append(o.Edits, lazy.Edit{Span: end.was.test.Span, Text: a.comparison(now, end.outward)})
+			o.Edits = append(o.Edits, a.rewritten(end.was.test, a.comparison(now, end.outward)))
 		}
 	}
 	if whole {
@@ -39,6 +40,24 @@ func (a *Atom) between(shape string, low, high *Bound) Option {
 		o.Edits = []lazy.Edit{{Span: a.Test.Span, Text: text}}
 	}
 	return o
+}
+
+// rewritten returns the edit that gives a comparison another text. It leaves alone an operand that stays where it is, so that another
+// edit can change a window, an aggregate or a subquery in that.
+func (a *Atom) rewritten(test *plan.Expr, text string) lazy.Edit {
+	edit := lazy.Edit{Span: test.Span, Text: text}
+	first, last := test.Args[0].Uncast().Span, test.Args[len(test.Args)-1].Uncast().Span
+	if first.Known() && first.Start == edit.Span.Start {
+		if rest, ok := strings.CutPrefix(edit.Text, Written(a.guard.Choice.Operator, first)+" "); ok {
+			edit.Span.Start, edit.Text = first.End, " "+rest
+		}
+	}
+	if last.Known() && last.End == edit.Span.End {
+		if rest, ok := strings.CutSuffix(edit.Text, " "+Written(a.guard.Choice.Operator, last)); ok {
+			edit.Span.End, edit.Text = last.Start, rest+" "
+		}
+	}
+	return edit
 }
 
 // restate keeps the user's comparison where the type allows it: >= 1 is > 0 for an integer.
@@ -156,10 +175,14 @@ func (a *Atom) listed(value any) []Option {
 	if a.form != equal || !a.written.Span.Known() {
 		return nil
 	}
-	text := a.text(a.written) + " IN (" + a.text(a.constants[0]) + ", " + a.literal(value) + ")"
+	text, tuning := a.text(a.written)+" IN ("+a.text(a.constants[0])+", "+a.literal(value)+")", &Tuning{Base: AsWritten, Plus: value}
+	if a.guard.Rank {
+		tuning = &Tuning{High: &Bound{Value: value}}
+		text = a.comparison(tuning.High, 1)
+	}
 	return []Option{{
-		Shape: "listed", Lists: true, Distance: distance(a.values[0], value), Widens: true, Tuning: &Tuning{Base: AsWritten, Plus: value},
-		Edits: []lazy.Edit{{Span: a.Test.Span, Text: text}},
+		Shape: "listed", Lists: true, Distance: distance(a.values[0], value), Widens: true, Tuning: tuning,
+		Edits: []lazy.Edit{a.rewritten(a.Test, text)},
 	}}
 }
 

@@ -13,6 +13,8 @@ type Guard struct {
 	Atoms  []*Atom
 	// Count is set for the count of a Limit, which can only grow.
 	Count bool
+	// Rank is set if the condition is that a rank is 1, which is widened to a bound and not to a list.
+	Rank bool
 
 	tree *clause
 }

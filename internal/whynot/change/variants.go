@@ -58,7 +58,7 @@ func (g *Guard) Variants() []Variant {
 				distance += math.MaxFloat32
 			}
 			option := g.Choice.Offer(Option{
-				Edits: []lazy.Edit{{Span: a.Test.Span, Text: text}}, Shape: "comparison", Distance: distance,
+				Edits: []lazy.Edit{a.rewritten(a.Test, text)}, Shape: "comparison", Distance: distance,
 				Widens: op == plan.OpILike || slices.Contains(widening[a.Test.Op], op),
 			})
 			variants = append(variants, Variant{option, plan.Must(op, args...)})

@@ -6,7 +6,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
 )
 
@@ -97,19 +96,9 @@ func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan
 		variants = append(variants, lists.Map(v.variants(), func(e *plan.Expr) *plan.Expr { return r.read(e).Settled(order) })...)
 	}
 	by := lists.Map(keys, func(key plan.Item) *plan.Expr { return env[key.ID] })
-	// A sum that overflows under one setting must not fail the trace of the others.
-	integral := make([]bool, len(variants))
-	for i, e := range variants {
-		if integral[i] = e.Op == plan.OpSum && e.Type.Kind == types.KindInt; integral[i] {
-			variants[i] = compose.Must(e.WithArgs(compose.Must(plan.Cast(e.Args[0], types.AsDecimal(types.Int)))))
-		}
-	}
+	variants, narrow := wideSums(variants)
 	by, variants = t.groupBySetting(operator, r, by, variants, maxSettings)
-	for i, e := range variants {
-		if integral[i] {
-			variants[i] = compose.Must(plan.TryCast(e, types.Int))
-		}
-	}
+	variants = narrow(variants)
 	for i, key := range keys {
 		env[key.ID] = by[i]
 	}

@@ -43,7 +43,7 @@ func (t *Tracer) condition(operator plan.Origin, conjuncts []*plan.Expr, scope [
 func (t *Tracer) filter(n *plan.Filter, d demand) *relation {
 	c := t.condition(n.Origin(), plan.Conjuncts(n.Condition), n.Input.Columns(), d.counted || d.exact)
 	below := d.passing(d.goal)
-	c.ask(below, live)
+	c.ask(below, tested)
 	r := t.trace(n.Input, below)
 	t.guard(r, c)
 	return r
@@ -58,7 +58,7 @@ func (t *Tracer) guard(r *relation, c condition) {
 	}
 	conjuncts := lists.Map(c.conjuncts, r.retype)
 	g := change.NewGuard(c.choice, conjuncts, t.fold)
-	g.Count = c.count
+	g.Count, g.Rank = c.count, t.keepsFirst(c.expr)
 	tests, options := []*plan.Expr{r.read(c.expr)}, slices.Clone(c.options)
 	for _, swap := range c.swaps {
 		tests = append(tests, r.read(swap.Expr))
@@ -73,7 +73,7 @@ func (t *Tracer) guard(r *relation, c condition) {
 		}
 	}
 	if !g.Count {
-		options = append(options, c.choice.Dropped())
+		options = append(options, t.dropped(c))
 	}
 	m := newMark(r.with("passes", bits(append(tests, plan.Bool(true)))), each(options), false)
 	m.guard, m.choices[c.choice] = g, true
@@ -87,6 +87,12 @@ func (t *Tracer) guard(r *relation, c condition) {
 		}
 	}
 	r.marks = append(r.marks, m)
+}
+
+// keepsFirst reports whether a condition says that a rank is 1.
+func (t *Tracer) keepsFirst(e *plan.Expr) bool {
+	return e.Op == plan.OpEq && slices.ContainsFunc(e.Args, t.finder.IsRank) &&
+		slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return arg.Value == int64(1) })
 }
 
 // retuned lists variants with other constants for a condition of several atoms. A condition of one needs none, since

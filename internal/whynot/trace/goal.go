@@ -74,6 +74,23 @@ func rejectsNull(goal []*plan.Expr, null plan.Set) bool {
 	})
 }
 
+// rejectsPadding is rejectsNull for the rows that an outer join pads. It also evaluates the conditions that read only the padded
+// columns and put a constant in place of NULL, as a subquery's count of no rows does.
+func (t *Tracer) rejectsPadding(goal []*plan.Expr, null plan.Set) bool {
+	return rejectsNull(goal, null) || slices.ContainsFunc(goal, func(g *plan.Expr) bool {
+		if !null.Covers(g) || !g.Has(func(e *plan.Expr) bool { return e.Op == plan.OpCoalesce }) {
+			return false
+		}
+		padded, err := g.Rewrite(func(e *plan.Expr) (*plan.Expr, error) {
+			if e.Op == plan.OpColumn && null[e.Column] {
+				return plan.Literal(nil, e.Type), nil
+			}
+			return nil, nil
+		})
+		return err == nil && t.fold(padded) != true
+	})
+}
+
 func givesNull(e *plan.Expr, null plan.Set) bool {
 	switch is := e.Function().Is; {
 	case e.Op == plan.OpColumn:

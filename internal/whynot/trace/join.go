@@ -73,7 +73,7 @@ func (t *Tracer) takeApart(n *plan.Join, d demand) *joining {
 		remark(&t.Gaps, "The condition of %s has no equality, so no change of it was tried: that would take a cross product.", t.name(n.Origin()))
 	}
 	j.wantsNull = plan.And(d.goal...).Has(func(e *plan.Expr) bool { return e.Op == plan.OpIsNull })
-	possible := [2]bool{left: n.Type.Filters() || !rejectsNull(d.goal, j.columns[right]), right: !rejectsNull(d.goal, j.nullOnLeft())}
+	possible := [2]bool{left: n.Type.Filters() || !t.rejectsPadding(d.goal, j.columns[right]), right: !t.rejectsPadding(d.goal, j.nullOnLeft())}
 	for _, kind := range outerKinds[n.Type] {
 		helps := func(side int) bool { return keepsLone(kind, side) && !keepsLone(n.Type, side) && possible[side] }
 		if !helps(left) && !helps(right) {

@@ -124,7 +124,11 @@ func (t *Tracer) pairs(j *joining, sides [2]*relation, keys [2][]*plan.Expr) *re
 func (t *Tracer) loneness(j *joining, side int, r *relation, partner []*mark, row, paired *plan.Expr) (m *mark, first *plan.Expr) {
 	settings := []change.Setting{nil}
 	if keepsLone(j.Type, side) || j.wantsNull {
-		settings = t.fewSettings(j.Origin(), r, partner)
+		operator := j.Origin()
+		if !operator.Known() && j.Type == plan.Full { // it gives a rollup its grand total
+			operator = j.Left.Origin()
+		}
+		settings = t.fewSettings(operator, r, partner)
 	}
 	t.Rough = true
 	matched := r.with("matched", call(plan.OpCase, paired, satisfied(partner, settings), plan.Int(0)))

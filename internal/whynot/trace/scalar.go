@@ -13,7 +13,7 @@ func (t *Tracer) scalar(n *plan.Join, d demand) *relation {
 	if d.need[result.ID] == 0 {
 		return r
 	}
-	sub := t.trace(n.Right, demand{need: map[plan.ID]interest{result.ID: live}, exact: true})
+	sub := t.trace(n.Right, demand{need: map[plan.ID]interest{result.ID: d.need[result.ID].computed()}, exact: true})
 	if len(sub.marks) == 0 {
 		sub.node = sub.selecting("value", sub.env[result.ID])
 		sub.env = map[plan.ID]*plan.Expr{result.ID: sub.node.Columns()[0].Ref()}

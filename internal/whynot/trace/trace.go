@@ -56,9 +56,18 @@ type interest uint8
 
 const (
 	carried interest = iota + 1 // its value is needed, but no swap of it can help
+	tested                      // it only decides which rows pass
 	sought                      // a list, of which the goal asks only that some member match
-	live                        // it feeds the pattern or a condition
+	live                        // it may feed the pattern
 )
+
+// computed returns the interest in the values that a column is computed from, by way of many rows.
+func (why interest) computed() interest {
+	if why == sought {
+		return live
+	}
+	return why
+}
 
 // demand is what the operators above ask of a node.
 type demand struct {

@@ -112,7 +112,11 @@ func (t *Tracer) item(operator plan.Origin, item plan.Item, input plan.Node, why
 		return &value{expr: e}
 	}
 	use := attribute.Use{Operator: operator, Expr: e, Echoes: item.Echoes, Role: attribute.Carried, From: input.Columns(), Scope: input.Columns()}
-	return t.value(use, func() *change.Choice { return t.choices.At(operator, "value", e.Span) }, adjust)
+	return t.value(use, func() *change.Choice {
+		choice := t.choices.At(operator, "value", e.Span)
+		choice.Condition = why == tested
+		return choice
+	}, adjust)
 }
 
 // variants lists every expression that the value can be, the original first. For a struct of choices it has one swap

@@ -110,9 +110,7 @@ func (run *windowRun) ask(d demand, need map[plan.ID]interest) {
 	for _, w := range run.windows {
 		why := carried
 		for i, v := range w.calls {
-			if need[w.Calls[i].ID] > carried {
-				why = live
-			}
+			why = max(why, need[w.Calls[i].ID].computed())
 			v.ask(d, why)
 		}
 		for _, k := range slices.Concat(w.partition, w.order) {

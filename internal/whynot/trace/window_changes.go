@@ -1,6 +1,7 @@
 package trace
 
-// This file offers the changes to a window: another argument or key, or the opposite order. It also has that of DISTINCT ON.
+// This file offers the changes to a window: another argument or key, or the opposite order. It also has those to
+// QUALIFY and DISTINCT ON.
 
 import (
 	"slices"
@@ -57,10 +58,10 @@ func (t *Tracer) runOf(top *plan.Window, need map[plan.ID]interest) (run *window
 
 // offerIn finds the changes to one window.
 func (t *Tracer) offerIn(run *windowRun, w *windowing, input plan.Node, need map[plan.ID]interest) {
-	operator, tested := w.Origin(), false
+	operator, matters := w.Origin(), false
 	for _, item := range w.Calls {
 		item.Echoes = lists.Map(w.Echoes, func(echo *plan.Window) *plan.Expr { return echo.Calls[0].Expr })
-		w.calls, tested = append(w.calls, t.item(operator, item, input, need[item.ID], nil)), tested || need[item.ID] > carried
+		w.calls, matters = append(w.calls, t.item(operator, item, input, need[item.ID], nil)), matters || need[item.ID] > carried
 	}
 	key := func(e *plan.Expr, partitions bool, echoed func(*plan.Window) *plan.Expr) *windowKey {
 		if i := slices.IndexFunc(run.keys, func(k *windowKey) bool {
@@ -69,12 +70,12 @@ func (t *Tracer) offerIn(run *windowRun, w *windowing, input plan.Node, need map
 			return run.keys[i]
 		}
 		k := &windowKey{value: &value{expr: e}, partitions: partitions}
-		if run.keys = append(run.keys, k); !tested || !e.Span.Known() || operator.Kind != "Window" {
+		if run.keys = append(run.keys, k); !matters || !e.Span.Known() || operator.Kind != "Window" {
 			return k
 		}
 		echoes := lists.Map(w.Echoes, echoed)
 		use := attribute.Use{Operator: operator, Expr: e, Echoes: echoes, Role: attribute.Windowed, From: input.Columns(), Scope: input.Columns()}
-		k.value = t.value(use, func() *change.Choice { return t.choices.At(operator, "key", e.Span) }, nil)
+		k.value = t.value(use, func() *change.Choice { return t.keyChoice(operator, "key", e.Span) }, nil)
 		if !partitions && e == w.Order[0].Expr && w.reversible() {
 			k.reversal = t.reversal(operator, append([]*plan.Expr{e}, echoes...))
 		}
@@ -91,6 +92,14 @@ func (t *Tracer) offerIn(run *windowRun, w *windowing, input plan.Node, need map
 	}
 }
 
+// keyChoice returns a choice that decides which rows a window reads. Like a condition, it is not changed beside a repair that
+// works without that.
+func (t *Tracer) keyChoice(operator plan.Origin, aspect string, span plan.Span) *change.Choice {
+	choice := t.choices.At(operator, aspect, span)
+	choice.Condition = true
+	return choice
+}
+
 // reversible reports whether the window may have a second key, as which the trace adds the opposite order.
 func (w *windowing) reversible() bool {
 	measures := w.Frame.Unit == plan.ByRange && (w.Frame.Start.Offset != nil || w.Frame.End.Offset != nil)
@@ -102,7 +111,7 @@ func (t *Tracer) reversal(operator plan.Origin, places []*plan.Expr) *value {
 	var o change.Option
 	var whole plan.Span
 	for _, key := range slices.Backward(places) {
-		text := compose.Must(syntax.Scan(change.Call(operator).Call().Texts[key.Span.Arg], key.Span.Arg))
+		text := tokens(operator, key.Span)
 		first, last := text.First(key.Span), text.Last(key.Span)
 		for text.Key(first-1) == "(" && text.Key(last+1) == ")" {
 			first, last = first-1, last+1
@@ -114,17 +123,39 @@ func (t *Tracer) reversal(operator plan.Origin, places []*plan.Expr) *value {
 		}
 		o.Edits = append(o.Edits, edit)
 	}
-	if option := t.offer(t.choices.At(operator, "direction", whole), o); option != nil {
+	if option := t.offer(t.keyChoice(operator, "direction", whole), o); option != nil {
 		return &value{options: []*change.Option{option}}
 	}
 	return nil
+}
+
+// dropped returns the option that gives up a condition. QUALIFY needs a window, so a condition that holds the last one takes the
+// clause with it, or else stays beside a true.
+func (t *Tracer) dropped(c condition) *change.Option {
+	option, operator := c.choice.Dropped(), c.choice.Operator
+	if !inSQL(operator) || !strings.Contains(strings.ToUpper(c.choice.Before), "OVER") || t.Fits(change.Setting{option}) {
+		return option
+	}
+	text, span := tokens(operator, operator.Span), c.conjuncts[0].Span
+	first := text.First(span)
+	edit := lazy.Edit{Call: change.Call(operator), Span: span, Text: "(" + text.Of(span) + " OR true)"}
+	if text.Key(first-1) == "QUALIFY" && text.Clause(first-1) == span {
+		edit.Span.Start, edit.Text = text.Tokens[first-2].Span.End, ""
+	}
+	option.Edits[0] = edit
+	return option
+}
+
+// tokens scans the text that a span of an operator lies in.
+func tokens(operator plan.Origin, span plan.Span) *syntax.Text {
+	return compose.Must(syntax.Scan(change.Call(operator).Call().Texts[span.Arg], span.Arg)) // it was planned
 }
 
 // firstOfEach traces the filter of DISTINCT ON, or of Distinct with keys, which keeps the first row of each key. The one change
 // is to give up the keys. The trace takes that to keep every row, which is rough, since whole duplicates still go.
 func (t *Tracer) firstOfEach(n *plan.Filter, d demand) *relation {
 	below := d.passing(d.goal)
-	below.want(live, n.Condition)
+	below.want(tested, n.Condition)
 	r := t.trace(n.Input, below)
 	option := t.withoutKeys(n.Origin())
 	if option == nil {
@@ -144,7 +175,7 @@ func (t *Tracer) withoutKeys(operator plan.Origin) *change.Option {
 		o.Edits, o.After = []lazy.Edit{{Name: "Distinct", Bare: true}}, "Distinct()"
 		return t.offer(choice, o)
 	}
-	text := compose.Must(syntax.Scan(change.Call(operator).Call().Texts[operator.Span.Arg], operator.Span.Arg))
+	text := tokens(operator, operator.Span)
 	on := text.First(operator.Span)
 	if text.Key(on) != "ON" { // a plain DISTINCT, in a query that sorts by a value which it drops
 		return nil

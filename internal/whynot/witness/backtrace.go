@@ -223,28 +223,6 @@ func (n need) belowAggregate(node *plan.Aggregate) need {
 	})
 }
 
-// belowWindow asks for the rows of the compatible partitions, if the answer depends on a value that is computed from them. For a
-// rank it asks only for the row itself, as a Limit does.
-func (n need) belowWindow(node *plan.Window) need {
-	var exprs []*plan.Expr
-	for _, item := range plan.ReadBy(n.values...).Items(node.Calls) {
-		if item.Expr.Framed() || item.Expr.Op == "lag" || item.Expr.Op == "lead" {
-			exprs = append(exprs, item.Expr)
-		}
-	}
-	below, _ := n.restate(nil, node.Input)
-	if len(exprs) == 0 {
-		return below
-	}
-	below.tests = nil
-	if below = below.reading(slices.Concat(exprs, node.Partition)...); len(node.Partition) == 0 {
-		return below
-	}
-	return below.meeting(n.narrow(node), func(rename func(*plan.Expr) *plan.Expr) []*plan.Expr {
-		return compose.Same(node.Partition, lists.Map(node.Partition, rename))
-	})
-}
-
 // belowJoin asks for a compatible partner, unless the join can give the row without one.
 func (n need) belowJoin(node *plan.Join, i int) need {
 	side, opposite := node.Inputs()[i], node.Inputs()[1-i]

@@ -92,7 +92,7 @@ func (c *Case) count(ctx context.Context, op plan.Operator) plan.Node {
 	if err != nil {
 		return nil
 	}
-	if op.Kind == "Distinct" {
+	if op.Kind == "Distinct" || op.Kind == "Where" && len(c.counterparts(op, repaired)) == 0 {
 		repaired = keepingAll(written, c.counterparts(op, written))
 	}
 	question, err := c.Missing.Compile(repaired.Columns())
@@ -108,8 +108,8 @@ func (c *Case) count(ctx context.Context, op plan.Operator) plan.Node {
 	return compare(after, before, needs)
 }
 
-// keepingAll lets every row through the filters of a DISTINCT ON. That stands in for its repair, which is an operator of another
-// shape, in another place.
+// keepingAll lets every row through a filter. That stands in for a repair which takes the filter out, as that of a DISTINCT ON or
+// of a whole QUALIFY does.
 func keepingAll(root plan.Node, uses []plan.Node) plan.Node {
 	return compose.Must(plan.Replace(root, func(n plan.Node) (plan.Node, error) {
 		if len(uses) == 0 || n.Origin() != uses[0].Origin() || !plan.Is[*plan.Filter](n) {
@@ -201,13 +201,16 @@ func compare(repaired, written []plan.Node, needs map[plan.Node]need) plan.Node 
 	return totals
 }
 
-// namesakes pairs the columns of two nodes by alias and name.
+// namesakes pairs the columns of two nodes by alias and name, and then the rest by name, since a swap takes a column's alias away.
 func namesakes(from, to plan.Node) map[plan.ID]*plan.Expr {
 	pairs, free := map[plan.ID]*plan.Expr{}, slices.Clone(to.Columns())
-	for _, c := range from.Columns() {
-		if i := slices.IndexFunc(free, func(d plan.Column) bool { return c.Name == d.Name && c.Table == d.Table }); i >= 0 {
-			pairs[c.ID] = free[i].Ref()
-			free = slices.Delete(free, i, i+1)
+	for _, anyAlias := range []bool{false, true} {
+		for _, c := range from.Columns() {
+			i := slices.IndexFunc(free, func(d plan.Column) bool { return c.Name == d.Name && (anyAlias || c.Table == d.Table) })
+			if i >= 0 && pairs[c.ID] == nil {
+				pairs[c.ID] = free[i].Ref()
+				free = slices.Delete(free, i, i+1)
+			}
 		}
 	}
 	return pairs
