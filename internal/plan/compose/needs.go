@@ -23,6 +23,11 @@ func NeededBelow(node plan.Node, need plan.Set) plan.Set {
 			below.AddReads(key.Expr)
 		}
 		return below.AddReads(node.Exprs()[:len(node.Keys)]...)
+	case *plan.Window:
+		if len(need.Items(node.Calls)) > 0 {
+			below.AddReads(node.Exprs()[len(node.Calls):]...)
+		}
+		return below
 	case *plan.Union:
 		for _, input := range node.Inputs() {
 			for i, c := range node.Columns() {
@@ -33,7 +38,7 @@ func NeededBelow(node plan.Node, need plan.Set) plan.Set {
 		if node.Type == plan.Scalar {
 			below.Add(node.Right.Columns()...)
 		}
-	case *plan.Scan, *plan.Filter, *plan.Flatten, *plan.Explode, *plan.Sort, *plan.Distinct, *plan.Limit, *plan.Window:
+	case *plan.Scan, *plan.Filter, *plan.Flatten, *plan.Explode, *plan.Sort, *plan.Distinct, *plan.Limit:
 	}
 	if !p.RowByRow && !plan.Is[*plan.Join](node) { // it may compare whole rows
 		for _, input := range node.Inputs() {

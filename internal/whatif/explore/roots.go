@@ -79,7 +79,8 @@ func (s *solver) roots(ctx context.Context) (roots []float64, complete bool, err
 	return roots, complete, nil
 }
 
-// inline gives the result's columns in terms of the only part's, if each row of the result comes from one of its rows.
+// inline gives the result's columns in terms of the only part's, if each row of the result comes from one of its rows. A column
+// that reads a window is nil.
 func inline(finish plan.Node) (part *provenance.Part, result []*plan.Expr) {
 	columns := map[plan.ID]*plan.Expr{}
 	for node := range plan.Nodes(finish) {
@@ -97,7 +98,7 @@ func inline(finish plan.Node) (part *provenance.Part, result []*plan.Expr) {
 				}
 			}
 			columns = computed
-		} else if len(node.Inputs()) > 1 || !node.Properties().RowByRow && !plan.Is[*plan.Limit](node) {
+		} else if len(node.Inputs()) > 1 || !node.Properties().RowByRow && !plan.Is[*plan.Limit](node) && !plan.Is[*plan.Window](node) {
 			return nil, nil
 		}
 	}

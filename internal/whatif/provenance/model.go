@@ -245,10 +245,14 @@ func (m *Model) Varying() []bool {
 			for _, c := range columns[n.Source.(*Part).Plain():] {
 				varies[c.ID] = true
 			}
-		case *plan.Filter, *plan.Join, *plan.Sort, *plan.Limit, *plan.Flatten, *plan.Distinct, *plan.Window:
+		case *plan.Filter, *plan.Join, *plan.Sort, *plan.Limit, *plan.Flatten, *plan.Distinct:
 		case *plan.Project, *plan.Aggregate:
 			for i, e := range n.Exprs() {
 				varies[columns[i].ID] = reads(e) || plan.IsAggregate(e)
+			}
+		case *plan.Window: // it reads other rows, which may come and go
+			for _, call := range n.Calls {
+				varies[call.ID] = true
 			}
 		case *plan.Explode:
 			varies[n.Member.ID] = reads(n.List)

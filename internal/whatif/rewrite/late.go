@@ -87,9 +87,9 @@ func (w *rewriter) trace(node plan.Node, key []*plan.Expr) (plan.Node, []*plan.E
 		if n.Type != plan.Full && n.Type != plan.Right {
 			return w.trace(n.Left, key)
 		}
-	case *plan.Filter, *plan.Sort, *plan.Limit, *plan.Explode:
+	case *plan.Filter, *plan.Sort, *plan.Limit, *plan.Explode, *plan.Window:
 		return w.trace(n.Inputs()[0], key)
-	case *plan.Flatten, *plan.Union, *plan.Distinct, *plan.Window:
+	case *plan.Flatten, *plan.Union, *plan.Distinct:
 	}
 	return nil, nil
 }

@@ -46,7 +46,9 @@ func (w *rewriter) operator(node plan.Node, inputs []relation, need plan.Set) (r
 		return w.join(n, inputs[0], inputs[1])
 	case *plan.Union:
 		return w.union(n, inputs, need)
-	case *plan.Scan, *plan.Window:
+	case *plan.Window:
+		return w.window(n, r, need)
+	case *plan.Scan:
 	}
 	return relation{}, provenance.Refuse(node.Origin(), "what-if analysis has no rule for this operator; declare the variables above it")
 }

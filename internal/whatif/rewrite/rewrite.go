@@ -126,7 +126,8 @@ func (w *rewriter) rewrite(node plan.Node, need plan.Set) (relation, error) {
 func followsSources(node plan.Node) bool {
 	limit, limits := node.(*plan.Limit)
 	groups, aggregates := node.(*plan.Aggregate)
-	return limits && limit.InOrder || aggregates && groups.FollowsSources()
+	window, numbers := node.(*plan.Window)
+	return numbers && window.InOrder && plan.InSourceOrder(window.Input) || limits && limit.InOrder || aggregates && groups.FollowsSources()
 }
 
 // untouched reports whether a plan needs no rewriting. One that sorts always does, since its order must be applied again

@@ -43,7 +43,7 @@ type node struct {
 	Op     string    `json:"op"`
 	Inputs []node    `json:"inputs,omitempty"`
 	Part   int       `json:"part,omitempty"`  // of a scan
-	Items  []item    `json:"items,omitempty"` // of a projection; of an aggregation, its keys and then its calls
+	Items  []item    `json:"items,omitempty"` // of a projection or a window; of an aggregation, its keys and then its calls
 	Keys   int       `json:"keys,omitempty"`  // of an aggregation
 	Exprs  []expr    `json:"exprs,omitempty"` // the conditions of a filter or a join, or the list of an explode
 	Order  []sortKey `json:"order,omitempty"`
@@ -51,6 +51,7 @@ type node struct {
 	Outer  bool      `json:"outer,omitempty"`
 	Count  int64     `json:"count,omitempty"`
 	Offset int64     `json:"offset,omitempty"`
+	Window *window   `json:"window,omitempty"`
 }
 
 var joins = map[plan.JoinType]string{
@@ -141,20 +142,29 @@ func (d *decoder) exprs(saved []expr, scope []plan.Column) []*plan.Expr {
 	return lists.Map(saved, func(e expr) *plan.Expr { return d.expr(e, scope) })
 }
 
+func encodeOrder(keys []plan.SortKey, scope []plan.Column) []sortKey {
+	return lists.Map(keys, func(key plan.SortKey) sortKey {
+		return sortKey{encodeExpr(key.Expr, scope), key.Descending, key.NullsFirst}
+	})
+}
+
+func (d *decoder) order(saved []sortKey, scope []plan.Column) []plan.SortKey {
+	return lists.Map(saved, func(key sortKey) plan.SortKey {
+		return plan.SortKey{Expr: d.expr(key.Expr, scope), Descending: key.Descending, NullsFirst: key.NullsFirst}
+	})
+}
+
 func encodeNode(n plan.Node, parts []*provenance.Part) node {
 	var saved node
 	var scope []plan.Column
 	for _, input := range n.Inputs() {
 		saved.Inputs, scope = append(saved.Inputs, encodeNode(input, parts)), append(scope, input.Columns()...)
 	}
-	for i, e := range n.Exprs() {
-		if sort, ok := n.(*plan.Sort); ok {
-			saved.Order = append(saved.Order, sortKey{encodeExpr(e, scope), sort.Keys[i].Descending, sort.Keys[i].NullsFirst})
-		} else if plan.Is[*plan.Project](n) || plan.Is[*plan.Aggregate](n) {
-			saved.Items = append(saved.Items, item{n.Columns()[i].Name, encodeExpr(e, scope)})
-		} else {
-			saved.Exprs = append(saved.Exprs, encodeExpr(e, scope))
-		}
+	for _, it := range n.Properties().Computes {
+		saved.Items = append(saved.Items, item{it.Name, encodeExpr(it.Expr, scope)})
+	}
+	if saved.Items == nil && !plan.Is[*plan.Sort](n) {
+		saved.Exprs = lists.Map(n.Exprs(), func(e *plan.Expr) expr { return encodeExpr(e, scope) })
 	}
 	switch n := n.(type) {
 	case *plan.Scan:
@@ -172,10 +182,12 @@ func encodeNode(n plan.Node, parts []*provenance.Part) node {
 	case *plan.Union:
 		saved.Op = "union"
 	case *plan.Sort:
-		saved.Op = "sort"
+		saved.Op, saved.Order = "sort", encodeOrder(n.Keys, scope)
 	case *plan.Limit:
 		saved.Op, saved.Count, saved.Offset = "limit", n.Count, n.Offset
-	case *plan.Flatten, *plan.Distinct, *plan.Window:
+	case *plan.Window:
+		saved.Op, saved.Order, saved.Window = "window", encodeOrder(n.Order, scope), encodeWindow(n, scope)
+	case *plan.Flatten, *plan.Distinct:
 		panic(fmt.Sprintf("saved: a finish has no %T", n))
 	}
 	return saved
@@ -201,10 +213,7 @@ func (d *decoder) node(saved node) plan.Node {
 	}
 	exprs := d.exprs(saved.Exprs, scope)
 	items := lists.Map(saved.Items, func(it item) plan.Item { return plan.Compute(it.Name, d.expr(it.Expr, scope)) })
-	var order []plan.SortKey
-	for _, key := range saved.Order {
-		order = append(order, plan.SortKey{Expr: d.expr(key.Expr, scope), Descending: key.Descending, NullsFirst: key.NullsFirst})
-	}
+	order := d.order(saved.Order, scope)
 	var n plan.Node
 	var err error
 	switch none, unary := (plan.Origin{}), len(inputs) == 1; {
@@ -223,6 +232,10 @@ func (d *decoder) node(saved node) plan.Node {
 		n, err = plan.NewUnion(none, inputs...)
 	case saved.Op == "sort" && unary:
 		n, err = plan.NewSort(none, inputs[0], order)
+	case saved.Op == "window" && unary && saved.Window != nil && len(items) > 0:
+		window := d.window(saved.Window, scope)
+		window.Input, window.Order, window.Calls = inputs[0], order, items
+		n, err = window.Complete(none)
 	case saved.Op == "limit" && unary:
 		n, err = plan.NewLimit(none, inputs[0], saved.Count, saved.Offset)
 	case saved.Op == "join" && len(inputs) == 2:
@@ -232,7 +245,7 @@ func (d *decoder) node(saved node) plan.Node {
 			}
 		}
 	}
-	if !d.check(n != nil && err == nil, "operator") {
+	if !d.check(n != nil && err == nil && d.err == nil, "operator") {
 		return nil
 	}
 	return n
