@@ -83,3 +83,20 @@ func (g *generator) endChain(r relation, node plan.Node, need plan.Set) relation
 	r.chain = 0
 	return r
 }
+
+// anchor keeps the conditions that can fail in the joins that a subquery selects its items from. DuckDB lifts a join's conditions
+// out of a subquery that has all their columns, but moves none that can fail back in, which leaves a cross product. So one of those
+// columns is selected as a call that changes nothing.
+func anchor(input plan.Node, items []plan.Item) {
+	join, joins := input.(*plan.Join)
+	if joins && join.Type == plan.Inner && !harmless(plan.And(join.Conditions...)) {
+		read := plan.ReadBy(join.Conditions...)
+		if i := slices.IndexFunc(items, func(item plan.Item) bool { return read[item.ID] }); i >= 0 {
+			items[i].Expr = plan.Must(plan.OpCoalesce, items[i].Ref(), plan.Literal(nil, items[i].Type))
+		}
+	} else if joins && chains(join) || plan.Is[*plan.Filter](input) {
+		for _, below := range input.Inputs() {
+			anchor(below, items)
+		}
+	}
+}

@@ -23,7 +23,11 @@ func (g *generator) table(r relation, input plan.Node, need plan.Set) relation {
 	if len(r.where) == 0 && r.alias != "" {
 		return r
 	}
-	return g.project(r, need.Items(plan.Keep(input.Columns()...)), nil, "")
+	items := need.Items(plan.Keep(input.Columns()...))
+	if g.dialect.Reshapes() {
+		anchor(input, items)
+	}
+	return g.project(r, items, nil, "")
 }
 
 func (g *generator) join(n *plan.Join, need plan.Set) relation {
@@ -76,7 +80,14 @@ func (g *generator) join(n *plan.Join, need plan.Set) relation {
 			conditions = []string{"true"}
 		}
 		keyword := strings.ToUpper(n.Type.String())
-		return relation{from: left.from + "\n" + keyword + " JOIN " + right.from + "\nON " + strings.Join(conditions, " AND ")}
+		r := relation{from: left.from + "\n" + keyword + " JOIN " + right.from + "\nON " + strings.Join(conditions, " AND ")}
+		if g.dialect.Reshapes() && n.Type == plan.Inner && !PairsAll(n) && len(n.Conditions) > 0 {
+			// A condition can fail, so the earlier joins stay inside the two tables. A later one may go first, and only spares it rows.
+			r.chain, r.has = 1, plan.Set{}
+			maps.Copy(r.has, left.has)
+			maps.Copy(r.has, right.has)
+		}
+		return r
 	}
 }
 
