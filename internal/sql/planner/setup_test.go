@@ -2,6 +2,7 @@ package planner_test
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -41,7 +42,7 @@ func newPair(t testing.TB) pair {
 func (p pair) add(t testing.TB, name, path string) {
 	t.Helper()
 	p.tables[name] = p.db.Read(path)
-	_, err := p.bare.Exec("CREATE VIEW " + name + " AS FROM " + quote.Text(path))
+	_, err := p.bare.Exec("CREATE VIEW " + quote.Name(name) + " AS FROM " + quote.Text(path))
 	require.NoError(t, err)
 }
 
@@ -54,25 +55,33 @@ func small(t testing.TB) pair {
 	return p
 }
 
-// agree checks that a frame has the rows that DuckDB gives for a text, and their order too if ordered is set.
-func (p pair) agree(t *testing.T, q *engine.Frame, text string, ordered bool) {
-	t.Helper()
+// bareRows returns the names of the columns that DuckDB gives for a text, and its rows as spell writes them.
+func (p pair) bareRows(text string) (names, spelled []string, err error) {
 	rows, err := p.bare.Query(text)
-	if !assert.NoError(t, err, "DuckDB: %s", text) {
-		return
+	if err != nil {
+		return nil, nil, err
 	}
-	names, err := rows.Columns()
-	require.NoError(t, err)
-	var want, got []string
-	for rows.Next() {
+	defer func() { err = errors.Join(err, rows.Err(), rows.Close()) }()
+	names, err = rows.Columns()
+	for err == nil && rows.Next() {
 		row, targets := make([]any, len(names)), make([]any, len(names))
 		for i := range row {
 			targets[i] = &row[i]
 		}
-		require.NoError(t, rows.Scan(targets...))
-		want = append(want, spell(row))
+		err = rows.Scan(targets...)
+		spelled = append(spelled, spell(row))
 	}
-	require.NoError(t, rows.Err())
+	return names, spelled, err
+}
+
+// agree checks that a frame has the rows that DuckDB gives for a text, and their order too if ordered is set.
+func (p pair) agree(t *testing.T, q *engine.Frame, text string, ordered bool) {
+	t.Helper()
+	names, want, err := p.bareRows(text)
+	if !assert.NoError(t, err, "DuckDB: %s", text) {
+		return
+	}
+	var got []string
 	table, err := (*lazy.Frame)(q).Collect(t.Context())
 	if !assert.NoError(t, err, text) {
 		return
@@ -86,8 +95,8 @@ func (p pair) agree(t *testing.T, q *engine.Frame, text string, ordered bool) {
 	}
 	assert.Equal(t, want, got, text)
 	for i, c := range table.Columns {
-		// The two spell the name of an expression differently.
-		if i < len(names) && quote.Path(names[i]) == names[i] && quote.Path(c.Name) == c.Name {
+		// The two spell the name of an expression differently, and a repeated name gets a number here.
+		if i < len(names) && slices.Index(names, names[i]) == i && quote.Path(names[i]) == names[i] && quote.Path(c.Name) == c.Name {
 			assert.Equal(t, strings.ToLower(names[i]), strings.ToLower(c.Name), text)
 		}
 	}
