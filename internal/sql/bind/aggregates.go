@@ -3,6 +3,7 @@ package bind
 // This file binds the calls of aggregates.
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,15 @@ import (
 // Aggregate binds a call from its Function, Children, Distinct, Filter and OrderBy.
 func (s *Scope) Aggregate(e *syntax.Expr) (*plan.Expr, error) {
 	name := strings.ToLower(e.Function)
+	if body := expandMacro(name, e.Children); body != nil {
+		if e.Distinct || e.Filter != nil || len(e.OrderBy.Orders) > 0 {
+			return nil, fmt.Errorf("%s is computed from other aggregates, so it takes no DISTINCT, ORDER BY or FILTER", name)
+		}
+		return s.Expr(body)
+	}
+	if len(e.Children) == 1 && e.Children[0].Class == "STAR" && e.Distinct {
+		return nil, errors.New("DISTINCT needs a column, not *")
+	}
 	parts, orders := withinGroup(name, e.Children, e.OrderBy.Orders)
 	call, err := s.aggregate(name, parts)
 	if err != nil {
@@ -36,6 +46,9 @@ func (s *Scope) Aggregate(e *syntax.Expr) (*plan.Expr, error) {
 // from the top if its fraction is negative, which is how DuckDB reads a key that descends.
 func withinGroup(name string, parts []*syntax.Expr, orders []syntax.Order) ([]*syntax.Expr, []syntax.Order) {
 	arity := map[string]int{"mode": 1, "quantile_cont": 2, "quantile_disc": 2}[name]
+	if name == "quantile" || arity == 2 && len(orders) > 1 {
+		return parts, nil
+	}
 	if arity == 0 || len(orders) != 1 {
 		return parts, orders
 	}
@@ -55,7 +68,7 @@ func withinGroup(name string, parts []*syntax.Expr, orders []syntax.Order) ([]*s
 // negated gives the negative of a number, or of each member of a list that is written out.
 func negated(e *syntax.Expr) *syntax.Expr {
 	if e.Function != "list_value" && e.Type != "ARRAY_CONSTRUCTOR" {
-		return &syntax.Expr{Class: "FUNCTION", Type: "FUNCTION", Function: "-", Children: []*syntax.Expr{e}, Span: e.Span}
+		return callOf("-", e)
 	}
 	list := *e
 	list.Children = lists.Map(e.Children, negated)
@@ -81,9 +94,8 @@ func (s *Scope) ordered(call *plan.Expr, parts []*syntax.Expr, orders []syntax.O
 		if slices.Contains(parts, order.Expression) { // its place is the argument's
 			key = key.Unplaced()
 		}
-		isKey := func(arg *plan.Expr) bool { return arg.Uncast().Key() == key.Key() }
-		if call.Distinct && !slices.ContainsFunc(call.Args, isKey) {
-			return nil, syntax.At(key.Span, fmt.Errorf("with DISTINCT, a key of ORDER BY must be an argument of %s", call.Op))
+		if call.Distinct && !determined(key, call.Args) {
+			return nil, syntax.Errorf(order.Expression.Span, "with DISTINCT, a key of ORDER BY must be computed from the aggregate's arguments")
 		}
 		if len(key.Reads()) > 0 || call.Function().Is.Any(plan.Windowed) {
 			c.Order = append(c.Order, SortKey(order, key))
@@ -93,4 +105,12 @@ func (s *Scope) ordered(call *plan.Expr, parts []*syntax.Expr, orders []syntax.O
 		return call, nil
 	}
 	return call.WithClauses(c), nil
+}
+
+// determined reports whether an expression reads columns only through some others.
+func determined(e *plan.Expr, by []*plan.Expr) bool {
+	if len(e.Reads()) == 0 || slices.ContainsFunc(by, func(arg *plan.Expr) bool { return arg.Uncast().Key() == e.Key() }) {
+		return true
+	}
+	return e.Op != plan.OpColumn && !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !determined(arg, by) })
 }

@@ -18,8 +18,9 @@ import (
 var aggregations = []string{"aggregates", "rollups", "pivots"}
 
 func TestAggregationsAgreeWithDuckDB(t *testing.T) {
+	p := small(t)
 	for _, name := range aggregations {
-		small(t).agreeOnFile(t, name)
+		p.agreeOnFile(t, name)
 	}
 }
 

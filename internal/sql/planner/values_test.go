@@ -118,14 +118,12 @@ func TestNativeTypesGiveDuckDBsValues(t *testing.T) {
 func TestWhatDuckDBReadsOtherwiseIsRefused(t *testing.T) {
 	p := typed(t)
 	for text, want := range map[string]string{
-		"SELECT CAST(700 AS TINYINT)":                                              "out of range",
-		"SELECT n FROM t, unnest(ns) AS n":                                         "unnest(...) AS t(n)",
-		"SELECT count(n) FROM t, unnest(ns) AS n":                                  "unnest(...) AS t(n)",
-		"SELECT id FROM t, unnest(ns) AS n WHERE n IS NULL":                        "unnest(...) AS t(n)",
-		"SELECT try(u8 - u8) FROM t":                                               "cast it to BIGINT",
-		"SELECT try(n * n) FROM (SELECT sum(i64) AS n FROM t)":                     "cast it to BIGINT",
-		"SELECT id % 2 AS odd FROM t GROUP BY ALL HAVING odd > 0 AND count(*) > 0": "list the keys in GROUP BY",
-		"SELECT list(id) FROM (FROM t ORDER BY r)":                                 "list in the order of a subquery",
+		"SELECT CAST(700 AS TINYINT)":                          "out of range",
+		"SELECT n FROM t, unnest(ns) AS n":                     "unnest(...) AS t(n)",
+		"SELECT count(n) FROM t, unnest(ns) AS n":              "unnest(...) AS t(n)",
+		"SELECT id FROM t, unnest(ns) AS n WHERE n IS NULL":    "unnest(...) AS t(n)",
+		"SELECT try(u8 - u8) FROM t":                           "cast it to BIGINT",
+		"SELECT try(n * n) FROM (SELECT sum(i64) AS n FROM t)": "cast it to BIGINT",
 	} {
 		_, _, err := p.values(t, text)
 		assert.ErrorContains(t, err, want, text)

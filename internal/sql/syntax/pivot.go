@@ -112,14 +112,22 @@ func (t *Text) pivotKeys(keyword int) (first, last int) {
 	return lead + 1, t.until(lead+1, append([]string{"USING", "GROUP"}, endsPivot...)...) - 1
 }
 
+// maxPivots bounds the PIVOTs of a text, and their keys. Each costs a pass over the text.
+const maxPivots = 100
+
+var errManyPivots = fmt.Errorf("a text can have at most %d PIVOTs, or keys of them", maxPivots)
+
 // withoutLists returns the text with the lists of each PIVOT blanked out, and the names to put before some of its bytes. A list's
 // name is FromData and the index of its bracket.
-func (t *Text) withoutLists() (string, map[int]string) {
+func (t *Text) withoutLists() (string, map[int]string, error) {
 	var masked []byte
-	before := map[int]string{}
+	before, pivots := map[int]string{}, 0
 	for keyword, token := range t.Tokens {
 		if !t.keyIn(keyword, "PIVOT", "PIVOT_WIDER") {
 			continue
+		}
+		if pivots++; pivots > maxPivots {
+			return "", nil, errManyPivots
 		}
 		if masked == nil {
 			masked = []byte(t.masked)
@@ -144,7 +152,10 @@ func (t *Text) withoutLists() (string, map[int]string) {
 			}
 		}
 	}
-	return string(masked), before
+	if len(before) > maxPivots {
+		return "", nil, errManyPivots
+	}
+	return string(masked), before, nil
 }
 
 // parseLists gives the keys of a PIVOT the lists that were kept from the parser. A subquery becomes the one member of its list.
@@ -179,7 +190,10 @@ var offsets = regexp.MustCompile(`"(?:query_location":|position":")\d{1,9}\b`)
 
 // serialize gives the parser's tree of the text after a prefix, with the offsets of the text as it is written.
 func (t *Text) serialize(prefix string) ([]byte, error) {
-	masked, before := t.withoutLists()
+	masked, before, err := t.withoutLists()
+	if err != nil {
+		return nil, err
+	}
 	if len(before) == 0 {
 		return serialize(prefix + t.masked)
 	}

@@ -46,6 +46,10 @@ func (d Dialect) aggregate(e *plan.Expr, name gen.Namer, over *gen.Window) strin
 	switch e.Op {
 	case "string_agg":
 		args[0] = Shown(args[0], operands[0].Type)
+	case "median", "quantile_cont":
+		if operands[0].Type.Kind == types.KindDecimal { // which may stand for an integer
+			args[0] = Native(args[0], operands[0].Type)
+		}
 	case "approx_count_distinct":
 		args[0] = Native(args[0], operands[0].Type)
 	}

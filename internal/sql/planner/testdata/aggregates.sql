@@ -23,3 +23,8 @@ SELECT count(*) FROM t GROUP BY ALL HAVING a > 1
 SELECT a % 2 AS z, count(*) FROM t GROUP BY ALL HAVING z > 0
 SELECT s, count(*) AS n FROM t GROUP BY ALL HAVING n > 1 AND s > 'x'
 SELECT count(*) FROM t GROUP BY 'a', NULL, 1.5, true
+SELECT s, wavg(b, a), geomean(b), json_group_array(b)::VARCHAR, json_group_object(b % 2 IS NULL, s)::VARCHAR FROM t GROUP BY ROLLUP (s)
+SELECT string_agg(DISTINCT s, '' ORDER BY strpos('zxy', s)), median(b::HUGEINT), quantile(b / 2, 0.2 ORDER BY b DESC) FROM t
+SELECT max(b, 2), arg_max(s, b, 2), arg_min_null(s, -b), bit_xor(b) FILTER (a = 2), percentile_disc([0.2, 0.9]) WITHIN GROUP (ORDER BY b DESC), median(s) FROM t
+SELECT a, sum(b), rank() OVER (PARTITION BY grouping(a) ORDER BY sum(b)), sum(sum(b)) OVER (ORDER BY grouping(a)) FROM t GROUP BY ROLLUP (a)
+SELECT b, string_agg(s) OVER w, arg_max(s, a) OVER w, mode(a) OVER w, median(a) OVER w, stddev(a) OVER w, any_value(s) OVER w, list(a ORDER BY a DESC) OVER w FROM (SELECT DISTINCT * FROM t WHERE s > '') WINDOW w AS (ORDER BY b) -- spark

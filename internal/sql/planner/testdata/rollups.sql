@@ -29,3 +29,4 @@ SELECT * FROM (SELECT a, s, count(*) AS n FROM t GROUP BY ROLLUP (a, s)) WHERE s
 SELECT p.q, k, count(*) FROM n GROUP BY ROLLUP (p.q, k)
 SELECT a, (SELECT max(c) FROM u), sum(b) FROM t GROUP BY ROLLUP (a)
 SELECT a FROM u WHERE c IN (SELECT sum(b) FROM t GROUP BY ROLLUP (a))
+SELECT a, (SELECT max(n) FROM (SELECT count(*) AS n FROM t GROUP BY ROLLUP (s))) FROM u
