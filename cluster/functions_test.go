@@ -145,6 +145,17 @@ func TestAggregatesAgree(t *testing.T) {
 	}
 }
 
+// embeddedOnly has the aggregates that have an entry but no spelling on Spark.
+var embeddedOnly = []string{"approx_count_distinct(a)", "entropy(a)"}
+
+func TestAggregatesThatSparkLacksAreRefusedByName(t *testing.T) {
+	_, spark := engines(t)
+	for _, call := range append([]string{"kurtosis(a)"}, embeddedOnly...) {
+		_, err := spark.From([]engine.Row{{"a": 1}}).Agg(call).Collect(t.Context())
+		assert.ErrorContains(t, err, strings.TrimSuffix(call, "(a)")+" is not supported")
+	}
+}
+
 func TestTheTablesCoverEveryFunction(t *testing.T) {
 	db := testengine.Embedded(t)
 	// The planner's tests compare the window functions on both engines.
@@ -173,6 +184,7 @@ func TestTheTablesCoverEveryFunction(t *testing.T) {
 			return f.Rename("a", "x").Agg(each("EXPR AS v#", strings.Split(calls, "; "))...)
 		})
 	}
+	cover("small", func(f *engine.Frame) *engine.Frame { return f.Agg(embeddedOnly...) })
 	assert.Empty(t, missing)
 }
 

@@ -72,3 +72,19 @@ func TestAPivotHasDuckDBsColumns(t *testing.T) {
 	}
 	p.agree(t, p.db.SQL("PIVOT t ON s IN ($1, '_2') USING sum(b)", p.tables, "y"), "PIVOT t ON s IN ('y', '_2') USING sum(b)", false)
 }
+
+// The tokens of a PIVOT are read before the parser has checked them.
+func TestEveryBeginningOfAPivotIsAnsweredOrRefused(t *testing.T) {
+	p := small(t)
+	for _, text := range []string{
+		"PIVOT t JOIN u USING (a) ON s IN ('x', (1)), b IN (FROM (PIVOT v ON d)) USING sum(c)", "FROM t PIVOT (sum(b) FOR (s, a) IN (('x', 1)) GROUP BY b)",
+	} {
+		for end := range text {
+			if _, err := p.db.SQL(text[:end], p.tables).Plan(t.Context()); err != nil {
+				assert.Contains(t, err.Error(), "SQL", text[:end])
+			}
+		}
+	}
+	_, err := p.db.SQL(strings.Repeat("PIVOT ", 1000), p.tables).Plan(t.Context())
+	assert.ErrorContains(t, err, "at most 100 PIVOTs")
+}
