@@ -3,8 +3,6 @@ package plan
 // This file has the calls that the catalogue does not cover. DuckDB's binder types them, and analyses assume nothing of them.
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -90,25 +88,25 @@ func IsRandom(e *Expr) bool { return e.Op == OpRandom }
 
 // DrawnTwice returns a random call that the user wrote once and that two nodes evaluate, as when a CTE is used twice. DuckDB would
 // give both uses the same values, and the plan would not.
-func DrawnTwice(root Node) (Node, *Expr, error) {
+func DrawnTwice(root Node) (Node, *Expr) {
 	type place struct {
 		call any
 		span Span
 	}
-	var earlier []place
+	first := map[place]Node{}
 	for node := range Nodes(root) {
-		var own []place
 		for _, e := range node.Exprs() {
 			for part := range e.All() {
-				if at := (place{node.Origin().Call, part.Span}); !IsRandom(part) {
+				if !IsRandom(part) {
 					continue
-				} else if own = append(own, at); slices.Contains(earlier, at) {
-					return node, part, fmt.Errorf("the rows with %s() are used twice, and each use would draw other values; "+
-						"Write them to a file and Read that", part.Name)
 				}
+				at := place{node.Origin().Call, part.Span}
+				if first[at] != nil && first[at] != node {
+					return node, part
+				}
+				first[at] = node
 			}
 		}
-		earlier = append(earlier, own...)
 	}
-	return nil, nil, nil
+	return nil, nil
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -20,7 +21,7 @@ func Pin(ctx context.Context) context.Context {
 	if ctx.Value(pinKey{}) != nil {
 		return ctx
 	}
-	return context.WithValue(At(ctx, Moment(ctx)), pinKey{}, &sync.Map{})
+	return context.WithValue(context.WithValue(ctx, momentKey{}, time.Now()), pinKey{}, &sync.Map{})
 }
 
 // Probe settles how the files at a path are read, as they are now or as they were first seen under Pin.

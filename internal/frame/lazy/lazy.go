@@ -125,6 +125,7 @@ func (s *Step) Scan(i int) (*syntax.Text, error) {
 	if err != nil {
 		return nil, err
 	}
+	text.Now = s.moment
 	used := map[string]bool{}
 	for _, token := range text.Tokens {
 		if token.Kind == syntax.Parameter {
@@ -170,6 +171,10 @@ func (f *Frame) Plan(ctx context.Context) (plan.Node, error) {
 	if operators > MaxOperators {
 		return nil, f.Wrap(ErrTooLarge)
 	}
+	if node, call := plan.DrawnTwice(root); call != nil {
+		return nil, f.BlameExpr(node, call, fmt.Errorf("the rows with %s() are used twice, and each use would draw other values; "+
+			"Write them to a file and Read that", call.Name))
+	}
 	return plan.Uniquely(root), nil
 }
 
@@ -188,7 +193,7 @@ func (f *Frame) build(ctx context.Context) (plan.Node, error) {
 	case f.session == nil || f.session.backend == nil:
 		return nil, f.blame(errors.New("the session is not open; get one from engine.Open"))
 	}
-	node, err := f.call.Build(ctx, &Step{Call: f.call, Session: f.session, Nodes: inputs, frame: f, moment: Moment(ctx)})
+	node, err := f.call.Build(ctx, &Step{Call: f.call, Session: f.session, Nodes: inputs, frame: f, moment: momentOf(ctx)})
 	if err != nil {
 		return nil, f.blame(err)
 	}

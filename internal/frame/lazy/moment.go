@@ -13,17 +13,10 @@ import (
 
 type momentKey struct{}
 
-// At returns a context in which now() is a given moment.
-func At(ctx context.Context, moment time.Time) context.Context {
-	return context.WithValue(ctx, momentKey{}, moment)
-}
-
-// Moment returns what now() is within a context: the time at which it was pinned, if it was.
-func Moment(ctx context.Context) time.Time {
-	if moment, ok := ctx.Value(momentKey{}).(time.Time); ok {
-		return moment
-	}
-	return time.Now()
+// momentOf returns the time at which a context was pinned.
+func momentOf(ctx context.Context) time.Time {
+	moment, _ := Pin(ctx).Value(momentKey{}).(time.Time)
+	return moment
 }
 
 // Repeatable refuses a plan with random values for an analysis, which runs a query many times and compares the rows.

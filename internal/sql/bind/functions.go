@@ -12,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/builtin"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // negations are the operators that the parser gives as functions, with the ones that they deny.
@@ -50,6 +51,8 @@ func (s *Scope) function(e *syntax.Expr) (*plan.Expr, error) {
 		return nil, errors.New("EXPORT_STATE is not supported")
 	case plan.Lookup(name) != nil && plan.Lookup(name).Is.Any(plan.Windowed):
 		return nil, fmt.Errorf("%s is a window function, so it needs OVER (...)", name)
+	case IsAggregate(e) && plan.Lookup(name) == nil && isMacro(name):
+		return s.aggregating(name, e)
 	case IsAggregate(e):
 		return s.Aggregate(e)
 	case clocks[name] != nil && len(e.Children) == 0:
@@ -112,8 +115,10 @@ func orBuiltin(call *plan.Expr, refusal error, name string, args []*plan.Expr) (
 	}
 	call, err := builtin.Call(name, args...)
 	switch {
+	case errors.Is(refusal, errUncatalogued) && err != nil:
+		return nil, err
 	case errors.Is(refusal, errUncatalogued):
-		return call, err
+		return inlined(call), nil
 	case err == nil && builtin.ConstantsFit(call):
 		return compared(call), nil
 	default:
@@ -133,18 +138,35 @@ func catalogued(name string, args []*plan.Expr) (*plan.Expr, error) {
 	case slices.Contains(extractions, name) && len(args) == 2:
 		return element(args[0], args[1])
 	case (name == "date_part" || name == "datepart") && len(args) == 2 && dateParts[unit(args[0])] != "":
-		return plan.Call(dateParts[unit(args[0])], args[1])
+		return plan.WrittenCall(dateParts[unit(args[0])], args[1])
 	case name == "row":
 		return plan.Row(args...)
-	case name == "list_concat" && len(args) == 2:
+	case slices.Contains(concatenations, name) && len(args) == 2:
 		return listConcat(args)
 	}
 	f := plan.Lookup(name)
-	if f == nil || (f.Name == "date_trunc" || f.Name == "date_diff") && len(args) > 0 && !slices.Contains(units, unit(args[0])) {
+	if f == nil || len(args) > 1 && !covers(f.Name, args) {
 		return nil, errUncatalogued
 	}
 	return plan.WrittenCall(f.Name, args...)
 }
+
+// covers reports whether an entry takes the unit or the format that is among its arguments.
+func covers(op plan.Op, args []*plan.Expr) bool {
+	format, constant := args[1].Value.(string)
+	switch op {
+	case "date_trunc", "date_diff":
+		return slices.Contains(units, unit(args[0]))
+	case "strftime":
+		return constant || args[0].Type.Native != types.Zoned
+	case "strptime", "try_strptime": // which then give nanoseconds
+		return !strings.Contains(format, "%n")
+	default:
+		return true
+	}
+}
+
+var concatenations = []string{"list_concat", "list_cat", "array_concat", "array_cat"}
 
 var extractions = []string{"struct_extract", "list_extract", "list_element", "array_extract", "map_extract_value"}
 

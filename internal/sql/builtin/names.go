@@ -40,21 +40,34 @@ var tellsOfSession = regexp.MustCompile(`\(SELECT |current_timestamp`)
 
 var called = regexp.MustCompile(`(\w+)"?\(`)
 
-var kinds = sync.OnceValues(func() (map[string]kind, error) {
+// Macro is a function that DuckDB defines by an expression.
+type Macro struct {
+	Parameters []string
+	Body       string
+}
+
+// entry is what is known of a name. Its macro has no body if the name is a function's, or that of several macros.
+type entry struct {
+	kind
+	macro Macro
+}
+
+var entries = sync.OnceValues(func() (map[string]entry, error) {
 	db, err := database()
 	if err != nil {
 		return nil, err
 	}
-	rows, err := db.Query(`SELECT DISTINCT lower(function_name), function_type, coalesce(stability, 'CONSISTENT'), coalesce(macro_definition, '')
+	rows, err := db.Query(`SELECT DISTINCT lower(function_name), function_type, coalesce(stability, 'CONSISTENT'), coalesce(macro_definition, ''),
+			if(function_type = 'macro', array_to_string(parameters, ' '), '')
 		FROM duckdb_functions() WHERE function_type IN ('scalar', 'aggregate', 'macro')`)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	found, macros := map[string]kind{}, map[string]string{}
+	found, macros := map[string]entry{}, map[string]string{}
 	for rows.Next() {
-		var name, sort, stability, body string
-		if err := rows.Scan(&name, &sort, &stability, &body); err != nil {
+		var name, sort, stability, body, parameters string
+		if err := rows.Scan(&name, &sort, &stability, &body, &parameters); err != nil {
 			return nil, err
 		}
 		k := scalar
@@ -66,7 +79,11 @@ var kinds = sync.OnceValues(func() (map[string]kind, error) {
 		case sort == "aggregate":
 			k = aggregate
 		}
-		if found[name] = max(found[name], k); body != "" {
+		e := entry{kind: max(found[name].kind, k)}
+		if found[name].kind == unknown {
+			e.macro = Macro{strings.Fields(parameters), body}
+		}
+		if found[name] = e; body != "" {
 			macros[name] += " " + body
 		}
 	}
@@ -74,8 +91,8 @@ var kinds = sync.OnceValues(func() (map[string]kind, error) {
 		changed = false
 		for name, body := range macros {
 			for _, call := range called.FindAllStringSubmatch(body, -1) {
-				if k := found[call[1]]; k > found[name] {
-					found[name], changed = k, true
+				if k := found[call[1]].kind; k > found[name].kind {
+					found[name], changed = entry{k, found[name].macro}, true
 				}
 			}
 		}
@@ -83,21 +100,21 @@ var kinds = sync.OnceValues(func() (map[string]kind, error) {
 	return found, rows.Err()
 })
 
-// Exists reports whether DuckDB has a function or a macro of a name in lower case.
-func Exists(name string) bool {
-	all, _ := kinds() // Call reports the error
-	return all[name] != unknown
+// MacroOf finds the one macro of a name in lower case.
+func MacroOf(name string) (Macro, bool) {
+	all, _ := entries() // Call reports the error
+	return all[name].macro, all[name].macro.Body != ""
 }
 
 // IsAggregate reports whether a name in lower case is that of an aggregate, or of a macro that calls one.
 func IsAggregate(name string) bool {
-	all, _ := kinds()
-	return all[name] == aggregate
+	all, _ := entries()
+	return all[name].kind == aggregate
 }
 
 func opOf(name string) (plan.Op, error) {
-	all, err := kinds()
-	switch k := all[name]; {
+	all, err := entries()
+	switch k := all[name].kind; {
 	case err != nil:
 		return "", err
 	case k == scalar || ducksql.IsForm(name):

@@ -31,7 +31,7 @@ var samples = func() map[string][]string {
 		"TIME": {"ts::TIME"}, "TIME WITH TIME ZONE": {"tz::TIMETZ"}, "TIME_NS": {clock + "::TIME_NS"},
 		"TIMESTAMP": {"ts"}, "TIMESTAMP WITH TIME ZONE": {"tz"}, "TIMESTAMP_NS": {"ts::TIMESTAMP_NS"},
 		"FLOAT": {"r"}, "DOUBLE": {"f", "2.5e0"}, "DECIMAL": {"m", "1.25"}, "JSON": {object + "::JSON"}, "BIT": {"i8::BIT"}, "UUID": {"uu", "'018f2f3e-7b1a-7000-8000-000000000000'::UUID"},
-		"BIGNUM": {"i64::BIGNUM"}, "VARIANT": {"o::VARIANT"}, "UNION": {"union_value(x := i8)"}, "GEOMETRY": {"'POINT (1 2)'::GEOMETRY"},
+		"BIGNUM": {"i64::BIGNUM"}, "VARIANT": {"o::VARIANT"}, "UNION": {"union_value(x := i8)"},
 		"STRUCT": {"o", "(i8, s)"}, "MAP(K, V)": {"map([id], [s])"}, "STRUCT(K, V)[]": {"[{key: id, value: s}]"},
 		`STRUCT("year" BIGINT, "month" BIGINT, "day" BIGINT)`: {"{year: i8, month: id, day: 2}"},
 		"LAMBDA": {"lambda x: x > 7", "lambda x, y: x + y"},

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // schemas are the places of DuckDB's own functions.
@@ -14,7 +13,7 @@ var schemas = []string{"main", "system", "pg_catalog"}
 
 // expand gives a call the moment of its text, makes x.f(y) into f(x, y), and writes out the macros that hide an unnest.
 func (t *Text) expand(e *Expr) {
-	e.Now = time.Now()
+	e.Now = t.Now
 	if e.Class != "FUNCTION" {
 		return
 	}

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	_ "github.com/duckdb/duckdb-go/v2" // the driver that holds the parser
@@ -52,6 +53,7 @@ func Errorf(span plan.Span, format string, args ...any) error {
 type Text struct {
 	Source string
 	Tokens []Token
+	Now    time.Time // what now() stands for in it
 	arg    int
 	masked string // what the parser sees, with every byte where it is in Source
 	prefix int    // the length of what Parse put before it
@@ -59,7 +61,7 @@ type Text struct {
 
 // Scan splits the arg-th string of a call into tokens.
 func Scan(source string, arg int) (*Text, error) {
-	t := &Text{Source: source, arg: arg}
+	t := &Text{Source: source, Now: time.Now(), arg: arg}
 	switch {
 	case len(source) > maxBytes:
 		return nil, Errorf(t.Span(0, 0), "the text has %d bytes; the limit is %d", len(source), maxBytes)

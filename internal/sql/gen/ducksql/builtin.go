@@ -5,6 +5,7 @@ package ducksql
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -93,6 +94,8 @@ func asWritten(e *plan.Expr, spelt string) string {
 	switch {
 	case e.Op == plan.OpNamed:
 		return quote.Name(e.Name) + " := " + asWritten(e.Args[0], spelt)
+	case e.Op == "list_value" && e.Type.Elem.Kind == types.KindNull:
+		return "[" + strings.Join(slices.Repeat([]string{"NULL"}, len(e.Args)), ", ") + "]"
 	case e.Op == plan.OpLiteral && whole && e.Type.Native == types.Int32:
 		return "(" + strconv.FormatInt(n, 10) + ")"
 	default:

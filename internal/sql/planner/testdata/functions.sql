@@ -19,6 +19,11 @@ SELECT t.a FROM t, u WHERE gcd(t.a, u.c) = 1
 -- Aggregates without an entry, and macros that hide one
 SELECT a, geomean(b), wavg(b, a), bit_xor(b), product(b), entropy(b), sum(b > 5), max(b, 2), count_if(b > 5) FROM t GROUP BY a
 SELECT bit_xor(DISTINCT b), product(b) FILTER (a > 1), json_array_length(json_group_array(b)) FROM t
+SELECT json_group_array(s)::VARCHAR, json_group_object(a, s)::VARCHAR, round(geomean(b) + 1, 6) FROM t WHERE a > 0
+
+-- Macros
+SELECT date_add(DATE '2024-01-31', INTERVAL (a) MONTH), days_in_month(DATE '2024-01-31' + a::INTEGER), fdiv(b, a), fmod(b, a), round_even(b / 4, 0) FROM t
+SELECT list_append(k, id), array_prepend(0, k), array_reverse(k), array_pop_front(k), array_pop_back(k), list_avg(k) FROM n
 
 -- JSON
 SELECT (j->'a')::VARCHAR, j->>'a', j->'l'->>0, j->>'$.l[1].k', (j->'l'->1->'k')::VARCHAR, j->>['a', 'z'], json_keys(j) FROM (SELECT '{"a": ' || a || ', "l": ["' || s || '", {"k": null}]}' AS j FROM t)
