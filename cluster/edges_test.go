@@ -31,6 +31,8 @@ var pools = map[string]string{
 	"timestamp": `TIMESTAMP '1970-01-01 00:00:00', TIMESTAMP '1969-12-31 23:59:59.5', TIMESTAMP '2024-01-31 13:45:07.123456', TIMESTAMP '2024-03-31 02:30:00',
 		TIMESTAMP '2021-01-03 12:00:00', TIMESTAMP '2021-01-04 00:00:00.01', TIMESTAMP '1582-10-10 01:02:03', TIMESTAMP '0001-01-01 00:00:00',
 		TIMESTAMP '9999-12-31 23:59:59.999999'`,
+	"json": `'', 'x', '{', 'null', '7', '[]', '{"a": null}', '{"A": 1}', '{"a": "x\u00e9\n\"", "b c": [1, {"d": true}]}', '{"a": -12, "b c": [0, 1]}',
+		'{"a": 1.50}', '{"a": 100.0}', '{"a": -0.001}', '{"a": 0.0}', '{"a": 9223372036854775807}', ' ["1", {"a": 2}] '`,
 	"bytes":   `''::BLOB, 'a'::BLOB, '\x00\xFF'::BLOB, '\x7F''"\x5C'::BLOB, '\x80'::BLOB`,
 	"ints":    `[]::BIGINT[], [NULL], [1], [1, NULL], [1, 2], [3, 1, NULL, 3, 2], [9223372036854775807, 1], [9223372036854775807, 1, -5]`,
 	"floats":  `[]::DOUBLE[], ['nan'::DOUBLE, 1e0, 'nan'::DOUBLE], [0.1e0, NULL, -3e0], ['inf'::DOUBLE]`,
@@ -93,6 +95,7 @@ CAST(a AS VARCHAR)`
 const ofMoment = `
 [year(a), quarter(a), month(a), week(a), day(a), dayofweek(a), isodow(a), dayofyear(a), hour(a), minute(a), second(a)]
 epoch(a)
+[isoyear(a), yearweek(a), millisecond(a), microsecond(a), epoch_ms(a), epoch_us(a), year(a::TIMESTAMPTZ), days_in_month(a)]
 [dayname(a), monthname(a)]
 last_day(a)
 [date_trunc('year', a), date_trunc('quarter', a), date_trunc('month', a), date_trunc('week', a), date_trunc('day', a)]
@@ -125,12 +128,12 @@ CASE WHEN a THEN 1 WHEN b THEN 2.5 END
 [CAST(a AS BIGINT), CAST(a AS DOUBLE), CAST(a AS DECIMAL(3,1))]
 concat(a, '-', b)`,
 
-	"int int":         comparisons + arithmetic + "\na // b",
-	"float float":     comparisons + arithmetic + "\npow(a, b)",
+	"int int":         comparisons + arithmetic + "\na // b\n[a & b, a | b, xor(a, b)]",
+	"float float":     comparisons + arithmetic + "\npow(a, b)\nlog(a, b)",
 	"decimal decimal": comparisons + arithmetic,
 	"wide decimal":    arithmetic + "\na < b",
 	"int decimal":     arithmetic + "\na = b",
-	"int":             ofNumber,
+	"int":             ofNumber + "\nepoch_ms(a)",
 	"decimal":         ofNumber + "\nCAST(a / 100 AS DECIMAL(4,4)) || ''",
 	"wide":            ofNumber,
 	"float": ofNumber + `
@@ -146,6 +149,10 @@ sin(a)
 cos(a)
 tan(a)
 a * pi()
+asin(a)
+acos(a)
+[atan(a), cbrt(a), degrees(a), radians(a)]
+isfinite(a)
 isnan(a)
 isinf(a)`,
 
@@ -171,7 +178,11 @@ length(a)
 lower(a)
 upper(a)
 reverse(a)
-md5(a)
+[md5(a), sha1(a), sha256(a), translate(a, 'aé😀,a', '1ü')]
+[strlen(a), ascii(a), unicode(a)]
+[regexp_matches(a, 'A', 'i'), regexp_full_match(a, 'a.B.', 'is'), regexp_extract(a, '(B)', 1, 'i') = 'b']
+[regexp_extract_all(a, '\w+'), regexp_extract_all(a, '(.),', 1), regexp_extract_all(a, '[^A]', 0, 'i')]
+[string_split_regex(a, ',|\s+'), string_split_regex(a, 'B', 'i')]
 [trim(a), ltrim(a), rtrim(a)]
 [a LIKE 'a%', a LIKE '%\%', a LIKE '_', a LIKE '_b', a LIKE 'a_b_', a ILIKE 'É', a NOT LIKE '%']
 [a LIKE 'a!_c' ESCAPE '!', a LIKE '!%' ESCAPE '!', a LIKE 'a\b' ESCAPE '!', a LIKE '!a%' ESCAPE '!', a ILIKE 'A\_C' ESCAPE '\']
@@ -194,6 +205,7 @@ substring(a, 2, 2)`,
 	"word small small": "substring(a, b, c)\na[b:c]",
 	"word small piece": "lpad(a, b, c)\nrpad(a, b, c)\nsplit_part(a, c, b)",
 	"code":             "chr(a)",
+	"json":             "a->>'a'\na->>0\na->'b c'->1->>'d'\njson_extract_string(a, '$[1].a')",
 
 	"numeral": `
 CAST(a AS BIGINT)
@@ -254,7 +266,7 @@ list_transform(a, lambda x: list_transform(a, lambda y: list_filter(a, lambda z:
 	"nested":           ofList + "\nflatten(a)",
 	"structs":          ofList,
 	"ints small small": "a[b]\na[b:c]",
-	"ints ints":        comparisons + "\na || b\nlist_concat(a, b)",
+	"ints ints":        comparisons + "\na || b\nlist_concat(a, b)\nlist_has_any(a, b)\nlist_position(a, b[2])\nlist_append(a, b[1])",
 	"structs structs":  comparisons,
 	"struct struct":    comparisons + "\na.x\n{s: a, t: b.y}\ncoalesce(a, {y: 'z', w: 1.5})",
 	"map small":        "a[b]\nmap_keys(a)\nmap_values(a)\nmap_entries(a)\ncardinality(a)\nmap_contains(a, b)",

@@ -82,6 +82,24 @@ func containment(args []*Expr) ([]*Expr, *types.Type, error) {
 	return []*Expr{coerce(list, types.ListOf(t)), pair[1]}, types.Bool, nil
 }
 
+// position looks for a member of a list, which may be NULL.
+func position(args []*Expr) ([]*Expr, *types.Type, error) {
+	if len(args) > 0 && args[0].Type.Kind != types.KindList {
+		return nil, nil, unfit(args[0])
+	}
+	args, _, err := containment(args)
+	return args, types.Integer(types.Int32), err
+}
+
+// overlap takes two lists of one type.
+func overlap(args []*Expr) ([]*Expr, *types.Type, error) {
+	args, t, err := alike(2)(args)
+	if err == nil && t.Kind != types.KindList {
+		err = unfit(args[0])
+	}
+	return args, types.Bool, err
+}
+
 // element indexes a list or a text from 1, or a map by key.
 func element(args []*Expr) ([]*Expr, *types.Type, error) {
 	if len(args) != 2 {

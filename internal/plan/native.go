@@ -33,12 +33,36 @@ func withNative(op Op, args []*Expr, t *types.Type) *types.Type {
 		return types.ListOf(t.Elem) // an array's size is lost
 	case op == "sign":
 		return types.Integer(types.Int8)
-	case op == "//":
+	case t.Kind == types.KindDecimal && (slices.Contains(sameWidth, op) || op == "round" || op == "trunc") && wideInteger(args) != "":
+		return types.Wide(wideInteger(args))
+	case op == "//" || op == OpBitAnd || op == opBitOr || op == OpBitXor:
 		t, _ = commonType(args)
 		return t
 	default:
 		return t
 	}
+}
+
+// wideInteger returns the native type of arithmetic on integers of which some are held as decimals, and otherwise nothing.
+func wideInteger(args []*Expr) (wide types.Native) {
+	for _, arg := range args {
+		own := arg.Uncast()
+		switch {
+		case own.Op == OpLiteral && own.Type.Scale == 0 && own.Type.Native == "":
+			// An integer constant has lost its type on its way to a decimal.
+		case own.Type.Kind == types.KindInt:
+			if wide != "" {
+				wide = types.Int128
+			}
+		case own.Type.Native == "":
+			return ""
+		case wide == "" && arg == args[0] || wide == own.Type.Native:
+			wide = own.Type.Native
+		default:
+			wide = types.Int128
+		}
+	}
+	return wide
 }
 
 // Narrows reports whether an expression is a cast to a native type, which need not hold every value of its kind.

@@ -11,12 +11,13 @@ import (
 
 // Signatures that many functions share.
 var (
-	ofFloat  = fixed(types.Float, types.Float)
-	edit     = fixed(types.Text, types.Text)
-	trim     = optional(1, types.Text, types.Text, types.Text)
-	search   = fixed(types.Bool, types.Text, types.Text)
-	likeness = optional(1, types.Bool, types.Text, types.Text, types.Text)
-	nullTest = unary(func(*types.Type) *types.Type { return types.Bool })
+	ofFloat    = fixed(types.Float, types.Float)
+	ofIntegers = fixed(types.Int, types.Int, types.Int)
+	edit       = fixed(types.Text, types.Text)
+	trim       = optional(1, types.Text, types.Text, types.Text)
+	search     = fixed(types.Bool, types.Text, types.Text)
+	likeness   = optional(1, types.Bool, types.Text, types.Text, types.Text)
+	nullTest   = unary(func(*types.Type) *types.Type { return types.Bool })
 )
 
 func fixed(result *types.Type, parameters ...*types.Type) signature {

@@ -27,6 +27,8 @@ func WrittenCall(op Op, args ...*Expr) (*Expr, error) {
 		return Call(op, args[0], Text(strings.NewReplacer("%%", "%%", "%Z", "UTC").Replace(args[1].Value.(string))).At(args[1].Span))
 	case op == OpNegate && first.Native.Unsigned():
 		return nil, fmt.Errorf("%s is unsigned, so DuckDB would wrap its negative round; cast it to BIGINT or HUGEINT", args[0].Describe())
+	case op == "year" && first.Native == types.Zoned:
+		return Call(opYearOfEra, args...)
 	case op == "nullif" && (!call.Type.Equal(first) || call.Type.Native != first.Native && first.Kind != types.KindInt):
 		return Call(OpCase, Must(OpEq, args...), Literal(nil, types.Null), args[0]) // the first keeps its own type
 	case (op == "floor" || op == "ceil") && (first.Kind == types.KindInt || first.Kind == types.KindDecimal && first.Native != ""),

@@ -23,7 +23,8 @@ var negations = map[string]plan.Op{
 var dateParts = map[string]plan.Op{
 	"year": "year", "quarter": "quarter", "month": "month", "week": "week", "day": "day", "hour": "hour",
 	"minute": "minute", "second": "second", "dow": "dayofweek", "dayofweek": "dayofweek", "isodow": "isodow",
-	"doy": "dayofyear", "dayofyear": "dayofyear", "epoch": "epoch",
+	"doy": "dayofyear", "dayofyear": "dayofyear", "epoch": "epoch", "weekday": "dayofweek", "isoyear": "isoyear", "yearweek": "yearweek",
+	"millisecond": "millisecond", "microsecond": "microsecond",
 }
 
 // errUncatalogued says that only DuckDB's binder can judge a call.
@@ -139,6 +140,12 @@ func catalogued(name string, args []*plan.Expr) (*plan.Expr, error) {
 		return element(args[0], args[1])
 	case (name == "date_part" || name == "datepart") && len(args) == 2 && dateParts[unit(args[0])] != "":
 		return plan.WrittenCall(dateParts[unit(args[0])], args[1])
+	case name == "log" && len(args) == 2:
+		return plan.Call(plan.OpLogBase, args...)
+	case name == "epoch_ms" && len(args) == 1 && args[0].Type.Kind == types.KindInt:
+		return plan.Call("make_timestamp_ms", args...)
+	case (name == "->>" || name == "json_extract_string" || name == "json_extract_path_text") && len(args) == 2:
+		return jsonText(args[0], args[1])
 	case name == "row":
 		return plan.Row(args...)
 	case slices.Contains(concatenations, name) && len(args) == 2:

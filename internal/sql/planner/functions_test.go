@@ -3,6 +3,7 @@ package planner_test
 import (
 	"flag"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -58,8 +59,8 @@ type overload struct {
 // overloads leaves out what gives other values on each run, and DuckDB's own helpers.
 func (p pair) overloads(t *testing.T) (all []overload) {
 	rows, err := p.bare.Query(`SELECT DISTINCT function_name,
-			coalesce(list_aggregate(list_transform(parameter_types, lambda t: coalesce(t, 'ANY')) || if(varargs IS NULL, [], [varargs]), 'string_agg', ';'), '')
-		FROM duckdb_functions() WHERE function_type IN ('scalar', 'macro') AND coalesce(stability, 'CONSISTENT') = 'CONSISTENT'
+			coalesce(list_aggregate(list_transform(parameter_types, lambda t: coalesce(t, 'ANY')) || if(varargs IS NULL OR NOT more, [], [varargs]), 'string_agg', ';'), '')
+		FROM duckdb_functions(), (VALUES (true), (false)) AS v(more) WHERE function_type IN ('scalar', 'macro') AND coalesce(stability, 'CONSISTENT') = 'CONSISTENT'
 			AND function_name NOT SIMILAR TO '__internal.*|ago|current_local.*|pg_sleep|pg_.*_time' ORDER BY ALL`)
 	require.NoError(t, err)
 	for rows.Next() {
@@ -103,15 +104,18 @@ func (p pair) bareRuns(text string) bool {
 	return err == nil
 }
 
-// refusedFunctions read the state of the session, or take or give what is no value.
-var refusedFunctions = strings.Fields(`alias current_query current_setting getvariable json_serialize_plan vector_type format_type get_block_size
-	pg_get_constraintdef pg_get_viewdef get_type make_type`)
+// refusedFunctions read the state of the session, or have a type or a value that no column can hold.
+var refusedFunctions = regexp.MustCompile(`^(alias|current_query|current_setting|getvariable|json_serialize_plan|vector_type|format_type|` +
+	`get_block_size|pg_get_constraintdef|pg_get_viewdef|get_type|make_type|union_\w+|variant_\w+|md5_number|~|-|subtract)$`)
+
+// otherwise lists the calls that differ on purpose. The members of list_distinct ascend here, and an empty list has a type.
+var otherwise = regexp.MustCompile(`^"(list_distinct|array_distinct)"|^"(list_pack|list_value|map|list_concat|list_cat|array_cat|array_concat)"\(\)`)
 
 func TestFunctionsAgreeWithDuckDB(t *testing.T) { small(t).agreeOnFile(t, "functions") }
 
 func TestEachScalarFunctionGivesDuckDBsValue(t *testing.T) {
 	p := typed(t)
-	all, tries := p.overloads(t), mostTries
+	all, tries := p.overloads(t), 2*mostTries
 	if !*everyFunction {
 		rand.New(rand.NewPCG(1, 2)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 		all, tries = all[:testengine.Cases(150)], 10
@@ -119,24 +123,42 @@ func TestEachScalarFunctionGivesDuckDBsValue(t *testing.T) {
 	var same, refused int
 	var uncalled []string
 	for _, o := range all {
-		// The text of a value shows its type as well, and the second row is all NULL.
-		statement := func(call string) string {
-			return "SELECT [v::VARCHAR, typeof(v)] FROM (SELECT " + call + " AS v FROM t WHERE id IN (1, 5)) ORDER BY 1"
+		// The fifth row is all NULL, which some functions do not take.
+		var statements []string
+		for _, call := range slices.DeleteFunc(o.calls(), otherwise.MatchString) {
+			for _, rows := range []string{"1, 5", "1"} {
+				statements = append(statements, "SELECT [v::VARCHAR, typeof(v)] FROM (SELECT "+call+" AS v FROM t WHERE id IN ("+rows+")) ORDER BY 1")
+			}
 		}
-		calls := o.calls()
-		at := slices.IndexFunc(calls[:min(tries, len(calls))], func(call string) bool { return p.bareRuns(statement(call)) })
+		at := slices.IndexFunc(statements[:min(tries, len(statements))], p.bareRuns)
 		if at < 0 {
 			uncalled = append(uncalled, o.name)
 			continue
 		}
-		want, got, err := p.values(t, statement(calls[at]))
-		if slices.Contains(refusedFunctions, o.name) {
-			assert.ErrorContains(t, err, "not supported", calls[at])
+		want, got, err := p.values(t, statements[at])
+		if err != nil && refusedFunctions.MatchString(o.name) {
+			assert.Regexp(t, `not supported|to DECIMAL\(38,0\)`, err.Error(), statements[at])
 			refused++
-		} else if assert.NoError(t, err, calls[at]) && assert.Equal(t, want, got, calls[at]) {
+		} else if assert.NoError(t, err, statements[at]) && assert.Equal(t, want, got, statements[at]) {
 			same++
 		}
 	}
-	t.Logf("of %d overloads, %d are the same and %d refused; DuckDB took no sample for %d: %v", len(all), same, refused, len(uncalled), slices.Compact(uncalled))
+	t.Logf("of %d overloads, %d are the same and %d refused; %d had no sample that DuckDB takes: %v", len(all), same, refused, len(uncalled), slices.Compact(uncalled))
 	assert.Greater(t, same, len(all)/2)
+}
+
+func TestRandomValuesAreDrawnOnceARow(t *testing.T) {
+	p := small(t)
+	for _, text := range []string{
+		"SELECT count(DISTINCT r) = count(*), bool_and(r = again) FROM (SELECT r, r + 0 AS again FROM (SELECT random() AS r FROM t))",
+		"SELECT count(*) FROM (SELECT random() AS r FROM t) WHERE r < 0.5 OR r >= 0.5",
+		"SELECT count(*) FROM t WHERE random() BETWEEN 0 AND 1",
+		"SELECT count(DISTINCT id), count(*) FROM (SELECT uuid() AS id FROM t), u",
+		"SELECT count(*), bool_and(x <> y) FROM (SELECT random() AS x, random() AS y FROM t ORDER BY random() LIMIT 3)",
+		"SELECT count(DISTINCT r) FROM (SELECT r, unnest(k) FROM (SELECT random() AS r, k FROM n))",
+	} {
+		p.agree(t, p.db.SQL(text, p.tables), text, false)
+	}
+	_, _, err := p.values(t, "WITH r AS (SELECT random() AS x FROM t) SELECT a.x FROM r AS a JOIN r AS b ON a.x = b.x")
+	assert.ErrorContains(t, err, "(random()): the rows with random() are used twice")
 }

@@ -173,8 +173,8 @@ func duckCall(e *plan.Expr, args []string) string {
 		}
 		return strings.NewReplacer(pairs...).Replace(f.DuckDB)
 	}
-	if last := len(args) - 1; e.Op == "round" && last == 1 || e.Op == "regexp_extract" && last == 2 {
-		args[last] += "::INTEGER"
+	if at := map[plan.Op]int{"round": 1, "regexp_extract": 2, "regexp_extract_all": 2}[e.Op]; at > 0 && at < len(args) {
+		args[at] += "::INTEGER"
 	}
 	if f.Is.Any(plan.Infix) {
 		if e.Type.Kind == types.KindDate {

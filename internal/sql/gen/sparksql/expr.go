@@ -146,7 +146,7 @@ func balanced(conditions []string, operator string) string {
 
 // rule returns the dialect's own rule for a call if it has one, and otherwise the catalogue's spelling.
 func (w sparkWriter) rule(e *plan.Expr) (rule, bool) {
-	for _, topic := range []func(*plan.Expr) (rule, bool){w.castRule, w.speltRule, w.listRule, w.seriesRule, w.dateRule, w.numberRule, w.textRule, w.regexpRule} {
+	for _, topic := range []func(*plan.Expr) (rule, bool){w.castRule, w.speltRule, w.listRule, w.seriesRule, w.dateRule, w.numberRule, w.textRule, w.regexpRule, w.jsonRule} {
 		if r, ok := topic(e); ok {
 			return r, true
 		}

@@ -15,14 +15,20 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 )
 
+// optionsAt says which argument of each function holds its options.
+var optionsAt = map[plan.Op]int{
+	"regexp_matches": 2, "regexp_full_match": 2, "string_split_regex": 2, "regexp_extract": 3, "regexp_extract_all": 3, "regexp_replace": 3,
+}
+
 func (w sparkWriter) regexpRule(e *plan.Expr) (rule, bool) {
-	if !strings.HasPrefix(string(e.Op), "regexp_") {
+	at, known := optionsAt[e.Op]
+	if !known {
 		return rule{}, false
 	}
 	pattern, ok := w.constant(e, 1, "pattern")
 	var options string
-	if ok && len(e.Args) == 4 {
-		options, ok = w.constant(e, 3, "options")
+	if ok && len(e.Args) > at {
+		options, ok = w.constant(e, at, "options")
 	}
 	if !ok {
 		return null(e), true
@@ -31,30 +37,64 @@ func (w sparkWriter) regexpRule(e *plan.Expr) (rule, bool) {
 	if err != nil {
 		return rule{sql: w.refuse("%s cannot take the pattern %q: %v", e.Op, pattern, err)}, true
 	}
-	if (e.Op == "regexp_extract" || e.Op == "regexp_replace") && repeatsNothing(parsed) {
+	if e.Op != "regexp_matches" && e.Op != "regexp_full_match" && repeatsNothing(parsed) {
 		w.refuse("%s cannot take the pattern %q, which repeats a part that can match nothing", e.Op, pattern)
 	}
 	java, hole := javaPattern(parsed), fmt.Sprintf("@%d", len(e.Args)+1)
 	switch e.Op {
 	case "regexp_matches":
-		return rule{sql: "(@1 RLIKE @3)", constants: []string{Text(java)}}, true
+		return rule{sql: "(@1 RLIKE " + hole + ")", constants: []string{Text(java)}}, true
 	case "regexp_full_match":
-		return rule{sql: "(@1 RLIKE @3)", constants: []string{Text(`\A(?:` + java + `)\z`)}}, true
-	case "regexp_extract":
-		extract := "regexp_extract(@1, " + hole + ", 0)"
-		if len(e.Args) == 3 {
-			group, _ := e.Args[2].Value.(int64)
-			if e.Args[2].Op != plan.OpLiteral || group < 0 || group > 9 {
-				w.refuse("the group of regexp_extract must be a constant from 0 to 9")
-			}
-			if extract = fmt.Sprintf("regexp_extract(@1, @4, %d)", group); e.Args[2].Value == nil || int(group) > parsed.MaxCap() {
-				extract = "left(@1, 0)"
-			}
+		return rule{sql: "(@1 RLIKE " + hole + ")", constants: []string{Text(`\A(?:` + java + `)\z`)}}, true
+	case "string_split_regex":
+		if !advances(parsed) {
+			w.refuse("%s cannot take the pattern %q, which has an anchor or can match nothing", e.Op, pattern)
 		}
-		return rule{sql: extract, constants: []string{Text(java)}}, true
+		return rule{sql: "split(@1, " + hole + ")", constants: []string{Text(java)}}, true
+	case "regexp_extract", "regexp_extract_all":
+		return w.extracting(e, parsed, hole), true
 	default:
 		return w.replacing(e, parsed, strings.Contains(options, "g")), true
 	}
+}
+
+func (w sparkWriter) extracting(e *plan.Expr, parsed *syntax.Regexp, hole string) rule {
+	var group int64
+	missing := false
+	if len(e.Args) > 2 {
+		group, _ = e.Args[2].Value.(int64)
+		if e.Args[2].Op != plan.OpLiteral || group < 0 || group > 9 {
+			w.refuse("the group of %s must be a constant from 0 to 9", e.Op)
+		}
+		missing = e.Args[2].Value == nil || int(group) > parsed.MaxCap()
+	}
+	switch {
+	case e.Op == "regexp_extract_all" && (missing || !advances(parsed) || group > 0 && !alwaysFills(parsed, int(group))):
+		w.refuse("regexp_extract_all takes a pattern that has no anchor and cannot match nothing, and a group that every match fills")
+	case missing:
+		return rule{sql: "left(@1, 0)"}
+	}
+	return rule{sql: fmt.Sprintf("%s(@1, %s, %d)", e.Op, hole, group), constants: []string{Text(javaPattern(parsed))}}
+}
+
+// advances reports whether each match of a pattern takes a character, and does not depend on those around it. Engines then agree
+// on where the next match starts.
+func advances(re *syntax.Regexp) bool {
+	var anchored func(*syntax.Regexp) bool
+	anchored = func(re *syntax.Regexp) bool {
+		return re.Op >= syntax.OpBeginLine && re.Op <= syntax.OpNoWordBoundary || slices.ContainsFunc(re.Sub, anchored)
+	}
+	empty, _ := regexp.MatchString(re.String(), "") // it was parsed, so it compiles
+	return !empty && !anchored(re)
+}
+
+// alwaysFills reports whether a group is part of every match. Where it is not, DuckDB gives NULL and Spark an empty text.
+func alwaysFills(re *syntax.Regexp, group int) bool {
+	if re.Op == syntax.OpCapture && re.Cap == group {
+		return true
+	}
+	needed := re.Op == syntax.OpCapture || re.Op == syntax.OpConcat || re.Op == syntax.OpPlus
+	return needed && slices.ContainsFunc(re.Sub, func(part *syntax.Regexp) bool { return alwaysFills(part, group) })
 }
 
 // repeatsNothing finds the loops whose last turn can be empty. Java and RE2 leave different text in their groups.

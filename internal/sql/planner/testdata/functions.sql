@@ -20,6 +20,7 @@ SELECT t.a FROM t, u WHERE gcd(t.a, u.c) = 1
 SELECT a, geomean(b), wavg(b, a), bit_xor(b), product(b), entropy(b), sum(b > 5), max(b, 2), count_if(b > 5) FROM t GROUP BY a
 SELECT bit_xor(DISTINCT b), product(b) FILTER (a > 1), json_array_length(json_group_array(b)) FROM t
 SELECT json_group_array(s)::VARCHAR, json_group_object(a, s)::VARCHAR, round(geomean(b) + 1, 6) FROM t WHERE a > 0
+SELECT count_if(a > 1) * 100 // count(*), (3 * count_if(a > 1) - sum(a)) // 4, round(count_if(a > 0)) // 2, (count_if(a > 1) * 1.0) // 2, typeof(1 + count_if(true)) FROM t
 
 -- Macros
 SELECT date_add(DATE '2024-01-31', INTERVAL (a) MONTH), days_in_month(DATE '2024-01-31' + a::INTEGER), fdiv(b, a), fmod(b, a), round_even(b / 4, 0) FROM t
