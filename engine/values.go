@@ -10,7 +10,8 @@ import (
 )
 
 // Row is one row of a result, or one struct or map inside it. Its values are int64, float64, string, bool, []byte,
-// time.Time in UTC, [Decimal], nil, []any and Row.
+// time.Time in UTC, [Decimal], nil, []any and Row. An interval, a time of day, a UUID and the like are strings, as DuckDB
+// writes them.
 type Row = map[string]any
 
 // Decimal is an exact number. It has the methods String, Float64, Rat and Cmp, and encoding/json writes it as a number.

@@ -33,8 +33,8 @@ func withNative(op Op, args []*Expr, t *types.Type) *types.Type {
 		return types.ListOf(t.Elem) // an array's size is lost
 	case op == "sign":
 		return types.Integer(types.Int8)
-	case t.Kind == types.KindDecimal && (slices.Contains(sameWidth, op) || op == "round" || op == "trunc") && wideInteger(args) != "":
-		return types.Wide(wideInteger(args))
+	case t.Kind == types.KindDecimal && t.Scale == 0 && slices.Contains(keepsWhole, op) && wideNative(op, args) != "":
+		return types.Wide(wideNative(op, args))
 	case op == "//" || op == OpBitAnd || op == opBitOr || op == OpBitXor:
 		t, _ = commonType(args)
 		return t
@@ -43,26 +43,31 @@ func withNative(op Op, args []*Expr, t *types.Type) *types.Type {
 	}
 }
 
-// wideInteger returns the native type of arithmetic on integers of which some are held as decimals, and otherwise nothing.
-func wideInteger(args []*Expr) (wide types.Native) {
+// keepsWhole lists the functions that give an integer for integers of any width.
+var keepsWhole = append([]Op{"round", "trunc", OpSum, OpCase, OpCoalesce, "greatest", "least"}, sameWidth...)
+
+// wideNative gives the native type of a result that is held as a decimal, which has none if a true decimal is among the arguments.
+func wideNative(op Op, args []*Expr) types.Native {
+	var natives []types.Native
 	for _, arg := range args {
-		own := arg.Uncast()
-		switch {
-		case own.Op == OpLiteral && own.Type.Scale == 0 && own.Type.Native == "":
-			// An integer constant has lost its type on its way to a decimal.
-		case own.Type.Kind == types.KindInt:
-			if wide != "" {
-				wide = types.Int128
-			}
-		case own.Type.Native == "":
+		switch t := arg.Uncast().Type; {
+		case t.Kind == types.KindDecimal && t.Native != "":
+			natives = append(natives, t.Native)
+		case !t.Numeric() || arg.Op == OpLiteral: // a constant takes the type of the others
+		case t.Kind == types.KindDecimal:
 			return ""
-		case wide == "" && arg == args[0] || wide == own.Type.Native:
-			wide = own.Type.Native
-		default:
-			wide = types.Int128
+		case !t.Native.Unsigned():
+			natives = append(natives, "")
 		}
 	}
-	return wide
+	switch natives = slices.Compact(natives); {
+	case !slices.ContainsFunc(natives, func(n types.Native) bool { return n != "" }):
+		return ""
+	case len(natives) == 1 && op != OpSum:
+		return natives[0]
+	default:
+		return types.Int128
+	}
 }
 
 // Narrows reports whether an expression is a cast to a native type, which need not hold every value of its kind.

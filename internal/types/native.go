@@ -155,8 +155,11 @@ func Identical(a, b *Type) bool {
 
 // prevailing picks from two types of one kind the one whose native type DuckDB converts both to.
 func prevailing(a, b *Type) *Type {
-	if a.Native.Unsigned() && b.Native.Bits() > 0 || b.Native.Unsigned() && a.Native.Bits() > 0 {
-		return Int
+	if a.Native.Bits() > 0 && b.Native.Unsigned() {
+		a, b = b, a
+	}
+	if a.Native.Unsigned() && b.Native.Bits() > 0 { // the signed integer that holds both
+		return prevailing(Integer(map[Native]Native{Uint8: Int16, Uint16: Int32}[a.Native]), b)
 	}
 	if slices.Index(precedence, b.Native) > slices.Index(precedence, a.Native) {
 		return b

@@ -109,10 +109,6 @@ func store(into reflect.Value, value any, t *types.Type) error {
 			return nil
 		}
 		return fmt.Errorf("the %s %.60s does not fit a time.Duration, which has no months and at most 292 years; scan it into a string", t, value)
-	case t.Equal(types.FineTimestamp) && into.Type() == reflect.TypeFor[time.Time]():
-		moment, err := time.Parse(time.DateTime, value.(string))
-		into.Set(reflect.ValueOf(moment))
-		return err
 	case storeScalar(into, value):
 		return nil
 	case t.Nested():

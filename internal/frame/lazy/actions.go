@@ -36,6 +36,13 @@ func (t Table) Maps() []map[string]any {
 		})
 	}
 	workers.Wait()
+	for _, c := range t.Columns {
+		if c.Type.Has(types.FineTimestamp.Equal) {
+			for _, row := range rows {
+				row[c.Name] = types.ForUsers(row[c.Name], c.Type)
+			}
+		}
+	}
 	return rows
 }
 

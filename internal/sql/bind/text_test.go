@@ -3,6 +3,7 @@ package bind_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,6 +35,9 @@ func TestText(t *testing.T) {
 		}
 		table, err := query(d.CmdArgs[0].Key).Plan(t.Context())
 		require.NoError(t, err)
+		if renamed, ok := table.(*plan.Project); ok && !renamed.Origin().Known() && slices.Equal(renamed.Columns(), plan.UniqueNames(renamed.Input.Columns())) {
+			table = renamed.Input // a builder sees the namesakes that a result tells apart
+		}
 		for line := range strings.SplitSeq(d.Input, "\n") {
 			fmt.Fprintln(&out, line)
 			items, err := bindItems(&bind.Scope{Columns: table.Columns(), Args: []*plan.Expr{plan.Int(7)}}, line)

@@ -18,7 +18,7 @@ type LogicalType struct {
 		Width, Scale, Size int
 		Child              *LogicalType `json:"child_type"`
 		Fields             []typeField  `json:"child_types"`
-		Collation          string
+		Alias, Collation   string
 		Name               string  // of a type that the parser leaves to the binder
 		Modifiers          []Value `json:"user_type_modifiers"`
 	} `json:"type_info"`
@@ -32,6 +32,8 @@ type typeField struct {
 // String writes the type as DuckDB's DESCRIBE would.
 func (t LogicalType) String() string {
 	switch info := t.Info; {
+	case info.Alias != "":
+		return info.Alias
 	case t.ID == "DECIMAL":
 		return fmt.Sprintf("DECIMAL(%d,%d)", info.Width, info.Scale)
 	case t.ID == "LIST":
