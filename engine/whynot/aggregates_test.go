@@ -34,6 +34,8 @@ func TestRepairsAroundAggregations(t *testing.T) {
 		{"SELECT region, first(city) AS city FROM (FROM sales WHERE n > 1 ORDER BY m) GROUP BY region", `{city: "Bodø"}`, "n > 1 → n > 0"},
 		{"SELECT region, arg_max(city, n) AS best, median(n) AS mid FROM sales GROUP BY region", `{best: "Ostia", mid: 2}`, "arg_max(town, n)"},
 		{"PIVOT (SELECT region, city, n FROM sales WHERE n > 1) ON region USING sum(n)", `{city: "Bodø", north: 1}`, "n > 1 → n > 0"},
+		{"PIVOT (SELECT region, city, n FROM sales WHERE n > 2) ON region USING sum(n)", `{city: "Bodø"}`, "n > 2 → n > 0"},
+		{"SELECT first(city) AS city FROM sales WHERE m < 50 AND n IN (SELECT n FROM sales)", `{city: "Oslo"}`, "m < 50 → "},
 		{"UNPIVOT (FROM sales WHERE n > 1) ON n, m", `{name: "m", value: 10}`, "n > 1 → n > 0"},
 	} {
 		q := db.SQL(c[0], tables)

@@ -4,7 +4,6 @@ package bind
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,12 +16,6 @@ import (
 // Aggregate binds a call from its Function, Children, Distinct, Filter and OrderBy.
 func (s *Scope) Aggregate(e *syntax.Expr) (*plan.Expr, error) {
 	name := strings.ToLower(e.Function)
-	if body := expandMacro(name, e.Children); body != nil {
-		if e.Distinct || e.Filter != nil || len(e.OrderBy.Orders) > 0 {
-			return nil, fmt.Errorf("%s is computed from other aggregates, so it takes no DISTINCT, ORDER BY or FILTER", name)
-		}
-		return s.Expr(body)
-	}
 	if len(e.Children) == 1 && e.Children[0].Class == "STAR" && e.Distinct {
 		return nil, errors.New("DISTINCT needs a column, not *")
 	}
@@ -68,7 +61,7 @@ func withinGroup(name string, parts []*syntax.Expr, orders []syntax.Order) ([]*s
 // negated gives the negative of a number, or of each member of a list that is written out.
 func negated(e *syntax.Expr) *syntax.Expr {
 	if e.Function != "list_value" && e.Type != "ARRAY_CONSTRUCTOR" {
-		return callOf("-", e)
+		return &syntax.Expr{Class: "FUNCTION", Type: "FUNCTION", Function: "-", Children: []*syntax.Expr{e}}
 	}
 	list := *e
 	list.Children = lists.Map(e.Children, negated)

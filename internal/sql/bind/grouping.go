@@ -26,7 +26,10 @@ func (g *Grouping) KeyOf(e *plan.Expr) int {
 
 // Plan returns the aggregation of an input, which has the columns of the keys and the calls.
 func (g *Grouping) Plan(origin plan.Origin, input plan.Node) (plan.Node, error) {
-	g.Calls = plan.AsTheyCome(g.Calls, plan.Sorted(input) && !g.ListsAscend)
+	input, err := g.followInput(input)
+	if err != nil {
+		return nil, err
+	}
 	sets := g.Sets
 	if sets == nil && !slices.ContainsFunc(g.Calls, isGrouping) {
 		return plan.NewAggregate(origin, input, g.Keys, g.Calls)
@@ -41,6 +44,32 @@ func (g *Grouping) Plan(origin plan.Origin, input plan.Node) (plan.Node, error) 
 		}
 	}
 	return g.rollup(origin, input, sets)
+}
+
+// followInput makes the calls follow the order of the input. A subquery in the input's last filters or in the aggregation will
+// become a join, which loses that order. So the rows are then numbered below those, and the calls follow the numbers.
+func (g *Grouping) followInput(input plan.Node) (plan.Node, error) {
+	exprs, below := plan.Exprs(slices.Concat(g.Keys, g.Calls)), input
+	var filters []*plan.Filter
+	for filter, ok := below.(*plan.Filter); ok; filter, ok = below.(*plan.Filter) {
+		filters, exprs, below = append(filters, filter), append(exprs, filter.Condition), filter.Input
+	}
+	g.Calls = plan.AsTheyCome(g.Calls, plan.Sorted(below) && !g.ListsAscend)
+	joins := slices.ContainsFunc(exprs, func(e *plan.Expr) bool { return e.Has(plan.IsSubquery) })
+	if !joins || !plan.Follows(g.Calls) || !plan.Sorted(below) && !plan.InSourceOrder(below) {
+		return input, nil
+	}
+	node, place := plan.TieBreak(plan.Origin{}, below, plan.ReadBy(plan.Exprs(g.Calls)...).Columns(below.Columns()))
+	for i, call := range g.Calls {
+		g.Calls[i].Expr = call.Expr.Settled(place)
+	}
+	for _, filter := range slices.Backward(filters) {
+		var err error
+		if node, err = plan.NewFilter(filter.Origin(), node, filter.Condition); err != nil {
+			return nil, err
+		}
+	}
+	return node, nil
 }
 
 // Lift turns an expression over the aggregation's input into one over its output, and adds the calls in it to Calls.

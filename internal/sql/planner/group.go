@@ -53,6 +53,9 @@ func (b *block) groupBy() error {
 		if err := b.addKey(key, e.Span); err != nil {
 			return err
 		}
+		if twin := slices.Index(keys, b.keyOf(key.Expr)); twin >= 0 && b.apart(twin, len(keys)) {
+			return refuse(e.Span, "a key that grouping sets spell in two ways, which DuckDB takes for two keys,", "spell it the same each time")
+		}
 		keys = append(keys, b.keyOf(key.Expr))
 	}
 	if len(b.q.GroupSets) > 1 {
@@ -61,6 +64,11 @@ func (b *block) groupBy() error {
 		}
 	}
 	return nil
+}
+
+// apart reports whether some grouping set has just one of two expressions of GROUP BY.
+func (b *block) apart(i, j int) bool {
+	return slices.ContainsFunc(b.q.GroupSets, func(set []int) bool { return slices.Contains(set, i) != slices.Contains(set, j) })
 }
 
 func (b *block) addKey(item plan.Item, span plan.Span) error {

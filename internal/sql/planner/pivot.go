@@ -84,7 +84,7 @@ func (p *pivot) widen() (plan.Node, error) {
 	}
 	cells := bind.Grouping{Keys: slices.Concat(groups, on), Calls: calls.Calls}
 	origin := p.origin("Agg", "Pivot", p.span)
-	origin.Text = p.afterKeyword()
+	origin.Text, origin.FromData = p.afterKeyword(), slices.ContainsFunc(p.On, func(key syntax.PivotKey) bool { return key.Enum == syntax.FromData })
 	node, err := cells.Plan(origin, p.input)
 	if err != nil {
 		return nil, err

@@ -95,7 +95,7 @@ func (p *pivot) listOfRows(rows []heading) (*plan.Expr, error) {
 	for at, name := range p.ValueNames {
 		column, err := plan.WrittenCall("list_value", lists.Map(rows, func(row heading) *plan.Expr { return row.values[at] })...)
 		if err != nil {
-			return nil, fmt.Errorf("the columns that go into %q need one type: %w", name, errors.Unwrap(err))
+			return nil, fmt.Errorf("the columns that go into %q need one type: %w", name, cmp.Or(errors.Unwrap(err), err))
 		}
 		for i, value := range column.Args {
 			fields[i] = append(fields[i], value)

@@ -18,6 +18,9 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 		return in.only(plan.ReadBy(plan.Exprs(slices.Concat(keys, calls))...))
 	}
 	varies := func(item plan.Item) bool { return compose.Varies(in.bind(item.Expr)) }
+	if n.Origin().FromData && n.Inputs()[0].Origin() != n.Origin() && (in.late() || len(in.present) > 0 || slices.ContainsFunc(keys, varies)) {
+		return in, provenance.Refuse(n.Origin(), "its columns come from rows that may depend on variables; list its values with IN")
+	}
 	if len(in.present) == 0 && !slices.ContainsFunc(slices.Concat(keys, calls), varies) {
 		return group(in, keys, calls), nil
 	}
