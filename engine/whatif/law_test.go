@@ -68,8 +68,15 @@ func randomRows(d dice, t tables, view bool) *engine.Frame {
 
 // randomQuery also reports whether the result's order is the query's own, and names the features that it has.
 func randomQuery(d dice, t tables, view bool) (q *engine.Frame, ordered bool, feature string) {
-	if q = randomRows(d, t, view); d.chance(20) {
+	if q = randomRows(d, t, view); d.chance(25) {
+		q = randomStage(d, t, q)
+	}
+	if d.chance(20) {
 		q = t.byMonth(q)
+	}
+	if d.chance(45) {
+		form := pick(d, randomForms...)
+		return t.db.SQL(form.text(d), engine.Tables{"q": q, "cust": t.cust, "plans": t.plans, "calls": t.calls}), false, form.feature
 	}
 	key := pick(d, "Mo", "Mo", "Plan", "Zip", "Price")
 	grouped := q.GroupBy(key + " AS k")
@@ -171,6 +178,6 @@ func TestEvalEqualsARerun(t *testing.T) {
 	t.Logf("%d of %d cases refused; %d scenarios changed the result: %v", tally.refused, testengine.Cases(*lawCases), tally.moved, tally.features)
 	require.LessOrEqual(t, tally.refused, testengine.Cases(*lawCases)/10, "too many cases are refused")
 	if !testing.Short() && !strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
-		require.Len(t, tally.features, 11, "no scenario changed the result of some kind of query")
+		require.Len(t, tally.features, 11+len(randomForms), "no scenario changed the result of some kind of query")
 	}
 }
