@@ -44,6 +44,13 @@ type Join struct {
 	Keyword Span
 	// Correlated is set when the right input was a subquery that read the left one. It has no bearing on the meaning.
 	Correlated bool
+	// Domain is set when that subquery computes the left rows again, for the distinct values that it reads of them.
+	Domain bool
+}
+
+// HasDomain reports whether any join of a plan has a domain.
+func HasDomain(root Node) bool {
+	return slices.ContainsFunc(Find[*Join](root), func(n *Join) bool { return n.Domain })
 }
 
 // NewJoin completes a join of which the exported fields are given.

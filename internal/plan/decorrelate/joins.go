@@ -133,7 +133,7 @@ func lateral(n *plan.Join, l lifter) plan.Node {
 		conditions = lists.Map(conditions, (*plan.Expr).Unplaced)
 	}
 	join.Right, join.Conditions, join.Shared, join.Correlated = r.node, append(conditions, lists.Map(r.exprs(), l.outside)...), false, true
-	if len(values) > 0 { // under an outer join they would be computed for the padded rows too
+	if join.Domain = r.grounded(); len(values) > 0 { // under an outer join they would be computed for the padded rows too
 		join.Keyword = plan.Span{}
 	}
 	return restore(compose.Must(plan.NewJoin(n.Origin(), join)), n.Columns(), values)

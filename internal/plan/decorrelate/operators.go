@@ -204,7 +204,7 @@ func (l lifter) union(n *plan.Union, wanted ordering) rows {
 		}
 		exprs := plan.Refs(slices.Concat(input.Columns(), l.parameters))
 		if wanted == bySources {
-			r = l.number(r, input.Columns())
+			r = l.number(n.Origin(), r, input.Columns())
 			exprs = append(exprs, plan.Int(int64(i)), r.order[0].Expr)
 		}
 		inputs = append(inputs, compose.Select(r.node, lists.Map(exprs, r.read)...))
@@ -218,12 +218,12 @@ func (l lifter) union(n *plan.Union, wanted ordering) rows {
 }
 
 // number numbers the rows for each value of the parameters, in their order and then by some columns. The number is their new order.
-func (l lifter) number(r rows, ties []plan.Column) rows {
+func (l lifter) number(origin plan.Origin, r rows, ties []plan.Column) rows {
 	order := slices.Concat(r.order, compose.Ascending(plan.Refs(ties)...))
 	r = l.keyed(r, lists.Map(order, func(key plan.SortKey) *plan.Expr { return key.Expr })...)
 	order = mapKeys(order, func(e *plan.Expr) *plan.Expr { return r.read(e).Unplaced() })
 	place := hidden("place", call(plan.OpRowNumber))
-	r.node = compose.Must(plan.NewWindow(plan.Origin{}, r.node, r.partition(), order, place))
+	r.node = compose.Must(plan.NewWindow(origin, r.node, r.partition(), order, place))
 	r.order = compose.Ascending(place.Ref())
 	return r
 }
@@ -238,7 +238,7 @@ func (l lifter) limit(n *plan.Limit) rows {
 	if r.single && n.Offset == 0 && n.Count > 0 {
 		return r
 	}
-	r = l.number(r, n.Ties())
+	r = l.number(n.Origin(), r, n.Ties())
 	place := r.order[0].Expr
 	kept := call(plan.OpLe, place, plan.Int(n.Offset+n.Count))
 	if n.Offset > 0 {
@@ -252,7 +252,7 @@ func (l lifter) window(n *plan.Window) rows {
 	if n.InOrder {
 		r := l.lift(n.Input, orderingOf(plan.InSourceOrder(n.Input)))
 		r.order = slices.Concat(r.order, n.Ties)
-		r = l.number(r, nil)
+		r = l.number(n.Origin(), r, nil)
 		r.values = merged(r.values, map[plan.ID]*plan.Expr{n.Calls[0].ID: r.order[0].Expr})
 		return r
 	}

@@ -66,8 +66,11 @@ func (r rows) dependsOn(exprs ...*plan.Expr) bool {
 }
 
 // spare reports whether the node may have rows that no outer row asks for. Nothing that can fail should be computed for those.
-func (r rows) spare() bool {
-	return len(r.conditions) > 0 && !slices.ContainsFunc(r.conditions, func(c condition) bool { return c.binds })
+func (r rows) spare() bool { return len(r.conditions) > 0 && !r.grounded() }
+
+// grounded reports whether the node has been joined with the domain.
+func (r rows) grounded() bool {
+	return slices.ContainsFunc(r.conditions, func(c condition) bool { return c.binds })
 }
 
 // keys returns the columns' side of each condition, and the conditions over those keys. All must be equalities.
@@ -111,6 +114,12 @@ func (l lifter) ground(r rows) rows {
 	var joining []*plan.Expr
 	var filters []condition
 	for _, c := range r.conditions {
+		if i := c.own(); i >= 0 && c.origin.Known() && c.Args[i].Uncast().Span.Known() { // a repair may swap the key's column
+			args, key := slices.Clone(c.Args), hidden("key", c.Args[i].Uncast())
+			r.node = compose.Must(plan.NewProject(c.origin, r.node, append(plan.Keep(r.node.Columns()...), key)))
+			args[i] = key.Ref()
+			c.Expr = call(c.Op, args...)
+		}
 		if c.isKey() || r.single || !slices.ContainsFunc(r.conditions, condition.isKey) {
 			joining = append(joining, substitute(c.Expr, bound).Unplaced())
 		} else {
@@ -152,7 +161,7 @@ func (l lifter) domain() plan.Node {
 		if !passes || slices.ContainsFunc(values, lost) {
 			break
 		}
-		if node = input; joins && join.Correlated && slices.ContainsFunc(join.Conditions, func(e *plan.Expr) bool { return e.Op == plan.OpSame }) {
+		if node = input; joins && join.Domain {
 			from, keys = node, values
 		}
 	}

@@ -81,7 +81,7 @@ func (l lifter) lookUp(node plan.Node, r rows, exprs []*plan.Expr) plan.Node {
 	if oneRow(r.node) && !slices.ContainsFunc(exprs, plan.SetOf(r.node.Columns()...).Feeds) {
 		return node
 	}
-	join := plan.Join{Type: plan.Left, Left: node, Right: r.node, Correlated: len(r.conditions) > 0}
+	join := plan.Join{Type: plan.Left, Left: node, Right: r.node, Correlated: len(r.conditions) > 0, Domain: r.grounded()}
 	join.Conditions = lists.Map(r.exprs(), l.outside)
 	return checkSize(compose.Must(plan.NewJoin(plan.Origin{}, join)))
 }
@@ -125,7 +125,7 @@ func (o *outer) only(l lifter, node plan.Node) *plan.Expr {
 // all returns a subquery's values as a list. Each goes with its row's number, by which the list is sorted.
 func (o *outer) all(l lifter, node plan.Node) *plan.Expr {
 	column := plan.Visible(node.Columns())[0]
-	r := l.number(l.lift(node, orderingOf(plan.InSourceOrder(node))), []plan.Column{column})
+	r := l.number(plan.Origin{}, l.lift(node, orderingOf(plan.InSourceOrder(node))), []plan.Column{column})
 	pairs := o.totals(l, r, call(plan.OpList, plan.Tuple(r.order[0].Expr, column.Ref())))[0]
 	list := compose.Each("list_transform", call("list_sort", pairs), func(pair *plan.Expr) *plan.Expr { return plan.Part(pair, 1) })
 	return call(plan.OpCoalesce, list, call("list_value"))
@@ -228,20 +228,22 @@ func (o *outer) semi(origin plan.Origin, e *plan.Expr, negated bool, span plan.S
 	s, l, sought := o.open(e)
 	node, listed := bare(s)
 	r := l.plain(l.lift(node, unordered))
-	join := plan.Join{Type: plan.Semi, Left: o.node, Correlated: len(s.Parameters) > 0}
+	join := plan.Join{Type: plan.Semi, Left: o.node, Correlated: len(s.Parameters) > 0, Domain: r.grounded()}
 	label := "SemiJoin"
 	if negated {
 		join.Type, label = plan.Anti, "AntiJoin"
 	}
-	if negated && s.Kind == plan.AnyRow {
-		if join.Type = plan.NotIn; r.dependsOn(listed...) { // Spark lets a subquery read outer rows only in its WHERE
-			r = l.ground(r)
-		}
-	}
 	if s.Kind == plan.AnyRow {
+		// Engines take NOT IN as a subquery, which should then read the outer row only in its WHERE.
+		simple := !join.Correlated || !r.dependsOn(listed...) && !join.Domain && !plan.HasDomain(r.node)
 		listed = lists.Map(listed, func(value *plan.Expr) *plan.Expr { return l.outside(r.read(value)) })
 		if join.Conditions = comparisons(s.Compare, sought, listed); len(sought) == 1 {
 			join.Conditions[0] = join.Conditions[0].At(span)
+		}
+		if negated && simple {
+			join.Type = plan.NotIn
+		} else if negated {
+			join.Conditions[0] = call(plan.OpCoalesce, join.Conditions[0].Unplaced(), plan.Bool(true))
 		}
 	}
 	join.Right, join.Conditions = r.node, append(join.Conditions, lists.Map(r.exprs(), l.outside)...)

@@ -15,7 +15,7 @@ import (
 // condition on an aggregate could not be tested before the grouping, and a join would lose an order that a call follows.
 func narrowSubquery(n *plan.Join) *plan.Join {
 	groups, ok := n.Right.(*plan.Aggregate)
-	if !ok || !n.Correlated || n.Type != plan.Left || len(n.Conditions) == 0 || !filtered(n.Left) || plan.Follows(groups.Calls) {
+	if !ok || !n.Correlated || n.Domain || n.Type != plan.Left || len(n.Conditions) == 0 || !filtered(n.Left) || plan.Follows(groups.Calls) {
 		return nil
 	}
 	var wanted []plan.Item
@@ -85,7 +85,7 @@ func sinkSemi(semi *plan.Join) plan.Node {
 //
 // It is sound for any semi join. An inner join would also repeat rows, and NOT IN has another rule for NULL.
 func asksExists(n *plan.Join) bool {
-	return n.Type == plan.Semi && n.Correlated && chains(n) && filtered(n.Left)
+	return n.Type == plan.Semi && n.Correlated && chains(n) && filtered(n.Left) && !n.Domain && !plan.HasDomain(n.Right)
 }
 
 func (g *generator) exists(n *plan.Join, left, right relation) relation {

@@ -17,6 +17,7 @@ import (
 // Select returns the statement whose result is the plan's visible columns, in the plan's order if it has one.
 func Select(d Dialect, root plan.Node) (string, error) {
 	g := newGenerator(d)
+	g.holdDrifting(root)
 	if d.Reshapes() {
 		g.findTwins(root)
 	}
@@ -58,10 +59,11 @@ type generator struct {
 	tables  int
 	inlined map[plan.ID]int // the size of each computed column's expression, with its inputs written out
 
-	held  map[plan.Node]*held // the nodes whose rows are read from a table of the WITH clause
-	twins []*held             // those of the tables that are still to be written
-	with  []string            // the others, each after those that it reads
-	apart bool                // the node in hand may read none of them
+	held     map[plan.Node]*held // the nodes whose rows are read from a table of the WITH clause
+	twins    []*held             // those of the tables that are still to be written
+	drifting []*held             // more of them, each after those that it reads
+	with     []string            // the others, each after those that it reads
+	apart    bool                // the node in hand may read none of them
 }
 
 // name is the statement's Namer.

@@ -3,6 +3,7 @@ package gen
 // This file puts the rows that a statement reads twice into a WITH clause, so that the engine computes them once.
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -102,13 +103,14 @@ func totalled(node plan.Node) *plan.Aggregate {
 func (g *generator) withClause() string {
 	readers := g.with
 	g.with = nil
-	clear(g.held)
+	maps.DeleteFunc(g.held, func(_ plan.Node, h *held) bool { return !slices.Contains(g.drifting, h) })
 	for _, h := range g.twins {
 		if h.read {
 			g.write(h)
 		}
 	}
-	if tables := slices.Concat(g.with, readers); len(tables) > 0 {
+	twins := g.with
+	if tables := slices.Concat(g.writeDrifting(), twins, readers); len(tables) > 0 {
 		return "WITH " + strings.Join(tables, ",\n") + "\n"
 	}
 	return ""

@@ -49,6 +49,11 @@ func TestFasterShapes(t *testing.T) {
 		{sunk, false, "SELECT a FROM t WHERE b > 1 AND " + lookup + " IN (SELECT a FROM u)"},
 		{sunk, false, "SELECT a FROM t WHERE b > 1 AND b > " + lookup + " AND a * b IN (SELECT c FROM u)"},
 
+		// A subquery's domain reads the very sums of floats that its outer rows have.
+		{heldTwice, true, "SELECT a, (SELECT count(*) FROM u WHERE c < sum(b / 3)) AS k FROM t GROUP BY a"},
+		{heldTwice, true, "SELECT k, (SELECT count(*) FROM v WHERE c > avg(x)) AS m FROM (SELECT sum(b / 3) AS x, (SELECT count(*) FROM u WHERE c < x) AS k FROM t GROUP BY a) GROUP BY k"},
+		{heldTwice, false, "SELECT a, (SELECT count(*) FROM u WHERE c < sum(b)) AS k FROM t GROUP BY a"},
+
 		{"EXISTS", true, "SELECT a FROM t WHERE b > 1 AND EXISTS (FROM u WHERE u.a = t.a AND c > 1)"},
 		{"EXISTS", true, "SELECT a FROM t WHERE b > 1 AND b IN (SELECT c FROM u WHERE u.a IS NOT DISTINCT FROM t.a)"},
 		{"EXISTS", false, "SELECT a FROM t WHERE EXISTS (FROM u WHERE u.a = t.a)"},

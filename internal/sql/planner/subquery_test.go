@@ -20,7 +20,15 @@ var randomSubqueries = flag.Int("subqueries", 30, "how many random statements to
 
 func TestSubqueriesAgreeWithDuckDB(t *testing.T) { small(t).agreeOnFile(t, "subqueries") }
 
-func TestSubqueriesOnSpark(t *testing.T) { small(t).agreeOnFileOnSpark(t, "subqueries") }
+func TestSubqueriesOnSpark(t *testing.T) {
+	p := small(t)
+	p.agreeOnFileOnSpark(t, "subqueries")
+	p = p.onSpark(t)
+	_, err := p.db.SQL("SELECT (SELECT c FROM u WHERE u.a = t.a) FROM t", p.tables).Collect(t.Context())
+	assert.ErrorContains(t, err, "more than one row")
+	_, err = p.db.SQL("SELECT (SELECT count(*) FROM u WHERE c < sum(b / 3)) FROM t GROUP BY a", p.tables).Collect(t.Context())
+	assert.ErrorContains(t, err, "a sum or a mean of floats")
+}
 
 func TestRandomSubqueries(t *testing.T) {
 	agreeOnNested(t, pairs(t), testengine.Cases(*randomSubqueries))
