@@ -179,8 +179,6 @@ func call(op plan.Op, args ...*plan.Expr) *plan.Expr { return compose.Must(plan.
 
 func dependent(e *plan.Expr) bool { return e.Has(plan.IsParameter) }
 
-func correlated(root plan.Node) bool { return plan.HasExpr(root, dependent) }
-
 // risky reports whether ordinary values of a column can fail an expression.
 func risky(e *plan.Expr) bool {
 	return e.Has(func(part *plan.Expr) bool {

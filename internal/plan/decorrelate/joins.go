@@ -82,10 +82,7 @@ func (l lifter) full(n *plan.Join, left, right rows) rows {
 	sides := []rows{left, right}
 	var bound [2][]*plan.Expr
 	for i, r := range sides {
-		if r.dependsOn(plan.Refs(l.parameters)...) {
-			r = l.ground(r)
-		}
-		sides[i] = l.settled(r, n.Inputs()[i].Columns())
+		sides[i] = l.settled(l.bound(r), n.Inputs()[i].Columns())
 		bound[i] = lists.Map(plan.Refs(l.parameters), sides[i].read)
 	}
 	conditions := append(lists.Map(n.Conditions, sides[0].read), compose.Same(bound[0], bound[1])...)
@@ -103,7 +100,7 @@ func (l lifter) full(n *plan.Join, left, right rows) rows {
 // through Plan. The arguments give each of its parameters a value. The join must not keep the right rows that match nothing.
 func Lateral(n *plan.Join, parameters []plan.Column, arguments []*plan.Expr) (_ plan.Node, err error) {
 	defer compose.Recover(&err)
-	return checkSize(lateral(n, lifter{n.Left, parameters, arguments})), nil
+	return checkSize(lateral(n, lifter{outer: n.Left, parameters: parameters, arguments: arguments})), nil
 }
 
 func lateral(n *plan.Join, l lifter) plan.Node {

@@ -29,7 +29,7 @@ func orderingOf(inOrder bool) ordering {
 }
 
 func (l lifter) lift(node plan.Node, wanted ordering) rows {
-	if !correlated(node) && (wanted != bySorts || !plan.Sorted(node)) {
+	if !l.depends(node) && (wanted != bySorts || !plan.Sorted(node)) {
 		r := rows{node: node, single: oneRow(node)}
 		if wanted == bySources && !r.single {
 			numbered, place := plan.Numbered(node)
@@ -64,6 +64,10 @@ func (l lifter) lift(node plan.Node, wanted ordering) rows {
 		return l.window(n)
 	case *plan.Join:
 		return l.join(n)
+	case *plan.Recursion:
+		return l.recursion(n, wanted)
+	case *plan.LastRound:
+		return l.carried(n, plan.NewLastRound(l.rounds[n.Rounds.ID]))
 	default:
 		compose.Check(&Refusal{node.Origin().Span, "reading an outer query from within " + node.Origin().Name()})
 		return rows{}
@@ -175,7 +179,7 @@ func (l lifter) aggregate(n *plan.Aggregate) rows {
 }
 
 // group adds the keys of the conditions to those of an aggregation. One that had no keys also has a row for the parameters that
-// find no group, in which each aggregate has its value for no rows: 0 for a count, and NULL for any other.
+// find no group, in which count gives 0. As in DuckDB, any other aggregate gives NULL there, even regr_count.
 func (l lifter) group(origin plan.Origin, r rows, keys, calls []plan.Item) rows {
 	r = l.keyed(r, plan.Exprs(slices.Concat(keys, calls))...)
 	added, conditions := r.keys()
@@ -185,7 +189,7 @@ func (l lifter) group(origin plan.Origin, r rows, keys, calls []plan.Item) rows 
 	grouped := rows{conditions: conditions, single: len(keys) == 0, values: map[plan.ID]*plan.Expr{}}
 	calls = mapItems(calls, r.read)
 	for i, item := range calls {
-		if grouped.single && len(added) > 0 && item.Expr.Function().Is.Any(plan.Counts) {
+		if grouped.single && len(added) > 0 && (item.Expr.Op == plan.OpCount || item.Expr.Op == plan.OpCountRows) {
 			calls[i].Column = plan.NewColumn(item.Name, item.Type)
 			grouped.values[item.ID] = compose.Cast(call(plan.OpCoalesce, calls[i].Ref(), plan.Int(0)), item.Type)
 		}
@@ -198,23 +202,15 @@ func (l lifter) group(origin plan.Origin, r rows, keys, calls []plan.Item) rows 
 func (l lifter) union(n *plan.Union, wanted ordering) rows {
 	var inputs []plan.Node
 	for i, input := range n.Inputs() {
-		r := l.plain(l.lift(input, wanted))
-		if r.dependsOn(plan.Refs(l.parameters)...) {
-			r = l.ground(r)
-		}
+		r := l.bound(l.lift(input, wanted))
 		exprs := plan.Refs(slices.Concat(input.Columns(), l.parameters))
 		if wanted == bySources {
 			r = l.number(n.Origin(), r, input.Columns())
 			exprs = append(exprs, plan.Int(int64(i)), r.order[0].Expr)
 		}
-		inputs = append(inputs, compose.Select(r.node, lists.Map(exprs, r.read)...))
+		inputs = append(inputs, r.selecting(exprs))
 	}
-	node := compose.Must(plan.NewUnion(n.Origin(), inputs...))
-	columns, own := lists.Map(node.Columns(), standIn), len(n.Columns())
-	return rows{
-		node: node, values: plan.Bind(n.Columns(), columns), conditions: l.bindings(columns[own : own+len(l.parameters)]),
-		order: compose.Ascending(columns[own+len(l.parameters):]...),
-	}
+	return l.carried(n, compose.Must(plan.NewUnion(n.Origin(), inputs...)))
 }
 
 // number numbers the rows for each value of the parameters, in their order and then by some columns. The number is their new order.

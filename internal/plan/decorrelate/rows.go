@@ -91,6 +91,8 @@ type lifter struct {
 	outer      plan.Node
 	parameters []plan.Column
 	arguments  []*plan.Expr // over outer
+	// rounds has, for each recursion around the operator in hand, the rounds that take the place of its own.
+	rounds map[plan.ID]plan.Rounds
 }
 
 // outside turns an expression over the parameters into one over the outer rows.
@@ -179,6 +181,27 @@ func (l lifter) plain(r rows) rows {
 	}
 	r.single = false
 	return r
+}
+
+// bound returns rows whose node has a column for each parameter.
+func (l lifter) bound(r rows) rows {
+	if r = l.plain(r); r.dependsOn(plan.Refs(l.parameters)...) {
+		return l.ground(r)
+	}
+	return r
+}
+
+func (r rows) selecting(exprs []*plan.Expr) plan.Node {
+	return compose.Select(r.node, lists.Map(exprs, r.read)...)
+}
+
+// carried returns the rows of an operator, given a node with its columns, then the parameters, and then any keys of their order.
+func (l lifter) carried(operator, node plan.Node) rows {
+	columns, own := lists.Map(node.Columns(), standIn), len(operator.Columns())
+	return rows{
+		node: node, values: plan.Bind(operator.Columns(), columns), conditions: l.bindings(columns[own : own+len(l.parameters)]),
+		order: compose.Ascending(columns[own+len(l.parameters):]...),
+	}
 }
 
 // keyed readies rows for an operator that looks at several at once and computes some expressions. Each condition is then an

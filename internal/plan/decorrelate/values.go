@@ -56,7 +56,7 @@ func (o *outer) open(e *plan.Expr) (*plan.Subquery, lifter, []*plan.Expr) {
 	s, arguments, sought := e.Subquery()
 	arguments = lists.Map(arguments, func(arg *plan.Expr) *plan.Expr { return o.column(o.value(arg, false)) })
 	sought = lists.Map(sought, func(arg *plan.Expr) *plan.Expr { return o.value(arg, false) })
-	return s, lifter{o.node, s.Parameters, arguments}, sought
+	return s, lifter{outer: o.node, parameters: s.Parameters, arguments: arguments}, sought
 }
 
 func (o *outer) compute(e *plan.Expr, tested bool) *plan.Expr {

@@ -11,6 +11,14 @@ import (
 // Parameters gathers those of one subquery, each with its argument: the expression over the outer query that it stands for.
 type Parameters struct{ items []plan.Item }
 
+// lent returns an expression over the scope's own columns as the query in hand must read it.
+func (s *Scope) lent(e *plan.Expr, err error) (*plan.Expr, error) {
+	if err != nil || s.Parameters == nil {
+		return e, err
+	}
+	return s.Parameters.Add(e), nil
+}
+
 // Add returns the parameter for an argument.
 func (p *Parameters) Add(argument *plan.Expr) *plan.Expr {
 	key := argument.Key()

@@ -34,7 +34,7 @@ func (s *Scope) reference(e *syntax.Expr) (*plan.Expr, error) {
 		}
 		columns := slices.DeleteFunc(slices.Clone(scope.Columns), func(c plan.Column) bool { return !strings.EqualFold(c.Table, name) })
 		if len(columns) > 0 {
-			return plan.Struct(lists.Map(columns, func(c plan.Column) string { return c.Name }), plan.Refs(columns))
+			return scope.lent(plan.Struct(lists.Map(columns, func(c plan.Column) string { return c.Name }), plan.Refs(columns)))
 		}
 	}
 	switch {
@@ -51,7 +51,7 @@ func (s *Scope) reference(e *syntax.Expr) (*plan.Expr, error) {
 func (s *Scope) qualified(names []string) (*plan.Expr, error) {
 	for ; s != nil; s = s.Outer {
 		if column, err := s.follow(names[0], names[1:]); column != nil || err != nil {
-			return column, err
+			return s.lent(column, err)
 		}
 	}
 	return nil, nil

@@ -35,11 +35,8 @@ func (s *Scope) Path(names []string) (*plan.Expr, error) {
 		if e == nil && err == nil && scope.Alias != nil && len(names) == 1 {
 			e, err = scope.Alias(names[0])
 		}
-		if e != nil && scope.Parameters != nil {
-			return scope.Parameters.Add(e), nil
-		}
 		if e != nil || err != nil {
-			return e, err
+			return scope.lent(e, err)
 		}
 	}
 	return nil, s.unknown(names)

@@ -23,7 +23,7 @@ type block struct {
 	items   []plan.Item
 	aliases []bool // for each item, whether AS names it
 
-	subqueries map[string]*plan.Expr // the first of each text
+	subqueries map[string]*plan.Expr // those of the keys, by their text
 	binding    *syntax.Expr          // the aggregate that outerAggregate has in hand
 	unnesting  *unnesting
 	grouping   bind.Grouping

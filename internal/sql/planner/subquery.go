@@ -31,9 +31,9 @@ func placed(node plan.Node, err error) (plan.Node, error) {
 
 // subquery binds a subquery of one of the block's clauses, whose own scope is own. The scope s is that or a lambda's within it.
 func (b *block) subquery(e *syntax.Expr, s, own *bind.Scope, n names) (*plan.Expr, error) {
-	// A key that repeats a subquery of the select list must be known as the same expression.
+	// Each use of a key must be known as the same expression. WHERE, which comes before there is a node, has no such use.
 	text := b.text.Of(e.Span)
-	if same := b.subqueries[text]; same != nil && s == own && b.inKey(e) {
+	if same := b.subqueries[text]; same != nil && s == own {
 		return same.At(e.Span), nil
 	}
 	around := &bind.Scope{Columns: b.columns, Outer: b.env.outer, Parameters: &bind.Parameters{}}
@@ -52,18 +52,18 @@ func (b *block) subquery(e *syntax.Expr, s, own *bind.Scope, n names) (*plan.Exp
 	if plan.SetOf(members...).Feeds(bound) {
 		return nil, refuse(e.Span, "a subquery that reads the parameter of a lambda", "unnest the list")
 	}
-	if b.subqueries[text] == nil {
+	if b.node != nil && b.inKey(text) {
 		b.subqueries[text] = bound
 	}
 	return bound, nil
 }
 
-// inKey reports whether an expression is part of a key of GROUP BY or ORDER BY, or of an alias that one uses.
-func (b *block) inKey(e *syntax.Expr) (found bool) {
+// inKey reports whether a key of GROUP BY or ORDER BY has a subquery with this text.
+func (b *block) inKey(text string) (found bool) {
 	keys := slices.Concat(b.q.Groups, lists.Map(b.tail.orders, func(order syntax.Order) *syntax.Expr { return order.Expression }))
 	for _, key := range keys {
 		key.Walk(func(part *syntax.Expr) bool {
-			found = found || part == e
+			found = found || part.Subquery != nil && b.text.Of(part.Span) == text
 			return true
 		})
 	}

@@ -30,6 +30,8 @@ func TestWhyNotThroughSubqueries(t *testing.T) {
 		{"SELECT b, (SELECT c FROM u WHERE u.a = t.a) AS c FROM t WHERE a > 2", "{c: 7}", []string{"a > 2"}},
 		{"SELECT b, c FROM t, LATERAL (SELECT c FROM u WHERE u.a = t.a AND c > 8)", "{c: 7}", []string{"c > 8"}},
 		{"SELECT b, c FROM t JOIN LATERAL (SELECT c FROM u WHERE u.a = t.a) ON true", "{b: 1}", []string{"true"}},
+		{"SELECT b, c FROM t, LATERAL (SELECT c FROM u WHERE u.a = t.a AND c > 8 ORDER BY c LIMIT 1)", "{c: 7}", []string{"c > 8"}},
+		{"SELECT b, c FROM t, LATERAL (SELECT c FROM v WHERE c % 2 = t.a - 1 ORDER BY c LIMIT 1)", "{c: 10}", []string{"1"}},
 		{"SELECT b, c FROM t JOIN u ON t.a = u.a AND c IN (SELECT c FROM v WHERE c > 8)", "{c: 7}", []string{"c > 8"}},
 		{"SELECT a FROM t WHERE b > 6 GROUP BY a HAVING EXISTS (FROM u WHERE c + 7 = sum(b))", "{a: 2}", []string{"b > 6"}},
 		{"SELECT ARRAY(SELECT c FROM v WHERE c > b) AS l, b FROM t WHERE a > 1", "{b: 10}", []string{"a > 1"}},

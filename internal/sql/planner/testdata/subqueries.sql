@@ -57,6 +57,10 @@ SELECT (WITH w AS (FROM u WHERE u.a >= t.a) SELECT count(DISTINCT c) FROM w WHER
 SELECT (SELECT max(r) FROM (SELECT rank() OVER (ORDER BY c) AS r FROM u WHERE u.a <= t.a)) FROM t
 SELECT (SELECT count(*) FROM (SELECT a FROM u WHERE c <= b GROUP BY ROLLUP (a))) FROM t
 SELECT (SELECT count(y) FROM (SELECT c FROM u WHERE u.a = t.a) x LEFT JOIN (SELECT c, b AS y FROM v WHERE c > 7) z USING (c)) FROM t
+SELECT (WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < t.b) SELECT sum(i) FROM r) FROM t
+SELECT a, x FROM t, LATERAL (WITH RECURSIVE r(x) AS (SELECT t.a UNION SELECT c % 5 FROM r JOIN u ON u.a = x) FROM r)
+SELECT (SELECT string_agg(d, '-') FROM (FROM v WHERE c >= b ORDER BY c)), (SELECT regr_count(c, c) FROM u WHERE u.a = t.a) FROM t
+SELECT (SELECT t), (SELECT count(*) FROM u t WHERE t.c = t.b) FROM t
 -- Lateral joins
 SELECT a, x, y FROM t, (SELECT a + 1 AS x), LATERAL (SELECT x * b AS y)
 SELECT t.a, c FROM t, LATERAL (SELECT c FROM u WHERE u.a <= t.a ORDER BY c LIMIT 2) -- spark
