@@ -236,11 +236,11 @@ func (l lifter) limit(n *plan.Limit) rows {
 	}
 	r = l.number(n.Origin(), r, n.Ties())
 	place := r.order[0].Expr
-	kept := call(plan.OpLe, place, plan.Int(n.Offset+n.Count))
 	if n.Offset > 0 {
-		kept = plan.And(call(plan.OpGt, place, plan.Int(n.Offset)), kept)
+		r.node, place = compose.Filter(r.node, call(plan.OpGt, place, plan.Int(n.Offset))), call(plan.OpSub, place, plan.Int(n.Offset))
 	}
-	r.node = compose.Must(plan.NewFilter(n.Origin(), r.node, kept))
+	count := n.Origin().Span
+	r.node = compose.Must(plan.NewFilter(n.Origin(), r.node, call(plan.OpLe, place, plan.Int(n.Count).At(count)).At(count)))
 	return r
 }
 

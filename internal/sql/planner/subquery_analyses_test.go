@@ -1,6 +1,8 @@
 package planner_test
 
 import (
+	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 func TestWhyNotThroughSubqueries(t *testing.T) {
@@ -78,5 +81,29 @@ func TestWhatIfThroughSubqueries(t *testing.T) {
 		outcome, err := provenance.Eval(t.Context(), whatif.Set("f", 2))
 		require.NoError(t, err, text)
 		p.agree(t, outcome.Frame(), strings.ReplaceAll(text, "FROM t", "FROM (SELECT * REPLACE (b * 2 AS b) FROM t) t"), false)
+	}
+}
+
+// Each repair must give the answer, and each outcome must be that of the query on the changed table. Statement n comes from seed n.
+func TestAnalysesOfRandomSubqueries(t *testing.T) {
+	p := pairs(t)
+	tables := engine.Tables{"p": whatif.Parameterize(p.tables["p"], "b", "b * f", whatif.Defaults{"f": 1}), "q": p.tables["q"], "r": p.tables["r"]}
+	for seed := range testengine.Cases(*randomSubqueries / 6) {
+		text := (&nester{writer: writer{Rand: rand.New(rand.NewPCG(uint64(seed), 12))}}).statement(1)
+		missing := whynot.Pattern("{x: 3, y: 2}")
+		if report, err := whynot.Explain(t.Context(), p.db.SQL(text, p.tables), missing); assert.NoError(t, err, text) {
+			for _, e := range report.Explanations {
+				n, err := e.Repairs[0].Query.Where("x = 3 AND y = 2").Count(t.Context())
+				assert.True(t, err == nil && n > 0, "%s: %s: %v", text, e.Repairs[0], err)
+			}
+		}
+		provenance, err := whatif.Provision(t.Context(), p.db.SQL(text, tables))
+		if err != nil {
+			assert.Regexp(t, "unanswerable|nothing in the query varies", err.Error(), text)
+			continue
+		}
+		outcome, err := provenance.Eval(t.Context(), whatif.Set("f", 2))
+		require.NoError(t, err, text)
+		p.agree(t, outcome.Frame(), regexp.MustCompile(`\bp t`).ReplaceAllString(text, "(SELECT a, b * 2 AS b FROM p) t"), false)
 	}
 }

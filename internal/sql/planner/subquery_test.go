@@ -42,7 +42,7 @@ func TestRandomSubqueriesOnSpark(t *testing.T) {
 func agreeOnNested(t *testing.T, p pair, statements int) {
 	compared := 0
 	for seed := range statements {
-		text := (&nester{writer: writer{Rand: rand.New(rand.NewPCG(uint64(seed), 11))}}).statement()
+		text := (&nester{writer: writer{Rand: rand.New(rand.NewPCG(uint64(seed), 11))}}).statement(2)
 		q := p.db.SQL(text, p.tables)
 		if _, err := p.bare.Exec(text); err == nil {
 			p.agree(t, q, text, false)
@@ -79,10 +79,10 @@ type nester struct {
 	aliases int
 }
 
-func (w *nester) statement() string {
-	from, own := w.from(nil, 2)
+func (w *nester) statement(depth int) string {
+	from, own := w.from(nil, depth)
 	if w.IntN(4) > 0 {
-		return fmt.Sprintf("SELECT %s AS x, %s AS y, %s AS z %s", w.pick(own...), w.value(own, 2), w.test(own, own, 1), from)
+		return fmt.Sprintf("SELECT %s AS x, %s AS y, %s AS z %s", w.pick(own...), w.value(own, depth), w.test(own, own, 1), from)
 	}
 	key := []string{w.pick(own...)}
 	return fmt.Sprintf("SELECT %s AS x, sum(%s) AS y, %s AS z %s GROUP BY 1 HAVING %s OR count(*) > 3",

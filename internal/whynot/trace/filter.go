@@ -25,11 +25,15 @@ type condition struct {
 func (t *Tracer) condition(operator plan.Origin, conjuncts []*plan.Expr, scope []plan.Column, together bool) condition {
 	c := condition{value: &value{expr: plan.And(conjuncts...)}, conjuncts: conjuncts, together: together}
 	spans := lists.Map(conjuncts, func(e *plan.Expr) plan.Span { return e.Span })
-	if operator.Kind != "Where" && operator.Kind != "Join" || slices.ContainsFunc(spans, func(s plan.Span) bool { return !s.Known() }) {
+	c.count = operator.Kind == "Limit" // in a correlated subquery, that is a filter on the rows' numbers
+	if operator.Kind != "Where" && operator.Kind != "Join" && !c.count || slices.ContainsFunc(spans, func(s plan.Span) bool { return !s.Known() }) {
 		return c
 	}
 	if c.choice = t.choices.At(operator, "condition", spans...); t.only != nil && !t.changes(c.choice) {
 		c.choice = nil
+		return c
+	}
+	if c.count {
 		return c
 	}
 	use := attribute.Use{Operator: operator, Expr: c.expr, Role: attribute.Tested, From: scope, Scope: scope}

@@ -41,7 +41,9 @@ func (t *Tracer) join(n *plan.Join, d demand) *relation {
 	var sides [2]*relation
 	var keys [2][]*plan.Expr
 	for side, input := range n.Inputs() {
-		sides[side] = t.trace(input, j.demand(side, d))
+		if sides[side] = t.trace(input, j.demand(side, d)); side == right {
+			sides[right].tellFrom(sides[left])
+		}
 		for _, key := range j.keys {
 			keys[side] = append(keys[side], t.compute(sides[side], key[side]))
 		}

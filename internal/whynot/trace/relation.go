@@ -157,6 +157,17 @@ func (r *relation) columns() []*plan.Expr {
 	return all
 }
 
+// tellFrom gives a relation new columns if it shares any with another, as a subquery's domain can with its outer rows.
+func (r *relation) tellFrom(other *relation) {
+	columns := r.plan().Columns()
+	if len(plan.SetOf(other.plan().Columns()...).Columns(columns)) == 0 {
+		return
+	}
+	r.node, r.order = compose.Select(r.node, plan.Refs(columns)...), nil
+	renewed := plan.Bind(columns, plan.Refs(r.node.Columns()))
+	r.remap(func(e *plan.Expr) *plan.Expr { return renewed[e.Column] })
+}
+
 // joined returns the join of two relations, with the columns and marks of both.
 func joined(kind plan.JoinType, left, right *relation, conditions []*plan.Expr) *relation {
 	node := compose.Join(kind, left.plan(), right.plan(), conditions...)
