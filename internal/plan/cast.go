@@ -220,7 +220,7 @@ func castFails(e *Expr) Failure {
 	from, to := e.Args[0].Type, e.Type
 	common, widens := types.Common(from, to)
 	switch {
-	case to.Native == types.JSON || to.Native.Unsigned() || to.Spelt():
+	case to.Native == types.JSON || to.Native.Unsigned() || to.Has((*types.Type).Spelt):
 		return OnSome
 	case to.Kind == types.KindText:
 		return Never

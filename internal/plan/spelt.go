@@ -32,19 +32,39 @@ func spelling(text string, t *types.Type) (string, bool) {
 	return "", false
 }
 
-// compared casts text that is compared with a spelt value to that value's type. Elsewhere the two would meet as text.
+// compared casts text that is compared with a spelt value to that value's type, at any depth. Elsewhere the two meet as text.
 func compared(args []*Expr) []*Expr {
-	at := slices.IndexFunc(args, func(arg *Expr) bool { return arg.Type.Spelt() && !arg.Type.Enum() })
-	if at < 0 {
-		return args
-	}
 	args = slices.Clone(args)
-	for i, arg := range args {
-		if _, constant := textLiteral(arg); arg.Type.Kind == types.KindText && !constant {
-			args[i] = &Expr{Op: OpCast, Args: []*Expr{arg}, Type: args[at].Type}
+	for _, model := range args {
+		if !model.Type.Has((*types.Type).Spelt) {
+			continue
 		}
+		for i, arg := range args {
+			if _, constant := textLiteral(arg); !constant {
+				args[i] = coerce(arg, speltLike(arg.Type, model.Type))
+			}
+		}
+		break
 	}
 	return args
+}
+
+// speltLike returns t with the spelt types of a model in place of its text. An ENUM compares with text as text.
+func speltLike(t, model *types.Type) *types.Type {
+	if t != nil && t.Kind == types.KindText && model.Spelt() && !model.Enum() {
+		return model
+	}
+	if t == nil || !t.Nested() || t.Kind != model.Kind {
+		return t
+	}
+	like := *t
+	like.Key, like.Elem, like.Fields = speltLike(t.Key, model.Key), speltLike(t.Elem, model.Elem), slices.Clone(t.Fields)
+	for i, f := range t.Fields {
+		if other, ok := model.Counterpart(t, i); ok {
+			like.Fields[i].Type = speltLike(f.Type, other.Type)
+		}
+	}
+	return &like
 }
 
 // ofClock is the signature of a function that measures an interval or a time of day.

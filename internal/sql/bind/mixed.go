@@ -58,6 +58,9 @@ func Beside(values []*plan.Expr) []*plan.Expr {
 	for i := 0; i < len(kinds) && ok; i++ {
 		common, ok = types.Common(common, kinds[i])
 	}
+	if ok && common.Kind == types.KindText && slices.ContainsFunc(kinds, types.UUID.Equal) {
+		return lists.Map(values, asUUID)
+	}
 	if ok {
 		return plan.Rounded(values)
 	}
@@ -70,4 +73,13 @@ func Beside(values []*plan.Expr) []*plan.Expr {
 		return values
 	}
 	return converted
+}
+
+// asUUID writes text that spells a UUID in the usual way, since DuckDB would convert it. Other text, on which it would fail, stays.
+func asUUID(e *plan.Expr) *plan.Expr {
+	id, err := plan.WrittenCast(plan.OpTryCast, e, types.UUID)
+	if err != nil || e.Type.Kind != types.KindText {
+		return e
+	}
+	return plan.Must(plan.OpCoalesce, id, plan.Must(plan.OpCoalesce, e, plan.Literal(nil, types.Text))) // a bare constant would be read as a UUID
 }

@@ -13,6 +13,8 @@ SELECT a.id, b.id FROM t a JOIN t b ON a.span = to_hours(b.id * 168)
 SELECT [span, NULL, INTERVAL 1 DAY], {wait: span, clocks: [clock]}, list_sort([span, '1 month']), coalesce(span, '1 day'), greatest(span, '8 days') FROM t
 SELECT span FROM t UNION ALL SELECT 'all'
 SELECT id, ts - lag(ts) OVER (ORDER BY id), rank() OVER (ORDER BY span), max(span) OVER () FROM t
+SELECT id FROM t JOIN (SELECT id || ' weeks' AS span FROM t) USING (span)
+SELECT [span] = ['1 week'], {a: clock} = {a: '9:00'}, (id, span) IN ((1, '1 week'), (4, '0 days')) FROM t
 SELECT span FROM t EXCEPT SELECT INTERVAL 8 DAY
 SELECT ts + INTERVAL '1 month 2 days 03:00:00.25', d - INTERVAL '-1 year', ts + '36 hours' FROM t -- spark
 
@@ -23,6 +25,7 @@ SELECT ts::TIME AS c, count(*), max(ts::TIME) FROM t GROUP BY 1 -- spark
 SELECT id FROM t WHERE clock = (id + 8) || ':0'
 SELECT uu, uu::VARCHAR, uu = upper(uu::VARCHAR), uu::BLOB, uu::BLOB::UUID FROM t ORDER BY uu -- ordered
 SELECT ('F81D4FAE-7DEC-11D0-A765-00A0C91E6BF' || id)::UUID, UUID 'F81D4FAE7DEC11D0A76500A0C91E6BF6' FROM t -- spark
+SELECT uu FROM t UNION SELECT upper(uu::VARCHAR) FROM t
 SELECT z FROM (SELECT ('10:00:00+0' || id)::TIMETZ AS z FROM t) ORDER BY z -- ordered
 
 -- The other types
