@@ -196,7 +196,7 @@ func TestWhatSparkCannotDoIsRefusedByName(t *testing.T) {
 		`regexp_matches(s, '\C')`:                   `on a cluster, regexp_matches cannot take the pattern "\\C"`,
 		"CAST([s] AS VARCHAR)":                      "on a cluster, a value cannot be cast from list to text",
 		"INTERVAL 1 DAY > INTERVAL 1 HOUR":          "on a cluster, an interval can be added, multiplied and negated, but cannot be given to >",
-		"DATE '2024-01-31' + INTERVAL '1.5 months'": "on a cluster, an interval in text must be a constant such as",
+		"DATE '2024-01-31' + INTERVAL '1.5 months'": "on a cluster, a value cannot be cast from text to interval",
 		"TRY_CAST('+-' || length(s) AS DOUBLE)":     `on a cluster, "+-2" cannot be read as a number`,
 		`regexp_extract(s, '(\w*,?)*', 1)`:          "which repeats a part that can match nothing",
 		strings.Repeat("try(coalesce(CAST(", 14) + "s" + strings.Repeat(" AS BIGINT) + 1, 0))", 14): "an expression takes at most 8 MiB",

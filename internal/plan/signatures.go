@@ -93,7 +93,10 @@ func alike(n int) signature {
 
 func comparison(n int) signature {
 	return func(args []*Expr) ([]*Expr, *types.Type, error) {
-		args, _, err := alike(n)(compared(args))
+		if len(args) == 0 || n > 0 && len(args) != n {
+			return nil, nil, errArity
+		}
+		args, _, err := compared(args)
 		return args, types.Bool, err
 	}
 }

@@ -3,6 +3,7 @@ package plan
 // This file has the types whose values Go sees only as text.
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -32,39 +33,35 @@ func spelling(text string, t *types.Type) (string, bool) {
 	return "", false
 }
 
-// compared casts text that is compared with a spelt value to that value's type, at any depth. Elsewhere the two meet as text.
-func compared(args []*Expr) []*Expr {
-	args = slices.Clone(args)
-	for _, model := range args {
-		if !model.Type.Has((*types.Type).Spelt) {
-			continue
-		}
+// compared is unify for values that are compared, where text takes the type of a spelt value other than an ENUM. Elsewhere the two
+// meet as text. Inside nested values DuckDB does now one and now the other, so those are left to its own binder.
+func compared(args []*Expr) ([]*Expr, *types.Type, error) {
+	if at := slices.IndexFunc(args, func(arg *Expr) bool { return arg.Type.Spelt() && !arg.Type.Enum() }); at >= 0 {
+		args = slices.Clone(args)
 		for i, arg := range args {
-			if _, constant := textLiteral(arg); !constant {
-				args[i] = coerce(arg, speltLike(arg.Type, model.Type))
+			if _, constant := textLiteral(arg); arg.Type.Kind == types.KindText && !constant {
+				args[i] = coerce(arg, args[at].Type)
 			}
 		}
-		break
 	}
-	return args
-}
-
-// speltLike returns t with the spelt types of a model in place of its text. An ENUM compares with text as text.
-func speltLike(t, model *types.Type) *types.Type {
-	if t != nil && t.Kind == types.KindText && model.Spelt() && !model.Enum() {
-		return model
-	}
-	if t == nil || !t.Nested() || t.Kind != model.Kind {
-		return t
-	}
-	like := *t
-	like.Key, like.Elem, like.Fields = speltLike(t.Key, model.Key), speltLike(t.Elem, model.Elem), slices.Clone(t.Fields)
-	for i, f := range t.Fields {
-		if other, ok := model.Counterpart(t, i); ok {
-			like.Fields[i].Type = speltLike(f.Type, other.Type)
+	unified, t, err := unify(args)
+	for _, arg := range args {
+		if err == nil && t.Nested() && spelts(arg.Type) > spelts(t) {
+			err = fmt.Errorf("%s is %s, and is compared with text inside another value; cast one of them", arg.Describe(), arg.Type)
 		}
 	}
-	return &like
+	return unified, t, err
+}
+
+// spelts counts the spelt types inside a type.
+func spelts(t *types.Type) (n int) {
+	t.Has(func(part *types.Type) bool {
+		if part.Spelt() {
+			n++
+		}
+		return false
+	})
+	return n
 }
 
 // ofClock is the signature of a function that measures an interval or a time of day.
