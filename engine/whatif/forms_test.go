@@ -52,7 +52,9 @@ func randomStage(d dice, t tables, q *engine.Frame) *engine.Frame {
 }
 
 // besideRows makes a query over one table read q too, which always has variables.
-func besideRows(text string) string { return "SELECT *, (SELECT count(*) FROM q) AS n FROM (" + text + ")" }
+func besideRows(text string) string {
+	return "SELECT *, (SELECT count(*) FROM q) AS n FROM (" + text + ")"
+}
 
 // randomForms has, for each kind of query, a maker of its text over the rows q.
 var randomForms = []struct {
@@ -88,6 +90,8 @@ var randomForms = []struct {
 			"SELECT ID, (ID, Zip) IN (SELECT ID, Zip FROM q WHERE Price > 0) AS x FROM cust",
 			"SELECT ID, (SELECT «sum(Price)|count(*)|min(Price)» FROM q WHERE q.ID «=|<» c.ID) AS x FROM cust c",
 			"SELECT c.ID, x FROM cust c, LATERAL (SELECT Dur * Price AS x FROM q WHERE q.Zip = c.Zip ORDER BY x DESC LIMIT 2)",
+			"SELECT Mo, (SELECT count(*) FROM q WHERE q.Price < g.x) AS n FROM (SELECT Mo, sum(«Price|Dur / 4») AS x FROM q GROUP BY Mo) g",
+			"SELECT No, (SELECT count(*) FROM q WHERE q.Price < g.x) AS n FROM (SELECT No, sum(Dur / 4) OVER (ORDER BY No) AS x FROM calls) g",
 			"SELECT Mo, sum(Price) AS x FROM q GROUP BY Mo HAVING Mo = 'Jan' OR x > ALL (SELECT Price FROM plans WHERE Price IS NOT NULL)")
 	}},
 	{"ordered aggregate", func(d dice) string {
@@ -97,8 +101,17 @@ var randomForms = []struct {
 			besideRows("SELECT «string_agg(Plan)|first(Plan)|arg_min(ID, Zip)» AS x FROM cust"),
 			"PIVOT (SELECT Mo, Plan, Price FROM q) ON Mo IN ('Jan', 'Feb') USING sum(Price) GROUP BY Plan")
 	}},
+	{"table function or join by order", func(d dice) string {
+		return fill(d, "SELECT i, sum(Price) AS x FROM range(1, 6, 2) r(i) LEFT JOIN q ON Dur «=|<=» i GROUP BY i",
+			"SELECT No, i FROM q, generate_series(1, «Dur // 2|ceil(least(Price, 2))::INT») r(i) WHERE Price IS NOT NULL",
+			"SELECT c.ID, q.Price FROM cust c ASOF «|LEFT» JOIN (SELECT DISTINCT Price FROM q) q ON c.ID >= q.Price",
+			"SELECT name, sum(value) AS x FROM (UNPIVOT (SELECT Mo, Price, Dur * Price AS cost FROM q) ON Price, cost) GROUP BY name",
+			"WITH RECURSIVE r(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM r WHERE i < 4) SELECT i, sum(Price) AS x FROM r JOIN q ON Dur > i GROUP BY i")
+	}},
 	{"fallback", func(d dice) string {
 		return fill(d, "SELECT Mo, «product(Price)|bit_or(Dur)|sum(cbrt(Price))|format('{}', sum(Price) + 1000)» AS x FROM q GROUP BY Mo",
+			"SELECT Mo, «max(to_days(Dur)) FILTER (WHERE Price > 0)|INTERVAL 1 HOUR * count(*)|json_object('n', count(*))» AS x FROM q GROUP BY Mo",
+			"SELECT No, «list_reduce([Price, Dur], lambda a, b: a + b)|list_transform(Items, lambda it, i: it.Amount * i * Price)» AS x FROM q",
 			"SELECT No, «atan(Price)|printf('%.2f', Price + 1000)|even(Price)» AS x FROM q WHERE «cosh(Price) > 1.2|gcd(Dur, 2) = 1»")
 	}},
 }

@@ -38,7 +38,7 @@ func NeededBelow(node plan.Node, need plan.Set) plan.Set {
 		if node.Type == plan.Scalar {
 			below.Add(node.Right.Columns()...)
 		}
-	case *plan.Scan, *plan.Filter, *plan.Flatten, *plan.Explode, *plan.Sort, *plan.Distinct, *plan.Limit:
+	case *plan.Scan, *plan.Filter, *plan.Flatten, *plan.Explode, *plan.Sort, *plan.Distinct, *plan.Limit, *plan.Recursion, *plan.LastRound:
 	}
 	if !p.RowByRow && !plan.Is[*plan.Join](node) { // it may compare whole rows
 		for _, input := range node.Inputs() {

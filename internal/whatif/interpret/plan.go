@@ -86,7 +86,7 @@ func (p *Program) add(node plan.Node) bool {
 			return rows[:min(n.Count, int64(len(rows)))], true
 		})
 		return !slices.ContainsFunc(n.Columns(), unsortable)
-	case *plan.Scan, *plan.Flatten, *plan.Join, *plan.Aggregate, *plan.Distinct, *plan.Union, *plan.Window:
+	case *plan.Scan, *plan.Flatten, *plan.Join, *plan.Aggregate, *plan.Distinct, *plan.Union, *plan.Window, *plan.Recursion, *plan.LastRound:
 		return false
 	}
 	return true

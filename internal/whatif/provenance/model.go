@@ -245,7 +245,7 @@ func (m *Model) Varying() []bool {
 			for _, c := range columns[n.Source.(*Part).Plain():] {
 				varies[c.ID] = true
 			}
-		case *plan.Filter, *plan.Join, *plan.Sort, *plan.Limit, *plan.Flatten, *plan.Distinct:
+		case *plan.Filter, *plan.Join, *plan.Sort, *plan.Limit, *plan.Flatten, *plan.Distinct, *plan.Recursion, *plan.LastRound:
 		case *plan.Project, *plan.Aggregate:
 			for i, e := range n.Exprs() {
 				varies[columns[i].ID] = reads(e) || plan.IsAggregate(e)

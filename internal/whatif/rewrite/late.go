@@ -89,7 +89,7 @@ func (w *rewriter) trace(node plan.Node, key []*plan.Expr) (plan.Node, []*plan.E
 		}
 	case *plan.Filter, *plan.Sort, *plan.Limit, *plan.Explode, *plan.Window:
 		return w.trace(n.Inputs()[0], key)
-	case *plan.Flatten, *plan.Union, *plan.Distinct:
+	case *plan.Flatten, *plan.Union, *plan.Distinct, *plan.Recursion, *plan.LastRound:
 	}
 	return nil, nil
 }

@@ -48,7 +48,7 @@ func (w *rewriter) operator(node plan.Node, inputs []relation, need plan.Set) (r
 		return w.union(n, inputs, need)
 	case *plan.Window:
 		return w.window(n, r, need)
-	case *plan.Scan:
+	case *plan.Scan, *plan.Recursion, *plan.LastRound:
 	}
 	return relation{}, provenance.Refuse(node.Origin(), "what-if analysis has no rule for this operator; declare the variables above it")
 }

@@ -51,7 +51,7 @@ type Sighting struct {
 
 // Query rewrites a query.
 func Query(root plan.Node, options Options) (*Result, error) {
-	w := &rewriter{Options: options, labels: map[plan.ID]*string{}}
+	w := newRewriter(root, options)
 	result := plan.Visible(root.Columns())
 	need := plan.SetOf(result...)
 	r, err := w.rewrite(root, need)
@@ -68,7 +68,7 @@ func Query(root plan.Node, options Options) (*Result, error) {
 
 // Variables rewrites a plan only to find where the keys of its variables come from.
 func Variables(root plan.Node, options Options) ([]Sighting, error) {
-	w := &rewriter{Options: options, labels: map[plan.ID]*string{}}
+	w := newRewriter(root, options)
 	_, err := w.rewrite(root, plan.Set{})
 	return w.sightings, err
 }
@@ -81,16 +81,35 @@ type rewriter struct {
 	labels map[plan.ID]*string
 	// inOrder is set below an operator that follows the order of the sources. Each relation then has that order as its own.
 	inOrder bool
+	// uses counts the readers of each node that sums floats, and cut has the relations of those with several.
+	uses map[string]int
+	cut  map[string]relation
+}
+
+func newRewriter(root plan.Node, options Options) *rewriter {
+	return &rewriter{Options: options, labels: map[plan.ID]*string{}, uses: usesOfSums(root), cut: map[string]relation{}}
 }
 
 func (w *rewriter) rewrite(node plan.Node, need plan.Set) (relation, error) {
-	if untouched(node) {
+	if untouched(node) && !w.sharesSums(node) {
 		r := relation{node: node, columns: plan.Bind(node.Columns(), plan.Refs(node.Columns()))}
 		if w.inOrder {
 			numbered, place := plan.Numbered(node)
 			r.node, r.order = numbered, []plan.SortKey{place}
 		}
 		return r.only(need), nil
+	}
+	if w.uses[summing(node)] > 1 {
+		return w.once(node, need)
+	}
+	return w.node(node, need)
+}
+
+// node rewrites a node's inputs, and then the node.
+func (w *rewriter) node(node plan.Node, need plan.Set) (relation, error) {
+	if plan.Is[*plan.Recursion](node) {
+		return relation{}, provenance.Refuse(node.Origin(), "a recursive query reads something that varies, so its rounds differ "+
+			"from scenario to scenario; declare the variables above it")
 	}
 	if followsSources(node) && !w.inOrder {
 		w.inOrder = true

@@ -187,7 +187,7 @@ func encodeNode(n plan.Node, parts []*provenance.Part) node {
 		saved.Op, saved.Count, saved.Offset = "limit", n.Count, n.Offset
 	case *plan.Window:
 		saved.Op, saved.Order, saved.Window = "window", encodeOrder(n.Order, scope), encodeWindow(n, scope)
-	case *plan.Flatten, *plan.Distinct:
+	case *plan.Flatten, *plan.Distinct, *plan.Recursion, *plan.LastRound:
 		panic(fmt.Sprintf("saved: a finish has no %T", n))
 	}
 	return saved
