@@ -30,7 +30,7 @@ func TestAnyFunctionFollowsAScenario(t *testing.T) {
 
 func TestAModelKeepsItsMoment(t *testing.T) {
 	db, before := open(t), time.Now().Truncate(time.Microsecond)
-	data := whatif.Optional(amounts(db, 1, 2).With("early", "now()"), "t[v]")
+	data := whatif.Optional(db.From([]engine.Row{{"v": 1}, {"v": 2}}).With("early", "now()"), "t[v]")
 	pe := provision(t, data.Agg("sum(v) AS v", "min(early) AS early").With("late", "now() + to_seconds(v - v)"))
 	after := time.Now()
 	for _, pe := range []*whatif.Provenance{pe, reloaded(t, db, pe)} {
@@ -41,7 +41,7 @@ func TestAModelKeepsItsMoment(t *testing.T) {
 }
 
 func TestRandomValuesAndCollationsAreRefused(t *testing.T) {
-	data := whatif.Optional(amounts(open(t), 1, 2), "t[v]")
+	data := whatif.Optional(open(t).From([]engine.Row{{"v": 1}}), "t[v]")
 	for expr, want := range map[string]string{"uuid()": "uuid gives other values on each run", "v::VARCHAR COLLATE NOCASE": "COLLATE is not supported"} {
 		_, err := whatif.Provision(t.Context(), data.With("x", expr))
 		assert.ErrorContains(t, err, want)

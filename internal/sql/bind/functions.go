@@ -148,7 +148,7 @@ func catalogued(name string, args []*plan.Expr) (*plan.Expr, error) {
 		return jsonText(args[0], args[1])
 	case name == "row":
 		return plan.Row(args...)
-	case slices.Contains(concatenations, name) && len(args) == 2:
+	case slices.Contains(concatenations, name) && len(args) == 2 && (args[0].Type.Elem != nil || args[1].Type.Elem != nil):
 		return listConcat(args)
 	}
 	f := plan.Lookup(name)
