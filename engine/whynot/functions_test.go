@@ -13,11 +13,11 @@ import (
 func TestConditionsOnAnyFunctionAreRepaired(t *testing.T) {
 	db := open(t)
 	for _, c := range []struct{ query, pattern, want string }{
-		{"FROM people WHERE gcd(age, 90) > 30", "{id: 1}", "gcd(age, 90) >= 30"},
+		{"FROM people WHERE gcd(age, 90) > 30", "{id: 1}", "gcd(age, 90) > 29"},
 		{"FROM people WHERE nick.upper() = 'CAT'", "{id: 3}", "name.upper() = 'CAT'"},
 		{"FROM people WHERE jaccard(nick, 'Cat') = 1", "{id: 3}", "jaccard(name, 'Cat') = 1"},
 		{"FROM people WHERE (to_json({n: name})->>'n') = 'Ann'", "{id: 2}", "'Bob'"},
-		{"FROM people WHERE list_reduce([age, id], lambda x, y: x + y) > 40", "{id: 1}", "y) >= 31"},
+		{"FROM people WHERE list_reduce([age, id], lambda x, y: x + y) > 40", "{id: 1}", "y) > 30"},
 		{"FROM (SELECT id, '0' || id AS zip FROM people) WHERE zip = 1", "{id: 2}", "zip IN (1, 2)"},
 		{"FROM people WHERE name COLLATE NOCASE = 'ann'", "{id: 2}", "'Bob'"},
 		{"SELECT buyer, product(net) AS p FROM orders WHERE state = 'paid' GROUP BY buyer", "{p: 200}", "'open'"},

@@ -83,6 +83,9 @@ func FindExpr(root Node, test func(*Expr) bool) (Node, *Expr) {
 	return nil, nil
 }
 
+// IsError reports whether the expression itself is a call of error. That gives no value, so it fits beside values of any type.
+func IsError(e *Expr) bool { return e.Op == OpBuiltin && e.Name == "error" }
+
 // IsRandom reports whether the expression itself gives another value on each run.
 func IsRandom(e *Expr) bool { return e.Op == OpRandom }
 

@@ -111,6 +111,9 @@ func (s *Scope) call(op plan.Op, parts ...*syntax.Expr) (*plan.Expr, error) {
 // operate applies an operator, or a form such as CASE.
 func operate(op plan.Op, args ...*plan.Expr) (*plan.Expr, error) {
 	call, err := plan.WrittenCall(op, args...)
+	if op == "try" && err != nil {
+		return tryExactly(args[0])
+	}
 	return orBuiltin(call, err, string(op), args)
 }
 

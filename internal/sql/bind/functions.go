@@ -111,6 +111,9 @@ func apply(name string, args ...*plan.Expr) (*plan.Expr, error) {
 
 // orBuiltin hands DuckDB's binder a call that the catalogue has refused. If that refuses too, the catalogue's reason is the clearer.
 func orBuiltin(call *plan.Expr, refusal error, name string, args []*plan.Expr) (*plan.Expr, error) {
+	if slices.ContainsFunc(args, plan.IsError) && (name == string(plan.OpCase) || name == string(plan.OpCoalesce)) {
+		refusal = errUncatalogued
+	}
 	if refusal == nil {
 		return call, nil
 	}

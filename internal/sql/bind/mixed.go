@@ -83,3 +83,30 @@ func asUUID(e *plan.Expr) *plan.Expr {
 	}
 	return plan.Must(plan.OpCoalesce, id, plan.Must(plan.OpCoalesce, e, plan.Literal(nil, types.Text))) // a bare constant would be read as a UUID
 }
+
+// arithmetic has DuckDB's names for the functions that can overflow the type of their integers.
+var arithmetic = map[plan.Op]string{plan.OpAdd: "+", plan.OpSub: "-", plan.OpMul: "*", "//": "//", "%": "%", plan.OpNegate: "-", "abs": "abs"}
+
+// tryExactly binds try around arithmetic on unsigned integers or sums. Only DuckDB's own types tell where that overflows.
+func tryExactly(e *plan.Expr) (*plan.Expr, error) {
+	var own func(*plan.Expr) (*plan.Expr, error)
+	own = func(part *plan.Expr) (*plan.Expr, error) {
+		if arithmetic[part.Op] == "" || !part.Type.Numeric() {
+			return nil, nil
+		}
+		args, err := lists.TryMap(part.Args, func(arg *plan.Expr) (*plan.Expr, error) { return arg.Rewrite(own) })
+		if err != nil {
+			return nil, err
+		}
+		call, err := builtin.Call(arithmetic[part.Op], args...)
+		if err != nil {
+			return nil, err
+		}
+		return call.At(part.Span), nil
+	}
+	e, err := e.Rewrite(own)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Call("try", e)
+}

@@ -42,14 +42,18 @@ func (binder) Call(name string, args ...*plan.Expr) (*plan.Expr, error) {
 	return plan.Builtin(binder{}, op, name, args, t), nil
 }
 
-// trial is a query that makes a call on one row. The arguments that pass a test are written out, and each of the others is a NULL.
-func trial(call *plan.Expr, written func(*plan.Expr) bool) (string, error) {
+// trial spells a call, and a FROM clause of one row for it. The arguments that pass a test are written out, and each of the others is a NULL.
+func trial(call *plan.Expr, written func(*plan.Expr) bool) (spelt, from string, err error) {
 	columns := []string{"NULL"}
 	var standIn func(*plan.Expr) *plan.Expr
 	standIn = func(arg *plan.Expr) *plan.Expr {
 		switch {
 		case arg.Op == plan.OpNamed:
 			return plan.Named(arg.Name, standIn(arg.Args[0]))
+		case plan.IsError(arg):
+			failing := *arg
+			failing.Args = []*plan.Expr{standIn(plan.Column{Type: types.Text}.Ref())}
+			return &failing
 		case written(arg):
 			return arg
 		}
@@ -59,17 +63,25 @@ func trial(call *plan.Expr, written func(*plan.Expr) bool) (string, error) {
 	}
 	probe := *call
 	probe.Args = lists.Map(call.Args, standIn)
-	spelt, err := ducksql.Builtin(&probe, func(_ plan.ID, name string) string { return quote.Name(name) })
-	return "SELECT " + spelt + " AS result FROM (SELECT " + strings.Join(columns, ", ") + ")", err
+	spelt, err = ducksql.Builtin(&probe, func(_ plan.ID, name string) string { return quote.Name(name) })
+	return spelt, " FROM (SELECT " + strings.Join(columns, ", ") + ")", err
 }
 
 // typeOf writes constant arguments out, since many functions take their type from one.
 func typeOf(call *plan.Expr) (*types.Type, error) {
-	query, err := trial(call, func(arg *plan.Expr) bool { return len(arg.Reads()) == 0 && !arg.Has(varies) })
+	spelt, from, err := trial(call, func(arg *plan.Expr) bool { return len(arg.Reads()) == 0 && !arg.Has(varies) })
 	if err != nil {
 		return nil, err
 	}
-	return describe(query)
+	t, err := describe("SELECT " + spelt + from)
+	if err != nil || plan.IsAggregate(call) || plan.IsError(call) || !t.Has(func(part *types.Type) bool { return part.Native == types.Int32 }) {
+		return t, err
+	}
+	// DESCRIBE says INTEGER for the type of NULL as well. Neither it nor typeof computes the call.
+	if exact, err := ask("SELECT typeof(" + spelt + "), NULL" + from); err == nil {
+		return exact, nil
+	}
+	return t, nil
 }
 
 // ConstantsFit reports whether the literals in a comparison or another form convert as they must. DuckDB binds day > 'soon', and
@@ -78,14 +90,14 @@ func ConstantsFit(call *plan.Expr) bool {
 	if !ducksql.IsForm(call.Name) {
 		return true
 	}
-	query, _ := trial(call, func(arg *plan.Expr) bool { return arg.Op == plan.OpLiteral }) // it was spelt once before
-	_, err := ask("SELECT 'BOOLEAN', result::VARCHAR FROM (" + query + " OFFSET 0)")
+	spelt, from, _ := trial(call, func(arg *plan.Expr) bool { return arg.Op == plan.OpLiteral }) // it was spelt once before
+	_, err := ask("SELECT 'BOOLEAN', (" + spelt + ")::VARCHAR" + from)
 	return err == nil
 }
 
 // varies reports whether an expression that reads no column is still no constant. The clock counts, so that answers can be kept.
 func varies(e *plan.Expr) bool {
-	return plan.IsAggregate(e) || plan.IsRandom(e) || e.Op == plan.OpVariable || e.Op == plan.OpNow
+	return plan.IsAggregate(e) || plan.IsRandom(e) || plan.IsError(e) || e.Op == plan.OpVariable || e.Op == plan.OpNow
 }
 
 // United returns the type that DuckDB gives a column of a UNION whose sides have these types.

@@ -95,7 +95,7 @@ func TestNativeTypesGiveDuckDBsValues(t *testing.T) {
 		"clock BETWEEN '8:00' AND '10:00'", "clock > '9:30'", "uu = 'E5841DF2-166D-D424-A571-27423D276BBE'", "span::VARCHAR < '8'",
 		"span > '30 days'", "ts = '2024-02-29 10:00:00+02'", "CASE WHEN id > 2 THEN span END > INTERVAL 1 DAY",
 		"date_diff('hour', d, '2024-03-01 10:00')", "date_diff('hour', tz, '2024-03-01 10:00:00+02')", "try(coalesce(i8, 0) + 100)", "strftime(tz, '%H %Z')", "-(u8 + i8)",
-		"f::HUGEINT", "ceil(i32)::VARCHAR", "i64::HUGEINT % 0.7", "nullif(i64, f)", "nullif(d, ts)::VARCHAR", "nullif(i8, 2.5)::VARCHAR",
+		"-u8", "try(u8 - 100)", "try(u8 + u8)", "f::HUGEINT", "ceil(i32)::VARCHAR", "i64::HUGEINT % 0.7", "nullif(i64, f)", "nullif(d, ts)::VARCHAR", "nullif(i8, 2.5)::VARCHAR",
 	} {
 		want, got, err := p.values(t, "SELECT "+e+" FROM t ORDER BY id")
 		require.NotEmpty(t, want, "DuckDB: %s", e)
@@ -107,6 +107,7 @@ func TestNativeTypesGiveDuckDBsValues(t *testing.T) {
 		"SELECT x >= 0.7 FROM (SELECT id, r AS x FROM t UNION ALL SELECT 9, 0.7) ORDER BY id",
 		"SELECT x::VARCHAR FROM (SELECT sum(m) AS x FROM t UNION ALL SELECT sum(m * 0.125) FROM t) ORDER BY x",
 		"SELECT CASE WHEN false THEN sum(m) ELSE sum(m * 0.125) END FROM t",
+		"SELECT try(n * n * 1000) FROM (SELECT sum(i64) AS n FROM t)",
 		"SELECT max(r) = 0.7 FROM t WHERE id = 1", "SELECT sum(r) = 0.7 FROM t WHERE id = 1",
 	} {
 		want, got, err := p.values(t, text)
@@ -118,12 +119,10 @@ func TestNativeTypesGiveDuckDBsValues(t *testing.T) {
 func TestWhatDuckDBReadsOtherwiseIsRefused(t *testing.T) {
 	p := typed(t)
 	for text, want := range map[string]string{
-		"SELECT CAST(700 AS TINYINT)":                          "out of range",
-		"SELECT n FROM t, unnest(ns) AS n":                     "unnest(...) AS t(n)",
-		"SELECT count(n) FROM t, unnest(ns) AS n":              "unnest(...) AS t(n)",
-		"SELECT id FROM t, unnest(ns) AS n WHERE n IS NULL":    "unnest(...) AS t(n)",
-		"SELECT try(u8 - u8) FROM t":                           "cast it to BIGINT",
-		"SELECT try(n * n) FROM (SELECT sum(i64) AS n FROM t)": "cast it to BIGINT",
+		"SELECT CAST(700 AS TINYINT)":                       "out of range",
+		"SELECT n FROM t, unnest(ns) AS n":                  "unnest(...) AS t(n)",
+		"SELECT count(n) FROM t, unnest(ns) AS n":           "unnest(...) AS t(n)",
+		"SELECT id FROM t, unnest(ns) AS n WHERE n IS NULL": "unnest(...) AS t(n)",
 	} {
 		_, _, err := p.values(t, text)
 		assert.ErrorContains(t, err, want, text)

@@ -29,6 +29,21 @@ func infix(operator string) form {
 // Stepped is the name of x[a:b:c]. Its second argument is a constant that shows which bounds are given, such as "a::c".
 const Stepped = "stepped slice"
 
+// failure stands for error within try, where DuckDB does not take that.
+const failure = "failure in try"
+
+// triable returns an expression with failure in place of each error.
+func triable(e *plan.Expr) *plan.Expr {
+	if !e.Has(plan.IsError) {
+		return e
+	}
+	changed := *e
+	if changed.Args = lists.Map(e.Args, triable); plan.IsError(e) {
+		changed.Name = failure
+	}
+	return &changed
+}
+
 var forms = map[plan.Op]form{
 	plan.OpEq: infix("="), plan.OpNe: infix("<>"), plan.OpLt: infix("<"), plan.OpLe: infix("<="), plan.OpGt: infix(">"), plan.OpGe: infix(">="),
 	plan.OpSame: infix("IS NOT DISTINCT FROM"), plan.OpDiffers: infix("IS DISTINCT FROM"),
@@ -38,6 +53,7 @@ var forms = map[plan.Op]form{
 	plan.OpCoalesce: {1, 0, func(args []string) string { return "coalesce(" + strings.Join(args, ", ") + ")" }},
 	"element":       {2, 2, func(args []string) string { return "(" + args[0] + ")[" + args[1] + "]" }},
 	plan.Collate:    {2, 2, spellCollate},
+	failure:         {1, 1, func(args []string) string { return "CAST('error: ' || " + args[0] + " AS INTEGER)" }},
 	Stepped:         {5, 5, spellStepped},
 }
 
@@ -94,6 +110,8 @@ func asWritten(e *plan.Expr, spelt string) string {
 	switch {
 	case e.Op == plan.OpNamed:
 		return quote.Name(e.Name) + " := " + asWritten(e.Args[0], spelt)
+	case plan.IsError(e) || e.Name == failure && plan.IsBuiltin(e):
+		return "CAST(" + spelt + ` AS "NULL")`
 	case e.Op == "list_value" && e.Type.Elem.Kind == types.KindNull:
 		return "[" + strings.Join(slices.Repeat([]string{"NULL"}, len(e.Args)), ", ") + "]"
 	case e.Op == plan.OpLiteral && whole && e.Type.Native == types.Int32:

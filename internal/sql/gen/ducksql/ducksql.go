@@ -100,6 +100,8 @@ func (d Dialect) Expr(e *plan.Expr, name gen.Namer) string {
 		return name(e.Column, e.Name)
 	case plan.OpLambda:
 		return d.lambda(e, name)
+	case "try":
+		e = triable(e)
 	case plan.OpVariable:
 		return quote.Typed(e.Value, e.Type)
 	}

@@ -11,7 +11,7 @@ SELECT list_append([], s), list_prepend(NULL, [a]), list_has_any([], [a]), map([
 SELECT typeof(1), typeof(a), typeof(1.5), typeof('a'), typeof(NULL), typeof(a::TINYINT + 1), typeof([1]), typeof(sum(a)) FROM t GROUP BY a
 SELECT MAP {'a': a, 'b': b}['b'], map_from_entries([(s, a)])['x'], map_extract(MAP {1: s}, a) FROM t WHERE s IS NOT NULL
 SELECT (TIMESTAMP '2024-01-31 10:00' + to_days(a::INTEGER)) AT TIME ZONE 'Asia/Tokyo', TIMESTAMPTZ '2024-01-31 10:00:00+00' AT TIME ZONE 'America/Lima' FROM t
-SELECT CASE WHEN a > 100 THEN error('too large') ELSE a END FROM t
+SELECT CASE WHEN a > 100 THEN error('too large') ELSE a END, if(a > 100, error(s), s), coalesce(a IS NULL, error('no')), coalesce(list_first(NULL), s), coalesce(MAP {'a': s}, map())['a'] FROM t
 SELECT gcd(a, b), count(*) FROM t GROUP BY gcd(a, b) HAVING gcd(a, b) > 0
 SELECT gcd(a, 4), lcm(a, 4), gcd(sum(b), 4) FROM t GROUP BY ALL
 SELECT t.a FROM t, u WHERE gcd(t.a, u.c) = 1
