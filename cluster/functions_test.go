@@ -191,6 +191,14 @@ func TestTheTablesCoverEveryFunction(t *testing.T) {
 func TestWhatSparkCannotDoIsRefusedByName(t *testing.T) {
 	embedded, spark := engines(t)
 	for expr, want := range map[string]string{
+		"jaccard(s, s)":                             "on a cluster, the function jaccard is not supported",
+		"round(1.5e0, length(s)::INTEGER)":          "on a cluster, the function round of float, integer is not supported",
+		"random()":                                  "on a cluster, the function random is not supported",
+		"list_reduce([s], lambda x, y: x)":          "on a cluster, the function list_reduce is not supported",
+		"to_json(s) IS NULL":                        "on a cluster, the function to_json is not supported",
+		`regexp_extract_all(s, '(x)?e', 1)`:         "a group that every match fills",
+		`string_split_regex(s, '^e')`:               "which has an anchor or can match nothing",
+		`('{"' || s || '": [1]}')->>'ep'`:           "json_extract_string and ->> give no object, no array",
 		"regexp_matches(s, s)":                      "on a cluster, the pattern of regexp_matches must be a constant",
 		"regexp_replace(s, 'a', s)":                 "on a cluster, the replacement of regexp_replace must be a constant",
 		`regexp_matches(s, '\C')`:                   `on a cluster, regexp_matches cannot take the pattern "\\C"`,

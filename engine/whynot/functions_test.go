@@ -22,11 +22,12 @@ func TestConditionsOnAnyFunctionAreRepaired(t *testing.T) {
 		{"FROM people WHERE name COLLATE NOCASE = 'ann'", "{id: 2}", "'Bob'"},
 		{"SELECT buyer, product(net) AS p FROM orders WHERE state = 'paid' GROUP BY buyer", "{p: 200}", "'open'"},
 		{"SELECT buyer FROM orders GROUP BY buyer HAVING round(geomean(net)) > 15", "{buyer: 1}", ">= 14"},
-		{"FROM people WHERE age < 40 AND CASE WHEN id > 9 THEN error('no') ELSE true END", "{id: 4}", "age <= 45"},
+		{"FROM people WHERE age < 40 AND CASE WHEN id > 9 THEN error('no') ELSE true END", "{id: 4}", "age < 46"},
 		{"FROM people WHERE age > 20 AND factorial(age::INTEGER - 28) > 0", "{id: 1}", ""},
 		// The clock is no constant to tune, and stays as it was written.
-		{"FROM orders WHERE day > current_date - 30", "{net: 10}", "day > current_date - 30 → true"},
-		{"SELECT net, now() AS at FROM orders WHERE day < now() AND net > 10", "{net: 10}", "net >= 10"},
+		{"FROM orders WHERE day > current_date - 30", "{net: 10}", "→ day < current_date - 30"},
+		{"FROM orders WHERE day BETWEEN today() - 30 AND today()", "{net: 10}", "→ true"},
+		{"SELECT net, now() AS at FROM orders WHERE day < now() AND net > 10", "{net: 10}", "net > 9"},
 	} {
 		report := explain(t, db.SQL(c.query, shop(db)), c.pattern, whynot.Alternatives("name", "nick"))
 		var repairs []whynot.Repair

@@ -1,6 +1,6 @@
 package plan
 
-// This file says what the catalogue holds for each function, and makes calls. The entries are in functions.go.
+// This file says what the catalogue holds for each function, and makes calls. The entries start in functions.go.
 
 import (
 	"errors"

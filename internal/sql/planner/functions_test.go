@@ -113,6 +113,8 @@ var otherwise = regexp.MustCompile(`^"(list_distinct|array_distinct)"|^"(list_pa
 
 func TestFunctionsAgreeWithDuckDB(t *testing.T) { small(t).agreeOnFile(t, "functions") }
 
+func TestFunctionsOnSpark(t *testing.T) { small(t).agreeOnFileOnSpark(t, "functions") }
+
 func TestEachScalarFunctionGivesDuckDBsValue(t *testing.T) {
 	p := typed(t)
 	all, tries := p.overloads(t), 2*mostTries

@@ -25,6 +25,7 @@ SELECT count_if(a > 1) * 100 // count(*), (3 * count_if(a > 1) - sum(a)) // 4, r
 -- Macros
 SELECT date_add(DATE '2024-01-31', INTERVAL (a) MONTH), days_in_month(DATE '2024-01-31' + a::INTEGER), fdiv(b, a), fmod(b, a), round_even(b / 4, 0) FROM t
 SELECT list_append(k, id), array_prepend(0, k), array_reverse(k), array_pop_front(k), array_pop_back(k), list_avg(k) FROM n
+SELECT geomean(b), wavg(b, a), date_add(DATE '2024-01-31', INTERVAL (min(a)) MONTH), count_if(a > 1) * 100 + 1 FROM t -- spark
 
 -- JSON
 SELECT (j->'a')::VARCHAR, j->>'a', j->'l'->>0, j->>'$.l[1].k', (j->'l'->1->'k')::VARCHAR, j->>['a', 'z'], json_keys(j) FROM (SELECT '{"a": ' || a || ', "l": ["' || s || '", {"k": null}]}' AS j FROM t)
@@ -60,7 +61,10 @@ SELECT count(*) FROM (SELECT unnest(['b', 'B', 'a']) COLLATE NOCASE AS w) GROUP 
 
 -- Conversions that nobody wrote
 SELECT z = 1, z <> 2, z IN (1, 2.5), 2 = z, z IS DISTINCT FROM 1, nullif(z, 1), CASE z WHEN 2 THEN 'two' END FROM (SELECT '0' || a AS z FROM t)
-SELECT t.a FROM (SELECT a, a::VARCHAR AS z FROM t) AS t JOIN u ON t.z = u.a
+SELECT t.a FROM (SELECT a, a::VARCHAR AS z FROM t) AS t JOIN u ON t.z = u.a WHERE t.z IN (1, 2) AND (u.c > 5) = 1 AND current_date > DATE '2000-01-01' + t.a::INTEGER AND year(now()) > 2000 -- spark
+SELECT * FROM (SELECT '0' || a AS a, b FROM t) AS t LEFT JOIN u USING (a)
+SELECT *, t.a AS was FROM t RIGHT JOIN (SELECT '0' || a AS a, c FROM u) AS u USING (a)
+SELECT * FROM u NATURAL JOIN (SELECT a::VARCHAR AS a FROM t) AS t
 SELECT day = DATE '2024-01-02', day IN (TIMESTAMP '2024-01-01') FROM (SELECT '2024-1-' || a AS day FROM t)
 SELECT (a > 1) = 1, (a > 1) < b, coalesce(a > 1, 7), CASE WHEN b > 5 THEN true ELSE 2 END, [a > 1, 3], greatest(a > 1, 0) FROM t
 SELECT NOT a, a AND b - 5, CASE WHEN a - 1 THEN 'yes' END, if(b, 1, 2) FROM t WHERE a
