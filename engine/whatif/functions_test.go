@@ -47,3 +47,16 @@ func TestRandomValuesAndCollationsAreRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestLambdasOfSeveralParametersReadListsThatVary(t *testing.T) {
+	db := open(t)
+	data := db.From([]engine.Row{{"v": 1.0, "l": []float64{3, 1}}, {"v": 2.0, "l": []float64{8, 3, 6}}})
+	query := func(f *engine.Frame) *engine.Frame {
+		return f.Select("list_reduce([v, 2], lambda x, y: x * y + l[1]) AS a", "list_filter(l, lambda x, i: x > 4 AND i < 3) AS b")
+	}
+	pe := provision(t, query(whatif.Parameterize(data, "l", "l * p[l::BIGINT]", whatif.Defaults{"p": 1})))
+	requireRows(t, collect(t, query(data.With("l", "[if(x = 3, 6, x) FOR x IN l]"))), eval(t, pe, whatif.Set("p[3]", 2)))
+
+	_, err := whatif.Provision(t.Context(), whatif.Parameterize(data, "v", "list_reduce(l, lambda x, y: x + p[y::BIGINT])", whatif.Defaults{"p": 1}))
+	assert.ErrorContains(t, err, "a variable cannot stand in a lambda of several parameters")
+}

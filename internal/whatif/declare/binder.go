@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -77,6 +78,11 @@ func (b *binder) replace(value *plan.Expr, path []string, parsed *syntax.Expr) (
 	e, err := b.scope.Expr(parsed)
 	if err != nil {
 		return nil, err
+	}
+	if e.Has(func(part *plan.Expr) bool {
+		return part.Op == plan.OpLambda && part.Args[0].Op == plan.OpLambda && compose.Varies(part)
+	}) {
+		return nil, errors.New("a variable cannot stand in a lambda of several parameters; Explode the list first")
 	}
 	if !e.Type.Numeric() {
 		return nil, fmt.Errorf("the expression is %s, where a number is needed; for other values use Choice", e.Type.Brief())

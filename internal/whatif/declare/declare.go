@@ -108,7 +108,8 @@ func (d *Declaration) Filter(origin plan.Origin) (plan.Node, error) {
 // Use is one place where an expression has a variable.
 type Use struct {
 	Variable *plan.Expr
-	// Within are the calls over lists in whose functions it stands, outermost first.
+	// Within are the calls over lists in whose functions it stands, outermost first. Functions of several parameters are left
+	// out, since no key can read those.
 	Within []*plan.Expr
 }
 
@@ -120,7 +121,7 @@ func Uses(e *plan.Expr) []Use {
 	var uses []Use
 	for _, arg := range e.Args {
 		for _, use := range Uses(arg) {
-			if arg.Op == plan.OpLambda {
+			if arg.Op == plan.OpLambda && e.Op != plan.OpLambda && arg.Args[0].Op != plan.OpLambda {
 				use.Within = append([]*plan.Expr{e}, use.Within...)
 			}
 			uses = append(uses, use)
