@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -23,6 +22,7 @@ type step struct {
 	n, m   int64  // constants
 	cond   *step  // a join's further conjunct
 	by     string
+	descending bool
 	inputs []*step
 	rows   []row
 }
@@ -120,6 +120,16 @@ func (s *step) eval(changed map[*step]*step) []row {
 		return s.join(in[0], in[1])
 	case "Agg", "Nest", "Distinct":
 		return s.group(in[0])
+	case "Rollup":
+		return append(s.group(in[0]), row{"g": nil, "h": s.total(in[0], s.b)})
+	case "Window":
+		return s.window(in[0])
+	case "First":
+		return s.first(in[0])
+	case "Sets":
+		return s.compareSets(in[0], in[1])
+	case "Either":
+		return s.either(in[0], in[1])
 	case "OrderBy":
 		return in[0]
 	case "Limit":
@@ -220,6 +230,9 @@ func (s *step) frame(db *engine.Session, ids map[*step]int) *engine.Frame {
 		in[i] = input.frame(db, ids)
 	}
 	ids[s] = len(ids) + 1
+	if s.kind == "Window" || s.kind == "Rollup" {
+		ids[&step{}] = len(ids) + 1 // the operator that names its result
+	}
 	q := in[0]
 	switch s.kind {
 	case "From":
@@ -251,6 +264,12 @@ func (s *step) frame(db *engine.Session, ids map[*step]int) *engine.Frame {
 		return q.Union(in[1])
 	case "Distinct":
 		return q.Distinct()
+	case "First":
+		return q.Distinct("g")
+	case "Window":
+		return q.With("w", s.windowText())
+	case "Rollup", "Sets", "Either":
+		return s.sql(db, in)
 	case "OrderBy":
 		return q.OrderBy(s.by)
 	default:
@@ -280,7 +299,7 @@ func (s *step) edits() []edit {
 	switch s.kind {
 	case "Where":
 		add(false, func(to *step) { to.op = "true" })
-		for n := int64(-1); n <= 3*domain && (n <= domain || s.a == "h"); n++ {
+		for n := int64(-1); n <= 3*domain && (n <= domain || s.a == "h" || s.a == "w"); n++ {
 			add(false, func(to *step) { to.n = n })
 			if !slices.Contains(comparisonOps, s.op) {
 				add(false, func(to *step) { to.m = n })
@@ -296,6 +315,19 @@ func (s *step) edits() []edit {
 		}
 	case "Explode":
 		add(false, func(to *step) { to.op = "outer" })
+	case "Window":
+		add(false, func(to *step) { to.descending = !s.descending })
+		if other, ok := counterpart[s.by]; ok {
+			add(true, func(to *step) { to.by = other })
+		}
+	case "First":
+		add(false, func(to *step) { to.op = "whole" })
+	case "Either":
+		for _, e := range s.cond.edits() {
+			if e.to.op == s.cond.op || e.to.op == "true" { // beside an OR, only a comparison's constant changes
+				add(e.swap, func(to *step) { to.cond = e.to })
+			}
+		}
 	case "Join":
 		for _, op := range map[string][]string{"": {"Left", "Right", "Full"}, "Left": {"Full"}, "Right": {"Full"}}[s.op] {
 			add(false, func(to *step) { to.op = op })
@@ -312,122 +344,4 @@ func (s *step) edits() []edit {
 		all = append(all, input.edits()...)
 	}
 	return all
-}
-
-type generator struct{ *rand.Rand }
-
-func (g generator) pick(from ...string) string { return from[g.IntN(len(from))] }
-
-// value is never NULL in a table's first row, so that every attribute has a type.
-func (g generator) value(i int) any {
-	if i > 0 && g.IntN(8) == 0 {
-		return nil
-	}
-	return g.Int64N(domain)
-}
-
-func (g generator) tables() (t, u []row) {
-	for i := range 5 + g.IntN(3) {
-		r := row{"id": int64(i % 6), "a": g.value(i), "b": g.value(i)}
-		for _, name := range []string{"p", "q"} {
-			if r[name] = nil; g.value(i) != nil {
-				r[name] = row{"x": g.value(i), "y": g.value(i)}
-			}
-		}
-		for _, name := range []string{"l", "m"} {
-			members := []any{}
-			for range max(g.IntN(3), 1-i) {
-				members = append(members, row{"v": g.value(i), "w": g.value(i)})
-			}
-			r[name] = members
-		}
-		t = append(t, r)
-	}
-	for i := range 4 + g.IntN(3) {
-		u = append(u, row{"k": g.value(i), "j": g.value(i), "c": g.value(i), "d": g.value(i)})
-	}
-	return t, u
-}
-
-func (g generator) where(input *step, attributes ...string) *step {
-	s := &step{kind: "Where", a: g.pick(attributes...), op: g.pick(comparisonOps...), n: g.Int64N(domain)}
-	if g.IntN(3) == 0 {
-		if s.op, s.m = g.pick("between", "or", "in"), s.n+1+g.Int64N(2); s.op == "or" {
-			s.b = g.pick(attributes...)
-		}
-	}
-	if input != nil {
-		s.inputs = []*step{input}
-	}
-	return s
-}
-
-// rows makes a query over the inputs, and lists the attributes that its rows have.
-func (g generator) rows(t, u []row) (*step, []string) {
-	s, attributes := &step{kind: "From", rows: t}, []string{"id", "a", "b"}
-	then := func(next step, inputs ...*step) { next.inputs, s = append([]*step{s}, inputs...), &next }
-	maybeFilter := func(among ...string) {
-		if g.IntN(2) == 0 {
-			s = g.where(s, among...)
-		}
-	}
-	maybeFilter("a", "b")
-	switch g.IntN(4) {
-	case 0:
-		then(step{kind: "Flatten", a: g.pick("p", "q")})
-		attributes = append(attributes, "x", "y")
-		maybeFilter("x", "y")
-	case 1:
-		then(step{kind: "Explode", a: g.pick("l", "m"), op: g.pick("", "", "outer")})
-		attributes = append(attributes, "e.v", "e.w")
-		maybeFilter("e.v", "e.w")
-	}
-	if g.IntN(2) == 0 {
-		other := &step{kind: "From", rows: u}
-		if g.IntN(2) == 0 {
-			other = g.where(other, "c", "d")
-		}
-		join := step{kind: "Join", a: g.pick("a", "b"), b: g.pick("k", "j"), op: g.pick("", "", "Left", "Right", "Full", "Semi", "Anti")}
-		if g.IntN(3) == 0 {
-			join.cond = g.where(nil, "c", "d")
-		}
-		if then(join, other); join.op != "Semi" && join.op != "Anti" {
-			attributes = append(attributes, "c", "d")
-		}
-		if g.IntN(4) == 0 {
-			s = g.where(s, attributes...)
-		}
-	}
-	return s, attributes
-}
-
-// query makes a query whose result has the columns g and h, or g and the list hs.
-func (g generator) query() *step {
-	t, u := g.tables()
-	over := func(s step, inputs ...*step) *step { s.inputs = inputs; return &s }
-	start := func(kind, op string) *step {
-		input, attributes := g.rows(t, u)
-		return over(step{kind: kind, op: op, a: g.pick(attributes...), b: g.pick(attributes...)}, input)
-	}
-	s := start("Select", "")
-	if g.IntN(5) < 2 {
-		s = start("Agg", g.pick("sum", "count", "max"))
-	}
-	switch g.IntN(9) {
-	case 0:
-		return over(step{kind: "Union"}, s, start("Select", ""))
-	case 1:
-		return over(step{kind: "Distinct", a: "g"}, s)
-	case 2:
-		by := g.pick("g", "h")
-		return over(step{kind: "Limit", by: by, n: 1 + g.Int64N(3)}, over(step{kind: "OrderBy", by: by}, s))
-	case 3:
-		return over(step{kind: "Nest", a: "g", b: "h"}, s)
-	case 4:
-		return over(step{kind: "Agg", op: "count", a: "h", b: "g"}, s)
-	case 5:
-		return g.where(s, "h")
-	default:
-		return s
-	}
 }
