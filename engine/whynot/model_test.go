@@ -16,15 +16,15 @@ import (
 type row = map[string]any
 
 type step struct {
-	kind   string // a builder's name
-	a, b   string // the attributes that it uses, which can be swapped
-	op     string // a comparison, a type of join, or an aggregate function
-	n, m   int64  // constants
-	cond   *step  // a join's further conjunct
-	by     string
+	kind       string // a builder's name
+	a, b       string // the attributes that it uses, which can be swapped
+	op         string // a comparison, a type of join, or an aggregate function
+	n, m       int64  // constants
+	cond       *step  // a join's further conjunct
+	by         string
 	descending bool
-	inputs []*step
-	rows   []row
+	inputs     []*step
+	rows       []row
 }
 
 var (

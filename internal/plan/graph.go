@@ -35,8 +35,14 @@ func NewGraph(root Node) Graph {
 	number = func(n Node) []int {
 		inputs := slices.Concat(lists.Map(n.Inputs(), number)...)
 		origin := n.Origin()
-		if !origin.Known() {
-			return inputs
+		if !origin.Known() { // it may read one subquery several times
+			var once []int
+			for _, id := range inputs {
+				if !slices.Contains(once, id) {
+					once = append(once, id)
+				}
+			}
+			return once
 		}
 		if ids[origin] == 0 {
 			ids[origin] = len(operators) + 1

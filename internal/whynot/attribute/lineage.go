@@ -118,6 +118,9 @@ func newLineage(root plan.Node) *lineage {
 	return l
 }
 
+// picking lists the aggregates and window functions that give one of the values of their first argument.
+var picking = []plan.Op{"first", "last", "any_value", "arg_min", "arg_max", "mode", "first_value", "last_value", "nth_value"}
+
 // origins lists the attributes whose values reach a place inside an expression unchanged. It is empty if a value there
 // can also be computed.
 func (l *lineage) origins(e *plan.Expr, steps ...string) []Attribute {
@@ -133,7 +136,7 @@ func (l *lineage) origins(e *plan.Expr, steps ...string) []Attribute {
 		return l.origins(e.Args[0], steps[1:]...)
 	case e.Op == plan.OpCoalesce || e.Op == plan.OpMin || e.Op == plan.OpMax || e.Implicit:
 		from = e.Args
-	case e.Op == "first_value" || e.Op == "last_value" || e.Op == "nth_value":
+	case slices.Contains(picking, e.Op):
 		from = e.Args[:1]
 	case e.Op == "lag" || e.Op == "lead":
 		from = slices.Delete(slices.Clone(e.Operands()), 1, min(2, len(e.Operands()))) // the value, and its default

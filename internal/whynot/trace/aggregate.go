@@ -154,6 +154,11 @@ func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls [
 	if g.view != nil && len(g.conditions()) > 1 {
 		remark(&t.Cuts, "Below %s, a changed constant was not tried together with a change of another condition.", t.name(operator))
 	}
+	if twin := sameChoices(t.beside.marks, newMark(nil, nil, true).covering(r.marks)); twin != nil {
+		s.first = twin.settings
+	} else if t.beside.most > 0 {
+		most = min(most, t.beside.most)
+	}
 	settings := t.combine(operator, r.marks, s, most, func(setting change.Setting) int64 {
 		if view := g.viewOf(setting); g.view == nil {
 			return share(r.marks, s.estimates[0])

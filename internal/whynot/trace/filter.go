@@ -45,6 +45,9 @@ func (t *Tracer) condition(operator plan.Origin, conjuncts []*plan.Expr, scope [
 }
 
 func (t *Tracer) filter(n *plan.Filter, d demand) *relation {
+	if n.Origin().Kind == "Distinct" {
+		return t.firstOfEach(n, d)
+	}
 	c := t.condition(n.Origin(), plan.Conjuncts(n.Condition), n.Input.Columns(), d.counted || d.exact)
 	below := d.passing(d.goal)
 	c.ask(below, tested)

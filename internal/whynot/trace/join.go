@@ -17,6 +17,7 @@ type joining struct {
 	*plan.Join
 	columns [2]plan.Set
 	keys    [][2]*value
+	equal   []plan.Op // for each key, = or IS NOT DISTINCT FROM
 	others  []condition
 	// kinds are the types that the join can have, its own first, with the option for each of the rest.
 	kinds   []plan.JoinType
@@ -37,21 +38,27 @@ func (t *Tracer) join(n *plan.Join, d demand) *relation {
 	if n.Type == plan.Scalar {
 		return t.scalar(n, d)
 	}
-	j := t.takeApart(n, d)
-	var sides [2]*relation
-	var keys [2][]*plan.Expr
-	for side, input := range n.Inputs() {
-		if sides[side] = t.trace(input, j.demand(side, d)); side == right {
-			sides[right].tellFrom(sides[left])
-		}
-		for _, key := range j.keys {
-			keys[side] = append(keys[side], t.compute(sides[side], key[side]))
-		}
+	if totals := totalsOf(n); totals != nil {
+		return t.lookUp(n, totals, d)
 	}
+	j := t.takeApart(n, d)
+	sides, keys := t.keysOf(j, t.trace(n.Left, j.demand(left, d)), t.trace(n.Right, j.demand(right, d)))
 	if n.Type.Filters() {
 		return t.semi(j, sides, keys, d)
 	}
 	return t.pairs(j, sides, keys)
+}
+
+// keysOf computes the keys of a join's traced sides.
+func (t *Tracer) keysOf(j *joining, l, r *relation) (sides [2]*relation, keys [2][]*plan.Expr) {
+	r.tellFrom(l)
+	sides = [2]*relation{l, r}
+	for side := range sides {
+		for _, key := range j.keys {
+			keys[side] = append(keys[side], t.compute(sides[side], key[side]))
+		}
+	}
+	return sides, keys
 }
 
 func (t *Tracer) takeApart(n *plan.Join, d demand) *joining {
@@ -65,6 +72,7 @@ func (t *Tracer) takeApart(n *plan.Join, d demand) *joining {
 			continue
 		}
 		j.keys = append(j.keys, [2]*value{t.key(j, e, pair, left, scope), t.key(j, e, pair, right, scope)})
+		j.equal = append(j.equal, e.Op)
 	}
 	for _, e := range others {
 		if len(j.keys) > 0 {
@@ -78,7 +86,7 @@ func (t *Tracer) takeApart(n *plan.Join, d demand) *joining {
 	possible := [2]bool{left: n.Type.Filters() || !t.rejectsPadding(d.goal, j.columns[right]), right: !t.rejectsPadding(d.goal, j.nullOnLeft())}
 	for _, kind := range outerKinds[n.Type] {
 		helps := func(side int) bool { return keepsLone(kind, side) && !keepsLone(n.Type, side) && possible[side] }
-		if !helps(left) && !helps(right) {
+		if !helps(left) && !helps(right) || n.Correlated && kind != plan.Left { // a lateral join has no right rows of its own
 			continue
 		}
 		if option := t.outerJoin(n, kind); option != nil {
@@ -93,7 +101,7 @@ func (t *Tracer) takeApart(n *plan.Join, d demand) *joining {
 
 // key splits an equality into its left and its right value, if it has one on each side.
 func (j *joining) key(e *plan.Expr) ([2]*plan.Expr, bool) {
-	if e.Op != plan.OpEq {
+	if e.Op != plan.OpEq && e.Op != plan.OpSame {
 		return [2]*plan.Expr{}, false
 	}
 	a, b := e.Args[0].Uncast(), e.Args[1].Uncast()
@@ -131,11 +139,11 @@ func (j *joining) demand(side int, d demand) demand {
 	other := 1 - side
 	across := map[plan.ID][]*plan.Expr{}
 	var present []*plan.Expr
-	for _, key := range j.keys {
+	for i, key := range j.keys {
 		if key[other].expr.Op == plan.OpColumn && len(key[other].swaps) == 0 {
 			across[key[other].expr.Column] = key[side].variants()
 		}
-		if len(key[side].swaps) == 0 && !j.lone[side] && j.Type != plan.NotIn {
+		if len(key[side].swaps) == 0 && !j.lone[side] && j.Type != plan.NotIn && j.equal[i] == plan.OpEq {
 			present = append(present, call(plan.OpIsNotNull, key[side].expr))
 		}
 	}

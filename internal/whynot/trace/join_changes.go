@@ -32,10 +32,21 @@ func (t *Tracer) outerJoin(n *plan.Join, kind plan.JoinType) *change.Option {
 	case operator.Known() && !inSQL(operator):
 		o.Edits = []lazy.Edit{{Name: strings.ToUpper(word[:1]) + word[1:] + "Join"}}
 		return t.offer(t.choices.At(operator, "type"), o)
+	case operator.Known() && followsJoin(operator):
+		remark(&t.Gaps, "No outer type was tried for %s, since it is tied to a subquery.", t.name(operator))
 	case operator.Known():
 		remark(&t.Gaps, "No outer type was tried for %s, since it is written with a comma. Write JOIN … ON to have that tried.", t.name(operator))
 	}
 	return nil
+}
+
+// followsJoin reports whether an operator of SQL stands after the word JOIN, and not after a comma or in WHERE.
+func followsJoin(operator plan.Origin) bool {
+	if !operator.Span.Known() {
+		return false
+	}
+	text := tokens(operator, operator.Span)
+	return text.Key(text.Back(text.First(operator.Span), "JOIN", ",", "FROM", "WHERE")) == "JOIN"
 }
 
 // key finds the swaps of one side of an equality.

@@ -31,10 +31,10 @@ func (t *Tracer) match(j *joining, kind plan.JoinType, sides [2]*relation, equal
 	return r, slices.Clone(r.marks[before:])
 }
 
-func equalities(keys [2][]*plan.Expr) []*plan.Expr {
+func (j *joining) equalities(keys [2][]*plan.Expr) []*plan.Expr {
 	all := make([]*plan.Expr, len(keys[left]))
 	for i := range all {
-		all[i] = call(plan.OpEq, keys[left][i], keys[right][i])
+		all[i] = call(j.equal[i], keys[left][i], keys[right][i])
 	}
 	return all
 }
@@ -52,7 +52,7 @@ func (r *relation) number() *plan.Expr { return r.window(nil, nil, call(plan.OpR
 // would drop. So a lone row is made beside its pairs, and marked with the settings under which none of those exists.
 func (t *Tracer) pairs(j *joining, sides [2]*relation, keys [2][]*plan.Expr) *relation {
 	if !j.lone[left] && !j.lone[right] {
-		r, _ := t.match(j, plan.Inner, sides, equalities(keys))
+		r, _ := t.match(j, plan.Inner, sides, j.equalities(keys))
 		return r
 	}
 	var present [2]*plan.Expr
@@ -65,7 +65,7 @@ func (t *Tracer) pairs(j *joining, sides [2]*relation, keys [2][]*plan.Expr) *re
 		}
 	}
 	kind := map[[2]bool]plan.JoinType{{true, false}: plan.Left, {false, true}: plan.Right, {true, true}: plan.Full}[j.lone]
-	r, guards := t.match(j, kind, sides, equalities(keys))
+	r, guards := t.match(j, kind, sides, j.equalities(keys))
 	paired := plan.And(call(plan.OpIsNotNull, present[left]), call(plan.OpIsNotNull, present[right]))
 
 	// A row's role is the side that stands alone in it, or this for a pair.

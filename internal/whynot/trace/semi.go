@@ -11,7 +11,7 @@ import (
 
 // semi traces a semi or an anti join.
 func (t *Tracer) semi(j *joining, sides [2]*relation, keys [2][]*plan.Expr, d demand) *relation {
-	conditions := equalities(keys)
+	conditions := j.equalities(keys)
 	if len(sides[right].marks) == 0 && !j.guarded() {
 		r, _ := t.match(j, j.Type, sides, conditions)
 		return r

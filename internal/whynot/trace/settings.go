@@ -42,7 +42,7 @@ func (t *Tracer) combine(operator plan.Origin, marks []*mark, s survey, most int
 	for n := 3; n <= len(marks); n++ {
 		order = append(order, [2]int{n, math.MaxInt})
 	}
-	room := !slices.ContainsFunc(s.first, func(first change.Setting) bool { return !c.add(first) })
+	room := !slices.ContainsFunc(s.first, func(first change.Setting) bool { return cost(first) >= 0 && !c.add(first) })
 	for _, round := range order {
 		compose.Check(t.ctx.Err())
 		if !room || !c.extend(nil, 0, round[0], round[1]) {

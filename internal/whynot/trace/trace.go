@@ -44,6 +44,7 @@ type Tracer struct {
 	only       map[*change.Option]bool // if set, no other option is traced, except a larger limit
 	rankLimits bool                    // rank the rows under each Limit, where by default all pass
 	sorting    bool                    // an operator above sorts all the rows that the node in hand gives
+	beside     beside
 }
 
 // New returns a tracer for a query's plan. What it keeps in the engine goes into the store.
@@ -108,9 +109,6 @@ func (t *Tracer) trace(node plan.Node, d demand) *relation {
 	var r *relation
 	switch n := node.(type) {
 	case *plan.Filter:
-		if n.Origin().Kind == "Distinct" {
-			return t.firstOfEach(n, d)
-		}
 		return t.filter(n, d)
 	case *plan.Sort:
 		return t.sort(n, d)
@@ -125,7 +123,11 @@ func (t *Tracer) trace(node plan.Node, d demand) *relation {
 	case *plan.Join:
 		r = t.join(n, d)
 	case *plan.Aggregate:
-		r = t.aggregate(n.Origin(), n.Input, n.Keys, n.Calls, n.Ties(), d)
+		if isDomain(n) {
+			r = t.domain(n, d)
+		} else {
+			r = t.aggregate(n.Origin(), n.Input, n.Keys, n.Calls, n.Ties(), d)
+		}
 	case *plan.Distinct:
 		r = t.aggregate(n.Origin(), n.Input, plan.Keep(n.Columns()...), nil, nil, d)
 	case *plan.Union:
@@ -138,6 +140,7 @@ func (t *Tracer) trace(node plan.Node, d demand) *relation {
 		} else {
 			r = t.windows(n, d)
 		}
+	case *plan.Recursion, *plan.LastRound:
 	}
 	if r == nil {
 		r = t.opaque(node)

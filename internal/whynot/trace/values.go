@@ -87,7 +87,7 @@ func wideSums(calls []*plan.Expr) (wide []*plan.Expr, narrow func([]*plan.Expr) 
 		return compose.Must(e.WithArgs(args...))
 	})
 	return wide, func(results []*plan.Expr) []*plan.Expr {
-		for i := range results {
+		for i := range calls {
 			if wide[i] != calls[i] {
 				results[i] = compose.Must(plan.TryCast(results[i], types.Int))
 			}

@@ -171,6 +171,8 @@ func (n need) below(node plan.Node, i int) need {
 	case *plan.Scan, *plan.Project, *plan.Flatten, *plan.Sort, *plan.Distinct, *plan.Limit:
 	case *plan.Window:
 		return n.belowWindow(node)
+	case *plan.Recursion, *plan.LastRound:
+		return need{}
 	default: // any row below may matter
 		return need{}
 	}

@@ -1,8 +1,12 @@
 package trace
 
-// This file traces a scalar subquery.
+// This file traces the operators that only subqueries make. Package decorrelate says how.
 
-import "github.com/wherefore-kernel/wherefore/internal/plan"
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+)
 
 // scalar traces a scalar subquery. Its value under each of a few settings comes as one list, which is then exploded.
 func (t *Tracer) scalar(n *plan.Join, d demand) *relation {
@@ -28,5 +32,22 @@ func (t *Tracer) scalar(n *plan.Join, d demand) *relation {
 	one := r.explode("subquery", all[0], false)
 	r.env[result.ID] = r.with("value", plan.Part(one, 1))
 	r.marks = append(r.marks, m.remap(func(*plan.Expr) *plan.Expr { return r.with("setting", plan.Part(one, 0)) }))
+	return r
+}
+
+// isDomain reports whether an aggregation lists the outer values for which a subquery is worked out.
+func isDomain(n *plan.Aggregate) bool {
+	return !n.Origin().Known() && len(n.Calls) == 0 && !slices.ContainsFunc(n.Keys, func(key plan.Item) bool { return !key.Hidden })
+}
+
+// domain lists the values that the outer rows have under any setting. It needs no marks, since a value that no row looks up does
+// no harm.
+func (t *Tracer) domain(n *plan.Aggregate, d demand) *relation {
+	below := demand{need: map[plan.ID]interest{}, goal: d.goal}
+	below.want(live, plan.Refs(n.Columns())...)
+	r := t.aggregate(n.Origin(), n.Input, n.Keys, nil, nil, below)
+	r.marks = nil
+	grouped, _ := r.group(r.columns(), nil)
+	r.remap(grouped)
 	return r
 }
