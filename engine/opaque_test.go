@@ -45,6 +45,19 @@ func prices(t *testing.T) *engine.Frame {
 	return open(t).From([]engine.Row{{"k": 1, "price": 5}, {"k": 2, "price": 9}, {"k": 3, "price": 7}})
 }
 
+func TestWhyNotWorksAboveAnOperatorWithoutARule(t *testing.T) {
+	q := open(t).SQL("WITH RECURSIVE r(k) AS (SELECT 1 UNION ALL SELECT k + 1 FROM r WHERE k < 3) FROM r WHERE k < 3", nil)
+	for _, speed := range []whynot.Option{{}, whynot.Quick()} {
+		for pattern, repairs := range map[string]int{`{k: 3}`: 1, `{k: 4}`: 0} {
+			report, err := whynot.Explain(t.Context(), q, whynot.Pattern(pattern), speed)
+			require.NoError(t, err)
+			assert.Len(t, report.Explanations, repairs)
+			assert.False(t, report.Complete)
+			assert.Contains(t, report.Notes, "No change was tried at or below operator 4 (Recursion), which cannot be traced.")
+		}
+	}
+}
+
 func TestWhatIfWorksAboveAnOperatorWithoutARule(t *testing.T) {
 	pe, err := whatif.Provision(t.Context(), whatif.Optional(through(prices(t).OrderBy("k"), ranks), "t[k]").Agg("sum(rank) AS n"))
 	require.NoError(t, err)

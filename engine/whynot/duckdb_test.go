@@ -76,6 +76,22 @@ func (b bareDuckDB) check(t *testing.T, q *engine.Frame, missing int, opts ...wh
 	return repairs
 }
 
+// forms are queries that give each id at most once. They take two conditions, a key to partition by, and an order without ties.
+var forms = []string{
+	"SELECT id FROM t WHERE $1 QUALIFY row_number() OVER (PARTITION BY $3 ORDER BY $4) = 1",
+	"SELECT id FROM (SELECT *, rank() OVER (ORDER BY $4) AS n FROM t WHERE $1) WHERE n <= 3 AND $2",
+	"SELECT id FROM t WHERE $1 WINDOW w AS (PARTITION BY $3 ORDER BY $4) QUALIFY sum(small) OVER w > 4 OR lag(large) OVER w = 3",
+	"SELECT id FROM t WHERE $1 QUALIFY large > avg(large) OVER (PARTITION BY $3)",
+	"SELECT DISTINCT ON ($3) id FROM t WHERE $1 ORDER BY $4",
+	"SELECT id FROM t WHERE $1 INTERSECT SELECT large FROM t WHERE $2",
+	"SELECT id FROM t WHERE $1 EXCEPT ALL SELECT small FROM t WHERE $2",
+	"SELECT coalesce(large, 12) AS id FROM t WHERE $1 GROUP BY ROLLUP (large) HAVING count(*) > 1",
+	"SELECT id FROM t WHERE $2 OR id IN (SELECT large FROM t WHERE $1)",
+	"SELECT id FROM t o WHERE $2 OR NOT EXISTS (FROM t WHERE large = o.id AND ($1))",
+	"SELECT id FROM t WHERE $2 AND id > ALL (SELECT small FROM t WHERE $1)",
+	"SELECT best AS id FROM (SELECT DISTINCT state AS s FROM t), LATERAL (SELECT id AS best FROM t WHERE state = s AND ($1) ORDER BY $4 LIMIT 1)",
+}
+
 func TestRepairsHoldInBareDuckDB(t *testing.T) {
 	b, dice := openBoth(t), rand.New(rand.NewPCG(3, 4))
 	pick := func(words ...string) string { return words[dice.IntN(len(words))] }
@@ -97,18 +113,24 @@ func TestRepairsHoldInBareDuckDB(t *testing.T) {
 		return column + strings.NewReplacer("$1", constant(), "$2", constant()).Replace(form)
 	}
 	repairs := 0
-	for range testengine.Cases(60) {
+	for range testengine.Cases(*oracleCases * 2 / 5) {
 		conditions := make([]string, 1+dice.IntN(2))
 		for i := range conditions {
 			conditions[i] = test()
 		}
-		text := "SELECT id FROM t WHERE " + strings.Join(conditions, pick(" AND ", " OR ")) + pick("", "", " LIMIT 3")
+		form := pick("SELECT id FROM t WHERE $1", "SELECT id FROM t WHERE $1", "SELECT id FROM t WHERE $1 LIMIT 3")
+		if dice.IntN(2) == 0 {
+			form = pick(forms...)
+		}
+		text := strings.NewReplacer("$1", strings.Join(conditions, pick(" AND ", " OR ")), "$2", test(),
+			"$3", pick("state", "small % 2", "d"), "$4", pick("large", "r", "ts")+pick("", " DESC")+", id").Replace(form)
 		q, present := b.db.SQL(text, b.tables), b.ids(t, text)
 		if missing := 1 + dice.IntN(12); !slices.Contains(present, missing) {
 			repairs += b.check(t, q, missing) + b.check(t, q, missing, whynot.Quick())
 		}
 	}
-	assert.Greater(t, repairs, testengine.Cases(100))
+	t.Logf("%d repairs were run", repairs)
+	assert.Greater(t, repairs, testengine.Cases(*oracleCases*2/3))
 }
 
 func TestASwapReadsTheConstantAsDuckDBDoes(t *testing.T) {

@@ -45,8 +45,11 @@ func (t *Tracer) condition(operator plan.Origin, conjuncts []*plan.Expr, scope [
 }
 
 func (t *Tracer) filter(n *plan.Filter, d demand) *relation {
-	if n.Origin().Kind == "Distinct" {
+	switch n.Origin().Kind {
+	case "Distinct":
 		return t.firstOfEach(n, d)
+	case "AsOfJoin", "Cut": // the latter is a limit that depends on the data
+		remark(&t.Gaps, "Changes were tried before and after %s, but not in it.", t.name(n.Origin()))
 	}
 	c := t.condition(n.Origin(), plan.Conjuncts(n.Condition), n.Input.Columns(), d.counted || d.exact)
 	below := d.passing(d.goal)

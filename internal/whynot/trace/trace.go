@@ -135,11 +135,7 @@ func (t *Tracer) trace(node plan.Node, d demand) *relation {
 	case *plan.Limit:
 		r = t.limit(n, d)
 	case *plan.Window:
-		if n.InOrder {
-			r = t.place(n, d)
-		} else {
-			r = t.windows(n, d)
-		}
+		r = t.window(n, d)
 	case *plan.Recursion, *plan.LastRound:
 	}
 	if r == nil {

@@ -12,6 +12,19 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
+func (t *Tracer) window(n *plan.Window, d demand) *relation {
+	switch {
+	case !n.InOrder:
+		return t.windows(n, d)
+	case n.Calls[0].Expr.Op == plan.OpPlace:
+		return t.place(n, d)
+	}
+	// The numbers have no gaps, and so depend on the setting. They are a window's, in the order of the places.
+	place := plan.Compute("place", call(plan.OpPlace))
+	placed := compose.Must(plan.Window{Input: n.Input, Ties: n.Ties, Calls: []plan.Item{place}, InOrder: true}.Complete(n.Origin()))
+	return t.windows(compose.Must(plan.NewWindow(n.Origin(), placed, n.Partition, compose.Ascending(place.Ref()), n.Calls...)), d)
+}
+
 // windows traces a window together with those directly below it that it does not read. Those whose columns nothing needs are
 // left out.
 //
@@ -64,7 +77,7 @@ func (t *Tracer) windows(top *plan.Window, d demand) *relation {
 	return r
 }
 
-// place traces the window that numbers rows as they come. Its numbers serve only to order the rows, and the order of two rows
+// place traces the window that gives rows their places as they come. Those serve only to order the rows, and the order of two rows
 // is the same under every setting that has both. So the traced rows are numbered once, and may be pruned first.
 func (t *Tracer) place(n *plan.Window, d demand) *relation {
 	id := n.Calls[0].ID
