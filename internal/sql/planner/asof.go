@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -15,13 +14,15 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 )
 
-// nearestJoin is an ASOF join. In each of its conditions the first argument reads the left side, and the second the right.
+// nearestJoin is an ASOF join. In each of its keys and in its bound the first argument reads the left side, and the second the right.
 type nearestJoin struct {
 	origin      plan.Origin
 	kind        plan.JoinType
 	left, right plan.Node
 	keys        []*plan.Expr
 	bound       *plan.Expr // the one inequality
+	// The other conditions pick the right rows that can match, or else test the match once it is found.
+	before, after []*plan.Expr
 }
 
 var mirrored = map[plan.Op]plan.Op{
@@ -57,16 +58,13 @@ func (f *from) byOrder(t *syntax.Table) error {
 		}
 		return c
 	}
-	f.parts[i].node, f.columns = node, lists.Map(f.columns, renewed)
-	f.entry = append(lists.Map(f.entry, renewed), node.Columns()[len(left.Columns()):]...)
-	return nil
+	f.columns = lists.Map(f.columns, renewed)
+	f.parts[i].node, err = f.merge(t, node, lists.Map(f.entry, renewed), node.Columns()[len(left.Columns()):])
+	return syntax.At(f.token(t.At), err)
 }
 
 func (f *from) asOf(t *syntax.Table, left, right plan.Node) (plan.Node, error) {
 	j := nearestJoin{kind: joinTypes[t.Join], left: left, right: right}
-	if j.kind == plan.Right || j.kind == plan.Full {
-		return nil, f.refuse(t.At, "ASOF "+t.Join+" JOIN", "")
-	}
 	conditions, span, err := f.asOfConditions(t, right)
 	if err != nil {
 		return nil, err
@@ -77,9 +75,13 @@ func (f *from) asOf(t *syntax.Table, left, right plan.Node) (plan.Node, error) {
 		if mirrored[c.Op] != "" && within(c.Args[0], other) {
 			c = plan.Must(mirrored[c.Op], c.Args[1], c.Args[0]).At(c.Span)
 		}
-		switch {
-		case mirrored[c.Op] == "" || !within(c.Args[0], own) || !within(c.Args[1], other):
-			return nil, refuse(cmp.Or(c.Span, span), "in an ASOF JOIN, a condition that does not compare one side with the other", "move it to a WHERE")
+		switch compares := mirrored[c.Op] != "" && within(c.Args[0], own) && within(c.Args[1], other); {
+		case !compares && (j.kind == plan.Right || j.kind == plan.Full || j.kind.Filters() && own.Feeds(c) && other.Feeds(c)):
+			return nil, refuse(cmp.Or(c.Span, span), "in an ASOF "+t.Join+" JOIN, a condition that does not compare one side with the other", "")
+		case !compares && within(c, other):
+			j.before = append(j.before, c.Unplaced())
+		case !compares:
+			j.after = append(j.after, c.Unplaced())
 		case mirrored[c.Op] == c.Op:
 			j.keys = append(j.keys, c.Unplaced())
 		case j.bound != nil:
@@ -91,7 +93,7 @@ func (f *from) asOf(t *syntax.Table, left, right plan.Node) (plan.Node, error) {
 	if j.bound == nil {
 		return nil, syntax.Errorf(span, "an ASOF JOIN needs an inequality, such as a.time >= b.time")
 	}
-	return j.plan(t.Using)
+	return j.plan()
 }
 
 // asOfConditions returns the conjuncts of ON, or those that USING stands for: equalities, and >= for its last name.
@@ -125,59 +127,112 @@ func (f *from) asOfConditions(t *syntax.Table, right plan.Node) (conditions []*p
 	return conditions, span, nil
 }
 
-// plan sorts the rows of both sides together, so that each left row comes after the right rows that it could match, and takes the
-// last of those. Of right rows that are equally near, that is the least. The right side's shared columns are hidden.
-func (j nearestJoin) plan(shared []string) (_ plan.Node, err error) {
-	defer compose.Recover(&err)
-	compared := append(slices.Clone(j.keys), j.bound)
-	var sides [2][]*plan.Expr
-	var matchable []*plan.Expr
-	for _, c := range compared {
-		sides[0], sides[1] = append(sides[0], c.Args[0].Uncast()), append(sides[1], c.Args[1].Uncast())
-		if c.Op != plan.OpSame {
-			matchable = append(matchable, plan.Must(plan.OpIsNotNull, c.Args[1]))
+// The first columns of the rows of both sides. Then come the keys, and the columns of the left side.
+const (
+	momentAt = iota // the side's value in the inequality
+	isLeftAt
+	rowAt       // a right row as a struct
+	candidateAt // whether it can match
+	keysAt
+)
+
+// both gives the rows of the two sides in one table.
+func (j nearestJoin) both() plan.Node {
+	candidate, row := slices.Clone(j.before), compose.Struct(plan.Refs(j.right.Columns())...)
+	for _, c := range append(slices.Clone(j.keys), j.bound) {
+		if c.Op != plan.OpSame || !j.kind.Filters() { // DuckDB matches NULL keys only in semi and anti joins
+			candidate = append(candidate, plan.Must(plan.OpIsNotNull, c.Args[1]))
 		}
 	}
-	packed := compose.Struct(plan.Refs(j.right.Columns())...)
-	sides[0] = slices.Concat(sides[0], []*plan.Expr{plan.Bool(true), compose.Null(packed.Type)}, plan.Refs(j.left.Columns()))
-	sides[1] = append(sides[1], plan.Bool(false), packed)
-	for _, c := range j.left.Columns() {
-		sides[1] = append(sides[1], compose.Null(c.Type))
+	left := []*plan.Expr{j.bound.Args[0].Uncast(), plan.Bool(true), compose.Null(row.Type), plan.Bool(false)}
+	right := []*plan.Expr{j.bound.Args[1].Uncast(), plan.Bool(false), row, plan.And(candidate...)}
+	for _, c := range j.keys {
+		left, right = append(left, c.Args[0].Uncast()), append(right, c.Args[1].Uncast())
 	}
-	both := compose.Must(plan.NewUnion(j.origin, compose.Select(j.left, sides[0]...), compose.Select(compose.Filter(j.right, matchable...), sides[1]...)))
+	for _, c := range j.left.Columns() {
+		left, right = append(left, c.Ref()), append(right, compose.Null(c.Type))
+	}
+	return compose.Must(plan.NewUnion(j.origin, compose.Select(j.left, left...), compose.Select(j.right, right...)))
+}
+
+// plan sorts the rows of both sides together, so that each left row comes after the right rows that it could match, and takes the
+// last of those. Of right rows that are equally near, that is the least. A right row is some row's match if a left row follows it.
+func (j nearestJoin) plan() (_ plan.Node, err error) {
+	defer compose.Recover(&err)
+	both, op := j.both(), j.bound.Op
 	refs := plan.Refs(both.Columns())
-	keys, moment, isLeft, row, passed := refs[:len(j.keys)], refs[len(j.keys)], refs[len(compared)], refs[len(compared)+1], refs[len(compared)+2:]
-	op := j.bound.Op
-	match := plan.Compute("match", plan.Must("last_value", row))
-	window := compose.Must(plan.Window{
-		Input: both, Partition: keys, Calls: []plan.Item{match}, IgnoreNulls: true, Frame: plan.Frame{End: plan.Bound{Side: plan.Current}},
+	isLeft, row, passed := refs[isLeftAt], refs[rowAt], refs[keysAt+len(j.keys):]
+	last := plan.Compute("match", plan.Must("last_value", plan.If(refs[candidateAt], row)))
+	window := plan.Window{
+		Input: both, Partition: refs[keysAt : keysAt+len(j.keys)], Calls: []plan.Item{last}, IgnoreNulls: true,
+		Frame: plan.Frame{End: plan.Bound{Side: plan.Current}},
 		Order: []plan.SortKey{
-			{Expr: moment, Descending: op == plan.OpLt || op == plan.OpLe, NullsFirst: true},
+			{Expr: refs[momentAt], Descending: op == plan.OpLt || op == plan.OpLe, NullsFirst: true},
 			{Expr: isLeft, Descending: op == plan.OpLt || op == plan.OpGt},
 			{Expr: row, Descending: true},
 		},
-	}.Complete(j.origin))
-	kept := []*plan.Expr{isLeft}
-	if j.kind == plan.Anti {
-		kept = append(kept, plan.Must(plan.OpIsNull, match.Ref()))
-	} else if j.kind != plan.Left {
-		kept = append(kept, plan.Must(plan.OpIsNotNull, match.Ref()))
 	}
-	var items []plan.Item
-	add := func(model plan.Column, value *plan.Expr, hidden bool) {
-		item := plan.Compute(model.Name, value)
-		item.Table, item.Hidden = model.Table, model.Hidden || hidden
-		items = append(items, item)
-	}
-	for i, c := range j.left.Columns() {
-		add(c, passed[i], false)
-	}
-	for i, c := range j.right.Columns() {
-		if !j.kind.Filters() {
-			add(c, plan.Part(match.Ref(), i), slices.ContainsFunc(shared, func(name string) bool { return strings.EqualFold(name, c.Name) }))
+	node, match := compose.Must(window.Complete(j.origin)), last.Ref()
+	parts := func(of *plan.Expr) (values []*plan.Expr) {
+		for i := range j.right.Columns() {
+			values = append(values, plan.Part(of, i))
 		}
+		return values
 	}
-	return plan.NewProject(j.origin, compose.Must(plan.NewFilter(j.origin, window, plan.And(kept...))), items)
+	columns := slices.Concat(j.left.Columns(), j.right.Columns())
+	if len(j.after) > 0 {
+		match = plan.If(compose.Substitute(plan.And(j.after...), plan.Bind(columns, slices.Concat(passed, parts(match)))), match)
+	}
+	kept := isLeft
+	if j.kind == plan.Anti {
+		kept = plan.And(isLeft, plan.Must(plan.OpIsNull, match))
+	} else if j.kind != plan.Left && j.kind != plan.Full {
+		kept = plan.And(isLeft, plan.Must(plan.OpIsNotNull, match))
+	}
+	if j.kind == plan.Right || j.kind == plan.Full {
+		followed := plan.Compute("followed", plan.Must("lead", isLeft, plan.Int(1), plan.Bool(false)))
+		window.Input, window.Calls, window.IgnoreNulls = node, []plan.Item{followed}, false
+		node = compose.Must(window.Complete(j.origin))
+		lone := plan.Must(plan.OpNot, plan.Or(isLeft, plan.And(refs[candidateAt], followed.Ref())))
+		kept, match = plan.Or(kept, lone), compose.If(isLeft, match, row)
+	}
+	if j.kind.Filters() {
+		columns = j.left.Columns()
+	}
+	items := make([]plan.Item, len(columns))
+	for i, value := range slices.Concat(passed, parts(match))[:len(columns)] {
+		items[i] = plan.Compute(columns[i].Name, value)
+		items[i].Table, items[i].Hidden = columns[i].Table, columns[i].Hidden
+	}
+	return plan.NewProject(j.origin, compose.Must(plan.NewFilter(j.origin, node, kept)), items)
+}
+
+// merge lets each name of USING stand for one column: the left side's, or where right rows are kept a new one in its place.
+func (f *from) merge(t *syntax.Table, node plan.Node, left, right []plan.Column) (_ plan.Node, err error) {
+	defer compose.Recover(&err)
+	items := plan.Keep(node.Columns()...)
+	f.entry = slices.Concat(left, right)
+	if len(t.Using) == 0 || len(right) == 0 {
+		return node, nil
+	}
+	hide := func(side []plan.Column, name string) *plan.Expr {
+		column := compose.Must((&bind.Scope{Columns: side}).Path([]string{name}))
+		items[plan.Index(node.Columns(), column.Column)].Hidden, f.entry[plan.Index(f.entry, column.Column)].Hidden = true, true
+		return column
+	}
+	for _, name := range t.Using {
+		value := hide(right, name)
+		if t.Join != "RIGHT" && t.Join != "FULL" {
+			continue
+		}
+		own := hide(left, name)
+		if t.Join == "FULL" {
+			value = plan.Must(plan.OpCoalesce, own, value)
+		}
+		merged := plan.Compute(own.Name, value)
+		items, f.entry = append(items, merged), slices.Insert(f.entry, plan.Index(f.entry, own.Column), merged.Column)
+	}
+	return plan.NewProject(plan.Origin{}, node, items)
 }
 
 // positional pairs the rows of two sides by their places, and fills the shorter side with NULL.

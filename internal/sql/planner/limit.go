@@ -9,6 +9,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
+	"github.com/wherefore-kernel/wherefore/internal/sql/builtin"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -93,8 +94,11 @@ func (p *planner) computedLimit(node plan.Node, t tail) (_ plan.Node, err error)
 			value = plan.Literal(compose.Must(p.constantAs(e, as)), as)
 		}
 		outside := plan.Or(plan.Must(plan.OpLt, value, plan.Int(0)), plan.Must(plan.OpGt, value, plan.Int(most)))
-		if value.Op == plan.OpLiteral && compose.Must(bind.Constant(outside)) == true {
-			compose.Check(errors.New("a count of rows cannot be negative, nor a percentage above 100"))
+		const fault = "a count of rows cannot be negative, nor a percentage above 100"
+		if value.Op != plan.OpLiteral {
+			value = compose.If(outside, compose.Must(builtin.Call("error", plan.Text(fault))), value)
+		} else if compose.Must(bind.Constant(outside)) == true {
+			compose.Check(errors.New(fault))
 		}
 		return plan.Must(plan.OpCoalesce, value, plan.Int(otherwise))
 	}

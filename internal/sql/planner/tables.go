@@ -139,6 +139,9 @@ func (p *planner) named(t *syntax.Table, e env) (plan.Node, error) {
 	}
 	name := nameOf(t)
 	names, span := matches(name, p.tables.Given), p.text.Between(t.At, min(t.At+2*(len(name)-1), len(p.text.Tokens)-1))
+	if own := e.ctes.find(&syntax.Table{Name: t.Name}); own != nil && own.rounds != nil && sameName(name, []string{"recurring", t.Name}) {
+		return nil, refuse(span, "the table recurring."+t.Name, "")
+	}
 	if len(names) == 0 && isFile(dotted(name)) {
 		return p.file(dotted(name), fileRequest{}, span)
 	}

@@ -39,7 +39,7 @@ func (p *planner) values(t *syntax.Table, e env) (plan.Node, error) {
 		}
 		list, err := plan.WrittenCall("list_value", cells...)
 		if err != nil || list.Op != "list_value" {
-			list, err = plan.Call("list_value", bind.Beside(cells)...)
+			list, err = mixedCells(cells)
 		}
 		if err != nil {
 			return nil, syntax.Errorf(origin.Span, "in column %d: %w", i+1, cause(err))
@@ -59,6 +59,23 @@ func (p *planner) values(t *syntax.Table, e env) (plan.Node, error) {
 		}
 	}
 	return p.step.Source(plan.NewScan(origin, rows)), nil
+}
+
+// mixedCells lists cells of kinds that do not widen to one. They meet as the sides of a union do, except that a text constant takes
+// the type of the others.
+func mixedCells(cells []*plan.Expr) (*plan.Expr, error) {
+	quoted := func(cell *plan.Expr) bool { return cell.Op == plan.OpLiteral && cell.Type.Kind == types.KindText }
+	others, err := plan.Call("list_value", bind.Beside(slices.DeleteFunc(slices.Clone(cells), quoted))...)
+	if err != nil {
+		return nil, err
+	}
+	cells, err = lists.TryMap(cells, func(cell *plan.Expr) (*plan.Expr, error) {
+		return plan.WrittenCast(plan.OpCast, cell, others.Type.Elem)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return plan.Call("list_value", cells...)
 }
 
 // cause leaves out of a call's error the name of the function, which the user did not write.

@@ -25,6 +25,7 @@ SELECT * FROM (VALUES (1 + 1, upper('a'), [1]), (3.5, NULL, [])) x LIMIT 1 -- sp
 WITH m(a, label) AS (VALUES (1, 'one'), (2, 'two')) SELECT label, b FROM t JOIN m USING (a)
 VALUES ((SELECT max(a) FROM t), 1), (0, 2)
 VALUES (NULL), (NULL)
+VALUES (true, [1]), (2, '[2, 3]')
 VALUES ({x: 1}), ({x: 2.5})
 SELECT * FROM t WHERE a IN (VALUES (1), (3))
 VALUES (1), (2), (2) EXCEPT ALL VALUES (2)
@@ -121,6 +122,9 @@ SELECT t.*, c FROM t ASOF LEFT JOIN u ON t.a = u.a AND b <= c
 SELECT t.*, c FROM t ASOF JOIN u ON t.a = u.a AND b + 4.5 > c
 FROM (SELECT a, b AS c, s FROM t) ASOF LEFT JOIN u USING (a, c)
 SELECT id, b, d FROM n, t ASOF JOIN v ON b >= c JOIN u ON u.c = v.c WHERE id = t.a
+SELECT t.*, c FROM t ASOF LEFT JOIN u ON t.a IS NOT DISTINCT FROM u.a AND b + 9 > c AND c <> 10 AND b + c < 14
+FROM (SELECT a, b AS c, s FROM t) ASOF FULL JOIN u USING (a, c) -- spark
+FROM (SELECT b AS c, s FROM t) ASOF RIGHT JOIN v USING (c)
 FROM t ASOF ANTI JOIN v ON b >= c
 FROM t POSITIONAL JOIN v -- ordered
 FROM v POSITIONAL JOIN (SELECT b FROM t ORDER BY b DESC) -- spark
