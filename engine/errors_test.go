@@ -101,7 +101,7 @@ func TestLimits(t *testing.T) {
 		want string
 		q    *engine.Frame
 	}{
-		{"more than 500 operators", doubled},
+		{"more than 5000 operators", doubled},
 		{"more than 20000 fields", packed},
 		{"more than 500 operators", long.Distinct()},
 		{"more than 500 operators", calls.Where("true" + strings.Repeat(" AND Dur <> 1", 600))},

@@ -65,9 +65,9 @@ func TestSQLThatMultipliesIsRefused(t *testing.T) {
 		want string
 		q    *engine.Frame
 	}{
-		{"more than 500 operators", db.SQL(ctes+" FROM c60", nil)},
-		{"more than 500 operators", nested},
-		{"more than 500 operators", db.SQL("SELECT 1"+strings.Repeat(" UNION ALL SELECT 1", 600), nil)},
+		{"more than 5000 operators", db.SQL(ctes+" FROM c60", nil)},
+		{"more than 5000 operators", nested},
+		{"more than 5000 operators", db.SQL("SELECT 1"+strings.Repeat(" UNION ALL SELECT 1", 5001), nil)},
 		{"aliases stand for more than 50000 terms", db.SQL(aliases, nil)},
 		{"more than 200 levels deep", db.SQL(strings.Repeat("FROM (", 300)+"SELECT 1"+strings.Repeat(")", 300), nil)},
 	} {

@@ -25,8 +25,8 @@ func Where(_ context.Context, step *lazy.Step) (plan.Node, error) {
 		return nil, err
 	}
 	conjuncts := plan.Conjuncts(condition)
-	if len(conjuncts) > 2*lazy.MaxOperators {
-		return nil, lazy.ErrTooLarge
+	if len(conjuncts) > 2*lazy.MaxDepth {
+		return nil, lazy.ErrTooDeep
 	}
 	return c.passing(windows, func(input plan.Node) (plan.Node, error) {
 		return bind.Filters(c.origin("Where"), &syntax.Text{Source: c.Texts[0]}, input, conjuncts)

@@ -21,11 +21,17 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 )
 
-// MaxOperators is the most operators in one query. A frame that is used twice counts twice.
-const MaxOperators = 500
+// The most operators in one query, and on the way from one of its sources to its result. A frame that is used twice counts twice.
+const (
+	MaxOperators = 5000
+	MaxDepth     = 500
+)
 
-// ErrTooLarge refuses a query past MaxOperators.
-var ErrTooLarge = fmt.Errorf("the query has more than %d operators; Write a part of it to a file and Read that", MaxOperators)
+// The refusals of a query past those.
+var (
+	ErrTooLarge = fmt.Errorf("the query has more than %d operators; Write a part of it to a file and Read that", MaxOperators)
+	ErrTooDeep  = fmt.Errorf("the query has more than %d operators in a row; Write a part of it to a file and Read that", MaxDepth)
+)
 
 // Call records one call of a builder.
 type Call struct {
@@ -162,20 +168,29 @@ func (f *Frame) Plan(ctx context.Context) (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	operators := 0
-	for node := range plan.Nodes(root) {
-		if origin := node.Origin(); origin.Known() && (len(node.Inputs()) == 0 || node.Inputs()[0].Origin() != origin) {
-			operators++
-		}
-	}
-	if operators > MaxOperators {
+	switch operators, depth := measure(root); {
+	case operators > MaxOperators:
 		return nil, f.Wrap(ErrTooLarge)
+	case depth > MaxDepth:
+		return nil, f.Wrap(ErrTooDeep)
 	}
 	if node, call := plan.DrawnTwice(root); call != nil {
 		return nil, f.BlameExpr(node, call, fmt.Errorf("the rows with %s() are used twice, and each use would draw other values; "+
 			"Write them to a file and Read that", call.Name))
 	}
 	return plan.Uniquely(root), nil
+}
+
+// measure counts a plan's operators, and those on its longest way.
+func measure(node plan.Node) (operators, depth int) {
+	for _, input := range node.Inputs() {
+		more, below := measure(input)
+		operators, depth = operators+more, max(depth, below)
+	}
+	if origin := node.Origin(); origin.Known() && (len(node.Inputs()) == 0 || node.Inputs()[0].Origin() != origin) {
+		return operators + 1, depth + 1
+	}
+	return operators, depth
 }
 
 func (f *Frame) build(ctx context.Context) (plan.Node, error) {

@@ -90,6 +90,9 @@ func (f *from) asOf(t *syntax.Table, left, right plan.Node) (plan.Node, error) {
 			j.bound = c.Unplaced()
 		}
 	}
+	if len(j.after) > 0 && slices.ContainsFunc(j.keys, func(c *plan.Expr) bool { return c.Op == plan.OpSame }) { // DuckDB ignores them then
+		return nil, refuse(span, "in an ASOF JOIN, IS NOT DISTINCT FROM beside a condition on the match", "use =")
+	}
 	if j.bound == nil {
 		return nil, syntax.Errorf(span, "an ASOF JOIN needs an inequality, such as a.time >= b.time")
 	}

@@ -37,14 +37,14 @@ type part struct {
 func (p *planner) from(t *syntax.Table, e env) (*from, error) {
 	f := &from{planner: p, env: e}
 	if t.Type == "EMPTY" {
-		f.parts = []part{{node: oneRow()}}
+		f.parts = []part{{node: plan.NewScan(plan.Origin{}, p.oneRow)}}
 		return f, nil
 	}
 	return f, f.entries(t)
 }
 
 // oneRow is what a query without FROM reads. No name reaches its column.
-func oneRow() plan.Node {
+func oneRow() *plan.Scan {
 	return plan.NewScan(plan.Origin{}, &source.Rows{Columns: []types.Field{{Name: "one row", Type: types.Bool}}, Values: [][]any{{true}}})
 }
 

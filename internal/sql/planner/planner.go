@@ -10,6 +10,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 )
@@ -21,7 +22,8 @@ type planner struct {
 	text   *syntax.Text
 	tables Tables
 	taken  map[int]bool // the inputs whose first plan is in use
-	claims map[string]claim
+	claims map[string]claim // for each key of the tables
+	oneRow source.Source // which every SELECT without FROM reads, so that an engine loads it once
 	// unnamed holds the members of each unnest in FROM that has an alias but no name for its column.
 	unnamed []plan.Column
 
@@ -46,7 +48,7 @@ func (t Tables) Plan(ctx context.Context, step *lazy.Step) (plan.Node, error) {
 		return nil, err
 	}
 	t.finder().query(q, env{}, nil)
-	p := &planner{ctx: ctx, step: step, text: text, tables: t, taken: map[int]bool{}, claims: map[string]claim{}}
+	p := &planner{ctx: ctx, step: step, text: text, tables: t, taken: map[int]bool{}, claims: map[string]claim{}, oneRow: oneRow().Source}
 	root, err := lower(p.query(q, env{}))
 	if err != nil {
 		return nil, err

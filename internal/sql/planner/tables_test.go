@@ -55,6 +55,21 @@ func TestLongListsOfRows(t *testing.T) {
 	}
 }
 
+// Each CTE reads the one before it twice, so the last stands for over a thousand operators.
+func TestCTEsThatAreUsedAgainAreComputedOnce(t *testing.T) {
+	p, text := small(t), "WITH c0 AS (SELECT a, sum(b) AS b FROM t GROUP BY a)"
+	for i := range 8 {
+		second := []string{"c%[2]d", "(FROM c%[2]d ORDER BY b, a LIMIT 3)", "(SELECT b AS a, a AS b FROM c%[2]d)"}[i%3]
+		text += fmt.Sprintf(", c%[1]d AS (SELECT x.a, x.b + coalesce(y.b, 0) AS b FROM c%[2]d x LEFT JOIN "+second+" y ON x.a = y.a + 1)", i+1, i)
+	}
+	text += " SELECT x.a, y.b FROM (SELECT l.a FROM c8 l JOIN c1 r ON l.a < r.a) x, (SELECT r.b FROM c1 l JOIN c1 r ON l.a < r.a) y"
+	q := p.db.SQL(text, p.tables)
+	p.agree(t, q, text, false)
+	statement, err := q.SQL(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, 1, strings.Count(statement, "t.jsonl"))
+}
+
 func TestParquetFilesInFrom(t *testing.T) {
 	p, folder := small(t), t.TempDir()
 	for _, name := range []string{"u", "v"} {

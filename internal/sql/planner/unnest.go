@@ -17,9 +17,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// isUnnest also holds for DuckDB's macros that call unnest.
 func isUnnest(e *syntax.Expr) bool {
-	return e.Class == "FUNCTION" && slices.Contains([]string{"unnest", "unlist", "generate_subscripts", "regexp_split_to_table"}, strings.ToLower(e.Function))
+	return e.Class == "FUNCTION" && (strings.EqualFold(e.Function, "unnest") || strings.EqualFold(e.Function, "unlist"))
 }
 
 // unnesting holds the lists that a select list unnests.
@@ -89,23 +88,6 @@ type unnestOptions struct {
 
 func (b *block) unnestArgs(s *bind.Scope, call *syntax.Expr) (*plan.Expr, unnestOptions, error) {
 	options := unnestOptions{depth: 1}
-	switch strings.ToLower(call.Function) {
-	case "regexp_split_to_table":
-		split := *call
-		split.Function, split.Alias = "string_split_regex", ""
-		list, err := s.Expr(&split)
-		return list, options, err
-	case "generate_subscripts":
-		args, err := s.Exprs(call.Children...)
-		if err != nil {
-			return nil, options, err
-		}
-		if len(args) != 2 || args[1].Value != int64(1) || plan.Member(args[0].Type) == nil {
-			return nil, options, errors.New("generate_subscripts takes a list and the dimension 1")
-		}
-		list, err := plan.Call(plan.OpSeries, plan.Int(1), plan.Must("length", args[0]))
-		return list, options, err
-	}
 	for _, option := range call.Children[1:] {
 		value, err := b.constant(option)
 		if err != nil {

@@ -24,8 +24,8 @@ func (b *block) conditions(clause *syntax.Expr, scope *bind.Scope) (conditions, 
 		}
 		return e.Type == "CONJUNCTION_AND"
 	})
-	if len(conjuncts) > 2*lazy.MaxOperators {
-		return c, lazy.ErrTooLarge
+	if len(conjuncts) > 2*lazy.MaxDepth {
+		return c, lazy.ErrTooDeep
 	}
 	for _, e := range conjuncts {
 		bound, err := scope.Every(e)

@@ -36,7 +36,11 @@ func (t *Text) expand(e *Expr) {
 	case "generate_subscripts":
 		one := integer(1)
 		one.Location = e.Location
-		e.Function, e.Children = "unnest", []*Expr{call("generate_series", one, call("array_length", e.Children...))}
+		length := call("array_length", e.Children...)
+		if len(e.Children) == 2 && e.Children[1].Class == "CONSTANT" && string(e.Children[1].Value.Value) == "1" {
+			length.Children = e.Children[:1] // the first dimension is the list itself
+		}
+		e.Function, e.Children = "unnest", []*Expr{call("generate_series", one, length)}
 	}
 }
 

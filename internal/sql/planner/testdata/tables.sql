@@ -122,7 +122,8 @@ SELECT t.*, c FROM t ASOF LEFT JOIN u ON t.a = u.a AND b <= c
 SELECT t.*, c FROM t ASOF JOIN u ON t.a = u.a AND b + 4.5 > c
 FROM (SELECT a, b AS c, s FROM t) ASOF LEFT JOIN u USING (a, c)
 SELECT id, b, d FROM n, t ASOF JOIN v ON b >= c JOIN u ON u.c = v.c WHERE id = t.a
-SELECT t.*, c FROM t ASOF LEFT JOIN u ON t.a IS NOT DISTINCT FROM u.a AND b + 9 > c AND c <> 10 AND b + c < 14
+SELECT t.*, c FROM t ASOF LEFT JOIN u ON t.a = u.a AND b + 9 > c AND c <> 10 AND b + c < 14
+SELECT t.*, c FROM t ASOF JOIN u ON t.a IS NOT DISTINCT FROM u.a AND b + 9 > c
 FROM (SELECT a, b AS c, s FROM t) ASOF FULL JOIN u USING (a, c) -- spark
 FROM (SELECT b AS c, s FROM t) ASOF RIGHT JOIN v USING (c)
 FROM t ASOF ANTI JOIN v ON b >= c
