@@ -15,7 +15,7 @@ var topics = []struct {
 }{
 	{"Logic", logic}, {"Casts", casts}, {"Numbers", numberFunctions}, {"Text", textFunctions}, {"Dates", dateFunctions},
 	{"Lists", slices.Concat(listFunctions, seriesFunctions)}, {"Structs and maps", mapFunctions}, {"Aggregates", aggregates}, {"With OVER", windowFunctions},
-	{"", forAnalyses}, {"", subqueryFunctions},
+	{"", forAnalyses}, {"", jsonRowFunctions}, {"", subqueryFunctions},
 }
 
 var logic = []Function{

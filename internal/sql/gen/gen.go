@@ -18,7 +18,7 @@ import (
 func Select(d Dialect, root plan.Node) (string, error) {
 	g := newGenerator(d)
 	g.holdDrifting(root)
-	if d.Reshapes() {
+	if d.Reshapes() && !g.holdRepeated(root) {
 		g.findTwins(root)
 	}
 	statement := g.statement(root)

@@ -68,19 +68,14 @@ func (f *from) entries(t *syntax.Table) error {
 
 // chain plans an entry's first table and then each join after it.
 func (f *from) chain(t *syntax.Table) error {
-	if t.Sample != nil {
-		return f.refuse(f.text.Forward(t.At, "TABLESAMPLE"), "TABLESAMPLE", "")
-	}
-	switch t.Type {
-	case "JOIN":
+	switch {
+	case t.Type == "JOIN" && t.Sample == nil:
 		if err := f.chain(t.Left); err != nil {
 			return err
 		}
 		return f.join(t)
-	case "TABLE_FUNCTION":
-		if f.expands(t, nil) {
-			return f.expand(t, nil)
-		}
+	case f.expands(t, nil):
+		return f.expand(t, nil)
 	}
 	node, err := f.table(t)
 	if err != nil {
@@ -96,7 +91,12 @@ func (f *from) table(t *syntax.Table) (plan.Node, error) {
 	beside := f.beside()
 	switch {
 	case t.Sample != nil:
-		return nil, f.refuse(f.text.Forward(t.At, "TABLESAMPLE"), "TABLESAMPLE", "")
+		whole := *t
+		whole.Sample = nil
+		if node, err = f.table(&whole); err != nil {
+			return nil, err
+		}
+		return f.sample(node, t.Sample, t.At)
 	case t.Type == "BASE_TABLE":
 		node, err = f.named(t, f.env)
 	case t.Type == "TABLE_FUNCTION" && readers[functionOf(t)] == "":

@@ -21,9 +21,9 @@ type planner struct {
 	step   *lazy.Step
 	text   *syntax.Text
 	tables Tables
-	taken  map[int]bool // the inputs whose first plan is in use
+	taken  map[int]bool     // the inputs whose first plan is in use
 	claims map[string]claim // for each key of the tables
-	oneRow source.Source // which every SELECT without FROM reads, so that an engine loads it once
+	oneRow source.Source    // which every SELECT without FROM reads, so that an engine loads it once
 	// unnamed holds the members of each unnest in FROM that has an alias but no name for its column.
 	unnamed []plan.Column
 

@@ -37,13 +37,16 @@ func (p *planner) start(q *syntax.Query, e env) (*block, error) {
 		return nil, err
 	}
 	b := &block{planner: p, q: q, env: e, subqueries: map[string]*plan.Expr{}}
-	if err := b.refuseClauses(); err != nil {
-		return nil, err
+	if q.Grouping != "STANDARD_HANDLING" && q.Grouping != "FORCE_AGGREGATES" {
+		return nil, b.refuse(q.At, words(q.Grouping), "")
 	}
 	if b.tail, err = p.tailOf(q, e); err != nil {
 		return nil, err
 	}
 	f, err := p.from(q.From, e)
+	if err == nil {
+		err = f.sampled(q)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -52,16 +55,6 @@ func (p *planner) start(q *syntax.Query, e env) (*block, error) {
 		return nil, err
 	}
 	return b, b.selectList()
-}
-
-func (b *block) refuseClauses() error {
-	switch q := b.q; {
-	case q.Sample != nil:
-		return b.refuse(b.text.Forward(q.At, "SAMPLE"), "USING SAMPLE", "")
-	case q.Grouping != "STANDARD_HANDLING" && q.Grouping != "FORCE_AGGREGATES":
-		return b.refuse(q.At, words(q.Grouping), "")
-	}
-	return nil
 }
 
 func (b *block) selectList() error {

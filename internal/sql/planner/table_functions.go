@@ -1,6 +1,6 @@
 package planner
 
-// This file plans unnest, range and generate_series in FROM.
+// This file plans the table functions that give the members of a list, such as unnest and range.
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
@@ -25,15 +26,20 @@ func functionOf(t *syntax.Table) string {
 	return strings.ToLower(t.Function.Function)
 }
 
+// listers maps the table functions other than unnest to the functions that list their rows.
+var listers = map[string]plan.Op{
+	"range": plan.OpRange, "generate_series": plan.OpSeries, "json_each": plan.OpJSONEach, "json_tree": plan.OpJSONTree,
+}
+
 func isSeries(t *syntax.Table) bool {
-	return functionOf(t) == "range" || functionOf(t) == "generate_series"
+	return listers[functionOf(t)] == plan.OpRange || listers[functionOf(t)] == plan.OpSeries
 }
 
 // expands reports whether a table is a function that can be planned as an Explode of the rows to its left. Any other is a table
 // of its own. The join is nil where the table starts an entry.
 func (f *from) expands(t, join *syntax.Table) bool {
 	switch exprs := t.Exprs(); {
-	case t.Sample != nil || hasClass(exprs, "SUBQUERY") || functionOf(t) != "unnest" && (!isSeries(t) || !readsTables(exprs)):
+	case t.Sample != nil || hasClass(exprs, "SUBQUERY") || functionOf(t) != "unnest" && (listers[functionOf(t)] == "" || !readsTables(exprs)):
 		return false
 	case join == nil || join.Form == "CROSS":
 		return true
@@ -76,7 +82,7 @@ func (f *from) expand(t, join *syntax.Table) error {
 
 // function plans a table function as a table of its own. Arguments that read other tables are computed by a SELECT.
 func (p *planner) function(t *syntax.Table, e env) (plan.Node, error) {
-	if name := functionOf(t); name != "unnest" && !isSeries(t) {
+	if name := functionOf(t); name != "unnest" && listers[name] == "" {
 		return nil, p.refuse(t.At, "the table function "+name, "pass a table, made with Read or From")
 	}
 	var input plan.Node
@@ -107,18 +113,21 @@ func (p *planner) function(t *syntax.Table, e env) (plan.Node, error) {
 // members repeats each row of the input, if there is one, for each row of a function. It also returns the columns that it adds.
 func (p *planner) members(origin plan.Origin, t *syntax.Table, input plan.Node, args []*plan.Expr, outer bool) (plan.Node, []plan.Column, error) {
 	span, alias := p.text.Call(t.Function), cmp.Or(t.Alias, functionOf(t))
-	names := []string{functionOf(t)}
-	if t.Ordinality == "WITH_ORDINALITY" {
-		names = append(names, "ordinality")
-	}
-	if len(t.Columns) > len(names) {
-		return nil, nil, syntax.Errorf(p.token(t.At), "%s gives %s, but %d names are given", names[0], []string{"one column", "two columns"}[len(names)-1], len(t.Columns))
-	}
-	copy(names, t.Columns)
 	list, err := listOf(t, args)
 	if err != nil {
 		return nil, nil, syntax.At(span, err)
 	}
+	names, ofFields := []string{functionOf(t)}, list.Op == plan.OpJSONEach || list.Op == plan.OpJSONTree
+	if ofFields {
+		names = lists.Map(list.Type.Elem.Fields, func(f types.Field) string { return f.Name })
+	}
+	if t.Ordinality == "WITH_ORDINALITY" {
+		names = append(names, "ordinality")
+	}
+	if len(t.Columns) > len(names) {
+		return nil, nil, syntax.Errorf(p.token(t.At), "%d names are given for the columns of %s, which has %d", len(t.Columns), functionOf(t), len(names))
+	}
+	copy(names, t.Columns)
 	if input == nil && !isSeries(t) {
 		input = oneRow()
 	}
@@ -144,7 +153,11 @@ func (p *planner) members(origin plan.Origin, t *syntax.Table, input plan.Node, 
 	if input != nil {
 		items = plan.Keep(input.Columns()...)
 	}
-	for i, value := range []*plan.Expr{member, plan.Must(plan.OpAdd, index, plan.Int(1))}[:len(names)] {
+	values := []*plan.Expr{member}
+	if ofFields {
+		values = lists.Map(member.Type.Fields, func(f types.Field) *plan.Expr { return compose.Field(member, f.Name) })
+	}
+	for i, value := range append(values, plan.Must(plan.OpAdd, index, plan.Int(1)))[:len(names)] {
 		items = append(items, plan.Compute(names[i], value))
 		items[len(items)-1].Table = alias
 	}
@@ -159,8 +172,11 @@ func listOf(t *syntax.Table, args []*plan.Expr) (*plan.Expr, error) {
 	switch {
 	case slices.ContainsFunc(t.Function.Children, func(arg *syntax.Expr) bool { return arg.Alias != "" }):
 		return nil, fmt.Errorf("%s takes no options in FROM", functionOf(t))
-	case isSeries(t):
-		return plan.Call(plan.Op(functionOf(t)), args...)
+	case listers[functionOf(t)] != "":
+		if !isSeries(t) && len(args) == 1 {
+			args = append(args, plan.Text("$"))
+		}
+		return plan.Call(listers[functionOf(t)], args...)
 	case len(args) != 1:
 		return nil, fmt.Errorf("unnest takes one list in FROM, and not %d", len(args))
 	default:

@@ -39,6 +39,7 @@ func TestWhyNotThroughTableForms(t *testing.T) {
 		{"SELECT b, d FROM t ASOF JOIN v ON b >= c WHERE a > 1", `{d: "ten"}`, "{Where}", false},
 		{"SELECT b, d FROM t ASOF JOIN v ON b >= c", `{b: 5}`, "", false},
 		{"SELECT b, d FROM t POSITIONAL JOIN v WHERE a > 1", `{d: "ten"}`, "{Where}", false},
+		{"SELECT e.key FROM n, json_each(to_json(k)) e WHERE n.id > 1", `{key: "2"}`, "{Where}", true},
 		{"SELECT b FROM t ORDER BY b LIMIT 50%", "{b: 10}", "", false},
 		{"SELECT b FROM t ORDER BY b LIMIT 1 + 1", "{b: 7}", "{Limit}", true},
 	} {

@@ -69,6 +69,13 @@ FROM range(TIMESTAMP '1000-01-01', TIMESTAMP '9000-01-01', INTERVAL 1 SECOND) LI
 SELECT a, d::DATE AS d FROM t, generate_series(DATE '2024-02-28', DATE '2024-02-28' + a::INTEGER, INTERVAL '1 day') g(d)
 SELECT range(a) AS x, range(a, b) AS y, generate_series(b, a, -2) AS z, generate_series(a) AS w, range(a, b, 0) AS v FROM t -- spark
 SELECT range(DATE '2024-03-31', DATE '2024-01-29', to_months(-a)) AS x, generate_series(DATE '2024-01-01', DATE '2024-01-03', to_days(a)) AS y FROM t -- spark
+SELECT * REPLACE (value::VARCHAR AS value, atom::VARCHAR AS atom) FROM json_each('{"z": 1, "b": [2, null]}') -- ordered
+SELECT a, e.key, e.value::VARCHAR AS v, fullkey FROM t LEFT JOIN json_tree(to_json({k: range(a)}), '$.k') e ON true
+
+-- Samples, as far as they are the same on each run.
+SELECT count(*), count(DISTINCT i) FROM range(1000) r(i) USING SAMPLE 7
+SELECT count(*) < 20 AS few FROM t, range(1000) r(i) WHERE i < 10 USING SAMPLE 20
+SELECT count(*) BETWEEN 700 AND 1300 AS tenth FROM (FROM range(10000)) TABLESAMPLE bernoulli(10%)
 
 -- Forms of unnest.
 SELECT id, m, i FROM n, unnest(k) WITH ORDINALITY AS x(m, i) -- spark
