@@ -179,26 +179,21 @@ func (s *Scope) star(e *syntax.Expr) ([]plan.Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	excluded := slices.Concat(e.QualifiedExclude, lists.Map(e.Exclude, func(name string) syntax.Qualified { return syntax.Qualified{Column: name} }))
-	var items []plan.Item
-	for _, item := range all {
-		if !slices.ContainsFunc(excluded, func(name syntax.Qualified) bool { return means(name, item.Column) }) {
-			items = append(items, item)
-			continue
-		}
-		// Of a column that USING has merged, the other table's is left.
-		if slices.ContainsFunc(e.Exclude, func(name string) bool { return strings.EqualFold(name, item.Name) }) || e.Table != "" {
-			continue
-		}
-		if slices.ContainsFunc(s.Columns, func(c plan.Column) bool { return c.Hidden && strings.EqualFold(c.Name, item.Name) }) {
-			return nil, fmt.Errorf("EXCLUDE of one table's %q, which a join has merged with another's, is not supported; list the columns", item.Name)
-		}
+	items := slices.Clone(all)
+	kept := func(c plan.Column) bool {
+		return !slices.ContainsFunc(e.QualifiedExclude, func(name syntax.Qualified) bool { return means(name, c) })
 	}
-	for _, name := range excluded {
-		hidden := slices.ContainsFunc(s.Columns, func(c plan.Column) bool { return name.Table != "" && e.Table == "" && means(name, c) })
-		if !hidden && !slices.ContainsFunc(all, func(item plan.Item) bool { return means(name, item.Column) }) {
+	for _, name := range slices.Concat(e.QualifiedExclude, lists.Map(e.Exclude, func(name string) syntax.Qualified { return syntax.Qualified{Column: name} })) {
+		merged := s.merged(e, name)
+		switch {
+		case merged == nil && !slices.ContainsFunc(all, func(item plan.Item) bool { return means(name, item.Column) }):
 			return nil, errNoColumn(name.Column, all)
+		case merged != nil && !slices.ContainsFunc(merged, kept):
+			name.Table = ""
+		case merged != nil && !kept(merged[0]): // DuckDB then gives the column in the other table's place
+			return nil, fmt.Errorf("EXCLUDE of only the first table's %q, which a join has merged with another's, is not supported; list the columns", name.Column)
 		}
+		items = slices.DeleteFunc(items, func(item plan.Item) bool { return means(name, item.Column) })
 	}
 	for _, r := range e.Replace {
 		named := func(item plan.Item) bool { return strings.EqualFold(item.Name, r.Key) }
@@ -216,12 +211,25 @@ func (s *Scope) star(e *syntax.Expr) ([]plan.Item, error) {
 	}
 	for i, item := range items {
 		for _, r := range e.Rename {
+			if merged := s.merged(e, r.Key); merged != nil && means(r.Key, merged[0]) && item.Table == "" {
+				r.Key.Table = ""
+			}
 			if means(r.Key, item.Column) {
 				items[i] = plan.Compute(r.Value, unnamed(item.Expr))
 			}
 		}
 	}
 	return items, nil
+}
+
+// merged returns the tables' own columns that USING has made one, if a qualified name in a bare star means one of them.
+func (s *Scope) merged(star *syntax.Expr, name syntax.Qualified) []plan.Column {
+	namesakes := slices.DeleteFunc(slices.Clone(s.Columns), func(c plan.Column) bool { return c.Table == "" || !strings.EqualFold(c.Name, name.Column) })
+	if star.Table != "" || name.Table == "" || len(plan.Visible(namesakes)) == len(namesakes) ||
+		!slices.ContainsFunc(namesakes, func(c plan.Column) bool { return means(name, c) }) {
+		return nil
+	}
+	return namesakes
 }
 
 func means(name syntax.Qualified, c plan.Column) bool {

@@ -21,8 +21,8 @@ type nearestJoin struct {
 	left, right plan.Node
 	keys        []*plan.Expr
 	bound       *plan.Expr // the one inequality
-	// The other conditions pick the right rows that can match, or else test the match once it is found.
-	before, after []*plan.Expr
+	// The other conditions pick the rows of one side that can match.
+	ofLeft, ofRight []*plan.Expr
 }
 
 var mirrored = map[plan.Op]plan.Op{
@@ -76,12 +76,14 @@ func (f *from) asOf(t *syntax.Table, left, right plan.Node) (plan.Node, error) {
 			c = plan.Must(mirrored[c.Op], c.Args[1], c.Args[0]).At(c.Span)
 		}
 		switch compares := mirrored[c.Op] != "" && within(c.Args[0], own) && within(c.Args[1], other); {
-		case !compares && (j.kind == plan.Right || j.kind == plan.Full || j.kind.Filters() && own.Feeds(c) && other.Feeds(c)):
-			return nil, refuse(cmp.Or(c.Span, span), "in an ASOF "+t.Join+" JOIN, a condition that does not compare one side with the other", "")
+		case !compares && own.Feeds(c) && other.Feeds(c): // DuckDB tests it before or after it picks the match, by the tables' sizes
+			return nil, refuse(cmp.Or(c.Span, span), "in an ASOF JOIN, a condition on both sides that is no comparison of them", "move it to a WHERE")
+		case !compares && (j.kind == plan.Right || j.kind == plan.Full):
+			return nil, refuse(cmp.Or(c.Span, span), "in an ASOF "+t.Join+" JOIN, a condition on one side", "")
 		case !compares && within(c, other):
-			j.before = append(j.before, c.Unplaced())
+			j.ofRight = append(j.ofRight, c.Unplaced())
 		case !compares:
-			j.after = append(j.after, c.Unplaced())
+			j.ofLeft = append(j.ofLeft, c.Unplaced())
 		case mirrored[c.Op] == c.Op:
 			j.keys = append(j.keys, c.Unplaced())
 		case j.bound != nil:
@@ -90,8 +92,8 @@ func (f *from) asOf(t *syntax.Table, left, right plan.Node) (plan.Node, error) {
 			j.bound = c.Unplaced()
 		}
 	}
-	if len(j.after) > 0 && slices.ContainsFunc(j.keys, func(c *plan.Expr) bool { return c.Op == plan.OpSame }) { // DuckDB ignores them then
-		return nil, refuse(span, "in an ASOF JOIN, IS NOT DISTINCT FROM beside a condition on the match", "use =")
+	if len(j.ofLeft) > 0 && slices.ContainsFunc(j.keys, func(c *plan.Expr) bool { return c.Op == plan.OpSame }) { // DuckDB can ignore those then
+		return nil, refuse(span, "in an ASOF JOIN, IS NOT DISTINCT FROM beside a condition on the left side", "use =")
 	}
 	if j.bound == nil {
 		return nil, syntax.Errorf(span, "an ASOF JOIN needs an inequality, such as a.time >= b.time")
@@ -141,7 +143,7 @@ const (
 
 // both gives the rows of the two sides in one table.
 func (j nearestJoin) both() plan.Node {
-	candidate, row := slices.Clone(j.before), compose.Struct(plan.Refs(j.right.Columns())...)
+	candidate, row := slices.Clone(j.ofRight), compose.Struct(plan.Refs(j.right.Columns())...)
 	for _, c := range append(slices.Clone(j.keys), j.bound) {
 		if c.Op != plan.OpSame || !j.kind.Filters() { // DuckDB matches NULL keys only in semi and anti joins
 			candidate = append(candidate, plan.Must(plan.OpIsNotNull, c.Args[1]))
@@ -183,8 +185,8 @@ func (j nearestJoin) plan() (_ plan.Node, err error) {
 		return values
 	}
 	columns := slices.Concat(j.left.Columns(), j.right.Columns())
-	if len(j.after) > 0 {
-		match = plan.If(compose.Substitute(plan.And(j.after...), plan.Bind(columns, slices.Concat(passed, parts(match)))), match)
+	if len(j.ofLeft) > 0 {
+		match = plan.If(compose.Substitute(plan.And(j.ofLeft...), plan.Bind(j.left.Columns(), passed)), match)
 	}
 	kept := isLeft
 	if j.kind == plan.Anti {

@@ -38,7 +38,7 @@ func TestWhyNotThroughTableForms(t *testing.T) {
 		{"WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 4) FROM r", "{i: 5}", "", false},
 		{"SELECT b, d FROM t ASOF JOIN v ON b >= c WHERE a > 1", `{d: "ten"}`, "{Where}", false},
 		{"SELECT b, d FROM t ASOF JOIN v ON b >= c", `{b: 5}`, "", false},
-		{"SELECT b, d FROM t POSITIONAL JOIN v WHERE a > 1", `{d: "ten"}`, "{Where}", false},
+		{"SELECT b, d FROM t POSITIONAL JOIN v WHERE a > 1", `{d: "ten"}`, "{Where}", true},
 		{"SELECT e.key FROM n, json_each(to_json(k)) e WHERE n.id > 1", `{key: "2"}`, "{Where}", true},
 		{"SELECT b FROM t ORDER BY b LIMIT 50%", "{b: 10}", "", false},
 		{"SELECT b FROM t ORDER BY b LIMIT 1 + 1", "{b: 7}", "{Limit}", true},
@@ -71,8 +71,8 @@ func TestWhatIfThroughTableForms(t *testing.T) {
 		"SELECT unnest(range(1, 3)) AS i, sum(COLUMNS('a|b')) FROM t":                                                            "",
 		"WITH RECURSIVE r(a) AS (SELECT 1 UNION ALL SELECT a + 1 FROM r WHERE a < 2) SELECT sum(b) AS x FROM t JOIN r USING (a)": "",
 		"WITH RECURSIVE r(x) AS (SELECT 1 UNION ALL SELECT x + b FROM t, r WHERE x < 9) FROM r":                                  "Recursion",
-		"SELECT sum(b) AS x FROM t ASOF JOIN u ON b >= c":                                                                        "AsOfJoin",
-		"SELECT a, sum(b) AS x FROM t GROUP BY a ORDER BY x LIMIT 50%":                                                           "Limit",
+		"SELECT sum(b) AS x FROM t ASOF JOIN u ON b >= c":                                                                        "",
+		"SELECT a, sum(b) AS x FROM t GROUP BY a ORDER BY x LIMIT 50%":                                                           "",
 	} {
 		provenance, err := whatif.Provision(t.Context(), p.db.SQL(text, tables))
 		if refusal != "" {

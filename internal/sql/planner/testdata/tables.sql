@@ -98,6 +98,8 @@ SELECT regexp_split_to_table('a1b22c', '[0-9]+') AS x
 SELECT * REPLACE (-a AS a, (SELECT max(c) FROM u) AS s) FROM t ORDER BY a, b -- ordered
 SELECT * EXCLUDE (u.a) RENAME (t.a AS k, c AS a) FROM t JOIN u ON t.a = u.a
 SELECT t.* REPLACE (c AS b) RENAME s AS z FROM t JOIN u USING (a)
+SELECT * EXCLUDE (t.a, u.a) FROM t FULL JOIN u USING (a)
+SELECT * EXCLUDE (u.a) RENAME (t.a AS k) FROM t FULL JOIN u USING (a)
 SELECT p.* EXCLUDE (id) REPLACE (upper(p.q) AS q) FROM n
 SELECT * LIKE '_d', * NOT ILIKE '%D', * SIMILAR TO 'zz|k' AS again FROM n
 SELECT COLUMNS('^[ab]') + 1, COLUMNS(['s']) FROM t
@@ -129,7 +131,7 @@ SELECT t.*, c FROM t ASOF LEFT JOIN u ON t.a = u.a AND b <= c
 SELECT t.*, c FROM t ASOF JOIN u ON t.a = u.a AND b + 4.5 > c
 FROM (SELECT a, b AS c, s FROM t) ASOF LEFT JOIN u USING (a, c)
 SELECT id, b, d FROM n, t ASOF JOIN v ON b >= c JOIN u ON u.c = v.c WHERE id = t.a
-SELECT t.*, c FROM t ASOF LEFT JOIN u ON t.a = u.a AND b + 9 > c AND c <> 10 AND b + c < 14
+SELECT t.*, c FROM t ASOF LEFT JOIN u ON t.a = u.a AND b + 9 > c AND c <> 10 AND b < 7
 SELECT t.*, c FROM t ASOF JOIN u ON t.a IS NOT DISTINCT FROM u.a AND b + 9 > c
 FROM (SELECT a, b AS c, s FROM t) ASOF FULL JOIN u USING (a, c) -- spark
 FROM (SELECT b AS c, s FROM t) ASOF RIGHT JOIN v USING (c)
