@@ -24,3 +24,6 @@ func rowsOf(op Op, name string) Function {
 }
 
 var jsonRowFunctions = []Function{rowsOf(OpJSONEach, "json_each"), rowsOf(OpJSONTree, "json_tree")}
+
+// ListsJSON reports whether the expression itself is one of these functions.
+func ListsJSON(e *Expr) bool { return e.Op == OpJSONEach || e.Op == OpJSONTree }

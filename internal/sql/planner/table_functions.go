@@ -117,7 +117,7 @@ func (p *planner) members(origin plan.Origin, t *syntax.Table, input plan.Node, 
 	if err != nil {
 		return nil, nil, syntax.At(span, err)
 	}
-	names, ofFields := []string{functionOf(t)}, list.Op == plan.OpJSONEach || list.Op == plan.OpJSONTree
+	names, ofFields := []string{functionOf(t)}, plan.ListsJSON(list)
 	if ofFields {
 		names = lists.Map(list.Type.Elem.Fields, func(f types.Field) string { return f.Name })
 	}

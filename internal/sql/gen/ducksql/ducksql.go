@@ -67,10 +67,11 @@ func (Dialect) Limit(count, offset int64) string { return gen.LimitClause(count,
 // Place numbers the rows in one thread.
 func (Dialect) Place() string { return "row_number() OVER ()" }
 
-// Scrambles holds for an operator with a long IN. DuckDB turns that into a join, which loses the order of the rows.
+// Scrambles holds for an operator with a long IN or the rows of a document. DuckDB turns those into joins, which lose the
+// order of the rows.
 func (Dialect) Scrambles(node plan.Node) bool {
 	return slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
-		return e.Has(func(part *plan.Expr) bool { return part.Op == plan.OpIn && len(part.Args) > 5 })
+		return e.Has(func(part *plan.Expr) bool { return part.Op == plan.OpIn && len(part.Args) > 5 || plan.ListsJSON(part) })
 	})
 }
 
@@ -101,6 +102,9 @@ func (d Dialect) Expr(e *plan.Expr, name gen.Namer) string {
 	case plan.OpLambda:
 		return d.lambda(e, name)
 	case "try":
+		if e.Has(plan.ListsJSON) { // DuckDB takes no subquery under TRY, which only analyses put there
+			return d.Expr(e.Args[0], name)
+		}
 		e = triable(e)
 	case plan.OpVariable:
 		return quote.Typed(e.Value, e.Type)
