@@ -46,6 +46,30 @@ func TestIntervalsAndTimesAreKeysAndAreSaved(t *testing.T) {
 			assert.Equal(t, want, got, text)
 		}
 	}
-	_, err := whatif.Provision(ctx, whatif.Parameterize(fares, "fare", "fare * p[took]", whatif.Defaults{"p": 1}))
+	pe, err := whatif.Provision(ctx, db.SQL("SELECT class, sum(fare) AS total FROM t GROUP BY 1", varied))
+	require.NoError(t, err)
+	factor, err := pe.Solve(ctx, "p[9:00]", whatif.CellOf("total", "a"), 80)
+	require.NoError(t, err)
+	assert.InDelta(t, 2, factor, 1e-9)
+
+	_, err = whatif.Provision(ctx, whatif.Parameterize(fares, "fare", "fare * p[took]", whatif.Defaults{"p": 1}))
 	assert.ErrorContains(t, err, "is interval, which cannot be a key")
+}
+
+func TestAViewMayHaveTwoColumnsOfOneName(t *testing.T) {
+	ctx, db := t.Context(), testengine.Embedded(t)
+	calls, cust, plans := db.Read("testdata/calls.csv"), db.Read("testdata/cust.csv"), db.Read("testdata/plans.csv")
+	priced := cust.Join(plans, "cust.Plan = plans.Plan")
+	revenue := func(priced *engine.Frame) *engine.Frame {
+		return calls.Join(priced, "Num").Agg("round(sum(Dur * Price), 6) AS Revenue")
+	}
+	want, err := revenue(priced.With("Price", "Price * if(Zip = 10002, 2, 1)")).Collect(ctx)
+	require.NoError(t, err)
+	pe, err := whatif.Provision(ctx, revenue(priced), whatif.Using(whatif.Parameterize(priced, "Price", "Price * z[Zip]", whatif.Defaults{"z": 1})))
+	require.NoError(t, err)
+	outcome, err := pe.Eval(ctx, whatif.Set("z[10002]", 2))
+	require.NoError(t, err)
+	got, err := outcome.Collect(ctx)
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
 }

@@ -36,6 +36,7 @@ func (r Repair) minus(at site.Mark, name string, a, b *lazy.Frame) *engine.Frame
 		Build: func(_ context.Context, step *lazy.Step) (plan.Node, error) {
 			var sides [2]effects.Side
 			for i, root := range step.Nodes {
+				root = plan.Uniquely(root)
 				question, err := witness.Of(r).Missing.Compile(root.Columns())
 				if err != nil {
 					return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whynot"
 )
 
 func TestBoundsOnIntervalsAndTimesAreRepaired(t *testing.T) {
@@ -39,5 +40,8 @@ func TestBoundsOnIntervalsAndTimesAreRepaired(t *testing.T) {
 		report := explain(t, db.SQL(c.query, tables, c.args...), c.pattern)
 		require.NotEmpty(t, report.Explanations, c.query)
 		assert.Contains(t, fmt.Sprint(report.Explanations[0].Repairs), c.want, c.query)
+		added, err := whynot.Matches(report.Explanations[0].Repairs[0].AddedRows(), whynot.Pattern(c.pattern)).Count(t.Context())
+		require.NoError(t, err, c.query)
+		assert.Positive(t, added, c.query)
 	}
 }

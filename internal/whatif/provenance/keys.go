@@ -30,6 +30,9 @@ func Convert(value any, t *types.Type) (any, error) {
 				return decoded, nil
 			}
 		}
+		if t.Kind == types.KindOther && t.Opaque() {
+			return text, nil // only the engine can read it, so it must be as the engine writes it
+		}
 		parsed, err := plan.ParseLiteral(text, t)
 		if err != nil {
 			return nil, err
