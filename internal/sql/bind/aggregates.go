@@ -84,6 +84,9 @@ func (s *Scope) ordered(call *plan.Expr, parts []*syntax.Expr, orders []syntax.O
 		if err != nil {
 			return nil, err
 		}
+		if order.Expression.Class == "CONSTANT" && key.Type.Kind == types.KindText && !slices.Contains(parts, order.Expression) {
+			return nil, syntax.Errorf(key.Span, "a constant sorts nothing; ORDER BY comes after all the aggregate's arguments")
+		}
 		if slices.Contains(parts, order.Expression) { // its place is the argument's
 			key = key.Unplaced()
 		}

@@ -65,7 +65,7 @@ func TestAPivotHasDuckDBsColumns(t *testing.T) {
 		rows, err := p.bare.Query(text)
 		require.NoError(t, err)
 		want, err := rows.Columns()
-		require.NoError(t, errors.Join(err, rows.Close()))
+		require.NoError(t, errors.Join(err, rows.Err(), rows.Close()))
 		root, err := (*lazy.Frame)(p.db.SQL(text, p.tables)).Plan(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, want, lists.Map(plan.Visible(root.Columns()), func(c plan.Column) string { return c.Name }), text)
