@@ -108,8 +108,9 @@ func (p pair) bareRuns(text string) bool {
 var refusedFunctions = regexp.MustCompile(`^(alias|current_query|current_setting|getvariable|json_serialize_plan|vector_type|format_type|` +
 	`get_block_size|pg_get_constraintdef|pg_get_viewdef|get_type|make_type|union_\w+|variant_\w+|md5_number|~|-|subtract)$`)
 
-// otherwise lists the calls that differ on purpose. The members of list_distinct ascend here, and an empty list has a type.
-var otherwise = regexp.MustCompile(`^"(list_distinct|array_distinct)"|^"(list_pack|list_value|map|list_concat|list_cat|array_cat|array_concat)"\(\)`)
+// otherwise lists the calls that differ on purpose. Here the members of list_distinct ascend, cardinality has a sign, and an
+// empty list has a type.
+var otherwise = regexp.MustCompile(`^"(list_distinct|array_distinct|cardinality)"|^"(list_pack|list_value|map|list_concat|list_cat|array_cat|array_concat)"\(\)`)
 
 func TestFunctionsAgreeWithDuckDB(t *testing.T) { small(t).agreeOnFile(t, "functions") }
 
