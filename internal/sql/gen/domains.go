@@ -47,7 +47,7 @@ func floats(e *plan.Expr) bool {
 func drifts(node plan.Node) bool {
 	return slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
 		picks := e.Op == plan.OpMin || e.Op == plan.OpMax || !e.Function().Is.Any(plan.AnyOrder) && !plan.IsBuiltin(e)
-		return plan.IsAggregate(e) && !picks && floats(e) && slices.ContainsFunc(e.Operands(), floats)
+		return plan.IsAggregate(e) && !picks && floats(e) && (plan.IsBuiltin(e) || slices.ContainsFunc(e.Operands(), floats))
 	})
 }
 
