@@ -37,7 +37,7 @@ func placed(node plan.Node, place plan.Column) plan.Node {
 		}
 		computes := n.Properties().Computes
 		items = slices.Concat(items[:len(items)-len(computes)], computes, plan.Keep(place))
-	case *plan.Explode, *plan.Join, *plan.Aggregate, *plan.Distinct, *plan.Union, *plan.Sort, *plan.Window, *plan.Limit:
+	case *plan.Explode, *plan.Join, *plan.Aggregate, *plan.Distinct, *plan.Union, *plan.Sort, *plan.Window, *plan.Limit, *plan.Recursion, *plan.LastRound:
 	}
 	if input == nil {
 		return nil

@@ -45,9 +45,6 @@ func (t *Tracer) condition(operator plan.Origin, conjuncts []*plan.Expr, scope [
 }
 
 func (t *Tracer) filter(n *plan.Filter, d demand) *relation {
-	if kind := n.Origin().Kind; kind == "AsOfJoin" || kind == "Cut" { // the filter is a part of it that the text does not spell
-		remark(&t.Gaps, "No change of %s itself was tried.", t.name(n.Origin()))
-	}
 	switch n.Origin().Kind {
 	case "Distinct":
 		return t.firstOfEach(n, d)
