@@ -22,12 +22,6 @@ func (shuffle) Properties() plan.Properties { return plan.Properties{} }
 
 func (s shuffle) Over(inputs []plan.Node) plan.Node { return shuffle{s.Node.Over(inputs)} }
 
-// ranks is an operator that the engines run, and for which no analysis has a rule. It numbers the rows by descending price.
-func ranks(origin plan.Origin, input plan.Node) (plan.Node, error) {
-	price := plan.SortKey{Expr: input.Columns()[1].Ref(), Descending: true}
-	return plan.NewWindow(origin, input, nil, []plan.SortKey{price}, plan.Compute("rank", plan.Must(plan.OpRowNumber)))
-}
-
 func shuffles(origin plan.Origin, input plan.Node) (plan.Node, error) {
 	return shuffle{plan.NewDistinct(origin, input)}, nil
 }
@@ -59,30 +53,29 @@ func TestWhyNotWorksAboveAnOperatorWithoutARule(t *testing.T) {
 }
 
 func TestWhatIfWorksAboveAnOperatorWithoutARule(t *testing.T) {
-	pe, err := whatif.Provision(t.Context(), whatif.Optional(through(prices(t).OrderBy("k"), ranks), "t[k]").Agg("sum(rank) AS n"))
+	rounds := open(t).SQL("WITH RECURSIVE r(k) AS (SELECT 1 UNION ALL SELECT k + 1 FROM r WHERE k < 3) FROM r", nil)
+	pe, err := whatif.Provision(t.Context(), whatif.Optional(rounds, "t[k]").Agg("sum(k) AS n"))
 	require.NoError(t, err)
 	outcome, err := pe.Eval(t.Context(), whatif.Set("t[3]", 0))
 	require.NoError(t, err)
-	requireRows(t, `[{"n": 4}]`, outcome.Frame())
+	requireRows(t, `[{"n": 3}]`, outcome.Frame())
 }
 
 func TestEveryAnalysisRefusesAnOperatorThatItCannotPass(t *testing.T) {
 	data := prices(t)
 	optional := whatif.Optional(data, "t[k]")
-	for _, build := range []func(plan.Origin, plan.Node) (plan.Node, error){ranks, shuffles} {
-		for _, c := range []struct {
-			query *engine.Frame
-			opts  []whatif.Option
-		}{
-			{through(optional, build), nil},
-			{through(optional, build), []whatif.Option{whatif.Coarsen("t", "")}},
-			{through(data, build), []whatif.Option{whatif.Using(optional)}},
-			{data, []whatif.Option{whatif.Using(whatif.Optional(through(data, build), "t[k]"))}},
-		} {
-			_, err := whatif.Provision(t.Context(), c.query, c.opts...)
-			assert.ErrorIs(t, err, whatif.ErrUnanswerable)
-			assert.ErrorContains(t, err, "MadeUp")
-		}
+	for _, c := range []struct {
+		query *engine.Frame
+		opts  []whatif.Option
+	}{
+		{through(optional, shuffles), nil},
+		{through(optional, shuffles), []whatif.Option{whatif.Coarsen("t", "")}},
+		{through(data, shuffles), []whatif.Option{whatif.Using(optional)}},
+		{data, []whatif.Option{whatif.Using(whatif.Optional(through(data, shuffles), "t[k]"))}},
+	} {
+		_, err := whatif.Provision(t.Context(), c.query, c.opts...)
+		assert.ErrorIs(t, err, whatif.ErrUnanswerable)
+		assert.ErrorContains(t, err, "MadeUp")
 	}
 	_, err := whynot.Explain(t.Context(), through(data, shuffles), whynot.Pattern(`{k: 4}`))
 	assert.ErrorContains(t, err, "the operator MadeUp cannot be written as SQL")

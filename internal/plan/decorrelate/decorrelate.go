@@ -25,7 +25,7 @@ type Refusal struct {
 func (r *Refusal) Error() string { return r.What + " is not supported" }
 
 // ErrTooLarge refuses a plan that grows past maxNodes. A domain reads the outer rows again, so nested ones multiply.
-var ErrTooLarge = errors.New("the query's subqueries read each other too deeply; Write a part of it to a file and Read that")
+var ErrTooLarge = errors.New("the query is too large once its subqueries are joins, or they read each other too deeply; Write a part of it to a file and Read that")
 
 const maxNodes = 5000
 
