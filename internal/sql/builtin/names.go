@@ -63,7 +63,7 @@ var entries = sync.OnceValues(func() (map[string]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
+	defer func() { _ = rows.Close() }() // Err tells what went wrong
 	found, macros := map[string]entry{}, map[string]string{}
 	for rows.Next() {
 		var name, sort, stability, body, parameters string
