@@ -3,6 +3,7 @@ package saved
 // This file stores expressions and operators. A function is stored by its name in package plan, which must therefore last.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,7 +21,7 @@ type expr struct {
 	Op       string    `json:"op"`
 	Args     []expr    `json:"args,omitempty"`
 	Column   int       `json:"column,omitempty"`
-	Name     string    `json:"name,omitempty"`  // of a field, a built-in call, or the type that a cast goes through
+	Name     string    `json:"name,omitempty"`  // of a field, a parameter, a built-in call, or the type that a cast goes through
 	Type     *dataType `json:"type,omitempty"`  // of a literal, a cast, a struct, or a function's parameter
 	Value    any       `json:"value,omitempty"` // of a literal
 	Distinct bool      `json:"distinct,omitempty"`
@@ -76,7 +77,7 @@ func encodeExpr(e *plan.Expr, scope []plan.Column) expr {
 	case plan.OpField, plan.OpNamed, plan.OpBuiltin, plan.OpBuiltinAggregate:
 		saved.Name = e.Name
 	case plan.OpLambda:
-		saved.Type = encodeType(e.Parameter())
+		saved.Type, saved.Name = encodeType(e.Parameter()), e.Name
 		scope = append(slices.Clip(scope), plan.Column{ID: e.Column})
 	}
 	for _, arg := range e.Args {
@@ -89,7 +90,7 @@ func encodeExpr(e *plan.Expr, scope []plan.Column) expr {
 func (d *decoder) expr(saved expr, scope []plan.Column) *plan.Expr {
 	op := plan.Op(saved.Op)
 	if op == plan.OpLambda {
-		scope = append(slices.Clip(scope), plan.NewColumn("member", d.dataType(saved.Type)))
+		scope = append(slices.Clip(scope), plan.NewColumn(cmp.Or(saved.Name, "member"), d.dataType(saved.Type)))
 	}
 	args := d.exprs(saved.Args, scope)
 	var e *plan.Expr
