@@ -12,12 +12,21 @@ import (
 )
 
 // The provenance is made and evaluated on Spark, and the rerun is on the embedded engine. A case is costly there, so the sample
-// takes the first random cases that differ in their kind of query, and in which a scenario changes the result.
+// takes the first random cases that differ in their kind of query, and in which a scenario changes the result. It passes
+// over a query that Spark refuses even without what-if.
 func TestEvalOnSparkEqualsARerun(t *testing.T) {
 	const usual = 6 // fewer than the kinds
 	spark, embedded := testengine.Spark(t), open(t)
 	taken := map[string]int{}
 	for seed, n := *lawSeed, 0; n < testengine.Sample(usual); seed++ {
+		d := roll(seed, 1)
+		w, v := newWorld(d), newDeclarations(d)
+		declared, _ := v.declare(w.tables(spark))
+		q, _, _ := randomQuery(seed, declared, v.view)
+		if _, err := q.SQL(t.Context()); err != nil {
+			require.ErrorContains(t, err, "on a cluster")
+			continue
+		}
 		want, got := &lawTally{features: map[string]int{}}, &lawTally{features: map[string]int{}}
 		want.check(t, seed, embedded, embedded)
 		for feature := range want.features { // there is at most one

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	lawCases = flag.Int("cases", 120, "how many random cases TestEvalEqualsARerun tries")
+	lawCases = flag.Int("cases", 126, "how many random cases TestEvalEqualsARerun tries")
 	lawSeed  = flag.Int("seed", 0, "the seed of its first case")
 )
 
@@ -66,16 +66,21 @@ func randomRows(d dice, t tables, view bool) *engine.Frame {
 	return q
 }
 
-// randomQuery also reports whether the result's order is the query's own, and names the features that it has.
-func randomQuery(d dice, t tables, view bool) (q *engine.Frame, ordered bool, feature string) {
+// plainKinds counts the kinds of query that randomQuery has besides randomForms.
+const plainKinds = 12
+
+// randomQuery takes the kinds in turn by the seed, in steps that mix them in a short run too. It also reports whether the result's
+// order is the query's own, and names the features that it has.
+func randomQuery(seed int, t tables, view bool) (q *engine.Frame, ordered bool, feature string) {
+	d, kind := roll(seed, 2), (plainKinds+seed*11)%(plainKinds+len(randomForms))
 	if q = randomRows(d, t, view); d.chance(25) {
 		q = randomStage(d, t, q)
 	}
 	if d.chance(20) {
 		q = t.byMonth(q)
 	}
-	if d.chance(45) {
-		form := pick(d, randomForms...)
+	if kind >= plainKinds {
+		form := randomForms[kind-plainKinds]
 		return t.db.SQL(form.text(d), engine.Tables{"q": q, "cust": t.cust, "plans": t.plans, "calls": t.calls}), false, form.feature
 	}
 	key := pick(d, "Mo", "Mo", "Plan", "Zip", "Price")
@@ -83,7 +88,7 @@ func randomQuery(d dice, t tables, view bool) (q *engine.Frame, ordered bool, fe
 	total := pick(d, "sum(Dur * Price)", "sum(Price)", "sum(Dur)", "sum(Fee)", "count(*)", "count(Price)", "sum(Dur) FILTER (WHERE Price > 0.5)")
 	other := pick(d, "avg(Price)", "avg(Dur)", "min(Price)", "max(Dur)", "count(DISTINCT ID)", "sum(1 / Dur)", "sum(Dur * 1234567890123457)",
 		"list(Price)", "sum(CASE WHEN Price > 1 THEN Fee ELSE 1 END)", "bool_or(Price > 1)", "count(Plan)", "avg(Dur * Price)")
-	switch d.IntN(12) {
+	switch kind {
 	case 0:
 		return q.Agg(total+" AS x", other+" AS y"), false, "total"
 	case 1, 2:
@@ -116,6 +121,8 @@ func randomQuery(d dice, t tables, view bool) (q *engine.Frame, ordered bool, fe
 	}
 }
 
+func roll(seed int, stream uint64) dice { return dice{rand.New(rand.NewPCG(uint64(seed), stream))} }
+
 // lawTally counts what the cases of the law came to.
 type lawTally struct {
 	refused, moved int
@@ -124,11 +131,10 @@ type lawTally struct {
 
 // check provisions one random case in db, and holds it to a rerun in another session or the same.
 func (tally *lawTally) check(t *testing.T, seed int, db, rerunning *engine.Session) {
-	roll := func(stream uint64) dice { return dice{rand.New(rand.NewPCG(uint64(seed), stream))} }
-	d := roll(1)
+	d := roll(seed, 1)
 	w, v := newWorld(d), newDeclarations(d)
 	declared, opts := v.declare(w.tables(db))
-	q, ordered, feature := randomQuery(roll(2), declared, v.view)
+	q, ordered, feature := randomQuery(seed, declared, v.view)
 	opts = append(opts, whatif.WithLayout(whatif.Layout(d.IntN(4))), whatif.MemoryBudget(pick[int64](d, 0, 1<<20, 1<<20)))
 	if seed%3 > 0 {
 		opts = append(opts, whatif.FoldAtAnySize())
@@ -156,7 +162,7 @@ func (tally *lawTally) check(t *testing.T, seed int, db, rerunning *engine.Sessi
 	baseline := eval(t, pe)
 	for range 2 {
 		s := &scenario{dice: d, families: families, values: map[string]any{}}
-		rerun, _, _ := randomQuery(roll(2), s.modify(rerunning, w, v), v.view)
+		rerun, _, _ := randomQuery(seed, s.modify(rerunning, w, v), v.view)
 		want, got := collect(t, rerun), eval(t, pe, s.assignments...)
 		require.True(t, sameRows(want, got, ordered), "%s\n%+v\n%v\nwant %v\n got %v", code, v, s.values, want, got)
 		if !sameRows(baseline, got, false) {

@@ -2,6 +2,7 @@ package whatif_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -58,4 +59,39 @@ func TestSolveKnowsAPolynomialBesideAWindow(t *testing.T) {
 	pe := provision(t, plans.GroupBy("Plan").Agg("sum(Price) AS x").With("share", "x / sum(x) OVER ()"))
 	_, err := pe.Solve(t.Context(), "p", whatif.CellOf("x", "Plan1"), -1)
 	assert.ErrorIs(t, err, whatif.ErrNoSolution)
+}
+
+// The subquery is joined back on the outer sums, which would differ in their last bits if the finish computed them twice.
+func TestTheFinishComputesOuterSumsOnce(t *testing.T) {
+	db, ctx := open(t), t.Context()
+	q := db.SQL("SELECT Mo, (SELECT count(*) FROM q WHERE Dur < x) AS n FROM (SELECT Mo, sum(sqrt(Dur * Price)) AS x FROM q GROUP BY Mo)",
+		engine.Tables{"q": read(db).priced().joined()})
+	path := filepath.Join(t.TempDir(), "saved")
+	require.NoError(t, provision(t, q).Save(ctx, path))
+	pe, err := whatif.Load(ctx, db, path)
+	require.NoError(t, err)
+	outcome, err := pe.Eval(ctx)
+	require.NoError(t, err)
+	requireRows(t, collect(t, q), collect(t, outcome.Frame()))
+	statement, err := outcome.Frame().SQL(ctx)
+	require.NoError(t, err)
+	assert.Equal(t, 1, strings.Count(statement, "sqrt("), statement)
+}
+
+func TestWhatCannotBeRepeatedIsUnanswerable(t *testing.T) {
+	for condition, name := range map[string]string{"random() < Price": "random", "Plan COLLATE NOCASE = 'plan1'": "COLLATE"} {
+		_, err := whatif.Provision(t.Context(), read(open(t)).priced().plans.Where(condition))
+		assert.ErrorIs(t, err, whatif.ErrUnanswerable)
+		assert.ErrorContains(t, err, name)
+	}
+}
+
+func TestTheClockStopsAtProvision(t *testing.T) {
+	db, ctx := open(t), t.Context()
+	path := filepath.Join(t.TempDir(), "saved")
+	made := provision(t, read(db).priced().revenue().With("at", "now()"))
+	require.NoError(t, made.Save(ctx, path))
+	loaded, err := whatif.Load(ctx, db, path)
+	require.NoError(t, err)
+	requireRows(t, eval(t, made), eval(t, loaded))
 }

@@ -50,11 +50,19 @@ func changed[T any](original *T, change func(*T)) *T {
 }
 
 // Replace rebuilds a plan from its sources up. Replace is given each node over its rebuilt inputs, and returns that
-// node or one with the same columns.
+// node or one with the same columns. A node that is read twice stays one node.
 func Replace(root Node, replace func(Node) (Node, error)) (Node, error) {
-	inputs, err := lists.TryMap(root.Inputs(), func(input Node) (Node, error) { return Replace(input, replace) })
-	if err != nil {
-		return nil, err
+	done := map[Node]Node{}
+	var visit func(Node) (Node, error)
+	visit = func(n Node) (Node, error) {
+		if done[n] != nil {
+			return done[n], nil
+		}
+		inputs, err := lists.TryMap(n.Inputs(), visit)
+		if err == nil {
+			done[n], err = replace(WithInputs(n, inputs...))
+		}
+		return done[n], err
 	}
-	return replace(WithInputs(root, inputs...))
+	return visit(root)
 }

@@ -41,10 +41,11 @@ func Prepare(ctx context.Context, query *lazy.Frame, using []*lazy.Frame, coarse
 	}
 	for _, root := range data.Plans {
 		if err := query.Repeatable(root); err != nil {
-			return nil, nil, err
+			return nil, nil, fmt.Errorf("%w: %w", provenance.ErrUnanswerable, err)
 		}
 		if node, e := plan.FindExpr(root, func(e *plan.Expr) bool { return plan.IsBuiltin(e) && e.Name == plan.Collate }); e != nil {
-			return nil, nil, query.BlameExpr(node, e, errors.New("COLLATE is not supported in a what-if query, whose keys are compared byte for byte"))
+			return nil, nil, query.BlameExpr(node, e, fmt.Errorf("%w: COLLATE is not supported in a what-if query, whose keys are compared byte for byte",
+				provenance.ErrUnanswerable))
 		}
 	}
 	if len(using) > 0 {

@@ -13,6 +13,14 @@ import (
 // match, and stays below the cut only if it is known which rows could match. Otherwise both inputs are cut, and the join
 // goes to the finish.
 func (w *rewriter) join(n *plan.Join, left, right relation) (relation, error) {
+	r, err := w.joinOrCut(n, left, right)
+	if join, ok := r.node.(*plan.Join); ok {
+		join.Domain = n.Domain // so that the finish, too, computes the outer rows' sums once
+	}
+	return r, err
+}
+
+func (w *rewriter) joinOrCut(n *plan.Join, left, right relation) (relation, error) {
 	left.order, right.order = nil, nil
 	if left.late() == right.late() {
 		if r, ok, err := w.tryJoin(n, left, right); ok || err != nil {

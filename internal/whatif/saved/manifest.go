@@ -113,7 +113,7 @@ func encode(p *provenance.Provenance, store func(*source.Kept) (string, error)) 
 	}
 	all := model.Monomials
 	m := manifest{
-		Budget: p.Budget(), Finish: encodeNode(model.Finish, model.Parts), Steps: model.Steps,
+		Budget: p.Budget(), Finish: encodeFinish(model), Steps: model.Steps,
 		Monomials: monomials{string(all.Layout), all.Degree, all.Count, tables[all.Table]},
 	}
 	for _, f := range model.Families {
@@ -178,6 +178,7 @@ type decoder struct {
 	err   error
 	fetch func(table, []*types.Type) (*source.Kept, error)
 	model provenance.Model
+	nodes []plan.Node // the operators so far
 }
 
 func (d *decoder) check(ok bool, what string) bool {

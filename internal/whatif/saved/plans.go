@@ -53,6 +53,8 @@ type node struct {
 	Count  int64     `json:"count,omitempty"`
 	Offset int64     `json:"offset,omitempty"`
 	Window *window   `json:"window,omitempty"`
+	Domain bool      `json:"domain,omitempty"` // of a join
+	Number int       `json:"number,omitempty"` // of the operator that is read again
 }
 
 var joins = map[plan.JoinType]string{
@@ -155,11 +157,24 @@ func (d *decoder) order(saved []sortKey, scope []plan.Column) []plan.SortKey {
 	})
 }
 
-func encodeNode(n plan.Node, parts []*provenance.Part) node {
+func encodeFinish(m *provenance.Model) node {
+	return (&encoder{parts: m.Parts, numbers: map[plan.Node]int{}}).node(m.Finish)
+}
+
+// encoder numbers the operators from 1, each after its inputs. One that is read again is stored as its number.
+type encoder struct {
+	parts   []*provenance.Part
+	numbers map[plan.Node]int
+}
+
+func (c *encoder) node(n plan.Node) node {
+	if number := c.numbers[n]; number > 0 {
+		return node{Op: "again", Number: number}
+	}
 	var saved node
 	var scope []plan.Column
 	for _, input := range n.Inputs() {
-		saved.Inputs, scope = append(saved.Inputs, encodeNode(input, parts)), append(scope, input.Columns()...)
+		saved.Inputs, scope = append(saved.Inputs, c.node(input)), append(scope, input.Columns()...)
 	}
 	for _, it := range n.Properties().Computes {
 		saved.Items = append(saved.Items, item{it.Name, encodeExpr(it.Expr, scope)})
@@ -169,7 +184,7 @@ func encodeNode(n plan.Node, parts []*provenance.Part) node {
 	}
 	switch n := n.(type) {
 	case *plan.Scan:
-		saved.Op, saved.Part = "scan", slices.Index(parts, n.Source.(*provenance.Part))
+		saved.Op, saved.Part = "scan", slices.Index(c.parts, n.Source.(*provenance.Part))
 	case *plan.Project:
 		saved.Op = "project"
 	case *plan.Filter:
@@ -179,7 +194,7 @@ func encodeNode(n plan.Node, parts []*provenance.Part) node {
 	case *plan.Aggregate:
 		saved.Op, saved.Keys = "aggregate", len(n.Keys)
 	case *plan.Join:
-		saved.Op, saved.Join = "join", joins[n.Type]
+		saved.Op, saved.Join, saved.Domain = "join", joins[n.Type], n.Domain
 	case *plan.Union:
 		saved.Op = "union"
 	case *plan.Sort:
@@ -191,18 +206,22 @@ func encodeNode(n plan.Node, parts []*provenance.Part) node {
 	case *plan.Flatten, *plan.Distinct, *plan.Recursion, *plan.LastRound:
 		panic(fmt.Sprintf("saved: a finish has no %T", n))
 	}
+	c.numbers[n] = len(c.numbers) + 1
 	return saved
 }
 
 // Renewed returns a copy of a model's finish in which every column is new, as after a save and a load.
 func Renewed(m *provenance.Model) (plan.Node, error) {
 	d := &decoder{model: provenance.Model{Parts: m.Parts}}
-	finish := d.node(encodeNode(m.Finish, m.Parts))
+	finish := d.node(encodeFinish(m))
 	return finish, d.err
 }
 
 // node gives nil after a fault.
 func (d *decoder) node(saved node) plan.Node {
+	if saved.Op == "again" && saved.Number >= 1 && saved.Number <= len(d.nodes) {
+		return d.nodes[saved.Number-1]
+	}
 	var inputs []plan.Node
 	var scope []plan.Column
 	for _, input := range saved.Inputs {
@@ -242,12 +261,13 @@ func (d *decoder) node(saved node) plan.Node {
 	case saved.Op == "join" && len(inputs) == 2:
 		for t, name := range joins {
 			if name == saved.Join {
-				n, err = plan.NewJoin(none, plan.Join{Type: t, Left: inputs[0], Right: inputs[1], Conditions: exprs})
+				n, err = plan.NewJoin(none, plan.Join{Type: t, Left: inputs[0], Right: inputs[1], Conditions: exprs, Domain: saved.Domain})
 			}
 		}
 	}
 	if !d.check(n != nil && err == nil && d.err == nil, "operator") {
 		return nil
 	}
+	d.nodes = append(d.nodes, n)
 	return n
 }
