@@ -30,7 +30,7 @@ func TestRandomQuestionsOnSpark(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			var reports []string
 			for _, db := range sessions {
-				report, err := whynot.Explain(t.Context(), query.frame(db, map[*step]int{}), whynot.Pattern(q.text), opts...)
+				report, err := whynot.Explain(t.Context(), query.frame(db), whynot.Pattern(q.text), opts...)
 				require.NoError(t, err)
 				reports = append(reports, report.String())
 				explained += len(report.Explanations)

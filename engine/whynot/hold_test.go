@@ -40,7 +40,7 @@ func TestLargeInputsGetTheSameReports(t *testing.T) {
 		var reports []string
 		for _, large := range []int64{math.MaxInt64, 0} {
 			largeFrom(t, large)
-			report, err := whynot.Explain(t.Context(), query.frame(db, map[*step]int{}), whynot.Pattern(q.text), opts...)
+			report, err := whynot.Explain(t.Context(), query.frame(db), whynot.Pattern(q.text), opts...)
 			require.NoError(t, err, "seed %d", seed)
 			reports, explained = append(reports, report.String()), explained+len(report.Explanations)
 		}

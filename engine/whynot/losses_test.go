@@ -102,7 +102,7 @@ func TestEachLoneOperatorOfARandomQueryShowsALoss(t *testing.T) {
 			continue
 		}
 		asked++
-		report := explain(t, query.frame(db, map[*step]int{}), q.text, opts...)
+		report := explain(t, query.frame(db), q.text, opts...)
 		for i, measured := range losses(t, report) {
 			e := report.Explanations[i]
 			story := fmt.Sprintf("seed %d: %s\n%s\n%s: %v", seed, q.text, report.Plan, e.Repairs[0], measured)

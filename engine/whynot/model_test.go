@@ -223,15 +223,11 @@ func (s *step) group(rows []row) []row {
 	return out
 }
 
-// frame builds the query, and numbers its steps as the plan's graph does.
-func (s *step) frame(db *engine.Session, ids map[*step]int) *engine.Frame {
+// frame builds the query.
+func (s *step) frame(db *engine.Session) *engine.Frame {
 	var in [2]*engine.Frame
 	for i, input := range s.inputs {
-		in[i] = input.frame(db, ids)
-	}
-	ids[s] = len(ids) + 1
-	if s.kind == "Window" || s.kind == "Rollup" {
-		ids[&step{}] = len(ids) + 1 // the operator that names its result
+		in[i] = input.frame(db)
 	}
 	q := in[0]
 	switch s.kind {

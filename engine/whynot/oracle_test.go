@@ -14,6 +14,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
@@ -106,6 +107,20 @@ func minimalExplanations(query *step, q question, ids map[*step]int) map[string]
 	return found
 }
 
+// number gives each step the ID that it has in the plan's graph, after so many other operators. It returns its own count of them.
+func number(t *testing.T, db *engine.Session, s *step, before int, ids map[*step]int) int {
+	graph, err := s.frame(db).Plan(t.Context())
+	require.NoError(t, err)
+	count := len(plan.Graph(graph).Operators())
+	if ids[s] = before + count; s.kind == "Window" || s.kind == "Rollup" {
+		ids[s]-- // a last operator names its result
+	}
+	for _, input := range s.inputs {
+		before += number(t, db, input, before, ids)
+	}
+	return count
+}
+
 func bag(t *testing.T, q *engine.Frame) (map[string]int64, []row) {
 	rows, err := q.Collect(t.Context())
 	require.NoError(t, err)
@@ -143,7 +158,8 @@ func TestAgainstOracle(t *testing.T) {
 			continue
 		}
 		asked++
-		frame := query.frame(db, ids)
+		frame := query.frame(db)
+		number(t, db, query, 0, ids)
 		graph, err := frame.Plan(t.Context())
 		require.NoError(t, err)
 		story := fmt.Sprintf("seed %d: %s\n%s", seed, q.text, graph)
