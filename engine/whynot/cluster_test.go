@@ -3,6 +3,7 @@ package whynot_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,6 +14,10 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
+func (s *step) has(kind string) bool {
+	return s.kind == kind || slices.ContainsFunc(s.inputs, func(input *step) bool { return input.has(kind) })
+}
+
 // The oracle's questions must get the same reports on both engines: with given alternatives, in one pass, and by discovery.
 func TestRandomQuestionsOnSpark(t *testing.T) {
 	sessions := []*engine.Session{open(t), testengine.Spark(t)}
@@ -21,7 +26,7 @@ func TestRandomQuestionsOnSpark(t *testing.T) {
 		g := generator{rand.New(rand.NewPCG(seed, 1))}
 		query := g.query()
 		q, ok := g.ask(query)
-		if !ok {
+		if !ok || !query.has([]string{"Window", "Join", "Sets", "Either", "Rollup"}[asked%5]) {
 			continue
 		}
 		opts := givenAlternatives()

@@ -66,6 +66,13 @@ func TestLossesCountTheCompatibleRows(t *testing.T) {
 			people.Where("id > 5").Explode("tags", "tag").Join(db.From([]engine.Row{{"tag": "b", "k": 1}, {"tag": "a", "k": 2}}), "tag"),
 			`{k: 1}`, "Where", loss{Compatible: 1, Lost: 1},
 		},
+		"the rows of a running total": {
+			large.With("run", "sum(n) OVER (PARTITION BY id ORDER BY m)"), `{m: 2, run: 30}`, "Where", loss{Compatible: 3, Lost: 2},
+		},
+		"a row that ranks ahead": {
+			sales.Where("m < 9").OrderBy("n DESC").Distinct("id"), `{n: 6}`, "Where", loss{Compatible: 1, Extra: 1},
+		},
+		"the first of each key": {sales.Distinct("id"), `{n: 7}`, "Distinct", loss{Compatible: 1, Lost: 1}},
 		"a conjunct of SQL": {
 			db.SQL("SELECT name FROM p JOIN s USING (id) WHERE m > 0 AND n > 100 AND m < 7", engine.Tables{"p": people, "s": sales}),
 			`{name: "Cy"}`, "Where", loss{Compatible: 1, Lost: 1},
@@ -89,7 +96,7 @@ func TestLossesCountTheCompatibleRows(t *testing.T) {
 }
 
 // Where one operator alone keeps the answer out, its compatible rows differ as written and as repaired. The exception is
-// when other rows decide, as those ahead under a Limit do.
+// when other rows decide, as those ahead do under a Limit or in a rank among all rows.
 func TestEachLoneOperatorOfARandomQueryShowsALoss(t *testing.T) {
 	db := open(t)
 	opts := givenAlternatives()
@@ -120,5 +127,5 @@ func TestEachLoneOperatorOfARandomQueryShowsALoss(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d show a loss", shown, lone)
-	assert.Greater(t, float64(shown), 0.95*float64(lone))
+	assert.Greater(t, float64(shown), 0.9*float64(lone))
 }

@@ -44,6 +44,11 @@ func TestAwkwardSQL(t *testing.T) {
 		{"SELECT id FROM people WHERE id BETWEEN 3 AND 1", `{id: 4}`, "→ id BETWEEN 3 AND 4"},
 		{"SELECT id FROM people WHERE id NOT IN (1, 2, 1)", `{id: 1}`, "→ true"},
 		{"SELECT id, (SELECT buyer FROM orders WHERE net = 50) AS z FROM people", `{z: 1}`, "net = 50 → net = 20"},
+		{"SELECT id FROM people QUALIFY lag(name) OVER (ORDER BY id) LIKE 'A%' ORDER BY id", `{id: 1}`, "LIKE 'A%' → true"},
+		{"SELECT id FROM people QUALIFY lag(name) OVER (ORDER BY id) LIKE 'A%' AND id > 0", `{id: 1}`, "LIKE 'A%' → true"},
+		{"SELECT id, rank() OVER (ORDER BY (id)) FROM people QUALIFY rank() OVER (ORDER BY id ASC) = 1", `{id: 4}`, "Window (id) → (id) DESC"},
+		{"SELECT DISTINCT ON(id > 1)id FROM people", `{id: 3}`, "DISTINCT ON(id > 1) keeps only the first row of each key"},
+		{"SELECT buyer, avg(payer) AS a FROM orders GROUP BY ROLLUP (buyer)", `{buyer: 1, a: 1}`, "avg(payer) → avg(buyer)"},
 		{"SELECT id FROM people, orders WHERE id = buyer", `{id: 4}`, "since it is written with a comma"},
 		{"SELECT id, unnest(tags) AS t FROM people", `{id: 3}`, "Move its unnest to FROM"},
 	} {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
 )
@@ -27,7 +28,7 @@ func (t *Tracer) explode(n *plan.Explode, d demand) *relation {
 		outer = t.outerExplode(n.Origin())
 	}
 	inputs := plan.SetOf(n.Input.Columns()...)
-	goal := backtrace(d.goal, nil, inputs)
+	goal := backtrace(d.goal, constantMembers(n), inputs)
 	if !memberless || !n.Outer && outer == nil {
 		goal = append(goal, someMember(d.goal, n.Member, v.variants(), inputs)...)
 	}
@@ -43,14 +44,24 @@ func (t *Tracer) explode(n *plan.Explode, d demand) *relation {
 	return r
 }
 
+// constantMembers defines the member of a constant list, such as that of a rollup's grouping sets, as any of its values. A goal on the
+// rollup's keys then passes below it.
+func constantMembers(n *plan.Explode) map[plan.ID][]*plan.Expr {
+	members, _ := n.List.Value.([]any)
+	if n.List.Op != plan.OpLiteral || len(members) == 0 {
+		return nil
+	}
+	return map[plan.ID][]*plan.Expr{n.Member.ID: lists.Map(members, func(value any) *plan.Expr { return plan.Literal(value, n.Member.Type) })}
+}
+
 // someMember backtraces the conditions on a list's member alone to one on the list.
-func someMember(goal []*plan.Expr, member plan.Column, lists []*plan.Expr, inputs plan.Set) []*plan.Expr {
+func someMember(goal []*plan.Expr, member plan.Column, variants []*plan.Expr, inputs plan.Set) []*plan.Expr {
 	own := slices.DeleteFunc(slices.Clone(goal), func(g *plan.Expr) bool { return inputs.Covers(g) || !(plan.Set{member.ID: true}).Covers(g) })
 	if len(own) == 0 {
 		return nil
 	}
 	var cases []*plan.Expr
-	for _, list := range lists {
+	for _, list := range variants {
 		parameter := plan.NewColumn("member", plan.Member(list.Type))
 		test, err := plan.And(own...).Substitute(map[plan.ID]*plan.Expr{member.ID: parameter.Ref()})
 		if err != nil {

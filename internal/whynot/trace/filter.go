@@ -48,8 +48,8 @@ func (t *Tracer) filter(n *plan.Filter, d demand) *relation {
 	switch n.Origin().Kind {
 	case "Distinct":
 		return t.firstOfEach(n, d)
-	case "AsOfJoin", "Cut": // the latter is a limit that depends on the data
-		remark(&t.Gaps, "Changes were tried before and after %s, but not in it.", t.name(n.Origin()))
+	case "AsOfJoin", "Cut": // the filter is a part of it that the text does not spell
+		remark(&t.Gaps, "No change of %s itself was tried.", t.name(n.Origin()))
 	}
 	c := t.condition(n.Origin(), plan.Conjuncts(n.Condition), n.Input.Columns(), d.counted || d.exact)
 	below := d.passing(d.goal)

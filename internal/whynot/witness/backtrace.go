@@ -229,6 +229,10 @@ func (n need) belowAggregate(node *plan.Aggregate) need {
 func (n need) belowJoin(node *plan.Join, i int) need {
 	side, opposite := node.Inputs()[i], node.Inputs()[1-i]
 	below, _ := n.reading(node.Conditions...).restate(nil, side)
+	padded := node.Type == plan.Full || i == 0 && node.Type == plan.Right || i == 1 && node.Type == plan.Left
+	if padded && !slices.ContainsFunc(below.tests, func(t test) bool { return t.partner != nil || t.conditions[0].Op != plan.OpIsNull }) {
+		below.tests = nil // the answer may be a row without partners, which any partner spoils
+	}
 	alone := node.Type == plan.Full || i == 1 && node.Type == plan.Right ||
 		i == 0 && node.Type != plan.Inner && node.Type != plan.Right && node.Type != plan.Semi
 	if alone || !keyed(node.Conditions, side, opposite) {
