@@ -79,7 +79,7 @@ func (e *Expr) Settled(input []SortKey) *Expr {
 	c.AsTheyCome, c.Order = false, slices.DeleteFunc(slices.Concat(c.Order, input), func(key SortKey) bool {
 		repeated := seen[key.Expr.Key()]
 		seen[key.Expr.Key()] = true
-		return repeated || len(key.Expr.Reads()) == 0
+		return repeated || !Varies(key.Expr)
 	})
 	return e.WithClauses(c)
 }

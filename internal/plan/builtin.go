@@ -3,6 +3,8 @@ package plan
 // This file has the calls that the catalogue does not cover. DuckDB's binder types them, and analyses assume nothing of them.
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -89,27 +91,31 @@ func IsError(e *Expr) bool { return e.Op == OpBuiltin && e.Name == "error" }
 // IsRandom reports whether the expression itself gives another value on each run.
 func IsRandom(e *Expr) bool { return e.Op == OpRandom }
 
-// DrawnTwice returns a random call that the user wrote once and that two nodes evaluate, as when a CTE is used twice. DuckDB would
-// give both uses the same values, and the plan would not.
-func DrawnTwice(root Node) (Node, *Expr) {
-	type place struct {
-		call any
-		span Span
-	}
-	first := map[place]Node{}
-	for node := range Nodes(root) {
-		for _, e := range node.Exprs() {
-			for part := range e.All() {
-				if !IsRandom(part) {
-					continue
-				}
-				at := place{node.Origin().Call, part.Span}
-				if first[at] != nil && first[at] != node {
-					return node, part
-				}
-				first[at] = node
+// Draw stands for one random call that the user wrote. The nodes of each use of a CTE or a frame have the same ones.
+type Draw struct {
+	call any
+	span Span
+}
+
+// Draws lists the random calls of a node, each once. A call without a place is known by that of its node, if that has one.
+func Draws(node Node) (draws []Draw) {
+	for _, e := range node.Exprs() {
+		for part := range e.All() {
+			if !IsRandom(part) {
+				continue
+			}
+			origin := node.Origin()
+			draw := Draw{origin.Call, cmp.Or(part.Span, origin.Span)}
+			if !origin.Known() && !part.Span.Known() {
+				draw.call = node
+			}
+			if !slices.Contains(draws, draw) {
+				draws = append(draws, draw)
 			}
 		}
 	}
-	return nil, nil
+	return draws
 }
+
+// Varies reports whether an expression can differ from row to row.
+func Varies(e *Expr) bool { return len(e.Reads()) > 0 || e.Has(IsRandom) }

@@ -174,10 +174,6 @@ func (f *Frame) Plan(ctx context.Context) (plan.Node, error) {
 	case depth > MaxDepth:
 		return nil, f.Wrap(ErrTooDeep)
 	}
-	if node, call := plan.DrawnTwice(root); call != nil {
-		return nil, f.BlameExpr(node, call, fmt.Errorf("the rows with %s() are used twice, and each use would draw other values; "+
-			"Write them to a file and Read that", call.Name))
-	}
 	return plan.Uniquely(root), nil
 }
 

@@ -16,7 +16,7 @@ import (
 // Aggregate binds a call from its Function, Children, Distinct, Filter and OrderBy.
 func (s *Scope) Aggregate(e *syntax.Expr) (*plan.Expr, error) {
 	name := strings.ToLower(e.Function)
-	if len(e.Children) == 1 && e.Children[0].Class == "STAR" && e.Distinct {
+	if len(e.Children) == 1 && e.Children[0].Class == "STAR" && !e.Children[0].Columns && e.Distinct {
 		return nil, errors.New("DISTINCT needs a column, not *")
 	}
 	parts, orders := withinGroup(name, e.Children, e.OrderBy.Orders)
@@ -93,7 +93,7 @@ func (s *Scope) ordered(call *plan.Expr, parts []*syntax.Expr, orders []syntax.O
 		if call.Distinct && !determined(key, call.Args) {
 			return nil, syntax.Errorf(order.Expression.Span, "with DISTINCT, a key of ORDER BY must be computed from the aggregate's arguments")
 		}
-		if len(key.Reads()) > 0 || call.Function().Is.Any(plan.Windowed) {
+		if plan.Varies(key) || call.Function().Is.Any(plan.Windowed) {
 			c.Order = append(c.Order, SortKey(order, key))
 		}
 	}

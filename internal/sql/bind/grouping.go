@@ -17,6 +17,8 @@ type Grouping struct {
 	Sets [][]int
 	// ListsAscend keeps a list without an order of its own from following a sorted input.
 	ListsAscend bool
+	// ListsPair makes such lists follow any input, so that their members at one position come from one row.
+	ListsPair bool
 }
 
 // KeyOf returns the position of the key that an expression equals, or -1.
@@ -54,7 +56,7 @@ func (g *Grouping) followInput(input plan.Node) (plan.Node, error) {
 	for filter, ok := below.(*plan.Filter); ok; filter, ok = below.(*plan.Filter) {
 		filters, exprs, below = append(filters, filter), append(exprs, filter.Condition), filter.Input
 	}
-	g.Calls = plan.AsTheyCome(g.Calls, plan.Sorted(below) && !g.ListsAscend)
+	g.Calls = plan.AsTheyCome(g.Calls, g.ListsPair || plan.Sorted(below) && !g.ListsAscend)
 	joins := slices.ContainsFunc(exprs, func(e *plan.Expr) bool { return e.Has(plan.IsSubquery) })
 	if !joins || !plan.Follows(g.Calls) || !plan.Sorted(below) && !plan.InSourceOrder(below) {
 		return input, nil
@@ -87,7 +89,7 @@ func (g *Grouping) Lift(e *plan.Expr, free func(plan.ID) bool) (*plan.Expr, erro
 			g.Calls = append(g.Calls, call)
 			return StandIn(call.Column, part.Span), nil
 		}
-		if len(part.Reads()) == 0 && (g.Sets == nil || !part.Span.Known()) { // a constant key too is NULL in a set that lacks it
+		if !plan.Varies(part) && (g.Sets == nil || !part.Span.Known()) { // a constant key too is NULL in a set that lacks it
 			return nil, nil
 		}
 		if i := g.KeyOf(part); i >= 0 {

@@ -62,7 +62,7 @@ func AsFirst(e *plan.Expr) *plan.Expr {
 	if c.Filter != nil {
 		present = append(present, c.Filter)
 	}
-	if c.Filter = plan.And(present...); len(key.Reads()) > 0 {
+	if c.Filter = plan.And(present...); plan.Varies(key) {
 		c.Order = slices.Insert(c.Order, 0, plan.SortKey{Expr: key, Descending: e.Op == "arg_max"})
 	}
 	return plan.Must("first", value).WithClauses(c)

@@ -34,7 +34,9 @@ func (g *generator) holdDrifting(root plan.Node) {
 	for node := range plan.Nodes(root) {
 		if shared[node] && g.held[node] == nil {
 			g.held[node] = g.newHeld(node, plan.Set{})
-			g.drifting = append(g.drifting, g.held[node])
+		}
+		if h := g.held[node]; h != nil && !slices.Contains(g.drifting, h) { // those of holdDrawn too
+			g.drifting = append(g.drifting, h)
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 // Select returns the statement whose result is the plan's visible columns, in the plan's order if it has one.
 func Select(d Dialect, root plan.Node) (string, error) {
 	g := newGenerator(d)
+	g.holdDrawn(root)
 	g.holdDrifting(root)
 	if d.Reshapes() && !g.holdRepeated(root) {
 		g.findTwins(root)
@@ -63,7 +64,8 @@ type generator struct {
 	twins    []*held             // those of the tables that are still to be written
 	drifting []*held             // more of them, each after those that it reads
 	with     []string            // the others, each after those that it reads
-	apart    bool                // the node in hand may read none of them
+	apart    bool                // the node in hand may read none of them but those with random values
+	draws    bool                // there are such, so no node may be replaced by another with the same rows
 }
 
 // name is the statement's Namer.

@@ -35,7 +35,7 @@ func (g *generator) join(n *plan.Join, need plan.Set) relation {
 	if n.Type == plan.Scalar {
 		both.Add(n.Right.Columns()...)
 	}
-	if g.dialect.Reshapes() {
+	if g.dialect.Reshapes() && !g.draws {
 		if sunk := sinkSemi(n); sunk != nil {
 			return g.relation(sunk, need, false)
 		}

@@ -17,7 +17,10 @@ import (
 
 // relation writes a node. If ordered is set, something above depends on the node's order.
 func (g *generator) relation(node plan.Node, need plan.Set, ordered bool) relation {
-	if h := g.held[node]; h != nil && !g.apart {
+	if h := g.held[node]; h != nil && (!g.apart || h.drawn) {
+		if h.drawn && (ordered && plan.Sorted(node) || g.inOrder && plan.InSourceOrder(node)) {
+			return g.readInOrder(h, node, need)
+		}
 		return g.read(h, node, need)
 	}
 	if g.inOrder && !node.Properties().KeepsOrder && !plan.Is[*plan.Recursion](node) && !plan.InSourceOrder(node) { // the order is lost here anyway

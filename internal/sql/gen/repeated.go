@@ -59,6 +59,7 @@ func (g *generator) holdRepeated(root plan.Node) bool {
 // of their inputs is taken for a table that is named by its own number.
 func (g *generator) classes(root plan.Node) map[plan.Node]int {
 	class, numbers, standIns := map[plan.Node]int{}, map[string]int{}, map[plan.Node]*held{}
+	draws := map[plan.Draw]int{}
 	for node := range plan.Nodes(root) {
 		if standIns[node] != nil {
 			continue
@@ -70,6 +71,12 @@ func (g *generator) classes(root plan.Node) map[plan.Node]int {
 		text := strings.Join(append(own.with, r.selecting(lists.Map(plan.Refs(columns), own.expr))+own.orderBy(r)), "\n")
 		for _, input := range node.Inputs() {
 			text += "\n" + strconv.Itoa(class[input]) // the statement need not read them all
+		}
+		for _, draw := range plan.Draws(node) { // two calls that read alike still draw other values
+			if draws[draw] == 0 {
+				draws[draw] = len(draws) + 1
+			}
+			text += "\ndraw " + strconv.Itoa(draws[draw])
 		}
 		if numbers[text] == 0 {
 			numbers[text] = len(numbers) + 1

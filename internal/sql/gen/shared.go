@@ -18,6 +18,9 @@ type held struct {
 	node plan.Node
 	need plan.Set
 	read bool
+
+	drawn bool         // it has random values
+	place *plan.Column // one more column, if a reader wants the order of the rows
 }
 
 func (g *generator) newHeld(node plan.Node, need plan.Set) *held {
@@ -47,13 +50,18 @@ func (g *generator) sideApart(input plan.Node, need plan.Set) relation {
 
 func (g *generator) write(h *held) {
 	items := lists.Map(plan.Refs(h.need.Columns(h.node.Columns())), g.expr)
-	statement := g.relation(h.node, h.need, false).selecting(items)
+	var statement string
+	if h.place == nil {
+		statement = g.relation(h.node, h.need, false).selecting(items)
+	} else {
+		r, place := g.withPlace(h)
+		statement = r.selecting(append(items, place))
+	}
 	g.with = append(g.with, h.name+" AS MATERIALIZED ("+statement+")")
 }
 
 // read gives a held table's columns the names of those of a node, which match them by position.
-func (g *generator) read(h *held, node plan.Node, need plan.Set) relation {
-	var items []string
+func (g *generator) read(h *held, node plan.Node, need plan.Set, items ...string) relation {
 	for i, c := range node.Columns() {
 		if from := h.node.Columns()[i]; need[c.ID] {
 			h.need.Add(from)
@@ -102,7 +110,7 @@ func totalled(node plan.Node) *plan.Aggregate {
 // withClause must come last, since only then is it known which columns of the twins are read.
 func (g *generator) withClause() string {
 	readers := g.with
-	g.with = nil
+	g.with, g.inOrder = nil, false
 	maps.DeleteFunc(g.held, func(_ plan.Node, h *held) bool { return !slices.Contains(g.drifting, h) })
 	for _, h := range g.twins {
 		if h.read {

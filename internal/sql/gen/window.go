@@ -82,7 +82,7 @@ func (g *generator) numbered(n *plan.Window, need plan.Set) relation {
 		return g.relation(n.Input, inputs(items), false)
 	}
 	numbering, call := *n, n.Calls[0]
-	if call.Expr.Op == plan.OpPlace && g.dialect.Reshapes() {
+	if call.Expr.Op == plan.OpPlace && g.dialect.Reshapes() && !g.draws {
 		if read := placed(n.Input, call.Column); read != nil {
 			return g.relation(read, need, false)
 		}

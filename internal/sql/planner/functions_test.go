@@ -152,16 +152,17 @@ func TestEachScalarFunctionGivesDuckDBsValue(t *testing.T) {
 
 func TestRandomValuesAreDrawnOnceARow(t *testing.T) {
 	p := small(t)
-	for _, text := range []string{
-		"SELECT count(DISTINCT r) = count(*), bool_and(r = again) FROM (SELECT r, r + 0 AS again FROM (SELECT random() AS r FROM t))",
-		"SELECT count(*) FROM (SELECT random() AS r FROM t) WHERE r < 0.5 OR r >= 0.5",
-		"SELECT count(*) FROM t WHERE random() BETWEEN 0 AND 1",
-		"SELECT count(DISTINCT id), count(*) FROM (SELECT uuid() AS id FROM t), u",
-		"SELECT count(*), bool_and(x <> y) FROM (SELECT random() AS x, random() AS y FROM t ORDER BY random() LIMIT 3)",
-		"SELECT count(DISTINCT r) FROM (SELECT r, unnest(k) FROM (SELECT random() AS r, k FROM n))",
+	p.agreeOnFile(t, "drawn")
+	for text, want := range map[string]string{
+		"SELECT random() AS r, r + 1 FROM t": `(r): "r" is random`,
+		"WITH RECURSIVE w AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM w WHERE random() < 0.5) FROM w AS a, w AS b": "in the rounds of a recursion",
 	} {
-		p.agree(t, p.db.SQL(text, p.tables), text, false)
+		_, err := p.db.SQL(text, p.tables).Count(t.Context())
+		assert.ErrorContains(t, err, want)
 	}
-	_, _, err := p.values(t, "WITH r AS (SELECT random() AS x FROM t) SELECT a.x FROM r AS a JOIN r AS b ON a.x = b.x")
-	assert.ErrorContains(t, err, "(random()): the rows with random() are used twice")
+
+	drawn := p.db.SQL("SELECT uuid() AS id FROM range(50)", nil)
+	pairs, err := drawn.Join(drawn, "id").Count(t.Context())
+	require.NoError(t, err)
+	assert.EqualValues(t, 50, pairs)
 }

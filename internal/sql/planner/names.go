@@ -72,6 +72,9 @@ func (b *block) alias(e *syntax.Expr, n names) (*plan.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
+		if bound.Has(plan.IsRandom) { // DuckDB refuses it too
+			return nil, syntax.Errorf(e.Span, "%q is random, and would have another value here; compute it in a subquery", item.Alias)
+		}
 		// An edit of this use must not reach the item's text.
 		return bound.Unplaced().At(e.Span), nil
 	}

@@ -126,10 +126,30 @@ func (b *block) finish() (plan.Node, error) {
 			return nil, err
 		}
 	}
+	if on != nil || slices.ContainsFunc(keys, sortKey.dropped) {
+		if err := b.drawOnce(); err != nil {
+			return nil, err
+		}
+	}
 	if err := b.keepFirst(on, keys, last); err != nil {
 		return nil, err
 	}
 	return b.project(keys, b.tail.distinct && on == nil)
+}
+
+// drawOnce computes the random items of the select list early, so that a key which names one sees the value that it gives.
+func (b *block) drawOnce() (err error) {
+	var drawn []plan.Item
+	for i, item := range b.items {
+		if item.Expr.Has(plan.IsRandom) {
+			drawn = append(drawn, plan.Compute(item.Name, item.Expr))
+			b.items[i].Expr = drawn[len(drawn)-1].Ref()
+		}
+	}
+	if drawn != nil {
+		b.node, err = plan.NewProject(b.origin("Select", "", b.text.Clause(b.q.At)), b.node, append(plan.Keep(b.node.Columns()...), drawn...))
+	}
+	return err
 }
 
 // project adds the select list, DISTINCT, ORDER BY and LIMIT. The sort goes below the select list if it needs a value

@@ -29,3 +29,8 @@ SELECT max(b, 2), arg_max(s, b, 2), arg_min_null(s, -b), bit_xor(b) FILTER (a = 
 SELECT a, sum(b), rank() OVER (PARTITION BY grouping(a) ORDER BY sum(b)), sum(sum(b)) OVER (ORDER BY grouping(a)) FROM t GROUP BY ROLLUP (a)
 SELECT b, string_agg(s) OVER w, arg_max(s, a) OVER w, mode(a) OVER w, median(a) OVER w, stddev(a) OVER w, any_value(s) OVER w, list(a ORDER BY a DESC) OVER w FROM (SELECT DISTINCT * FROM t WHERE s > '') WINDOW w AS (ORDER BY b) -- spark
 SELECT string_agg(b), list(b), first(b + (SELECT 1)) FROM (FROM t ORDER BY b DESC) WHERE a IN (SELECT a FROM u) AND b > (SELECT 1)
+SELECT list_transform(list_zip(list(a), list(b)), p -> p[1] * p[2]) FROM t
+SELECT s, unnest(list(a)), unnest(list(b)) FROM t GROUP BY s -- spark
+SELECT unnest(list(t.b)), unnest(list(c)) FROM t JOIN u USING (a)
+SELECT map(list(range), list(-range))[2] FROM range(5)
+SELECT count(DISTINCT COLUMNS(*)) FROM t
