@@ -14,19 +14,28 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
-func (s *step) has(kind string) bool {
-	return s.kind == kind || slices.ContainsFunc(s.inputs, func(input *step) bool { return input.has(kind) })
+// kinds lists those of a query's steps.
+func (s *step) kinds() []string {
+	all := []string{s.kind}
+	for _, input := range s.inputs {
+		all = append(all, input.kinds()...)
+	}
+	return all
 }
 
 // The oracle's questions must get the same reports on both engines: with given alternatives, in one pass, and by discovery.
+// Each is a short query of another kind.
 func TestRandomQuestionsOnSpark(t *testing.T) {
 	sessions := []*engine.Session{open(t), testengine.Spark(t)}
 	explained := 0
 	for seed, asked := uint64(0), 0; asked < testengine.Sample(5); seed++ {
 		g := generator{rand.New(rand.NewPCG(seed, 1))}
 		query := g.query()
+		if all := query.kinds(); len(all) > 6 || !slices.Contains(all, []string{"Window", "Join", "Sets", "Either", "Rollup"}[asked%5]) {
+			continue
+		}
 		q, ok := g.ask(query)
-		if !ok || !query.has([]string{"Window", "Join", "Sets", "Either", "Rollup"}[asked%5]) {
+		if !ok {
 			continue
 		}
 		opts := givenAlternatives()

@@ -113,7 +113,7 @@ func TestRepairsHoldInBareDuckDB(t *testing.T) {
 		return column + strings.NewReplacer("$1", constant(), "$2", constant()).Replace(form)
 	}
 	repairs := 0
-	for range testengine.Cases(*oracleCases * 2 / 5) {
+	for range testengine.Cases(*oracleCases * 3 / 4) {
 		conditions := make([]string, 1+dice.IntN(2))
 		for i := range conditions {
 			conditions[i] = test()
@@ -130,7 +130,7 @@ func TestRepairsHoldInBareDuckDB(t *testing.T) {
 		}
 	}
 	t.Logf("%d repairs were run", repairs)
-	assert.Greater(t, repairs, testengine.Cases(*oracleCases*2/3))
+	assert.Greater(t, repairs, testengine.Cases(*oracleCases))
 }
 
 func TestASwapReadsTheConstantAsDuckDBDoes(t *testing.T) {

@@ -101,7 +101,7 @@ func TestEachLoneOperatorOfARandomQueryShowsALoss(t *testing.T) {
 	db := open(t)
 	opts := givenAlternatives()
 	var lone, shown int
-	for seed, asked := uint64(0), 0; asked < testengine.Cases(*oracleCases)/5; seed++ {
+	for seed, asked := uint64(0), 0; asked < testengine.Cases(*oracleCases*3/8); seed++ {
 		g := generator{rand.New(rand.NewPCG(seed, 2))}
 		query := g.query()
 		q, ok := g.ask(query)

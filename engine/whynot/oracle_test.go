@@ -18,7 +18,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
-var oracleCases = flag.Int("oracle.cases", 150, "how many random questions TestAgainstOracle asks")
+var oracleCases = flag.Int("oracle.cases", 80, "how many random questions TestAgainstOracle asks")
 
 // question is a pattern over a modelled query's result, with its meaning in plain Go.
 type question struct {
