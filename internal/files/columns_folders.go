@@ -6,18 +6,12 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 )
-
-// hiveNull is the folder name that Hive and Spark give to NULL.
-const hiveNull = "__HIVE_DEFAULT_PARTITION__"
 
 // addFolderColumns adds the columns that folders such as year=2024 stand for, to the parts that lack them. Only
 // folders below the one that the user named count.
@@ -56,8 +50,8 @@ func (p *probe) addFolderColumns(parts []source.Part) error {
 			}
 		}
 		s := source.Stored{
-			Name: key, Key: key, Type: folderType(values[key]),
-			Form: source.InPath, Spelling: source.Spelling{NullWords: []string{"", hiveNull}},
+			Name: key, Key: key, Type: source.FolderType(values[key]),
+			Form: source.InPath, Spelling: source.Spelling{NullWords: []string{"", source.HiveNull}},
 		}
 		for i, part := range parts {
 			if !slices.ContainsFunc(part.Columns, func(c source.Stored) bool { return strings.EqualFold(c.Name, key) }) {
@@ -69,27 +63,4 @@ func (p *probe) addFolderColumns(parts []source.Part) error {
 		}
 	}
 	return nil
-}
-
-func folderType(values []string) *types.Type {
-	integers, dates := true, true
-	for _, v := range values {
-		if v == "" || v == hiveNull {
-			continue
-		}
-		n, err := strconv.ParseInt(v, 10, 64)
-		integers = integers && err == nil && strconv.FormatInt(n, 10) == v
-		_, err = time.Parse(time.DateOnly, v)
-		dates = dates && err == nil
-	}
-	switch {
-	case integers && dates:
-		return types.Null
-	case integers:
-		return types.Int
-	case dates:
-		return types.Date
-	default:
-		return types.Text
-	}
 }

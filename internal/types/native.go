@@ -141,7 +141,7 @@ func (n Native) Holds(value int64) bool {
 }
 
 // precedence lists the native types so that the later of two of one kind is the one that DuckDB converts both to.
-var precedence = []Native{Int8, Int16, Int32, Uint8, Uint16, Uint32, Nanos, Digits, Single, JSON, Seconds, Millis, "", Int128, Zoned}
+var precedence = []Native{Int8, Int16, Int32, Uint8, Uint16, Uint32, Nanos, Digits, Single, Seconds, Millis, "", JSON, Int128, Zoned}
 
 // Identical is Equal, down to the native types.
 func Identical(a, b *Type) bool {

@@ -29,6 +29,8 @@ type File struct {
 	Sizes   map[string]int64 // of each file in bytes, by its path
 	Notes   []string         // the judgements made in reading it, each a phrase for the user
 	Placed  bool             // set by WithPlaces
+
+	whole *File // the table that Split took this one from, which keeps the decoded copies alive
 }
 
 // Table returns the stem of the file or folder.
@@ -63,6 +65,19 @@ func (f *File) Paths() []string {
 		paths = append(paths, part.Paths...)
 	}
 	return paths
+}
+
+// Split returns a table for each of the files, with the columns of them all.
+func (f *File) Split() (each []*File) {
+	for _, part := range f.Parts {
+		for _, path := range part.Paths {
+			one := *f
+			part.Paths = []string{path}
+			one.Parts, one.Sizes, one.whole = []Part{part}, map[string]int64{path: f.Sizes[path]}, f
+			each = append(each, &one)
+		}
+	}
+	return each
 }
 
 // Part is a run of files that are read alike.

@@ -61,8 +61,28 @@ func (p *planner) reader(t *syntax.Table) (plan.Node, error) {
 	if len(files) == 1 {
 		return files[0], nil
 	}
-	first := plan.Visible(files[0].Columns())
-	if files, err = bind.Align(files); err == nil {
+	width := len(plan.Visible(files[0].Columns()))
+	union, err := p.unite(files, span)
+	if err != nil {
+		return nil, err
+	}
+	items := plan.Keep(union.Columns()...)
+	switch {
+	case !r.byName && r.format != source.JSON:
+		items = items[:width]
+	case r.filename != "": // it comes after the columns of all the files
+		at := slices.IndexFunc(items, func(item plan.Item) bool { return item.Name == r.filename })
+		items = slices.Concat(items[:at], items[width:], items[at:width])
+	default:
+		return union, nil
+	}
+	return plan.NewProject(plan.Origin{}, union, items)
+}
+
+// unite gives the rows of several files, whose columns are matched by name.
+func (p *planner) unite(files []plan.Node, span plan.Span) (plan.Node, error) {
+	files, err := bind.Align(files)
+	if err == nil {
 		files, err = convertSides(files)
 	}
 	if err != nil {
@@ -71,10 +91,7 @@ func (p *planner) reader(t *syntax.Table) (plan.Node, error) {
 	origin := p.origin("Union", "", span)
 	origin.Text = ""
 	union, err := plan.NewUnion(origin, files...)
-	if err != nil || r.byName || r.format == source.JSON {
-		return union, syntax.At(span, err)
-	}
-	return plan.NewProject(plan.Origin{}, union, plan.Keep(union.Columns()[:len(first)]...))
+	return union, syntax.At(span, err)
 }
 
 // file plans the reading of one path, which may be a folder or a glob.
@@ -89,6 +106,23 @@ func (p *planner) file(path string, r fileRequest, span plan.Span) (plan.Node, e
 	if err != nil {
 		return nil, syntax.At(span, err)
 	}
+	if r.filename == "" || len(file.Paths()) == 1 {
+		return p.read(file, path, names, r, span)
+	}
+	if err := p.count(len(file.Paths())); err != nil {
+		return nil, err
+	}
+	files, err := lists.TryMap(file.Split(), func(one *source.File) (plan.Node, error) {
+		return p.read(one, path, names, r, span)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p.unite(files, span)
+}
+
+// read plans the scan of a table, with the names and the types that were asked for.
+func (p *planner) read(file *source.File, path string, names []string, r fileRequest, span plan.Span) (_ plan.Node, err error) {
 	origin := p.origin("Read", "", span)
 	origin.Text = path
 	node := p.step.Source(plan.NewScan(origin, file))
@@ -108,11 +142,8 @@ func (p *planner) file(path string, r fileRequest, span plan.Span) (plan.Node, e
 	if r.format == source.JSON && r.names != nil {
 		items = r.picked(items)
 	}
-	if r.filename {
-		if len(file.Paths()) > 1 || strings.ContainsAny(path, "*?[{") {
-			return nil, refuse(span, "filename with a glob or a folder", "list the paths")
-		}
-		items = append(items, plan.Compute("filename", plan.Text(path)))
+	if items, err = r.withPath(items, file, path); err != nil {
+		return nil, syntax.At(span, err)
 	}
 	if slices.EqualFunc(items, node.Columns(), func(item plan.Item, c plan.Column) bool { return item.Column == c }) {
 		return node, nil
@@ -135,12 +166,7 @@ func (p *planner) probe(path string, r fileRequest) (*source.File, []string, err
 	for i, c := range file.Columns {
 		own[i] = c.Name
 	}
-	names := slices.Clone(own)
-	if r.headless(file) {
-		for i := range names {
-			names[i] = fmt.Sprintf("column%0*d", len(strconv.Itoa(len(names)-1)), i)
-		}
-	}
+	names := duckNames(file)
 	if file.Format == source.CSV {
 		if len(r.names) > len(names) || len(r.types) > len(names) || r.exactly && len(r.names) < len(names) {
 			return nil, nil, fmt.Errorf("%s has %d columns, but the options describe %d", path, len(names), max(len(r.names), len(r.types)))
@@ -156,17 +182,4 @@ func (p *planner) probe(path string, r fileRequest) (*source.File, []string, err
 		file, err = p.step.Session.Probe(p.ctx, path, options)
 	}
 	return file, names, err
-}
-
-// headless reports whether a table's columns are numbered, since its file does not name them.
-func (r fileRequest) headless(file *source.File) bool {
-	if file.Format != source.CSV || r.Header != nil {
-		return r.Header != nil && !*r.Header
-	}
-	for i, c := range file.Parts[0].Columns {
-		if c.Name != "column"+strconv.Itoa(i+1) {
-			return false
-		}
-	}
-	return file.Parts[0].CSV.Skip == 0 || r.SkipRows != nil && file.Parts[0].CSV.Skip == *r.SkipRows
 }

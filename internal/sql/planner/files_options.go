@@ -28,15 +28,17 @@ type fileRequest struct {
 	typed   []string
 	allText bool
 
-	quote, escape    *string
-	byName, filename bool
+	quote, escape *string
+	byName        bool
+	noFolders     bool   // folders such as year=2024 make no columns
+	filename      string // the name of a column with each row's path, if one is wanted
 }
 
 // idleOptions lists the options that change no row. Where values are listed, it is only with those, which say what Read does anyway.
 var idleOptions = map[string][]any{
 	"sample_size": nil, "maximum_sample_files": nil, "files_to_sniff": nil, "parallel": nil, "buffer_size": nil, "max_line_size": nil,
 	"maximum_line_size": nil, "maximum_object_size": nil, "new_line": nil, "strict_mode": nil,
-	"auto_detect": {true}, "hive_partitioning": {true}, "hive_types_autocast": {true}, "allow_quoted_nulls": {true},
+	"auto_detect": {true}, "hive_types_autocast": {true}, "allow_quoted_nulls": {true},
 	"ignore_errors": {false}, "null_padding": {false}, "normalize_names": {false}, "store_rejects": {false},
 	"binary_as_string": {false}, "file_row_number": {false}, "maximum_depth": {int64(-1)},
 	"compression": {"auto", "auto_detect", "gzip", "none", "uncompressed"}, "records": {"auto", "true", true},
@@ -94,8 +96,17 @@ func (r *fileRequest) set(name string, value any) (known bool, err error) {
 		r.allText, err = flag(value)
 	case "union_by_name":
 		r.byName, err = flag(value)
+	case "hive_partitioning":
+		var wanted bool
+		wanted, err = flag(value)
+		r.noFolders = !wanted
 	case "filename":
-		r.filename, err = flag(value)
+		var wanted bool
+		if r.filename, err = oneText(value); err != nil {
+			if wanted, err = flag(value); wanted {
+				r.filename = "filename"
+			}
+		}
 	case "delim", "sep", "delimiter", "separator":
 		r.Separator, err = oneText(value)
 	case "dateformat", "date_format", "timestampformat", "timestamp_format":

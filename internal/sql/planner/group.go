@@ -146,7 +146,6 @@ func (b *block) aggregate(last []**plan.Expr, having conditions, keys []sortKey)
 	free := func(id plan.ID) bool { return !grouped[id] }
 	exprs := slices.Concat(last, having.exprs())
 	exprs = append(exprs, b.unnesting.exprs()...)
-	b.grouping.ListsPair = pairsLists(exprs, b.unnesting.exprs())
 	for _, key := range keys {
 		if key.item >= 0 && key.Expr != nil && !key.Expr.Has(plan.IsAggregate) {
 			exprs = append(exprs, &key.Expr) // only to note where it spells a key
@@ -174,25 +173,6 @@ func (b *block) aggregate(last []**plan.Expr, having conditions, keys []sortKey)
 		return err
 	}
 	return b.filter(having)
-}
-
-// pairsLists reports whether two lists without an order of their own are read side by side: by a built-in call such as map or
-// list_zip, or by unnest.
-func pairsLists(exprs, unnested []**plan.Expr) bool {
-	several := func(exprs ...*plan.Expr) bool {
-		found := map[string]bool{}
-		for _, e := range exprs {
-			for part := range e.All() {
-				if part.Op == plan.OpList && !part.Ordered() && !part.Distinct {
-					found[part.Key()] = true
-				}
-			}
-		}
-		return len(found) > 1
-	}
-	pairs := func(e *plan.Expr) bool { return plan.IsBuiltin(e) && several(e) }
-	return several(lists.Map(unnested, func(e **plan.Expr) *plan.Expr { return *e })...) ||
-		slices.ContainsFunc(exprs, func(e **plan.Expr) bool { return (*e).Has(pairs) })
 }
 
 // group adds the Aggregate of the keys and calls that have been gathered.

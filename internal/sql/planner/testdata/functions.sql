@@ -72,3 +72,5 @@ SELECT a FROM t UNION ALL SELECT s FROM t
 SELECT a > 1 FROM t UNION SELECT 2.5 UNION SELECT 7
 SELECT k FROM n UNION ALL SELECT ['x']
 SELECT -(a::UTINYINT), abs('-2'::INTEGER), pow('2', a), TIMESTAMP '2024-01-31 10:00' > '2024-01-31 11:00:00+02' FROM t
+SELECT to_json({x: coalesce(j -> 'z', '{}'), y: CASE WHEN a > 1 THEN j ELSE '[]' END, z: [j, '1']})::VARCHAR FROM (SELECT a, json_object('a', a) AS j FROM t)
+SELECT to_json([j])::VARCHAR FROM (SELECT json_object('a', a) AS j FROM t UNION ALL SELECT '{}')

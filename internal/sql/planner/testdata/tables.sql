@@ -41,6 +41,13 @@ WITH t AS (SELECT a + 1 AS a FROM main.t) SELECT t.a, c FROM t, main.u
 SELECT staff_1.name, pay FROM 'testdata/files/staff_1.csv' -- spark
 SELECT id, name FROM 'testdata/files/staff_*.csv' s JOIN read_json_auto('testdata/t.jsonl') ON a = s.id
 FROM read_csv(['testdata/files/staff_1.csv', 'testdata/files/staff_2.csv'], header = true, nullstr := ['-', ''], filename = true)
+FROM read_csv('testdata/files/staff_*.csv', filename = true) -- ordered
+SELECT id, path FROM read_csv('./testdata/*/staff_2.cs?', filename = 'path')
+FROM read_json(['testdata/u.jsonl', 'testdata/t.jsonl'], union_by_name = true, filename = true)
+SELECT pts, pts_1, column2, pts_2 FROM 'testdata/files/games/year=2024/cup=b/games.csv'
+FROM read_csv('testdata/files/games/*/*/*.csv', filename = true)
+FROM read_csv('testdata/files/games/year=2024/*/*.csv')
+FROM read_csv('testdata/files/games/*/*/*.csv', hive_partitioning = false)
 FROM read_csv('testdata/files/staff_1.csv', all_varchar = true, sample_size = -1, quote = '"')
 FROM read_csv_auto('testdata/files/staff_1.csv', types = {'pay': 'DECIMAL(6,2)', id: 'VARCHAR'}) AS x(k)
 FROM read_csv('testdata/files/bare.csv', delim = ';', header = false, dateformat = '%d/%m/%Y')
