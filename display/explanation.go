@@ -145,6 +145,13 @@ func gistOf(c whynot.Change) string {
 	if first(before) == "" {
 		return "+ " + first(after)
 	}
+	if first(before) == "=" && first(after) == "IN" { // the two words alone do not say what is let through
+		for _, r := range slices.Backward(after) {
+			if added := strings.Trim(r.Text, "(), "); r.Changed && added != "" {
+				return "+ " + markup.Line(added, 40)
+			}
+		}
+	}
 	return first(before) + " → " + cmp.Or(first(after), "nothing")
 }
 

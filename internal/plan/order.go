@@ -24,7 +24,7 @@ func InSourceOrder(root Node) bool {
 func NewFirst(origin Origin, input Node, count, offset int64) (*Limit, error) {
 	n, err := NewLimit(origin, input, count, offset)
 	if err == nil {
-		n.InOrder = InSourceOrder(input) || inRounds(input)
+		n.InOrder = InSourceOrder(input) || InRounds(input)
 	}
 	return n, err
 }

@@ -65,12 +65,12 @@ func (r Rounds) Reads(root Node) bool {
 	return slices.ContainsFunc(Find[*LastRound](root), func(n *LastRound) bool { return n.Rounds.ID == r.ID })
 }
 
-// inRounds reports whether a plan's rows come as a recursion gives them. A limit must then cut in that order, since the recursion
+// InRounds reports whether a plan's rows come as a recursion gives them. A limit must then cut in that order, since the recursion
 // may have no end.
-func inRounds(root Node) bool {
+func InRounds(root Node) bool {
 	if Is[*Recursion](root) {
 		return true
 	}
-	return root.Properties().KeepsOrder && slices.ContainsFunc(root.Inputs(), inRounds) &&
-		!slices.ContainsFunc(root.Inputs(), func(input Node) bool { return !InSourceOrder(input) && !inRounds(input) })
+	return root.Properties().KeepsOrder && slices.ContainsFunc(root.Inputs(), InRounds) &&
+		!slices.ContainsFunc(root.Inputs(), func(input Node) bool { return !InSourceOrder(input) && !InRounds(input) })
 }

@@ -66,6 +66,9 @@ func (b *block) keepFirst(on, order []sortKey, last []**plan.Expr) (err error) {
 	}
 	keys := lists.Map(b.belowItems(on), func(key plan.SortKey) *plan.Expr { return key.Expr })
 	sorted := lists.Map(b.belowItems(order), plan.SortKey.Unplaced)
+	for i, key := range order { // a repair may turn a key's direction
+		sorted[i].Expr = sorted[i].Expr.At(key.span)
+	}
 	used := plan.ReadBy(lists.Map(last, func(e **plan.Expr) *plan.Expr { return *e })...)
 	b.node, err = bind.FirstOfEach(origin, b.node, keys, sorted, used)
 	return err

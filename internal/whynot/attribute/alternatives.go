@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // held is a path that an operator can write, with the attribute that it holds.
@@ -76,7 +77,10 @@ func (f *Finder) judge(use Use, a Attribute, h held, rest []string) (alternative
 	if !f.Discover || len(rest) > 0 {
 		return alt, false
 	}
-	if alt.score = f.likeness(a, h.attribute); alt.score == 0 {
+	if alt.score = f.likeness(a, h.attribute); alt.score == 0 && use.Role.anyLabel && labels(a) && labels(h.attribute) {
+		alt.score = 1
+	}
+	if alt.score == 0 {
 		return alt, false
 	}
 	if use.Partner != nil {
@@ -86,6 +90,11 @@ func (f *Finder) judge(use Use, a Attribute, h held, rest []string) (alternative
 		alt.weight = use.Role.weight
 	}
 	return alt, use.Role != Joined || a.Type.Kind == h.attribute.Type.Kind
+}
+
+// labels reports whether an attribute is of a type by which people divide rows.
+func labels(a Attribute) bool {
+	return a.Type.Kind == types.KindInt || a.Type.Kind == types.KindText || a.Type.Kind == types.KindDate
 }
 
 // offered lists the paths into some columns, the shortest first.

@@ -34,6 +34,7 @@ func (f *Finder) Active() bool { return f.Discover || len(f.groups) > 0 }
 // Role is what an operator does with an attribute. It sets how many guesses are worth their cost.
 type Role struct {
 	guesses, weight int
+	anyLabel        bool // a whole number, a text and a day can stand for each other
 }
 
 // On inputs of at most fewRows rows in all, every role gets at least manyGuesses.
@@ -61,8 +62,9 @@ func (f *Finder) guesses(role Role) int {
 // The roles. A condition's alternative costs a bit in each traced row, a value's a copy of the row, and a join key's a
 // copy of the join. That of a window's key costs a sort, so it is guessed only for few rows.
 var (
-	Tested   = Role{guesses: 12, weight: 2}
-	Carried  = Role{guesses: 8, weight: 3}
-	Joined   = Role{guesses: 3, weight: 4}
-	Windowed = Role{weight: 3}
+	Tested       = Role{guesses: 12, weight: 2}
+	Carried      = Role{guesses: 8, weight: 3}
+	Joined       = Role{guesses: 3, weight: 4}
+	Windowed     = Role{weight: 3}
+	Partitioning = Role{weight: 3, anyLabel: true}
 )

@@ -85,6 +85,9 @@ func (a *Atom) admit(value any) []Option {
 	case ranged:
 		return a.admitToRange(value)
 	case equal:
+		if a.guard.Rank { // one who keeps the first row of each partition seldom meant only the fourth
+			return a.listed(value)
+		}
 		return append([]Option{a.replaced(0, value)}, a.listed(value)...)
 	case among:
 		return []Option{a.extended(value)}

@@ -70,6 +70,27 @@ func (a *Atom) Tune(s Survey) (options []*Option, all bool) {
 	return options, all
 }
 
+// Selects reports whether the atom is an equality or a list that one of some values passes.
+func (a *Atom) Selects(values []any) bool {
+	return (a.form == equal || a.form == among) && slices.ContainsFunc(values, func(value any) bool { return a.index(value) >= 0 })
+}
+
+// WithOutsider adds to a survey the value of a wider one that it lacks and that is nearest to the written constant.
+func (a *Atom) WithOutsider(s, wider Survey) Survey {
+	if wider.Values == nil && wider.Min != nil {
+		wider.Values = []any{wider.Min, wider.Max}
+	}
+	others := slices.DeleteFunc(wider.Values, func(value any) bool {
+		_, surveyed := slices.BinarySearchFunc(s.Values, value, types.Compare)
+		return surveyed || a.index(value) >= 0
+	})
+	if len(others) > 0 {
+		nearest := slices.MinFunc(others, func(x, y any) int { return cmp.Compare(distance(a.values[0], x), distance(a.values[0], y)) })
+		s.Values = slices.SortedFunc(slices.Values(append(s.Values, nearest)), types.Compare)
+	}
+	return s
+}
+
 // around lists the smallest changes of one constant, or moves of a range, that take a value in or leave it out.
 func (a *Atom) around(value any) []Option {
 	if a.form != ranged {

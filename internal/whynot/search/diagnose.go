@@ -8,18 +8,36 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/whynot/attribute"
+	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
 )
 
 // shownPlaces is how many other attributes a note names.
 const shownPlaces = 3
 
-// diagnose says, when no change explains the absence, which input lacks which value, and what it has instead.
-func (e *explainer) diagnose() ([]string, error) {
-	defer progress.Step(e.ctx, "Looking for near values")()
+// lastResort takes over when no traced change explains the absence. It gives the guesses that work, or else notes on why none can.
+func (e *explainer) lastResort() (found []candidate, notes []string, err error) {
+	end := progress.Step(e.ctx, "Looking for near values")
 	sightings, err := e.finder.Look(e.ctx, e.query.Session(), e.question.Clues)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		notes, err = e.lacking(sightings)
 	}
+	if end(); err != nil || len(notes) > 0 {
+		return nil, notes, err
+	}
+	found, cuts, err := e.guess()
+	switch e.cuts = append(e.cuts, cuts...); {
+	case err != nil || len(found)+len(e.standIns()) > 0:
+		return found, nil, err
+	case len(sightings) > 1:
+		return nil, []string{"The inputs hold each value of the pattern, but no change that was tried brings them together in one answer. " +
+			"Try a pattern with fewer values."}, nil
+	default:
+		return nil, []string{"No change that was tried gives a row that matches."}, nil
+	}
+}
+
+// lacking says which input lacks which value, and what it has instead.
+func (e *explainer) lacking(sightings []attribute.Sighting) ([]string, error) {
 	var notes []string
 	for _, s := range sightings {
 		if s.Held() || slices.ContainsFunc(s.Expected, unwritten) {
@@ -44,15 +62,7 @@ func (e *explainer) diagnose() ([]string, error) {
 		}
 		notes = append(notes, note)
 	}
-	switch {
-	case len(notes)+len(e.standIns()) > 0:
-		return notes, nil
-	case len(sightings) > 1:
-		return []string{"The inputs hold each value of the pattern, but no change that was tried brings them together in one answer. " +
-			"Try a pattern with fewer values."}, nil
-	default:
-		return []string{"No change that was tried gives a row that matches."}, nil
-	}
+	return notes, nil
 }
 
 // unwritten reports whether an attribute is in a table that the user never named, such as those behind an outcome.
@@ -79,7 +89,7 @@ func displaced(found []candidate) (notes []string) {
 		for _, o := range c.setting {
 			note := o.Choice.Before + " keeps only the first row of each key, and another row comes before the one that is needed. " +
 				"To keep that one instead, sort the rows otherwise or filter them first."
-			if o.Choice.Operator.Kind == "Distinct" && !slices.Contains(notes, note) {
+			if o.Choice.Operator.Kind == "Distinct" && o.Kind == change.Drop && !slices.Contains(notes, note) {
 				notes = append(notes, note)
 			}
 		}

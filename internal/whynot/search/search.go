@@ -1,6 +1,7 @@
 // Package search finds the repairs of a query that give a missing answer, and ranks them.
 //
-// Read search.go first. Package trace proposes settings, check.go picks those to try, and verify.go runs them.
+// Read search.go first. Package trace proposes settings, check.go picks those to try, and verify.go runs them. If none
+// works, diagnose.go looks for the reason, and guess.go tries the constants that a trace cannot follow.
 package search
 
 import (
@@ -128,14 +129,19 @@ func (e *explainer) answer(report *Result) error {
 	if err != nil {
 		return err
 	}
+	if len(found) == 0 {
+		found, report.Notes, err = e.lastResort()
+	} else if !e.Quick && !hold.Worth(e.root) && !slices.ContainsFunc(found, convincing) {
+		var more []candidate
+		more, _, err = e.guess()
+		found = append(found, more...)
+	}
+	if err != nil {
+		return err
+	}
 	report.Explanations = e.rank(found)
 	cuts := slices.Concat(e.standIns(), e.tracer.Gaps, e.tracer.Cuts, e.cuts)
 	report.Complete = len(cuts) == 0
-	if len(found) == 0 {
-		if report.Notes, err = e.diagnose(); err != nil {
-			return err
-		}
-	}
 	report.Notes = slices.Concat(report.Notes, displaced(found), e.notes, lazy.FileNotes(e.root), cuts)
 	if e.failed != "" {
 		report.Notes = append(report.Notes, e.failed)

@@ -41,10 +41,7 @@ func (e *explainer) run(c *candidate) (works bool, err error) {
 	case len(c.setting) == 0 || c.edited == nil:
 		return false, nil
 	case !e.Quick:
-		measured, err := effects.Measure(e.ctx, e.query.Session(),
-			effects.Side{Root: c.root, Match: c.match}, effects.Side{Root: e.root, Match: e.question.Condition, Held: e.original.held})
-		c.added, c.removed = Range{measured.Added, measured.Added}, Range{measured.Removed, measured.Removed}
-		return measured.Matches > 0, err
+		return e.measure(c)
 	case e.tracer.Rough || slices.ContainsFunc(c.setting, func(o *change.Option) bool { return o.Loose }):
 		// The trace alone does not show that this works, so even a quick search looks for the answer.
 		matches, err := e.count(c.root, c.match)
@@ -52,6 +49,14 @@ func (e *explainer) run(c *candidate) (works bool, err error) {
 	default:
 		return true, nil
 	}
+}
+
+// measure runs a candidate beside the original, for its matches and its side effects.
+func (e *explainer) measure(c *candidate) (works bool, err error) {
+	measured, err := effects.Measure(e.ctx, e.query.Session(),
+		effects.Side{Root: c.root, Match: c.match}, effects.Side{Root: e.root, Match: e.question.Condition, Held: e.original.held})
+	c.added, c.removed = Range{measured.Added, measured.Added}, Range{measured.Removed, measured.Removed}
+	return measured.Matches > 0, err
 }
 
 // count counts the rows of a plan that match.

@@ -165,14 +165,15 @@ func (j *joining) demand(side int, d demand) demand {
 	}
 	below := d.passing(append(goal, present...))
 	below.ordered, below.exact = false, d.exact || j.lone[other]
+	why := live
 	if side == right && j.Type.Filters() {
-		below.counted, below.exact = false, below.exact || d.counted
+		below.counted, below.exact, why = false, below.exact || d.counted, tested
 	}
 	for _, key := range j.keys {
-		key[side].ask(below, live)
+		key[side].ask(below, why)
 	}
 	for _, c := range j.others {
-		c.ask(below, live)
+		c.ask(below, why)
 	}
 	return below
 }

@@ -19,6 +19,9 @@ const sortCost = 15
 // missing answers are lost before the Limit, and are found far faster without it; Stretch then ranks once for each
 // repair. Where the rows that a Limit drops matter to an operator above, it must rank at once.
 func (t *Tracer) limit(n *plan.Limit, d demand) *relation {
+	if n.InOrder && plan.InRounds(n.Input) { // the Limit may be all that ends the recursion
+		return t.opaque(n)
+	}
 	if !t.rankLimits && !d.exact && !d.counted {
 		return t.trace(n.Input, d)
 	}

@@ -48,11 +48,28 @@ func (t *Tracer) survey(r *relation, marks []*mark, estimates ...*plan.Expr) sur
 
 // tune lists at most so many other constants for an atom, and says so if those are not all.
 func (t *Tracer) tune(g *change.Guard, atom *change.Atom, values change.Survey, most int) []*change.Option {
-	options, all := atom.Tune(values)
+	options, all := atom.Tune(t.withOutsider(g, atom, values))
 	if !all || len(options) > most {
 		remark(&t.Cuts, "Only nearby and round constants were tried in %s.", t.name(g.Choice.Operator))
 	}
 	return options[:min(len(options), most)]
+}
+
+// withOutsider adds to the survey of an equality a value that only other rows have. The survey has read just the rows that can affect
+// the answer, and where those stand in its way, the constant that is needed may be one that none of them has.
+func (t *Tracer) withOutsider(g *change.Guard, atom *change.Atom, s change.Survey) change.Survey {
+	i := slices.IndexFunc(t.blocking, func(n *plan.Filter) bool { return n.Origin() == g.Choice.Operator })
+	if i < 0 || !atom.Selects(s.Values) {
+		return s
+	}
+	filter := t.blocking[i]
+	for _, written := range change.NewGuard(g.Choice, plan.Conjuncts(filter.Condition), t.fold).Atoms {
+		if written.Test.Span == atom.Test.Span && written.Operand != nil && written.Operand.Type.Equal(atom.Operand.Type) {
+			all, _ := t.look(&relation{node: filter.Input}, []*plan.Expr{operandOf(written)}, nil)
+			return atom.WithOutsider(s, all[0])
+		}
+	}
+	return s
 }
 
 // look reads the distinct values of some operands, and some integer aggregates, in one pass.

@@ -40,6 +40,9 @@ type Tracer struct {
 	store   *hold.Store
 	choices change.Choices
 	folded  map[string]any
+	// blocking holds the filters whose rows can stand in the answer's way, as those below an anti join do.
+	blocking []*plan.Filter
+	untraced []untraced
 
 	only       map[*change.Option]bool // if set, no other option is traced, except a larger limit
 	rankLimits bool                    // rank the rows under each Limit, where by default all pass
@@ -106,9 +109,15 @@ func (d demand) want(why interest, exprs ...*plan.Expr) {
 
 func (t *Tracer) trace(node plan.Node, d demand) *relation {
 	compose.Check(t.ctx.Err())
+	if origin := node.Origin(); origin.Kind == "Generate" {
+		t.postponeSteps(origin, origin.Span)
+	}
 	var r *relation
 	switch n := node.(type) {
 	case *plan.Filter:
+		if d.exact {
+			t.blocking = append(t.blocking, n)
+		}
 		return t.filter(n, d)
 	case *plan.Sort:
 		return t.sort(n, d)

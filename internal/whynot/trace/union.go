@@ -12,13 +12,16 @@ func (t *Tracer) union(n *plan.Union, d demand) *relation {
 	var sides []*relation
 	var marks [][]*plan.Expr
 	r := &relation{env: map[plan.ID]*plan.Expr{}}
-	for _, input := range n.Inputs() {
+	for k, input := range n.Inputs() {
 		defined := map[plan.ID][]*plan.Expr{}
-		below := d.below(nil)
+		below, most := d.below(nil), live
+		if kind := n.Origin().Kind; k > 0 && (kind == "Except" || kind == "Intersect") { // these rows only decide which of the first pass
+			below.exact, most = d.exact || kind == "Except", tested
+		}
 		for i, c := range n.Columns() {
 			if own := input.Columns()[i].Ref(); d.need[c.ID] != 0 {
 				defined[c.ID] = []*plan.Expr{own}
-				below.want(d.need[c.ID], own)
+				below.want(min(d.need[c.ID], most), own)
 			}
 		}
 		below.goal, below.ordered = backtrace(d.goal, defined, nil), false

@@ -55,7 +55,7 @@ func (t *Tracer) windows(top *plan.Window, d demand) *relation {
 	r.keepOnly(below.need)
 	for _, k := range run.keys {
 		if k.partitions {
-			k.column = t.compute(r, k.value)
+			k.column = t.partitionBy(r, k.value)
 		}
 	}
 	setting := t.settleRun(r, run, own)
@@ -75,6 +75,18 @@ func (t *Tracer) windows(top *plan.Window, d demand) *relation {
 		}
 	}
 	return r
+}
+
+// partitionBy computes a partition's key. Only its equality matters, so variants that have no common type are taken as text.
+func (t *Tracer) partitionBy(r *relation, v *value) *plan.Expr {
+	variants := lists.Map(v.variants(), r.read)
+	if slices.ContainsFunc(variants, func(e *plan.Expr) bool {
+		return !e.Type.Nested() && e.Type.Kind != variants[0].Type.Kind && !(e.Type.Numeric() && variants[0].Type.Numeric())
+	}) {
+		variants = lists.Map(variants, func(e *plan.Expr) *plan.Expr { return compose.Cast(e, types.Text) })
+	}
+	t.repeat(r, v)
+	return r.with("value", v.choose(variants))
 }
 
 // place traces the window that gives rows their places as they come. Those serve only to order the rows, and the order of two rows

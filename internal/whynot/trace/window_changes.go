@@ -63,6 +63,13 @@ func (t *Tracer) offerIn(run *windowRun, w *windowing, input plan.Node, need map
 		item.Echoes = lists.Map(w.Echoes, func(echo *plan.Window) *plan.Expr { return echo.Calls[0].Expr })
 		w.calls, matters = append(w.calls, t.item(operator, item, input, need[item.ID], nil)), matters || need[item.ID] > carried
 	}
+	if matters && operator.Kind == "Window" {
+		t.postponeOffsets(&w.Window)
+	}
+	// A key that also partitions orders nothing, and DISTINCT ON is usually sorted by its own keys first.
+	leading := slices.IndexFunc(w.Order, func(k plan.SortKey) bool {
+		return !slices.ContainsFunc(w.Partition, func(e *plan.Expr) bool { return e.Key() == k.Expr.Key() })
+	})
 	key := func(e *plan.Expr, partitions bool, echoed func(*plan.Window) *plan.Expr) *windowKey {
 		if i := slices.IndexFunc(run.keys, func(k *windowKey) bool {
 			return k.partitions == partitions && k.expr.Span == e.Span && k.expr.Key() == e.Key()
@@ -70,13 +77,16 @@ func (t *Tracer) offerIn(run *windowRun, w *windowing, input plan.Node, need map
 			return run.keys[i]
 		}
 		k := &windowKey{value: &value{expr: e}, partitions: partitions}
-		if run.keys = append(run.keys, k); !matters || !e.Span.Known() || operator.Kind != "Window" {
+		if run.keys = append(run.keys, k); !matters || !e.Span.Known() || operator.Kind != "Window" && operator.Kind != "Distinct" {
 			return k
 		}
 		echoes := lists.Map(w.Echoes, echoed)
 		use := attribute.Use{Operator: operator, Expr: e, Echoes: echoes, Role: attribute.Windowed, From: input.Columns(), Scope: input.Columns()}
+		if partitions {
+			use.Role = attribute.Partitioning
+		}
 		k.value = t.value(use, func() *change.Choice { return t.keyChoice(operator, "key", e.Span) }, nil)
-		if !partitions && e == w.Order[0].Expr && w.reversible() {
+		if !partitions && leading >= 0 && e == w.Order[leading].Expr && w.reversible() {
 			k.reversal = t.reversal(operator, append([]*plan.Expr{e}, echoes...))
 		}
 		return k
