@@ -95,3 +95,14 @@ func TestTheClockStopsAtProvision(t *testing.T) {
 	require.NoError(t, err)
 	requireRows(t, eval(t, made), eval(t, loaded))
 }
+
+func TestASumThatIsWrittenAgainIsKeptOnce(t *testing.T) {
+	db := open(t)
+	monomials := func(items string) []engine.Row {
+		q := db.SQL("SELECT Mo, "+items+" FROM calls GROUP BY Mo", engine.Tables{"calls": read(db).priced().joined()})
+		return collect(t, provision(t, q).Monomials())
+	}
+	once := monomials("sum(Dur * Price) AS Revenue")
+	require.NotEmpty(t, once)
+	assert.Equal(t, once, monomials("rank() OVER (ORDER BY sum(Dur * Price)) AS Place, sum(Dur * Price) AS Revenue, 1 / sum(sum(Dur * Price)) OVER () AS Unit"))
+}

@@ -29,6 +29,8 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 		certain: len(in.present) == 0, present: in.present, presence: (&expander{families: w.Families}).presence(in.present),
 	}
 	columns, rest := map[plan.ID]*plan.Expr{}, calls
+	// A call that is written again, as in a share or a rank, has the polynomials and the label of the first like it.
+	firsts, repeats := map[string]plan.ID{}, map[plan.ID]plan.ID{}
 	polynomial := !slices.ContainsFunc(keys, varies)
 	if polynomial {
 		for _, key := range keys {
@@ -37,6 +39,13 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 		}
 		rest = slices.DeleteFunc(slices.Clone(calls), func(call plan.Item) bool {
 			bound := in.bind(call.Expr)
+			if first, repeated := firsts[bound.Key()]; repeated {
+				if columns[first] != nil {
+					columns[call.ID], repeats[call.ID] = columns[first], first
+				}
+				return columns[first] != nil
+			}
+			firsts[bound.Key()] = call.ID
 			asWritten := w.AsWritten && bound.Type.Kind == types.KindFloat && slices.ContainsFunc(bound.Args, mayCancel)
 			return !w.Inexact[call.ID] && !asWritten && a.call(call, bound, columns)
 		})
@@ -63,6 +72,9 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 		}
 	}
 	r := w.close(a.cutter)
+	for id, first := range repeats {
+		w.labels[id] = w.labels[first]
+	}
 	r.node, r.columns = compose.Filter(r.node, exists), columns
 	if len(rest) > 0 {
 		var same []*plan.Expr
