@@ -98,6 +98,7 @@ linters:
             - github.com/wherefore-kernel/wherefore/internal/frame
             - github.com/wherefore-kernel/wherefore/internal/sql/syntax
             - github.com/wherefore-kernel/wherefore/internal/sql/bind
+            - github.com/wherefore-kernel/wherefore/internal/sql/builtin
             - github.com/wherefore-kernel/wherefore/internal/sql/quote
             - github.com/wherefore-kernel/wherefore/internal/files/disk
           deny:

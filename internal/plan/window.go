@@ -139,7 +139,7 @@ func (n *Window) NeedsTies() bool {
 func (n *Window) NeedsPeers() bool {
 	f := n.Frame
 	switch {
-	case f.Exclude == "GROUP" || f.Exclude == "TIES" || slices.ContainsFunc(n.Calls, func(call Item) bool { return !call.Expr.Framed() && !call.Expr.FollowsRows() }):
+	case f.Exclude == "GROUP" || f.Exclude == "TIES" || slices.ContainsFunc(n.Calls, n.ranksPeers):
 		return true
 	case f.Unit == ByRows || f.Start.Side == Unbounded && f.End.Side == Unbounded:
 		return false
@@ -147,6 +147,15 @@ func (n *Window) NeedsPeers() bool {
 		first := len(n.Calls) == 1 && n.Calls[0].Expr.Op == "first_value" && !n.IgnoreNulls && !n.Calls[0].Expr.Ordered()
 		return !first || f != Frame{Unit: f.Unit, End: Bound{Side: Current}}
 	}
+}
+
+// ranksPeers reports whether a call ranks by the window's own order. DuckDB's does so too if its ORDER BY starts as the window's does.
+func (n *Window) ranksPeers(call Item) bool {
+	if !call.Expr.Function().Is.Any(Frameless) || call.Expr.FollowsRows() {
+		return false
+	}
+	own := call.Expr.Clauses().Order
+	return len(own) == 0 || len(n.Order) > 0 && own[0].Expr.Key() == n.Order[0].Expr.Key()
 }
 
 // Framed reports whether a window's frame has a bearing on the call. It has none on a rank, or on an offset from the row.

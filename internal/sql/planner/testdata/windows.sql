@@ -20,6 +20,7 @@ SELECT unnest([1, 2]) AS m, count(*) OVER () FROM t
 SELECT list_transform([1, 2], lambda m: m + sum(b) OVER ()) FROM t
 SELECT CASE WHEN lag(s) OVER (ORDER BY b) IS DISTINCT FROM s THEN 1 ELSE 0 END FROM t WHERE b <> 5
 SELECT b, fill(a) OVER (ORDER BY b), rank(ORDER BY b DESC) OVER (ORDER BY b ROWS 2 PRECEDING) FROM t WHERE b <> 5
+SELECT a, rank(ORDER BY a) OVER w, cume_dist(ORDER BY a) OVER w FROM t WINDOW w AS (ORDER BY a ROWS BETWEEN 9 PRECEDING AND 9 FOLLOWING)
 SELECT DISTINCT ON (a) a, b FROM t ORDER BY a, b DESC -- ordered
 SELECT DISTINCT ON (a) s FROM t -- spark
 SELECT DISTINCT ON (1, s) a % 2, b FROM t ORDER BY b
