@@ -161,10 +161,14 @@ func (f *Frame) Union(other *Frame) *Frame {
 	return record(site.Caller(), f.pair("Union", builders.Union, other))
 }
 
-// Distinct removes duplicate rows. Given keys, it keeps the first row for each of their values, like DISTINCT ON: sort with
-// OrderBy before it to say which is first.
-func (f *Frame) Distinct(on ...string) *Frame {
-	return record(site.Caller(), f.call("Distinct", builders.Distinct, on...))
+// Distinct removes duplicate rows.
+func (f *Frame) Distinct() *Frame {
+	return record(site.Caller(), f.call("Distinct", builders.Distinct))
+}
+
+// DistinctOn keeps the first row for each value of the keys. An OrderBy before it says which is first.
+func (f *Frame) DistinctOn(key string, more ...string) *Frame {
+	return record(site.Caller(), f.call("DistinctOn", builders.Distinct, append([]string{key}, more...)...))
 }
 
 // OrderBy sorts by keys such as "total DESC". NULLs come last unless a key says NULLS FIRST. The order lasts until a

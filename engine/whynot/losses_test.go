@@ -70,9 +70,9 @@ func TestLossesCountTheCompatibleRows(t *testing.T) {
 			large.With("run", "sum(n) OVER (PARTITION BY id ORDER BY m)"), `{m: 2, run: 30}`, "Where", loss{Compatible: 3, Lost: 2},
 		},
 		"a row that ranks ahead": {
-			sales.Where("m < 9").OrderBy("n DESC").Distinct("id"), `{n: 6}`, "Where", loss{Compatible: 1, Extra: 1},
+			sales.Where("m < 9").OrderBy("n DESC").DistinctOn("id"), `{n: 6}`, "Where", loss{Compatible: 1, Extra: 1},
 		},
-		"the first of each key": {sales.Distinct("id"), `{n: 7}`, "Distinct", loss{Compatible: 1, Lost: 1}},
+		"the first of each key": {sales.DistinctOn("id"), `{n: 7}`, "Distinct", loss{Compatible: 1, Lost: 1}},
 		"a conjunct of SQL": {
 			db.SQL("SELECT name FROM p JOIN s USING (id) WHERE m > 0 AND n > 100 AND m < 7", engine.Tables{"p": people, "s": sales}),
 			`{name: "Cy"}`, "Where", loss{Compatible: 1, Lost: 1},
@@ -122,7 +122,7 @@ func TestEachLoneOperatorOfARandomQueryShowsALoss(t *testing.T) {
 			if lone++; measured[e.Operators[0].ID].Lost+measured[e.Operators[0].ID].Extra > 0 {
 				shown++
 			} else {
-				t.Log(story)
+				assert.Regexp(t, `(?m)^\d+\. (Limit|Window) `, report.Plan.String(), story)
 			}
 		}
 	}

@@ -261,7 +261,7 @@ func (s *step) frame(db *engine.Session) *engine.Frame {
 	case "Distinct":
 		return q.Distinct()
 	case "First":
-		return q.Distinct("g")
+		return q.DistinctOn("g")
 	case "Window":
 		return q.With("w", s.windowText())
 	case "Rollup", "Sets", "Either":

@@ -112,7 +112,7 @@ func Union(_ context.Context, step *lazy.Step) (plan.Node, error) {
 	return plan.NewUnion(step.Origin("Union", ""), aligned...)
 }
 
-// Distinct plans Distinct(on...).
+// Distinct plans Distinct() and DistinctOn(keys...).
 func Distinct(_ context.Context, step *lazy.Step) (plan.Node, error) {
 	c := start(step)
 	if len(c.Texts) == 0 {

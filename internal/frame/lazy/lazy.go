@@ -158,6 +158,15 @@ func (s *Step) Parse(i int) (*syntax.Expr, error) {
 // Plan builds the frame's plan from the sources as they are now. Each use of a frame gets columns of its own. The result's
 // columns all have different names.
 func (f *Frame) Plan(ctx context.Context) (plan.Node, error) {
+	root, err := f.PlanAsInput(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Uniquely(root), nil
+}
+
+// PlanAsInput is Plan with the columns that the next builder sees, of which some may have one name.
+func (f *Frame) PlanAsInput(ctx context.Context) (plan.Node, error) {
 	if f == nil || f.size == 0 {
 		return nil, errNoFrame
 	}
@@ -174,7 +183,7 @@ func (f *Frame) Plan(ctx context.Context) (plan.Node, error) {
 	case depth > MaxDepth:
 		return nil, f.Wrap(ErrTooDeep)
 	}
-	return plan.Uniquely(root), nil
+	return root, nil
 }
 
 // measure counts a plan's operators, and those on its longest way.

@@ -29,7 +29,7 @@ func TestBuildersTakeWindows(t *testing.T) {
 		"FROM t QUALIFY a > 1 AND rank() OVER (ORDER BY b) < 3":          rows.Where("a > 1 AND rank() OVER (ORDER BY b) < $1", 3),
 		"FROM t ORDER BY count(*) OVER (PARTITION BY s), b LIMIT 2":      rows.OrderBy("count(*) OVER (PARTITION BY s)", "b").Limit(2),
 		"SELECT s, sum(b) / sum(sum(b)) OVER () AS x FROM t GROUP BY s":  rows.GroupBy("s").Agg("sum(b) / sum(sum(b)) OVER () AS x"),
-		"SELECT DISTINCT ON (a) * FROM t ORDER BY b DESC LIMIT 2":        rows.OrderBy("b DESC").Distinct("a").Limit(2),
+		"SELECT DISTINCT ON (a) * FROM t ORDER BY b DESC LIMIT 2":        rows.OrderBy("b DESC").DistinctOn("a").Limit(2),
 		"SELECT *, rank() OVER (ORDER BY s) r FROM t ORDER BY b LIMIT 1": rows.OrderBy("b").With("r", "rank() OVER (ORDER BY s)").Limit(1),
 	} {
 		p.agree(t, q, text, false)

@@ -34,7 +34,7 @@ var roles = map[string][]role{
 	"Frame.Rename": {column, plain}, "Frame.Drop": {column}, "Frame.Pack": {plain, column}, "Frame.Nest": {plain, column},
 	"Frame.Flatten": {structPath}, "Frame.Explode": {listPath, plain}, "Frame.ExplodeOuter": {listPath, plain},
 	"Frame.Join": {condition}, "Frame.LeftJoin": {condition}, "Frame.RightJoin": {condition}, "Frame.FullJoin": {condition},
-	"Frame.SemiJoin": {condition}, "Frame.AntiJoin": {condition},
+	"Frame.SemiJoin": {condition}, "Frame.AntiJoin": {condition}, "Frame.DistinctOn": {expression},
 	"whatif.Parameterize": {attribute, attribute}, "whatif.Choice": {attribute, attribute, plain}, "whatif.Optional": {expression},
 }
 

@@ -29,7 +29,7 @@ var harmless = []string{
 }
 
 // sameColumns lists the calls that have the columns of their first operand, whatever the others are.
-var sameColumns = []string{"Frame.Where", "Frame.OrderBy", "Frame.Limit", "Frame.Distinct", "whynot.Matches", "whatif.Optional"}
+var sameColumns = []string{"Frame.Where", "Frame.OrderBy", "Frame.Limit", "Frame.Distinct", "Frame.DistinctOn", "whynot.Matches", "whatif.Optional"}
 
 // frames returns the frames that earlier cells have left in variables.
 func (r *request) frames() engine.Tables { return cell.All[*engine.Frame](r.session) }

@@ -49,7 +49,7 @@ func (r *request) plan(f *engine.Frame) (plan.Node, error) {
 			<-r.planning
 			done <- err
 		}()
-		root, err = (*lazy.Frame)(f).Plan(ctx)
+		root, err = (*lazy.Frame)(f).PlanAsInput(ctx)
 	}()
 	select {
 	case err := <-done:
