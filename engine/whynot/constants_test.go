@@ -18,6 +18,9 @@ func TestConstantsThatNoTraceFollowsAreGuessed(t *testing.T) {
 		{"SELECT count(*) FILTER (WHERE state = 'void') AS n FROM orders", `{n: 2}`, "Agg state = 'void' → state = 'paid'"},
 		{"SELECT sum(CASE WHEN state IN ('paid') THEN net END) AS s FROM orders LIMIT 1", `{s: 80}`, "→ state IN ('paid', 'open')"},
 		{"SELECT CASE WHEN net > 10 THEN 'big' END AS k, count(*) AS n FROM orders GROUP BY 1", `{k: "big", n: 3}`, "net > 10 → net >= 10"},
+		{"SELECT net > 5 AS k, count(*) AS n FROM orders GROUP BY net > 5", `{k: true, n: 1}`, "net > 5 → net > 20"},
+		{"SELECT count(*) AS n FROM orders WHERE day + 7 > DATE '2024-03-01' + buyer::INT", `{n: 3}`, "→ day + 24 >"},
+		{"SELECT count(*) AS n FROM range(100) t(i) WHERE current_date - i::INT > current_date - INTERVAL 7 DAY", `{n: 30}`, "INTERVAL 30 DAY"},
 		{"SELECT sum(net) OVER (ORDER BY day ROWS 1 PRECEDING) AS s FROM orders", `{s: 75}`, "ROWS 2 PRECEDING"},
 		{"SELECT id, lag(id, 1) OVER (ORDER BY id) AS x FROM people", `{id: 4, x: 2}`, "→ lag(id, 2)"},
 		{"SELECT i FROM range(1, 12) t(i)", `{i: 12}`, "→ range(1, 13)"},
@@ -35,7 +38,7 @@ func TestConstantsThatNoTraceFollowsAreGuessed(t *testing.T) {
 		assert.False(t, quick.Complete, c[0])
 		assert.Contains(t, quick.String(), "Leave out whynot.Quick()", c[0])
 	}
-	report := explain(t, db.SQL("SELECT i FROM range(1, 12) t(i)", nil), `{i: 20}`)
+	report := explain(t, db.SQL("SELECT i FROM range(1, 12) t(i)", nil), `{i: 2000}`)
 	assert.False(t, report.Complete)
 	assert.Contains(t, report.String(), "Only the nearest other constants were tried in operator 1 (Generate)")
 }

@@ -36,6 +36,7 @@ func (t *Tracer) condition(operator plan.Origin, conjuncts []*plan.Expr, scope [
 	if c.count {
 		return c
 	}
+	t.postponePeriods(operator, c.expr)
 	use := attribute.Use{Operator: operator, Expr: c.expr, Role: attribute.Tested, From: scope, Scope: scope}
 	c.value = t.value(use, func() *change.Choice { return c.choice }, func(swap *attribute.Swap) bool {
 		// Comparing an attribute with itself is a way to drop the condition, not another story about it.

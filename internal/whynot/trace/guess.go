@@ -1,9 +1,10 @@
 package trace
 
-// This file offers changes to the constants that a trace takes as they are: those of a CASE, an aggregate's FILTER, a window's frame
-// and a series. Only a run can show whether one works, so they are guesses, for when the trace has found nothing.
+// This file offers changes to the constants that a trace takes as they are: those of a CASE, an aggregate's FILTER, a window's frame,
+// a series and a period. Only a run can show whether one works, so they are guesses, for when the trace has found nothing.
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -32,6 +33,7 @@ type untraced struct {
 	test   *plan.Expr
 	input  plan.Node
 	steps  plan.Span
+	shifts []int // how far on in the text the test is spelt again, as in a GROUP BY
 }
 
 func (t *Tracer) postpone(u untraced) {
@@ -41,14 +43,21 @@ func (t *Tracer) postpone(u untraced) {
 }
 
 // postponeTests records the comparisons with constants in an expression that computes a column.
-func (t *Tracer) postponeTests(operator plan.Origin, e *plan.Expr, input plan.Node) {
+func (t *Tracer) postponeTests(operator plan.Origin, item plan.Item, input plan.Node) {
 	if !slices.Contains([]string{"Select", "With", "Agg", "Window"}, operator.Kind) {
 		return
+	}
+	e := item.Expr
+	var shifts []int
+	for _, echo := range item.Echoes {
+		if span := echo.Span; span.Known() && span.Arg == e.Span.Arg && change.Written(operator, span) == change.Written(operator, e.Span) {
+			shifts = append(shifts, span.Start-e.Span.Start)
+		}
 	}
 	comparisons := []plan.Op{plan.OpEq, plan.OpNe, plan.OpLt, plan.OpLe, plan.OpGt, plan.OpGe, plan.OpIn, plan.OpBetween}
 	for test := range e.All() {
 		if slices.Contains(comparisons, test.Op) && test.Span.Known() && plan.SetOf(input.Columns()...).Covers(test) {
-			t.postpone(untraced{choice: t.choices.At(operator, "test", test.Span), test: test, input: input})
+			t.postpone(untraced{choice: t.choices.At(operator, "test", test.Span), test: test, input: input, shifts: shifts})
 		}
 	}
 }
@@ -66,6 +75,20 @@ func (t *Tracer) postponeOffsets(w *plan.Window) {
 			if part.Span.Known() && len(part.Reads()) == 0 {
 				t.postponeSteps(w.Origin(), part.Span)
 				break
+			}
+		}
+	}
+}
+
+// postponePeriods records the lengths of time that a condition adds to a column or to the clock, as in current_date - 30.
+func (t *Tracer) postponePeriods(operator plan.Origin, condition *plan.Expr) {
+	fixed := func(e *plan.Expr) bool { return len(e.Reads()) == 0 && !plan.ReadsClock(e) }
+	for sum := range condition.All() {
+		if (sum.Op == plan.OpAdd || sum.Op == plan.OpSub) && sum.Type.Temporal() && !fixed(sum) {
+			for _, period := range sum.Args {
+				if fixed(period) {
+					t.postponeSteps(operator, period.Uncast().Span)
+				}
 			}
 		}
 	}
@@ -92,6 +115,15 @@ func (t *Tracer) Guesses() (guesses []Guess, err error) {
 			guess.Options = stepped(u.choice, u.steps)
 		} else {
 			guess.Options, guess.All = t.retested(u)
+		}
+		for _, o := range guess.Options {
+			own := o.Edits
+			for _, shift := range u.shifts {
+				for _, edit := range own {
+					edit.Span.Start, edit.Span.End = edit.Span.Start+shift, edit.Span.End+shift
+					o.Edits = append(o.Edits, edit)
+				}
+			}
 		}
 		if len(guess.Options) > 0 {
 			guesses = append(guesses, guess)
@@ -124,26 +156,35 @@ func (t *Tracer) retested(u untraced) (options []*change.Option, all bool) {
 
 var countOrDay = regexp.MustCompile(`^'?(\d{4}-\d\d-\d\d|\d{1,15})( [\w :]+)?'?$`)
 
-// stepped offers, for each count or day within a span, the one before it and the one after.
+// familiar lists the counts in which people measure time.
+var familiar = []int{1, 2, 3, 6, 7, 12, 14, 24, 28, 30, 48, 60, 72, 90, 180, 365}
+
+// stepped offers, for each count or day within a span, the one before it and the one after, and then the familiar counts.
 func stepped(choice *change.Choice, span plan.Span) (options []*change.Option) {
 	text := tokens(choice.Operator, span)
 	for _, token := range text.Tokens[text.First(span) : text.Last(span)+1] {
 		written := text.Of(token.Span)
 		found := countOrDay.FindStringSubmatch(written)
-		for _, step := range []int{-1, 1} {
-			if found == nil {
-				break
+		if found == nil {
+			continue
+		}
+		offer := func(other string, distance int) {
+			edit := lazy.Edit{Span: token.Span, Text: strings.Replace(written, found[1], other, 1)}
+			if o := choice.Offer(change.Option{Edits: []lazy.Edit{edit}, Distance: float64(distance)}); !slices.Contains(options, o) {
+				options = append(options, o)
 			}
-			n, _ := strconv.Atoi(found[1])
-			next := strconv.Itoa(max(0, n+step))
-			if day, err := time.Parse(time.DateOnly, found[1]); err == nil {
-				next = day.AddDate(0, 0, step).Format(time.DateOnly)
-			}
-			if next != found[1] {
-				edit := lazy.Edit{Span: token.Span, Text: strings.Replace(written, found[1], next, 1)}
-				options = append(options, choice.Offer(change.Option{Edits: []lazy.Edit{edit}}))
+		}
+		if day, err := time.Parse(time.DateOnly, found[1]); err == nil {
+			offer(day.AddDate(0, 0, -1).Format(time.DateOnly), 0)
+			offer(day.AddDate(0, 0, 1).Format(time.DateOnly), 0)
+		} else if n, err := strconv.Atoi(found[1]); err == nil {
+			for _, other := range append([]int{n - 1, n + 1}, familiar...) {
+				if other >= 0 && other != n {
+					offer(strconv.Itoa(other), max(other-n, n-other))
+				}
 			}
 		}
 	}
+	slices.SortStableFunc(options, func(a, b *change.Option) int { return cmp.Compare(a.Distance, b.Distance) })
 	return options
 }

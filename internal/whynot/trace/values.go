@@ -111,7 +111,7 @@ func (t *Tracer) item(operator plan.Origin, item plan.Item, input plan.Node, why
 	case !e.Span.Known():
 		return &value{expr: e}
 	}
-	t.postponeTests(operator, e, input)
+	t.postponeTests(operator, item, input)
 	use := attribute.Use{Operator: operator, Expr: e, Echoes: item.Echoes, Role: attribute.Carried, From: input.Columns(), Scope: input.Columns()}
 	return t.value(use, func() *change.Choice {
 		choice := t.choices.At(operator, "value", e.Span)
