@@ -76,6 +76,8 @@ func TestTheMissingAnswerLeadsTheRowsAdded(t *testing.T) {
 func TestACardsHeadingGivesTheGistOfALongChange(t *testing.T) {
 	q := open(t).From([]engine.Row{{"id": 1, "year": nil}, {"id": 2, "year": 2024}}).Where("year >= 2020")
 	assert.Equal(t, "+1 −01 Where + OR year IS NULL", page(t, explain(t, q, "{id: 1}")).all("summary")[0].text())
+	q = open(t).From([]engine.Row{{"id": 1, "category": "games"}, {"id": 2, "category": "books"}}).Where("category = 'books'")
+	assert.Equal(t, "+1 −01 Where + 'games'", page(t, explain(t, q, "{id: 1}")).all("summary")[0].text())
 }
 
 func TestAReportShowsNoRowsOfDataThatHasChanged(t *testing.T) {

@@ -16,10 +16,12 @@ const (
 	maxLargeGuesses = 16
 )
 
-// convincing reports whether a repair gives up no condition and needs no swap that Discover came up with. Any other may work by
-// coincidence.
+// convincing reports whether a repair neither gives up a condition nor turns it round, and needs no swap that Discover came up with.
+// Any other may work by coincidence.
 func convincing(c candidate) bool {
-	return !slices.ContainsFunc(c.setting, func(o *change.Option) bool { return o.Discovered || o.Kind == change.Drop })
+	return !slices.ContainsFunc(c.setting, func(o *change.Option) bool {
+		return o.Discovered || o.Kind == change.Drop || o.Shape == "comparison" && !o.Widens
+	})
 }
 
 // guess runs the query with other values for the constants that the trace took as they are, one change at a time. The choices take

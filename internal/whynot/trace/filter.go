@@ -114,7 +114,7 @@ func (t *Tracer) retuned(r *relation, g *change.Guard, room int) []change.Varian
 	for i, atom := range g.Atoms {
 		if atom.Operand != nil {
 			tunable, operands = append(tunable, i), append(operands, r.with("operand", operandOf(atom)))
-		} else if atom.Test.Has(func(e *plan.Expr) bool { return e.Op == plan.OpLiteral }) {
+		} else if atom.Test.Has(func(e *plan.Expr) bool { return e.Op == plan.OpLiteral }) && !t.postponed(g.Choice.Operator, atom.Test.Span) {
 			remark(&t.Gaps, "No other constant was tried for a part of %s.", t.name(g.Choice.Operator))
 		}
 	}

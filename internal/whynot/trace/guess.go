@@ -42,6 +42,15 @@ func (t *Tracer) postpone(u untraced) {
 	}
 }
 
+// postponed reports whether a span of an operator's text holds a count that is left to a guess.
+func (t *Tracer) postponed(operator plan.Origin, span plan.Span) bool {
+	return slices.ContainsFunc(t.untraced, func(u untraced) bool { return u.choice.Operator == operator && u.steps.Known() && holds(span, u.steps) })
+}
+
+func holds(whole, part plan.Span) bool {
+	return whole.Arg == part.Arg && whole.Start <= part.Start && part.End <= whole.End
+}
+
 // postponeTests records the comparisons with constants in an expression that computes a column.
 func (t *Tracer) postponeTests(operator plan.Origin, item plan.Item, input plan.Node) {
 	if !slices.Contains([]string{"Select", "With", "Agg", "Window"}, operator.Kind) {
@@ -100,8 +109,8 @@ func (t *Tracer) postponeSteps(operator plan.Origin, span plan.Span) {
 		return
 	}
 	shown := span
-	if whole := operator.Span; whole.Arg == span.Arg && whole.Start <= span.Start && span.End <= whole.End {
-		shown = whole
+	if holds(operator.Span, span) {
+		shown = operator.Span
 	}
 	t.postpone(untraced{choice: t.choices.At(operator, "steps at "+strconv.Itoa(span.Start), shown), steps: span})
 }

@@ -161,7 +161,7 @@ func tokens(operator plan.Origin, span plan.Span) *syntax.Text {
 	return compose.Must(syntax.Scan(change.Call(operator).Call().Texts[span.Arg], span.Arg)) // it was planned
 }
 
-// firstOfEach traces the filter of DISTINCT ON, or of Distinct with keys, which keeps the first row of each key. The one change
+// firstOfEach traces the filter of DISTINCT ON, or of DistinctOn, which keeps the first row of each key. Its one change
 // is to give up the keys. The trace takes that to keep every row, which is rough, since whole duplicates still go.
 func (t *Tracer) firstOfEach(n *plan.Filter, d demand) *relation {
 	below := d.passing(d.goal)
@@ -181,7 +181,7 @@ func (t *Tracer) withoutKeys(operator plan.Origin) *change.Option {
 	o := change.Option{Kind: change.Drop, Widens: true}
 	if !inSQL(operator) {
 		choice := t.choices.At(operator, "keys")
-		choice.Before = "Distinct(" + strings.Join(lazy.GoStrings(change.Call(operator).Call().Texts), ", ") + ")"
+		choice.Before = "DistinctOn(" + strings.Join(lazy.GoStrings(change.Call(operator).Call().Texts), ", ") + ")"
 		o.Edits, o.After = []lazy.Edit{{Name: "Distinct", Bare: true}}, "Distinct()"
 		return t.offer(choice, o)
 	}
