@@ -30,7 +30,7 @@ type File struct {
 	Notes   []string         // the judgements made in reading it, each a phrase for the user
 	Placed  bool             // set by WithPlaces
 
-	whole *File // the table that Split took this one from, which keeps the decoded copies alive
+	whole *File // the table that this one was made from, which keeps the decoded copies alive
 }
 
 // Table returns the stem of the file or folder.
@@ -78,6 +78,26 @@ func (f *File) Split() (each []*File) {
 		}
 	}
 	return each
+}
+
+// WithRaw returns a table of JSON files in which one column is text: the JSON of its values.
+func (f *File) WithRaw(name string) *File {
+	raw := *f
+	raw.Columns, raw.Parts, raw.whole = slices.Clone(f.Columns), slices.Clone(f.Parts), f
+	for i, c := range raw.Columns {
+		if c.Name == name {
+			raw.Columns[i].Type = types.Text
+		}
+	}
+	for i, part := range raw.Parts {
+		raw.Parts[i].Columns = slices.Clone(part.Columns)
+		for j, s := range part.Columns {
+			if strings.EqualFold(s.Name, name) && s.Form != InPath {
+				raw.Parts[i].Columns[j] = Stored{Name: s.Name, Key: s.Key, Type: types.Text, Form: Raw}
+			}
+		}
+	}
+	return &raw
 }
 
 // Part is a run of files that are read alike.
@@ -160,7 +180,7 @@ const (
 	Cast                // convert it from a kindred type, such as a 32-bit integer or a UUID
 	Instant             // take a timestamp with a zone to UTC
 	Spelt               // read it as text, and follow its Spelling
-	Raw                 // give a JSON value's own text, even the quotes of a string; only a probe asks for this
+	Raw                 // give a JSON value's own text, even the quotes of a string
 	InPath              // take it from the last folder named Key=value, undo %-escapes, and follow its Spelling
 	Counted             // read it as an integer, and follow its Count
 )

@@ -15,6 +15,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // readers maps DuckDB's functions to the formats that they read.
@@ -178,8 +179,20 @@ func (p *planner) probe(path string, r fileRequest) (*source.File, []string, err
 			return nil, nil, errors.New(path + " has no column " + strconv.Quote(name))
 		}
 	}
-	if options.ColumnTypes = r.columnTypes(own, names); len(options.ColumnTypes) > 0 {
-		file, err = p.step.Session.Probe(p.ctx, path, options)
+	var raw []string // the columns that are wanted as the JSON that the file has
+	for i, c := range file.Columns {
+		if t := r.typeOf(i, names[i]); file.Format == source.JSON && t != nil && t.Native == types.JSON {
+			raw = append(raw, c.Name)
+		}
 	}
-	return file, names, err
+	options.ColumnTypes = slices.DeleteFunc(r.columnTypes(own, names), func(c source.ColumnType) bool { return slices.Contains(raw, c.Column) })
+	if len(options.ColumnTypes) > 0 {
+		if file, err = p.step.Session.Probe(p.ctx, path, options); err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, name := range raw {
+		file = file.WithRaw(name)
+	}
+	return file, names, nil
 }

@@ -54,6 +54,8 @@ FROM read_csv('testdata/files/bare.csv', delim = ';', header = false, dateformat
 SELECT column1 FROM 'testdata/files/bare.csv'
 FROM read_csv('testdata/files/bare.csv', sep = ';', columns = {n: 'DOUBLE', s: 'TEXT', d: 'VARCHAR'})
 FROM read_csv('testdata/files/staff_1.csv', skip = 2, header = false, names = ['k', 'who'], types = ['VARCHAR'])
+SELECT id, p::VARCHAR, p ->> 'q', k ->> 0 FROM read_json('testdata/n.jsonl', columns = {id: 'INT', p: 'JSON', k: 'JSON'})
+SELECT s::VARCHAR, a ->> '$' FROM read_json('testdata/t.jsonl', columns = {s: 'JSON', a: 'JSON'})
 FROM read_ndjson('testdata/t.jsonl', columns = {s: 'VARCHAR', a: 'DOUBLE', z: 'DATE'})
 FROM read_json(['testdata/u.jsonl', 'testdata/v.jsonl'], format = 'newline_delimited', union_by_name = true)
 
