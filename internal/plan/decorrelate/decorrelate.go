@@ -101,10 +101,10 @@ func rebuild(node, input plan.Node, replace func(*plan.Expr) *plan.Expr) plan.No
 		return compose.Must(plan.NewExplode(origin, input, replace(n.List), n.Member.Table, n.Member.Name, n.Outer))
 	case *plan.Window:
 		return compose.Must(overWindow(n, input, replace).Complete(origin))
-	default:
-		compose.Check(&Refusal{origin.Span, "a subquery in " + origin.Name()})
-		return nil
+	case *plan.Scan, *plan.Filter, *plan.Join, *plan.Union, *plan.Distinct, *plan.Limit, *plan.Recursion, *plan.LastRound:
 	}
+	compose.Check(&Refusal{origin.Span, "a subquery in " + origin.Name()})
+	return nil
 }
 
 func overWindow(n *plan.Window, input plan.Node, replace func(*plan.Expr) *plan.Expr) plan.Window {

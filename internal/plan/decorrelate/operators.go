@@ -68,10 +68,10 @@ func (l lifter) lift(node plan.Node, wanted ordering) rows {
 		return l.recursion(n, wanted)
 	case *plan.LastRound:
 		return l.carried(n, plan.NewLastRound(l.rounds[n.Rounds.ID]))
-	default:
-		compose.Check(&Refusal{node.Origin().Span, "reading an outer query from within " + node.Origin().Name()})
-		return rows{}
+	case *plan.Scan: // it reads no parameter
 	}
+	compose.Check(&Refusal{node.Origin().Span, "reading an outer query from within " + node.Origin().Name()})
+	return rows{}
 }
 
 // oneRow reports whether a node is a row of constants, as a query without FROM reads.

@@ -81,7 +81,7 @@ func (t *Tracer) windows(top *plan.Window, d demand) *relation {
 func (t *Tracer) partitionBy(r *relation, v *value) *plan.Expr {
 	variants := lists.Map(v.variants(), r.read)
 	if slices.ContainsFunc(variants, func(e *plan.Expr) bool {
-		return !e.Type.Nested() && e.Type.Kind != variants[0].Type.Kind && !(e.Type.Numeric() && variants[0].Type.Numeric())
+		return !e.Type.Nested() && e.Type.Kind != variants[0].Type.Kind && (!e.Type.Numeric() || !variants[0].Type.Numeric())
 	}) {
 		variants = lists.Map(variants, func(e *plan.Expr) *plan.Expr { return compose.Cast(e, types.Text) })
 	}
