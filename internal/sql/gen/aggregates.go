@@ -9,6 +9,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // aggregate writes an aggregation with those of its calls that are needed.
@@ -25,9 +26,21 @@ func (g *generator) aggregate(n *plan.Aggregate, calls []plan.Item) relation {
 	}
 	order := slices.Concat(r.order, n.Ties())
 	return g.group(r, n.Keys, lists.Map(calls, func(call plan.Item) plan.Item {
+		c := call.Expr.Clauses()
 		call.Expr = call.Expr.Settled(order)
+		if g.dialect.Reshapes() && c.AsTheyCome && len(c.Order) == 0 && len(n.Keys) > 0 && !slices.ContainsFunc(r.order, mayCollate) {
+			c = call.Expr.Clauses()
+			c.AsTheyCome = len(c.Order) > 0 // tells the dialect that the order is not the user's, and needs no collation
+			call.Expr = call.Expr.WithClauses(c)
+		}
 		return call
 	}))
+}
+
+// mayCollate reports whether a key can sort otherwise than its stored value does, as text with a collation and intervals do.
+func mayCollate(key plan.SortKey) bool {
+	t := key.Expr.Type
+	return !t.Numeric() && t.Kind != types.KindDate && t.Kind != types.KindTimestamp && t.Kind != types.KindBool
 }
 
 func (g *generator) group(r relation, keys, calls []plan.Item) relation {

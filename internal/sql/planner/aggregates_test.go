@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -87,4 +88,15 @@ func TestEveryBeginningOfAPivotIsAnsweredOrRefused(t *testing.T) {
 	}
 	_, err := p.db.SQL(strings.Repeat("PIVOT ", 1000), p.tables).Plan(t.Context())
 	assert.ErrorContains(t, err, "at most 100 PIVOTs")
+}
+
+func TestManyGroupsFollowTheirInputInLittleMemory(t *testing.T) {
+	db, err := engine.Open(engine.MemoryLimit(128 << 20))
+	require.NoError(t, err)
+	defer db.Close()
+	var right []int
+	require.NoError(t, db.SQL(`SELECT count(*) FROM (
+		SELECT range % 8000 AS k, string_agg(range // 8000, ',') AS s, mode(-range) AS m FROM range(160000) GROUP BY k
+	) WHERE s = array_to_string(range(20), ',') AND m = -k`, nil).Scan(t.Context(), &right))
+	assert.Equal(t, []int{8000}, right)
 }

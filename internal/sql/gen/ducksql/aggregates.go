@@ -57,6 +57,10 @@ func (d Dialect) aggregate(e *plan.Expr, name gen.Namer, over *gen.Window) strin
 		// DuckDB answers the max of a bare column from Parquet's statistics, in which the scan has put NaN as a bound.
 		args[0] = "(+ " + args[0] + ")"
 	}
+	joins := e.Op == "string_agg" && (len(operands) == 1 || operands[1].Uncast().Value != nil) // a list would ignore a NULL separator
+	if c.AsTheyCome && over == nil && (e.Op == plan.OpList || e.Op == "mode" || joins) {
+		return d.overSortedList(e, args, name)
+	}
 	function, args := callee(e, args)
 	inside := strings.Join(args, ", ")
 	if e.Distinct {
@@ -93,4 +97,26 @@ func (d Dialect) aggregate(e *plan.Expr, name gen.Namer, over *gen.Window) strin
 	default:
 		return call
 	}
+}
+
+// overSortedList spells a call that follows its input as one over the sorted list of its group's values. For an ORDER BY, DuckDB gives each group of
+// more than 16 rows buffers of its own, and 50,000 groups then take gigabytes.
+func (d Dialect) overSortedList(e *plan.Expr, args []string, name gen.Namer) string {
+	c := e.Clauses()
+	keys := lists.Map(c.Order, func(key plan.SortKey) string {
+		direction := gen.Direction(key)
+		if !key.Descending {
+			direction = " ASC" + direction
+		}
+		return d.Expr(key.Expr, name) + ", " + quote.Text(strings.TrimSpace(direction))
+	})
+	rows := "list({k: create_sort_key(" + strings.Join(keys, ", ") + "), v: " + args[0] + "})"
+	if c.Filter != nil {
+		rows += " FILTER (WHERE " + d.Expr(c.Filter, name) + ")"
+	}
+	values := "list_transform(list_sort(" + rows + "), lambda sorted_row: struct_extract(sorted_row, 'v'))"
+	if e.Op == plan.OpList {
+		return values
+	}
+	return "list_aggregate(" + strings.Join(slices.Concat([]string{values, quote.Text(string(e.Op))}, args[1:]), ", ") + ")"
 }
