@@ -25,6 +25,9 @@ const (
 // Collate is the Name of x COLLATE y. The second argument is the collation, as text.
 const Collate = "collate"
 
+// IsCollate reports whether the expression itself gives a text a collation.
+func IsCollate(e *Expr) bool { return IsBuiltin(e) && e.Name == Collate }
+
 // Binder makes the built-in call of a name. Package builtin has the only one.
 type Binder interface {
 	Call(name string, args ...*Expr) (*Expr, error)

@@ -8,6 +8,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // rows stands for an operator of a subquery. For given parameters, its rows are those of node that meet the conditions. The node
@@ -167,8 +168,12 @@ func (l lifter) domain() plan.Node {
 			from, keys = node, values
 		}
 	}
+	_, collation := plan.FindExpr(from, plan.IsCollate)
 	items := make([]plan.Item, len(keys))
 	for i, key := range keys {
+		if collation != nil && key.Type.Innermost().Kind == types.KindText { // texts that the collation equates would become one value
+			compose.Check(&Refusal{collation.Span, "COLLATE below a subquery that reads outer text in anything but an equality"})
+		}
 		items[i] = hidden(l.parameters[i].Name, key.Unplaced())
 	}
 	return compose.Must(plan.NewAggregate(plan.Origin{}, from, items, nil))

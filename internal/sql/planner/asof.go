@@ -162,14 +162,17 @@ func (j nearestJoin) both() plan.Node {
 
 // plan sorts the rows of both sides together, so that each left row comes after the right rows that it could match, and takes the
 // last of those. Of right rows that are equally near, that is the least. A right row is some row's match if a left row follows it.
+//
+// Each candidate starts a stretch of the rows that it matches. Looking back for it from each row would cost the square of a stretch.
 func (j nearestJoin) plan() (_ plan.Node, err error) {
 	defer compose.Recover(&err)
 	both, op := j.both(), j.bound.Op
 	refs := plan.Refs(both.Columns())
 	isLeft, row, passed := refs[isLeftAt], refs[rowAt], refs[keysAt+len(j.keys):]
-	last := plan.Compute("match", plan.Must("last_value", plan.If(refs[candidateAt], row)))
+	candidate := plan.If(refs[candidateAt], row)
+	stretch := plan.Compute("stretch", plan.Must(plan.OpCount, plan.If(refs[candidateAt], plan.Int(1))))
 	window := plan.Window{
-		Input: both, Partition: refs[keysAt : keysAt+len(j.keys)], Calls: []plan.Item{last}, IgnoreNulls: true,
+		Input: both, Partition: refs[keysAt : keysAt+len(j.keys)], Calls: []plan.Item{stretch},
 		Frame: plan.Frame{End: plan.Bound{Side: plan.Current}},
 		Order: []plan.SortKey{
 			{Expr: refs[momentAt], Descending: op == plan.OpLt || op == plan.OpLe, NullsFirst: true},
@@ -177,7 +180,10 @@ func (j nearestJoin) plan() (_ plan.Node, err error) {
 			{Expr: row, Descending: true},
 		},
 	}
-	node, match := compose.Must(window.Complete(j.origin)), last.Ref()
+	last := plan.Compute("match", plan.Must("first_value", candidate))
+	node := compose.Must(plan.NewWindow(j.origin, compose.Must(window.Complete(j.origin)), append(slices.Clip(window.Partition), stretch.Ref()),
+		[]plan.SortKey{{Expr: refs[candidateAt], Descending: true}}, last))
+	match := last.Ref()
 	parts := func(of *plan.Expr) (values []*plan.Expr) {
 		for i := range j.right.Columns() {
 			values = append(values, plan.Part(of, i))
@@ -196,7 +202,7 @@ func (j nearestJoin) plan() (_ plan.Node, err error) {
 	}
 	if j.kind == plan.Right || j.kind == plan.Full {
 		followed := plan.Compute("followed", plan.Must("lead", isLeft, plan.Int(1), plan.Bool(false)))
-		window.Input, window.Calls, window.IgnoreNulls = node, []plan.Item{followed}, false
+		window.Input, window.Calls = node, []plan.Item{followed}
 		node = compose.Must(window.Complete(j.origin))
 		lone := plan.Must(plan.OpNot, plan.Or(isLeft, plan.And(refs[candidateAt], followed.Ref())))
 		kept, match = plan.Or(kept, lone), compose.If(isLeft, match, row)

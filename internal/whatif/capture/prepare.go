@@ -43,7 +43,7 @@ func Prepare(ctx context.Context, query *lazy.Frame, using []*lazy.Frame, coarse
 		if err := query.Repeatable(root); err != nil {
 			return nil, nil, fmt.Errorf("%w: %w", provenance.ErrUnanswerable, err)
 		}
-		if node, e := plan.FindExpr(root, func(e *plan.Expr) bool { return plan.IsBuiltin(e) && e.Name == plan.Collate }); e != nil {
+		if node, e := plan.FindExpr(root, plan.IsCollate); e != nil {
 			return nil, nil, query.BlameExpr(node, e, fmt.Errorf("%w: COLLATE is not supported in a what-if query, whose keys are compared byte for byte",
 				provenance.ErrUnanswerable))
 		}
