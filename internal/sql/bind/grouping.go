@@ -15,7 +15,7 @@ type Grouping struct {
 	Calls []plan.Item
 	// Sets lists the grouping sets, each as positions in Keys. It is nil where there is just the one that has all the keys.
 	Sets [][]int
-	// ListsAscend keeps a list without an order of its own from following a sorted input, or the rows of another list.
+	// ListsAscend keeps a list without an order of its own from following its rows.
 	ListsAscend bool
 }
 
@@ -54,7 +54,7 @@ func (g *Grouping) followInput(input plan.Node) (plan.Node, error) {
 	for filter, ok := below.(*plan.Filter); ok; filter, ok = below.(*plan.Filter) {
 		filters, exprs, below = append(filters, filter), append(exprs, filter.Condition), filter.Input
 	}
-	g.Calls = plan.AsTheyCome(g.Calls, !g.ListsAscend && (plan.Sorted(below) || g.pairsLists()))
+	g.Calls = plan.AsTheyCome(g.Calls, !g.ListsAscend)
 	joins := slices.ContainsFunc(exprs, func(e *plan.Expr) bool { return e.Has(plan.IsSubquery) })
 	if !joins || !plan.Follows(g.Calls) || !plan.Sorted(below) && !plan.InSourceOrder(below) {
 		return input, nil
@@ -70,17 +70,6 @@ func (g *Grouping) followInput(input plan.Node) (plan.Node, error) {
 		}
 	}
 	return node, nil
-}
-
-// pairsLists reports whether several lists have no order of their own. Their members at one position should come from one row.
-func (g *Grouping) pairsLists() bool {
-	found := map[string]bool{}
-	for _, call := range g.Calls {
-		if e := call.Expr; e.Op == plan.OpList && !e.Ordered() && !e.Distinct {
-			found[e.Args[0].Key()] = true
-		}
-	}
-	return len(found) > 1
 }
 
 // Lift turns an expression over the aggregation's input into one over its output, and adds the calls in it to Calls.

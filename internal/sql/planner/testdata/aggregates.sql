@@ -34,3 +34,5 @@ SELECT s, unnest(list(a)), unnest(list(b)) FROM t GROUP BY s -- spark
 SELECT unnest(list(t.b)), unnest(list(c)) FROM t JOIN u USING (a)
 SELECT map(list(range), list(-range))[2] FROM range(5)
 SELECT count(DISTINCT COLUMNS(*)) FROM t
+SELECT list(m) FROM (SELECT unnest([3, NULL, 1, 2]) AS m) -- spark
+SELECT a, list(b) FROM t GROUP BY a
