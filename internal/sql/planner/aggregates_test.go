@@ -93,7 +93,7 @@ func TestEveryBeginningOfAPivotIsAnsweredOrRefused(t *testing.T) {
 func TestManyGroupsFollowTheirInputInLittleMemory(t *testing.T) {
 	db, err := engine.Open(engine.MemoryLimit(128 << 20))
 	require.NoError(t, err)
-	defer db.Close()
+	defer func() { require.NoError(t, db.Close()) }()
 	var right []int
 	require.NoError(t, db.SQL(`SELECT count(*) FROM (
 		SELECT range % 8000 AS k, string_agg(range // 8000, ',') AS s, mode(-range) AS m FROM range(160000) GROUP BY k
