@@ -2,11 +2,13 @@ package whatif_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/big"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -105,7 +107,8 @@ func reloaded(t *testing.T, db *engine.Session, pe *whatif.Provenance) *whatif.P
 
 func TestAScenarioKeepsTheDigitsOfARerun(t *testing.T) {
 	db := open(t)
-	for name, c := range cancellings {
+	for _, name := range slices.Sorted(maps.Keys(cancellings))[:testengine.Cases(len(cancellings))] {
+		c := cancellings[name]
 		t.Run(name, func(t *testing.T) {
 			rerun := ledger(db).With("v", c.rerun)
 			want := collect(t, byGroup(rerun).OrderBy("g"))

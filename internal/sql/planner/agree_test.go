@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
 // statementsOf lists the statements in a file of testdata, one a line. One that ends in "-- ordered" has its order compared too, and
@@ -22,8 +24,12 @@ func statementsOf(t testing.TB, name string) []string {
 	return texts
 }
 
+// agreeOnFile compares a file's statements, or under -short an evenly spaced sample of them.
 func (p pair) agreeOnFile(t *testing.T, name string) {
-	for _, text := range statementsOf(t, name) {
+	texts := statementsOf(t, name)
+	n := testengine.Cases(len(texts))
+	for i := range n {
+		text := texts[i*len(texts)/n]
 		p.agree(t, p.db.SQL(text, p.tables), text, strings.HasSuffix(text, "-- ordered"))
 	}
 }
