@@ -18,8 +18,8 @@ type Tables map[string]*Frame
 // SQL returns the result of one SELECT statement over the tables, of which only those that it reads matter. In the
 // text, $1 and $2 stand for args.
 //
-// The statement becomes the same operators that the builders make. What those cannot express, such as a window
-// function, is refused by name, with its line and column in the text. The Position of each operator is that of this call.
+// The statement is DuckDB's SQL, and becomes the same operators that the builders make. The few forms that cannot are
+// refused by name, with their line and column in the text. The Position of each operator is that of this call.
 func (s *Session) SQL(query string, tables Tables, args ...any) *Frame {
 	names := planner.FindTables(query, slices.Collect(maps.Keys(tables)))
 	call := lazy.Call{Name: "SQL", Texts: []string{query}, Build: names.Plan}
