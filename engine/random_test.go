@@ -64,7 +64,7 @@ func (g *generator) query(steps int) query {
 	q := g.source()
 	for range steps {
 		next := pick(g.dice, g.choose, g.with, g.rename, g.drop, g.where, g.flatten, g.explode, g.explode, g.pack, g.nest,
-			g.join, g.join, g.agg, g.union, g.distinct, g.orderBy, g.orderBy, g.limit)(q)
+			g.join, g.join, g.agg, g.union, g.distinct, g.distinctOn, g.orderBy, g.orderBy, g.limit)(q)
 		if len(next.rows) > 60 {
 			continue
 		}
@@ -297,6 +297,21 @@ func (g *generator) union(q query) query {
 
 func (g *generator) distinct(q query) query {
 	return query{q.frame.Distinct(), q.group(columnTerms(q.columns), nil)}
+}
+
+func (g *generator) distinctOn(q query) query {
+	scalars := paths(columnTerms(q.columns), "int", "text", "bool")
+	if len(scalars) == 0 {
+		return q
+	}
+	key, sorted := pick(g.dice, scalars...), g.orderBy(q)
+	first, seen := sorted.limit(len(sorted.rows)), map[any]bool{}
+	first.rows = slices.DeleteFunc(slices.Clone(first.rows), func(row record) bool {
+		value := key.eval(row.values)
+		defer func() { seen[value] = true }()
+		return seen[value]
+	})
+	return query{sorted.frame.DistinctOn(key.text), first}
 }
 
 func (g *generator) orderBy(q query) query {
