@@ -104,16 +104,16 @@ linters:
           deny:
             - pkg: github.com/wherefore-kernel/wherefore
               desc: a frame knows no engine and no analysis
-        whynot:
+        why:
           list-mode: lax
-          files: ["${base-path}/internal/whynot/**", "!$test"]
+          files: ["${base-path}/internal/why/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
             - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan
-            - github.com/wherefore-kernel/wherefore/internal/whynot
+            - github.com/wherefore-kernel/wherefore/internal/why
             - github.com/wherefore-kernel/wherefore/internal/frame
             - github.com/wherefore-kernel/wherefore/internal/sql/syntax
             - github.com/wherefore-kernel/wherefore/internal/sql/bind
@@ -144,7 +144,7 @@ linters:
               desc: an analysis rewrites plans, and knows no dialect, no engine and no other analysis
         engines:
           list-mode: lax
-          files: ["${base-path}/engine/**", "${base-path}/cluster/**", "!${base-path}/engine/whynot/**", "!${base-path}/engine/whatif/**", "!$test"]
+          files: ["${base-path}/engine/**", "${base-path}/cluster/**", "!${base-path}/engine/why/**", "!${base-path}/engine/whynot/**", "!${base-path}/engine/whatif/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
             - github.com/wherefore-kernel/wherefore/internal/lists
@@ -162,19 +162,20 @@ linters:
           deny:
             - pkg: github.com/wherefore-kernel/wherefore
               desc: an engine knows no analysis
-        whynot-face:
+        why-faces:
           list-mode: lax
-          files: ["${base-path}/engine/whynot/**", "!$test"]
+          files: ["${base-path}/engine/why/**", "${base-path}/engine/whynot/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
             - github.com/wherefore-kernel/wherefore/internal/lists
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan
-            - github.com/wherefore-kernel/wherefore/internal/whynot
+            - github.com/wherefore-kernel/wherefore/internal/why
             - github.com/wherefore-kernel/wherefore/internal/frame
             - github.com/wherefore-kernel/wherefore/internal/sql/quote
             - github.com/wherefore-kernel/wherefore/engine$
+            - github.com/wherefore-kernel/wherefore/engine/whynot$
           deny:
             - pkg: github.com/wherefore-kernel/wherefore
               desc: the face of an analysis knows only that analysis
@@ -204,7 +205,7 @@ linters:
             - github.com/wherefore-kernel/wherefore/internal/site
             - github.com/wherefore-kernel/wherefore/internal/wording
             - github.com/wherefore-kernel/wherefore/internal/plan
-            - github.com/wherefore-kernel/wherefore/internal/whynot
+            - github.com/wherefore-kernel/wherefore/internal/why
             - github.com/wherefore-kernel/wherefore/internal/whatif
             - github.com/wherefore-kernel/wherefore/internal/frame
             - github.com/wherefore-kernel/wherefore/internal/sql/quote

@@ -20,7 +20,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/notebook/sink"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
 )
 
 type bundle = markup.Bundle

@@ -14,7 +14,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/types"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/witness"
+	"github.com/wherefore-kernel/wherefore/internal/why/witness"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 

@@ -2,7 +2,7 @@ package display
 
 import (
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 

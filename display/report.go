@@ -13,7 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 

@@ -3,7 +3,7 @@
 // Describe the answer with a [Pattern], and [Explain] reports the sets of operators that can be changed so that it
 // appears. Each comes with repairs: changed queries that were run, with the rows that they add and remove.
 //
-// Read explain.go first. The search is in internal/whynot/search.
+// Read explain.go first. The search is in internal/why/search.
 package whynot
 
 import (
@@ -13,9 +13,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/change"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/search"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/witness"
+	"github.com/wherefore-kernel/wherefore/internal/why/change"
+	"github.com/wherefore-kernel/wherefore/internal/why/search"
+	"github.com/wherefore-kernel/wherefore/internal/why/witness"
 )
 
 // Option changes how Explain searches.

@@ -13,7 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/hold"
+	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 )
 
 // largeFrom sets the size from which inputs count as large, until the test ends. The test must not be parallel.

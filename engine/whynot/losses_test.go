@@ -11,7 +11,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/witness"
+	"github.com/wherefore-kernel/wherefore/internal/why/witness"
 )
 
 // losses measures the best repair of each explanation.

@@ -7,7 +7,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
 )
 
 // Tree is a pattern that describes an answer. It displays as a tree.

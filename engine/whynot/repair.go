@@ -8,8 +8,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/effects"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/witness"
+	"github.com/wherefore-kernel/wherefore/internal/why/effects"
+	"github.com/wherefore-kernel/wherefore/internal/why/witness"
 )
 
 // AddedRows returns the rows that the repaired query gives and the original does not, with their duplicates.

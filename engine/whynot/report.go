@@ -7,7 +7,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
-	"github.com/wherefore-kernel/wherefore/internal/whynot/witness"
+	"github.com/wherefore-kernel/wherefore/internal/why/witness"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 

@@ -1,0 +1,199 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/why/change"
+	"github.com/wherefore-kernel/wherefore/internal/why/hold"
+)
+
+// grouping is the input of an aggregation while it is reduced to partial aggregates.
+type grouping struct {
+	r       *relation
+	keys    []*plan.Expr
+	tunable []*mark
+	// view is set if the partials were too many and were split into sets, called views. It numbers the view of each row. View 0
+	// is grouped by no tested value, and view i only by that of tunable[i-1].
+	view *plan.Expr
+}
+
+// fewCells is the most partial aggregates for which every combination of constants is judged.
+const fewCells = 6000
+
+// conditions lists the marks that hold bits.
+func (g *grouping) conditions() []*mark {
+	return slices.DeleteFunc(slices.Clone(g.r.marks), func(m *mark) bool { return m.single })
+}
+
+// near is true for the rows that pass every condition but one as it is written.
+func (g *grouping) near(m *mark) *plan.Expr {
+	var tests []*plan.Expr
+	for _, other := range g.conditions() {
+		if !other.choices[m.guard.Choice] {
+			tests = append(tests, other.asWritten())
+		}
+	}
+	return plan.And(tests...)
+}
+
+func (g *grouping) identity() []*plan.Expr {
+	return slices.Concat(g.keys, columnsOf(g.r.marks))
+}
+
+// viewOf returns the view that judges a setting, or -1 if none can.
+func (g *grouping) viewOf(s change.Setting) int {
+	for i, m := range g.tunable {
+		for _, o := range s {
+			if _, listed := m.indexes[change.Setting{o}.Key()]; listed || o.Choice != m.guard.Choice {
+				continue
+			}
+			for _, other := range g.r.marks {
+				changed := func(o *change.Option) bool { return other.choices[o.Choice] && o.Choice != m.guard.Choice }
+				if !other.single && slices.ContainsFunc(s, changed) {
+					return -1
+				}
+			}
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// reduce groups the rows into partials, and surveys those. It returns the partials' columns, and a survey whose estimates
+// count them: all together or, past fewCells, in each view.
+func (t *Tracer) reduce(g *grouping, partials []*plan.Expr) (survey, []*plan.Expr) {
+	columns, calls := []*plan.Expr(nil), partials
+	if !t.crowded(g) {
+		columns = g.regroup(partials, func(m *mark) *plan.Expr { return m.operands[0] })
+		cells := t.hold(g.r, slices.Concat(g.keys, columns))
+		if len(g.tunable) == 0 && cells != Unknown {
+			return survey{estimates: []int64{cells}}, columns
+		}
+		if cells <= fewCells {
+			cuts := len(t.Cuts)
+			s := t.survey(g.r, g.r.marks, call(plan.OpCountRows))
+			if len(g.tunable) == 0 || s.estimates[0] <= fewCells {
+				return s, columns
+			}
+			t.Cuts = t.Cuts[:cuts] // the views are surveyed anew
+		}
+		calls = mergedAll(partials, columns)
+	}
+	columns = g.separate(partials, calls)
+	t.hold(g.r, slices.Concat(g.keys, columns, []*plan.Expr{g.view}))
+	counts := make([]*plan.Expr, 1+len(g.tunable))
+	for i := range counts {
+		counts[i] = call(plan.OpCount, plan.If(equals(g.view, i), g.view))
+	}
+	return t.survey(g.r, g.r.marks, counts...), columns
+}
+
+// crowded reports whether the first rows of a large input already make more than fewCells partials. Grouping by several
+// tested values can make about as many partials as there are rows, which would be slow to find out from all the rows.
+func (t *Tracer) crowded(g *grouping) bool {
+	if len(g.tunable) < 2 || !hold.Worth(g.r.plan()) {
+		return false
+	}
+	by := g.identity()
+	for _, m := range g.tunable {
+		by = append(by, m.operands[0])
+	}
+	cells := map[string]bool{}
+	compose.Check(t.session.Backend().Query(t.ctx, g.r.selecting("cell", by...), 2*fewCells, func(row []any) error {
+		var cell strings.Builder
+		for i, value := range row {
+			cell.WriteString(types.Format(value, by[i].Type) + ",")
+		}
+		cells[cell.String()] = true
+		return nil
+	}))
+	return len(cells) > fewCells
+}
+
+// surveyRows takes the place of reduce for calls that cannot be split into partials. It returns the calls, rewritten to read
+// columns that hold their arguments.
+func (t *Tracer) surveyRows(g *grouping, calls []*plan.Expr) (survey, []*plan.Expr) {
+	calls = lists.Map(calls, func(c *plan.Expr) *plan.Expr {
+		return compose.Must(c.MapInputs(func(arg *plan.Expr) *plan.Expr { return g.r.with("argument", arg) }))
+	})
+	t.hold(g.r, slices.Concat(g.keys, calls))
+	return t.survey(g.r, g.r.marks, call(plan.OpCountRows)), calls
+}
+
+func mergedAll(partials, columns []*plan.Expr) []*plan.Expr {
+	calls := make([]*plan.Expr, len(partials))
+	for i, partial := range partials {
+		calls[i] = call(partial.Function().Merge, columns[i])
+	}
+	return calls
+}
+
+// separate groups the rows into views by the calls, which give the partials, and returns the partials' columns.
+func (g *grouping) separate(partials, calls []*plan.Expr) []*plan.Expr {
+	columns := g.regroup(calls, func(m *mark) *plan.Expr { return g.r.with("operand", plan.If(g.near(m), m.operands[0])) })
+	views := []*plan.Expr{plan.Int(0)}
+	for i, m := range g.tunable {
+		views = append(views, plan.If(g.near(m), integer(i+1)))
+	}
+	view := g.r.explode("view", call("list_value", views...), false)
+	g.r.where(call(plan.OpIsNotNull, view))
+	g.forget(view)
+	g.keys = append(slices.Clone(g.keys), view)
+	columns = g.regroup(mergedAll(partials, columns), func(m *mark) *plan.Expr {
+		own := 1 + slices.IndexFunc(g.tunable, func(first *mark) bool { return first.guard.Choice == m.guard.Choice })
+		return g.r.with("operand", plan.If(equals(view, own), m.operands[0]))
+	})
+	g.keys, g.view = g.keys[:len(g.keys)-1], g.keys[len(g.keys)-1]
+	return columns
+}
+
+// forget clears the bits that no setting of a view asks about, so that its partials merge. View i judges only other
+// constants for tunable[i-1], which ask for its first or its free bit, with all other conditions as they are written.
+func (g *grouping) forget(view *plan.Expr) {
+	for k, m := range g.r.marks {
+		if m.single {
+			continue
+		}
+		var cases []*plan.Expr
+		for i, own := range g.tunable {
+			if own == m {
+				cases = append(cases, equals(view, i+1), call(plan.OpBitAnd, m.column, plan.Int(1|1<<m.freeBit())))
+			} else if !m.choices[own.guard.Choice] {
+				cases = append(cases, equals(view, i+1), plan.Int(1))
+			}
+		}
+		if len(cases) > 0 {
+			copied := *m
+			copied.column, g.r.marks[k] = g.r.with("passes", call(plan.OpCase, append(cases, m.column)...)), &copied
+		}
+	}
+}
+
+// regroup groups by the keys, the marks, and an operand for each tunable mark.
+func (g *grouping) regroup(calls []*plan.Expr, operand func(*mark) *plan.Expr) []*plan.Expr {
+	by := g.identity()
+	marks := make([]*mark, len(g.r.marks))
+	for i, m := range g.r.marks {
+		copied := *m
+		copied.passed, copied.operands = nil, nil
+		if m.tunable() != nil {
+			copied.operands = []*plan.Expr{operand(m)}
+			by = append(by, copied.operands[0])
+		}
+		marks[i] = &copied
+	}
+	grouped, columns := g.r.group(by, calls)
+	g.keys, g.tunable, g.r.marks = lists.Map(g.keys, grouped), nil, nil
+	for _, m := range marks {
+		if m = m.remap(grouped); m.tunable() != nil {
+			g.tunable = append(g.tunable, m)
+		}
+		g.r.marks = append(g.r.marks, m)
+	}
+	return columns
+}
