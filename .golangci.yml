@@ -144,7 +144,7 @@ linters:
               desc: an analysis rewrites plans, and knows no dialect, no engine and no other analysis
         engines:
           list-mode: lax
-          files: ["${base-path}/engine/**", "${base-path}/cluster/**", "!${base-path}/engine/why/**", "!${base-path}/engine/whynot/**", "!${base-path}/engine/whatif/**", "!$test"]
+          files: ["${base-path}/engine/**", "${base-path}/cluster/**", "!${base-path}/engine/why/**", "!${base-path}/engine/internal/reports/**", "!${base-path}/engine/whynot/**", "!${base-path}/engine/whatif/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
             - github.com/wherefore-kernel/wherefore/internal/lists
@@ -164,7 +164,7 @@ linters:
               desc: an engine knows no analysis
         why-faces:
           list-mode: lax
-          files: ["${base-path}/engine/why/**", "${base-path}/engine/whynot/**", "!$test"]
+          files: ["${base-path}/engine/why/**", "${base-path}/engine/internal/reports/**", "${base-path}/engine/whynot/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
             - github.com/wherefore-kernel/wherefore/internal/lists
@@ -176,6 +176,7 @@ linters:
             - github.com/wherefore-kernel/wherefore/internal/sql/quote
             - github.com/wherefore-kernel/wherefore/engine$
             - github.com/wherefore-kernel/wherefore/engine/whynot$
+            - github.com/wherefore-kernel/wherefore/engine/internal/reports
           deny:
             - pkg: github.com/wherefore-kernel/wherefore
               desc: the face of an analysis knows only that analysis

@@ -107,13 +107,13 @@ func fetchSamples(ctx context.Context, found []evidence, c *witness.Case) error 
 			if err != nil {
 				return err
 			}
-			question, err := c.Missing.Compile(root.Columns())
+			match, err := c.Match(root)
 			if err != nil {
 				return err
 			}
 			// The missing answer comes first.
-			values := []*plan.Expr{plan.Must(plan.OpDiffers, question.Condition, plan.Bool(true))}
-			for _, c := range askedFirst(root.Columns(), question.Condition.Reads()) {
+			values := []*plan.Expr{plan.Must(plan.OpDiffers, match, plan.Bool(true))}
+			for _, c := range askedFirst(root.Columns(), match.Reads()) {
 				values, s.columns = append(values, c.Ref()), append(s.columns, types.Field{Name: c.Name, Type: c.Type})
 			}
 			root = compose.Select(root, values...)

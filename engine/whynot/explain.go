@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/internal/reports"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
@@ -50,26 +51,32 @@ func Explain(ctx context.Context, q *engine.Frame, missing *Tree, opts ...Option
 	if err != nil {
 		return nil, err
 	}
+	return newReport(found), nil
+}
+
+func init() { reports.New = func(found search.Result) any { return newReport(found) } }
+
+func newReport(found search.Result) *Report {
 	graph := plan.NewGraph(found.Root)
-	report := &Report{Plan: engine.Plan(graph), Missing: missing, Present: found.Present, Complete: found.Complete, Notes: found.Notes}
-	asked := witness.Case{Original: (*lazy.Frame)(q), Root: found.Root, Missing: missing.inner()}
+	report := &Report{Plan: engine.Plan(graph), Missing: (*Tree)(found.Missing), Present: found.Present, Complete: found.Complete, Notes: found.Notes}
+	asked := witness.Case{Original: found.Query, Root: found.Root, Missing: found.Missing}
 	report.file = witness.Hold(&asked)
 	for _, repairs := range found.Explanations {
 		var x Explanation
 		for _, r := range repairs {
-			x.Repairs = append(x.Repairs, newRepair(r, graph, asked, !options.Quick))
+			x.Repairs = append(x.Repairs, newRepair(r, graph, asked))
 		}
 		for _, c := range x.Repairs[0].Changes {
 			x.Operators = slices.Compact(append(x.Operators, c.Operator))
 		}
 		report.Explanations = append(report.Explanations, x)
 	}
-	return report, nil
+	return report
 }
 
-func newRepair(r search.Repair, graph plan.Graph, made witness.Case, verified bool) Repair {
+func newRepair(r search.Repair, graph plan.Graph, made witness.Case) Repair {
 	made.Repaired, made.Without = r.Query, map[int]*lazy.Frame{}
-	repair := Repair{Query: (*engine.Frame)(r.Query), Verified: verified, Added: Range(r.Added), Removed: Range(r.Removed), file: witness.Hold(&made)}
+	repair := Repair{Query: (*engine.Frame)(r.Query), Verified: r.Verified, Added: Range(r.Added), Removed: Range(r.Removed), file: witness.Hold(&made)}
 	for _, op := range graph.Operators() {
 		for _, o := range r.Setting.Only(func(o *change.Option) bool { return o.Choice.Operator == op.Origin }) {
 			others := r.Setting.Only(func(other *change.Option) bool { return other.Choice.Operator != op.Origin })

@@ -37,11 +37,11 @@ func (r Repair) minus(at site.Mark, name string, a, b *lazy.Frame) *engine.Frame
 			var sides [2]effects.Side
 			for i, root := range step.Nodes {
 				root = plan.Uniquely(root)
-				question, err := witness.Of(r).Missing.Compile(root.Columns())
+				match, err := witness.Of(r).Match(root)
 				if err != nil {
 					return nil, err
 				}
-				sides[i] = effects.Side{Root: root, Match: question.Condition}
+				sides[i] = effects.Side{Root: root, Match: match}
 			}
 			return effects.Minus(step.Origin(name, ""), sides[0], sides[1])
 		},

@@ -17,6 +17,7 @@ type Repair struct {
 	Setting        change.Setting
 	Query          *lazy.Frame
 	Added, Removed Range
+	Verified       bool
 }
 
 // rank gathers the repairs by their operators, and orders both: fewer operators first, then fewer side effects.
@@ -33,7 +34,7 @@ func (e *explainer) rank(found []candidate) (explanations [][]Repair) {
 		if i < 0 {
 			i, explanations = len(explanations), append(explanations, nil)
 		}
-		explanations[i] = append(explanations[i], Repair{c.setting, c.frame, c.added, c.removed})
+		explanations[i] = append(explanations[i], Repair{c.setting, c.frame, c.added, c.removed, !e.Quick})
 	}
 	bySideEffects := func(a, b Repair) int { return cmp.Compare(a.sideEffects(), b.sideEffects()) }
 	for _, x := range explanations {

@@ -30,6 +30,8 @@ type Options struct {
 
 // Result is what a search found.
 type Result struct {
+	Query             *lazy.Frame
+	Missing           *pattern.Tree // nil if no row is missing
 	Root              plan.Node
 	Present, Complete bool
 	Explanations      [][]Repair // each has the repairs of one set of operators; the best come first
@@ -44,7 +46,7 @@ func Run(ctx context.Context, query *lazy.Frame, missing *pattern.Tree, options 
 	if err := e.prepare(); err != nil {
 		return Result{}, err
 	}
-	result := Result{Root: e.root}
+	result := Result{Query: query, Missing: missing, Root: e.root}
 	if err := e.answer(&result); err != nil {
 		return Result{}, cmp.Or(ctx.Err(), query.Wrap(err))
 	}

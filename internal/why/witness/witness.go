@@ -29,6 +29,18 @@ type Case struct {
 	Without map[int]*lazy.Frame
 }
 
+// Match gives the pattern's condition on a result. With no pattern, no row matches.
+func (c *Case) Match(result plan.Node) (*plan.Expr, error) {
+	if c.Missing == nil {
+		return plan.Bool(false), nil
+	}
+	question, err := c.Missing.Compile(result.Columns())
+	if err != nil {
+		return nil, err
+	}
+	return question.Condition, nil
+}
+
 // File holds a Case. A public type embeds it through an unexported alias, which adds nothing to that type's API.
 type File struct{ held *Case }
 
@@ -81,7 +93,7 @@ func Losses(ctx context.Context, cases []*Case) ([]map[int]Loss, error) {
 
 // count gives a plan of one row, the fields of a Loss, for a changed operator.
 func (c *Case) count(ctx context.Context, op plan.Operator) plan.Node {
-	if c.Without[op.ID] == nil {
+	if c.Missing == nil || c.Without[op.ID] == nil {
 		return nil
 	}
 	repaired, err := c.Repaired.Plan(ctx)
