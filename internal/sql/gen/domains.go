@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 var errDrifts = errors.New("a subquery that reads a sum or a mean of floats from an outer query, other than in an equality, is not " +
@@ -18,11 +17,11 @@ var errDrifts = errors.New("a subquery that reads a sum or a mean of floats from
 func (g *generator) holdDrifting(root plan.Node) {
 	shared := map[plan.Node]bool{}
 	for _, n := range plan.Find[*plan.Join](root) {
-		if !n.Domain || !slices.ContainsFunc(n.Conditions, func(c *plan.Expr) bool { return c.Op == plan.OpSame && floats(c.Args[0]) }) {
+		if !n.Domain || !slices.ContainsFunc(n.Conditions, func(c *plan.Expr) bool { return c.Op == plan.OpSame && plan.HasFloats(c.Args[0]) }) {
 			continue
 		}
 		for node := range plan.Nodes(n.Left) {
-			if drifts(node) && plan.HasNode(n.Right, func(other plan.Node) bool { return other == node }) {
+			if plan.Drifts(node) && plan.HasNode(n.Right, func(other plan.Node) bool { return other == node }) {
 				shared[node] = true
 			}
 		}
@@ -39,18 +38,6 @@ func (g *generator) holdDrifting(root plan.Node) {
 			g.drifting = append(g.drifting, h)
 		}
 	}
-}
-
-func floats(e *plan.Expr) bool {
-	return e.Type.Has(func(t *types.Type) bool { return t.Kind == types.KindFloat })
-}
-
-// drifts reports whether a node has an aggregate that adds or multiplies floats.
-func drifts(node plan.Node) bool {
-	return slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool {
-		picks := e.Op == plan.OpMin || e.Op == plan.OpMax || !e.Function().Is.Any(plan.AnyOrder) && !plan.IsBuiltin(e)
-		return plan.IsAggregate(e) && !picks && floats(e) && (plan.IsBuiltin(e) || slices.ContainsFunc(e.Operands(), floats))
-	})
 }
 
 // writeDrifting returns the tables of holdDrifting. Each is written after those that read it, which say what columns it needs.

@@ -54,7 +54,9 @@ func scanFilePart(f *source.File, part source.Part, before int) string {
 				value = read.convert(cell(at), s, c.Type)
 			}
 		}
-		if f.Placed && c.Name == source.Place {
+		if f.Placed && c.Name == source.Place && len(f.Sizes) == 1 { // a filter on the bare column spares most of the file
+			value = source.Place
+		} else if f.Placed && c.Name == source.Place {
 			value = fmt.Sprintf("((file_index::BIGINT + %d) << 40) + file_row_number", before)
 		}
 		columns[i] = value + " AS " + quote.Name(c.Name)

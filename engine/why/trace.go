@@ -1,0 +1,74 @@
+package why
+
+// This file says where the rows of a result come from.
+
+import (
+	"context"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/why/lineage"
+	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
+)
+
+// Lineage says where some rows of a result come from. It displays as the query's graph with the counts, the joins that repeat
+// rows, the polynomial if that is small, the largest terms of a sum, and the first rows of each table.
+type Lineage struct {
+	Steps []Step   // one for each operator, inputs first
+	Notes []string // what could not be traced, and what to try next
+
+	traced
+}
+
+// traced holds the rest of what was found.
+type traced = lineage.File
+
+// Step is an operator's part in a lineage.
+type Step struct {
+	Operator whynot.Operator
+	Rows     int64 // of its output, those that the matching rows come from
+}
+
+// Trace finds the source rows that the matching rows of q come from. A nil pattern matches every row.
+//
+// A joined row comes from both its parts, a group from all its rows, and a window's value from its frame. A row that a semi join
+// kept comes from its partners too, and one that an anti join or a limit kept from itself alone.
+func Trace(ctx context.Context, q *engine.Frame, rows *whynot.Tree) (*Lineage, error) {
+	found, err := lineage.Trace(ctx, (*lazy.Frame)(q), (*pattern.Tree)(rows))
+	if err != nil {
+		return nil, err
+	}
+	l := &Lineage{Notes: found.Notes, traced: lineage.Hold(found)}
+	for i, op := range found.Graph.Operators() {
+		l.Steps = append(l.Steps, Step{Operator: newOperator(op), Rows: found.Rows[i]})
+	}
+	return l, nil
+}
+
+// Source returns the rows of a table that the matching rows come from, each once. One more column, times, says how often the row
+// is used; it is called times_1 if the table has a times of its own.
+//
+// A table goes by its name in engine.Tables, its file's path or stem, or its alias. Go rows that have no name are "rows", or "rows1",
+// "rows2" and so on. An unknown name is an error of the frame.
+func (l *Lineage) Source(table string) *engine.Frame {
+	var found *lineage.Result
+	if l != nil {
+		found = lineage.Of(l)
+	}
+	return (*engine.Frame)(found.Source(site.Caller(), table))
+}
+
+// String gives what the display shows, as plain text.
+func (l *Lineage) String() string {
+	if l == nil || lineage.Of(l) == nil {
+		return "an empty lineage"
+	}
+	lines := []string{lineage.Of(l).String()}
+	for _, note := range l.Notes {
+		lines = append(lines, "Note: "+note)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,125 @@
+package lineage
+
+// This file finds a sum in the result, and its largest terms.
+
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
+)
+
+// Sum is a sum that the matching rows are computed from.
+type Sum struct {
+	Column  string // of the result
+	Text    string // of the call, as the user wrote it
+	Type    *types.Type
+	Terms   int64 // the rows that it adds up
+	Largest []Contributor
+}
+
+// Contributor is one of the rows that a sum adds up.
+type Contributor struct {
+	Row   *Term
+	Value any
+}
+
+// summed is a call of sum, and the rows that it adds up for the matching rows. The last extra value of each is its term.
+type summed struct {
+	column string
+	node   *plan.Aggregate
+	call   int
+	terms  []share
+}
+
+// value gives the term that a row adds, over the input of the class's own node.
+func (s *summed) value(c *class) *plan.Expr {
+	call := c.node.(*plan.Aggregate).Calls[s.call].Expr
+	if filter := call.Clauses().Filter; filter != nil {
+		return plan.If(filter, call.Args[0])
+	}
+	return call.Args[0]
+}
+
+// findSum takes the first sum that the pattern asks about, or else the first of the result.
+func (t *tracer) findSum(match *plan.Expr) *summed {
+	columns := plan.Visible(t.result.root.Columns())
+	for _, c := range slices.Concat(plan.ReadBy(match).Columns(columns), columns) {
+		if s := sumBehind(t.result.root, plan.SetOf(c)); s != nil {
+			s.column = c.Name
+			return s
+		}
+	}
+	return nil
+}
+
+// sumBehind finds the nearest sum that some columns of a node are computed from. A rollup adds up partial sums, and it takes those.
+func sumBehind(node plan.Node, columns plan.Set) *summed {
+	below := plan.SetOf(columns.Columns(node.Columns())...)
+	if len(below) == 0 || plan.Is[*plan.Recursion](node) || plan.Is[*plan.Union](node) {
+		return nil
+	}
+	computed := below.Items(node.Properties().Computes)
+	for _, item := range computed {
+		delete(below, item.ID)
+	}
+	below.AddReads(plan.Exprs(computed)...)
+	if n, ok := node.(*plan.Aggregate); ok {
+		i := slices.IndexFunc(n.Calls, func(call plan.Item) bool {
+			return columns[call.ID] && call.Expr.Op == plan.OpSum && !call.Expr.Distinct && call.Expr.Args[0].Type.Numeric()
+		})
+		if i < 0 {
+			return nil
+		}
+		for _, partial := range plan.Find[*plan.Aggregate](n.Input) {
+			if partial.Origin() == n.Origin() {
+				return sumBehind(n.Input, plan.ReadBy(n.Calls[i].Expr))
+			}
+		}
+		return &summed{node: n, call: i}
+	}
+	for _, input := range node.Inputs() {
+		if s := sumBehind(input, below); s != nil {
+			return s
+		}
+	}
+	return nil
+}
+
+// largest fetches the terms of the sum that are furthest from zero.
+func (t *tracer) largest() *Sum {
+	if t.sum == nil || len(t.sum.terms) != 1 || t.sum.terms[0].count < 2 {
+		return nil
+	}
+	c, s := t.classes[t.sum.node], t.sum.terms[0]
+	term := s.extra[len(s.extra)-1]
+	size := plan.Must(plan.OpNegate, plan.Must("abs", plan.Measure(term)))
+	rows := compose.Select(s.rows, slices.Concat([]*plan.Expr{size}, s.ids, []*plan.Expr{term})...)
+	found := &Sum{Column: t.sum.column, Text: spelling(t.sum.node.Origin(), t.sum.node.Calls[t.sum.call].Expr), Type: term.Type, Terms: s.count}
+	for _, row := range compose.Must(t.session.First(t.ctx, rows, firstRows)) {
+		x := &expansion{tracer: t}
+		if value := row[len(row)-1]; value != nil {
+			found.Largest = append(found.Largest, Contributor{x.term(c.inputs[0], identityOf(row[1:], s.ids)), value})
+		}
+		if x.factors > mostFactors {
+			return nil
+		}
+	}
+	if len(found.Largest) == 0 {
+		return nil
+	}
+	return found
+}
+
+// spelling gives a call as the user wrote it.
+func spelling(origin plan.Origin, call *plan.Expr) string {
+	if f, ok := origin.Call.(*lazy.Frame); ok && call.Span.Known() && call.Span.Arg < len(f.Call().Texts) {
+		if text := f.Call().Texts[call.Span.Arg]; call.Span.End <= len(text) {
+			return wording.Line(text[call.Span.Start:call.Span.End])
+		}
+	}
+	return "the sum"
+}

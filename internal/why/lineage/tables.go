@@ -1,0 +1,238 @@
+package lineage
+
+// This file finds a query's tables and their names, and gives the rows of each that are in the lineage.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
+)
+
+// Table is a source of the query, however often it is read.
+type Table struct {
+	Name     string        // no other table has it
+	Columns  []types.Field // its own, and then the times
+	Count    int64         // of its rows in the lineage
+	First    [][]any       // some of those: the most used, and then the earliest
+	Key      []string      // the columns by which a Term names its rows
+	Untraced bool          // a recursion reads it, so more of its rows may be in the lineage
+
+	names []string // by which it can be asked for
+	parts []*part
+}
+
+// part is a table, or one of its files if the query reads them apart.
+type part struct {
+	scans  []*plan.Scan
+	share  share
+	rows   map[int64][]any // those that were fetched, by their places
+	labels map[int64]string
+}
+
+// placed reads a source with one more column, which grows from row to row.
+func placed(from source.Source, origin plan.Origin) (plan.Node, plan.Column) {
+	place := plan.Compute("place", plan.Must(plan.OpPlace))
+	return compose.Must(plan.Window{Input: plan.NewScan(origin, from), Calls: []plan.Item{place}, InOrder: true}.Complete(plan.Origin{})), place.Column
+}
+
+func (t *tracer) tableOf(scan *plan.Scan) *Table { return t.tables[scan] }
+
+// findTables lists the tables in the order of the graph. Each has the names that the user gave it, the most direct first.
+func (t *tracer) findTables() {
+	byOrigin, byKey := map[plan.Origin]*Table{}, map[string]*Table{}
+	owners := map[plan.ID]*Table{}
+	for _, scan := range plan.Scans(t.result.root) {
+		if !scan.Origin().Known() || t.tables[scan] != nil {
+			continue
+		}
+		key := sourceKey(scan)
+		table := cmp.Or(byKey[key], byOrigin[scan.Origin()])
+		if table == nil {
+			table = &Table{Columns: withTimes(scan.Source.Fields())}
+			t.result.Tables = append(t.result.Tables, table)
+		}
+		if byKey[key] == nil {
+			table.parts = append(table.parts, &part{})
+			t.parts[key] = table.parts[len(table.parts)-1]
+		}
+		byKey[key], byOrigin[scan.Origin()], t.tables[scan] = table, table, table
+		t.parts[key].scans = append(t.parts[key].scans, scan)
+		for _, c := range scan.Columns() {
+			owners[c.ID] = table
+		}
+	}
+	t.nameInputs(t.result.query, true, map[*lazy.Frame][]*Table{})
+	for _, table := range t.result.Tables {
+		for _, scan := range table.parts[0].scans {
+			table.call(scan.Source.Table())
+			if _, isFile := scan.Source.(*source.File); isFile {
+				table.call(scan.Origin().Text, path.Base(scan.Origin().Text))
+			}
+		}
+	}
+	t.nameInputs(t.result.query, false, map[*lazy.Frame][]*Table{})
+	for node := range plan.Nodes(t.result.root) {
+		for _, c := range node.Columns() {
+			// An alias of a table that is read twice names one reading, whereas Source gives both.
+			if table := owners[c.ID]; table != nil && len(table.parts[0].scans) == 1 {
+				table.call(c.Table)
+			}
+		}
+	}
+	t.result.chooseNames()
+}
+
+func (table *Table) call(names ...string) {
+	for _, name := range names {
+		if name != "" && !slices.Contains(table.names, name) {
+			table.names = append(table.names, name)
+		}
+	}
+}
+
+// nameInputs gives tables the names under which SQL text reads them, or a frame over them alone unless direct is set. It returns the
+// tables that a frame reads.
+func (t *tracer) nameInputs(f *lazy.Frame, direct bool, done map[*lazy.Frame][]*Table) []*Table {
+	if tables, ok := done[f]; ok {
+		return tables
+	}
+	var tables []*Table
+	for _, table := range t.result.Tables {
+		if slices.ContainsFunc(table.parts[0].scans, func(scan *plan.Scan) bool { return scan.Origin().Call == f }) {
+			tables = append(tables, table)
+		}
+	}
+	for _, input := range f.Call().Inputs {
+		below := t.nameInputs(input, direct, done)
+		for _, table := range below {
+			if !slices.Contains(tables, table) {
+				tables = append(tables, table)
+			}
+		}
+	}
+	done[f] = tables
+	return tables
+}
+
+// chooseNames takes for each table its first name that no other has. Tables without one are numbered, as a frame's code numbers them.
+func (r *Result) chooseNames() {
+	var nameless []*Table
+	for _, table := range r.Tables {
+		if i := slices.IndexFunc(table.names, func(name string) bool { return len(r.named(name)) == 1 }); i >= 0 {
+			table.Name = table.names[i]
+		} else {
+			nameless = append(nameless, table)
+		}
+	}
+	number := 0
+	for _, table := range nameless {
+		stem := append(slices.Clip(table.names), "rows")[0]
+		for table.Name = stem; len(r.named(table.Name)) > 0 || table.Name == stem && len(nameless) > 1; {
+			number++
+			table.Name = stem + strconv.Itoa(number)
+		}
+		table.call(table.Name)
+	}
+}
+
+// named lists the tables that a name can mean. A later name of a table gives way to the first name of another.
+func (r *Result) named(name string) []*Table {
+	is := func(own string) bool { return strings.EqualFold(own, name) }
+	ends := func(own string) bool {
+		return strings.HasSuffix(strings.ToLower(own), "."+strings.ToLower(name)) && path.Ext(own) != "."+name
+	}
+	for _, fits := range []func(names []string) bool{
+		func(names []string) bool { return slices.ContainsFunc(names[:min(1, len(names))], is) },
+		func(names []string) bool { return slices.ContainsFunc(names, is) },
+		func(names []string) bool {
+			return len(names) > 0 && (ends(names[0]) || is(strings.TrimPrefix(path.Ext(names[0]), ".")))
+		},
+	} {
+		if found := slices.DeleteFunc(slices.Clone(r.Tables), func(table *Table) bool { return !fits(table.names) }); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// withTimes adds the column of the times, which gets a number if the table has one of that name.
+func withTimes(fields []types.Field) []types.Field {
+	columns := lists.Map(append(slices.Clip(fields), types.Field{Name: "times", Type: types.Int}), func(f types.Field) plan.Column {
+		return plan.Column{Name: f.Name, Type: f.Type}
+	})
+	return lists.Map(plan.UniqueNames(columns), func(c plan.Column) types.Field { return types.Field{Name: c.Name, Type: c.Type} })
+}
+
+// wholeTimes gives a share's times as an integer, of which the largest stands for any more.
+func wholeTimes(s share) *plan.Expr {
+	return compose.Cast(plan.Must("least", s.times, compose.Float(9e18)), types.Int)
+}
+
+// Source returns the rows of a table that are in the lineage. The result may be nil.
+func (r *Result) Source(at site.Mark, name string) *lazy.Frame {
+	call := lazy.Call{Name: "Source", Texts: []string{name}, StandIn: lazy.StandIn{Name: "lineage", Value: r}}
+	call.Code = func(_ lazy.Call, names []string) string { return names[0] + ".Source(" + lazy.GoString(name) + ")" }
+	if r == nil {
+		call.Err = fmt.Errorf("the lineage is empty; get one from why.Trace")
+		return lazy.New(nil, at, call)
+	}
+	call.Build = func(ctx context.Context, step *lazy.Step) (_ plan.Node, err error) {
+		defer compose.Recover(&err)
+		table := compose.Must(r.table(name))
+		if scan := compose.Must(r.query.Changed(ctx, r.root)); scan != nil {
+			return nil, fmt.Errorf("%s has changed since the rows were traced; call why.Trace again", scan.Origin().Text)
+		}
+		return table.plan(step.Origin("Source", name)), nil
+	}
+	return lazy.New(r.query.Session(), at, call)
+}
+
+func (r *Result) table(name string) (*Table, error) {
+	nameOf := func(table *Table) string { return table.Name }
+	switch found := r.named(name); {
+	case len(found) == 0:
+		names := lists.Map(r.Tables, nameOf)
+		if near, ok := nearest.Name(name, names); ok {
+			return nil, fmt.Errorf("the query reads no table %q; did you mean %q?", name, near)
+		}
+		return nil, fmt.Errorf("the query reads no table %q; its tables are: %s", name, cmp.Or(strings.Join(names, ", "), "none"))
+	case len(found) > 1:
+		return nil, fmt.Errorf("%q could be the table %q or %q; ask for one of those", name, found[0].Name, found[1].Name)
+	case found[0].Untraced:
+		return nil, fmt.Errorf("a recursion reads %q, and rows are not traced through one", name)
+	default:
+		return found[0], nil
+	}
+}
+
+func (table *Table) plan(origin plan.Origin) plan.Node {
+	all := compose.Union(lists.Map(table.parts, func(p *part) plan.Node {
+		rows, place := placed(p.scans[0].Source, origin)
+		values := plan.Refs(rows.Columns()[:len(table.Columns)-1])
+		if p.share.count == 0 {
+			return compose.Select(compose.Filter(rows, plan.Bool(false)), append(values, plan.Int(0))...)
+		}
+		used := compose.Select(p.share.rows, p.share.ids[0], wholeTimes(p.share))
+		refs := plan.Refs(used.Columns())
+		return compose.Select(compose.Join(plan.Inner, rows, used, plan.Must(plan.OpEq, place.Ref(), refs[0])), append(values, refs[1])...)
+	})...)
+	items := make([]plan.Item, len(table.Columns))
+	for i, f := range table.Columns {
+		items[i] = plan.Compute(f.Name, all.Columns()[i].Ref())
+		items[i].Table = table.Name
+	}
+	return compose.Project(all, items...)
+}
