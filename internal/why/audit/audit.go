@@ -1,0 +1,193 @@
+// Package audit finds the classic traps that a query falls into on its data.
+//
+// A finding needs a shape in the plan, rows that the shape affects, and a bearing on the result. Each kind has a file of its name, with
+// a function that looks at one node. That decides from the shape first, then asks the engine the cheapest question that could clear the
+// node, and only then counts rows.
+//
+// Read audit.go first, then probe.go and null_comparison.go. follow.go and rewrite.go move about the plan, text.go and from.go edit the
+// user's text, and verify.go runs the fixes.
+package audit
+
+import (
+	"context"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/why/change"
+	"github.com/wherefore-kernel/wherefore/internal/why/effects"
+)
+
+// Finding is one trap, with the rows that show it.
+type Finding struct {
+	Kind     string
+	Operator plan.Origin
+	Message  string
+	Evidence plan.Node
+	Fixes    []change.Setting // the likeliest first; none has been run
+
+	node plan.Node
+	// subject tells apart the findings of one kind at one operator.
+	subject string
+	// without has ways to rewrite the plan so that the trap is gone. If there are any, one must change the result.
+	without []rewrite
+	// offer adds the fixes, which may take more probes.
+	offer func()
+	check *check
+}
+
+// kind is one trap, and the function that looks for it at a node.
+type kind struct {
+	name  string
+	look  func(*check)
+	loses bool // the trap takes rows away
+}
+
+// kinds has the gravest first.
+var kinds = []kind{
+	{"null-comparison", nullComparison, true},
+	{emptyKind, emptyStep, false},
+}
+
+// auditor is one audit of one plan.
+type auditor struct {
+	ctx     context.Context
+	session *lazy.Session
+	root    plan.Node
+	choices *change.Choices
+
+	nodes   []plan.Node // each once, and after its inputs
+	parents map[plan.Node]plan.Node
+	needed  map[plan.Node]plan.Set // the columns of each node that the result depends on
+	rows    int64                  // of the result
+
+	answers map[plan.Node]answer
+	probes  map[probeKey]plan.Node
+	notes   []string
+}
+
+// Run audits a query, whose plan is root. It returns the findings, the gravest first, and notes on what it could not check. The options
+// of the fixes are offered to choices. It fails if the query itself does.
+func Run(ctx context.Context, query *lazy.Frame, root plan.Node, choices *change.Choices) (found []Finding, notes []string, err error) {
+	defer progress.Step(ctx, "Auditing the query")()
+	if err := query.Repeatable(root); err != nil {
+		return nil, nil, err
+	}
+	a := newAuditor(ctx, query.Session(), root)
+	a.choices = choices
+	if err := a.runQuery(); err != nil {
+		return nil, nil, query.Wrap(err)
+	}
+	all := a.find(kinds)
+	var offers []*check
+	for _, f := range all {
+		if f.offer != nil {
+			offers = append(offers, f.check.then(f.offer))
+		}
+	}
+	a.together(offers)
+	for _, f := range all {
+		found = append(found, *f)
+	}
+	return found, a.notes, ctx.Err()
+}
+
+func newAuditor(ctx context.Context, session *lazy.Session, root plan.Node) *auditor {
+	a := &auditor{
+		ctx: ctx, session: session, root: root, parents: map[plan.Node]plan.Node{}, needed: map[plan.Node]plan.Set{},
+		answers: map[plan.Node]answer{}, probes: map[probeKey]plan.Node{},
+	}
+	// A node is read twice only by the domain of a subquery, which comes after its proper place.
+	var visit func(node, parent plan.Node, need plan.Set)
+	visit = func(node, parent plan.Node, need plan.Set) {
+		if a.needed[node] != nil {
+			return
+		}
+		a.parents[node], a.needed[node] = parent, plan.SetOf(need.Columns(node.Columns())...)
+		below := compose.NeededBelow(node, a.needed[node])
+		for _, input := range node.Inputs() {
+			visit(input, node, below)
+		}
+		a.nodes = append(a.nodes, node)
+	}
+	visit(root, nil, plan.SetOf(plan.Visible(root.Columns())...))
+	return a
+}
+
+// runQuery counts the result's rows. It reads every column, so that it fails where the query would.
+func (a *auditor) runQuery() error {
+	calls := []*plan.Expr{countRows()}
+	for _, c := range plan.Visible(a.root.Columns()) {
+		calls = append(calls, plan.Must(plan.OpCount, c.Ref()))
+	}
+	counts, err := a.session.Totals(a.ctx, a.root, compose.Items(calls...)...)
+	if err == nil {
+		a.rows = whole(counts[0])
+	}
+	return err
+}
+
+// find looks for some kinds at every node. What the user wrote once is reported once, however often the plan has it.
+func (a *auditor) find(kinds []kind) (found []*Finding) {
+	var checks []*check
+	for _, k := range kinds {
+		for _, node := range a.nodes {
+			c := &check{auditor: a, kind: k, node: node}
+			checks = append(checks, c.then(func() { k.look(c) }))
+		}
+	}
+	a.together(checks)
+	var suspected []*Finding
+	for _, c := range checks {
+		suspected = append(suspected, c.found...)
+	}
+	for _, f := range suspected {
+		same := func(g *Finding) bool { return g.Kind == f.Kind && g.Operator == f.Operator && g.subject == f.subject }
+		if !slices.ContainsFunc(found, same) && !explained(f, found) && a.matters(f, suspected) {
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+// matters reports whether the result would be another without a trap. One trap can hide another, as when each drops the same rows, so
+// it is also tried with all the others gone.
+func (a *auditor) matters(f *Finding, all []*Finding) bool {
+	var others []rewrite
+	for _, other := range all {
+		if other != f && len(other.without) > 0 {
+			others = append(others, other.without[0])
+		}
+	}
+	for _, own := range f.without {
+		differs, err := a.differs(nil, own)
+		if err == nil && !differs && len(others) > 0 {
+			differs, err = a.differs(others, own)
+		}
+		if differs || err != nil { // the rows that the trap kept out may be ones on which the query fails
+			return true
+		}
+	}
+	return len(f.without) == 0
+}
+
+// differs reports whether one more rewrite changes the result.
+func (a *auditor) differs(made []rewrite, more rewrite) (_ bool, err error) {
+	defer compose.Recover(&err)
+	before, after := rewritten(a.root, made...), rewritten(a.root, append(slices.Clip(made), more)...)
+	e, err := a.measure(after, before)
+	return e.Added+e.Removed > 0, err
+}
+
+func (a *auditor) measure(after, before plan.Node) (effects.Effects, error) {
+	none := plan.Bool(false)
+	return effects.Measure(a.ctx, a.session, effects.Side{Root: after, Match: none}, effects.Side{Root: before, Match: none})
+}
+
+func (a *auditor) note(text string) {
+	if !slices.Contains(a.notes, text) {
+		a.notes = append(a.notes, text)
+	}
+}

@@ -1,0 +1,155 @@
+package audit
+
+// This file follows values down the plan, to where they come from.
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// longest bounds an expression that is followed further. Each step down can double it.
+const longest = 200
+
+// below restates an expression over a node's columns as one over an input's. It reports false if the node itself makes the value, as
+// an aggregate or a union does, or if it needs both sides of a join.
+func below(node plan.Node, e *plan.Expr) (plan.Node, *plan.Expr, bool) {
+	if computes := node.Properties().Computes; len(computes) > 0 {
+		values := map[plan.ID]*plan.Expr{}
+		for _, item := range plan.ReadBy(e).Items(computes) {
+			if plan.IsAggregate(item.Expr) {
+				return nil, nil, false
+			}
+			values[item.ID] = item.Expr
+		}
+		var err error
+		if e, err = e.Substitute(values); err != nil || compose.Longer(e, longest) {
+			return nil, nil, false
+		}
+	}
+	for _, input := range node.Inputs() {
+		if plan.SetOf(input.Columns()...).Covers(e) && !plan.Is[*plan.Union](node) && !plan.Is[*plan.Recursion](node) {
+			return input, e, true
+		}
+	}
+	return nil, nil, false
+}
+
+// downTo restates an expression over a node's columns as one over those of a node further down.
+func downTo(node plan.Node, e *plan.Expr, target plan.Node) (*plan.Expr, bool) {
+	for ok := true; node != target; {
+		if node, e, ok = below(node, e); !ok {
+			return nil, false
+		}
+	}
+	return e, true
+}
+
+// source follows a value down as far as it goes. There it has every value that it has above, and maybe more. One that can fail stays
+// above the filters that may guard it.
+func source(node plan.Node, e *plan.Expr) (plan.Node, *plan.Expr) {
+	for {
+		input, restated, ok := below(node, e)
+		if !ok || risky(e) && !plan.Is[*plan.Project](node) {
+			return node, e
+		}
+		node, e = input, restated
+	}
+}
+
+func risky(e *plan.Expr) bool {
+	return e.Has(func(part *plan.Expr) bool { return part.Fails() == plan.OnSome && len(part.Reads()) > 0 })
+}
+
+// valuesOf returns a plan whose one column has the values of an expression at its sources.
+func valuesOf(node plan.Node, e *plan.Expr) plan.Node {
+	node, e = source(node, e)
+	union, ok := node.(*plan.Union)
+	if !ok {
+		return compose.Select(node, e)
+	}
+	return compose.Union(lists.Map(union.Inputs(), func(input plan.Node) plan.Node {
+		return valuesOf(input, compose.Substitute(e, plan.Bind(union.Columns(), plan.Refs(input.Columns()))))
+	})...)
+}
+
+// tests visits the parts of the check's expressions that the user wrote and that the result depends on. It leaves out those which read
+// the parameter of a lambda, since they have no value for a row.
+func (c *check) tests() iter.Seq[*plan.Expr] {
+	return func(yield func(*plan.Expr) bool) {
+		if !c.node.Origin().Known() {
+			return
+		}
+		available, unused := plan.Set{}, map[*plan.Expr]bool{}
+		for _, input := range c.node.Inputs() {
+			available.Add(input.Columns()...)
+		}
+		for _, item := range c.node.Properties().Computes {
+			unused[item.Expr] = !c.needed[c.node][item.ID] && (plan.IsAggregate(item.Expr) || !plan.Is[*plan.Aggregate](c.node))
+		}
+		for _, e := range c.node.Exprs() {
+			for part := range e.All() {
+				if !unused[e] && len(part.Args) > 1 && part.Type.Kind == types.KindBool && available.Covers(part) && !yield(part) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// rowsFor returns the rows on which a node evaluates a part of its expressions. For a join those are the rows of one side, or else the
+// pairs that meet its other conditions.
+func rowsFor(node plan.Node, part *plan.Expr) plan.Node {
+	for _, input := range node.Inputs() {
+		if plan.SetOf(input.Columns()...).Covers(part) {
+			return input
+		}
+	}
+	join := node.(*plan.Join) // no other node reads two inputs at once
+	others := slices.DeleteFunc(slices.Clone(join.Conditions), func(e *plan.Expr) bool {
+		return e.Has(func(p *plan.Expr) bool { return p == part })
+	})
+	return rejoined(join, plan.Inner, others)
+}
+
+// key is an equality between the two sides of a join.
+type key struct {
+	condition *plan.Expr
+	sides     [2]*plan.Expr // over the left input and over the right
+}
+
+// keysOf lists a join's equalities.
+func keysOf(n *plan.Join) (keys []key) {
+	left, right := plan.SetOf(n.Left.Columns()...), plan.SetOf(n.Right.Columns()...)
+	within := func(e *plan.Expr, side plan.Set) bool { return side.Feeds(e) && side.Covers(e) }
+	for _, e := range n.Conditions {
+		for i := 0; e.Op == plan.OpEq && i < 2; i++ {
+			if within(e.Args[i], left) && within(e.Args[1-i], right) {
+				keys = append(keys, key{e, [2]*plan.Expr{e.Args[i], e.Args[1-i]}})
+			}
+		}
+	}
+	return keys
+}
+
+// sideOf returns one side of each key.
+func sideOf(keys []key, side int) []*plan.Expr {
+	return lists.Map(keys, func(k key) *plan.Expr { return k.sides[side] })
+}
+
+// optional lists the sides of a join that are NULL where the other has no partner.
+func optional(n *plan.Join) []int {
+	return map[plan.JoinType][]int{plan.Left: {1}, plan.Right: {0}, plan.Full: {1, 0}}[n.Type]
+}
+
+// holds reports whether a node is the top or lies below it.
+func (a *auditor) holds(top, node plan.Node) bool {
+	for node != nil && node != top {
+		node = a.parents[node]
+	}
+	return node != nil
+}
