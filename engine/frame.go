@@ -5,8 +5,6 @@ package engine
 import (
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/builders"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
@@ -135,20 +133,12 @@ type mark = site.Mark
 
 // GroupBy names the columns or expressions to group by. NULL keys make a group too.
 func (f *Frame) GroupBy(keys ...string) *Grouped {
-	at, call := site.Caller(), f.call("GroupBy", builders.GroupBy, keys...)
-	call.Code = func(_ lazy.Call, inputs []string) string { return inputs[0] } // Agg writes the keys, as it may edit them
-	return &Grouped{mark: at, frame: record(at, call), keys: call.Texts}
+	return &Grouped{mark: site.Caller(), frame: f, keys: slices.Clone(keys)}
 }
 
 // Agg gives one row for each group: its keys, then expressions such as "sum(Dur * Price) AS Revenue".
 func (g *Grouped) Agg(exprs ...string) *Frame {
-	keys := len(g.keys)
-	call := g.frame.call("Agg", builders.Agg(keys), slices.Concat(g.keys, exprs)...)
-	call.Code = func(call lazy.Call, inputs []string) string {
-		texts := lazy.GoStrings(call.Texts)
-		return lazy.Method(inputs[0], "GroupBy", texts[:keys]...) + ".Agg(" + strings.Join(texts[keys:], ", ") + ")"
-	}
-	return record(site.Caller(), call)
+	return record(site.Caller(), builders.GroupedAgg(lazy.New(nil, g.mark, builders.GroupBy(g.frame.inner(), g.keys)), exprs))
 }
 
 // Agg aggregates all rows into one, even if there are none.
@@ -180,7 +170,5 @@ func (f *Frame) OrderBy(keys ...string) *Frame {
 // Limit keeps the first n rows. Where no order tells rows apart, they are sorted by each column in turn, so the same
 // rows are kept on every run.
 func (f *Frame) Limit(n int) *Frame {
-	call := f.call("Limit", builders.Limit, strconv.Itoa(n))
-	call.Code = func(call lazy.Call, inputs []string) string { return lazy.Method(inputs[0], "Limit", call.Texts...) }
-	return record(site.Caller(), call)
+	return record(site.Caller(), builders.Limit(f.inner(), n))
 }

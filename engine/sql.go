@@ -21,14 +21,30 @@ type Tables map[string]*Frame
 // The statement is DuckDB's SQL, and becomes the same operators that the builders make. The few forms that cannot are
 // refused by name, with their line and column in the text. The Position of each operator is that of this call.
 func (s *Session) SQL(query string, tables Tables, args ...any) *Frame {
-	names := planner.FindTables(query, slices.Collect(maps.Keys(tables)))
-	call := lazy.Call{Name: "SQL", Texts: []string{query}, Build: names.Plan}
+	given := map[string]*lazy.Frame{}
+	for name, table := range tables {
+		given[name] = table.inner()
+	}
+	return (*Frame)(lazy.New(s.inner(), site.Caller(), reading(lazy.Call{Name: "SQL", Texts: []string{query}, Tables: given}).WithArgs(args)))
+}
+
+// reading gives a call of SQL the tables that its text reads as its inputs.
+func reading(call lazy.Call) lazy.Call {
+	names := planner.FindTables(call.Texts[0], slices.Collect(maps.Keys(call.Tables)))
+	call.Build, call.Inputs = names.Plan, nil
 	for _, name := range names.Used {
-		if tables[name] == nil {
+		if call.Tables[name] == nil {
 			call.Inputs, call.Err = nil, fmt.Errorf("the table %q is nil; a frame starts with Read, From or SQL", name)
 			break
 		}
-		call.Inputs = append(call.Inputs, tables[name].inner())
+		call.Inputs = append(call.Inputs, call.Tables[name])
+	}
+	call.Reread = func(edited lazy.Call) lazy.Call {
+		edited.Tables = maps.Clone(edited.Tables)
+		for i, input := range edited.Inputs { // they may be edited too
+			edited.Tables[names.Used[i]] = input
+		}
+		return reading(edited)
 	}
 	call.Code = func(call lazy.Call, inputs []string) string {
 		if len(inputs) == 0 {
@@ -40,5 +56,5 @@ func (s *Session) SQL(query string, tables Tables, args ...any) *Frame {
 		}
 		return "db.SQL(" + lazy.GoString(call.Texts[0]) + ", engine.Tables{\n" + entries.String() + "})"
 	}
-	return (*Frame)(lazy.New(s.inner(), site.Caller(), call.WithArgs(args)))
+	return call
 }

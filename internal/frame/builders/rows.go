@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,11 +34,37 @@ func Where(_ context.Context, step *lazy.Step) (plan.Node, error) {
 	})
 }
 
-// GroupBy only checks the keys, so that a mistake in them is reported at its own line. Agg makes the operator.
-func GroupBy(_ context.Context, step *lazy.Step) (plan.Node, error) {
-	c := start(step)
-	_, err := c.grouping(len(c.Texts))
-	return c.input, err
+// GroupBy records GroupBy(keys...). It only checks the keys, so that a mistake in them is reported at its own line.
+func GroupBy(input *lazy.Frame, keys []string) lazy.Call {
+	return lazy.Call{
+		Name: "GroupBy", Inputs: []*lazy.Frame{input}, Texts: keys,
+		Build: func(_ context.Context, step *lazy.Step) (plan.Node, error) {
+			c := start(step)
+			_, err := c.grouping(len(c.Texts))
+			return c.input, err
+		},
+		Code: func(_ lazy.Call, inputs []string) string { return inputs[0] }, // Agg writes the keys, as it may edit them
+	}
+}
+
+// GroupedAgg records the Agg that follows a GroupBy, and makes the operator.
+func GroupedAgg(groupBy *lazy.Frame, exprs []string) lazy.Call {
+	keys := groupBy.Call().Texts
+	return lazy.Call{
+		Name: "Agg", Inputs: []*lazy.Frame{groupBy}, Texts: slices.Concat(keys, exprs), Build: Agg(len(keys)),
+		Code: func(call lazy.Call, inputs []string) string {
+			texts := lazy.GoStrings(call.Texts)
+			return lazy.Method(inputs[0], "GroupBy", texts[:len(keys)]...) + ".Agg(" + strings.Join(texts[len(keys):], ", ") + ")"
+		},
+	}
+}
+
+// Limit records Limit(n), whose count is kept as text so that a repair can edit it.
+func Limit(input *lazy.Frame, n int) lazy.Call {
+	return lazy.Call{
+		Name: "Limit", Inputs: []*lazy.Frame{input}, Texts: []string{strconv.Itoa(n)}, Build: limit,
+		Code: func(call lazy.Call, inputs []string) string { return lazy.Method(inputs[0], "Limit", call.Texts...) },
+	}
 }
 
 // Agg returns the plan of GroupBy(keys...).Agg(exprs...), whose first few texts are the keys.
@@ -180,8 +207,7 @@ func (c call) sortKeys(i int) ([]plan.SortKey, error) {
 	return keys, nil
 }
 
-// Limit plans Limit(n), whose count is kept as text so that a repair can edit it.
-func Limit(_ context.Context, step *lazy.Step) (plan.Node, error) {
+func limit(_ context.Context, step *lazy.Step) (plan.Node, error) {
 	c := start(step)
 	n, err := strconv.ParseInt(c.Texts[0], 10, 64)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
@@ -24,11 +25,17 @@ type Edit struct {
 	Bare bool   // that builder is called without arguments
 	// Other, if set, gives the frame to join in place of the second input.
 	Other func(*Frame) *Frame
+	// Around, if set, is given the call with its other edits made, and returns the frame to use in its place.
+	Around func(*Frame) *Frame
+	Tables bool // the text then reads other tables
 }
 
-// rebuilt offers change a copy of each call, after those of its inputs and once however often it is used. Change reports
-// whether it changed the copy. Calls that no change reaches are shared with the original.
-func (f *Frame) rebuilt(change func(original *Frame, call *Call) bool) *Frame {
+// With returns a call that stands at the frame's place in the user's code.
+func (f *Frame) With(call Call) *Frame { return New(f.session, f.mark, call) }
+
+// rebuilt offers change a copy of each call, after those of its inputs and once however often it is used. Change returns the
+// frame to use in its place, or nil to leave it. Calls that no change reaches are shared with the original.
+func (f *Frame) rebuilt(change func(original *Frame, call Call) *Frame) *Frame {
 	done := map[*Frame]*Frame{}
 	var visit func(*Frame) *Frame
 	visit = func(f *Frame) *Frame {
@@ -36,12 +43,12 @@ func (f *Frame) rebuilt(change func(original *Frame, call *Call) bool) *Frame {
 			return done[f]
 		}
 		call := f.call
-		call.Inputs = make([]*Frame, len(f.call.Inputs))
-		for i, input := range f.call.Inputs {
-			call.Inputs[i] = visit(input)
+		call.Inputs = lists.Map(f.call.Inputs, visit)
+		if done[f] = change(f, call); done[f] != nil {
+			return done[f]
 		}
-		if done[f] = f; change(f, &call) || !slices.Equal(call.Inputs, f.call.Inputs) {
-			done[f] = New(f.session, f.mark, call)
+		if done[f] = f; !slices.Equal(call.Inputs, f.call.Inputs) {
+			done[f] = f.With(call)
 		}
 		return done[f]
 	}
@@ -51,13 +58,13 @@ func (f *Frame) rebuilt(change func(original *Frame, call *Call) bool) *Frame {
 // WithSources returns the query with a function applied to the plan of each call that has no inputs, and of each table
 // that SQL text reads by itself.
 func (f *Frame) WithSources(wrap func(plan.Node) plan.Node) *Frame {
-	return f.rebuilt(func(original *Frame, call *Call) bool {
+	return f.rebuilt(func(original *Frame, call Call) *Frame {
 		if call.Name == "SQL" {
 			call.wrap = wrap
-			return true
+			return original.With(call)
 		}
 		if len(call.Inputs) > 0 {
-			return false
+			return nil
 		}
 		call.Build = func(ctx context.Context, step *Step) (plan.Node, error) {
 			node, err := original.call.Build(ctx, step)
@@ -66,19 +73,26 @@ func (f *Frame) WithSources(wrap func(plan.Node) plan.Node) *Frame {
 			}
 			return wrap(node), nil
 		}
-		return true
+		return original.With(call)
 	})
 }
 
 // Edited returns the query with the edits made. Calls that no edit reaches are shared with the original.
 func (f *Frame) Edited(edits []Edit) (*Frame, error) {
 	var err error
-	edited := f.rebuilt(func(original *Frame, call *Call) bool {
+	edited := f.rebuilt(func(original *Frame, call Call) *Frame {
 		own := slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Call != original })
-		if len(own) > 0 && err == nil {
-			err = call.apply(own)
+		if len(own) == 0 || err != nil {
+			return nil
 		}
-		return len(own) > 0
+		err = call.apply(own)
+		edited := original.With(call)
+		for _, e := range own {
+			if e.Around != nil && err == nil {
+				edited = e.Around(edited)
+			}
+		}
+		return edited
 	})
 	if err != nil {
 		return nil, err
@@ -105,13 +119,16 @@ func (c *Call) apply(edits []Edit) error {
 	}
 	// An edit may take away the only use of an argument.
 	*c = c.Inlined()
+	if c.Reread != nil && slices.ContainsFunc(edits, func(e Edit) bool { return e.Tables }) {
+		*c = c.Reread(*c)
+	}
 	return nil
 }
 
 // Splice returns a span of a text with those edits made that lie within it. Edits must not overlap.
 func Splice(text string, span plan.Span, edits []Edit) (string, error) {
 	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool {
-		return e.Name != "" || e.Span.Arg != span.Arg || e.Span.Start < span.Start || e.Span.End > span.End
+		return e.Name != "" || e.Around != nil || e.Span.Arg != span.Arg || e.Span.Start < span.Start || e.Span.End > span.End
 	})
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Span.Start-b.Span.Start, a.Span.End-b.Span.End) })
 	var b strings.Builder

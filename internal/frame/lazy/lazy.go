@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,6 +47,9 @@ type Call struct {
 	Code func(call Call, inputs []string) string
 	// StandIn, if it has a name, is what Code is given in place of the inputs.
 	StandIn StandIn
+	// Tables has the frames that SQL text may name. Reread then gives the call again, with the inputs that its edited text reads.
+	Tables map[string]*Frame
+	Reread func(Call) Call
 
 	wrap func(plan.Node) plan.Node // see WithSources
 }
@@ -213,9 +217,11 @@ func (f *Frame) build(ctx context.Context) (plan.Node, error) {
 	case f.session == nil || f.session.backend == nil:
 		return nil, f.blame(errors.New("the session is not open; get one from engine.Open"))
 	}
-	node, err := f.call.Build(ctx, &Step{Call: f.call, Session: f.session, Nodes: inputs, frame: f, moment: momentOf(ctx)})
+	step := &Step{Call: f.call, Session: f.session, Nodes: inputs, frame: f, moment: momentOf(ctx)}
+	node, err := f.call.Build(ctx, step)
 	if err != nil {
 		return nil, f.blame(err)
 	}
+	step.Planned(ctx, Part{Columns: slices.Concat(lists.Map(inputs, plan.Node.Columns)...), Gives: [][]plan.Column{node.Columns()}})
 	return node, nil
 }

@@ -65,6 +65,7 @@ func (p *planner) query(q *syntax.Query, e env) (plan.Node, error) {
 		return b.finish()
 	}
 	if q.Type == "SET_OPERATION_NODE" {
+		p.step.Planned(p.ctx, lazy.Part{Text: p.text, Query: q})
 		node, _, err := p.setOperation(q, e)
 		return node, err
 	}

@@ -5,6 +5,7 @@ package planner
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/bind"
@@ -58,6 +59,7 @@ func (p *planner) start(q *syntax.Query, e env) (*block, error) {
 }
 
 func (b *block) selectList() error {
+	part := lazy.Part{Columns: b.columns, Gives: make([][]plan.Column, len(b.q.Items)), Text: b.text, Query: b.q}
 	for i, e := range b.q.Items {
 		scope := b.scope(names{aliases: i, unnest: true})
 		items, err := scope.Items(b.text, e)
@@ -72,11 +74,13 @@ func (b *block) selectList() error {
 				item.Name = "unnest" // the parser's own item, for x = ANY(list)
 			}
 			b.items, b.aliases = append(b.items, item), append(b.aliases, e.Alias != "")
+			part.Gives[i] = append(part.Gives[i], item.Column)
 		}
 	}
 	if len(b.items) == 0 {
 		return syntax.Errorf(b.token(b.q.At), "the select list gives no columns")
 	}
+	b.step.Planned(b.ctx, part)
 	return nil
 }
 
