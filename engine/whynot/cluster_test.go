@@ -2,7 +2,6 @@ package whynot_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -14,24 +13,15 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
 
-// kinds lists those of a query's steps.
-func (s *step) kinds() []string {
-	all := []string{s.kind}
-	for _, input := range s.inputs {
-		all = append(all, input.kinds()...)
-	}
-	return all
-}
-
 // The oracle's questions must get the same reports on both engines: with given alternatives, in one pass, and by discovery.
 // Each is a short query of another kind.
 func TestRandomQuestionsOnSpark(t *testing.T) {
 	sessions := []*engine.Session{open(t), testengine.Spark(t)}
 	explained := 0
 	for seed, asked := uint64(0), 0; asked < testengine.Sample(5); seed++ {
-		g := generator{rand.New(rand.NewPCG(seed, 1))}
-		query := g.query()
-		if all := query.kinds(); len(all) > 6 || !slices.Contains(all, []string{"Window", "Join", "Sets", "Either", "Rollup"}[asked%5]) {
+		g := newGenerator(seed, 1)
+		query := g.Query()
+		if all := query.Kinds(); len(all) > 6 || !slices.Contains(all, []string{"Window", "Join", "Sets", "Either", "Rollup"}[asked%5]) {
 			continue
 		}
 		q, ok := g.ask(query)
@@ -44,7 +34,7 @@ func TestRandomQuestionsOnSpark(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			var reports []string
 			for _, db := range sessions {
-				report, err := whynot.Explain(t.Context(), query.frame(db), whynot.Pattern(q.text), opts...)
+				report, err := whynot.Explain(t.Context(), query.Frame(db), whynot.Pattern(q.text), opts...)
 				require.NoError(t, err)
 				reports = append(reports, report.String())
 				explained += len(report.Explanations)

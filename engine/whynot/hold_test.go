@@ -3,7 +3,6 @@ package whynot_test
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -27,8 +26,8 @@ func TestLargeInputsGetTheSameReports(t *testing.T) {
 	db := open(t)
 	explained := 0
 	for seed := range uint64(testengine.Cases(80)) {
-		g := generator{rand.New(rand.NewPCG(seed, 2))}
-		query := g.query()
+		g := newGenerator(seed, 2)
+		query := g.Query()
 		q, ok := g.ask(query)
 		if !ok {
 			continue
@@ -40,7 +39,7 @@ func TestLargeInputsGetTheSameReports(t *testing.T) {
 		var reports []string
 		for _, large := range []int64{math.MaxInt64, 0} {
 			largeFrom(t, large)
-			report, err := whynot.Explain(t.Context(), query.frame(db), whynot.Pattern(q.text), opts...)
+			report, err := whynot.Explain(t.Context(), query.Frame(db), whynot.Pattern(q.text), opts...)
 			require.NoError(t, err, "seed %d", seed)
 			reports, explained = append(reports, report.String()), explained+len(report.Explanations)
 		}

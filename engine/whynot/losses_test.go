@@ -2,7 +2,6 @@ package whynot_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -102,14 +101,14 @@ func TestEachLoneOperatorOfARandomQueryShowsALoss(t *testing.T) {
 	opts := givenAlternatives()
 	var lone, shown int
 	for seed, asked := uint64(0), 0; asked < testengine.Cases(*oracleCases*3/8); seed++ {
-		g := generator{rand.New(rand.NewPCG(seed, 2))}
-		query := g.query()
+		g := newGenerator(seed, 2)
+		query := g.Query()
 		q, ok := g.ask(query)
 		if !ok {
 			continue
 		}
 		asked++
-		report := explain(t, query.frame(db), q.text, opts...)
+		report := explain(t, query.Frame(db), q.text, opts...)
 		for i, measured := range losses(t, report) {
 			e := report.Explanations[i]
 			story := fmt.Sprintf("seed %d: %s\n%s\n%s: %v", seed, q.text, report.Plan, e.Repairs[0], measured)

@@ -15,8 +15,22 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/model"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 )
+
+type (
+	row  = model.Row
+	step = model.Step
+	edit = model.Edit
+)
+
+// generator also makes questions.
+type generator struct{ model.Generator }
+
+func newGenerator(seed, stream uint64) generator {
+	return generator{model.Generator{Rand: rand.New(rand.NewPCG(seed, stream))}}
+}
 
 var oracleCases = flag.Int("oracle.cases", 80, "how many random questions TestAgainstOracle asks")
 
@@ -59,23 +73,23 @@ func (g generator) question(missing row) question {
 func changing(edits ...edit) map[*step]*step {
 	changed := map[*step]*step{}
 	for _, e := range edits {
-		changed[e.of] = e.to
+		changed[e.Of] = e.To
 	}
 	return changed
 }
 
 // ask picks a row that one or two random changes would bring in.
 func (g generator) ask(query *step) (question, bool) {
-	edits, result := query.edits(), query.eval(nil)
+	edits, result := query.Edits(), query.Eval(nil)
 	for try := 0; try < 40 && len(edits) > 0; try++ {
-		rows := query.eval(changing(edits[g.IntN(len(edits))], edits[g.IntN(len(edits))]))
+		rows := query.Eval(changing(edits[g.IntN(len(edits))], edits[g.IntN(len(edits))]))
 		slices.SortFunc(rows, func(a, b row) int { return strings.Compare(spell(a["g"])+spell(a["h"]), spell(b["g"])+spell(b["h"])) })
 		if len(rows) == 0 {
 			continue
 		}
 		missing := rows[g.IntN(len(rows))]
 		if members, ok := missing["hs"].([]any); ok {
-			slices.SortFunc(members, func(a, b any) int { return order(a.(row)["h"], b.(row)["h"]) })
+			slices.SortFunc(members, func(a, b any) int { return model.Order(a.(row)["h"], b.(row)["h"]) })
 		}
 		if q := g.question(missing); !slices.ContainsFunc(result, q.matches) {
 			return q, true
@@ -87,19 +101,19 @@ func (g generator) ask(query *step) (question, bool) {
 // minimalExplanations tries every change of one operator and of two. A pair counts unless one of its operators is enough
 // alone, with no swap or with the pair's own.
 func minimalExplanations(query *step, q question, ids map[*step]int) map[string]bool {
-	edits := query.edits()
+	edits := query.Edits()
 	found, alone, plain := map[string]bool{}, map[edit]bool{}, map[*step]bool{}
 	for _, e := range edits {
-		if slices.ContainsFunc(query.eval(changing(e)), q.matches) {
-			found[fmt.Sprint([]int{ids[e.of]})], alone[e] = true, true
-			plain[e.of] = plain[e.of] || !e.swap
+		if slices.ContainsFunc(query.Eval(changing(e)), q.matches) {
+			found[fmt.Sprint([]int{ids[e.Of]})], alone[e] = true, true
+			plain[e.Of] = plain[e.Of] || !e.Swap
 		}
 	}
-	edits = slices.DeleteFunc(edits, func(e edit) bool { return alone[e] || plain[e.of] })
+	edits = slices.DeleteFunc(edits, func(e edit) bool { return alone[e] || plain[e.Of] })
 	for _, first := range edits {
 		for _, second := range edits {
-			key := fmt.Sprint([]int{ids[first.of], ids[second.of]})
-			if ids[first.of] < ids[second.of] && !found[key] && slices.ContainsFunc(query.eval(changing(first, second)), q.matches) {
+			key := fmt.Sprint([]int{ids[first.Of], ids[second.Of]})
+			if ids[first.Of] < ids[second.Of] && !found[key] && slices.ContainsFunc(query.Eval(changing(first, second)), q.matches) {
 				found[key] = true
 			}
 		}
@@ -109,13 +123,13 @@ func minimalExplanations(query *step, q question, ids map[*step]int) map[string]
 
 // number gives each step the ID that it has in the plan's graph, after so many other operators. It returns its own count of them.
 func number(t *testing.T, db *engine.Session, s *step, before int, ids map[*step]int) int {
-	graph, err := s.frame(db).Plan(t.Context())
+	graph, err := s.Frame(db).Plan(t.Context())
 	require.NoError(t, err)
 	count := len(plan.Graph(graph).Operators())
-	if ids[s] = before + count; s.kind == "Window" || s.kind == "Rollup" {
+	if ids[s] = before + count; s.Kind == "Window" || s.Kind == "Rollup" {
 		ids[s]-- // a last operator names its result
 	}
-	for _, input := range s.inputs {
+	for _, input := range s.Inputs {
 		before += number(t, db, input, before, ids)
 	}
 	return count
@@ -151,14 +165,14 @@ func TestAgainstOracle(t *testing.T) {
 	db := open(t)
 	var expected, found, quickRepairs, quickWrong int
 	for seed, asked := uint64(0), 0; asked < testengine.Cases(*oracleCases); seed++ {
-		g := generator{rand.New(rand.NewPCG(seed, 1))}
-		query, ids := g.query(), map[*step]int{}
+		g := newGenerator(seed, 1)
+		query, ids := g.Query(), map[*step]int{}
 		q, ok := g.ask(query)
 		if !ok {
 			continue
 		}
 		asked++
-		frame := query.frame(db)
+		frame := query.Frame(db)
 		number(t, db, query, 0, ids)
 		graph, err := frame.Plan(t.Context())
 		require.NoError(t, err)

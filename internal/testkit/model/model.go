@@ -1,4 +1,6 @@
-package whynot_test
+// Package model has small random queries apart from the product: each step can be evaluated in plain Go, be built as a frame, say
+// where its rows come from, and list every change that a repair may make to it. Read model.go first.
+package model
 
 import (
 	"cmp"
@@ -10,35 +12,29 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 )
 
-// This file models small queries apart from the product: each step can be evaluated in plain Go, be built as a frame,
-// and list every change that a repair may make to it.
+// Row is a row by the names of its attributes.
+type Row = map[string]any
 
-type row = map[string]any
-
-type step struct {
-	kind       string // a builder's name
+// Step is an operator over its inputs.
+type Step struct {
+	Kind       string // a builder's name
 	a, b       string // the attributes that it uses, which can be swapped
 	op         string // a comparison, a type of join, or an aggregate function
 	n, m       int64  // constants
-	cond       *step  // a join's further conjunct
+	cond       *Step  // a join's further conjunct
 	by         string
 	descending bool
-	inputs     []*step
-	rows       []row
+	Inputs     []*Step
+	rows       []Row
 }
 
-var (
-	counterpart = map[string]string{
-		"a": "b", "b": "a", "p": "q", "q": "p", "l": "m", "m": "l", "k": "j", "j": "k", "c": "d", "d": "c", "e.v": "e.w", "e.w": "e.v",
-	}
-	comparisonOps = []string{"=", "<>", "<", "<=", ">", ">="}
-)
+var comparisonOps = []string{"=", "<>", "<", "<=", ">", ">="}
 
 const domain = 5 // values are 0 to 4
 
-func get(r row, path string) any {
+func get(r Row, path string) any {
 	first, rest, nested := strings.Cut(path, ".")
-	if inner, ok := r[first].(row); nested && ok {
+	if inner, ok := r[first].(Row); nested && ok {
 		return get(inner, rest)
 	} else if nested {
 		return nil
@@ -46,13 +42,13 @@ func get(r row, path string) any {
 	return r[first]
 }
 
-func merge(a, b row) row {
+func merge(a, b Row) Row {
 	both := maps.Clone(a)
 	maps.Copy(both, b)
 	return both
 }
 
-func (s *step) holds(r row) bool {
+func (s *Step) holds(r Row) bool {
 	if s == nil || s.op == "true" {
 		return true
 	}
@@ -80,7 +76,7 @@ func (s *step) holds(r row) bool {
 	}
 }
 
-func (s *step) condition() string {
+func (s *Step) condition() string {
 	switch s.op {
 	case "between":
 		return fmt.Sprintf("%s BETWEEN %d AND %d", s.a, s.n, s.m)
@@ -93,8 +89,8 @@ func (s *step) condition() string {
 	}
 }
 
-// order compares two integers with NULL last.
-func order(a, b any) int {
+// Order compares two integers with NULL last.
+func Order(a, b any) int {
 	x, xKnown := a.(int64)
 	y, yKnown := b.(int64)
 	if xKnown != yKnown {
@@ -103,15 +99,19 @@ func order(a, b any) int {
 	return cmp.Compare(x, y)
 }
 
-// eval runs the query with some steps replaced.
-func (s *step) eval(changed map[*step]*step) []row {
-	var in [2][]row
-	for i, input := range s.inputs {
-		in[i] = input.eval(changed)
+// Eval runs the query with some steps replaced.
+func (s *Step) Eval(changed map[*Step]*Step) []Row {
+	var in [2][]Row
+	for i, input := range s.Inputs {
+		in[i] = input.Eval(changed)
 	}
-	s = cmp.Or(changed[s], s)
-	var out []row
-	switch s.kind {
+	return cmp.Or(changed[s], s).apply(in)
+}
+
+// apply runs one step over the rows of its inputs.
+func (s *Step) apply(in [2][]Row) []Row {
+	var out []Row
+	switch s.Kind {
 	case "From":
 		return s.rows
 	case "Union":
@@ -121,7 +121,7 @@ func (s *step) eval(changed map[*step]*step) []row {
 	case "Agg", "Nest", "Distinct":
 		return s.group(in[0])
 	case "Rollup":
-		return append(s.group(in[0]), row{"g": nil, "h": s.total(in[0], s.b)})
+		return append(s.group(in[0]), Row{"g": nil, "h": s.total(in[0], s.b)})
 	case "Window":
 		return s.window(in[0])
 	case "First":
@@ -133,36 +133,36 @@ func (s *step) eval(changed map[*step]*step) []row {
 	case "OrderBy":
 		return in[0]
 	case "Limit":
-		sorted := slices.SortedFunc(slices.Values(in[0]), func(x, y row) int {
-			return cmp.Or(order(x[s.by], y[s.by]), order(x["g"], y["g"]), order(x["h"], y["h"]))
+		sorted := slices.SortedStableFunc(slices.Values(in[0]), func(x, y Row) int {
+			return cmp.Or(Order(x[s.by], y[s.by]), Order(x["g"], y["g"]), Order(x["h"], y["h"]))
 		})
 		return sorted[:min(len(sorted), int(s.n))]
 	}
 	for _, r := range in[0] {
-		switch s.kind {
+		switch s.Kind {
 		case "Where":
 			if s.holds(r) {
 				out = append(out, r)
 			}
 		case "Flatten":
-			out = append(out, merge(r, row{"x": get(r, s.a+".x"), "y": get(r, s.a+".y")}))
+			out = append(out, merge(r, Row{"x": get(r, s.a+".x"), "y": get(r, s.a+".y")}))
 		case "Explode":
 			members, _ := r[s.a].([]any)
 			if len(members) == 0 && s.op == "outer" {
 				members = []any{nil}
 			}
 			for _, member := range members {
-				out = append(out, merge(r, row{"e": member}))
+				out = append(out, merge(r, Row{"e": member}))
 			}
 		case "Select":
-			out = append(out, row{"g": get(r, s.a), "h": get(r, s.b)})
+			out = append(out, Row{"g": get(r, s.a), "h": get(r, s.b)})
 		}
 	}
 	return out
 }
 
-func (s *step) join(left, right []row) []row {
-	var out []row
+func (s *Step) join(left, right []Row) []Row {
+	var out []Row
 	matched := map[int]bool{}
 	for _, l := range left {
 		found := false
@@ -185,12 +185,12 @@ func (s *step) join(left, right []row) []row {
 	return out
 }
 
-func (s *step) group(rows []row) []row {
-	var out []row
+func (s *Step) group(rows []Row) []Row {
+	var out []Row
 	groups := map[[2]any][]any{}
 	for _, r := range rows {
 		key := [2]any{get(r, s.a)}
-		if s.kind == "Distinct" {
+		if s.Kind == "Distinct" {
 			key[1] = r["h"]
 		}
 		groups[key] = append(groups[key], get(r, s.b))
@@ -199,7 +199,7 @@ func (s *step) group(rows []row) []row {
 		var total any
 		var members []any
 		for _, value := range values {
-			members = append(members, row{"h": value})
+			members = append(members, Row{"h": value})
 			v, known := value.(int64)
 			sum, _ := total.(int64)
 			switch {
@@ -211,26 +211,26 @@ func (s *step) group(rows []row) []row {
 				total = max(sum, v)
 			}
 		}
-		switch s.kind {
+		switch s.Kind {
 		case "Nest":
-			out = append(out, row{"g": key[0], "hs": members})
+			out = append(out, Row{"g": key[0], "hs": members})
 		case "Distinct":
-			out = append(out, row{"g": key[0], "h": key[1]})
+			out = append(out, Row{"g": key[0], "h": key[1]})
 		default:
-			out = append(out, row{"g": key[0], "h": total})
+			out = append(out, Row{"g": key[0], "h": total})
 		}
 	}
 	return out
 }
 
-// frame builds the query.
-func (s *step) frame(db *engine.Session) *engine.Frame {
+// Frame builds the query.
+func (s *Step) Frame(db *engine.Session) *engine.Frame {
 	var in [2]*engine.Frame
-	for i, input := range s.inputs {
-		in[i] = input.frame(db)
+	for i, input := range s.Inputs {
+		in[i] = input.Frame(db)
 	}
 	q := in[0]
-	switch s.kind {
+	switch s.Kind {
 	case "From":
 		return db.From(s.rows)
 	case "Where":
@@ -273,71 +273,11 @@ func (s *step) frame(db *engine.Session) *engine.Frame {
 	}
 }
 
-// edit is one admissible change of a step.
-type edit struct {
-	of, to *step
-	swap   bool
-}
-
-func (s *step) edits() []edit {
-	var all []edit
-	add := func(swap bool, change func(*step)) {
-		to := *s
-		change(&to)
-		all = append(all, edit{s, &to, swap})
-	}
-	if other, ok := counterpart[s.a]; ok {
-		add(true, func(to *step) { to.a = other })
-	}
-	if other, ok := counterpart[s.b]; ok {
-		add(true, func(to *step) { to.b = other })
-	}
-	switch s.kind {
-	case "Where":
-		add(false, func(to *step) { to.op = "true" })
-		for n := int64(-1); n <= 3*domain && (n <= domain || s.a == "h" || s.a == "w"); n++ {
-			add(false, func(to *step) { to.n = n })
-			if !slices.Contains(comparisonOps, s.op) {
-				add(false, func(to *step) { to.m = n })
-			}
-			if s.op == "between" {
-				add(false, func(to *step) { to.n, to.m = n, n+s.m-s.n })
-			}
-		}
-		for _, op := range comparisonOps {
-			if slices.Contains(comparisonOps, s.op) {
-				add(false, func(to *step) { to.op = op })
-			}
-		}
-	case "Explode":
-		add(false, func(to *step) { to.op = "outer" })
-	case "Window":
-		add(false, func(to *step) { to.descending = !s.descending })
-		if other, ok := counterpart[s.by]; ok {
-			add(true, func(to *step) { to.by = other })
-		}
-	case "First":
-		add(false, func(to *step) { to.op = "whole" })
-	case "Either":
-		for _, e := range s.cond.edits() {
-			if e.to.op == s.cond.op || e.to.op == "true" { // beside an OR, only a comparison's constant changes
-				add(e.swap, func(to *step) { to.cond = e.to })
-			}
-		}
-	case "Join":
-		for _, op := range map[string][]string{"": {"Left", "Right", "Full"}, "Left": {"Full"}, "Right": {"Full"}}[s.op] {
-			add(false, func(to *step) { to.op = op })
-		}
-		if s.cond != nil {
-			for _, e := range s.cond.edits() {
-				add(e.swap, func(to *step) { to.cond = e.to })
-			}
-		}
-	case "Limit":
-		add(false, func(to *step) { to.n = 1000 })
-	}
-	for _, input := range s.inputs {
-		all = append(all, input.edits()...)
+// Kinds lists those of a query's steps.
+func (s *Step) Kinds() []string {
+	all := []string{s.Kind}
+	for _, input := range s.Inputs {
+		all = append(all, input.Kinds()...)
 	}
 	return all
 }

@@ -1,4 +1,4 @@
-package whynot_test
+package model
 
 import (
 	"cmp"
@@ -9,21 +9,15 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 )
 
-// This file adds windows, set operations, rollups and subqueries to the model of model_test.go.
+// This file adds windows, set operations, rollups and subqueries to the model of model.go.
 
 // window adds the column w. Its function op reads by, in partitions of a if that is set, and in the order of b. Peers stay in the
-// order of the rows, so only the functions that treat them alike may follow a join.
-func (s *step) window(rows []row) []row {
-	compare := func(x, y row) int {
-		a, b := get(x, s.b), get(y, s.b)
-		if s.descending && a != nil && b != nil {
-			a, b = b, a
-		}
-		return order(a, b)
-	}
-	var out []row
+// Order of the rows, so only the functions that treat them alike may follow a join.
+func (s *Step) window(rows []Row) []Row {
+	compare := s.compare
+	var out []Row
 	for i, r := range rows {
-		var partition, before, upTo []row
+		var partition, before, upTo []Row
 		for j, other := range rows {
 			if get(other, s.a) != get(r, s.a) {
 				continue
@@ -36,7 +30,7 @@ func (s *step) window(rows []row) []row {
 			}
 		}
 		slices.SortStableFunc(before, compare)
-		ahead := slices.DeleteFunc(slices.Clone(before), func(other row) bool { return compare(other, r) == 0 })
+		ahead := slices.DeleteFunc(slices.Clone(before), func(other Row) bool { return compare(other, r) == 0 })
 		var w any
 		switch s.op {
 		case "row_number":
@@ -44,7 +38,7 @@ func (s *step) window(rows []row) []row {
 		case "rank":
 			w = int64(len(ahead) + 1)
 		case "dense_rank":
-			w = int64(len(slices.CompactFunc(ahead, func(x, y row) bool { return compare(x, y) == 0 })) + 1)
+			w = int64(len(slices.CompactFunc(ahead, func(x, y Row) bool { return compare(x, y) == 0 })) + 1)
 		case "lag":
 			if len(before) > 0 {
 				w = get(before[len(before)-1], s.by)
@@ -54,12 +48,21 @@ func (s *step) window(rows []row) []row {
 		default:
 			w = s.total(partition, s.by)
 		}
-		out = append(out, merge(r, row{"w": w}))
+		out = append(out, merge(r, Row{"w": w}))
 	}
 	return out
 }
 
-func (s *step) windowText() string {
+// compare orders two rows as the window does.
+func (s *Step) compare(x, y Row) int {
+	a, b := get(x, s.b), get(y, s.b)
+	if s.descending && a != nil && b != nil {
+		a, b = b, a
+	}
+	return Order(a, b)
+}
+
+func (s *Step) windowText() string {
 	partition, direction, frame := "", "", ""
 	if s.a != "" {
 		partition = "PARTITION BY " + s.a
@@ -74,17 +77,17 @@ func (s *step) windowText() string {
 }
 
 // total applies the step's aggregate to an attribute of some rows.
-func (s *step) total(rows []row, attribute string) any {
-	if groups := (&step{kind: "Agg", op: s.op, b: attribute}).group(rows); len(groups) > 0 {
+func (s *Step) total(rows []Row, attribute string) any {
+	if groups := (&Step{Kind: "Agg", op: s.op, b: attribute}).group(rows); len(groups) > 0 {
 		return groups[0]["h"]
 	}
 	return map[string]any{"count": int64(0)}[s.op]
 }
 
 // first keeps the first row of each g, or of each g and h once its key is given up.
-func (s *step) first(rows []row) (out []row) {
+func (s *Step) first(rows []Row) (out []Row) {
 	for _, r := range rows {
-		if !slices.ContainsFunc(out, func(kept row) bool { return kept["g"] == r["g"] && (s.op == "" || kept["h"] == r["h"]) }) {
+		if !slices.ContainsFunc(out, func(kept Row) bool { return kept["g"] == r["g"] && (s.op == "" || kept["h"] == r["h"]) }) {
 			out = append(out, r)
 		}
 	}
@@ -92,12 +95,12 @@ func (s *step) first(rows []row) (out []row) {
 }
 
 // compareSets is the set operation op.
-func (s *step) compareSets(left, right []row) (out []row) {
+func (s *Step) compareSets(left, right []Row) (out []Row) {
 	if right = slices.Clone(right); !strings.HasSuffix(s.op, "ALL") {
-		left = (&step{op: "whole"}).first(left)
+		left = (&Step{op: "whole"}).first(left)
 	}
 	for _, l := range left {
-		i := slices.IndexFunc(right, func(r row) bool { return l["g"] == r["g"] && l["h"] == r["h"] })
+		i := slices.IndexFunc(right, func(r Row) bool { return l["g"] == r["g"] && l["h"] == r["h"] })
 		if i >= 0 {
 			right = slices.Delete(right, i, i+1)
 		}
@@ -115,8 +118,8 @@ var subqueries = map[string]string{
 }
 
 // either keeps the rows that pass cond, or whose b passes the subquery op.
-func (s *step) either(rows, others []row) []row {
-	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
+func (s *Step) either(rows, others []Row) []Row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r Row) bool {
 		v := get(r, s.b)
 		var equal, less, unknown int
 		for _, other := range others {
@@ -125,7 +128,7 @@ func (s *step) either(rows, others []row) []row {
 				unknown++
 			case k == v:
 				equal++
-			case order(k, v) < 0:
+			case Order(k, v) < 0:
 				less++
 			}
 		}
@@ -136,9 +139,9 @@ func (s *step) either(rows, others []row) []row {
 }
 
 // sql builds a step that only SQL can state.
-func (s *step) sql(db *engine.Session, in [2]*engine.Frame) *engine.Frame {
+func (s *Step) sql(db *engine.Session, in [2]*engine.Frame) *engine.Frame {
 	text := "FROM l " + s.op + " FROM r"
-	switch s.kind {
+	switch s.Kind {
 	case "Rollup":
 		return db.SQL(fmt.Sprintf("SELECT %s AS g, %s(%s) AS h FROM l GROUP BY ROLLUP (%[1]s)", s.a, s.op, s.b), engine.Tables{"l": in[0]})
 	case "Either":
@@ -148,6 +151,6 @@ func (s *step) sql(db *engine.Session, in [2]*engine.Frame) *engine.Frame {
 }
 
 // inOrder reports whether a step's rows come in the order of its table.
-func (s *step) inOrder() bool {
-	return s.kind == "From" || slices.Contains([]string{"Where", "Flatten", "Explode", "Select"}, s.kind) && s.inputs[0].inOrder()
+func (s *Step) inOrder() bool {
+	return s.Kind == "From" || slices.Contains([]string{"Where", "Flatten", "Explode", "Select"}, s.Kind) && s.Inputs[0].inOrder()
 }
