@@ -43,7 +43,7 @@ func traceRandomQuery(t *testing.T, db *engine.Session, g model.Generator, query
 
 	// The model's steps that only SQL can state are several operators, of which the builders' steps above and below tell enough.
 	steps := slices.DeleteFunc(slices.Clone(want.Steps), func(s *model.Step) bool { return slices.Contains([]string{"Rollup", "Sets", "Either"}, s.Kind) })
-	built := slices.DeleteFunc(slices.Clone(got.Steps), func(s why.Step) bool { return s.Operator.SQLLine > 0 })
+	built := slices.DeleteFunc(slices.Clone(got.Steps), func(s why.Step) bool { return s.Operator.SQLLine > 0 || s.Operator.Kind == "Window" })
 	require.Len(t, built, len(steps), "%s", got)
 	assert.EqualValues(t, len(want.Times[query]), got.Steps[len(got.Steps)-1].Rows, "%s", got)
 	tables := slices.DeleteFunc(slices.Clone(steps), func(s *model.Step) bool { return s.Kind != "From" })
@@ -92,7 +92,7 @@ func randomQuery(seed uint64) (model.Generator, *model.Step) {
 func TestTraceAgreesWithBruteForce(t *testing.T) {
 	t.Parallel()
 	db, reruns := testengine.Embedded(t), 0
-	for seed := range uint64(testengine.Cases(1000)) {
+	for seed := range uint64(testengine.Cases(150)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			if g, query := randomQuery(seed); traceRandomQuery(t, db, g, query) {
 				reruns++

@@ -18,6 +18,7 @@ import (
 type class struct {
 	node   plan.Node // the first of them
 	number int
+	origin plan.Origin // of the operator that it is a part of
 	inputs []*class // none if the class is opaque
 
 	opaque  bool // it is a recursion, or takes a recursion's rows as they come
@@ -60,7 +61,7 @@ func (t *tracer) classify(root plan.Node) *class {
 
 	above := map[*class]map[plan.Origin]bool{top: {}}
 	for _, c := range slices.Backward(t.order) {
-		origin := c.node.Origin()
+		origin := c.origin
 		c.last = origin.Known() && !above[c][origin]
 		join, joins := c.node.(*plan.Join)
 		rereads := c.reread || joins && (join.Type == plan.Semi || join.Domain) ||
@@ -79,7 +80,10 @@ func (t *tracer) classify(root plan.Node) *class {
 }
 
 func newClass(node plan.Node, number int, inputs []*class) *class {
-	c := &class{node: node, number: number, inputs: inputs}
+	c := &class{node: node, number: number, origin: node.Origin(), inputs: inputs}
+	if join, ok := node.(*plan.Join); ok && join.Type == plan.Full && !c.origin.Known() { // it adds a rollup's total of no rows
+		c.origin = join.Left.Origin()
+	}
 	limit, limits := node.(*plan.Limit)
 	window, numbers := node.(*plan.Window)
 	if inOrder := limits && limit.InOrder || numbers && window.InOrder; plan.Is[*plan.Recursion](node) || inOrder && plan.InRounds(node.Inputs()[0]) {

@@ -19,7 +19,7 @@ func (t *tracer) pass(c *class) {
 	uses := t.mergeUses(c)
 	c.total = t.merge(lists.Map(uses, func(u use) share { return u.share }))
 	if c.last {
-		t.result.Rows[t.operators[c.node.Origin()].ID-1] += c.total.count
+		t.result.Rows[t.operators[c.origin].ID-1] += c.total.count
 	}
 	if c.opaque {
 		t.giveUp(c)

@@ -127,38 +127,38 @@ func (t *tracer) nameInputs(f *lazy.Frame, direct bool, done map[*lazy.Frame][]*
 	return tables
 }
 
-// chooseNames takes for each table its first name that no other has. Tables without one are numbered, as a frame's code numbers them.
+// chooseNames takes for each table its first name that means no other. Go rows are also named as a frame's code names them, and any
+// table that is still without a name gets a number.
 func (r *Result) chooseNames() {
-	var nameless []*Table
-	for _, table := range r.Tables {
-		if i := slices.IndexFunc(table.names, func(name string) bool { return len(r.named(name)) == 1 }); i >= 0 {
-			table.Name = table.names[i]
+	goRows := slices.DeleteFunc(slices.Clone(r.Tables), func(table *Table) bool { return table.parts[0].scans[0].Origin().Kind != "From" })
+	for i, table := range goRows {
+		if len(goRows) == 1 {
+			table.call("rows")
 		} else {
-			nameless = append(nameless, table)
+			table.call("rows" + strconv.Itoa(i+1))
 		}
 	}
-	number := 0
-	for _, table := range nameless {
-		stem := append(slices.Clip(table.names), "rows")[0]
-		for table.Name = stem; len(r.named(table.Name)) > 0 || table.Name == stem && len(nameless) > 1; {
-			number++
-			table.Name = stem + strconv.Itoa(number)
+	for _, table := range r.Tables {
+		own := func(name string) bool { return slices.Equal(r.named(name), []*Table{table}) }
+		stem := append(slices.Clip(table.names), "table")[0]
+		for number := 1; !slices.ContainsFunc(table.names, own); number++ {
+			if name := stem + strconv.Itoa(number); len(r.named(name)) == 0 {
+				table.call(name)
+			}
 		}
-		table.call(table.Name)
+		table.Name = table.names[slices.IndexFunc(table.names, own)]
 	}
 }
 
-// named lists the tables that a name can mean. A later name of a table gives way to the first name of another.
+// named lists the tables that a name can mean. The first name of a table goes before a later one of another, and that before the
+// end of a name with a schema.
 func (r *Result) named(name string) []*Table {
 	is := func(own string) bool { return strings.EqualFold(own, name) }
-	ends := func(own string) bool {
-		return strings.HasSuffix(strings.ToLower(own), "."+strings.ToLower(name)) && path.Ext(own) != "."+name
-	}
 	for _, fits := range []func(names []string) bool{
-		func(names []string) bool { return slices.ContainsFunc(names[:min(1, len(names))], is) },
+		func(names []string) bool { return len(names) > 0 && is(names[0]) },
 		func(names []string) bool { return slices.ContainsFunc(names, is) },
 		func(names []string) bool {
-			return len(names) > 0 && (ends(names[0]) || is(strings.TrimPrefix(path.Ext(names[0]), ".")))
+			return len(names) > 0 && strings.HasSuffix(strings.ToLower(names[0]), "."+strings.ToLower(name))
 		},
 	} {
 		if found := slices.DeleteFunc(slices.Clone(r.Tables), func(table *Table) bool { return !fits(table.names) }); len(found) > 0 {
