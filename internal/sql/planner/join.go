@@ -80,10 +80,10 @@ func (f *from) join(t *syntax.Table) error {
 		return syntax.At(f.token(t.At), err)
 	}
 	// USING hides and merges columns, so the entry's are taken from the join.
-	earlier := plan.SetOf(f.columns...)
+	earlier, entry, left := plan.SetOf(f.columns...), plan.SetOf(f.entry...), plan.SetOf(join.Left.Columns()...)
 	f.parts[i].node = node
 	f.entry = slices.DeleteFunc(slices.Clone(node.Columns()), func(c plan.Column) bool {
-		return earlier[c.ID] || !plan.SetOf(f.entry...)[c.ID] && plan.SetOf(join.Left.Columns()...)[c.ID]
+		return earlier[c.ID] || !entry[c.ID] && left[c.ID]
 	})
 	return nil
 }

@@ -187,6 +187,32 @@ func (l *lineage) IsRank(e *plan.Expr) bool {
 	return e.Op == plan.OpRowNumber || e.Op == "rank" || e.Op == "dense_rank"
 }
 
+// Totals lists the aggregates' columns that a column is computed from.
+func (l *lineage) Totals(column plan.ID) (totals []plan.ID) {
+	seen := plan.Set{}
+	var visit func(plan.ID)
+	visit = func(id plan.ID) {
+		if seen[id] {
+			return
+		}
+		seen[id] = true
+		from := l.computed[id]
+		if list := l.exploded[id]; list != nil {
+			from = []*plan.Expr{list}
+		}
+		for _, e := range from {
+			if plan.IsAggregate(e) && !e.Type.Nested() {
+				totals = append(totals, id)
+			}
+			for _, read := range e.Reads() {
+				visit(read)
+			}
+		}
+	}
+	visit(column)
+	return totals
+}
+
 // Where names an attribute with its input, for a message.
 func (a Attribute) Where() string {
 	if origin := a.Scan.Origin(); origin.Kind == "Read" {

@@ -110,7 +110,7 @@ type Option struct {
 	Distance float64
 	// Widens is set if the operator then gives every row that it gave before.
 	Widens bool
-	// Lists is set if it turns an equality into an IN.
+	// Lists is set if it turns an equality into a test that several values pass, such as an IN.
 	Lists bool
 	// Weight is what a swap takes from MaxWeight. It is 1 unless the swap is a guess.
 	Weight int
@@ -120,6 +120,9 @@ type Option struct {
 	Loose bool
 	// Tuning is the condition that an option with other constants stands for.
 	Tuning *Tuning
+	// Among is how many constants the search could choose from, if this one was tuned to meet an aggregate's value that was asked
+	// for. It is 0 for any other option, such as a constant that only lets the compatible rows through.
+	Among int
 }
 
 // MaxWeight bounds the swaps of one repair, whose combinations would otherwise multiply the traced rows.

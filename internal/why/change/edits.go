@@ -1,6 +1,7 @@
 package change
 
 import (
+	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -186,6 +187,21 @@ func (a *Atom) listed(value any) []Option {
 	}}
 }
 
+// turned says what is to be left out where the test says what is to be kept, or the other way round. It gives nothing for a range.
+func (a *Atom) turned(value any) []Option {
+	if a.form == ranged || a.guard.Rank || !a.written.Span.Known() || a.index(value) >= 0 {
+		return nil
+	}
+	op, tuning := " <> ", &Tuning{Minus: value}
+	if a.form == unequal || a.form == notAmong {
+		op, tuning = " = ", &Tuning{Low: &Bound{Value: value}, High: &Bound{Value: value}}
+	}
+	return []Option{{
+		Shape: "turned", Lists: a.form == equal, Distance: math.MaxFloat32, Tuning: tuning,
+		Edits: []lazy.Edit{a.rewritten(a.Test, a.text(a.written)+op+a.literal(value))},
+	}}
+}
+
 // extended adds a value to a list.
 func (a *Atom) extended(value any) Option {
 	last := a.constants[len(a.constants)-1]
@@ -214,14 +230,31 @@ func (a *Atom) shortened(i int) Option {
 	return o
 }
 
+// index gives the first place of a value among the atom's constants, or -1.
 func (a *Atom) index(value any) int {
-	return slices.IndexFunc(a.values, func(listed any) bool { return types.Compare(listed, value) == 0 })
+	if places := a.places(value); len(places) > 0 {
+		return places[0]
+	}
+	return -1
+}
+
+// places finds a value by a binary search, since a list can have many thousands of members. It gives at most its first two places.
+func (a *Atom) places(value any) []int {
+	if a.sorted == nil {
+		for i := range a.values {
+			a.sorted = append(a.sorted, i)
+		}
+		slices.SortStableFunc(a.sorted, func(i, j int) int { return types.Compare(a.values[i], a.values[j]) })
+	}
+	from, _ := slices.BinarySearchFunc(a.sorted, value, func(i int, sought any) int { return types.Compare(a.values[i], sought) })
+	to := from
+	for to < min(from+2, len(a.sorted)) && types.Compare(a.values[a.sorted[to]], value) == 0 {
+		to++
+	}
+	return a.sorted[from:to]
 }
 
 // once reports whether the i-th constant of a list has no copy, which would undo a change to it.
-func (a *Atom) once(i int) bool {
-	same := func(value any) bool { return types.Compare(value, a.values[i]) == 0 }
-	return !slices.ContainsFunc(a.values[:i], same) && !slices.ContainsFunc(a.values[i+1:], same)
-}
+func (a *Atom) once(i int) bool { return len(a.places(a.values[i])) == 1 }
 
 func (a *Atom) removable(i int) bool { return len(a.values) > 1 && a.once(i) }

@@ -49,6 +49,7 @@ type Atom struct {
 	clock     *types.Type // of an interval or a time, for which Operand and the values are counts of microseconds
 	constants []*plan.Expr
 	values    []any
+	sorted    []int // the places of the values in their order, once one has been looked up
 	guard     *Guard
 }
 

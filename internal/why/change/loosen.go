@@ -25,7 +25,9 @@ func (g *Guard) Loosen(witness []Reading) []*Option {
 		if len(g.Atoms) > 1 {
 			o.Tuning = nil
 		}
-		options = append(options, g.Choice.Offer(o))
+		offered := g.Choice.Offer(o)
+		offered.Among = 0 // a survey may have offered it too, but here a row calls for it
+		options = append(options, offered)
 	}
 	return options
 }

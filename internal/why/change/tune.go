@@ -17,6 +17,8 @@ import (
 type Survey struct {
 	Values   []any // all that are distinct, in order; nil if they are too many
 	Min, Max any
+	// Asked is set if the rows make an aggregate whose value was asked for.
+	Asked bool
 }
 
 // How many constants are tried on each side of the written one, and of each further sort.
@@ -25,10 +27,16 @@ const (
 	spread = 120
 )
 
-// Tune lists the other constants to try for an atom whose effect depends on many rows at once. They are both looser and
-// tighter, and the likelier come first. It reports whether they are complete: any other constant would pass the same rows as
-// one of them.
-func (a *Atom) Tune(s Survey) (options []*Option, all bool) {
+// maxReplaced is how many members of a list may each give way to another value.
+const maxReplaced = 8
+
+// maxLabels is the most values among which an equality is also turned round, as from = 'paid' to <> 'cancelled'.
+const maxLabels = 24
+
+// Tune lists at most so many other constants to try for an atom whose effect depends on many rows at once. They are both
+// looser and tighter, and the likelier come first. It reports whether they are complete: any other constant would pass the same
+// rows as one of them.
+func (a *Atom) Tune(s Survey, most int) (options []*Option, all bool) {
 	if s.Min == nil {
 		return nil, true
 	}
@@ -42,6 +50,9 @@ func (a *Atom) Tune(s Survey) (options []*Option, all bool) {
 	}
 	for _, value := range values {
 		found = append(found, a.around(value)...)
+		if s.Asked && all && len(values) > 2 && len(values) <= maxLabels {
+			found = append(found, a.turned(value)...)
+		}
 	}
 	if first, count := a.months(); count > 0 {
 		from, to := monthOf(s.Min.(time.Time))-count+1, monthOf(s.Max.(time.Time))
@@ -51,15 +62,38 @@ func (a *Atom) Tune(s Survey) (options []*Option, all bool) {
 			}
 		}
 	}
-	for i := range a.values {
-		if a.form != ranged && a.removable(i) {
-			found = append(found, a.shortened(i))
+	members := a.occurring(s)
+	for _, i := range members[:min(len(members), 2*nearby+spread)] {
+		found = append(found, a.shortened(i))
+	}
+	options, whole := a.inTurns(found, most)
+	for _, o := range options {
+		if s.Asked && !a.opens(o.Tuning, s) {
+			o.Among = len(options)
 		}
 	}
-	// Each shape takes its turn, so that a budget cuts all of them evenly.
+	return options, all && whole && len(members) <= 2*nearby+spread
+}
+
+// occurring lists the members of a list whose removal can make a difference.
+func (a *Atom) occurring(s Survey) (members []int) {
+	for i := 0; a.form != ranged && i < len(a.values); i++ {
+		if _, occurs := slices.BinarySearchFunc(s.Values, a.values[i], types.Compare); (occurs || s.Values == nil) && a.removable(i) {
+			members = append(members, i)
+		}
+	}
+	return members
+}
+
+// inTurns offers at most so many options, and reports whether those are all. Each shape takes its turn, so that a budget cuts all
+// of them evenly.
+func (a *Atom) inTurns(found []Option, most int) (options []*Option, whole bool) {
 	slices.SortStableFunc(found, func(x, y Option) int { return cmp.Compare(x.Distance, y.Distance) })
 	turn, taken := map[*Option]int{}, map[string]int{}
 	for _, o := range found {
+		if taken[o.Shape] > most { // to offer it would cost a copy of the condition's text
+			continue
+		}
 		offered := a.guard.Choice.Offer(o)
 		if _, seen := turn[offered]; !seen && offered.Tuning != nil && offered.After != offered.Choice.Before {
 			turn[offered], options = taken[o.Shape], append(options, offered)
@@ -67,7 +101,27 @@ func (a *Atom) Tune(s Survey) (options []*Option, all bool) {
 		}
 	}
 	slices.SortStableFunc(options, func(x, y *Option) int { return turn[x] - turn[y] })
-	return options, all
+	return options[:min(len(options), most)], len(options) <= most
+}
+
+// opens reports whether the constants that a tuning changes turn away none of the surveyed values. Such a change acts as if that
+// part of the condition were dropped, and so has no freedom to meet a number.
+func (a *Atom) opens(t *Tuning, s Survey) bool {
+	bounds := &Atom{Low: t.Low, High: t.High}
+	if a.form == ranged {
+		if t.Low == a.Low {
+			bounds.Low = nil
+		}
+		if t.High == a.High {
+			bounds.High = nil
+		}
+		return bounds.outside(s.Min) == 0 && bounds.outside(s.Max) == 0
+	}
+	return s.Values != nil && !slices.ContainsFunc(s.Values, func(value any) bool {
+		is := func(constant any) bool { return constant != nil && types.Compare(constant, value) == 0 }
+		passed := (a.index(value) >= 0) == (a.form == equal || a.form == among)
+		return !is(t.Plus) && (t.Base == AsWritten && !passed || is(t.Minus) || bounds.outside(value) != 0)
+	})
 }
 
 // Selects reports whether the atom is an equality or a list that one of some values passes.
@@ -101,7 +155,7 @@ func (a *Atom) around(value any) []Option {
 		if a.form == among || a.form == notAmong {
 			options = append(options, a.extended(value))
 		}
-		for i := range min(len(a.values), 8) {
+		for i := range min(len(a.values), maxReplaced) {
 			if a.once(i) {
 				options = append(options, a.replaced(i, value))
 			}

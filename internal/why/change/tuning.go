@@ -65,3 +65,14 @@ func Admits(base, operand *plan.Expr, constants [Slots]*plan.Expr) *plan.Expr {
 	}
 	return passes
 }
+
+// Tuned counts the constants of a setting that were tuned to meet a value.
+func (s Setting) Tuned() int {
+	n := 0
+	for _, o := range s {
+		if o.Among > 0 {
+			n++
+		}
+	}
+	return n
+}

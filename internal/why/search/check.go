@@ -111,7 +111,7 @@ func (e *explainer) search() ([]candidate, error) {
 	if slices.ContainsFunc(e.skipped, func(s change.Setting) bool {
 		return !needless(s, found) && !slices.ContainsFunc(found, func(c candidate) bool { return sameOperators(s, c.setting) })
 	}) {
-		e.cuts = append(e.cuts, fmt.Sprintf("After %d repairs of the same operators had failed, others like them were not checked.", maxTries))
+		e.cuts = append(e.cuts, fmt.Sprintf("After %d repairs of the same operators had failed, others like them were not checked.", e.tracer.Budget(maxTries)))
 	}
 	all := slices.Clone(found)
 	found = slices.DeleteFunc(found, func(c candidate) bool { return needless(c.setting, all) || !e.Quick && idle(c, all) })
@@ -168,12 +168,12 @@ func (e *explainer) check(found []candidate, settings []change.Setting) ([]candi
 				if st.settings = st.settings[1:]; worked || needless(s, found) {
 					continue
 				}
-				if tried && st.failures >= maxTries {
+				if tried && st.failures >= e.tracer.Budget(maxTries) {
 					e.skipped = append(e.skipped, s)
 					continue
 				}
-				if e.runs == maxRuns {
-					if cut := fmt.Sprintf("Only the %d likeliest repairs were checked.", maxRuns); wanted == 1 && !slices.Contains(e.cuts, cut) {
+				if most := e.tracer.Budget(maxRuns); e.runs >= most {
+					if cut := fmt.Sprintf("Only the %d likeliest repairs were checked.", most); wanted == 1 && !slices.Contains(e.cuts, cut) {
 						e.cuts = append(e.cuts, cut)
 					}
 					return found, nil

@@ -32,11 +32,11 @@ func (e *explainer) guess() (found []candidate, cuts []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	runs := maxGuesses
+	runs := e.tracer.Budget(maxGuesses)
 	if e.Quick {
 		runs = 0
 	} else if hold.Worth(e.root) {
-		runs = maxLargeGuesses
+		runs = e.tracer.Budget(maxLargeGuesses)
 	}
 	for runs > 0 && slices.ContainsFunc(guesses, func(g trace.Guess) bool { return len(g.Options) > 0 }) {
 		for i := range guesses {

@@ -16,6 +16,7 @@ import (
 // conditions on the keys can then drop rows early, since every row of a group counts towards its aggregates.
 func (t *Tracer) aggregate(operator plan.Origin, input plan.Node, keys, calls []plan.Item, ties []plan.SortKey, d demand) *relation {
 	calls = slices.DeleteFunc(slices.Clone(calls), func(c plan.Item) bool { return d.need[c.ID] == 0 })
+	defer t.meet(calls)()
 	seeking := len(calls) == 1 && calls[0].Expr.Op == plan.OpList && calls[0].Expr.Clauses().Filter == nil && d.need[calls[0].ID] == sought
 	passes := !d.counted && (seeking || len(calls) == 0 && len(keys) > 0)
 	need := d.need
@@ -97,7 +98,7 @@ func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan
 	}
 	by := lists.Map(keys, func(key plan.Item) *plan.Expr { return env[key.ID] })
 	variants, narrow := wideSums(variants)
-	by, variants = t.groupBySetting(operator, r, by, variants, maxSettings)
+	by, variants = t.groupBySetting(operator, r, by, variants, t.Budget(maxSettings))
 	variants = narrow(variants)
 	for i, key := range keys {
 		env[key.ID] = by[i]

@@ -22,6 +22,7 @@ const (
 // smallest changes first. The empty setting is among them if no change is needed.
 func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
 	defer compose.Recover(&err)
+	t.asked = t.askedBy(goal)
 	d := demand{need: map[plan.ID]interest{}, goal: plan.Conjuncts(goal)}
 	for _, g := range d.goal {
 		if seeksMember(g) {
@@ -37,11 +38,11 @@ func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
 
 // settingsIn lists the least settings under which a relation has each of its rows.
 func (t *Tracer) settingsIn(r *relation) (found []change.Setting) {
-	summary := summarize(r)
+	summary := summarize(r, t.Budget(maxGroups))
 	t.noteTries(summary)
 	rows := t.fetch(summary)
-	if len(rows) > maxGroups {
-		remark(&t.Cuts, "Only the %d simplest combinations of changes were read from the trace.", maxGroups)
+	if len(rows) > t.Budget(maxGroups) {
+		remark(&t.Cuts, "Only the %d simplest combinations of changes were read from the trace.", t.Budget(maxGroups))
 	}
 	seen := map[string]bool{}
 	for _, row := range rows {
@@ -79,7 +80,7 @@ func compare(a, b change.Setting) int {
 // values that the conditions tested in the row of the group that comes closest to passing them.
 //
 // If a row passes a condition as it is written, the other bits of that mark are cleared, since no change is needed there.
-func summarize(r *relation) plan.Node {
+func summarize(r *relation, most int) plan.Node {
 	var keys, distances, readings []*plan.Expr
 	for _, m := range r.marks {
 		if m.single {
@@ -110,7 +111,7 @@ func summarize(r *relation) plan.Node {
 	for i := range readings {
 		columns = append(columns, plan.Part(closest[0], len(distances)+1+i))
 	}
-	return compose.Limit(summary.selecting("mark", append([]*plan.Expr{total(changes)}, columns...)...), maxGroups+1, 0)
+	return compose.Limit(summary.selecting("mark", append([]*plan.Expr{total(changes)}, columns...)...), int64(most)+1, 0)
 }
 
 // readings lists the columns of what a guard's atoms saw.
@@ -161,16 +162,16 @@ func (t *Tracer) settingsOf(marks []*mark, row []any) []change.Setting {
 		own := m.allowed(values[i].(int64), witness)
 		for _, s := range settings {
 			for _, o := range own {
-				if both, ok := s.With(o); ok && both.Weight() <= change.MaxWeight {
+				if both, ok := s.With(o); ok && both.Weight() <= change.MaxWeight && both.Tuned() <= t.asked.numbers {
 					next = append(next, both)
 				} else if !ok && m.guard != nil {
 					next = append(next, reconcile(s, o[0])...)
 				}
 			}
 		}
-		if settings = next; len(settings) > maxPerGroup {
+		if settings = next; len(settings) > t.Budget(maxPerGroup) {
 			slices.SortStableFunc(settings, compare)
-			settings = settings[:maxPerGroup]
+			settings = settings[:t.Budget(maxPerGroup)]
 		}
 	}
 	return settings

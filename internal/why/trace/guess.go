@@ -5,6 +5,7 @@ package trace
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -33,11 +34,13 @@ type untraced struct {
 	test   *plan.Expr
 	input  plan.Node
 	steps  plan.Span
+	asked  bool  // it feeds an aggregate whose value is asked for
 	shifts []int // how far on in the text the test is spelt again, as in a GROUP BY
 }
 
 func (t *Tracer) postpone(u untraced) {
 	if !slices.ContainsFunc(t.untraced, func(other untraced) bool { return other.choice == u.choice }) {
+		u.asked = t.meeting
 		t.untraced = append(t.untraced, u)
 	}
 }
@@ -122,6 +125,9 @@ func (t *Tracer) Guesses() (guesses []Guess, err error) {
 		guess := Guess{Operator: t.name(u.choice.Operator)}
 		if u.test == nil {
 			guess.Options = stepped(u.choice, u.steps)
+			for _, o := range guess.Options {
+				o.Among = len(guess.Options) * int(ones(u.asked))
+			}
 		} else {
 			guess.Options, guess.All = t.retested(u)
 		}
@@ -157,7 +163,8 @@ func (t *Tracer) retested(u untraced) (options []*change.Option, all bool) {
 			options = append(options, v.Option)
 		}
 	}
-	tuned, all := atom.Tune(surveys[0])
+	surveys[0].Asked = u.asked
+	tuned, all := atom.Tune(surveys[0], math.MaxInt)
 	// Only one repair of a choice is kept, and a constant that is wrong is likelier than one that is missing.
 	slices.SortStableFunc(tuned, func(a, b *change.Option) int { return int(ones(a.Lists) - ones(b.Lists)) })
 	return append(options, tuned...), all

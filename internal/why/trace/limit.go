@@ -75,7 +75,7 @@ func (t *Tracer) FindRanked(goal *plan.Expr) ([]change.Setting, error) {
 // the goal on that, and reports false if no count is enough.
 func (t *Tracer) Stretch(s change.Setting, edited plan.Node, goal *plan.Expr) (change.Setting, bool, error) {
 	ranker := New(t.ctx, t.session, edited, attribute.NewFinder(edited), t.store)
-	ranker.only = map[*change.Option]bool{}
+	ranker.Effort, ranker.only = t.Effort, map[*change.Option]bool{}
 	found, err := ranker.FindRanked(goal)
 	t.Rough = t.Rough || ranker.Rough
 	if err != nil || len(found) == 0 {

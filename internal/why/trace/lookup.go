@@ -49,7 +49,7 @@ func (t *Tracer) lookUp(n *plan.Join, totals *plan.Aggregate, d demand) *relatio
 	}
 	was := t.beside
 	if t.beside = (beside{marks: subqueryMarks(outer)}); len(t.beside.marks) > 0 {
-		t.beside.most = int(max(minSettings, maxWork/count()))
+		t.beside.most = int(max(minSettings, int64(t.Budget(maxWork))/count()))
 	}
 	inner := t.trace(n.Right, j.demand(right, d))
 	t.beside = was
@@ -62,7 +62,7 @@ func (t *Tracer) lookUp(n *plan.Join, totals *plan.Aggregate, d demand) *relatio
 		case twin != nil:
 			own = outer.with("setting", twin.indexIn(m))
 			outer.where(call(plan.OpIsNotNull, own))
-		case m.subquery && j.lone[left] && count()*int64(len(m.settings)) <= maxLookUps:
+		case m.subquery && j.lone[left] && count()*int64(len(m.settings)) <= int64(t.Budget(maxLookUps)):
 			own, rows = t.spread(outer, m), rows*int64(len(m.settings))
 		default:
 			kept = append(kept, m)

@@ -48,11 +48,12 @@ func (t *Tracer) survey(r *relation, marks []*mark, estimates ...*plan.Expr) sur
 
 // tune lists at most so many other constants for an atom, and says so if those are not all.
 func (t *Tracer) tune(g *change.Guard, atom *change.Atom, values change.Survey, most int) []*change.Option {
-	options, all := atom.Tune(t.withOutsider(g, atom, values))
-	if !all || len(options) > most {
+	values.Asked = t.meeting
+	options, all := atom.Tune(t.withOutsider(g, atom, values), most)
+	if !all {
 		remark(&t.Cuts, "Only nearby and round constants were tried in %s.", t.name(g.Choice.Operator))
 	}
-	return options[:min(len(options), most)]
+	return options
 }
 
 // withOutsider adds to the survey of an equality a value that only other rows have. The survey has read just the rows that can affect

@@ -28,6 +28,8 @@ import (
 type Tracer struct {
 	// Fits reports whether the query is still well typed, and the pattern still fits it, after a change.
 	Fits func(change.Setting) bool
+	// Effort scales the budgets. It is 1 by default.
+	Effort float64
 	// Cuts says what was left out to stay within a budget, and Gaps what cannot be traced at all.
 	Cuts, Gaps []string
 	// Rough is set if the trace may claim that a change gives a row when it does not. Each repair must then be run.
@@ -48,11 +50,13 @@ type Tracer struct {
 	rankLimits bool                    // rank the rows under each Limit, where by default all pass
 	sorting    bool                    // an operator above sorts all the rows that the node in hand gives
 	beside     beside
+	asked      asked
+	meeting    bool // the node in hand feeds an aggregate whose value is asked for
 }
 
 // New returns a tracer for a query's plan. What it keeps in the engine goes into the store.
 func New(ctx context.Context, session *lazy.Session, root plan.Node, finder *attribute.Finder, store *hold.Store) *Tracer {
-	return &Tracer{ctx: ctx, session: session, root: root, finder: finder, store: store, folded: map[string]any{}}
+	return &Tracer{Effort: 1, ctx: ctx, session: session, root: root, finder: finder, store: store, folded: map[string]any{}}
 }
 
 // interest says why the operators above want a column.

@@ -37,6 +37,7 @@ func (t *Tracer) windows(top *plan.Window, d demand) *relation {
 		return t.trace(input, d)
 	}
 	t.Rough = true
+	defer t.meet(slices.Concat(lists.Map(run.windows, func(w *windowing) []plan.Item { return w.Calls })...))()
 	var passing, own []*plan.Expr
 	for _, g := range d.goal {
 		if run.keepsWhole(g) {
