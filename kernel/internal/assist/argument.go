@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
@@ -21,6 +22,7 @@ const (
 	plain      role = iota // nothing that can be completed
 	expression             // SQL over a frame's columns
 	column                 // the name of a whole column
+	fieldPath              // a column, or a field of a struct
 	structPath
 	listPath
 	attribute // a path that may lead through lists
@@ -90,6 +92,8 @@ func (r *request) completeOperand(t text, name string, operands []ast.Expr, i in
 		return t.offer(completePattern(t.before(), plan.Visible(r.columns(r.asked(call)...))))
 	case name == "whynot.Alternatives":
 		return t.offer(completeColumn(t.before(), r.inputColumns(r.asked(call)), attribute))
+	case name == "why.Diff" && i > 2:
+		return t.offer(completeColumn(t.before(), r.sharedColumns(operands[1], operands[2]), fieldPath))
 	case roles[name] == nil || i < 1:
 		return Completion{}
 	}
@@ -127,7 +131,7 @@ func (r *request) asked(made *ast.CallExpr) []*engine.Frame {
 				continue
 			}
 			_, name, operands := r.callee(call)
-			query, asks := map[string]int{"whynot.Explain": 1, "whynot.Matches": 0}[name]
+			query, asks := map[string]int{"whynot.Explain": 1, "whynot.Matches": 0, "why.Trace": 1, "why.Unwanted": 1, "why.Differs": 1}[name]
 			if asks && query < len(operands) && slices.ContainsFunc(operands, isMade) {
 				return []*engine.Frame{evaluate[*engine.Frame](r, operands[query])}
 			}
@@ -144,6 +148,17 @@ func (r *request) asked(made *ast.CallExpr) []*engine.Frame {
 		frames = append(frames, all[name])
 	}
 	return frames
+}
+
+// sharedColumns returns the columns of one frame whose names another has too. A frame that is not known rules none out.
+func (r *request) sharedColumns(a, b ast.Expr) []plan.Column {
+	first, second := plan.Visible(r.columns(evaluate[*engine.Frame](r, a))), plan.Visible(r.columns(evaluate[*engine.Frame](r, b)))
+	if len(first) == 0 || len(second) == 0 {
+		return slices.Concat(first, second)
+	}
+	return slices.DeleteFunc(slices.Clone(first), func(c plan.Column) bool {
+		return !slices.ContainsFunc(second, func(other plan.Column) bool { return strings.EqualFold(c.Name, other.Name) })
+	})
 }
 
 // inputColumns returns the columns of the tables that some queries read.

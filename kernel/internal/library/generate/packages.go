@@ -7,6 +7,7 @@ var product = []string{
 	"display",
 	"engine",
 	"engine/whatif",
+	"engine/why",
 	"engine/whynot",
 }
 
