@@ -16,6 +16,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
+	"github.com/wherefore-kernel/wherefore/engine/why"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/sink"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -96,6 +97,8 @@ func Render(ctx context.Context, value any) (map[string]string, error) {
 		return planGraph(ctx, plan.Graph(v))
 	case *whynot.Report:
 		return report(ctx, v)
+	case *why.Difference:
+		return difference(ctx, v)
 	case *whatif.Series:
 		return series(ctx, v)
 	case *whatif.Ranking:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
+	"github.com/wherefore-kernel/wherefore/engine/why"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 )
 
@@ -25,6 +26,7 @@ func views(t *testing.T, text string) map[string]any {
 	return map[string]any{
 		"frame": rows, "schema": must(rows.Schema(ctx)), "plan": must(q.Plan(ctx)), "pattern": missing,
 		"report":      must(whynot.Explain(ctx, q, missing)),
+		"difference":  must(why.Diff(ctx, rows.With("s", quoted), rows.With(text, name+" + 1").With("s", "k || 'x'"), "k")),
 		"provenance":  pe,
 		"outcome":     must(pe.Eval(ctx, whatif.Set("p", 2))),
 		"outcomes":    must(pe.EvalMany(ctx, []whatif.Scenario{{whatif.Set("p", 2)}})),

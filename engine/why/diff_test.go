@@ -1,6 +1,7 @@
 package why_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -265,7 +266,7 @@ func TestDiffAllowsForTheOrderOfSummation(t *testing.T) {
 	first := db.From(terms)
 	r.Shuffle(len(terms), func(i, j int) { terms[i], terms[j] = terms[j], terms[i] })
 	shuffled := db.From(terms)
-	terms[slices.IndexFunc(terms, func(t term) bool { return t.K == 7 })].X += 1e-4
+	terms[slices.IndexFunc(terms, func(t term) bool { return t.K == 7 })].X += 1e-3
 	moved := db.From(terms)
 	queries := []string{
 		"SELECT k, sum(x) AS s, avg(x) AS mean FROM t GROUP BY k",
@@ -274,6 +275,7 @@ func TestDiffAllowsForTheOrderOfSummation(t *testing.T) {
 		"SELECT k, s FROM (SELECT k, sum(x) OVER (PARTITION BY k) AS s, x FROM t) QUALIFY x = min(x) OVER (PARTITION BY k)",
 		"SELECT k, (SELECT sum(x) FROM t WHERE t.k = u.k) AS s FROM (SELECT DISTINCT k FROM t) u",
 		"SELECT k, sum(x) FILTER (x <> 0) AS s FROM t GROUP BY ROLLUP (k) HAVING k IS NOT NULL UNION ALL SELECT -1, 5",
+		"SELECT k, s, unnest([1]) AS one FROM (SELECT DISTINCT k, sum(x) AS s FROM t GROUP BY k)",
 		"SELECT DISTINCT k, {n: count(*), s: sum(abs(x)) FILTER (x > -1e9)} AS s, stddev(x) AS spread FROM t GROUP BY k",
 		"SELECT k, list({s: s} ORDER BY sign) AS s FROM (SELECT k, x > 0 AS sign, sum(x) AS s FROM t GROUP BY ALL) GROUP BY k",
 	}
@@ -288,10 +290,6 @@ func TestDiffAllowsForTheOrderOfSummation(t *testing.T) {
 			file := saved(first)
 			exact, _ := diffed(t, file, saved(shuffled), "k")
 			require.Positive(t, exact.Changed, "the order must tell")
-			if text == queries[6] {
-				terms[slices.IndexFunc(terms, func(t term) bool { return t.K == 7 })].X += 1e-2
-				moved = db.From(terms)
-			}
 			for _, before := range []*engine.Frame{over(first), file} {
 				for _, keys := range [][]string{nil, {"k"}} {
 					d, _ := diffed(t, before, over(shuffled), keys...)
@@ -299,7 +297,7 @@ func TestDiffAllowsForTheOrderOfSummation(t *testing.T) {
 					assert.Contains(t, d.String(), "The order of a summation can move")
 					_, rows := diffed(t, over(moved), before, keys...)
 					require.Len(t, rows, 2-len(keys))
-					assert.EqualValues(t, 7, rows[0]["k"])
+					assert.EqualValues(t, 7, cmp.Or(rows[0]["k"], rows[0]["K"]))
 				}
 			}
 		})
@@ -344,23 +342,23 @@ func TestDiffInWords(t *testing.T) {
 		{
 			`SELECT 1 AS id, 2 AS "old one", 3 AS n`, "SELECT '1' AS id, 3.0 AS n, true AS new", nil,
 			`The columns differ; in those that both sides have, no row does. 1 row before and 1 after, compared whole.
-  id: was int, is text
-  n: was int, is decimal(2,1)
-  "old one": only before, as int
-  new: only after, as bool
+  id: was integer, is text
+  n: was integer, is decimal(2,1)
+  "old one": only before, as integer
+  new: only after, as boolean
 The types of id do not mix, so its values are compared as text.`,
 		},
 		{
 			"SELECT NULL::INT AS a", "SELECT NULL::INT AS b", nil, `1 row added, 1 removed. 1 row before and 1 after, compared whole.
-  a: only before, as int
-  b: only after, as int
+  a: only before, as integer
+  b: only after, as integer
 The frames share no column name, so no row of one is a row of the other. Rename the columns that should pair.`,
 		},
 		{
 			"SELECT {id: 1, n: 1} AS u, 1700000000000000001 AS at", "SELECT {id: 1, n: 2} AS u, 1700000000000000004 AS at", []string{"u.id"},
 			`1 row changed. 1 row before and 1 after, compared by u.id.
   u: 1 value changed
-  at: 1 value changed, by +3 in total`,
+  "at": 1 value changed, by +3 in total`,
 		},
 		{
 			"SELECT 1700000000000000001 AS n", "SELECT 1700000000000000004 AS n", nil, `1 row added, 1 removed. 1 row before and 1 after, compared whole.

@@ -43,13 +43,14 @@ func Of(fields []types.Field) []Column {
 	return columns
 }
 
-// Mark is the sign of a row that is added or removed, and empty for any other.
+// Mark is the sign of a row that is added, removed or changed, and empty for any other.
 type Mark string
 
 // The marks.
 const (
 	Added   Mark = "+"
 	Removed Mark = "−"
+	Changed Mark = "≠"
 )
 
 // Typeset is a cell that brings its own text and markup. It stands on the left unless it is a number.
@@ -154,7 +155,7 @@ var gridHTML = markup.Template[grid](`
 			{{end}}</tr>{{end}}
 		</thead>
 		<tbody>{{range .Rows}}{{"\n"}}
-			<tr{{if eq .Mark "+"}} style="@added"{{else if .Mark}} style="@removed"{{end}}>
+			<tr{{if eq .Mark "+"}} style="@added"{{else if eq .Mark "−"}} style="@removed"{{end}}>
 				{{if $.Marked}}<td style="@mono;padding:5px 0 5px 8px;vertical-align:baseline"><b>{{.Mark}}</b></td>{{end}}
 				{{range .Cells}}
 					{{if .Right}}<td style="@mono;padding:5px {{.Pad}}px 5px 10px;vertical-align:baseline;white-space:nowrap;text-align:right">
@@ -214,6 +215,7 @@ func (t Table) pads(i int) []int {
 	}
 	for j, row := range t.Rows {
 		text := Text(row[i], t.Columns[i].Type, 0)
+		text = text[strings.LastIndex(text, " ")+1:] // a changed number comes after the one that it was
 		if point := strings.IndexAny(text, ".e"); point >= 0 {
 			pads[j] = len(text) - point
 		}

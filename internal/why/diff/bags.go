@@ -55,14 +55,12 @@ func (c comparison) countBags(ctx context.Context, session *lazy.Session, r *Res
 		if !p.Common[before].Type.Numeric() {
 			continue
 		}
-		value := compose.When(differs, plan.Must(plan.OpMul, float(next()), gained))
-		t.add(&changes[i].lone.sum, plan.OpSum, value)
-		t.add(&changes[i].lone.sizes, plan.OpSum, plan.Must("abs", value))
+		value, slack := next(), (*plan.Expr)(nil)
 		if p.Slack() != nil {
-			slack := next()
+			slack = next()
 			t.add(&changes[i].slack, plan.OpMax, slack)
-			t.add(&changes[i].lone.slack, plan.OpSum, plan.Must(plan.OpMul, slack, plan.Must("abs", lost)))
 		}
+		changes[i].lone.tally(&t, differs, [2]*plan.Expr{compose.Null(value.Type), value}, gained, slack)
 	}
 	if err := t.fetch(ctx, session, groups); err != nil {
 		return err
@@ -70,7 +68,7 @@ func (c comparison) countBags(ctx context.Context, session *lazy.Session, r *Res
 	r.Counts[after] = r.Counts[before] + r.Added - r.Removed
 	r.Columns = lists.Map(c.Pairs, columnOf)
 	for i, p := range c.Pairs {
-		r.Columns[i].Total, r.Notes = changes[i].lone.rounded(p.Common[before].Type), append(r.Notes, slackNote(p, changes[i].slack)...)
+		r.Columns[i].Total, r.Notes = sum(changes[i].lone), append(r.Notes, slackNote(p, changes[i].slack)...)
 	}
 	return nil
 }

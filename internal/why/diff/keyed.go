@@ -98,8 +98,8 @@ func (c comparison) countByKey(ctx context.Context, session *lazy.Session, r *Re
 		}
 	}
 	for i, p := range c.Pairs {
-		column, found, t := columnOf(p), changes[i], p.Common[before].Type
-		column.Changed, column.By, column.Total = found.count, found.changed.rounded(t), found.changed.plus(found.lone).rounded(t)
+		column, found := columnOf(p), changes[i]
+		column.Changed, column.By, column.Total = found.count, sum(found.changed), sum(found.changed, found.lone)
 		r.Columns, r.Notes = append(r.Columns, column), append(r.Notes, slackNote(p, found.slack)...)
 		if found.slight > 0 {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s of %s changed only after the 11th digit. Neither query sums it, so it is compared exactly; round it to allow for that.",
@@ -121,17 +121,8 @@ func (c *change) tally(t *tally, p effects.Pair, differs, lone *plan.Expr) {
 	if !p.Common[before].Type.Numeric() {
 		return
 	}
-	sizes := plan.Must(plan.OpAdd, size(p.Common[before]), size(p.Common[after]))
-	for i, a := range []*amount{&c.changed, &c.lone} {
-		where := []*plan.Expr{differs, lone}[i]
-		t.add(&a.sum, plan.OpSum, compose.When(where, rise(p.Common)))
-		if p.Common[before].Type.Kind == types.KindFloat {
-			t.add(&a.sizes, plan.OpSum, compose.When(where, sizes))
-		}
-		if p.Slack() != nil {
-			t.add(&a.slack, plan.OpSum, compose.When(where, p.Slack()))
-		}
-	}
+	c.changed.tally(t, differs, p.Common, plan.Int(1), p.Slack())
+	c.lone.tally(t, lone, p.Common, plan.Int(1), p.Slack())
 	switch {
 	case p.Slack() != nil:
 		t.add(&c.slack, plan.OpMax, p.Slack())

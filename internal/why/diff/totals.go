@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/big"
 	"strconv"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
@@ -35,6 +36,8 @@ func (t *tally) fetch(ctx context.Context, session *lazy.Session, root plan.Node
 		switch value := value.(type) {
 		case int64:
 			*t.into[i].(*int64) = value
+		case types.Decimal:
+			*t.into[i].(*types.Decimal) = value
 		case float64:
 			*t.into[i].(*float64) = value
 		}
@@ -44,52 +47,60 @@ func (t *tally) fetch(ctx context.Context, session *lazy.Session, root plan.Node
 
 // amount is a sum of changes.
 type amount struct {
-	sum   float64
-	sizes float64 // of the floats that went into it
-	slack float64 // of those, together
+	exact  types.Decimal
+	floats float64
+	sizes  float64 // of the floats that went into it
+	slack  float64 // of those, together
 }
 
-// rounded drops the digits of an amount that come from rounding, which are not the same on each run.
-func (a amount) rounded(t *types.Type) float64 {
-	place := max(math.Ceil(math.Log10(a.sizes*effects.Unit)), math.Floor(math.Log10(a.slack)), math.Floor(math.Log10(math.Abs(a.sum)))-11)
-	if t.Kind != types.KindFloat {
-		place = max(-float64(t.Scale), math.Floor(math.Log10(math.Abs(a.sum)))-14)
+// summable is the most digits that an exact number may have if very many of them are to be added up.
+const summable = 26
+
+// tally adds up the second of two numbers less the first, so many times for each row, over the rows that meet a condition. NULL counts
+// as 0. The slack may be nil.
+func (a *amount) tally(t *tally, where *plan.Expr, values [2]*plan.Expr, times, slack *plan.Expr) {
+	rise := func(to *types.Type) *plan.Expr {
+		as := func(e *plan.Expr) *plan.Expr {
+			return plan.Must(plan.OpCoalesce, compose.Must(plan.Cast(e, to)), compose.Must(plan.Cast(plan.Int(0), to)))
+		}
+		return plan.Must(plan.OpMul, plan.Must(plan.OpSub, as(values[after]), as(values[before])), times)
 	}
-	if math.IsNaN(place) || math.Abs(place) > 300 {
-		return a.sum
+	sizes := plan.Must(plan.OpAdd, size(values[before]), size(values[after]))
+	if own := values[after].Type; own.Kind != types.KindFloat {
+		own = types.AsDecimal(own)
+		if own.Precision <= summable {
+			t.add(&a.exact, plan.OpSum, compose.When(where, rise(own)))
+			return
+		}
+		fits := plan.Must(plan.OpLt, sizes, compose.Float(math.Pow10(summable-own.Scale)))
+		t.add(&a.exact, plan.OpSum, compose.When(where, compose.When(fits, rise(own))))
+		where = plan.And(where, not(fits))
 	}
-	value, _ := strconv.ParseFloat(fmt.Sprintf("%.0fe%d", a.sum/math.Pow10(int(place)), int(place)), 64) // it is a number
-	if value == 0 {
-		return 0 // never the negative one
+	t.add(&a.floats, plan.OpSum, compose.When(where, rise(types.Float)))
+	t.add(&a.sizes, plan.OpSum, compose.When(where, plan.Must(plan.OpMul, sizes, size(times))))
+	if slack != nil {
+		t.add(&a.slack, plan.OpSum, compose.When(where, plan.Must(plan.OpMul, slack, size(times))))
 	}
-	return value
 }
 
-func (a amount) plus(b amount) amount {
-	return amount{a.sum + b.sum, a.sizes + b.sizes, a.slack + b.slack}
+// sum adds up amounts. It drops the digits that come from rounding, which are not the same on each run.
+func sum(amounts ...amount) float64 {
+	var all amount
+	exact := new(big.Rat)
+	for _, a := range amounts {
+		exact.Add(exact, a.exact.Rat())
+		all.floats, all.sizes, all.slack = all.floats+a.floats, all.sizes+a.sizes, all.slack+a.slack
+	}
+	place := max(math.Ceil(math.Log10(all.sizes*effects.Unit)), math.Floor(math.Log10(all.slack)), math.Floor(math.Log10(math.Abs(all.floats)))-11)
+	if math.Abs(place) < 300 {
+		all.floats, _ = strconv.ParseFloat(fmt.Sprintf("%.0fe%d", all.floats/math.Pow10(int(place)), int(place)), 64) // it is a number
+	}
+	nearest, _ := exact.Float64()
+	return nearest + all.floats
 }
 
-func float(e *plan.Expr) *plan.Expr { return compose.Must(plan.Cast(e, types.Float)) }
-
-func orZero(e *plan.Expr) *plan.Expr { return plan.Must(plan.OpCoalesce, e, compose.Float(0)) }
-
-func size(e *plan.Expr) *plan.Expr { return orZero(plan.Must("abs", float(e))) }
-
-// rise gives the second of two numbers less the first, as a float. NULL counts as 0. Exact numbers are subtracted before they
-// become floats, where that cannot overflow.
-func rise(values [2]*plan.Expr) *plan.Expr {
-	t, rough := values[before].Type, plan.Must(plan.OpSub, orZero(float(values[after])), orZero(float(values[before])))
-	if t.Kind == types.KindFloat {
-		return rough
-	}
-	wide := types.DecimalOf(types.MaxPrecision, t.Scale)
-	exact := float(plan.Must(plan.OpSub, compose.Must(plan.Cast(values[after], wide)), compose.Must(plan.Cast(values[before], wide))))
-	// Floats of up to 12 digits have enough to spare, and are much faster.
-	needed := plan.And(
-		plan.Must(plan.OpGt, size(values[before]), compose.Float(math.Pow10(12-t.Scale))),
-		plan.Must(plan.OpLt, plan.Must("abs", rough), size(values[before])),
-	)
-	return compose.If(needed, exact, rough)
+func size(e *plan.Expr) *plan.Expr {
+	return plan.Must(plan.OpCoalesce, plan.Must("abs", compose.Must(plan.Cast(e, types.Float))), compose.Float(0))
 }
 
 // slackNote says what a pair allows for, given the most slack that any of its values has.

@@ -3,7 +3,6 @@ package effects
 // This file pairs the columns of two results, and says when two of their values are the same.
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -116,13 +115,7 @@ func (c Comparison) split(p *Pair, own [2]*plan.Expr) {
 	case t.Kind == types.KindStruct && own[0].Type.Kind == own[1].Type.Kind && (anyNoisy || !own[0].Type.Equal(own[1].Type)):
 		p.Exact = append(p.Exact, [2]*plan.Expr{plan.Must(plan.OpIsNull, own[0]), plan.Must(plan.OpIsNull, own[1])})
 		for i := range t.Fields {
-			fields := [2]*plan.Expr{compose.Null(types.Null), compose.Null(types.Null)}
-			for side, value := range own {
-				if f, ok := value.Type.Counterpart(t, i); ok {
-					fields[side] = plan.Part(value, slices.Index(value.Type.Fields, f))
-				}
-			}
-			c.split(p, fields)
+			c.split(p, [2]*plan.Expr{fieldOf(own[0], t, i), fieldOf(own[1], t, i)})
 		}
 	case anyNoisy && t.Nested():
 		p.lists = append(p.lists, [2]*plan.Expr{ordered(values[0]), ordered(values[1])})
@@ -140,89 +133,10 @@ func (c Comparison) split(p *Pair, own [2]*plan.Expr) {
 		p.loose = append(p.loose, part)
 	default:
 		p.Exact = append(p.Exact, [2]*plan.Expr{ordered(values[0]), ordered(values[1])})
-		if lost := [2]*plan.Expr{lost(own[0], values[0]), lost(own[1], values[1])}; lost[0].Op != plan.OpLiteral || lost[1].Op != plan.OpLiteral {
+		if lost := [2]*plan.Expr{lost(own[0], t), lost(own[1], t)}; lost[0].Op != plan.OpLiteral || lost[1].Op != plan.OpLiteral {
 			p.Exact = append(p.Exact, lost)
 		}
 	}
-}
-
-// common converts two values to one type, which is text if there is no other.
-func common(own [2]*plan.Expr) (values [2]*plan.Expr) {
-	t, ok := types.Common(own[0].Type, own[1].Type)
-	if !ok {
-		t = types.Text
-	}
-	for side, e := range own {
-		switch other := own[1-side].Type; {
-		case t.Kind == types.KindFloat && !types.Identical(e.Type, other):
-			values[side] = asFloat(e, other)
-		case t.Kind == types.KindDecimal && cramped(e.Type, t):
-			values[side] = compose.Must(plan.TryCast(e, t))
-		default:
-			values[side] = compose.Must(plan.Cast(e, t))
-		}
-	}
-	return values
-}
-
-// cramped reports whether a decimal type has fewer whole digits than an exact number can need.
-func cramped(from, to *types.Type) bool {
-	return from.Numeric() && types.AsDecimal(from).Precision-types.AsDecimal(from).Scale > to.Precision-to.Scale
-}
-
-// asFloat converts a number that is compared with a float, or a float that is compared with another number. A decimal is the same
-// as the float that its digits are read as.
-func asFloat(e *plan.Expr, other *types.Type) *plan.Expr {
-	direct := compose.Must(plan.Cast(e, types.Float))
-	read := compose.Must(plan.Cast(compose.Must(plan.Cast(e, types.Text)), types.Float))
-	switch {
-	case e.Type.Native == types.Single && other.Kind == types.KindDecimal:
-		return read
-	case e.Type.Kind == types.KindDecimal && e.Type.Precision > 15: // DuckDB's cast of more digits can miss the nearest float
-		return compose.If(plan.Must(plan.OpLt, plan.Must("abs", direct), compose.Float(math.Pow10(15-e.Type.Scale))), direct, read)
-	default:
-		return direct
-	}
-}
-
-// lost gives the text of a number that does not survive its conversion, and otherwise NULL. So an id of 19 digits is not the
-// same as the nearest float.
-func lost(own, converted *plan.Expr) *plan.Expr {
-	from, to := own.Type, converted.Type
-	var survives *plan.Expr
-	switch {
-	case from.Kind == types.KindInt && to.Kind == types.KindFloat && from.Native.Bits() == 0:
-		survives = plan.Must(plan.OpSame, compose.Must(plan.TryCast(converted, types.Int)), own)
-	case to.Kind == types.KindDecimal && cramped(from, to):
-		survives = plan.Must(plan.OpIsNotNull, converted)
-	default:
-		return compose.Null(types.Text)
-	}
-	return compose.If(survives, compose.Null(types.Text), compose.Must(plan.Cast(own, types.Text)))
-}
-
-// ordered makes each map in a value a list of its entries by key, since their order means nothing.
-func ordered(e *plan.Expr) *plan.Expr {
-	switch {
-	case !e.Type.Has(func(t *types.Type) bool { return t.Kind == types.KindMap }):
-		return e
-	case e.Type.Kind == types.KindMap:
-		return plan.Must("list_sort", ordered(plan.Must("map_entries", e)))
-	default:
-		return eachPart(e, ordered)
-	}
-}
-
-// eachPart applies a function to the members of a list or the fields of a struct. A struct that is NULL stays apart from one of NULLs.
-func eachPart(e *plan.Expr, f func(*plan.Expr) *plan.Expr) *plan.Expr {
-	if e.Type.Kind == types.KindList {
-		return compose.Each("list_transform", e, f)
-	}
-	var fields []*plan.Expr
-	for i := range e.Type.Fields {
-		fields = append(fields, f(plan.Part(e, i)))
-	}
-	return plan.Tuple(append(fields, plan.Must(plan.OpIsNull, e))...)
 }
 
 func within(a, b, slack *plan.Expr) *plan.Expr {

@@ -7,6 +7,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
+	"github.com/wherefore-kernel/wherefore/engine/why"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 )
 
@@ -103,6 +104,19 @@ func product() []table {
 				function("Slider", whatif.Slider),
 				function("Using", whatif.Using),
 				function("WithLayout", whatif.WithLayout),
+			}
+		}},
+		{"github.com/wherefore-kernel/wherefore/engine/why", "why", func() []symbol {
+			return []symbol{
+				function("Audit", why.Audit),
+				typeName[why.ColumnChange]("ColumnChange"),
+				function("Diff", why.Diff),
+				typeName[why.Difference]("Difference"),
+				typeName[why.Finding]("Finding"),
+				typeName[why.Findings]("Findings"),
+				typeName[why.Lineage]("Lineage"),
+				typeName[why.Step]("Step"),
+				function("Trace", why.Trace),
 			}
 		}},
 		{"github.com/wherefore-kernel/wherefore/engine/whynot", "whynot", func() []symbol {

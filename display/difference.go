@@ -1,0 +1,144 @@
+package display
+
+// This file sets what differs between two results: the counts, the columns, and the first rows.
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/display/internal/markup"
+	"github.com/wherefore-kernel/wherefore/display/internal/table"
+	"github.com/wherefore-kernel/wherefore/engine/why"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/why/diff"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
+)
+
+type differenceView struct {
+	Verdict, Scope string
+	Columns        []columnView
+	Rows, Notes    markup.HTML
+}
+
+type columnView struct{ Name, Summary string }
+
+var differenceHTML = markup.Template[differenceView](`
+	<div style="@heading"><b>{{.Verdict}}</b> <span style="@muted">{{.Scope}}</span></div>
+	{{with .Columns}}<div style="@branch;margin-bottom:10px">
+		{{range .}}<div style="overflow-wrap:break-word">{{with .Name}}<b>{{.}}</b>: {{end}}{{.Summary}}</div>{{end}}
+	</div>{{end}}
+	{{.Rows}}{{.Notes}}`)
+
+var changedValueHTML = markup.Template[[2]string](`<del style="@removed;padding:1px 3px;border-radius:3px;text-decoration:none;white-space:pre">{{index . 0}}</del>
+	{{" → "}}<ins style="@put;padding:1px 3px;border-radius:3px;white-space:pre">{{index . 1}}</ins>`)
+
+func difference(ctx context.Context, d *why.Difference) (bundle, error) {
+	r := diff.Of(d)
+	if r == nil {
+		return bundle{markup.Plain: d.String()}, nil
+	}
+	notes := d.Notes
+	sample, err := r.Sample(ctx, previewRows)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil { // the counts stand without the rows
+		reason, _, _ := strings.Cut(err.Error(), "\n")
+		notes = append([]string{"The rows are not shown: " + reason}, notes...)
+	}
+	return markup.Fit(func(room markup.Room) (bundle, error) {
+		verdict, scope := r.Verdict()
+		view := differenceView{Verdict: verdict, Scope: markup.Clip(scope, 300), Notes: markup.Notes(markup.Few(notes, room))}
+		lines, columns := []string{view.Verdict + " " + view.Scope}, r.Differing()
+		for i, c := range columns {
+			if i == room.After(2).For(40, 4) {
+				more := wording.Counted(len(columns)-i, "more column") + " not shown; the field Columns has them all"
+				view.Columns, lines = append(view.Columns, columnView{Summary: more}), append(lines, "  "+more)
+				break
+			}
+			shown := columnView{markup.Clip(c.Label(), 60), markup.Clip(c.Summary(), room.For(400, 150))}
+			view.Columns, lines = append(view.Columns, shown), append(lines, "  "+shown.Name+": "+shown.Summary)
+		}
+		if len(sample.Rows) > 0 {
+			t := differingRows(sample, room)
+			if total := r.Added + r.Removed + r.Changed; total > int64(len(t.Rows)) {
+				t.Notes = []string{fmt.Sprintf("%d of the %s that differ; Rows gives them all", len(t.Rows), wording.Counted(total, "row"))}
+			}
+			view.Rows, lines = t.HTML(room), append(lines, "", markedText(t, room))
+		}
+		return bundle{markup.Plain: strings.Join(append(lines, markup.Few(notes, room)...), "\n"), markup.Rich: markup.Page(differenceHTML(view))}, nil
+	})
+}
+
+// differingRows sets each row once. If there are too many columns to see at once, those that changed follow the keys.
+func differingRows(s diff.Sample, room markup.Room) table.Table {
+	var first, rest []int
+	for i := range s.Columns {
+		if i < s.Keys || len(s.Columns) <= 6 || slices.ContainsFunc(s.Rows, func(row diff.Row) bool { return row.Differs[i] }) {
+			first = append(first, i)
+		} else {
+			rest = append(rest, i)
+		}
+	}
+	t := table.Table{Untyped: true, Rows: make([][]any, len(s.Rows))}
+	for _, row := range s.Rows {
+		t.Marks = append(t.Marks, map[string]table.Mark{diff.Added: table.Added, diff.Removed: table.Removed, diff.Changed: table.Changed}[row.Change])
+	}
+	for _, i := range append(first, rest...) {
+		c := s.Columns[i]
+		t.Columns = append(t.Columns, table.Column{Field: types.Field{Name: c.Name, Type: c.Types[1]}})
+		for j, row := range s.Rows {
+			t.Rows[j] = append(t.Rows[j], differingCell(row, i, c.Types, room))
+		}
+	}
+	return t
+}
+
+// differingCell gives a value for a column of the type that the side after has.
+func differingCell(row diff.Row, i int, both [2]*types.Type, room markup.Room) any {
+	values := row.Values[i]
+	switch {
+	case row.Differs[i]:
+		texts := [2]string{table.Text(values[0], both[0], room), table.Text(values[1], both[1], room)}
+		if texts[0] == texts[1] || strings.HasSuffix(texts[0], "…") || strings.HasSuffix(texts[1], "…") { // they part in a late digit, or may do so after the cut
+			texts[0], texts[1] = fromWhereTheyPart(types.Format(values[0], both[0]), types.Format(values[1], both[1]), room.For(60, 24))
+			texts = [2]string{markup.Clip(texts[0], room.For(60, 24)), markup.Clip(texts[1], room.For(60, 24))}
+		}
+		return table.Typeset{Text: texts[0] + " → " + texts[1], HTML: changedValueHTML(texts), Number: true}
+	case row.Change != diff.Removed:
+		return values[1]
+	case both[0].Equal(both[1]) || values[0] == nil:
+		return values[0]
+	default:
+		text := table.Text(values[0], both[0], room)
+		return table.Typeset{Text: text, HTML: plainValueHTML(text), Number: true}
+	}
+}
+
+var plainValueHTML = markup.Template[string](`{{.}}`)
+
+// fromWhereTheyPart drops the start of two texts, if their first difference would lie beyond some characters.
+func fromWhereTheyPart(before, after string, characters int) (string, string) {
+	a, b, same := []rune(before), []rune(after), 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	if max(len(a), len(b)) <= characters || same <= characters/2 {
+		return before, after
+	}
+	return "…" + string(a[same-characters/4:]), "…" + string(b[same-characters/4:])
+}
+
+// markedText sets a table for a terminal, with each row's mark before it.
+func markedText(t table.Table, room markup.Room) string {
+	lines := strings.Split(strings.TrimRight(t.Text(room), "\n"), "\n")
+	for i := range len(t.Rows) + 2 {
+		mark := table.Mark(" ")
+		if i >= 2 {
+			mark = t.Marks[i-2]
+		}
+		lines[i] = string(mark) + " " + lines[i]
+	}
+	return strings.Join(lines, "\n")
+}
