@@ -47,7 +47,15 @@ type kind struct {
 
 // kinds has the gravest first.
 var kinds = []kind{
+	{"fan-out", fanOut, false},
+	{"not-in-null", notInNull, true},
+	{"undone-outer-join", undoneOuterJoin, true},
+	{"near-miss-key", nearMissKey, true},
+	{"near-miss-constant", nearMissConstant, true},
+	{"last-day", lastDay, true},
 	{"null-comparison", nullComparison, true},
+	{"counted-empty-row", countedEmptyRow, false},
+	{"arbitrary-pick", arbitraryPick, false},
 	{emptyKind, emptyStep, false},
 }
 
@@ -157,7 +165,7 @@ func (a *auditor) find(kinds []kind) (found []*Finding) {
 func (a *auditor) matters(f *Finding, all []*Finding) bool {
 	var others []rewrite
 	for _, other := range all {
-		if other != f && len(other.without) > 0 {
+		if other != f && len(other.without) > 0 && f.check.kind.loses && other.check.kind.loses {
 			others = append(others, other.without[0])
 		}
 	}

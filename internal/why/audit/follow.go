@@ -93,7 +93,7 @@ func (c *check) tests() iter.Seq[*plan.Expr] {
 		}
 		for _, e := range c.node.Exprs() {
 			for part := range e.All() {
-				if !unused[e] && len(part.Args) > 1 && part.Type.Kind == types.KindBool && available.Covers(part) && !yield(part) {
+				if !unused[e] && len(part.Args) > 0 && part.Type.Kind == types.KindBool && available.Covers(part) && !yield(part) {
 					return
 				}
 			}
@@ -152,4 +152,24 @@ func (a *auditor) holds(top, node plan.Node) bool {
 		node = a.parents[node]
 	}
 	return node != nil
+}
+
+// feeds reports whether the columns of a node go into any of some expressions over the rows of a node above it.
+func (a *auditor) feeds(node, top plan.Node, exprs ...*plan.Expr) bool {
+	fed := plan.SetOf(node.Columns()...)
+	for node != top {
+		node = a.parents[node]
+		for _, item := range node.Properties().Computes {
+			fed[item.ID] = fed[item.ID] || fed.Feeds(item.Expr)
+		}
+		if n, ok := node.(*plan.Explode); ok {
+			fed[n.Member.ID] = fed.Feeds(n.List)
+		}
+		for _, input := range node.Inputs() {
+			for i := 0; plan.Is[*plan.Union](node) && i < len(input.Columns()); i++ {
+				fed[node.Columns()[i].ID] = fed[node.Columns()[i].ID] || fed[input.Columns()[i].ID]
+			}
+		}
+	}
+	return slices.ContainsFunc(exprs, fed.Feeds)
 }

@@ -3,7 +3,6 @@ package audit
 // This file makes changed copies of the plan.
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
@@ -108,15 +107,6 @@ func (m *marks) place(n *plan.Explode) *plan.Expr {
 		m.places[n] = plan.NewColumn("place", types.Int)
 	}
 	return m.places[n].Ref()
-}
-
-// clone returns marks to which more can be added.
-func (m *marks) clone() *marks {
-	copied := &marks{items: maps.Clone(m.items), places: maps.Clone(m.places)}
-	for node, items := range copied.items {
-		copied.items[node] = slices.Clip(items)
-	}
-	return copied
 }
 
 // carry returns a node's rows with the marks of the nodes below it. No mark passes an operator that merges rows.

@@ -50,10 +50,7 @@ func code(operator plan.Origin, e *plan.Expr) string { return textOf(operator, e
 // spell writes a column, or a path into one, as an operator over some inputs must name it. It prefers the form with the alias, which
 // more joins do not make ambiguous.
 func spell(path *plan.Expr, inputs ...plan.Node) (string, bool) {
-	var scope bind.Scope
-	for _, input := range inputs {
-		scope.Columns = append(scope.Columns, input.Columns()...)
-	}
+	scope := scopeOf(inputs)
 	column, fields, isPath := path.Uncast().Path()
 	if i := plan.Index(scope.Columns, column.Column); isPath && i >= 0 && scope.Columns[i].Table != "" {
 		names := append([]string{scope.Columns[i].Table, scope.Columns[i].Name}, fields...)
@@ -65,6 +62,14 @@ func spell(path *plan.Expr, inputs ...plan.Node) (string, bool) {
 		return "", false
 	}
 	return scope.Spell(path.Uncast())
+}
+
+func scopeOf(inputs []plan.Node) *bind.Scope {
+	var scope bind.Scope
+	for _, input := range inputs {
+		scope.Columns = append(scope.Columns, input.Columns()...)
+	}
+	return &scope
 }
 
 // edited returns the option that makes some edits to the text of one call. Its choice is the stretch that they cover.

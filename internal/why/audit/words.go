@@ -10,6 +10,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
@@ -109,6 +110,17 @@ func number(value any, t *types.Type) string {
 		text = text[:i] + "," + text[i:]
 	}
 	return text
+}
+
+// constants writes the first values of a row, which are those of some expressions.
+func constants(row []any, exprs []*plan.Expr) string {
+	texts := make([]string, len(exprs))
+	for i, e := range exprs {
+		if texts[i] = types.Show(row[i], e.Type); e.Type.Kind == types.KindText && row[i] != nil {
+			texts[i] = quote.Text(texts[i])
+		}
+	}
+	return clipped(strings.Join(texts, ", "))
 }
 
 // shown gives some rows with those of a node's columns that a user sees, and then more.

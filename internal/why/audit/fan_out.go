@@ -1,0 +1,189 @@
+package audit
+
+// This file finds fan-outs. fan_out_shape.go says which joins could cause one, and fan_out_fixes.go and fan_out_semi.go repair them.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
+)
+
+// weighing lists the aggregates whose value changes if some rows count twice.
+var weighing = []plan.Op{
+	plan.OpSum, plan.OpAvg, plan.OpCount, "product", "median", "quantile_cont", "quantile_disc", "stddev_samp", "stddev_pop", "var_samp", "var_pop",
+}
+
+func weighs(e *plan.Expr) bool { return slices.Contains(weighing, e.Op) && !e.Distinct }
+
+// consumer is what a repeated row does harm to: an aggregate, or the result itself.
+type consumer struct {
+	node  plan.Node
+	input plan.Node
+	keys  []*plan.Expr // a row that counts once in each of several groups is not repeated
+	call  *plan.Item   // nil for the result
+}
+
+// fanOut finds a join or an explode that repeats the rows whose values an aggregate weighs, or that the result shows alone.
+func fanOut(c *check) {
+	var keys []*plan.Expr
+	var calls []plan.Item
+	if n, ok := c.node.(*plan.Aggregate); ok {
+		keys, calls = plan.Exprs(n.Keys), n.Calls
+	} else if n, ok := c.node.(*plan.Window); ok {
+		keys, calls = n.Partition, n.Calls
+	}
+	for _, item := range c.needed[c.node].Items(calls) {
+		if weighs(item.Expr) && c.node.Origin().Known() {
+			c.fanOutInto(consumer{node: c.node, input: c.node.Inputs()[0], keys: keys, call: &item})
+		}
+	}
+	if c.node == c.root {
+		c.fanOutInto(consumer{node: c.root, input: c.root})
+	}
+}
+
+func (c *check) fanOutInto(to consumer) {
+	s := spreadOf(to)
+	// A join whose key is unique on the other side repeats nothing. That clears most, at the cost of reading one column.
+	var probes []plan.Node
+	for _, p := range s.suspects {
+		if p.join != nil {
+			probes = append(probes, c.repeats(p.rows, p.key))
+		}
+	}
+	answers := c.fetch(probes...)
+	s.suspects = slices.DeleteFunc(s.suspects, func(p suspect) (unique bool) {
+		if p.join != nil {
+			unique, answers = whole(answers[0][0][0]) == 0, answers[1:]
+		}
+		return unique
+	})
+	for i, p := range s.suspects {
+		r := s.repetition(to, i)
+		groups, keys, times := compose.Group(r.counting(), slices.Concat(r.owner, to.keys, r.earlier), countDistinct(r.partner))
+		owner := plan.Tuple(keys[:len(r.owner)]...)
+		counts := c.totals(groups, countDistinct(plan.If(above(times[0], 1), owner)), countDistinct(owner))
+		if whole(counts[0]) == 0 || c.countsPartners(to, r) {
+			continue
+		}
+		f := &Finding{subject: fmt.Sprint(p.side), Evidence: s.evidence(to, i)}
+		f.Message = fmt.Sprintf("%s repeats %s, so %s.", p.name(), share(whole(counts[0]), whole(counts[1]), s.table()), c.harm(to, r, f))
+		f.offer = func() { c.fanOutFixes(f, to, p) }
+		c.report(p.node(), f)
+	}
+}
+
+// repetition is a consumer's input, with marks that tell where each row comes from.
+type repetition struct {
+	*marks
+	to      consumer
+	owner   []*plan.Expr // together they identify the rows that the values come from
+	earlier []*plan.Expr // the partners in the suspects below, whose repeats are not this suspect's
+	partner *plan.Expr
+}
+
+func (s *spread) repetition(to consumer, suspect int) repetition {
+	r := repetition{marks: &marks{}, to: to}
+	r.owner = append(lists.Map(s.owners, r.number), lists.Map(s.members, r.place)...)
+	for _, p := range s.suspects[:suspect+1] {
+		if r.partner != nil {
+			r.earlier = append(r.earlier, r.partner)
+		}
+		if p.join != nil {
+			r.partner = r.number(p.rows)
+		} else {
+			r.partner = r.place(p.explode)
+		}
+	}
+	return r
+}
+
+// counts is true of a row that has a value to count. Repeats of a NULL, or of a zero in a sum, do no harm.
+func (r repetition) counts() *plan.Expr {
+	counts := plan.Or(lists.Map(r.owner, notNull)...)
+	if r.to.call == nil {
+		return counts
+	}
+	e := r.to.call.Expr
+	if counts = plan.And(counts, notNull(e.Args[0])); e.Op == plan.OpSum && e.Args[0].Type.Numeric() {
+		counts = plan.And(counts, call(plan.OpNe, e.Args[0], plan.Int(0)))
+	}
+	if filter := e.Clauses().Filter; filter != nil {
+		counts = plan.And(counts, call(plan.OpCoalesce, filter, plan.Bool(false)))
+	}
+	return counts
+}
+
+func (r repetition) counting() plan.Node { return compose.Filter(r.carry(r.to.input), r.counts()) }
+
+// once returns the input, and a test that passes one of each row's copies.
+func (r repetition) once() (plan.Node, *plan.Expr) {
+	copies := plan.Compute("copy", plan.Must(plan.OpRowNumber))
+	rows := compose.Must(plan.NewWindow(plan.Origin{}, r.carry(r.to.input), slices.Concat(r.to.keys, r.owner, []*plan.Expr{r.counts()}), nil, copies))
+	return rows, plan.Or(equals(copies.Ref(), 1), call(plan.OpNot, r.counts()))
+}
+
+// countsPartners reports whether a count is plainly meant to count the partners. It is so where each group has one row of the side that
+// is counted, since the count would otherwise always be 1.
+func (c *check) countsPartners(to consumer, r repetition) bool {
+	if to.call == nil || to.call.Expr.Op != plan.OpCount {
+		return false
+	}
+	groups, _, owners := compose.Group(r.counting(), to.keys, countDistinct(r.owner...))
+	return !c.any(compose.Filter(groups, above(owners[0], 1)))
+}
+
+// harm says what the repeats do to the consumer, and tells the finding how the plan would be without them.
+func (c *check) harm(to consumer, r repetition, f *Finding) string {
+	rows, first := r.once()
+	if to.call == nil {
+		counts := c.totals(rows, countRows(), countIf(first))
+		return fmt.Sprintf("the result has %s and not %s", wording.Counted(whole(counts[0]), "row"), wording.Grouped(whole(counts[1])))
+	}
+	written := to.call.Expr
+	meant := compose.Must(plan.Filtered(written, first))
+	if n, ok := to.node.(*plan.Aggregate); ok {
+		calls := slices.Clone(n.Calls)
+		calls[slices.IndexFunc(calls, func(item plan.Item) bool { return item.ID == to.call.ID })].Expr = meant
+		f.without = []rewrite{{n: becomes(compose.Must(plan.NewAggregate(n.Origin(), rows, n.Keys, calls)))}}
+	}
+	name := unqualified(to.node.Origin(), written)
+	if written.Op != plan.OpSum && written.Op != plan.OpCount && len(to.keys) > 0 { // the groups have no total, so one stands for them
+		groups, keys, values := compose.Group(rows, to.keys, written, meant)
+		rounded := lists.Map(values, func(e *plan.Expr) *plan.Expr { return call("round", compose.Cast(e, types.Float), plan.Int(6)) })
+		differing := compose.Filter(groups, call(plan.OpDiffers, rounded...))
+		for _, row := range c.fetch(compose.Limit(compose.Select(differing, slices.Concat(keys, values)...), 1, 0))[0] {
+			return fmt.Sprintf("%s is %s and not %s for %s", name,
+				number(row[len(keys)], written.Type), number(row[len(keys)+1], written.Type), constants(row, keys))
+		}
+	}
+	values := lists.Map(c.totals(rows, written, meant), func(value any) string { return number(value, written.Type) })
+	if values[0] == values[1] {
+		return name + " counts them more than once"
+	}
+	return fmt.Sprintf("%s is %s and not %s", name, values[0], values[1])
+}
+
+// evidence gives the repeated rows, each with how often the suspect makes it count.
+func (s *spread) evidence(to consumer, suspect int) plan.Node {
+	r := s.repetition(to, suspect)
+	var names []string
+	row := slices.Clone(r.owner)
+	for _, owner := range s.owners {
+		for _, column := range plan.Visible(owner.Columns()) {
+			names, row = append(names, column.Name), append(row, r.add(owner, column.Ref()))
+		}
+	}
+	groups, keys, times := compose.Group(r.counting(), slices.Concat(row, to.keys, r.earlier), countDistinct(r.partner))
+	repeated, row, times := compose.Group(compose.Filter(groups, above(times[0], 1)), keys[:len(row)], call(plan.OpMax, times[0]))
+	var items []plan.Item
+	for i, name := range names {
+		items = append(items, plan.Compute(name, row[len(r.owner)+i]))
+	}
+	return compose.Project(repeated, append(items, plan.Compute("times", times[0]))...)
+}

@@ -1,0 +1,299 @@
+package audit
+
+// This file offers the fixes of a fan-out that only ask whether a row has partners, or that sum the partners up first.
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
+	"github.com/wherefore-kernel/wherefore/internal/why/change"
+)
+
+// uses says what becomes of some columns of a node on the way up to a top, which has the given needs of its input. It returns the
+// conjuncts of the filters that read only those columns, and the columns that anything else needs.
+func (c *check) uses(node plan.Node, columns []plan.Column, top plan.Node, need plan.Set) (filters []clause, rest []plan.Column) {
+	var way []plan.Node
+	for at := c.parents[node]; at != top; at = c.parents[at] {
+		way = append(way, at)
+	}
+	own, movable := plan.SetOf(columns...), len(way)
+	for i, at := range slices.Backward(way) {
+		if join, ok := at.(*plan.Join); !at.Properties().RowByRow && (!ok || join.Type == plan.Right || join.Type == plan.Full) {
+			movable = i
+		}
+	}
+	for i, at := range slices.Backward(way) {
+		filter, ok := at.(*plan.Filter)
+		if !ok || i > movable {
+			need = compose.NeededBelow(at, need)
+			continue
+		}
+		need = maps.Clone(need)
+		for _, e := range plan.Conjuncts(filter.Condition) {
+			if restated, ok := downTo(filter, e, node); ok && own.Feeds(restated) && own.Covers(restated) && placed(filter.Origin(), e) {
+				filters = append(filters, clause{filter, e})
+			} else {
+				need.AddReads(e)
+			}
+		}
+	}
+	slices.Reverse(filters)
+	return filters, need.Columns(columns)
+}
+
+// semiJoin turns an inner join into a test for a partner, where the other side's columns serve only to choose partners.
+func (c *check) semiJoin(p suspect) []*change.Option {
+	n, side := p.join, p.join.Inputs()[p.side]
+	if n.Type != plan.Inner || n.Correlated {
+		return nil
+	}
+	if inSQL(n.Origin()) {
+		return []*change.Option{c.exists(p)}
+	}
+	filters, rest := c.uses(n, side.Columns(), nil, c.needed[c.root])
+	conditions, ok := respelledAll(filters, n, side)
+	if p.side == 0 || len(rest) > 0 || !ok {
+		return nil
+	}
+	options := append(c.droppedAll(filters), c.retyped(n, "Semi"))
+	if len(filters) > 0 {
+		options = append(options, c.reshaped(n, p.side, "", "", step{name: "Where", texts: []string{allOf(conditions)}}))
+	}
+	return options
+}
+
+// block returns the joins and the filters of one FROM and its WHERE, and the topmost of them.
+func (c *check) block(f *from, member plan.Node) (top plan.Node, nodes []plan.Node) {
+	within := func(node plan.Node) bool {
+		if !node.Origin().Known() {
+			return plan.Is[*plan.Project](node) || plan.Is[*plan.Join](node)
+		}
+		other := fromOf(node.Origin())
+		return (plan.Is[*plan.Join](node) || plan.Is[*plan.Filter](node)) && other != nil && other.operator.Call == f.operator.Call && other.keyword == f.keyword
+	}
+	for top = member; c.parents[top] != nil && within(c.parents[top]); {
+		top = c.parents[top]
+	}
+	var visit func(plan.Node)
+	visit = func(node plan.Node) {
+		if within(node) {
+			for _, input := range node.Inputs() {
+				visit(input)
+			}
+			nodes = append(nodes, node)
+		}
+	}
+	visit(top)
+	return top, nodes
+}
+
+// exists moves the other side of a join in SQL into an EXISTS, with the tables that are tied to it and serve nothing else.
+func (c *check) exists(p suspect) *change.Option {
+	f := fromOf(p.join.Origin())
+	if f == nil {
+		return nil
+	}
+	top, nodes := c.block(f, p.join)
+	entryOf, conditions := map[plan.ID]int{}, []clause(nil)
+	for _, node := range nodes {
+		if n, ok := node.(*plan.Join); ok && (n.Type == plan.Right || n.Type == plan.Full) {
+			return nil
+		}
+		for _, column := range slices.Concat(node.Inputs()[0].Columns(), node.Columns()) {
+			entryOf[column.ID] = f.find(column.Table)
+		}
+		if !plan.Is[*plan.Project](node) {
+			for _, e := range slices.Concat(lists.Map(node.Exprs(), plan.Conjuncts)...) {
+				conditions = append(conditions, clause{node, e})
+			}
+		}
+	}
+	tables := func(ids ...plan.ID) []int {
+		return lists.Map(slices.DeleteFunc(ids, func(id plan.ID) bool { _, known := entryOf[id]; return !known }), func(id plan.ID) int { return entryOf[id] })
+	}
+	stay, moved := append(tables(slices.Collect(maps.Keys(c.needed[top]))...), -1), tables(p.rows.Columns()[0].ID)
+	tied := func(m clause) bool {
+		return slices.ContainsFunc(tables(m.expr.Reads()...), func(i int) bool { return slices.Contains(moved, i) })
+	}
+	for before := 0; before < len(moved); {
+		before = len(moved)
+		for _, m := range conditions {
+			for _, i := range tables(m.expr.Reads()...) {
+				if tied(m) && !slices.Contains(stay, i) && !slices.Contains(moved, i) {
+					moved = append(moved, i)
+				}
+			}
+		}
+	}
+	if len(moved) == 0 || len(moved) == len(f.entries) || slices.ContainsFunc(moved, func(i int) bool { return slices.Contains(stay, i) }) {
+		return nil
+	}
+	slices.Sort(moved)
+	return c.intoExists(f, moved, conditions, tied)
+}
+
+// intoExists writes the fix that exists has planned. It is nil if a condition that must move is not a plain one of an inner join or WHERE.
+func (c *check) intoExists(f *from, moved []int, conditions []clause, tied func(clause) bool) *change.Option {
+	var edits []lazy.Edit
+	var tables, tests []string
+	var cut []plan.Span
+	first := true
+	for i, e := range f.entries {
+		switch {
+		case slices.Contains(moved, i):
+			tables, cut = append(tables, f.table(e)), append(cut, f.Between(e.first, e.last))
+			if !first {
+				edits = append(edits, erased(f.Text, e.first, e.last))
+			}
+		case first && i > 0: // it now opens the clause, and so has no join
+			edits = append(edits, lazy.Edit{Span: f.Between(f.keyword+1, e.last), Text: f.table(e)})
+			cut = append(cut, f.Between(e.first, e.last))
+			fallthrough
+		default:
+			first = false
+		}
+	}
+	var inWhere, inOn []plan.Span
+	for _, m := range conditions {
+		join, joins := m.node.(*plan.Join)
+		span := m.expr.Span
+		gone := slices.ContainsFunc(cut, func(s plan.Span) bool { return s.Start <= span.Start && span.End <= s.End })
+		switch {
+		case !gone && !tied(m), joins && join.Type == plan.Inner && !span.Known() && !join.Keyword.Known(): // an OR in WHERE implies the latter
+			continue
+		case joins && (join.Type != plan.Inner || join.Shared && !gone), !placed(m.node.Origin(), m.expr):
+			return nil
+		case joins && join.Shared:
+			left, _ := spell(m.expr.Args[0], join.Inputs()...)
+			right, _ := spell(m.expr.Args[1], join.Inputs()...)
+			tests = append(tests, right+" = "+left)
+			continue
+		case span.Start >= f.Tokens[f.last].Span.End:
+			inWhere = append(inWhere, span)
+		case !gone:
+			inOn = append(inOn, span)
+		}
+		tests = append(tests, textOf(f.operator, span))
+	}
+	exists := "EXISTS (SELECT 1 FROM " + strings.Join(tables, ", ")
+	if len(tests) > 0 {
+		exists += " WHERE " + allOf(tests)
+	}
+	if exists += ")"; len(inWhere) > 0 {
+		edits, inWhere = append(edits, lazy.Edit{Span: inWhere[0], Text: exists}), inWhere[1:]
+	} else {
+		edits = append(edits, f.where(exists)...)
+	}
+	return c.edited(f.operator, append(edits, removed(f.Text, slices.Concat(inOn, inWhere)...)...)...)
+}
+
+// groupedFirst gives the other side one row for each key before the join. The aggregates of its own values are then made of partial
+// results, and the columns that anything else reads join the key.
+func (c *check) groupedFirst(to consumer, p suspect) []*change.Option {
+	n, side := p.join, p.join.Inputs()[p.side]
+	own := plan.SetOf(side.Columns()...)
+	var top plan.Node
+	var partials []string
+	var options []*change.Option
+	need, summed := c.needed[c.root], plan.Set{}
+	if aggregate, ok := to.node.(*plan.Aggregate); ok {
+		top, need = aggregate, plan.ReadBy(plan.Exprs(aggregate.Keys)...)
+		for _, item := range c.needed[top].Items(aggregate.Calls) {
+			e := item.Expr
+			if len(e.Args) == 0 || !weighs(e) || !c.feeds(side, to.input, e) {
+				need.AddReads(e)
+				continue
+			}
+			value, found := downTo(to.input, e.Args[0].Uncast(), n)
+			text, spelt := clause{top, e.Args[0]}.respelled(n, side)
+			if !found || !spelt || !own.Covers(value) || e.Op != plan.OpSum && e.Op != plan.OpCount {
+				if item.ID != to.call.ID {
+					return nil // its value would change with the rows
+				}
+				need.AddReads(e)
+				continue
+			}
+			name := string(e.Op) + "_" + strings.Trim(e.Args[0].Describe(), `"`)
+			if value.Op == plan.OpColumn && e.Op == plan.OpSum {
+				name, summed[value.Column] = side.Columns()[plan.Index(side.Columns(), value.Column)].Name, true
+			} else if name = strings.NewReplacer(" ", "_", ".", "_").Replace(name); e.Op == plan.OpCount {
+				options = append(options, c.replaced(top.Origin(), e.Span, "coalesce(sum("+quote.Path(name)+"), 0)"))
+			} else {
+				options = append(options, c.replaced(top.Origin(), e.Span, "sum("+quote.Path(name)+")"))
+			}
+			if partial := string(e.Op) + "(" + text + ") AS " + quote.Path(name); !slices.Contains(partials, partial) {
+				partials = append(partials, partial)
+			}
+		}
+	} else if to.call != nil {
+		return nil
+	}
+	filters, rest := c.uses(n, side.Columns(), top, need)
+	if n.Type != plan.Inner { // a filter above an outer join does more than choose partners
+		for _, m := range filters {
+			restated, _ := downTo(m.node, m.expr, n)
+			rest = append(rest, plan.ReadBy(restated).Columns(side.Columns())...)
+		}
+		filters = nil
+	}
+	grouped := plan.ReadBy(n.Conditions...).Add(rest...).Columns(side.Columns())
+	conditions, ok := respelledAll(filters, n, side)
+	if !ok || len(grouped) == 0 || len(summed.Columns(grouped)) > 0 {
+		return nil
+	}
+	keys := lists.Map(grouped, nameOf)
+	head, tail := "SELECT DISTINCT "+strings.Join(keys, ", "), ""
+	steps := []step{{name: "Select", texts: keys}, {name: "Distinct"}}
+	if len(partials) > 0 {
+		head, tail = "SELECT "+strings.Join(slices.Concat(keys, partials), ", "), "GROUP BY "+strings.Join(keys, ", ")
+		steps = []step{{"Agg", slices.Concat(keys, partials), len(keys)}}
+	}
+	if len(filters) > 0 {
+		tail, steps = "WHERE "+allOf(conditions)+" "+tail, slices.Insert(steps, 0, step{name: "Where", texts: []string{allOf(conditions)}})
+	}
+	return slices.Concat(options, c.droppedAll(filters), []*change.Option{c.reshaped(n, p.side, head, tail, steps...)})
+}
+
+// unexploded replaces an explode whose members serve only to choose rows by a test of the list.
+func (c *check) unexploded(n *plan.Explode) []*change.Option {
+	operator := n.Origin()
+	filters, rest := c.uses(n, []plan.Column{n.Member}, nil, c.needed[c.root])
+	member := n.Member
+	member.Table = ""
+	conditions, ok := respelledAll(filters, n, compose.Alias(n, []plan.Column{member}, plan.Refs([]plan.Column{member})))
+	if len(rest) > 0 || !ok || !placed(operator, n.List) || n.Outer && len(filters) > 0 {
+		return nil
+	}
+	list := code(operator, n.List)
+	if len(filters) > 0 {
+		list = "list_filter(" + list + ", " + nameOf(member) + " -> " + allOf(conditions) + ")"
+	}
+	test := "len(" + list + ") > 0"
+	if !inSQL(operator) {
+		steps := []step{{name: "Where", texts: []string{test}}}
+		if n.Outer {
+			steps = nil
+		}
+		return append(c.droppedAll(filters), c.around(operator, "", chain(steps), func(f *lazy.Frame) *lazy.Frame { return chained(f.Call().Inputs[0], steps) }))
+	}
+	f := fromOf(operator)
+	if f == nil || f.find(n.Member.Table) < 1 {
+		return nil
+	}
+	e := f.entries[f.find(n.Member.Table)]
+	option := c.edited(operator, erased(f.Text, e.first, e.last))
+	switch {
+	case n.Outer:
+		return []*change.Option{option}
+	case len(filters) == 0:
+		return []*change.Option{c.edited(operator, append(f.where(test), option.Edits...)...)}
+	default:
+		return append(c.droppedAll(filters[1:]), option, c.replaced(filters[0].node.Origin(), filters[0].expr.Span, test))
+	}
+}

@@ -1,0 +1,145 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/why/change"
+)
+
+// normalisers are the ways to make two spellings of a key one, in the order in which they apply.
+var normalisers = []struct {
+	op      plan.Op
+	strips  string // the character that it takes away, if it must be told
+	ignores string
+}{
+	{"trim", "", "spaces at either end"},
+	{"lower", "", "letter case"},
+	{"ltrim", "0", "leading zeros"},
+}
+
+// form is a set of normalisers, with a bit for each.
+type form uint
+
+// forms has each, the simplest first.
+var forms = []form{1, 2, 4, 3, 5, 6, 7}
+
+func (f form) of(e *plan.Expr) *plan.Expr {
+	for i, n := range normalisers {
+		if f>>i&1 == 1 && n.strips != "" {
+			e = call(n.op, e, plan.Text(n.strips))
+		} else if f>>i&1 == 1 {
+			e = call(n.op, e)
+		}
+	}
+	return e
+}
+
+// text returns what goes before and after a key to give it the form, and says what the form ignores.
+func (f form) text() (before, after, ignores string) {
+	var words []string
+	for i, n := range normalisers {
+		if f>>i&1 == 1 {
+			if before, words = string(n.op)+"("+before, append(words, n.ignores); n.strips != "" {
+				after += ", '" + n.strips + "'"
+			}
+			after += ")"
+		}
+	}
+	return before, after, strings.Join(words, " and ")
+}
+
+// nearMissKey finds the rows that have no partner in a join on text, but would have one if the keys were normalised.
+func nearMissKey(c *check) {
+	n, ok := c.node.(*plan.Join)
+	if !ok || !n.Origin().Known() {
+		return
+	}
+	keys := slices.DeleteFunc(keysOf(n), func(k key) bool { return k.sides[0].Type.Kind != types.KindText })
+	if len(keys) == 0 {
+		return
+	}
+	loosened := func(f form) map[*plan.Expr]*plan.Expr {
+		parts := map[*plan.Expr]*plan.Expr{}
+		for _, k := range keys {
+			parts[k.condition] = call(plan.OpEq, f.of(k.condition.Args[0]), f.of(k.condition.Args[1]))
+		}
+		return parts
+	}
+	near := func(t plan.JoinType, side int, f form) plan.Node {
+		own, other := n.Inputs()[side], n.Inputs()[1-side]
+		blank := lists.Map(sideOf(keys, side), func(e *plan.Expr) *plan.Expr { return call(plan.OpNe, form(1).of(e), plan.Text("")) })
+		alone := compose.Join(plan.Anti, compose.Filter(own, blank...), other, n.Conditions...)
+		return compose.Join(t, alone, other, swapping(loosened(f))(n).Exprs()...)
+	}
+	missed := func(f form) []plan.Node {
+		if n.Type.Filters() {
+			return []plan.Node{near(plan.Semi, 0, f)}
+		}
+		return []plan.Node{near(plan.Semi, 0, f), near(plan.Semi, 1, f)}
+	}
+	most := c.counts(missed(forms[len(forms)-1])...)
+	side := slices.IndexFunc(most, func(n int64) bool { return n > 0 })
+	if side < 0 {
+		return
+	}
+	counts := slices.Collect(slices.Chunk(c.counts(slices.Concat(lists.Map(forms, missed)...)...), len(most)))
+	simplest := forms[max(0, slices.IndexFunc(counts, func(own []int64) bool { return slices.Equal(own, most) }))]
+	own, pair := n.Inputs()[side], [][]*plan.Expr{sideOf(keys, side), sideOf(keys, 1-side)}
+	answers := c.fetch(total(own, countRows()), compose.Limit(compose.Select(near(plan.Inner, side, simplest), slices.Concat(pair...)...), 1, 0))
+	_, _, ignores := simplest.text()
+	f := &Finding{
+		Message: fmt.Sprintf("%s finds no partner for %s, which would have one but for %s, as with %s and %s.",
+			joinNamed(n, n.Inputs()[1-side]), share(most[side], whole(answers[0][0][0]), tableOf(own)), ignores,
+			constants(answers[1][0], pair[0]), constants(answers[1][0][len(keys):], pair[1])),
+		Evidence: shown(near(plan.Semi, side, simplest), own), without: []rewrite{{n: swapping(loosened(simplest))}},
+	}
+	f.offer = func() {
+		if n.Shared { // the result shows the key, so it is better to change just one side
+			f.fix(c.normalised(n, keys, simplest, 1)...)
+			f.fix(c.normalised(n, keys, simplest, 0)...)
+		}
+		f.fix(c.normalised(n, keys, simplest, 0, 1)...)
+	}
+	c.report(n, f)
+}
+
+// normalised returns the options that give the keys on some sides of a join a form.
+func (c *check) normalised(n *plan.Join, keys []key, f form, sides ...int) (options []*change.Option) {
+	before, after, _ := f.text()
+	if n.Shared {
+		for _, side := range sides {
+			var steps []step
+			var replaced []string
+			for _, e := range sideOf(keys, side) {
+				name := e.Uncast().Name
+				value := before + nameOf(plan.Column{Name: name}) + after
+				steps, replaced = append(steps, step{name: "With", texts: []string{name, value}}), append(replaced, value+" AS "+nameOf(plan.Column{Name: name}))
+			}
+			options = append(options, c.reshaped(n, side, "SELECT * REPLACE ("+strings.Join(replaced, ", ")+")", "", steps...))
+		}
+		return options
+	}
+	for _, k := range keys {
+		var edits []lazy.Edit
+		for side, e := range k.sides {
+			// The item of IN's subquery stands in the text where the subquery selects it.
+			operator, node := n.Origin(), n.Inputs()[side]
+			for ok := true; !placed(operator, e) || operator.Call != n.Origin().Call; {
+				operator = node.Origin()
+				if node, e, ok = below(node, e.Uncast()); !ok {
+					return nil
+				}
+			}
+			edits = append(edits, lazy.Edit{Span: e.Uncast().Span, Text: before + code(operator, e) + after})
+		}
+		options = append(options, c.edited(n.Origin(), edits...))
+	}
+	return options
+}
