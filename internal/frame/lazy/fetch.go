@@ -32,6 +32,11 @@ func (s *Session) Fetch(ctx context.Context, root plan.Node) ([][]any, error) {
 	return s.fetch(ctx, root, 0)
 }
 
+// Some brings up to n of a plan's rows in the engine's own order, which spares it a sort.
+func (s *Session) Some(ctx context.Context, root plan.Node, n int) ([][]any, error) {
+	return s.fetch(ctx, root, n)
+}
+
 func (s *Session) fetch(ctx context.Context, root plan.Node, most int) ([][]any, error) {
 	var rows [][]any
 	err := s.backend.Query(ctx, root, most, func(row []any) error {

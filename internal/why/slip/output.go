@@ -1,0 +1,342 @@
+package slip
+
+// This file has the rules for the columns of the result.
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/why/outline"
+	"github.com/wherefore-kernel/wherefore/internal/why/profile"
+)
+
+// dropColumns takes out the columns that are not wanted. It comes last, unless they have a bearing on the rows.
+func dropColumns(c *Case, b *outline.Block) {
+	s := c.Symptom
+	if b != c.Blocks[0] || len(s.Surplus) == 0 || len(s.Amiss) > 0 {
+		return
+	}
+	e := Edit{Cost: 1.5, Hope: closing}
+	tops := slices.DeleteFunc(slices.Clone(c.Blocks), func(b *outline.Block) bool { return !b.Top })
+	if !s.SameRows() {
+		if e.Hope = 0; len(c.Sets) == 0 {
+			return
+		}
+	}
+	if len(tops) > 0 && tops[0].Set == nil {
+		tops = tops[:1]
+	}
+	var patches []outline.Patch
+	for _, top := range tops {
+		patches = append(patches, c.withoutSurplus(top))
+	}
+	if e.Patch = outline.All(patches...); !b.IsSQL() && (len(tops) == 0 || tops[0] != b || b.Name() != "Select" && b.Groups && len(b.Keys) > 0) {
+		e.Patch = b.DropColumns(lists.Map(s.Surplus, func(j int) string { return s.Got.Columns[j].Name }))
+	}
+	c.offer(e)
+}
+
+func (c *Case) withoutSurplus(b *outline.Block) outline.Patch {
+	s := c.Symptom
+	var items []*outline.Item
+	var spelt outline.Patch
+	for _, item := range b.Items {
+		var kept []string
+		for k, column := range item.Gives {
+			if !slices.Contains(s.Surplus, item.Shown+k) {
+				kept = append(kept, spell(b, column))
+			}
+		}
+		if len(kept) == 0 {
+			items = append(items, item)
+		} else if len(kept) < len(item.Gives) {
+			spelt = append(spelt, item.Becomes(strings.Join(kept, ", "))...)
+		}
+	}
+	return append(b.Drop(items, nil), spelt...)
+}
+
+// spell writes a column that a * stands for.
+func spell(b *outline.Block, column plan.Column) string {
+	for _, own := range b.Columns {
+		if b.Query.Sources.Copies(column.ID, own.Ref.Column) && len(own.Path) == 1 {
+			return own.Spelt
+		}
+	}
+	return quote.Path(column.Name)
+}
+
+// showColumn gives the result a wanted column that it lacks, or whose values are wrong: a column that holds those values, or an
+// aggregate that may give them.
+func showColumn(c *Case, b *outline.Block) {
+	s := c.Symptom
+	for i, want := range s.Wanted.Values {
+		old, amiss := c.item(b, s.Pair[i]), slices.Contains(s.Amiss, i)
+		if s.Fit[i] == 1 || old == nil && (b != c.top() || !amiss) || b.Set != nil && b != b.Set.Sides()[0] && old == nil {
+			continue
+		}
+		w := wanting{c, b, i, old, -1}
+		if amiss {
+			w.hope = 4
+		} else if s.Fit[i] > 0.3 {
+			w.hope = -3
+		}
+		holders := slices.DeleteFunc(slices.Clone(b.Columns), func(column *outline.Column) bool {
+			if old != nil && old.Column() == column {
+				return true
+			}
+			if source := column.Source(); source != nil {
+				return !source.Holds(want)
+			}
+			return !profile.Alike(column.Type(), want.Type) && !column.Type().Equal(want.Type)
+		})
+		for _, column := range holders {
+			w.copy(column, len(holders))
+		}
+		if want.Type.Numeric() || want.Type.Temporal() {
+			w.aggregate()
+		}
+	}
+}
+
+// wanting is one wanted column, and the item that stands for it if there is one.
+type wanting struct {
+	*Case
+	block *outline.Block
+	place int
+	old   *outline.Item
+	hope  float64
+}
+
+// show puts an expression in the place of the old item, or adds it. A column that is wanted by name gets that name.
+func (w wanting) show(text string) outline.Patch {
+	if w.old != nil {
+		return w.old.Becomes(text)
+	}
+	name := w.Symptom.Wanted.Columns[w.place].Name
+	if byName := slices.ContainsFunc(w.Symptom.Got.Columns, func(f types.Field) bool { return w.Names(f.Name) }); byName && !strings.HasSuffix("."+text, "."+quote.Path(name)) {
+		text += w.block.Word(" AS ") + quote.Path(name)
+	}
+	if w.block.Set == nil {
+		return w.block.AddItem(w.place, text)
+	}
+	return outline.All(lists.Map(w.block.Set.Sides(), func(side *outline.Block) outline.Patch { return side.AddItem(w.place, text) })...)
+}
+
+func (w wanting) copy(column *outline.Column, among int) {
+	b := w.block
+	e := Edit{Cost: 3.5 + choice(among), Hope: w.hope, Among: among, Patch: w.show(column.Spelt)}
+	if strings.EqualFold(column.Name(), w.Symptom.Wanted.Columns[w.place].Name) {
+		e.Cost, e.Among = 2, 0
+	} else if w.old != nil && w.old.Column() != nil && profile.Akin(column.Name(), w.old.Column().Name()) {
+		e.Cost -= 0.5
+	}
+	if !b.Groups || slices.ContainsFunc(b.Keys, func(key outline.Expr) bool { return key.Resolved().Column() == column }) {
+		w.offer(e)
+		return
+	}
+	shown := e.Patch
+	if w.old != nil {
+		if key, ok := w.old.Key(); ok && key.Meant() == nil && key != w.old.Expr {
+			e.Patch = outline.All(shown, key.Becomes(column.Spelt))
+			w.offer(e)
+		} else if ok {
+			w.offer(e)
+			return
+		}
+	}
+	if e.Cost, e.Patch = e.Cost+0.7, outline.All(shown, b.AddKeys(column.Spelt)); !b.IsSQL() && w.old == nil {
+		e.Patch = b.AddKeys(column.Spelt)
+	}
+	w.offer(e)
+}
+
+// aggregate tries those whose values could be the wanted ones. A SELECT that has none yet is grouped by its other items.
+func (w wanting) aggregate() {
+	b, want := w.block, w.Symptom.Wanted.Values[w.place]
+	grouping := outline.Patch{}
+	if !b.Groups {
+		var keys []string
+		for _, item := range b.Items {
+			if item != w.old {
+				keys = append(keys, item.Written())
+			}
+		}
+		if len(keys) == 0 && want.Rows > 1 || !b.IsSQL() || len(want.Distinct) == 0 {
+			return
+		}
+		if len(keys) > 0 {
+			grouping = b.AddKeys(keys...)
+		}
+		if len(b.Orders) > 0 {
+			grouping = append(grouping, b.DropOrder()...)
+		}
+	}
+	calls := aggregatesFor(b, want)
+	for _, call := range calls {
+		e := Edit{Cost: 5 + choice(len(calls)), Hope: w.hope - 1, Among: len(calls), Patch: w.show(b.Word(call.open) + call.operand() + ")")}
+		switch {
+		case w.old != nil && call.column != nil && w.old.Column() == call.column:
+			e.Cost, e.Among = 4, 0
+		case w.old != nil && w.old.IsAggregate() && (call.column == nil) == (len(w.old.Children) == 0) && strings.HasPrefix(w.old.Called(), strings.ToLower(call.open[:3])):
+			continue // another rule swaps its argument
+		case call.column == nil:
+			e.Cost, e.Among = 4.5, 0
+		}
+		if !b.Groups {
+			e.Cost++
+		}
+		if len(e.Patch) > 0 {
+			e.Patch = append(e.Patch, grouping...)
+			w.offer(e)
+		}
+	}
+}
+
+// aggregation is a call whose text is open, the column or else *, and a bracket.
+type aggregation struct {
+	open   string
+	column *outline.Column
+}
+
+func (a aggregation) operand() string {
+	if a.column == nil {
+		return "*"
+	}
+	return a.column.Spelt
+}
+
+func aggregatesFor(b *outline.Block, want *profile.Values) (calls []aggregation) {
+	every := func(test func(value any) bool) bool {
+		return !slices.ContainsFunc(want.Distinct, func(value any) bool { return !test(value) })
+	}
+	whole := want.Type.Numeric() && every(func(value any) bool {
+		x, _ := profile.Number(value)
+		return x == math.Trunc(x)
+	})
+	if whole {
+		calls = append(calls, aggregation{"COUNT(", nil})
+	}
+	for _, column := range b.Columns {
+		source := column.Source()
+		known := source != nil && source.Table.Whole
+		if profile.Alike(column.Type(), want.Type) && (!known || source.Holds(want)) {
+			calls = append(calls, aggregation{"MAX(", column}, aggregation{"MIN(", column})
+		}
+		if !column.Type().Numeric() || !want.Type.Numeric() {
+			continue
+		}
+		if whole || column.Type().Kind != types.KindInt {
+			calls = append(calls, aggregation{"SUM(", column})
+		}
+		if want.Type.Kind != types.KindInt && (!known || every(source.Spans)) {
+			calls = append(calls, aggregation{"AVG(", column})
+		}
+	}
+	return calls
+}
+
+// reorderColumns exchanges two items of one type where their places matter: in a later side of a set operation, or under each
+// other's names.
+func reorderColumns(c *Case, b *outline.Block) {
+	later := b.Set != nil && b != b.Set.Sides()[0]
+	for i, item := range b.Items[:min(len(b.Items), mostMembers)] {
+		for _, other := range b.Items[:i] {
+			if len(item.Gives) != 1 || len(other.Gives) != 1 || !profile.Alike(item.Gives[0].Type, other.Gives[0].Type) && !later {
+				continue
+			}
+			cost := 5.0
+			if first := b.Set.Sides(); later && len(first[0].Items) == len(b.Items) && len(first[0].Items[i].Gives) == 1 && strings.EqualFold(first[0].Items[i].Gives[0].Name, other.Gives[0].Name) {
+				cost = 2
+			}
+			if later || item.Alias != "" && other.Alias != "" && c.crossed(item, other) {
+				c.plain(cost, outline.All(other.Becomes(item.Written()), item.Becomes(other.Written())))
+			}
+		}
+	}
+}
+
+// crossed reports whether one item has the values that are wanted of another.
+func (c *Case) crossed(a, b *outline.Item) bool {
+	if c.Symptom == nil || a.Shown < 0 {
+		return false
+	}
+	i := slices.Index(c.Symptom.Pair, b.Shown)
+	return b.Shown >= 0 && i >= 0 && c.Symptom.Got.Values[a.Shown].Shared(c.Symptom.Wanted.Values[i]) > c.Symptom.Got.Values[b.Shown].Shared(c.Symptom.Wanted.Values[i])
+}
+
+// toggleDistinct puts DISTINCT in, or takes it out. At the top that changes only how often a row comes.
+func toggleDistinct(c *Case, b *outline.Block) {
+	s := c.Symptom
+	e := Edit{Cost: 3, Patch: b.SetDistinct(!b.Distinct)}
+	last := b.Top && b.Set == nil && b.Limit.Expr == nil || !b.IsSQL() && b == c.Blocks[0]
+	switch {
+	case !b.Distinct && !b.IsSQL() && b.Name() != "Select" && b.Name() != "Union" && b != c.Blocks[0]:
+		return
+	case !last:
+		e.Cost = 4.5
+	case s == nil || !s.SameRows() || len(s.Surplus) > 0 || s.Few > 0 != b.Distinct || s.Many > 0 == b.Distinct:
+		return
+	default:
+		e.Hope = closing
+	}
+	c.offer(e)
+}
+
+// fillNull shows a constant where an item is NULL, and counts NULL as 0 in a sum of two values or in an average.
+func fillNull(c *Case, b *outline.Block) {
+	filled := func(e outline.Expr, constant string) outline.Patch {
+		return e.Becomes(b.Word("COALESCE(") + e.Written() + ", " + constant + ")")
+	}
+	for _, item := range b.Items {
+		for _, constant := range c.fillers(item) {
+			c.offer(Edit{Cost: 3, Hope: 2, Patch: append(filled(item.Expr, constant), c.keptPath(item)...)})
+		}
+	}
+	eachExpr(func(c *Case, e outline.Expr) {
+		if e.Called() == "+" || e.Called() == "-" || e.Called() == "avg" {
+			for _, child := range e.Children {
+				if column := e.Part(child).Column(); column != nil && column.Type().Numeric() && (column.Source() == nil || column.Source().Nulls > 0 || outer(b)) {
+					c.offer(Edit{Cost: 3.5, Hope: c.suspect(e), Patch: filled(e.Part(child), "0")})
+				}
+			}
+		}
+		if e.Type == "OPERATOR_COALESCE" && len(e.Children) == 2 && e.Children[0].Span.Known() && e.Text.Key(e.Text.First(e.Span)+1) == "(" && e.Text.Tokens[e.Text.First(e.Span)+1].Pair == e.Text.Last(e.Span) {
+			c.offer(Edit{Cost: 5, Hope: c.suspect(e), Patch: e.Becomes(e.Part(e.Children[0]).Written())})
+		}
+	})(c, b)
+}
+
+// keptPath keeps the name of an item that is a column, where offer would not.
+func (c *Case) keptPath(item *outline.Item) outline.Patch {
+	if item.Class != "COLUMN_REF" || !item.Block.Top || c.Names(item.Gives[0].Name) {
+		return nil
+	}
+	return item.KeepName()
+}
+
+// fillers lists the constants that may be wanted in place of an item's NULLs.
+func (c *Case) fillers(item *outline.Item) []string {
+	s := c.Symptom
+	if item.Shown < 0 || item.Class == "STAR" {
+		return nil
+	}
+	if s == nil {
+		if item.Gives[0].Type.Numeric() && c.Names(item.Gives[0].Name) {
+			return []string{"0"}
+		}
+		return nil
+	}
+	i, got := slices.Index(s.Pair, item.Shown), s.Got.Values[item.Shown]
+	if i < 0 || got.Nulls == 0 || s.Wanted.Values[i].Nulls > 0 {
+		return nil
+	}
+	want := s.Wanted.Values[i]
+	more := slices.DeleteFunc(slices.Clone(want.Distinct), func(value any) bool { return want.Counts[profile.Key(value)]-got.Counts[profile.Key(value)] < got.Nulls })
+	return lists.Map(more[:min(len(more), 2)], func(value any) string { return quote.Value(value, want.Type) })
+}
