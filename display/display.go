@@ -97,6 +97,10 @@ func Render(ctx context.Context, value any) (map[string]string, error) {
 		return planGraph(ctx, plan.Graph(v))
 	case *whynot.Report:
 		return report(ctx, v)
+	case *why.Findings:
+		return findings(ctx, v)
+	case why.Finding:
+		return findings(ctx, &why.Findings{List: []why.Finding{v}})
 	case *why.Difference:
 		return difference(ctx, v)
 	case *whatif.Series:

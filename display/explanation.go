@@ -98,12 +98,7 @@ func repair(e evidence, r whynot.Repair, room markup.Room) repairView {
 	for i, c := range shown {
 		var v changeView
 		if op := c.Operator; i == 0 || op.ID != shown[i-1].Operator.ID {
-			v.Operator, v.Place = op.Kind, fmt.Sprintf("operator %d", op.ID)
-			if op.SQLLine > 0 {
-				v.Place += fmt.Sprintf(", SQL line %d", op.SQLLine)
-			} else if op.Position.Line > 0 {
-				v.Place += ", " + op.Position.String()
-			}
+			v.Operator, v.Place = op.Kind, placeOf(op)
 			_, v.Loss = e.loss(op)
 		}
 		v.Before, v.After = differences(c, room.For(400, 80))
@@ -112,6 +107,17 @@ func repair(e evidence, r whynot.Repair, room markup.Room) repairView {
 	view.Language, view.Source = source(r, room)
 	view.Open = strings.Count(r.Source(), "\n") < 12 && len(r.Source()) < 800
 	return view
+}
+
+// placeOf says where an operator was written.
+func placeOf(op whynot.Operator) string {
+	place := fmt.Sprintf("operator %d", op.ID)
+	if op.SQLLine > 0 {
+		place += fmt.Sprintf(", SQL line %d", op.SQLLine)
+	} else if op.Position.Line > 0 {
+		place += ", " + op.Position.String()
+	}
+	return place
 }
 
 // differences compares the sides of a change. Of long ones it takes some characters from a little before they part.

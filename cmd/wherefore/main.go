@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -15,10 +16,24 @@ import (
 )
 
 func main() {
-	if err := rootCommand().Execute(); err != nil {
-		fmt.Fprintln(os.Stderr, "wherefore:", err)
-		os.Exit(1)
+	os.Exit(int(execute(rootCommand())))
+}
+
+// exitStatus is the error of a command that has said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+func execute(root *cobra.Command) exitStatus {
+	cmd, err := root.ExecuteC()
+	if status, said := errors.AsType[exitStatus](err); said || err == nil {
+		return status
 	}
+	root.PrintErrln("wherefore:", err)
+	if cmd.Name() == "audit" {
+		return auditFailed
+	}
+	return 1
 }
 
 func rootCommand() *cobra.Command {
@@ -37,7 +52,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(installCommand(), uninstallCommand(), doctorCommand(), checkCommand(), kernelCommand(), clusterCommand(), versionCommand())
+	root.AddCommand(installCommand(), uninstallCommand(), doctorCommand(), checkCommand(), auditCommand(), kernelCommand(), clusterCommand(), versionCommand())
 	return root
 }
 
