@@ -16,7 +16,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	inputs "github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
@@ -92,7 +92,7 @@ func firstEvidence(ctx context.Context, evidence *engine.Frame) (table.Table, er
 			return table.Table{}, err
 		}
 		for _, scan := range plan.Scans(then) {
-			_, isFile := scan.Source.(*source.File)
+			_, isFile := scan.Source.(*inputs.File)
 			if isFile && !slices.ContainsFunc(plan.Scans(now), func(other *plan.Scan) bool { return other.Source == scan.Source }) {
 				return table.Table{}, fmt.Errorf("%s has changed since Audit read it; call Audit again", scan.Origin().Text)
 			}

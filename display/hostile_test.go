@@ -27,7 +27,7 @@ func views(t *testing.T, text string) map[string]any {
 		"frame": rows, "schema": must(rows.Schema(ctx)), "plan": must(q.Plan(ctx)), "pattern": missing,
 		"report":      must(whynot.Explain(ctx, q, missing)),
 		"difference":  must(why.Diff(ctx, rows.With("s", quoted), rows.With(text, name+" + 1").With("s", "k || 'x'"), "k")),
-		"findings":    must(why.Audit(ctx, rows.Where("k = NULL AND k <> "+quoted))),
+		"findings":    must(why.Audit(ctx, rows.Where("nullif(k, "+quoted+") = NULL").Select(name, "k"))),
 		"provenance":  pe,
 		"outcome":     must(pe.Eval(ctx, whatif.Set("p", 2))),
 		"outcomes":    must(pe.EvalMany(ctx, []whatif.Scenario{{whatif.Set("p", 2)}})),
