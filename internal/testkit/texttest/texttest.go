@@ -29,10 +29,10 @@ func Run(t *testing.T, command func(t *testing.T, d *datadriven.TestData, query 
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
 		tables := engine.Tables{"orders": db.Read(folder + "/orders.jsonl"), "customers": db.Read(folder + "/customers.jsonl")}
 		tables["gorows"] = db.From([]engine.Row{{"n": 1, "s": "it's"}, {"n": nil, "s": `a\b`}})
-		query := func(text string) *lazy.Frame { return (*lazy.Frame)(read(db, tables, text)) }
+		query := func(text string) *lazy.Frame { return (*lazy.Frame)(Read(db, tables, text)) }
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			if d.Cmd == "let" {
-				tables[d.CmdArgs[0].Key] = read(db, tables, d.Input)
+				tables[d.CmdArgs[0].Key] = Read(db, tables, d.Input)
 				return ""
 			}
 			return unstable.ReplaceAllString(command(t, d, query), "")
@@ -40,8 +40,8 @@ func Run(t *testing.T, command func(t *testing.T, d *datadriven.TestData, query 
 	})
 }
 
-// read takes a table's name or SQL, and then a builder on each line that starts with a dot, with "; " between its arguments.
-func read(db *engine.Session, tables engine.Tables, text string) *engine.Frame {
+// Read takes a table's name or SQL, and then a builder on each line that starts with a dot, with "; " between its arguments.
+func Read(db *engine.Session, tables engine.Tables, text string) *engine.Frame {
 	steps := strings.Split(text, "\n.")
 	f := tables[steps[0]]
 	if f == nil {
@@ -53,6 +53,11 @@ func read(db *engine.Session, tables engine.Tables, text string) *engine.Frame {
 		switch name {
 		case "Parameterize": // the last argument names the one family
 			f = whatif.Parameterize(f, texts[0], texts[1], whatif.Defaults{texts[2]: 1})
+		case "Limit":
+			n, _ := strconv.Atoi(rest)
+			f = f.Limit(n)
+		case "GroupBy": // the last argument has the aggregates, with " & " between them
+			f = f.GroupBy(texts[:len(texts)-1]...).Agg(strings.Split(texts[len(texts)-1], " & ")...)
 		case "Optional":
 			f = whatif.Optional(f, rest)
 		case "Choice":

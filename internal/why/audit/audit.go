@@ -91,8 +91,8 @@ func Run(ctx context.Context, query *lazy.Frame, root plan.Node, choices *change
 	all := a.find(kinds)
 	var offers []*check
 	for _, f := range all {
-		if f.offer != nil {
-			offers = append(offers, f.check.then(f.offer))
+		if f.offer != nil && len(f.check.then(f.offer).work) == 1 {
+			offers = append(offers, f.check)
 		}
 	}
 	a.together(offers)

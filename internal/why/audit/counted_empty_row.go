@@ -8,6 +8,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // countedEmptyRow finds a count of an outer join's partners that also counts the row which stands for none.
@@ -19,11 +20,10 @@ func countedEmptyRow(c *check) {
 	var visit func(plan.Node)
 	visit = func(node plan.Node) {
 		inputs := node.Inputs()
-		if join, ok := node.(*plan.Join); ok && join.Origin().Kind == "Join" && join.Type <= plan.Full {
-			for _, side := range optional(join) {
-				c.countsEmpty(n, join, side)
-			}
-		} else if ok {
+		for _, o := range outersOf(node) {
+			c.countsEmpty(n, o)
+		}
+		if join, ok := node.(*plan.Join); ok && (join.Type > plan.Full || !join.Origin().Known()) {
 			inputs = inputs[:1]
 		}
 		for _, input := range inputs {
@@ -39,9 +39,8 @@ func countedEmptyRow(c *check) {
 
 // countsEmpty decides from the data what the count is of. It is of the kept rows, and right, where the join only looks something up for
 // them, where a filter keeps just those with no partner, and where the partners are counted beside it.
-func (c *check) countsEmpty(n *plan.Aggregate, join *plan.Join, side int) {
-	kept, other := join.Inputs()[1-side], join.Inputs()[side]
-	ofOther := func(e *plan.Expr) bool { return c.feeds(other, n.Input, e) }
+func (c *check) countsEmpty(n *plan.Aggregate, o outer) {
+	ofOther := func(e *plan.Expr) bool { return c.feeds(o.nulls, o.node, n.Input, e) }
 	var ofRows, ofKept, ofPartners []*plan.Expr
 	for _, item := range c.needed[n].Items(n.Calls) {
 		switch e := item.Expr; {
@@ -59,7 +58,7 @@ func (c *check) countsEmpty(n *plan.Aggregate, join *plan.Join, side int) {
 		return
 	}
 	m := &marks{}
-	partner, row := m.add(other, plan.Bool(true)), m.number(kept)
+	partner, row := o.partner(m), m.number(o.kept)
 	rows := m.carry(n.Input)
 	groups, values, counts := compose.Group(rows, keys, append([]*plan.Expr{countRows(), call(plan.OpCount, partner), countDistinct(row)}, ofPartners...)...)
 	empty := plan.And(equals(counts[1], 0), above(counts[0], 0), call(plan.OpEq, counts[0], counts[2]))
@@ -67,14 +66,13 @@ func (c *check) countsEmpty(n *plan.Aggregate, join *plan.Join, side int) {
 	for _, count := range counts[3:] {
 		calls = append(calls, call(plan.OpSum, count))
 	}
-	answers := c.fetch(total(groups, calls...), c.repeats(other, sideOf(keysOf(join), side)))
-	totals, several := lists.Map(answers[0][0], whole), whole(answers[1][0][0]) > 0
+	totals := lists.Map(c.totals(groups, calls...), whole)
 	empties, all, largest, mostKept, partners := totals[0], totals[1], totals[2], totals[3], totals[4]
 	if mostKept == 1 { // a count of the kept side's column would otherwise always be 1
 		ofRows = append(ofRows, ofKept...)
 	}
-	if empties == 0 || len(ofRows) == 0 || !several && (largest > 1 || len(keys) == 0) || slices.Contains(totals[5:], partners) ||
-		partners == 0 && c.filtersOn(other, join, n) {
+	if empties == 0 || len(ofRows) == 0 || slices.Contains(totals[5:], partners) || partners == 0 && c.filtersOn(o, n) ||
+		(largest > 1 || len(keys) == 0) && c.looksUp(o) {
 		return
 	}
 	meant := lists.Map(n.Calls, func(item plan.Item) plan.Item {
@@ -88,19 +86,24 @@ func (c *check) countsEmpty(n *plan.Aggregate, join *plan.Join, side int) {
 		items[i] = plan.Compute(key.Name, values[i])
 	}
 	f := &Finding{
-		Message: fmt.Sprintf("%s counts the empty row that %s gives for no partner, so it is not 0 for %s with none.",
-			unqualified(n.Origin(), ofRows[0]), joinNamed(join, other), share(empties, all, "groups")),
+		Message: fmt.Sprintf("%s finds no partner for %s, but %s counts the empty row there and does not give 0.",
+			o.name(), wording.Grouped(empties)+" of "+wording.Counted(all, "group"), unqualified(n.Origin(), ofRows[0])),
 		Evidence: compose.Project(compose.Filter(groups, empty), append(items, plan.Compute("counted", counts[0]))...),
 		without:  []rewrite{{n: becomes(compose.Must(plan.NewAggregate(n.Origin(), rows, n.Keys, meant)))}},
 	}
-	f.offer = func() { c.countPartners(f, n, join, side, ofRows) }
+	f.offer = func() { c.countPartners(f, n, o, ofRows) }
 	c.report(n, f)
 }
 
-// filtersOn reports whether a filter between a join and a node above it reads one of its sides.
-func (c *check) filtersOn(side, join, top plan.Node) bool {
-	for node := c.parents[join]; node != top; node = c.parents[node] {
-		if plan.Is[*plan.Filter](node) && c.feeds(side, node, node.Exprs()...) {
+// looksUp reports whether no row can have several partners.
+func (c *check) looksUp(o outer) bool {
+	return o.join != nil && whole(c.fetch(c.repeats(o.join.Inputs()[o.side], sideOf(keysOf(o.join), o.side)))[0][0][0]) == 0
+}
+
+// filtersOn reports whether a filter below a node reads the partners.
+func (c *check) filtersOn(o outer, top plan.Node) bool {
+	for node := c.parents[o.node]; node != top; node = c.parents[node] {
+		if plan.Is[*plan.Filter](node) && c.feeds(o.nulls, o.node, node, node.Exprs()...) {
 			return true
 		}
 	}
@@ -108,12 +111,14 @@ func (c *check) filtersOn(side, join, top plan.Node) bool {
 }
 
 // countPartners offers to count a column that is NULL just where there is no partner. The join's key always is.
-func (c *check) countPartners(f *Finding, n *plan.Aggregate, join *plan.Join, side int, calls []*plan.Expr) {
-	other := join.Inputs()[side]
-	nulls, key := plan.SetOf(other.Columns()...), plan.ReadBy(sideOf(keysOf(join), side)...)
+func (c *check) countPartners(f *Finding, n *plan.Aggregate, o outer, calls []*plan.Expr) {
+	nulls, key := plan.SetOf(o.nulls...), plan.Set{}
+	if o.join != nil && o.join.Type != plan.Full {
+		key.AddReads(sideOf(keysOf(o.join), o.side)...)
+	}
 	var keys, others []*plan.Expr
 	for _, column := range n.Input.Columns() {
-		if e, ok := downTo(n.Input, column.Ref(), join); ok && e.Op == plan.OpColumn && key[e.Column] {
+		if e, ok := downTo(n.Input, column.Ref(), o.node); ok && e.Op == plan.OpColumn && key[e.Column] {
 			keys = append(keys, column.Ref())
 		} else if ok && e.Op == plan.OpColumn && nulls[e.Column] && len(others) < mostColumns {
 			others = append(others, column.Ref())
@@ -121,15 +126,15 @@ func (c *check) countPartners(f *Finding, n *plan.Aggregate, join *plan.Join, si
 	}
 	if len(keys) == 0 {
 		m := &marks{}
-		partner := m.add(other, plan.Bool(true))
+		partner := o.partner(m)
 		counts := c.totals(m.carry(n.Input), lists.Map(append(others, partner), func(e *plan.Expr) *plan.Expr { return call(plan.OpCount, e) })...)
 		if i := slices.Index(counts, counts[len(others)]); i < len(others) {
 			keys = others[i : i+1]
 		}
 	}
 	for _, column := range keys {
-		if name, ok := spell(column, n.Input); ok && placed(n.Origin(), calls...) {
-			f.fix(lists.Map(calls, func(e *plan.Expr) *change.Option { return c.replaced(n.Origin(), e.Span, "count("+name+")") })...)
+		if name, ok := spell(column, n.Input); ok {
+			f.fix(slices.Concat(lists.Map(calls, func(e *plan.Expr) []*change.Option { return c.recalled(n, e, "", name, "") })...)...)
 			return
 		}
 	}

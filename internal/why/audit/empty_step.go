@@ -92,6 +92,12 @@ func (c *check) firstEmpty(empty plan.Node) {
 	if !node.Origin().Known() {
 		return
 	}
+	for _, union := range plan.Find[*plan.Union](node) { // INTERSECT and EXCEPT filter a union of their sides
+		if union.Origin() == node.Origin() {
+			inputs = lists.Map(union.Inputs(), func(side plan.Node) plan.Node { return side.Inputs()[0] })
+			counts = c.counts(inputs...)
+		}
+	}
 	from := lists.Map(counts, func(n int64) string { return wording.Counted(n, "row") })
 	message := fmt.Sprintf("%s gives no rows from %s.", named(node.Origin()), from[0])
 	if len(from) > 1 {

@@ -21,7 +21,7 @@ import (
 func (c *check) fanOutFixes(f *Finding, to consumer, p suspect) {
 	if p.join == nil {
 		f.fix(c.unexploded(p.explode)...)
-		f.fix(c.distinct(to))
+		f.fix(c.distinct(to)...)
 		return
 	}
 	found := slices.Concat(c.missingKeys(p), c.flags(p))
@@ -35,7 +35,7 @@ func (c *check) fanOutFixes(f *Finding, to consumer, p suspect) {
 	for _, option := range c.latest(p) {
 		f.fix(option)
 	}
-	f.fix(c.distinct(to))
+	f.fix(c.distinct(to)...)
 	for _, n := range found {
 		f.fix(n.option)
 	}
@@ -70,7 +70,9 @@ func (c *check) flags(p suspect) (found []narrowing) {
 	if len(key) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(columns, func(a, b plan.Column) int { return cmp.Compare(min(a.Type.Kind, types.KindInt), min(b.Type.Kind, types.KindInt)) })
+	slices.SortStableFunc(columns, func(a, b plan.Column) int {
+		return cmp.Compare(min(a.Type.Kind, types.KindInt), min(b.Type.Kind, types.KindInt))
+	})
 	partners := compose.Join(plan.Semi, p.join.Inputs()[p.side], p.join.Inputs()[1-p.side], p.join.Conditions...)
 	copies := plan.Compute("copies", countRows())
 	partners = compose.Must(plan.NewWindow(plan.Origin{}, partners, key, nil, copies))
@@ -116,6 +118,7 @@ type link struct {
 	columns []plan.Column
 	format  string // its text, given theirs
 	name    string // that both sides have, if it is an equality of namesakes
+	closed  bool   // it is the period before it, with the end included
 }
 
 // missingKeys finds what the join's condition may lack: an equality of columns with like names, or the period in which a row holds.
@@ -138,7 +141,7 @@ func (c *check) missingKeys(p suspect) (found []narrowing) {
 			for _, before := range []plan.Op{plan.OpLt, plan.OpLe} {
 				start, end, at := times[i-1].Ref(), times[i].Ref(), ours.Ref()
 				periods = append(periods, link{
-					test:    plan.And(call(plan.OpGe, at, start), plan.Or(call(before, at, end), isNull(end))),
+					closed: before == plan.OpLe, test: plan.And(call(plan.OpGe, at, start), plan.Or(call(before, at, end), isNull(end))),
 					columns: []plan.Column{ours, times[i-1], times[i]}, format: "%[1]s >= %[2]s AND (%[1]s " + string(before) + " %[3]s OR %[3]s IS NULL)",
 				})
 			}
@@ -158,6 +161,9 @@ func (c *check) missingKeys(p suspect) (found []narrowing) {
 	}
 	counts := lists.Map(c.totals(pairs, calls...), whole)
 	for i, l := range links {
+		if l.closed && i > 0 && counts[2*i+1] == counts[2*i-1] { // the period without its end has the same rows
+			continue
+		}
 		if kept := float64(counts[2*i+2]) / float64(counts[0]); counts[2*i+1] == counts[2*i+2] && kept > leastKept {
 			found = append(found, narrowing{c.linked(p, l), kept})
 		}
@@ -208,19 +214,13 @@ func nameOf(c plan.Column) string { return quote.Path(c.Name) }
 
 // distinct removes the repeats where they do harm: from a count, or from the result. A sum has no such fix, since two rows may have one
 // value.
-func (c *check) distinct(to consumer) *change.Option {
+func (c *check) distinct(to consumer) []*change.Option {
 	if to.call != nil {
 		operator, e := to.node.Origin(), to.call.Expr
-		if e.Op != plan.OpCount || !placed(operator, e, e.Args[0]) {
+		if e.Op != plan.OpCount || !placed(operator, e.Args[0]) {
 			return nil
 		}
-		var edits []lazy.Edit
-		for _, twin := range twins(to.node, e) {
-			start := twin.Args[0].Uncast().Span
-			start.End = start.Start
-			edits = append(edits, lazy.Edit{Span: start, Text: "DISTINCT "})
-		}
-		return c.within(operator, e.Span, edits...)
+		return c.recalled(to.node, e, "", "DISTINCT "+code(operator, e.Args[0]), "")
 	}
 	node := to.node
 	for len(node.Inputs()) == 1 && (!node.Origin().Known() || plan.Is[*plan.Sort](node) || plan.Is[*plan.Limit](node)) {
@@ -230,16 +230,12 @@ func (c *check) distinct(to consumer) *change.Option {
 	case inSQL(operator) && operator.Kind == "Select" && operator.Span.Known():
 		start := operator.Span
 		start.End = start.Start
-		return c.within(operator, operator.Span, lazy.Edit{Span: start, Text: "DISTINCT "})
+		return []*change.Option{c.within(operator, operator.Span, lazy.Edit{Span: start, Text: "DISTINCT "})}
 	case operator.Known() && !inSQL(operator):
 		steps := []step{{name: "Distinct"}}
-		return c.around(operator, "", change.Call(operator).Call().Name+"(…)."+chain(steps), func(f *lazy.Frame) *lazy.Frame { return chained(f, steps) })
+		after := change.Call(operator).Call().Name + "(…)." + chain(steps)
+		return []*change.Option{c.around(operator, "", after, func(f *lazy.Frame) *lazy.Frame { return chained(f, steps) })}
 	default:
 		return nil
 	}
-}
-
-// twins lists the places where a node's text has a call, as both its select list and its ORDER BY may.
-func twins(node plan.Node, e *plan.Expr) []*plan.Expr {
-	return slices.DeleteFunc(slices.Clone(node.Exprs()), func(other *plan.Expr) bool { return other.Key() != e.Key() || !placed(node.Origin(), other) })
 }

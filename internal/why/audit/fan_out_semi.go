@@ -206,7 +206,7 @@ func (c *check) groupedFirst(to consumer, p suspect) []*change.Option {
 		top, need = aggregate, plan.ReadBy(plan.Exprs(aggregate.Keys)...)
 		for _, item := range c.needed[top].Items(aggregate.Calls) {
 			e := item.Expr
-			if len(e.Args) == 0 || !weighs(e) || !c.feeds(side, to.input, e) {
+			if len(e.Args) == 0 || !weighs(e) || !c.feeds(side.Columns(), n, to.input, e) {
 				need.AddReads(e)
 				continue
 			}
@@ -223,9 +223,9 @@ func (c *check) groupedFirst(to consumer, p suspect) []*change.Option {
 			if value.Op == plan.OpColumn && e.Op == plan.OpSum {
 				name, summed[value.Column] = side.Columns()[plan.Index(side.Columns(), value.Column)].Name, true
 			} else if name = strings.NewReplacer(" ", "_", ".", "_").Replace(name); e.Op == plan.OpCount {
-				options = append(options, c.replaced(top.Origin(), e.Span, "coalesce(sum("+quote.Path(name)+"), 0)"))
+				options = append(options, c.recalled(top, e, "coalesce(sum", quote.Path(name), ", 0)")...)
 			} else {
-				options = append(options, c.replaced(top.Origin(), e.Span, "sum("+quote.Path(name)+")"))
+				options = append(options, c.recalled(top, e, "", quote.Path(name), "")...)
 			}
 			if partial := string(e.Op) + "(" + text + ") AS " + quote.Path(name); !slices.Contains(partials, partial) {
 				partials = append(partials, partial)
@@ -247,6 +247,11 @@ func (c *check) groupedFirst(to consumer, p suspect) []*change.Option {
 	if !ok || len(grouped) == 0 || len(summed.Columns(grouped)) > 0 {
 		return nil
 	}
+	for _, column := range c.selected(n).Columns(side.Columns()) { // the result does not depend on it, but the text must find it
+		if plan.Index(grouped, column.ID) < 0 && !summed[column.ID] {
+			partials = append(partials, "min("+nameOf(column)+") AS "+nameOf(column))
+		}
+	}
 	keys := lists.Map(grouped, nameOf)
 	head, tail := "SELECT DISTINCT "+strings.Join(keys, ", "), ""
 	steps := []step{{name: "Select", texts: keys}, {name: "Distinct"}}
@@ -260,19 +265,44 @@ func (c *check) groupedFirst(to consumer, p suspect) []*change.Option {
 	return slices.Concat(options, c.droppedAll(filters), []*change.Option{c.reshaped(n, p.side, head, tail, steps...)})
 }
 
+// selected returns the columns of a node that a select list above it names.
+func (c *check) selected(node plan.Node) plan.Set {
+	columns := plan.Set{}
+	for at := c.parents[node]; at != nil && !merges(at); at = c.parents[at] {
+		for _, item := range at.Properties().Computes {
+			for _, id := range item.Expr.Reads() {
+				input := at.Inputs()[0]
+				if e, ok := downTo(input, input.Columns()[plan.Index(input.Columns(), id)].Ref(), node); ok && placed(at.Origin(), item.Expr) {
+					columns.AddReads(e)
+				}
+			}
+		}
+	}
+	return columns
+}
+
+// filteredList writes an explode's list with just those members that pass some filters above it.
+func filteredList(n *plan.Explode, filters []clause) (string, bool) {
+	member := []plan.Column{n.Member}
+	member[0].Table = ""
+	conditions, ok := respelledAll(filters, n, compose.Alias(n, member, plan.Refs(member)))
+	switch {
+	case !ok || !placed(n.Origin(), n.List):
+		return "", false
+	case len(filters) == 0:
+		return code(n.Origin(), n.List), true
+	default:
+		return "list_filter(" + code(n.Origin(), n.List) + ", " + nameOf(member[0]) + " -> " + allOf(conditions) + ")", true
+	}
+}
+
 // unexploded replaces an explode whose members serve only to choose rows by a test of the list.
 func (c *check) unexploded(n *plan.Explode) []*change.Option {
 	operator := n.Origin()
 	filters, rest := c.uses(n, []plan.Column{n.Member}, nil, c.needed[c.root])
-	member := n.Member
-	member.Table = ""
-	conditions, ok := respelledAll(filters, n, compose.Alias(n, []plan.Column{member}, plan.Refs([]plan.Column{member})))
-	if len(rest) > 0 || !ok || !placed(operator, n.List) || n.Outer && len(filters) > 0 {
+	list, ok := filteredList(n, filters)
+	if len(rest) > 0 || !ok || n.Outer && len(filters) > 0 {
 		return nil
-	}
-	list := code(operator, n.List)
-	if len(filters) > 0 {
-		list = "list_filter(" + list + ", " + nameOf(member) + " -> " + allOf(conditions) + ")"
 	}
 	test := "len(" + list + ") > 0"
 	if !inSQL(operator) {
@@ -283,10 +313,13 @@ func (c *check) unexploded(n *plan.Explode) []*change.Option {
 		return append(c.droppedAll(filters), c.around(operator, "", chain(steps), func(f *lazy.Frame) *lazy.Frame { return chained(f.Call().Inputs[0], steps) }))
 	}
 	f := fromOf(operator)
-	if f == nil || f.find(n.Member.Table) < 1 {
+	if f == nil {
 		return nil
 	}
-	e := f.entries[f.find(n.Member.Table)]
+	e := f.entries[max(0, slices.IndexFunc(f.entries, func(e entry) bool { return f.First(operator.Span) <= e.last }))]
+	if e == f.entries[0] {
+		return nil
+	}
 	option := c.edited(operator, erased(f.Text, e.first, e.last))
 	switch {
 	case n.Outer:

@@ -141,11 +141,6 @@ func sideOf(keys []key, side int) []*plan.Expr {
 	return lists.Map(keys, func(k key) *plan.Expr { return k.sides[side] })
 }
 
-// optional lists the sides of a join that are NULL where the other has no partner.
-func optional(n *plan.Join) []int {
-	return map[plan.JoinType][]int{plan.Left: {1}, plan.Right: {0}, plan.Full: {1, 0}}[n.Type]
-}
-
 // holds reports whether a node is the top or lies below it.
 func (a *auditor) holds(top, node plan.Node) bool {
 	for node != nil && node != top {
@@ -154,9 +149,9 @@ func (a *auditor) holds(top, node plan.Node) bool {
 	return node != nil
 }
 
-// feeds reports whether the columns of a node go into any of some expressions over the rows of a node above it.
-func (a *auditor) feeds(node, top plan.Node, exprs ...*plan.Expr) bool {
-	fed := plan.SetOf(node.Columns()...)
+// feeds reports whether some columns of a node go into any of some expressions over the rows of a node above it.
+func (a *auditor) feeds(columns []plan.Column, node, top plan.Node, exprs ...*plan.Expr) bool {
+	fed := plan.SetOf(columns...)
 	for node != top {
 		node = a.parents[node]
 		for _, item := range node.Properties().Computes {

@@ -170,7 +170,7 @@ func onOf(n *plan.Join) (plan.Span, bool) {
 // narrowed returns the option that lets only those rows of one side of a join find partners which meet some conditions. Write gives
 // their text for an operator over some inputs.
 func (c *check) narrowed(n *plan.Join, side int, write func(inputs ...plan.Node) ([]string, bool)) *change.Option {
-	if on, ok := onOf(n); ok {
+	if on, ok := onOf(n); ok && n.Type != plan.Full { // which would keep the rows that fail them
 		if conditions, ok := write(n.Inputs()...); ok {
 			return c.within(n.Origin(), on, extended(n.Origin(), on, conditions...)...)
 		}

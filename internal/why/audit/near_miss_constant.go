@@ -166,15 +166,15 @@ func (c *check) seeks(operand *plan.Expr, text string) bool {
 func (c *check) reportSpellings(s sought, spellings []spelling) {
 	operator, best := c.node.Origin(), spellings[0]
 	rows, operand := source(rowsFor(c.node, s.operand), s.operand)
-	op, how := s.test.Op, ""
+	op, how, has := s.test.Op, "", verb(best.rows, "has", "have")
 	if s.pattern() != "" {
-		how = " that matches"
+		how, has = " like", has+" one like"
 	} else if !s.member() {
 		op = plan.OpEq
 	}
 	f := &Finding{
 		Message: fmt.Sprintf("No row has %s%s %s, but %s %s %s.", unqualified(operator, s.operand.Uncast()), how, clipped(quote.Text(s.text)),
-			wording.Counted(best.rows, "row"), verb(best.rows, "has", "have"), clipped(quote.Text(best.text))),
+			wording.Counted(best.rows, "row"), has, clipped(quote.Text(best.text))),
 		Evidence: shown(compose.Filter(rows, call(op, operand, plan.Text(best.text))), rows), subject: s.text,
 	}
 	f.offer = func() {

@@ -9,6 +9,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 )
@@ -16,12 +17,12 @@ import (
 // normalisers are the ways to make two spellings of a key one, in the order in which they apply.
 var normalisers = []struct {
 	op      plan.Op
-	strips  string // the character that it takes away, if it must be told
+	more    []string // its arguments after the key
 	ignores string
 }{
-	{"trim", "", "spaces at either end"},
-	{"lower", "", "letter case"},
-	{"ltrim", "0", "leading zeros"},
+	{"trim", nil, "spaces at either end"},
+	{"lower", nil, "letter case"},
+	{"regexp_replace", []string{"^0+(.)", `\1`}, "leading zeros"}, // ltrim would make one key of '0' and ''
 }
 
 // form is a set of normalisers, with a bit for each.
@@ -32,10 +33,8 @@ var forms = []form{1, 2, 4, 3, 5, 6, 7}
 
 func (f form) of(e *plan.Expr) *plan.Expr {
 	for i, n := range normalisers {
-		if f>>i&1 == 1 && n.strips != "" {
-			e = call(n.op, e, plan.Text(n.strips))
-		} else if f>>i&1 == 1 {
-			e = call(n.op, e)
+		if f>>i&1 == 1 {
+			e = call(n.op, append([]*plan.Expr{e}, lists.Map(n.more, plan.Text)...)...)
 		}
 	}
 	return e
@@ -46,8 +45,9 @@ func (f form) text() (before, after, ignores string) {
 	var words []string
 	for i, n := range normalisers {
 		if f>>i&1 == 1 {
-			if before, words = string(n.op)+"("+before, append(words, n.ignores); n.strips != "" {
-				after += ", '" + n.strips + "'"
+			before, words = string(n.op)+"("+before, append(words, n.ignores)
+			for _, arg := range n.more {
+				after += ", " + quote.Text(arg)
 			}
 			after += ")"
 		}
@@ -119,8 +119,8 @@ func (c *check) normalised(n *plan.Join, keys []key, f form, sides ...int) (opti
 			var replaced []string
 			for _, e := range sideOf(keys, side) {
 				name := e.Uncast().Name
-				value := before + nameOf(plan.Column{Name: name}) + after
-				steps, replaced = append(steps, step{name: "With", texts: []string{name, value}}), append(replaced, value+" AS "+nameOf(plan.Column{Name: name}))
+				value := before + quote.Path(name) + after
+				steps, replaced = append(steps, step{name: "With", texts: []string{name, value}}), append(replaced, value+" AS "+quote.Path(name))
 			}
 			options = append(options, c.reshaped(n, side, "SELECT * REPLACE ("+strings.Join(replaced, ", ")+")", "", steps...))
 		}

@@ -133,7 +133,6 @@ func (c *check) notExists(f *Finding, span plan.Span, sought *plan.Expr, outer, 
 	for text.Key(first) == "NOT" || text.Key(first) == "(" && text.Tokens[first].Pair > end {
 		first++
 	}
-	value, query := textOf(operator, text.Between(first, end)), textOf(operator, text.Between(open, closing))
 	item, clause := plainSelect(text, operator, open)
 	if clause != nil {
 		// Inside the subquery, the value must be named by a table that the subquery lacks.
@@ -146,11 +145,33 @@ func (c *check) notExists(f *Finding, span plan.Span, sought *plan.Expr, outer, 
 		}
 	}
 	if len(f.Fixes) == 0 {
-		f.fix(c.replaced(operator, span, "NOT EXISTS (SELECT 1 FROM "+query+" AS listed(listed_value) WHERE listed_value = "+value+")"))
+		var names, tests []string
+		for i, value := range valuesIn(text, first, end) {
+			names = append(names, fmt.Sprint("listed_", i+1))
+			tests = append(tests, names[i]+" = "+textOf(operator, value))
+		}
+		query := textOf(operator, text.Between(open, closing)) + " AS listed(" + strings.Join(names, ", ") + ")"
+		f.fix(c.replaced(operator, span, "NOT EXISTS (SELECT 1 FROM "+query+" WHERE "+allOf(tests)+")"))
 	}
-	if clause != nil {
+	if clause != nil && len(valuesIn(text, first, end)) == 1 {
 		f.fix(c.within(operator, span, clause.where(textOf(operator, item)+" IS NOT NULL")...))
 	}
+}
+
+// valuesIn splits some tokens into the values that they list, if they are a row in brackets.
+func valuesIn(text *syntax.Text, first, last int) (values []plan.Span) {
+	if text.Key(first) != "(" || text.Tokens[first].Pair != last {
+		return []plan.Span{text.Between(first, last)}
+	}
+	for start, i := first+1, first+1; i <= last; i++ {
+		if i == last || text.Key(i) == "," && text.Tokens[i].Inside == first {
+			values, start = append(values, text.Between(start, i-1)), i+1
+		}
+	}
+	if len(values) == 1 {
+		return []plan.Span{text.Between(first, last)}
+	}
+	return values
 }
 
 // plainSelect returns the one item and the FROM of the subquery after a bracket, if it has no other clause than WHERE.

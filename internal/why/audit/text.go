@@ -168,7 +168,7 @@ func erased(text *syntax.Text, first, last int) lazy.Edit {
 	const blank = " \t\r\n"
 	span := text.Between(first, last)
 	start := len(strings.TrimRight(text.Source[:span.Start], blank))
-	if first > 0 && start == text.Tokens[first-1].Span.End && start < span.Start {
+	if first > 0 && start == text.Tokens[first-1].Span.End {
 		span.Start = start
 	} else {
 		span.End = len(text.Source) - len(strings.TrimLeft(text.Source[span.End:], blank))
@@ -179,7 +179,43 @@ func erased(text *syntax.Text, first, last int) lazy.Edit {
 // dropped returns the option that takes conjuncts out of the text of one call.
 func (c *check) dropped(operator plan.Origin, conjuncts ...plan.Span) *change.Option {
 	edits := removed(tokens(operator, conjuncts[0]), conjuncts...)
+	if own := change.Call(operator).Call(); own.Name == "Where" {
+		if rest, _ := lazy.Splice(own.Texts[0], plan.Span{End: len(own.Texts[0])}, edits); strings.TrimSpace(rest) == "true" {
+			edits = []lazy.Edit{{Around: func(f *lazy.Frame) *lazy.Frame { return f.Call().Inputs[0] }}}
+		}
+	}
 	return c.choices.At(operator, c.kind.name, conjuncts...).Offer(change.Option{Edits: edits, After: "true", Widens: true})
+}
+
+// recalled returns the options that give an aggregate another argument, and put some text around it, wherever the query has it: in the
+// select list, in HAVING and in ORDER BY. Only parts of it change, so that a column which is named after it keeps its name.
+func (c *check) recalled(node plan.Node, e *plan.Expr, name, argument, after string) (options []*change.Option) {
+	operator := node.Origin()
+	if !placed(operator, e) {
+		return []*change.Option{nil}
+	}
+	twins := slices.DeleteFunc(slices.Clone(node.Exprs()), func(other *plan.Expr) bool { return other.Key() != e.Key() })
+	for above := node; above != nil; above = c.parents[above] {
+		for _, key := range above.Exprs() {
+			if plan.Is[*plan.Sort](above) && above.Origin().Call == operator.Call && placed(operator, key) && strings.EqualFold(code(operator, key), code(operator, e)) {
+				twins = append(twins, key)
+			}
+		}
+	}
+	for _, twin := range twins {
+		text := tokens(operator, twin.Span)
+		open := text.First(twin.Span) + 1
+		if !placed(operator, twin) || text.Key(open) != "(" {
+			return []*change.Option{nil}
+		}
+		inside := text.Span(text.Tokens[open].Span.End, text.Tokens[text.Tokens[open].Pair].Span.Start)
+		edits := []lazy.Edit{{Span: inside, Text: argument}}
+		if name != "" {
+			edits = append(edits, lazy.Edit{Span: text.Tokens[open-1].Span, Text: name}, lazy.Edit{Span: text.Span(inside.End, inside.End+1), Text: ")" + after})
+		}
+		options = append(options, c.within(operator, twin.Span, edits...))
+	}
+	return options
 }
 
 // retyped returns the option that gives a join another type, such as "Left", or "" for an inner one. It is nil for a comma.
@@ -189,8 +225,13 @@ func (c *check) retyped(n *plan.Join, word string) *change.Option {
 	case n.Keyword.Known():
 		return c.replaced(operator, n.Keyword, strings.TrimSpace(strings.ToUpper(word)+" JOIN"))
 	case operator.Known() && !inSQL(operator):
-		return c.choices.At(operator, c.kind.name).Offer(change.Option{Edits: []lazy.Edit{{Name: word + "Join"}}})
+		return c.renamed(operator, word+"Join")
 	default:
 		return nil
 	}
+}
+
+// renamed returns the option that calls another builder.
+func (c *check) renamed(operator plan.Origin, builder string) *change.Option {
+	return c.choices.At(operator, c.kind.name).Offer(change.Option{Edits: []lazy.Edit{{Name: builder}}})
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
@@ -14,40 +13,33 @@ import (
 // undoneOuterJoin finds a filter or an inner join that drops the rows which an outer join has kept without a partner, since it cannot be
 // true of their NULLs. IS NOT NULL says that this is meant, and is no finding.
 func undoneOuterJoin(c *check) {
-	n, ok := c.node.(*plan.Join)
-	if !ok || n.Origin().Kind != "Join" {
-		return
-	}
-	for _, side := range optional(n) {
-		rejecting, lenient, top := c.rejections(n, side)
+	for _, o := range outersOf(c.node) {
+		rejecting, lenient, top := c.rejections(o)
 		if len(rejecting) == 0 {
 			continue
 		}
-		kept, other := n.Inputs()[1-side], n.Inputs()[side]
-		nulls := lists.Map(other.Columns(), func(c plan.Column) plan.Item { return plan.Item{Column: c, Expr: compose.Null(c.Type)} })
-		alone := compose.Extend(compose.Join(plan.Anti, kept, other, n.Conditions...), nulls...)
-		lost := rewritten(top, rewrite{n: becomes(alone)}, lenient)
+		lost := rewritten(top, rewrite{o.node: becomes(o.alone())}, lenient)
 		count := c.count(lost)
 		if count == 0 {
 			continue
 		}
 		first := rejecting[0].node
 		f := &Finding{
-			Message: fmt.Sprintf("%s drops %s that %s had kept without a partner, so the outer join acts as an inner one.",
-				named(first.Origin()), wording.Counted(count, "row"), joinNamed(n, other)),
-			Evidence: shown(lost, top), subject: fmt.Sprint(n.Origin(), side), without: []rewrite{lenient},
+			Message: fmt.Sprintf("%s drops %s that %s had kept without a partner, and so undoes it.",
+				named(first.Origin()), wording.Counted(count, "row"), o.name()),
+			Evidence: shown(lost, top), subject: fmt.Sprint(o.node.Origin(), o.side), without: []rewrite{lenient},
 		}
-		f.offer = func() { c.undoneFixes(f, n, side, rejecting) }
+		f.offer = func() { c.undoneFixes(f, o, rejecting) }
 		c.report(first, f)
 	}
 }
 
 // rejections lists the conditions above a join that reject the NULLs of one side. It also returns the rewrite under which they let those
 // through, and the last operator that drops rows one by one.
-func (c *check) rejections(n *plan.Join, side int) (rejecting []clause, lenient rewrite, top plan.Node) {
-	nulls := plan.SetOf(n.Inputs()[side].Columns()...)
-	lenient, top = rewrite{}, n
-	for input, node := plan.Node(n), c.parents[n]; node != nil; input, node = node, c.parents[node] {
+func (c *check) rejections(o outer) (rejecting []clause, lenient rewrite, top plan.Node) {
+	nulls := plan.SetOf(o.nulls...)
+	lenient, top = rewrite{}, o.node
+	for input, node := o.node, c.parents[o.node]; node != nil; input, node = node, c.parents[node] {
 		join, joins := node.(*plan.Join)
 		place := slices.Index(node.Inputs(), input)
 		if joins && (slices.Contains(optional(join), place) || place == 1 && join.Type > plan.Full) ||
@@ -112,17 +104,27 @@ func rejects(e *plan.Expr, nulls plan.Set) bool {
 }
 
 // undoneFixes moves the filters into ON and makes the later joins outer ones too, or else says that the join is an inner one.
-func (c *check) undoneFixes(f *Finding, n *plan.Join, side int, rejecting []clause) {
+func (c *check) undoneFixes(f *Finding, o outer, rejecting []clause) {
+	n, side := o.join, o.side
 	var filters []clause
 	var options []*change.Option
 	for _, m := range rejecting {
 		if join, ok := m.node.(*plan.Join); !ok {
 			filters = append(filters, m)
 		} else if join.Type == plan.Inner {
-			options = append(options, c.retyped(join, map[bool]string{true: "Left", false: "Right"}[c.holds(join.Left, n)]))
+			options = append(options, c.retyped(join, map[bool]string{true: "Left", false: "Right"}[c.holds(join.Left, o.node)]))
 		} else {
 			options = append(options, nil)
 		}
+	}
+	if explode, ok := o.node.(*plan.Explode); ok {
+		if list, ok := filteredList(explode, filters); ok {
+			f.fix(slices.Concat(options, c.droppedAll(filters), []*change.Option{c.replaced(explode.Origin(), explode.List.Uncast().Span, list)})...)
+		}
+		if !inSQL(explode.Origin()) {
+			f.fix(c.renamed(explode.Origin(), "Explode"))
+		}
+		return
 	}
 	if len(filters) > 0 {
 		moved := c.narrowed(n, side, func(inputs ...plan.Node) ([]string, bool) { return respelledAll(filters, n, inputs...) })

@@ -125,5 +125,10 @@ func constants(row []any, exprs []*plan.Expr) string {
 
 // shown gives some rows with those of a node's columns that a user sees, and then more.
 func shown(rows, like plan.Node, more ...plan.Item) plan.Node {
+	// The joins that compute subqueries add columns of their own.
+	for !like.Origin().Known() && len(like.Inputs()) > 0 && plan.HasNode(like, func(n plan.Node) bool { return plan.Is[*plan.Join](n) && !n.Origin().Known() }) &&
+		len(gained(like, like.Inputs()[0])) == 0 && len(gained(like.Inputs()[0], like)) > 0 {
+		like = like.Inputs()[0]
+	}
 	return compose.Project(rows, append(plan.Keep(plan.Visible(like.Columns())...), more...)...)
 }
