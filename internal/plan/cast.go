@@ -168,14 +168,15 @@ func unify(values []*Expr) ([]*Expr, *types.Type, error) {
 
 func commonType(values []*Expr) (*types.Type, error) {
 	anyDecimal := slices.ContainsFunc(values, func(v *Expr) bool { return v.Type.Kind == types.KindDecimal })
+	computed := slices.DeleteFunc(slices.Clone(values), func(v *Expr) bool { return v.Op == OpLiteral || v.Type.Kind != types.KindInt })
 	common, first := types.Null, (*Expr)(nil)
 	for _, v := range values {
 		t := v.Type
 		if anyDecimal && t.Kind == types.KindInt {
 			t = narrow(v)
 		} else if n, ok := v.Value.(int64); ok && t.Native == types.Int32 { // a constant takes the width of another value if it fits
-			for _, other := range values {
-				if other.Op != OpLiteral && other.Type.Kind == types.KindInt && other.Type.Native.Holds(n) {
+			for _, other := range computed {
+				if other.Type.Native.Holds(n) {
 					t = other.Type
 				}
 			}

@@ -14,6 +14,8 @@ type Finder struct {
 	// OnlyNamesakes is set if Look searched only the attributes that have the expected names. Guesses are slow to trace in
 	// such an input, so none is made where an alternative is known to hold the value.
 	OnlyNamesakes bool
+	// Unguessed is set once Swaps has left out an alternative that Discover came up with.
+	Unguessed bool
 
 	root      plan.Node
 	groups    []map[key]bool

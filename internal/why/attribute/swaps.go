@@ -23,6 +23,8 @@ type Use struct {
 	From, Scope []plan.Column
 	// Partner is the other side of a join key. An alternative with a name like its own is more likely.
 	Partner *plan.Expr
+	// Effort scales the number of guesses. With 0 there are none.
+	Effort float64
 }
 
 // Swap is a use with one attribute replaced by another.
@@ -52,7 +54,8 @@ func (f *Finder) Swaps(use Use, fit func(*Swap) bool) []Swap {
 		}
 		guesses, placed := 0, false
 		for _, alternative := range f.alternatives(use, path) {
-			if alternative.weight > 1 && (guesses >= f.guesses(use.Role) || placed && f.OnlyNamesakes) {
+			if alternative.weight > 1 && (float64(guesses) >= use.Effort*float64(f.guesses(use.Role)) || placed && f.OnlyNamesakes) {
+				f.Unguessed = true
 				break
 			}
 			before := len(swaps)

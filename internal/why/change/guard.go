@@ -21,7 +21,7 @@ type Guard struct {
 
 // clause is an atom, or an AND or an OR of clauses.
 type clause struct {
-	atom  int
+	atom  int // its first
 	any   bool
 	parts []*clause
 }
@@ -74,7 +74,7 @@ func NewGuard(choice *Choice, conjuncts []*plan.Expr, fold Fold) *Guard {
 }
 
 func (g *Guard) join(anyOf bool, tests []*plan.Expr, fold Fold) *clause {
-	joined := &clause{any: anyOf}
+	joined := &clause{atom: len(g.Atoms), any: anyOf}
 	for _, test := range tests {
 		if test = outsideRange(test); test.Op == plan.OpAnd || test.Op == plan.OpOr {
 			joined.parts = append(joined.parts, g.join(test.Op == plan.OpOr, test.Args, fold))

@@ -8,8 +8,6 @@ import (
 	"sort"
 	"time"
 
-	"github.com/wherefore-kernel/wherefore/internal/lists"
-	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -256,37 +254,4 @@ func (a *Atom) round(s Survey) []any {
 		}
 	}
 	return values
-}
-
-// Retuned returns the guard's condition with other constants in its i-th atom.
-func (g *Guard) Retuned(i int, t *Tuning) *plan.Expr {
-	var build func(c *clause) *plan.Expr
-	build = func(c *clause) *plan.Expr {
-		if c.parts == nil && c.atom == i {
-			return g.Atoms[i].tuned(t)
-		}
-		if c.parts == nil {
-			return g.Atoms[c.atom].Test
-		}
-		parts := lists.Map(c.parts, build)
-		if c.any {
-			return plan.Or(parts...)
-		}
-		return plan.And(parts...)
-	}
-	return build(g.tree)
-}
-
-func (a *Atom) tuned(t *Tuning) *plan.Expr {
-	test := plan.Bool(true)
-	if t.Base == AsWritten {
-		test = a.Test
-	}
-	var constants [Slots]*plan.Expr
-	for i, value := range t.Constants() {
-		if value != nil {
-			constants[i] = plan.Literal(value, a.Operand.Type)
-		}
-	}
-	return Admits(test, a.Operand, constants)
 }

@@ -1,6 +1,11 @@
 package change
 
-import "github.com/wherefore-kernel/wherefore/internal/plan"
+import (
+	"slices"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+)
 
 // Tuning is an atom with other constants, in a form that a trace can take as data. A value passes if it is Plus, or if
 // it passes Base, lies between the bounds and is not Minus. What is nil is not tested.
@@ -75,4 +80,49 @@ func (s Setting) Tuned() int {
 		}
 	}
 	return n
+}
+
+// Retuner returns the function that gives the guard's condition with other constants in one of its atoms, which comes before the
+// n-th. What a clause has from that atom on is the same each time, and is passed once through share, which may make a column of it.
+func (g *Guard) Retuner(n int, share func(*plan.Expr) *plan.Expr) func(i int, t *Tuning) *plan.Expr {
+	rests := map[*clause]*plan.Expr{}
+	var build func(c *clause, i int, t *Tuning) *plan.Expr
+	build = func(c *clause, i int, t *Tuning) *plan.Expr {
+		switch {
+		case c.parts == nil && c.atom == i:
+			return g.Atoms[i].tuned(t)
+		case c.parts == nil:
+			return g.Atoms[c.atom].Test
+		}
+		join := func(parts []*clause, more ...*plan.Expr) *plan.Expr {
+			tests := append(lists.Map(parts, func(part *clause) *plan.Expr { return build(part, i, t) }), more...)
+			if c.any {
+				return plan.Or(tests...)
+			}
+			return plan.And(tests...)
+		}
+		rest := slices.IndexFunc(c.parts, func(part *clause) bool { return part.atom >= n })
+		if rest < 0 || c.atom >= n {
+			return join(c.parts)
+		}
+		if rests[c] == nil {
+			rests[c] = share(join(c.parts[rest:]))
+		}
+		return join(c.parts[:rest], rests[c])
+	}
+	return func(i int, t *Tuning) *plan.Expr { return build(g.tree, i, t) }
+}
+
+func (a *Atom) tuned(t *Tuning) *plan.Expr {
+	test := plan.Bool(true)
+	if t.Base == AsWritten {
+		test = a.Test
+	}
+	var constants [Slots]*plan.Expr
+	for i, value := range t.Constants() {
+		if value != nil {
+			constants[i] = plan.Literal(value, a.Operand.Type)
+		}
+	}
+	return Admits(test, a.Operand, constants)
 }

@@ -113,6 +113,9 @@ func (e *explainer) search() ([]candidate, error) {
 	}) {
 		e.cuts = append(e.cuts, fmt.Sprintf("After %d repairs of the same operators had failed, others like them were not checked.", e.tracer.Budget(maxTries)))
 	}
+	if len(found) == 0 {
+		e.cuts = append(e.cuts, e.tracer.Beyond...)
+	}
 	all := slices.Clone(found)
 	found = slices.DeleteFunc(found, func(c candidate) bool { return needless(c.setting, all) || !e.Quick && idle(c, all) })
 	if e.Quick && len(found) > 0 {

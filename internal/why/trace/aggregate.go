@@ -7,6 +7,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
+	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 )
 
 // aggregate traces an aggregation or a Distinct.
@@ -16,6 +17,9 @@ import (
 // conditions on the keys can then drop rows early, since every row of a group counts towards its aggregates.
 func (t *Tracer) aggregate(operator plan.Origin, input plan.Node, keys, calls []plan.Item, ties []plan.SortKey, d demand) *relation {
 	calls = slices.DeleteFunc(slices.Clone(calls), func(c plan.Item) bool { return d.need[c.ID] == 0 })
+	if len(keys)+len(calls) == 0 { // it gives one row whatever is changed below
+		return newRelation(oneRow())
+	}
 	defer t.meet(calls)()
 	seeking := len(calls) == 1 && calls[0].Expr.Op == plan.OpList && calls[0].Expr.Clauses().Filter == nil && d.need[calls[0].ID] == sought
 	passes := !d.counted && (seeking || len(calls) == 0 && len(keys) > 0)
@@ -88,17 +92,21 @@ func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan
 	order []plan.SortKey, goal []*plan.Expr,
 ) {
 	var variants []*plan.Expr
-	for _, v := range values {
+	for i, v := range values {
 		if operator.Kind == "Nest" {
 			variants = append(variants, call(plan.OpList, t.compute(r, v)))
 			exchange(r, env, v)
+			continue
+		}
+		if picked := t.pickFirst(r, v); picked != nil {
+			values[i], variants = &value{expr: v.expr}, append(variants, picked.Settled(order))
 			continue
 		}
 		variants = append(variants, lists.Map(v.variants(), func(e *plan.Expr) *plan.Expr { return r.read(e).Settled(order) })...)
 	}
 	by := lists.Map(keys, func(key plan.Item) *plan.Expr { return env[key.ID] })
 	variants, narrow := wideSums(variants)
-	by, variants = t.groupBySetting(operator, r, by, variants, t.Budget(maxSettings))
+	by, variants = t.groupBySetting(operator, r, by, variants, t.mostSettings())
 	variants = narrow(variants)
 	for i, key := range keys {
 		env[key.ID] = by[i]
@@ -109,6 +117,19 @@ func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan
 		env[calls[i].ID], variants = r.with("total", v.choose(variants[:n])), variants[n:]
 		pursueWith(r, env, goal)
 	}
+}
+
+// pickFirst repeats few rows for the swaps of a DISTINCT call, and returns the one call that is left. It gives nil for any other.
+//
+// Each variant of such a call needs a table of values of its own for each group under each setting. As a mark, a swap is tried only
+// in the combinations that the budget allows. Among many rows there are few of those, and copies would cost more.
+func (t *Tracer) pickFirst(r *relation, v *value) *plan.Expr {
+	if !v.expr.Distinct || len(v.expr.Args) != 1 || len(v.swaps) == 0 || hold.Worth(r.plan()) {
+		return nil
+	}
+	arguments := lists.Map(v.variants(), func(e *plan.Expr) *plan.Expr { return r.read(e).Args[0] })
+	t.repeat(r, v)
+	return compose.Must(v.expr.WithArgs(r.with("argument", v.choose(arguments))))
 }
 
 // exchange traces a Nest in which a nested column is swapped for a key. Nest groups by all the columns that it does not
@@ -131,9 +152,6 @@ func exchange(r *relation, keys map[plan.ID]*plan.Expr, packed *value) {
 // many, each condition gets partials of its own, over the rows that pass all the other conditions as written, and so
 // only one condition's constants change at a time.
 func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls []*plan.Expr, most int) (by, totals []*plan.Expr) {
-	if len(keys)+len(calls) == 0 {
-		calls = []*plan.Expr{call(plan.OpCountRows)}
-	}
 	if len(r.marks) == 0 {
 		grouped, totals := r.group(keys, calls)
 		return lists.Map(keys, grouped), totals
@@ -151,6 +169,10 @@ func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls [
 		calls = merge(partials)
 	} else {
 		s, calls = t.surveyRows(g, calls)
+	}
+	if t.meeting && slices.ContainsFunc(r.marks, func(m *mark) bool { return m.guard != nil }) {
+		remark(&t.Beyond, "Below %s, no condition was changed in two ways at once, and only one constant was tuned for each number in the pattern.",
+			t.name(operator))
 	}
 	if g.view != nil && len(g.conditions()) > 1 {
 		remark(&t.Cuts, "Below %s, a changed constant was not tried together with a change of another condition.", t.name(operator))

@@ -23,6 +23,9 @@ const (
 func (t *Tracer) Find(goal *plan.Expr) (found []change.Setting, err error) {
 	defer compose.Recover(&err)
 	t.asked = t.askedBy(goal)
+	if t.trusted == nil && t.only == nil {
+		t.trusted = t.trustedJoins()
+	}
 	d := demand{need: map[plan.ID]interest{}, goal: plan.Conjuncts(goal)}
 	for _, g := range d.goal {
 		if seeksMember(g) {
@@ -116,9 +119,6 @@ func summarize(r *relation, most int) plan.Node {
 
 // readings lists the columns of what a guard's atoms saw.
 func (m *mark) readings() []*plan.Expr {
-	if len(m.operands) > maxWitnessSize {
-		return nil
-	}
 	return slices.DeleteFunc(slices.Concat(m.passed, m.operands), func(e *plan.Expr) bool { return e == nil })
 }
 
@@ -170,6 +170,7 @@ func (t *Tracer) settingsOf(marks []*mark, row []any) []change.Setting {
 			}
 		}
 		if settings = next; len(settings) > t.Budget(maxPerGroup) {
+			remark(&t.Beyond, "Only the %d smallest ways to let one row through were tried.", t.Budget(maxPerGroup))
 			slices.SortStableFunc(settings, compare)
 			settings = settings[:t.Budget(maxPerGroup)]
 		}

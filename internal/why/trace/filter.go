@@ -88,6 +88,10 @@ func (t *Tracer) guard(r *relation, c condition) {
 	}
 	m := newMark(r.with("passes", bits(append(tests, plan.Bool(true)))), each(options), false)
 	m.guard, m.choices[c.choice] = g, true
+	if r.marks = append(r.marks, m); len(g.Atoms) > maxWitnessSize {
+		remark(&t.Beyond, "No constant was taken from a row for %s, which has more than %d tests.", t.name(c.choice.Operator), maxWitnessSize)
+		return
+	}
 	m.passed, m.operands = make([]*plan.Expr, len(g.Atoms)), make([]*plan.Expr, len(g.Atoms))
 	for i, atom := range g.Atoms {
 		if len(g.Atoms) > 1 {
@@ -97,7 +101,6 @@ func (t *Tracer) guard(r *relation, c condition) {
 			m.operands[i] = r.with("operand", operandOf(atom))
 		}
 	}
-	r.marks = append(r.marks, m)
 }
 
 // keepsFirst reports whether a condition says that a rank is 1.
@@ -112,20 +115,23 @@ func (t *Tracer) retuned(r *relation, g *change.Guard, room int) []change.Varian
 	var tunable []int
 	var operands []*plan.Expr
 	for i, atom := range g.Atoms {
-		if atom.Operand != nil {
+		if atom.Operand != nil && len(g.Atoms) > 1 && len(tunable) >= room {
+			remark(&t.Cuts, "Only the first %d constants were changed in %s.", room, t.name(g.Choice.Operator))
+		} else if atom.Operand != nil {
 			tunable, operands = append(tunable, i), append(operands, r.with("operand", operandOf(atom)))
 		} else if atom.Test.Has(func(e *plan.Expr) bool { return e.Op == plan.OpLiteral }) && !t.postponed(g.Choice.Operator, atom.Test.Span) {
 			remark(&t.Gaps, "No other constant was tried for a part of %s.", t.name(g.Choice.Operator))
 		}
 	}
-	if len(g.Atoms) == 1 {
+	if len(g.Atoms) == 1 || len(tunable) == 0 {
 		return nil
 	}
 	var variants []change.Variant
 	values, _ := t.look(r, operands, nil)
+	retune := g.Retuner(tunable[len(tunable)-1]+1, func(e *plan.Expr) *plan.Expr { return r.with("rest", harmless(e)) })
 	for k, i := range tunable {
 		for _, o := range t.tune(g, g.Atoms[i], values[k], room/len(tunable)) {
-			variants = append(variants, change.Variant{Option: o, Test: g.Retuned(i, o.Tuning)})
+			variants = append(variants, change.Variant{Option: o, Test: retune(i, o.Tuning)})
 		}
 	}
 	return variants
@@ -143,9 +149,12 @@ func (t *Tracer) fold(e *plan.Expr) any {
 		return e.Value
 	}
 	if _, ok := t.folded[e.Key()]; !ok {
-		one := plan.NewScan(plan.Origin{}, &source.Rows{Columns: []types.Field{{Name: "one", Type: types.Int}}, Values: [][]any{{nil}}})
 		value := compose.Must(plan.Cast(call("try", e), e.Type))
-		t.folded[e.Key()] = t.fetch(compose.Project(one, plan.Compute("value", value)))[0][0]
+		t.folded[e.Key()] = t.fetch(compose.Project(oneRow(), plan.Compute("value", value)))[0][0]
 	}
 	return t.folded[e.Key()]
+}
+
+func oneRow() plan.Node {
+	return plan.NewScan(plan.Origin{}, &source.Rows{Columns: []types.Field{{Name: "one", Type: types.Int}}, Values: [][]any{{nil}}})
 }

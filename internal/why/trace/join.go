@@ -89,7 +89,10 @@ func (t *Tracer) takeApart(n *plan.Join, d demand) *joining {
 		if !helps(left) && !helps(right) || n.Correlated && kind != plan.Left { // a lateral join has no right rows of its own
 			continue
 		}
-		if option := t.outerJoin(n, kind); option != nil {
+		if t.trusted[n.Origin()] && helps(right) {
+			continue
+		}
+		if option := t.outerJoin(n, kind, len(j.options) > 0 && !n.Shared); option != nil {
 			j.kinds, j.options = append(j.kinds, kind), append(j.options, option)
 		}
 	}

@@ -22,16 +22,16 @@ var outerKinds = map[plan.JoinType][]plan.JoinType{
 }
 
 // outerJoin offers another type. A join that SQL states with a comma has no word to change.
-func (t *Tracer) outerJoin(n *plan.Join, kind plan.JoinType) *change.Option {
+func (t *Tracer) outerJoin(n *plan.Join, kind plan.JoinType, fits bool) *change.Option {
 	operator, word := n.Origin(), kind.String()
 	o := change.Option{Shape: "outer", Distance: float64(kind), Widens: true, Loose: n.Shared && kind != plan.Left}
 	switch {
 	case n.Keyword.Known():
 		o.Edits = []lazy.Edit{{Span: n.Keyword, Text: strings.ToUpper(word) + " JOIN"}}
-		return t.offer(t.choices.At(operator, "type", n.Keyword), o)
+		return t.offerAlike(t.choices.At(operator, "type", n.Keyword), o, fits)
 	case operator.Known() && !inSQL(operator):
 		o.Edits = []lazy.Edit{{Name: strings.ToUpper(word[:1]) + word[1:] + "Join"}}
-		return t.offer(t.choices.At(operator, "type"), o)
+		return t.offerAlike(t.choices.At(operator, "type"), o, fits)
 	case operator.Known() && followsJoin(operator):
 		remark(&t.Gaps, "No outer type was tried for %s, since it is tied to a subquery.", t.name(operator))
 	case operator.Known():

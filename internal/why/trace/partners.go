@@ -21,6 +21,9 @@ func (t *Tracer) match(j *joining, kind plan.JoinType, sides [2]*relation, equal
 	if few := t.fewSwaps(slices.Concat(sides[left].marks, sides[right].marks)); !few.Is(true) && !kind.Filters() {
 		equalities = append(equalities, few)
 	}
+	if way := t.crossing(j.Origin(), sides); way != nil {
+		equalities = append(equalities, way)
+	}
 	r := joined(kind, sides[left], sides[right], equalities)
 	before := len(r.marks)
 	for _, c := range j.others {

@@ -84,5 +84,5 @@ func settle(r *relation, settings []change.Setting, all bool, view *plan.Expr, v
 // settleToSort is settle for an operator that sorts the rows of each setting. The survey must have counted them.
 func (t *Tracer) settleToSort(operator plan.Origin, r *relation, s survey) (wants []*plan.Expr) {
 	cost := share(r.marks, s.estimates[0])
-	return settle(r, t.combine(operator, r.marks, s, t.Budget(maxSettings), func(change.Setting) int64 { return cost }), false, nil, nil)
+	return settle(r, t.combine(operator, r.marks, s, t.mostSettings(), func(change.Setting) int64 { return cost }), false, nil, nil)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 )
@@ -25,12 +24,7 @@ func (t *Tracer) hold(r *relation, exprs []*plan.Expr) int64 {
 	if !hold.Worth(r.plan()) {
 		return Unknown
 	}
-	t.noteTries(r.plan())
-	read := plan.ReadBy(exprs...).AddReads((&relation{marks: slices.Clone(r.marks)}).columns()...)
-	node, rows, err := t.store.Keep(t.ctx, t.session, r.plan(), read.Columns(r.plan().Columns()))
-	compose.Check(err)
-	r.node = node
-	return rows
+	return t.keep(r, exprs)
 }
 
 // survey reads the values that the marks' constants are compared with, and so finds the other constants to try.

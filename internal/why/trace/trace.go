@@ -32,6 +32,8 @@ type Tracer struct {
 	Effort float64
 	// Cuts says what was left out to stay within a budget, and Gaps what cannot be traced at all.
 	Cuts, Gaps []string
+	// Beyond says which changes lie outside what a trace covers. They are worth telling only if nothing else gives the answer.
+	Beyond []string
 	// Rough is set if the trace may claim that a change gives a row when it does not. Each repair must then be run.
 	Rough bool
 
@@ -42,6 +44,9 @@ type Tracer struct {
 	store   *hold.Store
 	choices change.Choices
 	folded  map[string]any
+	depths  map[plan.Node]int
+	// trusted holds the joins of a long chain that get only their cheap changes. It is nil until the first trace.
+	trusted map[plan.Origin]bool
 	// blocking holds the filters whose rows can stand in the answer's way, as those below an anti join do.
 	blocking []*plan.Filter
 	untraced []untraced
@@ -56,7 +61,7 @@ type Tracer struct {
 
 // New returns a tracer for a query's plan. What it keeps in the engine goes into the store.
 func New(ctx context.Context, session *lazy.Session, root plan.Node, finder *attribute.Finder, store *hold.Store) *Tracer {
-	return &Tracer{Effort: 1, ctx: ctx, session: session, root: root, finder: finder, store: store, folded: map[string]any{}}
+	return &Tracer{Effort: 1, ctx: ctx, session: session, root: root, finder: finder, store: store, folded: map[string]any{}, depths: map[plan.Node]int{}}
 }
 
 // interest says why the operators above want a column.
@@ -155,6 +160,9 @@ func (t *Tracer) trace(node plan.Node, d demand) *relation {
 		r = t.opaque(node)
 	}
 	r.pursue(d.goal)
+	if len(r.marks) > 0 && len(r.order) == 0 && !plan.InSourceOrder(node) { // a table has no order
+		t.shorten(r, d.need)
+	}
 	return r
 }
 
@@ -168,8 +176,13 @@ func (t *Tracer) opaque(node plan.Node) *relation {
 
 // offer adds an option to a choice, and returns it if it is to be traced.
 func (t *Tracer) offer(choice *change.Choice, o change.Option) *change.Option {
+	return t.offerAlike(choice, o, false)
+}
+
+// offerAlike is offer for an option that may be known to fit, since one like it did. To find out takes a plan of the whole query.
+func (t *Tracer) offerAlike(choice *change.Choice, o change.Option, fits bool) *change.Option {
 	option := choice.Offer(o)
-	if t.only != nil && !t.only[option] || t.only == nil && !t.Fits(change.Setting{option}) {
+	if t.only != nil && !t.only[option] || t.only == nil && !fits && !t.Fits(change.Setting{option}) {
 		return nil
 	}
 	return option

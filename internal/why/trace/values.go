@@ -33,13 +33,16 @@ func (t *Tracer) value(use attribute.Use, choice func() *change.Choice, adjust f
 	if !slices.Contains(swapping, use.Operator.Kind) {
 		return v
 	}
-	options := map[*plan.Expr]*change.Option{}
+	options, fitted := map[*plan.Expr]*change.Option{}, map[*plan.Expr]bool{}
+	if !t.trusted[use.Operator] {
+		use.Effort = t.effort()
+	}
 	v.swaps = t.finder.Swaps(use, func(swap *attribute.Swap) bool {
 		compose.Check(t.ctx.Err())
 		if adjust != nil && !adjust(swap) {
 			return false
 		}
-		if len(options) == maxSwaps {
+		if len(options) == maxSwaps { // each takes a bit of a mark, so no effort allows more
 			remark(&t.Cuts, "Only %d swaps were tried in %s.", maxSwaps, t.name(use.Operator))
 			return false
 		}
@@ -47,15 +50,19 @@ func (t *Tracer) value(use attribute.Use, choice func() *change.Choice, adjust f
 		// Its constants are read again too, and beside another type they can have another value.
 		swap.Option.Loose = swap.Option.Loose || slices.Contains([]string{"Rename", "Pack", "Nest"}, use.Operator.Kind) ||
 			!swap.From.Type.Nested() && (!swap.From.Type.Equal(swap.To.Type) || swap.From.Type.Kind != types.KindInt && swap.From.Type.Native != swap.To.Type.Native)
-		option := t.offer(choice(), swap.Option)
+		alike := swap.Option.Discovered && !swap.Option.Loose && swap.From.Type.Equal(swap.To.Type) && (use.Role == attribute.Tested || use.Role == attribute.Joined)
+		option := t.offerAlike(choice(), swap.Option, alike && fitted[swap.From])
 		if option != nil {
-			options[swap.Expr] = option
+			options[swap.Expr], fitted[swap.From] = option, fitted[swap.From] || alike
 		} else if !swap.Option.Discovered && t.only == nil {
 			remark(&t.Gaps, "In %s, %s was not tried for %s: the query or the pattern would no longer fit.",
 				t.name(use.Operator), swap.To.Describe(), swap.From.Describe())
 		}
 		return option != nil
 	})
+	if t.finder.Unguessed {
+		remark(&t.Beyond, "Discover tried only the likeliest attributes in each place. Name others with whynot.Alternatives.")
+	}
 	for i, swap := range v.swaps {
 		v.options, v.swaps[i].Expr = append(v.options, options[swap.Expr]), roomy(swap.Expr)
 	}
