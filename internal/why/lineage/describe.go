@@ -121,13 +121,13 @@ func (table *Table) label() {
 		alike[spell(row, key)]++
 	}
 	for _, p := range table.parts {
-		p.labels = map[int64]string{}
+		p.labels = map[int64]Piece{}
 		for _, place := range slices.Sorted(maps.Keys(p.rows)) {
 			label := spell(p.rows[place], key)
 			if seen[label]++; alike[label] > 1 {
 				label += fmt.Sprint(" #", seen[label])
 			}
-			p.labels[place] = table.Name + "[" + label + "]"
+			p.labels[place] = Piece{Text: table.Name, Row: true, Key: label}
 		}
 	}
 }

@@ -101,7 +101,7 @@ func (x *expansion) term(c *class, id identity) *Term {
 	if c.opaque || groups && x.links == nil {
 		x.factors++
 		values := lists.Map(id[1:], func(v value) string { return brief(v.value, v.typ) })
-		return &Term{name: x.name(c.node.Origin()) + "[" + strings.Join(values, ", ") + "]", key: fmt.Sprint(c.number, id.key())}
+		return &Term{label: Piece{Text: x.name(c.origin), Row: true, Key: strings.Join(values, ", ")}, key: fmt.Sprint(c.number, id.key())}
 	}
 	linked := x.links[c][id.key()]
 	switch n := c.node.(type) {
@@ -116,6 +116,10 @@ func (x *expansion) term(c *class, id identity) *Term {
 	case *plan.Aggregate, *plan.Distinct:
 		if len(linked) == 0 { // the total of no rows
 			return product()
+		}
+		if c.origin.Kind == "Intersect" { // it needs a row of each side
+			left := slices.DeleteFunc(slices.Clone(linked), func(id identity) bool { return id[0].value != int64(0) })
+			return product(x.sum(c.inputs[0], left), x.sum(c.inputs[0], linked[len(left):]))
 		}
 		return x.sum(c.inputs[0], linked)
 	case *plan.Union:

@@ -5,7 +5,9 @@ package lineage
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -39,7 +41,7 @@ type part struct {
 	scans  []*plan.Scan
 	share  share
 	rows   map[int64][]any // those that were fetched, by their places
-	labels map[int64]string
+	labels map[int64]Piece
 }
 
 // placed reads a source with one more column, which grows from row to row.
@@ -103,8 +105,8 @@ func (table *Table) call(names ...string) {
 	}
 }
 
-// nameInputs gives tables the names under which SQL text reads them, or a frame over them alone unless direct is set. It returns the
-// tables that a frame reads.
+// nameInputs gives tables the names under which SQL text reads them. Unless direct is set, a table also takes the name of a frame
+// that reads no other, if the text does not reach it in a second way. It returns the tables that a frame reads.
 func (t *tracer) nameInputs(f *lazy.Frame, direct bool, done map[*lazy.Frame][]*Table) []*Table {
 	if tables, ok := done[f]; ok {
 		return tables
@@ -115,11 +117,18 @@ func (t *tracer) nameInputs(f *lazy.Frame, direct bool, done map[*lazy.Frame][]*
 			tables = append(tables, table)
 		}
 	}
-	for _, input := range f.Call().Inputs {
-		below := t.nameInputs(input, direct, done)
-		for _, table := range below {
-			if !slices.Contains(tables, table) {
+	call, ways := f.Call(), map[*Table]int{}
+	for _, input := range call.Inputs {
+		for _, table := range t.nameInputs(input, direct, done) {
+			if ways[table]++; !slices.Contains(tables, table) {
 				tables = append(tables, table)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(call.Tables)) {
+		if input := call.Tables[name]; slices.Contains(call.Inputs, input) && len(done[input]) == 1 {
+			if table := done[input][0]; len(input.Call().Inputs) == 0 && input.Call().Name != "SQL" || !direct && ways[table] == 1 {
+				table.call(name)
 			}
 		}
 	}
@@ -186,7 +195,7 @@ func (r *Result) Source(at site.Mark, name string) *lazy.Frame {
 	call := lazy.Call{Name: "Source", Texts: []string{name}, StandIn: lazy.StandIn{Name: "lineage", Value: r}}
 	call.Code = func(_ lazy.Call, names []string) string { return names[0] + ".Source(" + lazy.GoString(name) + ")" }
 	if r == nil {
-		call.Err = fmt.Errorf("the lineage is empty; get one from why.Trace")
+		call.Err = errors.New("the lineage is empty; get one from why.Trace")
 		return lazy.New(nil, at, call)
 	}
 	call.Build = func(ctx context.Context, step *lazy.Step) (_ plan.Node, err error) {

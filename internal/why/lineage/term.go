@@ -14,7 +14,7 @@ import (
 type Term struct {
 	form  form
 	terms []*Term
-	name  string // of a function, or of a row that is no table's
+	label Piece // a function's name, or a row that is no table's
 	part  *part
 	place int64
 	key   string // equal for equal terms
@@ -43,7 +43,7 @@ func compound(f form, name string, terms []*Term) *Term {
 	}
 	keys := lists.Map(flat, func(term *Term) string { return term.key })
 	slices.Sort(keys)
-	return &Term{form: f, name: name, terms: flat, key: strconv.Itoa(int(f)) + name + "(" + strings.Join(keys, ",") + ")"}
+	return &Term{form: f, label: Piece{Text: name}, terms: flat, key: strconv.Itoa(int(f)) + name + "(" + strings.Join(keys, ",") + ")"}
 }
 
 func product(factors ...*Term) *Term { return compound(multiplied, "", factors) }
@@ -104,38 +104,61 @@ func sum(terms []*Term) *Term {
 	return sum(slices.Insert(without, at, factored))
 }
 
+// Piece is a sign, a number or a row of a term as it is written.
+type Piece struct {
+	Text string
+	Row  bool   // Text names its table
+	Key  string // tells the row from others there
+}
+
 // String writes the term, as in orders[101]·(payments[1] + payments[2]).
 func (t *Term) String() string {
+	return strings.Join(lists.Map(t.Pieces(), func(p Piece) string {
+		if p.Row {
+			return p.Text + "[" + p.Key + "]"
+		}
+		return p.Text
+	}), "")
+}
+
+// Pieces writes the term for a view to typeset.
+func (t *Term) Pieces() []Piece {
+	bracketed := func(open string, pieces []Piece) []Piece {
+		return slices.Concat([]Piece{{Text: open}}, pieces, []Piece{{Text: ")"}})
+	}
+	var parts [][]Piece
+	sign := "·"
 	switch t.form {
+	case row:
+		if t.part != nil {
+			return []Piece{t.part.labels[t.place]}
+		}
+		return []Piece{t.label}
 	case function:
-		return t.name + "(" + t.terms[0].String() + ")"
+		return bracketed(t.label.Text+"(", t.terms[0].Pieces())
 	case added:
 		others := slices.DeleteFunc(slices.Clone(t.terms), func(term *Term) bool { return len(term.factors()) == 0 })
-		texts := lists.Map(others, (*Term).String)
-		if ones := len(t.terms) - len(others); ones > 0 {
-			texts = append(texts, strconv.Itoa(ones))
+		if sign, parts = " + ", lists.Map(others, (*Term).Pieces); len(others) < len(t.terms) {
+			parts = append(parts, []Piece{{Text: strconv.Itoa(len(t.terms) - len(others))}})
 		}
-		return strings.Join(texts, " + ")
 	case multiplied:
 		if len(t.terms) == 0 {
-			return "1"
+			return []Piece{{Text: "1"}}
 		}
-		var numbers, texts []string
 		for _, factor := range t.terms {
-			switch text := factor.String(); {
+			switch pieces := factor.Pieces(); {
 			case factor.form != added:
-				texts = append(texts, text)
-			case strings.Contains(text, "+"):
-				texts = append(texts, "("+text+")")
-			default:
-				numbers = append(numbers, text)
+				parts = append(parts, pieces)
+			case len(pieces) > 1:
+				parts = append(parts, bracketed("(", pieces))
+			default: // a number
+				parts = slices.Insert(parts, 0, pieces)
 			}
 		}
-		return strings.Join(append(numbers, texts...), "·")
-	case row:
 	}
-	if t.part != nil {
-		return t.part.labels[t.place]
+	all := parts[0]
+	for _, part := range parts[1:] {
+		all = append(append(all, Piece{Text: sign}), part...)
 	}
-	return t.name
+	return all
 }
