@@ -185,7 +185,7 @@ func TestSourcesGoByTheNamesThatUsersGaveThem(t *testing.T) {
 
 	l = traceOf(t, db.SQL("FROM read_csv('"+filepath.Join(dir, "*", "sales.csv")+"', filename = true) AS parts", nil), "{id: 1}")
 	assert.EqualValues(t, 3, l.Steps[0].Rows)
-	assert.Equal(t, "1×a 1×a 1×c", timesOf(t, l, filepath.Join(dir, "*", "sales.csv"), "id"))
+	assert.Equal(t, "1×a 1×a 1×c", timesOf(t, l, "sales", "id"))
 
 	path("2024/sales.csv", "id,times\n5,d\n1,c\n")
 	assert.ErrorContains(t, failure(l, "sales"), "has changed since the rows were traced")

@@ -63,9 +63,16 @@ func (f *Frame) Changed(ctx context.Context, earlier plan.Node) (*plan.Scan, err
 	}
 	now := plan.Scans(root)
 	for i, then := range plan.Scans(earlier) {
-		if _, isFile := then.Source.(*source.File); isFile && (i >= len(now) || now[i].Source != then.Source) {
+		if file := probed(then); file != nil && (i >= len(now) || probed(now[i]) != file) {
 			return then, nil
 		}
 	}
 	return nil, nil
+}
+
+func probed(scan *plan.Scan) *source.File {
+	if file, ok := scan.Source.(*source.File); ok {
+		return file.Probed()
+	}
+	return nil
 }

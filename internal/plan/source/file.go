@@ -67,6 +67,14 @@ func (f *File) Paths() []string {
 	return paths
 }
 
+// Probed returns the table as it was found, which Split and WithRaw make theirs from. It is the same until the files change.
+func (f *File) Probed() *File {
+	for f.whole != nil {
+		f = f.whole
+	}
+	return f
+}
+
 // Split returns a table for each of the files, with the columns of them all.
 func (f *File) Split() (each []*File) {
 	for _, part := range f.Parts {

@@ -155,9 +155,7 @@ func sourceKey(scan *plan.Scan) string {
 	case *source.Range:
 		return fmt.Sprintf("%p %v %d", origin.Call, origin.Span, from.Count)
 	case *source.File:
-		if len(from.Sizes) == 1 { // it may be a new part of a table that was split
-			return fmt.Sprint(from.Parts, lists.Map(from.Columns, func(f types.Field) string { return f.Name + " " + f.Type.String() }))
-		}
+		return fmt.Sprintf("%p %q %v", from.Probed(), from.Paths(), lists.Map(from.Columns, func(f types.Field) string { return f.Type.String() }))
 	}
 	return fmt.Sprintf("%p", scan.Source)
 }
