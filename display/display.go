@@ -101,6 +101,8 @@ func Render(ctx context.Context, value any) (map[string]string, error) {
 		return findings(ctx, v)
 	case why.Finding:
 		return findings(ctx, &why.Findings{List: []why.Finding{v}})
+	case *why.Lineage:
+		return traced(ctx, v)
 	case *why.Difference:
 		return difference(ctx, v)
 	case *whatif.Series:

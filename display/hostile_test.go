@@ -28,6 +28,7 @@ func views(t *testing.T, text string) map[string]any {
 		"report":      must(whynot.Explain(ctx, q, missing)),
 		"difference":  must(why.Diff(ctx, rows.With("s", quoted), rows.With(text, name+" + 1").With("s", "k || 'x'"), "k")),
 		"findings":    must(why.Audit(ctx, rows.Where("nullif(k, "+quoted+") = NULL").Select(name, "k"))),
+		"lineage":     must(why.Trace(ctx, rows.Explode("nest."+name, "m").GroupBy("k").Agg("sum("+name+") AS "+name), whynot.Pattern("{k: $1}", text))),
 		"provenance":  pe,
 		"outcome":     must(pe.Eval(ctx, whatif.Set("p", 2))),
 		"outcomes":    must(pe.EvalMany(ctx, []whatif.Scenario{{whatif.Set("p", 2)}})),

@@ -102,7 +102,7 @@ func TestTraceOfEachFormOfSQL(t *testing.T) {
 		{"SELECT p.id FROM orders o ASOF RIGHT JOIN payments p ON total > amount", "{id: 3}", "payments[3]", "", "3×1"},
 		{"SELECT o.id FROM orders o POSITIONAL JOIN payments", "{id: 102}", "orders[102]·payments[2]", "102×1", "2×1"},
 		{"SELECT channel, sum(total) FROM orders, payments p WHERE p.id = 4 GROUP BY ROLLUP (channel)", `{channel: "web" or null}`,
-			"(2·orders[101] + 2·orders[102] + orders[103])·payments[4]", "101×2 102×2 103×1", "4×5"},
+			"(2·(orders[101] + orders[102]) + orders[103])·payments[4]", "101×2 102×2 103×1", "4×5"},
 		{"SELECT id FROM (SELECT *, sum(total) OVER () FROM orders) UNION ALL SELECT id FROM payments", "{id: 101}", "orders[101]", "101×1", ""},
 		{"SELECT o.id FROM orders o, unnest([7, 7, 8]) u(n), payments p WHERE n = 7 AND p.id = 1", "{id: 103}", "2·orders[103]·payments[1]", "103×2", "1×2"},
 	} {
