@@ -22,7 +22,7 @@ import (
 type lineageView struct {
 	Verdict, Question string
 	Graph, Counts     markup.HTML
-	Repeats, Notes    []string
+	Stressed, Notes   []string
 	Beside, Below     []section
 	Legend, Footnotes markup.HTML
 }
@@ -41,7 +41,7 @@ var lineageHTML = markup.Template[lineageView](`
 	<div style="@scroll"><div style="position:relative;display:flex;flex-wrap:wrap;gap:12px 24px;align-items:flex-start;padding-bottom:14px">
 		{{.Graph}}{{.Counts}}
 		<div style="flex:1 1 270px;min-width:0;max-width:640px">
-			{{range .Repeats}}<div style="@blamed;margin-bottom:10px;padding:5px 10px;border-left:3px solid @accent;overflow-wrap:break-word">{{.}}</div>{{end}}
+			{{range .Stressed}}<div style="@blamed;margin-bottom:10px;padding:5px 10px;border-left:3px solid @accent;overflow-wrap:break-word">{{.}}</div>{{end}}
 			{{range .Beside}}{{"\n"}}{{template "section" .}}{{end}}
 			{{range .Notes}}<div style="margin-bottom:8px;padding:1px 10px;border-left:3px solid rgba(128,128,128,.4);overflow-wrap:break-word">{{.}}</div>{{end}}
 			{{.Legend}}
@@ -56,8 +56,13 @@ func traced(ctx context.Context, l *why.Lineage) (bundle, error) {
 		return bundle{markup.Plain: markup.Cut(l.String())}, nil
 	}
 	counts, pinned := map[int]graph.Count{}, map[int][]int{}
+	var stressed, others []string
 	for _, repeat := range r.Repeats {
-		pinned[repeat.Operator.ID] = []int{}
+		if repeat.Sum == "" && r.Sum != nil { // the sum is what the user came for, and this leaves it alone
+			others = append(others, repeat.String())
+		} else {
+			stressed, pinned[repeat.Operator.ID] = append(stressed, repeat.String()), []int{}
+		}
 	}
 	for i, op := range r.Graph.Operators() {
 		counts[op.ID] = graph.Count{Text: r.Count(i), Stressed: pinned[op.ID] != nil}
@@ -73,7 +78,7 @@ func traced(ctx context.Context, l *why.Lineage) (bundle, error) {
 		}
 		view := lineageView{
 			Verdict: markup.Clip(r.Verdict(), 600), Question: markup.Clip(r.Question, 300), Graph: drawing.HTML(), Counts: drawing.Counts(counts),
-			Repeats: markup.Few(lists.Map(r.Repeats, lineage.Repeat.String), room), Notes: markup.Few(l.Notes, room),
+			Stressed: markup.Few(stressed, room), Notes: markup.Few(slices.Concat(l.Notes, others), room),
 			Footnotes: markup.Notes(sqlNotes(r.Graph, room)),
 		}
 		if r.Polynomial != nil {

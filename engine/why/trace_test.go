@@ -50,7 +50,7 @@ func TestTraceShowsWhereASumIsInflated(t *testing.T) {
 	db := testengine.Embedded(t)
 	q := db.SQL("SELECT channel, sum(total) AS revenue FROM orders o JOIN payments p ON order_id = o.id GROUP BY channel", paidOrders(db))
 	assert.Equal(t, `1 row comes from 2 rows of orders and 3 rows of payments.
-Join 3 repeats 1 of 2 rows of orders, 2 times.
+Join 3 repeats 1 of 2 rows of orders, 2 times. Each copy counts in sum(total).
 
   orders[101]·(payments[1] + payments[2]) + orders[102]·payments[3]
 
@@ -76,6 +76,15 @@ payments: 3 rows
   1 × {id: 1, order_id: 101, amount: 100}
   1 × {id: 2, order_id: 101, amount: 20}
   1 × {id: 3, order_id: 102, amount: 80}`, traceOf(t, q, `{channel: "web"}`).String())
+}
+
+func TestTraceTellsWhichCopiesASumAdds(t *testing.T) {
+	db := testengine.Embedded(t)
+	for sum, adds := range map[string]bool{"sum(total * 2)": true, "sum(amount)": false, "sum(total * amount)": false, "sum(DISTINCT total)": false} {
+		shown := traceOf(t, db.SQL("SELECT "+sum+" FROM orders o JOIN payments ON order_id = o.id", paidOrders(db)), "").String()
+		assert.Contains(t, shown, "Join 3 repeats 1 of 2 rows of orders")
+		assert.Equal(t, adds, strings.Contains(shown, "Each copy counts in "+sum), shown)
+	}
 }
 
 func TestTraceOfEachFormOfSQL(t *testing.T) {

@@ -22,7 +22,7 @@ func (d *Drawing) Counts(counts map[int]Count) markup.HTML {
 	var all []counted
 	for _, box := range d.Boxes {
 		if !box.Run {
-			all = append(all, counted{box, counts[box.ID], box.Y + box.Height - 6})
+			all = append(all, counted{box, counts[box.ID], box.Y + box.Height - 4})
 		}
 	}
 	return countsHTML(all)

@@ -19,7 +19,7 @@ type class struct {
 	node   plan.Node // the first of them
 	number int
 	origin plan.Origin // of the operator that it is a part of
-	inputs []*class // none if the class is opaque
+	inputs []*class    // none if the class is opaque
 
 	opaque  bool // it is a recursion, or takes a recursion's rows as they come
 	domain  bool // it only lists the values that a subquery is computed for

@@ -77,6 +77,12 @@ func (p *part) want(place int64) {
 // fetchRows reads the rows that are wanted of each part.
 func (t *tracer) fetchRows(parts []*part) {
 	for _, p := range parts {
+		if isRange(p.scans[0].Source) {
+			for place := range p.rows {
+				p.rows[place] = []any{place}
+			}
+			continue
+		}
 		rows, place := placed(p.scans[0].Source, plan.Origin{})
 		places := slices.Sorted(maps.Keys(p.rows))
 		bounds := plan.Must(plan.OpBetween, place.Ref(), plan.Int(places[0]), plan.Int(places[len(places)-1]))

@@ -79,6 +79,11 @@ func (t *tracer) rewrite(node plan.Node) relation {
 		return arrange(n, compose.Sort(in.node, n.Keys...), in.ids)
 	case *plan.Limit:
 		in := t.identify(n.Input)
+		if n.InOrder && t.classes[n.Input].plain && plan.InSourceOrder(n.Input) { // the rest of the table is not read
+			limit := compose.Must(plan.NewLimit(plan.Origin{}, in.node, n.Count, n.Offset))
+			limit.InOrder = true
+			return arrange(n, limit, in.ids)
+		}
 		if n.InOrder {
 			in.node = compose.Sort(in.node, compose.Ascending(in.refs()...)...)
 		}

@@ -19,6 +19,7 @@ type Repeat struct {
 	Input    string // a table's name, or an operator's
 	Rows, Of int64  // the input's rows that are repeated, and all those in the lineage
 	Most     int64  // copies of one row
+	Sum      string // the traced sum, if its terms are values of that input alone
 
 	copies plan.Node // has Rows and Most
 }
@@ -32,7 +33,11 @@ func (r Repeat) String() string {
 	if r.Rows == 1 {
 		most = ""
 	}
-	return fmt.Sprintf("%s %d repeats %s of %s, %s%s times.", r.Operator.Name(), r.Operator.ID, rows, r.Input, most, wording.Grouped(r.Most))
+	sentence := fmt.Sprintf("%s %d repeats %s of %s, %s%s times.", r.Operator.Name(), r.Operator.ID, rows, r.Input, most, wording.Grouped(r.Most))
+	if r.Sum != "" {
+		sentence += " Each copy counts in " + r.Sum + "."
+	}
+	return sentence
 }
 
 // suspect takes the share of an input that has fewer rows than its operator's. Operators that the user did not write as a join or an
@@ -44,7 +49,27 @@ func (t *tracer) suspect(c *class, input int, s share) {
 	}
 	repeated := compose.Filter(s.rows, plan.Must(plan.OpGt, s.extra[0], plan.Int(1)))
 	copies, _, _ := compose.Group(repeated, nil, plan.Must(plan.OpCountRows), plan.Must(plan.OpMax, s.extra[0]))
-	t.result.Repeats = append(t.result.Repeats, Repeat{Operator: op, Input: t.nameRows(c.inputs[input]), Of: s.count, copies: copies})
+	repeat := Repeat{Operator: op, Input: t.nameRows(c.inputs[input]), Of: s.count, copies: copies}
+	if t.sum != nil && t.addsOnly(t.sum.node.Input, plan.ReadBy(t.sum.operand()), c, input) {
+		repeat.Sum = t.sum.text()
+	}
+	t.result.Repeats = append(t.result.Repeats, repeat)
+}
+
+// addsOnly reports whether some columns of a node are computed from one input of a class below it, and from nothing else. It looks
+// through other sums, and through no other aggregate.
+func (t *tracer) addsOnly(node plan.Node, columns plan.Set, c *class, input int) bool {
+	if groups, ok := node.(*plan.Aggregate); plan.Is[*plan.Distinct](node) || ok && (len(columns.Items(groups.Keys)) > 0 ||
+		slices.ContainsFunc(columns.Items(groups.Calls), func(call plan.Item) bool { return call.Expr.Op != plan.OpSum || call.Expr.Distinct })) {
+		return false
+	}
+	below := computedFrom(node, columns)
+	for i, own := range node.Inputs() {
+		if len(below) > 0 && len(below.Columns(own.Columns())) == len(below) {
+			return t.classes[node] == c && i == input || t.addsOnly(own, below, c, input)
+		}
+	}
+	return false
 }
 
 // nameRows says whose rows a class gives: a table's, or else those of an operator over some tables.

@@ -56,17 +56,22 @@ func (t *tracer) findSum(match *plan.Expr) *summed {
 	return nil
 }
 
-// sumBehind finds the nearest sum that some columns of a node are computed from. A rollup adds up partial sums, and it takes those.
-func sumBehind(node plan.Node, columns plan.Set) *summed {
+// computedFrom gives some columns of a node, with those that it computes replaced by what they read.
+func computedFrom(node plan.Node, columns plan.Set) plan.Set {
 	below := plan.SetOf(columns.Columns(node.Columns())...)
-	if len(below) == 0 || plan.Is[*plan.Recursion](node) || plan.Is[*plan.Union](node) {
-		return nil
-	}
 	computed := below.Items(node.Properties().Computes)
 	for _, item := range computed {
 		delete(below, item.ID)
 	}
-	below.AddReads(plan.Exprs(computed)...)
+	return below.AddReads(plan.Exprs(computed)...)
+}
+
+// sumBehind finds the nearest sum that some columns of a node are computed from. A rollup adds up partial sums, and it takes those.
+func sumBehind(node plan.Node, columns plan.Set) *summed {
+	below := computedFrom(node, columns)
+	if len(below) == 0 || plan.Is[*plan.Recursion](node) {
+		return nil
+	}
 	if n, ok := node.(*plan.Aggregate); ok {
 		i := slices.IndexFunc(n.Calls, func(call plan.Item) bool {
 			return columns[call.ID] && call.Expr.Op == plan.OpSum && !call.Expr.Distinct && call.Expr.Args[0].Type.Numeric()
@@ -98,7 +103,7 @@ func (t *tracer) largest() *Sum {
 	term := s.extra[len(s.extra)-1]
 	size := plan.Must(plan.OpNegate, plan.Must("abs", plan.Measure(term)))
 	rows := compose.Select(s.rows, slices.Concat([]*plan.Expr{size}, s.ids, []*plan.Expr{term})...)
-	found := &Sum{Column: t.sum.column, Text: spelling(t.sum.node.Origin(), t.sum.node.Calls[t.sum.call].Expr), Type: term.Type, Terms: s.count}
+	found := &Sum{Column: t.sum.column, Text: t.sum.text(), Type: term.Type, Terms: s.count}
 	for _, row := range compose.Must(t.session.First(t.ctx, rows, firstRows)) {
 		x := &expansion{tracer: t}
 		if value := row[len(row)-1]; value != nil {
@@ -114,8 +119,11 @@ func (t *tracer) largest() *Sum {
 	return found
 }
 
-// spelling gives a call as the user wrote it.
-func spelling(origin plan.Origin, call *plan.Expr) string {
+func (s *summed) operand() *plan.Expr { return s.node.Calls[s.call].Expr.Args[0] }
+
+// text gives the call as the user wrote it.
+func (s *summed) text() string {
+	origin, call := s.node.Origin(), s.node.Calls[s.call].Expr
 	if f, ok := origin.Call.(*lazy.Frame); ok && call.Span.Known() && call.Span.Arg < len(f.Call().Texts) {
 		if text := f.Call().Texts[call.Span.Arg]; call.Span.End <= len(text) {
 			return wording.Line(text[call.Span.Start:call.Span.End])

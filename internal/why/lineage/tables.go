@@ -46,8 +46,18 @@ type part struct {
 
 // placed reads a source with one more column, which grows from row to row.
 func placed(from source.Source, origin plan.Origin) (plan.Node, plan.Column) {
-	place := plan.Compute("place", plan.Must(plan.OpPlace))
-	return compose.Must(plan.Window{Input: plan.NewScan(origin, from), Calls: []plan.Item{place}, InOrder: true}.Complete(plan.Origin{})), place.Column
+	scan, place := plan.NewScan(origin, from), plan.Compute("place", plan.Must(plan.OpPlace))
+	if isRange(from) {
+		place.Expr = scan.Columns()[0].Ref()
+		return compose.Extend(scan, place), place.Column
+	}
+	return compose.Must(plan.Window{Input: scan, Calls: []plan.Item{place}, InOrder: true}.Complete(plan.Origin{})), place.Column
+}
+
+// isRange reports whether each row of a source is just its place. It may be far too long to be read.
+func isRange(from source.Source) bool {
+	_, ok := from.(*source.Range)
+	return ok
 }
 
 func (t *tracer) tableOf(scan *plan.Scan) *Table { return t.tables[scan] }
@@ -235,6 +245,9 @@ func (table *Table) plan(origin plan.Origin) plan.Node {
 			return compose.Select(compose.Filter(rows, plan.Bool(false)), append(values, plan.Int(0))...)
 		}
 		used := compose.Select(p.share.rows, p.share.ids[0], wholeTimes(p.share))
+		if isRange(p.scans[0].Source) {
+			return used
+		}
 		refs := plan.Refs(used.Columns())
 		return compose.Select(compose.Join(plan.Inner, rows, used, plan.Must(plan.OpEq, place.Ref(), refs[0])), append(values, refs[1])...)
 	})...)
