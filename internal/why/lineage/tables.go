@@ -91,7 +91,8 @@ func (t *tracer) findTables() {
 		for _, scan := range table.parts[0].scans {
 			table.call(scan.Source.Table())
 			if _, isFile := scan.Source.(*source.File); isFile {
-				table.call(scan.Origin().Text, path.Base(scan.Origin().Text))
+				base := path.Base(scan.Origin().Text)
+				table.call(scan.Origin().Text, base, strings.TrimSuffix(base, path.Ext(base)))
 			}
 		}
 	}
