@@ -14,6 +14,7 @@ var whyNotTrials = []measure.Trial{
 	{Name: "explain", Prepare: func(_ context.Context, s measure.Setup) error { return s.EnsureTPCH(1) }, Run: measure.WithEngines(timeExplain)},
 	alternativesTrial,
 	explainGrowthTrial,
+	explainSizeTrial,
 	explainMemoryTrial,
 }
 

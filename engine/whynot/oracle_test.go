@@ -99,7 +99,7 @@ func (g generator) ask(query *step) (question, bool) {
 }
 
 // minimalExplanations tries every change of one operator and of two. A pair counts unless one of its operators is enough
-// alone, with no swap or with the pair's own.
+// alone, with no swap or with the pair's own, or it tunes two constants to meet one number.
 func minimalExplanations(query *step, q question, ids map[*step]int) map[string]bool {
 	edits := query.Edits()
 	found, alone, plain := map[string]bool{}, map[edit]bool{}, map[*step]bool{}
@@ -109,9 +109,19 @@ func minimalExplanations(query *step, q question, ids map[*step]int) map[string]
 			plain[e.Of] = plain[e.Of] || !e.Swap
 		}
 	}
+	var totals []*step
+	numbers := 0
+	for _, attribute := range []string{"g", "h"} {
+		if own := query.Totals(attribute); len(own) > 0 && strings.Contains(q.text, attribute+":") {
+			totals, numbers = append(totals, own...), numbers+1
+		}
+	}
 	edits = slices.DeleteFunc(edits, func(e edit) bool { return alone[e] || plain[e.Of] })
 	for _, first := range edits {
 		for _, second := range edits {
+			if numbers == 1 && first.Tunes(totals) && second.Tunes(totals) {
+				continue
+			}
 			key := fmt.Sprint([]int{ids[first.Of], ids[second.Of]})
 			if ids[first.Of] < ids[second.Of] && !found[key] && slices.ContainsFunc(query.Eval(changing(first, second)), q.matches) {
 				found[key] = true

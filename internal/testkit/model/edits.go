@@ -20,7 +20,7 @@ func (s *Step) Edits() []Edit {
 	add := func(swap bool, change func(*Step)) {
 		to := *s
 		change(&to)
-		all = append(all, Edit{s, &to, swap})
+		all = append(all, Edit{Of: s, To: &to, Swap: swap})
 	}
 	if other, ok := counterpart[s.a]; ok {
 		add(true, func(to *Step) { to.a = other })
@@ -76,4 +76,36 @@ func (s *Step) Edits() []Edit {
 		all = append(all, input.Edits()...)
 	}
 	return all
+}
+
+// Tunes reports whether the edit changes a constant at or below one of some steps.
+func (e Edit) Tunes(steps []*Step) bool {
+	was, is := e.Of, e.To
+	if was.cond != nil {
+		was, is = was.cond, is.cond
+	}
+	var holds func(*Step) bool
+	holds = func(s *Step) bool { return s == e.Of || slices.ContainsFunc(s.Inputs, holds) }
+	return was.Kind == "Where" && (was.n != is.n || was.m != is.m) && slices.ContainsFunc(steps, holds)
+}
+
+// Totals lists the steps whose aggregates an attribute of the step's rows is computed from.
+func (s *Step) Totals(attribute string) (totals []*Step) {
+	switch {
+	case s.Kind == "Window" && attribute == "w":
+		if attribute = s.by; s.op == "sum" || s.op == "max" {
+			totals = []*Step{s}
+		}
+	case !slices.Contains([]string{"Select", "Agg", "Rollup", "Nest"}, s.Kind):
+	case attribute == "g":
+		attribute = s.a
+	case s.Kind == "Select" || s.Kind == "Nest":
+		attribute = s.b
+	default:
+		attribute, totals = s.b, []*Step{s}
+	}
+	for _, input := range s.Inputs {
+		totals = append(totals, input.Totals(attribute)...)
+	}
+	return totals
 }

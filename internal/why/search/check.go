@@ -56,9 +56,14 @@ func within[T comparable](some, all []T) bool {
 	return !slices.ContainsFunc(some, func(x T) bool { return !slices.Contains(all, x) })
 }
 
-func sameOperators(a, b change.Setting) bool {
-	return within(operatorsOf(a), operatorsOf(b)) && within(operatorsOf(b), operatorsOf(a))
+// coveredBy reports whether b changes every operator that a does.
+func coveredBy(a, b change.Setting) bool {
+	return !slices.ContainsFunc(a, func(x *change.Option) bool {
+		return !slices.ContainsFunc(b, func(y *change.Option) bool { return x.Choice.Operator == y.Choice.Operator })
+	})
 }
+
+func sameOperators(a, b change.Setting) bool { return coveredBy(a, b) && coveredBy(b, a) }
 
 func sameStory(a, b change.Setting) bool {
 	return sameOperators(a, b) && slices.Equal(swaps(a), swaps(b))
@@ -71,7 +76,7 @@ func sameStory(a, b change.Setting) bool {
 // the swap changes the answer's values, and that either the user suggested it or it is the only swap and the data supports
 // it.
 func outdone(s, working change.Setting) bool {
-	if !within(operatorsOf(working), operatorsOf(s)) || !within(swaps(working), swaps(s)) {
+	if !coveredBy(working, s) || !within(swaps(working), swaps(s)) {
 		return false
 	}
 	further := swaps(s).Only(func(o *change.Option) bool { return !slices.Contains(working, o) })
@@ -158,17 +163,15 @@ func (e *explainer) check(found []candidate, settings []change.Setting) ([]candi
 		for _, st := range stories {
 			for len(st.settings) > 0 {
 				s := st.settings[0]
-				repairs := 0
-				for _, c := range found {
-					if sameOperators(s, c.traced) && (s.Weight() > 0) == (c.traced.Weight() > 0) && !needless(c.traced, found) {
-						repairs++
-					}
+				if needless(s, found) {
+					st.settings = st.settings[1:]
+					continue
 				}
-				if repairs >= wanted {
+				if repairsLike(s, found) >= wanted {
 					break
 				}
 				worked, tried := st.shapes[s.Shape()]
-				if st.settings = st.settings[1:]; worked || needless(s, found) {
+				if st.settings = st.settings[1:]; worked {
 					continue
 				}
 				if tried && st.failures >= e.tracer.Budget(maxTries) {
@@ -197,6 +200,16 @@ func (e *explainer) check(found []candidate, settings []change.Setting) ([]candi
 		}
 	}
 	return found, nil
+}
+
+// repairsLike counts the repairs that change the same operators as a setting, and have swaps if it has.
+func repairsLike(s change.Setting, found []candidate) (repairs int) {
+	for _, c := range found {
+		if (s.Weight() > 0) == (c.traced.Weight() > 0) && sameOperators(s, c.traced) && !needless(c.traced, found) {
+			repairs++
+		}
+	}
+	return repairs
 }
 
 // storiesOf groups settings, which come with the smallest changes first.

@@ -67,7 +67,7 @@ func (t *Tracer) aggregate(operator plan.Origin, input plan.Node, keys, calls []
 	case passes && seeking:
 		env[calls[0].ID] = r.with("members", call("list_value", t.compute(r, values[0])))
 	case !passes:
-		t.totals(operator, r, env, keys, calls, values, order, d.goal)
+		t.totals(operator, r, env, keys, calls, values, order, d)
 	}
 	r.env = env
 	return r
@@ -89,7 +89,7 @@ func (r *relation) asTheyCome(ofSources bool, ties []plan.SortKey) []plan.SortKe
 // totals groups the rows under each setting, and leaves the keys and the calls in env. Every variant of a call is
 // computed in the same pass, and a group is repeated for them only afterwards.
 func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan.Expr, keys, calls []plan.Item, values []*value,
-	order []plan.SortKey, goal []*plan.Expr,
+	order []plan.SortKey, d demand,
 ) {
 	var variants []*plan.Expr
 	for i, v := range values {
@@ -106,7 +106,7 @@ func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan
 	}
 	by := lists.Map(keys, func(key plan.Item) *plan.Expr { return env[key.ID] })
 	variants, narrow := wideSums(variants)
-	by, variants = t.groupBySetting(operator, r, by, variants, t.mostSettings())
+	by, variants = t.groupBySetting(operator, r, by, variants, t.mostSettings(), d.counted)
 	variants = narrow(variants)
 	for i, key := range keys {
 		env[key.ID] = by[i]
@@ -115,7 +115,7 @@ func (t *Tracer) totals(operator plan.Origin, r *relation, env map[plan.ID]*plan
 		n := len(v.swaps) + 1
 		t.repeat(r, v)
 		env[calls[i].ID], variants = r.with("total", v.choose(variants[:n])), variants[n:]
-		pursueWith(r, env, goal)
+		pursueWith(r, env, d.goal)
 	}
 }
 
@@ -150,8 +150,8 @@ func exchange(r *relation, keys map[plan.ID]*plan.Expr, packed *value) {
 // The rows are first reduced to partial aggregates, one for each combination of marks and of the values that constants
 // are compared with. A setting's aggregate is then a sum over those, not over the data. Where the combinations are too
 // many, each condition gets partials of its own, over the rows that pass all the other conditions as written, and so
-// only one condition's constants change at a time.
-func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls []*plan.Expr, most int) (by, totals []*plan.Expr) {
+// only one condition's constants change at a time. Again is set if an operator above groups the result in turn.
+func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls []*plan.Expr, most int, again bool) (by, totals []*plan.Expr) {
 	if len(r.marks) == 0 {
 		grouped, totals := r.group(keys, calls)
 		return lists.Map(keys, grouped), totals
@@ -182,11 +182,18 @@ func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls [
 	} else if t.beside.most > 0 {
 		most = min(most, t.beside.most)
 	}
+	var above int64 // what the groups of one setting cost later
+	if again && len(keys) > 0 && !t.sorting && !t.rankLimits && share(r.marks, s.estimates[0])*sortCost > int64(t.Budget(maxWork)/most) {
+		groups := call(plan.OpCount, plan.Tuple(g.keys...))
+		groups.Distinct = true
+		_, counts := t.look(r, nil, []*plan.Expr{groups})
+		above = sortCost * min(counts[0], share(r.marks, s.estimates[0]))
+	}
 	settings := t.combine(operator, r.marks, s, most, func(setting change.Setting) int64 {
 		if view := g.viewOf(setting); g.view == nil {
-			return share(r.marks, s.estimates[0])
+			return above + share(r.marks, s.estimates[0])
 		} else if view >= 0 {
-			return share(r.marks, s.estimates[view])
+			return above + share(r.marks, s.estimates[view])
 		}
 		return -1
 	})

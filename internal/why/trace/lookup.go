@@ -116,13 +116,22 @@ func (m *mark) indexIn(other *mark) *plan.Expr {
 // spread repeats the outer rows for the settings of a subquery's mark, and returns the column that names the setting.
 func (t *Tracer) spread(outer *relation, m *mark) *plan.Expr {
 	copies := integer(len(m.settings))
-	if earlier := subqueryMarks(outer); len(earlier) >= maxSubqueries {
-		remark(&t.Cuts, "Changes within more than %d subqueries at once were not tried.", maxSubqueries)
-		changed := total(lists.Map(earlier, func(m *mark) *plan.Expr { return call("least", m.column, plan.Int(1)) }))
-		copies = call(plan.OpCase, call(plan.OpLt, changed, plan.Int(maxSubqueries)), copies, plan.Int(1))
+	if few := t.fewSubqueries(outer); few != nil {
+		copies = call(plan.OpCase, few, copies, plan.Int(1))
 	}
 	setting := outer.explode("setting", call(plan.OpRange, copies), false)
 	outer.marks = append(outer.marks, m.remap(func(*plan.Expr) *plan.Expr { return setting }))
 	t.limitSwaps(outer)
 	return setting
+}
+
+// fewSubqueries is true for the rows that leave room for a change in one more subquery. It is nil if all do.
+func (t *Tracer) fewSubqueries(r *relation) *plan.Expr {
+	earlier := subqueryMarks(r)
+	if len(earlier) < maxSubqueries {
+		return nil
+	}
+	remark(&t.Cuts, "Changes within more than %d subqueries at once were not tried.", maxSubqueries)
+	changed := total(lists.Map(earlier, func(m *mark) *plan.Expr { return call("least", m.column, plan.Int(1)) }))
+	return call(plan.OpLt, changed, plan.Int(maxSubqueries))
 }

@@ -20,6 +20,7 @@ type mark struct {
 	// single is set if the column holds the index of one setting. Otherwise it holds a bit for each.
 	single   bool
 	nullable bool
+	settled  bool // its rows were repeated for its settings
 	subquery bool // it names the setting under which a subquery's totals were computed
 	// lenient is set if a setting that is not listed counts as the query as written. Otherwise the mark cannot judge it.
 	lenient bool

@@ -78,6 +78,7 @@ func settle(r *relation, settings []change.Setting, all bool, view *plan.Expr, v
 	}
 	r.node = compose.Join(kind, r.plan(), scan, conditions...)
 	r.marks = []*mark{newMark(columns[0].Ref(), settings, true).covering(r.marks)}
+	r.marks[0].settled = true
 	return wants
 }
 

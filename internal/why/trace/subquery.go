@@ -24,12 +24,16 @@ func (t *Tracer) scalar(n *plan.Join, d demand) *relation {
 		return joined(plan.Scalar, r, sub, nil)
 	}
 	t.Rough = true // under some settings the subquery may give several rows, which is an error
-	_, values := t.groupBySetting(n.Origin(), sub, nil, []*plan.Expr{call(plan.OpMin, sub.env[result.ID])}, maxBits)
+	_, values := t.groupBySetting(n.Origin(), sub, nil, []*plan.Expr{call(plan.OpMin, sub.env[result.ID])}, maxBits, false)
 	m := sub.marks[0]
 	_, all := sub.group(nil, []*plan.Expr{call(plan.OpList, plan.Tuple(m.column, values[0]))})
 	sub.env, sub.marks = nil, nil
 	r = joined(plan.Scalar, r, sub, nil)
 	one := r.explode("subquery", all[0], false)
+	if few := t.fewSubqueries(r); few != nil {
+		r.where(plan.Or(few, equals(plan.Part(one, 0), 0)))
+	}
+	m.subquery = true
 	r.env[result.ID] = r.with("value", plan.Part(one, 1))
 	r.marks = append(r.marks, m.remap(func(*plan.Expr) *plan.Expr { return r.with("setting", plan.Part(one, 0)) }))
 	return r
