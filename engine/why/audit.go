@@ -25,8 +25,8 @@ type Findings struct {
 
 // Finding is a trap that a query falls into on its data.
 type Finding struct {
-	// Kind is one of fan-out, not-in-null, undone-outer-join, near-miss-key, near-miss-constant, last-day, null-comparison,
-	// counted-empty-row, arbitrary-pick and empty-step.
+	// Kind is one of fan-out, not-in-null, undone-outer-join, near-miss-key, near-miss-constant, wrong-column, last-day,
+	// null-comparison, self-comparison, counted-empty-row, arbitrary-pick and empty-step.
 	Kind     string
 	Operator whynot.Operator
 	Message  string          // one sentence, with this data's numbers

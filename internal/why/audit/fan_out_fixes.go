@@ -70,6 +70,9 @@ func (c *check) flags(p suspect) (found []narrowing) {
 	if len(key) == 0 {
 		return nil
 	}
+	columns = slices.DeleteFunc(columns, func(c plan.Column) bool { // a number that names a row is no flag
+		return c.Type.Kind == types.KindInt && (strings.HasSuffix(strings.ToLower("_"+c.Name), "_id") || strings.HasSuffix(c.Name, "Id"))
+	})
 	slices.SortStableFunc(columns, func(a, b plan.Column) int {
 		return cmp.Compare(min(a.Type.Kind, types.KindInt), min(b.Type.Kind, types.KindInt))
 	})

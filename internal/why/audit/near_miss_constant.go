@@ -3,6 +3,7 @@ package audit
 // This file finds constants that the data spells otherwise. spelling.go says which texts are near.
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -107,6 +108,11 @@ func (c *check) values(s sought) (plan.Node, *plan.Expr) {
 
 // present returns the probe for those of a group's constants that are among the first rows to have any. The scan then stops.
 func (c *check) present(g []sought) plan.Node {
+	exprs := append(lists.Map(g, func(s sought) *plan.Expr { return s.constant }), g[0].operand, plan.Text(g[0].pattern()))
+	return c.shared("present"+string(g[0].test.Op), c.node, exprs, func() plan.Node { return c.glance(g) })
+}
+
+func (c *check) glance(g []sought) plan.Node {
 	const glance = 4096
 	values, value := c.values(g[0])
 	if g[0].pattern() != "" {
@@ -125,8 +131,11 @@ func (c *check) nearValues(g []sought) {
 	near := compose.Filter(distinct, nearAny(keys[0], g))
 	const most = 1000
 	answers := c.fetch(compose.Limit(compose.Sort(near, plan.SortKey{Expr: counts[0], Descending: true}), most, 0))[0]
+	if len(answers) == most && g[0].pattern() == "" {
+		compose.Check(errors.New("it lists too many rare values"))
+	}
 	for _, s := range g {
-		if slices.ContainsFunc(answers, func(row []any) bool { return row[0] == s.text }) || len(answers) == most && s.pattern() == "" {
+		if s.pattern() == "" && slices.ContainsFunc(answers, func(row []any) bool { return row[0] == s.text }) {
 			continue // a rare one, which the glance did not reach
 		}
 		var spellings []spelling

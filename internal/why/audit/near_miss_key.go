@@ -129,17 +129,37 @@ func (c *check) normalised(n *plan.Join, keys []key, f form, sides ...int) (opti
 	for _, k := range keys {
 		var edits []lazy.Edit
 		for side, e := range k.sides {
-			// The item of IN's subquery stands in the text where the subquery selects it.
-			operator, node := n.Origin(), n.Inputs()[side]
-			for ok := true; !placed(operator, e) || operator.Call != n.Origin().Call; {
-				operator = node.Origin()
-				if node, e, ok = below(node, e.Uncast()); !ok {
-					return nil
-				}
+			spans := []plan.Span{e.Uncast().Span}
+			if !placed(n.Origin(), e) {
+				spans = selectedAt(n.Inputs()[side], e.Uncast(), n.Origin())
 			}
-			edits = append(edits, lazy.Edit{Span: e.Uncast().Span, Text: before + code(operator, e) + after})
+			if len(spans) == 0 {
+				return nil
+			}
+			for _, span := range spans {
+				edits = append(edits, lazy.Edit{Span: span, Text: before + textOf(n.Origin(), span) + after})
+			}
 		}
 		options = append(options, c.edited(n.Origin(), edits...))
 	}
 	return options
+}
+
+// selectedAt finds where the subquery of an IN selects its column, in each branch if it is a union.
+func selectedAt(node plan.Node, e *plan.Expr, in plan.Origin) (spans []plan.Span) {
+	if union, ok := node.(*plan.Union); ok && e.Op == plan.OpColumn {
+		for _, input := range union.Inputs() {
+			spans = append(spans, selectedAt(input, input.Columns()[plan.Index(union.Columns(), e.Column)].Ref(), in)...)
+		}
+		return spans
+	}
+	input, e, ok := below(node, e)
+	switch {
+	case !ok:
+		return nil
+	case node.Origin().Call == in.Call && placed(in, e):
+		return []plan.Span{e.Uncast().Span}
+	default:
+		return selectedAt(input, e.Uncast(), in)
+	}
 }

@@ -193,15 +193,22 @@ func atLeast(rows plan.Node, n int64) plan.Node {
 // probeKey identifies a probe that several checks may ask for.
 type probeKey struct {
 	node  plan.Node
-	exprs string
+	asked string
 }
 
 // repeats returns the probe that counts the values of a key which several rows have. A NULL is no value.
 func (a *auditor) repeats(rows plan.Node, key []*plan.Expr) plan.Node {
-	k := probeKey{rows, strings.Join(lists.Map(key, (*plan.Expr).Key), ",")}
-	if a.probes[k] == nil {
+	return a.shared("repeats", rows, key, func() plan.Node {
 		groups, _, counts := compose.Group(compose.Filter(rows, lists.Map(key, notNull)...), key, countRows())
-		a.probes[k] = total(compose.Filter(groups, above(counts[0], 1)), countRows())
+		return total(compose.Filter(groups, above(counts[0], 1)), countRows())
+	})
+}
+
+// shared builds the probe that asks a question of some expressions over a node, unless a check has already.
+func (a *auditor) shared(question string, node plan.Node, exprs []*plan.Expr, build func() plan.Node) plan.Node {
+	k := probeKey{node, question + strings.Join(lists.Map(exprs, (*plan.Expr).Key), ",")}
+	if a.probes[k] == nil {
+		a.probes[k] = build()
 	}
 	return a.probes[k]
 }

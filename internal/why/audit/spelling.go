@@ -37,11 +37,17 @@ func squeezed(text string) []rune {
 	return slices.DeleteFunc(folded(text), func(r rune) bool { return strings.ContainsRune(blanks, r) })
 }
 
+func letters(text string) int {
+	return len(slices.DeleteFunc([]rune(text), func(r rune) bool { return !unicode.IsLetter(r) }))
+}
+
+// isWord reports whether a text is unlikely to recur by chance.
+func isWord(text string) bool { return letters(text) >= 3 }
+
 // mayHaveSlip reports whether a text is so long that one wrong letter is likelier a slip than another value. Short codes are not: AKO and
 // APO are two airports.
 func mayHaveSlip(text string) bool {
-	letters := len(slices.DeleteFunc([]rune(text), func(r rune) bool { return !unicode.IsLetter(r) }))
-	return letters > 3 || letters == 3 && text != strings.ToUpper(text)
+	return letters(text) > 3 || isWord(text) && text != strings.ToUpper(text)
 }
 
 // oneLetterApart reports whether a letter was changed, added, left out or swapped with the next. Digits never are: 2023 is no slip for
