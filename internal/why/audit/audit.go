@@ -18,6 +18,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 	"github.com/wherefore-kernel/wherefore/internal/why/effects"
+	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 )
 
 // Finding is one trap, with the rows that show it.
@@ -73,9 +74,12 @@ type auditor struct {
 	needed  map[plan.Node]plan.Set // the columns of each node that the result depends on
 	rows    int64                  // of the result
 
-	answers map[plan.Node]answer
-	probes  map[probeKey]plan.Node
-	notes   []string
+	answers   map[plan.Node]answer
+	probes    map[probeKey]plan.Node
+	notes     []string
+	unchecked map[string]int // the checks that failed, by kind
+	store     hold.Store
+	held      plan.Node // the result, if it has been kept
 }
 
 // Run audits a query, whose plan is root. It returns the findings, the gravest first, and notes on what it could not check. The options
@@ -86,6 +90,7 @@ func Run(ctx context.Context, query *lazy.Frame, root plan.Node, choices *change
 		return nil, nil, err
 	}
 	a := newAuditor(ctx, query.Session(), root)
+	defer a.store.Release()
 	a.choices = choices
 	if err := a.runQuery(); err != nil {
 		return nil, nil, query.Wrap(err)
@@ -107,7 +112,7 @@ func Run(ctx context.Context, query *lazy.Frame, root plan.Node, choices *change
 func newAuditor(ctx context.Context, session *lazy.Session, root plan.Node) *auditor {
 	a := &auditor{
 		ctx: ctx, session: session, root: root, parents: map[plan.Node]plan.Node{}, needed: map[plan.Node]plan.Set{},
-		answers: map[plan.Node]answer{}, probes: map[probeKey]plan.Node{},
+		answers: map[plan.Node]answer{}, probes: map[probeKey]plan.Node{}, unchecked: map[string]int{},
 	}
 	// A node is read twice only by the domain of a subquery, which comes after its proper place.
 	var visit func(node, parent plan.Node, need plan.Set)
@@ -191,9 +196,19 @@ func (a *auditor) differs(made []rewrite, more rewrite) (_ bool, err error) {
 	return e.Added+e.Removed > 0, err
 }
 
-func (a *auditor) measure(after, before plan.Node) (effects.Effects, error) {
-	none := plan.Bool(false)
-	return effects.Measure(a.ctx, a.session, effects.Side{Root: after, Match: none}, effects.Side{Root: before, Match: none})
+// measure compares two results. The query's own is kept after its first use, if that is cheaper than to plan and run it each time.
+func (a *auditor) measure(after, before plan.Node) (e effects.Effects, err error) {
+	const manyNodes, manyRows = 40, 100_000
+	original := effects.Side{Root: before, Match: plan.Bool(false)}
+	if before == a.root && a.rows < manyRows && (hold.Worth(a.root) || len(a.nodes) > manyNodes) {
+		if a.held == nil {
+			a.held, _, err = a.store.Keep(a.ctx, a.session, a.root, plan.Visible(a.root.Columns()))
+		}
+		if original.Held = a.held; err != nil {
+			return e, err
+		}
+	}
+	return effects.Measure(a.ctx, a.session, effects.Side{Root: after, Match: original.Match}, original)
 }
 
 func (a *auditor) note(text string) {

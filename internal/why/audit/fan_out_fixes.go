@@ -15,6 +15,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
+	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 )
 
 // fanOutFixes puts first what the data itself suggests: a condition that leaves every row exactly one partner.
@@ -24,7 +25,8 @@ func (c *check) fanOutFixes(f *Finding, to consumer, p suspect) {
 		f.fix(c.distinct(to)...)
 		return
 	}
-	found := slices.Concat(c.missingKeys(p), c.flags(p))
+	sample := c.sample(p)
+	found := slices.Concat(c.missingKeys(p, sample), c.flags(p, sample))
 	slices.SortStableFunc(found, func(a, b narrowing) int { return cmp.Compare(b.kept, a.kept) })
 	for len(found) > 0 && found[0].kept == 1 {
 		f.fix(found[0].option)
@@ -32,13 +34,30 @@ func (c *check) fanOutFixes(f *Finding, to consumer, p suspect) {
 	}
 	f.fix(c.semiJoin(p)...)
 	f.fix(c.groupedFirst(to, p)...)
-	for _, option := range c.latest(p) {
+	for _, option := range c.latest(p, sample) {
 		f.fix(option)
 	}
 	f.fix(c.distinct(to)...)
 	for _, n := range found {
 		f.fix(n.option)
 	}
+}
+
+// sample returns the partners that a join's side has for its first keys, of which some are repeated. The many probes for a narrowing read
+// just those, since each fix is run in full later.
+func (c *check) sample(p suspect) plan.Node {
+	const keys = 500
+	side, key := p.join.Inputs()[p.side], sideOf(keysOf(p.join), p.side)
+	rows := compose.Join(plan.Semi, side, p.join.Inputs()[1-p.side], p.join.Conditions...)
+	if len(key) == 0 || !hold.Worth(rows) {
+		return rows
+	}
+	groups, values, counts := compose.Group(rows, key, countRows())
+	rank := plan.Compute("rank", plan.Must(plan.OpRowNumber))
+	ranked := compose.Must(plan.NewWindow(plan.Origin{}, groups, []*plan.Expr{above(counts[0], 1)}, compose.Ascending(values...), rank))
+	chosen := compose.Filter(ranked, call(plan.OpLe, rank.Ref(), plan.Int(keys)))
+	kept, _, err := c.store.Keep(c.ctx, c.session, compose.Join(plan.Semi, side, chosen, compose.Same(key, values)...), side.Columns())
+	return compose.Must(kept, err)
 }
 
 // narrowing is a condition under which no row has several partners.
@@ -65,7 +84,7 @@ func (p suspect) spare(kinds ...types.Kind) []plan.Column {
 var discrete = []types.Kind{types.KindBool, types.KindInt, types.KindText, types.KindDate, types.KindTimestamp}
 
 // flags finds a value of a column that one row of each key has, such as that of a flag, a status, or an end that is still NULL.
-func (c *check) flags(p suspect) (found []narrowing) {
+func (c *check) flags(p suspect, sample plan.Node) (found []narrowing) {
 	key, columns := sideOf(keysOf(p.join), p.side), p.spare(discrete...)
 	if len(key) == 0 {
 		return nil
@@ -76,9 +95,8 @@ func (c *check) flags(p suspect) (found []narrowing) {
 	slices.SortStableFunc(columns, func(a, b plan.Column) int {
 		return cmp.Compare(min(a.Type.Kind, types.KindInt), min(b.Type.Kind, types.KindInt))
 	})
-	partners := compose.Join(plan.Semi, p.join.Inputs()[p.side], p.join.Inputs()[1-p.side], p.join.Conditions...)
 	copies := plan.Compute("copies", countRows())
-	partners = compose.Must(plan.NewWindow(plan.Origin{}, partners, key, nil, copies))
+	partners := compose.Must(plan.NewWindow(plan.Origin{}, sample, key, nil, copies))
 	repeated := above(copies.Ref(), 1)
 	probes := []plan.Node{total(partners, countDistinct(key...), countDistinct(plan.If(repeated, plan.Tuple(key...))))}
 	for _, column := range columns {
@@ -125,7 +143,7 @@ type link struct {
 }
 
 // missingKeys finds what the join's condition may lack: an equality of columns with like names, or the period in which a row holds.
-func (c *check) missingKeys(p suspect) (found []narrowing) {
+func (c *check) missingKeys(p suspect, sample plan.Node) (found []narrowing) {
 	own := p.join.Inputs()[1-p.side]
 	stem := func(c plan.Column) string { return strings.ToLower(c.Name[strings.Index(c.Name, "_")+1:]) }
 	var links, periods []link
@@ -154,7 +172,7 @@ func (c *check) missingKeys(p suspect) (found []narrowing) {
 	links = links[:min(len(links), mostColumns)]
 	m := &marks{}
 	id := m.number(own)
-	pairs := compose.Join(plan.Inner, m.carry(own), p.join.Inputs()[p.side], p.join.Conditions...)
+	pairs := compose.Join(plan.Inner, m.carry(own), sample, p.join.Conditions...)
 	calls := []*plan.Expr{countDistinct(id)}
 	for _, l := range links {
 		calls = append(calls, countIf(l.test), countDistinct(plan.If(l.test, id)))
@@ -193,7 +211,7 @@ func (c *check) linked(p suspect, l link) *change.Option {
 }
 
 // latest keeps the last row of each key, by each time or version that tells its rows apart.
-func (c *check) latest(p suspect) (options []*change.Option) {
+func (c *check) latest(p suspect, sample plan.Node) (options []*change.Option) {
 	side, key := p.join.Inputs()[p.side], sideOf(keysOf(p.join), p.side)
 	columns := slices.DeleteFunc(p.spare(types.KindDate, types.KindTimestamp, types.KindInt), func(c plan.Column) bool {
 		name := strings.ToLower(c.Name)
@@ -203,7 +221,7 @@ func (c *check) latest(p suspect) (options []*change.Option) {
 	if len(names) == 0 {
 		return nil
 	}
-	answers := c.fetch(lists.Map(columns, func(column plan.Column) plan.Node { return c.repeats(side, append(slices.Clip(key), column.Ref())) })...)
+	answers := c.fetch(lists.Map(columns, func(column plan.Column) plan.Node { return c.repeats(sample, append(slices.Clip(key), column.Ref())) })...)
 	for i, column := range columns {
 		if whole(answers[i][0][0]) == 0 {
 			last := "row_number() OVER (PARTITION BY " + strings.Join(names, ", ") + " ORDER BY " + nameOf(column) + " DESC) = 1"

@@ -46,6 +46,7 @@ func (c *check) run(wait func([]plan.Node) bool) {
 	c.work, c.wait = nil, wait
 	for _, do := range work {
 		if err := attempt(do); err != nil {
+			c.unchecked[c.kind.name]++
 			reason, _, _ := strings.Cut(err.Error(), "\n")
 			c.note(fmt.Sprintf("%s was not fully checked for %s: %s.", c.place(), c.kind.name, strings.TrimSuffix(reason, ".")))
 		}

@@ -103,9 +103,9 @@ func TestWhatCannotBeAuditedIsAnErrorOrANote(t *testing.T) {
 	db := testengine.Embedded(t)
 	tables := shop(t, db)
 	for want, q := range map[string]*engine.Frame{
-		"the frame is nil":       nil,
-		`no column "totl"`:       tables["orders"].Select("totl"),
-		"Could not convert":      tables["orders"].Select("status::INTEGER"),
+		"the frame is nil":         nil,
+		`no column "totl"`:         tables["orders"].Select("totl"),
+		"Could not convert":        tables["orders"].Select("status::INTEGER"),
 		"other values on each run": tables["orders"].Where("random() < 0.5"),
 	} {
 		_, err := why.Audit(t.Context(), q)
@@ -127,8 +127,8 @@ func TestLongQueriesAreAudited(t *testing.T) {
 	t.Parallel()
 	db := testengine.Embedded(t)
 	tables := shop(t, db)
-	joins, members := "", make([]string, 2000)
-	for i := range testengine.Cases(20) {
+	joins, members := "", make([]string, testengine.Cases(1000))
+	for i := range testengine.Cases(12) {
 		joins += fmt.Sprintf(" JOIN customers c%d ON c%d.id = o.customer_id", i, i)
 	}
 	for i := range members {

@@ -25,16 +25,14 @@ const mostRepairs = 3
 // Verify returns the repairs of each of the findings that Run gave for a query.
 func Verify(ctx context.Context, query *lazy.Frame, root plan.Node, found []Finding) ([][]Repair, error) {
 	defer progress.Step(ctx, "Checking the repairs")()
+	original := newAuditor(ctx, query.Session(), root)
+	defer original.store.Release()
 	repairs := make([][]Repair, len(found))
 	for i, f := range found {
-		alike := 0
-		for _, other := range found {
-			if other.Kind == f.Kind {
-				alike++
-			}
-		}
+		original.rows = f.check.rows
+		alike := len(slices.DeleteFunc(slices.Clone(found), func(other Finding) bool { return other.Kind != f.Kind }))
 		for _, fix := range f.Fixes {
-			if r, works := try(ctx, query, root, f.check.kind, fix, alike); works {
+			if r, works := original.try(query, f, fix, alike); works {
 				if repairs[i] = append(repairs[i], r); len(repairs[i]) == mostRepairs {
 					break
 				}
@@ -44,22 +42,26 @@ func Verify(ctx context.Context, query *lazy.Frame, root plan.Node, found []Find
 	return repairs, ctx.Err()
 }
 
-// try makes a fix and audits the query again for one kind, of which there must be fewer findings than before. The result must keep its
-// columns. A fix that fails with an error simply does not work.
-func try(ctx context.Context, query *lazy.Frame, root plan.Node, k kind, fix change.Setting, before int) (r Repair, works bool) {
-	fixed, err := fix.Apply(query, root)
+// try makes a fix and audits the query again for one kind, of which there must be fewer findings than before, and no more checks that
+// failed. The result must keep its columns. A fix that fails with an error simply does not work.
+func (a *auditor) try(query *lazy.Frame, f Finding, fix change.Setting, before int) (r Repair, works bool) {
+	fixed, err := fix.Apply(query, a.root)
 	if err != nil {
 		return r, false
 	}
-	top, err := fixed.Plan(ctx)
+	root, err := fixed.Plan(a.ctx)
 	sameName := func(a, b plan.Column) bool { return a.Name == b.Name }
-	if err != nil || !slices.EqualFunc(plan.Visible(top.Columns()), plan.Visible(root.Columns()), sameName) {
+	if err != nil || !slices.EqualFunc(plan.Visible(root.Columns()), plan.Visible(a.root.Columns()), sameName) {
 		return r, false
 	}
-	a := newAuditor(ctx, query.Session(), top)
-	if len(a.find([]kind{k})) >= before || len(a.notes) > 0 {
+	e, err := a.measure(root, a.root)
+	if err != nil {
 		return r, false
 	}
-	e, err := a.measure(top, root)
-	return Repair{Setting: fix, Query: fixed, Added: e.Added, Removed: e.Removed}, err == nil
+	again := newAuditor(a.ctx, a.session, root)
+	defer again.store.Release()
+	k := f.check.kind
+	again.rows = a.rows + e.Added - e.Removed
+	works = len(again.find([]kind{k})) < before && again.unchecked[k.name] <= f.check.unchecked[k.name]
+	return Repair{Setting: fix, Query: fixed, Added: e.Added, Removed: e.Removed}, works
 }

@@ -30,7 +30,9 @@ func wrongColumn(c *check) {
 		columns := slices.DeleteFunc(slices.Clone(filter.Columns()), func(c plan.Column) bool { return c.Hidden || c.Type.Kind != types.KindText })
 		columns = columns[:min(len(columns), 2*mostColumns)]
 		texts := lists.Map(g, func(s sought) *plan.Expr { return call("lower", plan.Text(s.text)) })
-		having := func(value *plan.Expr) *plan.Expr { return call(plan.OpIn, append([]*plan.Expr{call("lower", value)}, texts...)...) }
+		having := func(value *plan.Expr) *plan.Expr {
+			return call(plan.OpIn, append([]*plan.Expr{call("lower", value)}, texts...)...)
+		}
 		answers := c.fetch(lists.Map(columns, func(column plan.Column) plan.Node {
 			values := valuesOf(filter.Input, column.Ref())
 			value := values.Columns()[0].Ref()
