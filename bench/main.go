@@ -33,6 +33,7 @@ const memoryLimit = 1_000_000_000
 var trials = slices.Concat(
 	queryTrials,
 	whyNotTrials,
+	auditTrials,
 	traceTrials,
 	diffTrials,
 	whatIfTrials,
