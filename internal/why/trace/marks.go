@@ -21,6 +21,7 @@ type mark struct {
 	single   bool
 	nullable bool
 	settled  bool // its rows were repeated for its settings
+	parts    bool // it says under which changes a row loses its partners
 	subquery bool // it names the setting under which a subquery's totals were computed
 	// lenient is set if a setting that is not listed counts as the query as written. Otherwise the mark cannot judge it.
 	lenient bool

@@ -118,7 +118,26 @@ func (t *Tracer) pairs(j *joining, sides [2]*relation, keys [2][]*plan.Expr) *re
 		}
 		r.marks = append(r.marks, newMark(r.with("kept", bits(kept)), each(j.options), false))
 	}
+	t.limitPartings(r)
 	return r
+}
+
+// maxPartings is the most outer joins in which one repair takes a row's partners away.
+const maxPartings = 2
+
+// limitPartings drops the rows that need more. A row that could lose its partners is there both with them and alone, so the rows
+// would double at each outer join.
+func (t *Tracer) limitPartings(r *relation) {
+	var partings []*plan.Expr
+	for _, m := range r.marks {
+		if m.parts {
+			partings = append(partings, call(plan.OpCase, m.asWritten(), plan.Int(0), plan.Int(1)))
+		}
+	}
+	if len(partings) > maxPartings {
+		remark(&t.Beyond, "No repair was tried that takes a row's partners away in more than %d outer joins.", maxPartings)
+		r.where(call(plan.OpLe, total(partings), plan.Int(maxPartings)))
+	}
 }
 
 // loneness marks the settings under which a row of one side has no partner. First is true for just one of that row's pairs,
@@ -137,6 +156,6 @@ func (t *Tracer) loneness(j *joining, side int, r *relation, partner []*mark, ro
 	matched := r.with("matched", call(plan.OpCase, paired, satisfied(partner, settings), plan.Int(0)))
 	columns := r.window([]*plan.Expr{row}, nil, call(plan.OpBitOrAll, matched), call(plan.OpRowNumber))
 	m = newMark(r.with("alone", call(plan.OpBitXor, columns[0], plan.Int(1<<len(settings)-1))), settings, false).covering(partner)
-	m.nullable, m.lenient = true, true
+	m.nullable, m.lenient, m.parts = true, true, len(settings) > 1
 	return m, equals(columns[1], 1)
 }
