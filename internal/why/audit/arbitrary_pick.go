@@ -109,12 +109,35 @@ func (c *check) givesResult(node plan.Node) bool {
 	return node == c.root
 }
 
+// writtenOrder returns the ORDER BY of a limit in a subquery that reads the outer row. Such a limit is planned as a window, whose order has
+// those keys and then others that settle its ties.
+func writtenOrder(n *plan.Window) ([]plan.SortKey, string) {
+	operator := n.Origin()
+	if !inSQL(operator) || !operator.Span.Known() {
+		return nil, ""
+	}
+	text := tokens(operator, operator.Span)
+	keyword := text.Back(text.First(operator.Span), "ORDER", "SELECT")
+	clause, keys := text.Clause(keyword), 1
+	if text.Key(keyword) != "ORDER" || text.Key(keyword+2) == "ALL" {
+		return nil, ""
+	}
+	for _, token := range text.Tokens[keyword : text.Last(clause)+1] {
+		if token.Key == "," && token.Inside == text.Tokens[keyword].Inside {
+			keys++
+		}
+	}
+	return n.Order[:min(keys, len(n.Order))], clipped(text.Of(clause))
+}
+
 // tiedNumbers looks for peers of which a test of their row_number keeps some and drops others. The builder DistinctOn keeps the first row
 // of its source, and so has no ties there.
 func (c *check) tiedNumbers(n *plan.Window, kept *plan.Expr) {
 	operator, m, order := n.Origin(), &marks{}, n.Order
 	text := strings.Join(lists.Map(order, func(key plan.SortKey) string { return said(operator, key.Expr) }), ", ")
-	if len(order) == 0 {
+	if operator.Kind == "Limit" {
+		order, text = writtenOrder(n)
+	} else if len(order) == 0 {
 		order, text = m.order(n.Input)
 	}
 	needed := c.needed[n].Columns(n.Input.Columns())

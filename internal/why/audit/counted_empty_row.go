@@ -132,9 +132,21 @@ func (c *check) countPartners(f *Finding, n *plan.Aggregate, o outer, calls []*p
 			keys = others[i : i+1]
 		}
 	}
+	counting := func(name string) []*change.Option {
+		return slices.Concat(lists.Map(calls, func(e *plan.Expr) []*change.Option { return c.recalled(n, e, "", name, "") })...)
+	}
 	for _, column := range keys {
 		if name, ok := spell(column, n.Input); ok {
-			f.fix(slices.Concat(lists.Map(calls, func(e *plan.Expr) []*change.Option { return c.recalled(n, e, "", name, "") })...)...)
+			f.fix(counting(name)...)
+			return
+		}
+	}
+	// No such column gets as far as the count, so the select list of the join is given the key.
+	for node := c.parents[o.node]; node != n && len(key) > 0; node = c.parents[node] {
+		if operator := node.Origin(); operator.Kind == "Select" && inSQL(operator) && operator.Span.Known() {
+			if name, ok := spell(key.Columns(o.nulls)[0].Ref(), node.Inputs()...); ok {
+				f.fix(append(counting("partner_key"), c.replaced(operator, operator.Span, textOf(operator, operator.Span)+", "+name+" AS partner_key"))...)
+			}
 			return
 		}
 	}

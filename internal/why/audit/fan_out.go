@@ -1,6 +1,6 @@
 package audit
 
-// This file finds fan-outs. fan_out_shape.go says which joins could cause one, and fan_out_fixes.go and fan_out_semi.go repair them.
+// This file finds fan-outs. fan_out_shape.go says which joins could cause one, and the other files named for them offer fixes.
 
 import (
 	"fmt"

@@ -142,10 +142,17 @@ type link struct {
 	closed  bool   // it is the period before it, with the end included
 }
 
+// stem gives a column's name without the short prefix that may stand for its table, as in ps_partkey.
+func stem(c plan.Column) string {
+	if prefix, rest, _ := strings.Cut(c.Name, "_"); len(prefix) <= 3 && len(rest) > 3 {
+		return strings.ToLower(rest)
+	}
+	return strings.ToLower(c.Name)
+}
+
 // missingKeys finds what the join's condition may lack: an equality of columns with like names, or the period in which a row holds.
 func (c *check) missingKeys(p suspect, sample plan.Node) (found []narrowing) {
 	own := p.join.Inputs()[1-p.side]
-	stem := func(c plan.Column) string { return strings.ToLower(c.Name[strings.Index(c.Name, "_")+1:]) }
 	var links, periods []link
 	for _, ours := range plan.Visible(own.Columns()) {
 		for _, theirs := range p.spare(discrete...) {

@@ -1,6 +1,6 @@
 package audit
 
-// This file offers the fixes of a fan-out that only ask whether a row has partners, or that sum the partners up first.
+// This file offers the fixes of a fan-out that only ask whether a row has partners.
 
 import (
 	"maps"
@@ -11,7 +11,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
-	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 )
 
@@ -191,94 +190,6 @@ func (c *check) intoExists(f *from, moved []int, conditions []clause, tied func(
 		edits = append(edits, f.where(exists)...)
 	}
 	return c.edited(f.operator, append(edits, removed(f.Text, slices.Concat(inOn, inWhere)...)...)...)
-}
-
-// groupedFirst gives the other side one row for each key before the join. The aggregates of its own values are then made of partial
-// results, and the columns that anything else reads join the key.
-func (c *check) groupedFirst(to consumer, p suspect) []*change.Option {
-	n, side := p.join, p.join.Inputs()[p.side]
-	own := plan.SetOf(side.Columns()...)
-	var top plan.Node
-	var partials []string
-	var options []*change.Option
-	need, summed := c.needed[c.root], plan.Set{}
-	if aggregate, ok := to.node.(*plan.Aggregate); ok {
-		top, need = aggregate, plan.ReadBy(plan.Exprs(aggregate.Keys)...)
-		for _, item := range c.needed[top].Items(aggregate.Calls) {
-			e := item.Expr
-			if len(e.Args) == 0 || !weighs(e) || !c.feeds(side.Columns(), n, to.input, e) {
-				need.AddReads(e)
-				continue
-			}
-			value, found := downTo(to.input, e.Args[0].Uncast(), n)
-			text, spelt := clause{top, e.Args[0]}.respelled(n, side)
-			if !found || !spelt || !own.Covers(value) || e.Op != plan.OpSum && e.Op != plan.OpCount {
-				if item.ID != to.call.ID {
-					return nil // its value would change with the rows
-				}
-				need.AddReads(e)
-				continue
-			}
-			name := string(e.Op) + "_" + strings.Trim(e.Args[0].Describe(), `"`)
-			if value.Op == plan.OpColumn && e.Op == plan.OpSum {
-				name, summed[value.Column] = side.Columns()[plan.Index(side.Columns(), value.Column)].Name, true
-			} else if name = strings.NewReplacer(" ", "_", ".", "_").Replace(name); e.Op == plan.OpCount {
-				options = append(options, c.recalled(top, e, "coalesce(sum", quote.Path(name), ", 0)")...)
-			} else {
-				options = append(options, c.recalled(top, e, "", quote.Path(name), "")...)
-			}
-			if partial := string(e.Op) + "(" + text + ") AS " + quote.Path(name); !slices.Contains(partials, partial) {
-				partials = append(partials, partial)
-			}
-		}
-	} else if to.call != nil {
-		return nil
-	}
-	filters, rest := c.uses(n, side.Columns(), top, need)
-	if n.Type != plan.Inner { // a filter above an outer join does more than choose partners
-		for _, m := range filters {
-			restated, _ := downTo(m.node, m.expr, n)
-			rest = append(rest, plan.ReadBy(restated).Columns(side.Columns())...)
-		}
-		filters = nil
-	}
-	grouped := plan.ReadBy(n.Conditions...).Add(rest...).Columns(side.Columns())
-	conditions, ok := respelledAll(filters, n, side)
-	if !ok || len(grouped) == 0 || len(summed.Columns(grouped)) > 0 {
-		return nil
-	}
-	for _, column := range c.selected(n).Columns(side.Columns()) { // the result does not depend on it, but the text must find it
-		if plan.Index(grouped, column.ID) < 0 && !summed[column.ID] {
-			partials = append(partials, "min("+nameOf(column)+") AS "+nameOf(column))
-		}
-	}
-	keys := lists.Map(grouped, nameOf)
-	head, tail := "SELECT DISTINCT "+strings.Join(keys, ", "), ""
-	steps := []step{{name: "Select", texts: keys}, {name: "Distinct"}}
-	if len(partials) > 0 {
-		head, tail = "SELECT "+strings.Join(slices.Concat(keys, partials), ", "), "GROUP BY "+strings.Join(keys, ", ")
-		steps = []step{{"Agg", slices.Concat(keys, partials), len(keys)}}
-	}
-	if len(filters) > 0 {
-		tail, steps = "WHERE "+allOf(conditions)+" "+tail, slices.Insert(steps, 0, step{name: "Where", texts: []string{allOf(conditions)}})
-	}
-	return slices.Concat(options, c.droppedAll(filters), []*change.Option{c.reshaped(n, p.side, head, tail, steps...)})
-}
-
-// selected returns the columns of a node that a select list above it names.
-func (c *check) selected(node plan.Node) plan.Set {
-	columns := plan.Set{}
-	for at := c.parents[node]; at != nil && !merges(at); at = c.parents[at] {
-		for _, item := range at.Properties().Computes {
-			for _, id := range item.Expr.Reads() {
-				input := at.Inputs()[0]
-				if e, ok := downTo(input, input.Columns()[plan.Index(input.Columns(), id)].Ref(), node); ok && placed(at.Origin(), item.Expr) {
-					columns.AddReads(e)
-				}
-			}
-		}
-	}
-	return columns
 }
 
 // filteredList writes an explode's list with just those members that pass some filters above it.

@@ -15,6 +15,7 @@ type spread struct {
 	owners   []plan.Node     // each value comes from one row of each
 	members  []*plan.Explode // and from one member of each
 	suspects []suspect       // the lowest first
+	links    plan.Set        // the columns that count as shown only since they join tables that are
 }
 
 // suspect is an explode whose members give no value, or a side of a join that gives none.
@@ -41,7 +42,7 @@ func (p suspect) name() string {
 }
 
 func spreadOf(to consumer) *spread {
-	s, valued := &spread{shows: to.call == nil}, plan.Set{}
+	s, valued := &spread{shows: to.call == nil, links: plan.Set{}}, plan.Set{}
 	if s.shows {
 		valued.Add(plan.Visible(to.input.Columns())...)
 	} else {
@@ -133,13 +134,13 @@ func (s *spread) join(n *plan.Join, valued plan.Set) {
 		s.walk(n.Left, valued)
 		return
 	}
-	// A key has the same value on both sides. So a side that gives nothing but its key gives nothing of its own.
+	// A side gives nothing of its own if it gives only a key that USING has merged, or one that just links it to a later table.
 	keys := keysOf(n)
 	var gives, givesMore [2]bool
 	for side, input := range n.Inputs() {
 		for _, column := range valued.Columns(input.Columns()) {
 			isKey := slices.ContainsFunc(sideOf(keys, side), func(e *plan.Expr) bool { return e.Uncast().Column == column.ID })
-			gives[side], givesMore[side] = true, givesMore[side] || !isKey
+			gives[side], givesMore[side] = true, givesMore[side] || !isKey || !n.Shared && !s.links[column.ID]
 		}
 	}
 	for side := range 2 {
@@ -153,7 +154,9 @@ func (s *spread) join(n *plan.Join, valued plan.Set) {
 		}
 	}
 	if s.shows { // a table that links two which are shown has a row for each of the result
-		valued.AddReads(n.Conditions...)
+		for id := range plan.ReadBy(n.Conditions...) {
+			s.links[id], valued[id] = s.links[id] || !valued[id], true
+		}
 	}
 	s.walk(n.Left, valued)
 	s.walk(n.Right, valued)

@@ -77,8 +77,7 @@ func valuesOf(node plan.Node, e *plan.Expr) plan.Node {
 	})...)
 }
 
-// tests visits the parts of the check's expressions that the user wrote and that the result depends on. It leaves out those which read
-// the parameter of a lambda, since they have no value for a row.
+// tests visits the conditions in the check's expressions that the result depends on, if the user wrote the operator.
 func (c *check) tests() iter.Seq[*plan.Expr] {
 	return func(yield func(*plan.Expr) bool) {
 		if !c.node.Origin().Known() {
@@ -93,6 +92,9 @@ func (c *check) tests() iter.Seq[*plan.Expr] {
 		}
 		for _, e := range c.node.Exprs() {
 			for part := range e.All() {
+				if overMembers(part) {
+					available[part.Args[1].Column] = true
+				}
 				if !unused[e] && len(part.Args) > 0 && part.Type.Kind == types.KindBool && available.Covers(part) && !yield(part) {
 					return
 				}
@@ -101,19 +103,33 @@ func (c *check) tests() iter.Seq[*plan.Expr] {
 	}
 }
 
+// overMembers reports whether an expression applies a lambda to each member of a list.
+func overMembers(e *plan.Expr) bool { return e.Op == "list_filter" || e.Op == "list_transform" }
+
+func contains(e, part *plan.Expr) bool { return e.Has(func(p *plan.Expr) bool { return p == part }) }
+
 // rowsFor returns the rows on which a node evaluates a part of its expressions. For a join those are the rows of one side, or else the
-// pairs that meet its other conditions.
+// pairs that meet its other conditions. Inside a lambda there is a row for each member of its list.
 func rowsFor(node plan.Node, part *plan.Expr) plan.Node {
 	for _, input := range node.Inputs() {
 		if plan.SetOf(input.Columns()...).Covers(part) {
 			return input
 		}
 	}
-	join := node.(*plan.Join) // no other node reads two inputs at once
-	others := slices.DeleteFunc(slices.Clone(join.Conditions), func(e *plan.Expr) bool {
-		return e.Has(func(p *plan.Expr) bool { return p == part })
-	})
-	return rejoined(join, plan.Inner, others)
+	rows := node.Inputs()[0]
+	if join, ok := node.(*plan.Join); ok {
+		rows = rejoined(join, plan.Inner, slices.DeleteFunc(slices.Clone(join.Conditions), func(e *plan.Expr) bool { return contains(e, part) }))
+	}
+	for _, e := range node.Exprs() {
+		for each := range e.All() {
+			if overMembers(each) && contains(each.Args[1], part) {
+				exploded, member := compose.Explode(rows, each.Args[0], false)
+				parameter := plan.Column{ID: each.Args[1].Column, Name: each.Args[1].Name, Type: member.Type}
+				rows = compose.Project(exploded, append(plan.Keep(rows.Columns()...), plan.Item{Column: parameter, Expr: member})...)
+			}
+		}
+	}
+	return rows
 }
 
 // key is an equality between the two sides of a join.
@@ -122,12 +138,12 @@ type key struct {
 	sides     [2]*plan.Expr // over the left input and over the right
 }
 
-// keysOf lists a join's equalities.
-func keysOf(n *plan.Join) (keys []key) {
+// keysOf lists a join's equalities, and its conditions with some other operators.
+func keysOf(n *plan.Join, also ...plan.Op) (keys []key) {
 	left, right := plan.SetOf(n.Left.Columns()...), plan.SetOf(n.Right.Columns()...)
 	within := func(e *plan.Expr, side plan.Set) bool { return side.Feeds(e) && side.Covers(e) }
 	for _, e := range n.Conditions {
-		for i := 0; e.Op == plan.OpEq && i < 2; i++ {
+		for i := 0; (e.Op == plan.OpEq || slices.Contains(also, e.Op)) && i < 2; i++ {
 			if within(e.Args[i], left) && within(e.Args[1-i], right) {
 				keys = append(keys, key{e, [2]*plan.Expr{e.Args[i], e.Args[1-i]}})
 			}

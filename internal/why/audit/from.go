@@ -39,18 +39,24 @@ func fromOf(operator plan.Origin) *from {
 		return nil
 	}
 	f.last = f.Last(f.Clause(f.keyword))
-	f.entries = []entry{{first: f.keyword + 1, table: f.keyword + 1}}
-	for i := f.keyword + 1; i <= f.last; i = max(i, f.Tokens[i].Pair) + 1 {
+	f.entries = f.split(f.keyword+1, f.last)
+	return f
+}
+
+// split finds the entries among some tokens.
+func (f *from) split(first, last int) []entry {
+	entries := []entry{{first: first, table: first}}
+	for i := first; i <= last; i = max(i, f.Tokens[i].Pair) + 1 {
 		if key := f.Key(i); key == "," {
-			f.entries = append(f.entries, entry{first: i, table: i + 1})
+			entries = append(entries, entry{first: i, table: i + 1})
 		} else if key == "JOIN" {
-			f.entries = append(f.entries, entry{first: f.StartOfJoin(i), table: i + 1})
+			entries = append(entries, entry{first: f.StartOfJoin(i), table: i + 1})
 		}
 	}
-	for i := range f.entries {
-		e := &f.entries[i]
-		if e.last = f.last; i+1 < len(f.entries) {
-			e.last = f.entries[i+1].first - 1
+	for i := range entries {
+		e := &entries[i]
+		if e.last = last; i+1 < len(entries) {
+			e.last = entries[i+1].first - 1
 		}
 		if e.endOfTable = e.last; f.Forward(e.table, "ON", "USING") > e.table {
 			e.endOfTable = min(e.last, f.Forward(e.table, "ON", "USING")-1)
@@ -59,12 +65,38 @@ func fromOf(operator plan.Origin) *from {
 			e.alias = f.Tokens[e.alias].Pair - 1
 		}
 	}
-	return f
+	return entries
 }
 
 // find returns the place among the entries of the table with an alias, or -1.
 func (f *from) find(alias string) int {
 	return slices.IndexFunc(f.entries, func(e entry) bool { return e.alias >= e.table && strings.EqualFold(f.Unquoted(e.alias), alias) })
+}
+
+// entryOf finds the table that a node stands for: by its alias, or as the subquery that its text lies in. It looks inside a join in brackets.
+func (f *from) entryOf(node plan.Node) (entry, bool) {
+	if i := f.find(aliasOf(node)); i >= 0 {
+		return f.entries[i], true
+	}
+	inner := node
+	for !inner.Origin().Known() && len(inner.Inputs()) == 1 {
+		inner = inner.Inputs()[0]
+	}
+	within := func(e entry, operator plan.Origin) bool {
+		at := f.First(operator.Span)
+		return f.Key(e.table) == "(" && operator.Call == f.operator.Call && operator.Span.Known() && e.table < at && at < f.Tokens[e.table].Pair
+	}
+	for _, e := range f.entries {
+		if within(e, f.operator) {
+			joined := *f
+			joined.entries = f.split(e.table+1, f.Tokens[e.table].Pair-1)
+			return joined.entryOf(node)
+		}
+		if within(e, inner.Origin()) && !plan.Is[*plan.Join](inner) {
+			return e, true
+		}
+	}
+	return entry{}, false
 }
 
 func (f *from) table(e entry) string { return textOf(f.operator, f.Between(e.table, e.endOfTable)) }
@@ -136,12 +168,18 @@ func (c *check) reshaped(n *plan.Join, side int, head, tail string, steps ...ste
 		})
 	}
 	f := fromOf(operator)
-	if f == nil || f.find(alias) < 0 || n.Correlated {
+	if f == nil || n.Correlated {
 		return nil
 	}
-	e := f.entries[f.find(alias)]
-	query := strings.TrimSpace(head + " FROM " + f.table(e) + " " + tail)
-	return c.replaced(operator, f.Between(e.table, e.endOfTable), "("+query+") "+f.Of(f.Tokens[e.alias].Span))
+	e, found := f.entryOf(n.Inputs()[side])
+	if !found {
+		return nil
+	}
+	query := "(" + strings.TrimSpace(head+" FROM "+f.table(e)+" "+tail) + ")"
+	if e.alias >= e.table {
+		query += " " + f.Of(f.Tokens[e.alias].Span)
+	}
+	return c.replaced(operator, f.Between(e.table, e.endOfTable), query)
 }
 
 // mentions reports whether a node or one above it puts an alias in front of a column.
@@ -189,69 +227,4 @@ func allOf(conditions []string) string {
 		return conditions[0]
 	}
 	return strings.Join(lists.Map(conditions, conjunct), " AND ")
-}
-
-// clause is a part of a node's expressions that the user wrote, and that a fix moves.
-type clause struct {
-	node plan.Node
-	expr *plan.Expr
-}
-
-// respelled writes a clause as an operator over some inputs must, where join is a node that has their columns.
-func (m clause) respelled(join plan.Node, inputs ...plan.Node) (string, bool) {
-	operator, ok := m.node.Origin(), placed(m.node.Origin(), m.expr)
-	var edits []lazy.Edit
-	var visit func(*plan.Expr)
-	visit = func(e *plan.Expr) {
-		if _, _, isPath := e.Path(); !isPath || !slices.Contains(m.expr.Reads(), e.Reads()[0]) {
-			for _, arg := range e.Args {
-				visit(arg)
-			}
-			return
-		}
-		path, found := downTo(m.node.Inputs()[0], e, join)
-		if ok = ok && found && e.Span.Known() && !e.Lifted; !ok {
-			return
-		}
-		text, spelt := spell(path, inputs...)
-		if short, _ := scopeOf(inputs).Spell(path.Uncast()); !strings.EqualFold(short, change.Written(operator, e.Span)) {
-			edits = append(edits, lazy.Edit{Span: e.Span, Text: text})
-		}
-		ok = spelt
-	}
-	if visit(m.expr); !ok {
-		return "", false
-	}
-	return spliced(operator, m.expr.Uncast().Span, edits), true
-}
-
-// respelledAll is respelled for each of some clauses.
-func respelledAll(clauses []clause, join plan.Node, inputs ...plan.Node) (texts []string, ok bool) {
-	for _, m := range clauses {
-		text, ok := m.respelled(join, inputs...)
-		if !ok {
-			return nil, false
-		}
-		texts = append(texts, text)
-	}
-	return texts, true
-}
-
-// droppedAll returns the options that take conjuncts out of their filters, one for each call.
-func (c *check) droppedAll(conjuncts []clause) (options []*change.Option) {
-	for len(conjuncts) > 0 {
-		operator := conjuncts[0].node.Origin()
-		var spans []plan.Span
-		var others []clause
-		for _, m := range conjuncts {
-			if m.node.Origin().Call == operator.Call {
-				spans = append(spans, m.expr.Span)
-			} else {
-				others = append(others, m)
-			}
-		}
-		slices.SortFunc(spans, func(a, b plan.Span) int { return a.Start - b.Start })
-		options, conjuncts = append(options, c.dropped(operator, spans...)), others
-	}
-	return options
 }

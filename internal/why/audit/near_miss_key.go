@@ -57,18 +57,18 @@ func (f form) text() (before, after, ignores string) {
 
 // nearMissKey finds the rows that have no partner in a join on text, but would have one if the keys were normalised.
 func nearMissKey(c *check) {
-	n, ok := c.node.(*plan.Join)
+	n, ok := asJoin(c.node)
 	if !ok || !n.Origin().Known() {
 		return
 	}
-	keys := slices.DeleteFunc(keysOf(n), func(k key) bool { return k.sides[0].Type.Kind != types.KindText })
+	keys := slices.DeleteFunc(keysOf(n, plan.OpSame), func(k key) bool { return k.sides[0].Type.Kind != types.KindText })
 	if len(keys) == 0 {
 		return
 	}
 	loosened := func(f form) map[*plan.Expr]*plan.Expr {
 		parts := map[*plan.Expr]*plan.Expr{}
 		for _, k := range keys {
-			parts[k.condition] = call(plan.OpEq, f.of(k.condition.Args[0]), f.of(k.condition.Args[1]))
+			parts[k.condition] = call(k.condition.Op, f.of(k.condition.Args[0]), f.of(k.condition.Args[1]))
 		}
 		return parts
 	}
@@ -98,7 +98,7 @@ func nearMissKey(c *check) {
 		Message: fmt.Sprintf("%s finds no partner for %s, which would have one but for %s, as with %s and %s.",
 			joinNamed(n, n.Inputs()[1-side]), share(most[side], whole(answers[0][0][0]), tableOf(own)), ignores,
 			constants(answers[1][0], pair[0]), constants(answers[1][0][len(keys):], pair[1])),
-		Evidence: shown(near(plan.Semi, side, simplest), own), without: []rewrite{{n: swapping(loosened(simplest))}},
+		Evidence: shown(near(plan.Semi, side, simplest), own), without: []rewrite{{c.node: swapping(loosened(simplest))}},
 	}
 	f.offer = func() {
 		if n.Shared { // the result shows the key, so it is better to change just one side
@@ -107,7 +107,23 @@ func nearMissKey(c *check) {
 		}
 		f.fix(c.normalised(n, keys, simplest, 0, 1)...)
 	}
-	c.report(n, f)
+	c.report(c.node, f)
+}
+
+// asJoin returns a join, or the one that a filter completes, as in JOIN t ON true WHERE t.k = k.
+func asJoin(node plan.Node) (*plan.Join, bool) {
+	input := node
+	for plan.Is[*plan.Filter](input) {
+		input = input.Inputs()[0]
+	}
+	n, ok := input.(*plan.Join)
+	if !ok || input == node {
+		return n, ok
+	}
+	if n.Type != plan.Inner || len(keysOf(n)) > 0 {
+		return nil, false
+	}
+	return compose.Must(plan.NewJoin(node.Origin(), plan.Join{Left: n.Left, Right: n.Right, Conditions: slices.Concat(n.Conditions, node.Exprs())})), true
 }
 
 // normalised returns the options that give the keys on some sides of a join a form.

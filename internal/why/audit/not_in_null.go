@@ -9,7 +9,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
@@ -20,15 +19,29 @@ func notInNull(c *check) {
 		c.notInAsJoin(n)
 	}
 	for test := range c.tests() {
-		if test.Op != plan.OpNot {
-			continue
-		}
-		if in := test.Args[0]; in.Op == plan.OpIn {
-			c.notInList(test, in)
-		} else if in.Op == plan.OpColumn && in.Lifted {
-			c.notInAsValue(test, in)
+		if test.Op == plan.OpNot {
+			c.negated(test, test.Args[0])
 		}
 	}
+}
+
+// negated looks for an IN in what a NOT applies to.
+func (c *check) negated(not, e *plan.Expr) {
+	switch {
+	case e.Op == plan.OpAnd || e.Op == plan.OpOr:
+		for _, arg := range e.Args {
+			c.negated(not, arg)
+		}
+	case e.Op == plan.OpIn:
+		c.notInList(not, e)
+	case e.Op == plan.OpColumn && e.Lifted:
+		c.notInAsValue(not, e)
+	}
+}
+
+// certain is the rewrite under which an IN is false where some test is true.
+func (c *check) certain(in, doubted *plan.Expr) []rewrite {
+	return []rewrite{{c.node: swapping(map[*plan.Expr]*plan.Expr{in: plan.Must(plan.OpCase, doubted, plan.Bool(false), in)})}}
 }
 
 // notInAsJoin takes a NOT IN that is a whole condition of WHERE. One that reads the outer row deep inside is an anti join on
@@ -51,7 +64,7 @@ func (c *check) notInAsJoin(n *plan.Join) {
 	if count := c.count(lost); count > 0 {
 		f := c.reportNotIn(n.Origin().Span, "subquery", count, shown(lost, n.Left))
 		f.without = []rewrite{{n: func(node plan.Node) plan.Node { return rejoined(node.(*plan.Join), plan.Anti, meant) }}}
-		f.offer = func() { c.notExists(f, n.Origin().Span, equal.Args[0], n.Left, n.Right) }
+		f.offer = func() { c.notExists(f, "NOT EXISTS ", n.Origin().Span, equal.Args[0], n.Left, n.Right) }
 	}
 }
 
@@ -72,9 +85,15 @@ func (c *check) notInAsValue(test, in *plan.Expr) {
 	doubted := plan.And(isNull(in), m.add(node, value.Args[2].Args[1].Args[0]))
 	lost := compose.Filter(m.carry(rows), doubted)
 	if count := c.count(lost); count > 0 {
-		f := c.reportNotIn(test.Span, "subquery", count, shown(lost, rows))
-		f.without = []rewrite{{c.node: swapping(map[*plan.Expr]*plan.Expr{test: call(plan.OpCoalesce, test, plan.Bool(true))})}}
-		f.offer = func() { c.notExists(f, test.Span, nil, rows, nil) }
+		f := c.reportNotIn(in.Span, "subquery", count, shown(lost, rows))
+		f.without = c.certain(in, isNull(in))
+		f.offer = func() {
+			if test.Args[0] == in {
+				c.notExists(f, "NOT EXISTS ", test.Span, nil, rows, nil)
+			} else {
+				c.notExists(f, "EXISTS ", in.Span, nil, rows, nil)
+			}
+		}
 	}
 }
 
@@ -90,8 +109,8 @@ func (c *check) notInList(test, in *plan.Expr) {
 	if count == 0 {
 		return
 	}
-	f := c.reportNotIn(test.Span, "list", count, shown(lost, rows))
-	f.without = []rewrite{{c.node: swapping(map[*plan.Expr]*plan.Expr{test: plan.Or(doubted, test)})}}
+	f := c.reportNotIn(in.Span, "list", count, shown(lost, rows))
+	f.without = c.certain(in, doubted)
 	f.offer = func() {
 		members := slices.DeleteFunc(slices.Clone(in.Args[1:]), isNullConstant)
 		if span, texts := membersOf(operator, in, members); span.Known() && len(members) > 0 {
@@ -110,8 +129,8 @@ func (c *check) reportNotIn(span plan.Span, what string, lost int64, evidence pl
 	return f
 }
 
-// notExists offers NOT EXISTS for the test in a span, and to leave the NULLs out of its subquery. The two differ for a NULL that is sought.
-func (c *check) notExists(f *Finding, span plan.Span, sought *plan.Expr, outer, inner plan.Node) {
+// notExists offers an EXISTS for the test in a span, and to leave the NULLs out of its subquery. The two differ for a NULL that is sought.
+func (c *check) notExists(f *Finding, exists string, span plan.Span, sought *plan.Expr, outer, inner plan.Node) {
 	operator := c.node.Origin()
 	if !inSQL(operator) || !span.Known() {
 		return
@@ -138,7 +157,7 @@ func (c *check) notExists(f *Finding, span plan.Span, sought *plan.Expr, outer, 
 		// Inside the subquery, the value must be named by a table that the subquery lacks.
 		if name, ok := outerName(sought, outer, inner); ok {
 			edits := append(clause.where(textOf(operator, item)+" = "+name),
-				lazy.Edit{Span: text.Span(span.Start, text.Tokens[open].Span.Start), Text: "NOT EXISTS "},
+				lazy.Edit{Span: text.Span(span.Start, text.Tokens[open].Span.Start), Text: exists},
 				lazy.Edit{Span: text.Span(text.Tokens[open+1].Span.End, text.Tokens[clause.keyword-1].Span.End), Text: " 1"},
 				lazy.Edit{Span: text.Span(text.Tokens[closing].Span.End, span.End)})
 			f.fix(c.within(operator, span, edits...))
@@ -151,7 +170,7 @@ func (c *check) notExists(f *Finding, span plan.Span, sought *plan.Expr, outer, 
 			tests = append(tests, names[i]+" = "+textOf(operator, value))
 		}
 		query := textOf(operator, text.Between(open, closing)) + " AS listed(" + strings.Join(names, ", ") + ")"
-		f.fix(c.replaced(operator, span, "NOT EXISTS (SELECT 1 FROM "+query+" WHERE "+allOf(tests)+")"))
+		f.fix(c.replaced(operator, span, exists+"(SELECT 1 FROM "+query+" WHERE "+allOf(tests)+")"))
 	}
 	if clause != nil && len(valuesIn(text, first, end)) == 1 {
 		f.fix(c.within(operator, span, clause.where(textOf(operator, item)+" IS NOT NULL")...))
@@ -198,7 +217,7 @@ func plainSelect(text *syntax.Text, operator plan.Origin, open int) (item plan.S
 }
 
 func outerName(sought *plan.Expr, outer, inner plan.Node) (string, bool) {
-	if sought == nil || sought.Type.Kind == types.KindNull {
+	if sought == nil {
 		return "", false
 	}
 	name, ok := spell(sought, outer)

@@ -25,6 +25,9 @@ func nullComparison(c *check) {
 	operator := c.node.Origin()
 	for test := range c.tests() {
 		i := slices.IndexFunc(test.Args, isNullConstant)
+		if test.Op == plan.OpIn && i > 0 {
+			c.nullInList(test)
+		}
 		if test.Op != plan.OpEq && test.Op != plan.OpNe || i < 0 || !placed(operator, test.Args...) || len(test.Reads()) == 0 {
 			continue
 		}
@@ -52,6 +55,32 @@ func nullComparison(c *check) {
 		}
 		c.report(c.node, f)
 	}
+}
+
+// nullInList finds an IN whose list has a NULL, which does not match the rows that have one. Under a NOT that is another kind.
+func (c *check) nullInList(in *plan.Expr) {
+	for test := range c.tests() {
+		if test.Op == plan.OpNot && contains(test, in) {
+			return
+		}
+	}
+	operator, rows, meant := c.node.Origin(), rowsFor(c.node, in), isNull(in.Args[0].Uncast())
+	counts := c.totals(rows, countIf(meant), countRows())
+	if whole(counts[0]) == 0 {
+		return
+	}
+	f := &Finding{
+		Message: fmt.Sprintf("The NULL in the list of IN matches nothing, while %s IS NULL holds for %s.",
+			said(operator, in.Args[0]), share(whole(counts[0]), whole(counts[1]), tableOf(rows))),
+		Evidence: shown(compose.Filter(rows, meant), rows), subject: fmt.Sprint(in.Span),
+		without: []rewrite{{c.node: swapping(map[*plan.Expr]*plan.Expr{in: plan.Or(in, meant)})}},
+	}
+	f.offer = func() {
+		if placed(operator, in, in.Args[0]) {
+			f.fix(c.replaced(operator, in.Span, "("+code(operator, in)+" OR "+bracketed(operator, in.Args[0])+" IS NULL)"))
+		}
+	}
+	c.report(c.node, f)
 }
 
 // bracketed returns the text of an operand with the brackets that the user put around it.

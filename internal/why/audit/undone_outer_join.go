@@ -96,6 +96,9 @@ func rejects(e *plan.Expr, nulls plan.Set) bool {
 		return slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return rejects(arg, nulls) })
 	case plan.OpOr:
 		return !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !rejects(arg, nulls) })
+	case plan.OpSame: // as in IS TRUE
+		isValue := func(e *plan.Expr) bool { return e.Uncast().Op == plan.OpLiteral && e.Uncast().Value != nil }
+		return givesNull(e.Args[0], nulls) && isValue(e.Args[1]) || givesNull(e.Args[1], nulls) && isValue(e.Args[0])
 	case plan.OpBetween:
 		return slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return givesNull(arg, nulls) })
 	default:

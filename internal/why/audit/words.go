@@ -75,7 +75,7 @@ func aliasOf(node plan.Node) string {
 
 // joinNamed gives a join with the table on one side, as in "Join payments".
 func joinNamed(n *plan.Join, side plan.Node) string {
-	if table := tableOf(side); table != "" {
+	if table := tableOf(side); table != "" && n.Origin().Kind == "Join" {
 		return n.Origin().Name() + " " + table
 	}
 	return named(n.Origin())
