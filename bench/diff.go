@@ -38,15 +38,23 @@ const fullJoin = `SELECT count(*) FILTER (b.id IS NULL), count(*) FILTER (a.id I
 	count(*) FILTER (a.total <> b.total), sum(a.total - b.total)::DOUBLE
 	FROM read_parquet(%s) b FULL JOIN read_parquet(%s) a ON a.id = b.id`
 
+// groupBoth counts the rows that were added and removed, with no key.
+const groupBoth = `SELECT sum(greatest(net, 0))::BIGINT, sum(greatest(-net, 0))::BIGINT FROM (
+	SELECT sum(sign) AS net FROM (SELECT *, -1 AS sign FROM read_parquet(%s) UNION ALL SELECT *, 1 FROM read_parquet(%s))
+	GROUP BY id, customer, total, weight, status, day)`
+
 func timeDiff(ctx context.Context, s measure.Engines) ([]measure.Figure, error) {
 	before, after := diffPaths(s.Setup)
-	var want [][]any
+	var want, wantBags [][]any
 	var keyed, bags *why.Difference
 	times, err := s.Race(func() (err error) {
 		want, err = s.Bare.Rows(ctx, fmt.Sprintf(fullJoin, quote.Text(before), quote.Text(after)))
 		return err
 	}, func() (err error) {
 		keyed, err = why.Diff(ctx, s.DB.Read(before), s.DB.Read(after), "id")
+		return err
+	}, func() (err error) {
+		wantBags, err = s.Bare.Rows(ctx, fmt.Sprintf(groupBoth, quote.Text(before), quote.Text(after)))
 		return err
 	}, func() (err error) {
 		bags, err = why.Diff(ctx, s.DB.Read(before), s.DB.Read(after))
@@ -64,13 +72,13 @@ func timeDiff(ctx context.Context, s measure.Engines) ([]measure.Figure, error) 
 	if got := []any{keyed.Added, keyed.Removed, keyed.Changed, total.Changed, total.By}; fmt.Sprint(got) != fmt.Sprint(want[0]) {
 		return nil, fmt.Errorf("the baseline gives %v, and Diff %v", want[0], got)
 	}
-	if bags.Added != keyed.Added+keyed.Changed || bags.Removed != keyed.Removed+keyed.Changed {
-		return nil, fmt.Errorf("by key: %v; as bags: %v", keyed, bags)
+	if got := []any{bags.Added, bags.Removed}; fmt.Sprint(got) != fmt.Sprint(wantBags[0]) {
+		return nil, fmt.Errorf("as bags, the baseline gives %v, and Diff %v", wantBags[0], got)
 	}
-	fmt.Printf("\n| Full join in bare DuckDB | `Diff` by key | `Diff` as bags |\n|--:|--:|--:|\n| %.2f s | %.2f s | %.2f s |\n",
-		times[0].Seconds(), times[1].Seconds(), times[2].Seconds())
+	fmt.Printf("\n| Full join in bare DuckDB | `Diff` by key | `GROUP BY` in bare DuckDB | `Diff` as bags |\n|--:|--:|--:|--:|\n| %.2f s | %.2f s | %.2f s | %.2f s |\n",
+		times[0].Seconds(), times[1].Seconds(), times[2].Seconds(), times[3].Seconds())
 	return []measure.Figure{
-		measure.AtMost("`Diff` by key, ten million rows a side", measure.Ratio(times[1], times[0]), 2),
-		measure.AtMost("`Diff` as bags, ten million rows a side", measure.Ratio(times[2], times[0]), 2),
+		measure.AtMost("`Diff` by key, ten million rows a side, against a full join", measure.Ratio(times[1], times[0]), 2),
+		measure.AtMost("`Diff` as bags, the same, against one `GROUP BY` of both sides", measure.Ratio(times[3], times[2]), 2),
 	}, nil
 }

@@ -52,7 +52,7 @@ var findingsHTML = markup.Template[findingsView](`
 				<div style="margin:10px 0 8px;overflow-wrap:break-word"><b>{{.Operator}}</b> <span style="@muted">({{.Place}})</span>
 					{{with .Text}}{{" "}}<span style="@code;@blamed;padding:2px 5px;border-radius:4px">{{.}}</span>{{end}}</div>
 				{{.Evidence}}
-				{{with .Repair}}<div style="margin-top:10px;border-top:@rule">{{.}}</div>{{end}}
+				{{with .Repair}}<div style="margin-top:10px;border-top:@rule"><div style="@note;margin-bottom:-8px">Repair</div>{{.}}</div>{{end}}
 			</div>
 		</details>
 	{{end}}

@@ -29,7 +29,7 @@ func (c comparison) apart() effects.Comparison {
 
 func (c comparison) countBags(ctx context.Context, session *lazy.Session, r *Result) error {
 	defer progress.Step(ctx, "Comparing the rows")()
-	carried := []effects.Carried{{Of: [2]*plan.Expr{plan.Int(1), plan.Int(0)}, By: plan.OpSum}}
+	var carried []effects.Carried
 	for _, p := range c.Pairs {
 		if p.Common[before].Type.Numeric() {
 			carried = append(carried, effects.Carried{Of: p.Common, By: plan.OpMin})
@@ -43,11 +43,11 @@ func (c comparison) countBags(ctx context.Context, session *lazy.Session, r *Res
 		compared = c.apart()
 	}
 	groups, lost, totals := compared.Bags(carried...)
-	next := func() *plan.Expr { totals = totals[1:]; return totals[0] }
+	next := func() *plan.Expr { total := totals[0]; totals = totals[1:]; return total }
 
 	var t tally
 	gained, differs := plan.Must(plan.OpNegate, lost), plan.Must(plan.OpNe, lost, plan.Int(0))
-	t.add(&r.Counts[before], plan.OpSum, totals[0])
+	t.add(&r.Counts[before], plan.OpSum, totals[len(carried)])
 	t.add(&r.Added, plan.OpSum, plan.Must("greatest", gained, plan.Int(0)))
 	t.add(&r.Removed, plan.OpSum, plan.Must("greatest", lost, plan.Int(0)))
 	changes := make([]change, len(c.Pairs))

@@ -82,6 +82,7 @@ func (c comparison) bagRows() (plan.Node, []plan.Item) {
 		shown, names = compared.Pairs[1:], lists.Map(slices.Concat(c.Only[:]...), func(c plan.Column) string { return c.Name })
 	}
 	groups, lost, values := compared.Bags(lists.Map(shown, func(p effects.Pair) effects.Carried { return effects.Carried{Of: p.Common, By: plan.OpMin} })...)
+	values = values[:len(shown)]
 	copies, _ := compose.Explode(compose.Filter(groups, plan.Must(plan.OpNe, lost, plan.Int(0))), plan.Must(plan.OpRange, plan.Must("abs", lost)), false)
 	items := make([]plan.Item, len(values))
 	for i, value := range values {

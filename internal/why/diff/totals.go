@@ -50,7 +50,8 @@ type amount struct {
 	exact  types.Decimal
 	floats float64
 	sizes  float64 // of the floats that went into it
-	slack  float64 // of those, together
+	moves  float64 // the sizes of the changes
+	slack  float64 // of the floats, together
 }
 
 // summable is the most digits that an exact number may have if very many of them are to be added up.
@@ -77,6 +78,7 @@ func (a *amount) tally(t *tally, where *plan.Expr, values [2]*plan.Expr, times, 
 		where = plan.And(where, not(fits))
 	}
 	t.add(&a.floats, plan.OpSum, compose.When(where, rise(types.Float)))
+	t.add(&a.moves, plan.OpSum, compose.When(where, plan.Must("abs", rise(types.Float))))
 	t.add(&a.sizes, plan.OpSum, compose.When(where, plan.Must(plan.OpMul, sizes, size(times))))
 	if slack != nil {
 		t.add(&a.slack, plan.OpSum, compose.When(where, plan.Must(plan.OpMul, slack, size(times))))
@@ -89,9 +91,9 @@ func sum(amounts ...amount) float64 {
 	exact := new(big.Rat)
 	for _, a := range amounts {
 		exact.Add(exact, a.exact.Rat())
-		all.floats, all.sizes, all.slack = all.floats+a.floats, all.sizes+a.sizes, all.slack+a.slack
+		all.floats, all.sizes, all.moves, all.slack = all.floats+a.floats, all.sizes+a.sizes, all.moves+a.moves, all.slack+a.slack
 	}
-	place := max(math.Ceil(math.Log10(all.sizes*effects.Unit)), math.Floor(math.Log10(all.slack)), math.Floor(math.Log10(math.Abs(all.floats)))-11)
+	place := max(math.Ceil(math.Log10(all.sizes*effects.Unit)), math.Floor(math.Log10(all.slack)), math.Floor(math.Log10(all.moves*effects.Rough)))
 	if math.Abs(place) < 300 {
 		all.floats, _ = strconv.ParseFloat(fmt.Sprintf("%.0fe%d", all.floats/math.Pow10(int(place)), int(place)), 64) // it is a number
 	}

@@ -68,16 +68,13 @@ var picking = []plan.Op{
 
 // noisy reports whether some float in a value can depend on the order of a summation. One that was rounded counts as exact.
 func (s slacks) noisy(e *plan.Expr) bool {
-	adds := func(e *plan.Expr) bool {
-		return (e.Op == plan.OpAdd || e.Op == plan.OpSub) && e.Type.Kind == types.KindFloat
-	}
 	switch {
 	case !hasFloats(e.Type), slices.Contains([]plan.Op{"round", "floor", "ceil", "trunc"}, e.Op):
 		return false
 	case e.Op == plan.OpColumn:
 		_, ok := s[e.Column]
 		return ok
-	case plan.IsAggregate(e) && !slices.Contains(picking, e.Op) && e.Type.Kind == types.KindFloat, e.Op == "list_sum", adds(e) && slices.ContainsFunc(e.Args, adds):
+	case plan.IsAggregate(e) && !slices.Contains(picking, e.Op) && e.Type.Kind == types.KindFloat, e.Op == "list_sum", len(terms(e)) > 2:
 		return true
 	default:
 		return slices.ContainsFunc(e.Args, s.noisy)
@@ -89,14 +86,19 @@ func (s slacks) of(e *plan.Expr) *plan.Expr {
 	if !s.noisy(e) {
 		return compose.Float(0)
 	}
-	rounding := times(size(e), compose.Float(Unit))
+	if all := terms(e); len(all) > 1 { // in another order, a term can be rounded beside any of the others
+		own := times(total(lists.Map(all, size)), compose.Float(float64(len(all))*Unit))
+		return total(append(lists.Map(slices.DeleteFunc(all, func(term *plan.Expr) bool { return !s.noisy(term) }), s.of), own))
+	}
+	rough, rounding := times(size(e), compose.Float(Rough)), times(size(e), compose.Float(Unit))
+	if (e.Op == plan.OpMul || e.Op == plan.OpDiv) && compose.Longer(e, longestProduct) {
+		return rough
+	}
 	switch e.Op {
 	case plan.OpColumn:
 		if s[e.Column] != nil {
 			return s[e.Column]
 		}
-	case plan.OpAdd, plan.OpSub: // in another order, a term can be rounded beside any of the others
-		return plus(plus(s.of(e.Args[0]), s.of(e.Args[1])), times(termSizes(e), compose.Float(2*Unit)))
 	case plan.OpMul:
 		return plus(plus(times(s.of(e.Args[0]), size(e.Args[1])), times(s.of(e.Args[1]), size(e.Args[0]))), rounding)
 	case plan.OpDiv:
@@ -118,15 +120,26 @@ func (s slacks) of(e *plan.Expr) *plan.Expr {
 		}
 		return plan.Must(plan.OpCase, args...)
 	}
-	return times(size(e), compose.Float(Rough))
+	return rough
 }
 
-// termSizes adds up the sizes of the terms in a chain of additions.
-func termSizes(e *plan.Expr) *plan.Expr {
+// longestProduct is the most parts of a product or a quotient whose slack is worked out. That repeats its factors at each level.
+const longestProduct = 40
+
+// terms lists those of a chain of additions and subtractions of floats.
+func terms(e *plan.Expr) []*plan.Expr {
 	if e.Op != plan.OpAdd && e.Op != plan.OpSub || e.Type.Kind != types.KindFloat {
-		return size(e)
+		return []*plan.Expr{e}
 	}
-	return plus(termSizes(e.Args[0]), termSizes(e.Args[1]))
+	return append(terms(e.Args[0]), terms(e.Args[1])...)
+}
+
+// total adds floats in a balanced tree, since engines take long to plan a deep expression.
+func total(values []*plan.Expr) *plan.Expr {
+	if len(values) == 1 {
+		return values[0]
+	}
+	return plus(total(values[:len(values)/2]), total(values[len(values)/2:]))
 }
 
 func hasFloats(t *types.Type) bool {
