@@ -55,7 +55,7 @@ func timeTrace(ctx context.Context, s measure.Engines) (figures []measure.Figure
 		}
 	}
 	unlimited, _, _ := strings.Cut(tpch.Query(3), "LIMIT")
-	fmt.Print("\n| Traced | Bare DuckDB | `Trace` |\n|---|--:|--:|\n")
+	fmt.Print("\n| Traced | Bare DuckDB | `Trace` | With its view |\n|---|--:|--:|--:|\n")
 	for _, c := range []struct {
 		name, text, pattern string
 		lineItems           int64
@@ -65,14 +65,18 @@ func timeTrace(ctx context.Context, s measure.Engines) (figures []measure.Figure
 		{"one order of Q3 without its `LIMIT`", unlimited, firstOrder, 7, 1},
 		{"the largest group of Q1", tpch.Query(1), largestGroup, groupSize, 3},
 	} {
+		q := s.DB.SQL(c.text, tpchFrames(s.DB, s.TPCH(1)))
 		times, err := s.Race(func() error {
 			_, err := s.Bare.Rows(ctx, c.text)
 			return err
-		}, tracing(ctx, s.DB.SQL(c.text, tpchFrames(s.DB, s.TPCH(1))), c.pattern, c.lineItems))
+		}, func() error {
+			_, err := why.Trace(ctx, q, whynot.Pattern(c.pattern))
+			return err
+		}, tracing(ctx, q, c.pattern, c.lineItems))
 		if err != nil {
 			return nil, err
 		}
-		fmt.Printf("| %s | %.2f s | %.2f s |\n", c.name, times[0].Seconds(), times[1].Seconds())
+		fmt.Printf("| %s | %.2f s | %.1f× | %.1f× |\n", c.name, times[0].Seconds(), measure.Ratio(times[1], times[0]), measure.Ratio(times[2], times[0]))
 		figures = append(figures, measure.AtMost("`Trace` of "+c.name, measure.Ratio(times[1], times[0]), c.limit))
 	}
 	return figures, nil

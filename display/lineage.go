@@ -55,6 +55,9 @@ func traced(ctx context.Context, l *why.Lineage) (bundle, error) {
 	if r == nil || len(r.Graph.Operators()) == 0 {
 		return bundle{markup.Plain: markup.Cut(l.String())}, nil
 	}
+	if err := r.Describe(ctx); err != nil {
+		return nil, err
+	}
 	counts, pinned := map[int]graph.Count{}, map[int][]int{}
 	var stressed, others []string
 	for _, repeat := range r.Repeats {

@@ -4,6 +4,7 @@ package why
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
@@ -61,13 +62,17 @@ func (l *Lineage) Source(table string) *engine.Frame {
 	return (*engine.Frame)(found.Source(site.Caller(), table))
 }
 
-// String gives what the display shows, as plain text.
+// String gives what the display shows, as plain text. The first of the two to be asked for fetches a few rows.
 func (l *Lineage) String() string {
 	if l == nil || lineage.Of(l) == nil {
 		return "an empty lineage"
 	}
+	notes := slices.Clip(l.Notes)
+	if err := lineage.Of(l).Describe(context.Background()); err != nil {
+		notes = append(notes, "The source rows cannot be shown: "+err.Error())
+	}
 	lines := []string{lineage.Of(l).String()}
-	for _, note := range l.Notes {
+	for _, note := range notes {
 		lines = append(lines, "Note: "+note)
 	}
 	return strings.Join(lines, "\n")

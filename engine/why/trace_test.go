@@ -198,6 +198,7 @@ func TestSourcesGoByTheNamesThatUsersGaveThem(t *testing.T) {
 
 	path("2024/sales.csv", "id,times\n5,d\n1,c\n")
 	assert.ErrorContains(t, failure(l, "sales"), "has changed since the rows were traced")
+	assert.Regexp(t, "^3 rows come from(?s:.*)The source rows cannot be shown: .* has changed", l.String())
 }
 
 func TestTraceSaysWhatItCannotDo(t *testing.T) {

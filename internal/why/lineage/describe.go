@@ -4,12 +4,14 @@ package lineage
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -26,25 +28,32 @@ type ranked struct {
 	place, times int64
 }
 
-func (t *tracer) describe(top *class) {
+// Describe fetches what only a view needs, unless it has done so already.
+func (r *Result) Describe(ctx context.Context) (err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.pending == nil {
+		return nil
+	}
+	defer progress.Step(ctx, "Fetching the source rows")()
+	defer compose.Recover(&err)
+	compose.Check(r.unchanged(ctx))
+	r.pending.ctx = ctx
+	r.pending.measureRepeats()
+	r.pending.describe()
+	r.pending = nil
+	return nil
+}
+
+func (t *tracer) describe() {
 	var parts []*part
 	var firsts []plan.Node
 	for _, table := range t.result.Tables {
 		for _, p := range table.parts {
-			var shares []share
-			var seen []*class
-			for _, scan := range p.scans {
-				if c := t.classes[scan]; c.total.count > 0 && !slices.Contains(seen, c) {
-					shares, seen = append(shares, c.total), append(seen, c)
-				}
+			if p.share.count > 0 {
+				order := compose.Select(p.share.rows, plan.Must(plan.OpNegate, wholeTimes(p.share)), p.share.ids[0])
+				parts, firsts = append(parts, p), append(firsts, compose.Limit(order, firstRows, 0))
 			}
-			if len(shares) == 0 {
-				continue
-			}
-			p.share = t.merge(shares)
-			table.Count += p.share.count
-			order := compose.Select(p.share.rows, plan.Must(plan.OpNegate, wholeTimes(p.share)), p.share.ids[0])
-			parts, firsts = append(parts, p), append(firsts, compose.Limit(order, firstRows, 0))
 		}
 	}
 	first := map[*Table][]ranked{}
@@ -56,8 +65,9 @@ func (t *tracer) describe(top *class) {
 			first[table] = append(first[table], r)
 		}
 	}
-	t.result.Polynomial, t.result.Sum = t.polynomial(top), t.largest()
+	polynomial, sum := t.polynomial(t.classes[t.result.root]), t.largest()
 	t.fetchRows(parts)
+	t.result.Polynomial, t.result.Sum = polynomial, sum
 	for table, rows := range first {
 		slices.SortStableFunc(rows, func(a, b ranked) int { return cmp.Compare(b.times, a.times) })
 		for _, r := range rows[:min(len(rows), firstRows)] {

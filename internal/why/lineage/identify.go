@@ -11,7 +11,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// relation has the rows and the columns of a node, and after those any further columns of the rows' identities.
+// relation has the rows and the columns of a node, and any further columns of the rows' identities.
 //
 // No two rows have one identity, and a row has the same in each query. Its first value is never NULL, except where an outer join or
 // a union pads it. Rows that keep the order of their sources have identities that ascend.
@@ -73,12 +73,13 @@ func (t *tracer) rewrite(node plan.Node) relation {
 		return t.computing(n, append(plan.Keep(n.Input.Columns()...), n.Items()...))
 	case *plan.Filter:
 		in := t.identify(n.Input)
-		return arrange(n, compose.Filter(in.node, n.Condition), in.ids)
+		return relation{node: compose.Filter(in.node, n.Condition), ids: in.ids}
 	case *plan.Sort:
 		in := t.identify(n.Input)
 		return arrange(n, compose.Sort(in.node, n.Keys...), in.ids)
 	case *plan.Limit:
 		in := t.identify(n.Input)
+		in = arrange(n, in.node, in.ids)
 		if n.InOrder && t.classes[n.Input].plain && plan.InSourceOrder(n.Input) { // the rest of the table is not read
 			limit := compose.Must(plan.NewLimit(plan.Origin{}, in.node, n.Count, n.Offset))
 			limit.InOrder = true
@@ -194,9 +195,8 @@ func (t *tracer) joining(n *plan.Join) relation {
 		join.Right, after = right.node, compose.Named("row", plan.Int(0))
 		ids, parts = slices.Concat(columnsOf(after), ids, right.ids), [][]int{stretch(1, len(ids)), stretch(1+len(ids), len(right.ids))}
 	}
-	r := arrange(n, compose.Extend(compose.Must(plan.NewJoin(plan.Origin{}, join)), after...), ids)
-	r.parts = parts
-	return r
+	// The columns are not arranged, since a projection between two joins can keep the engine from ordering them.
+	return relation{compose.Extend(compose.Must(plan.NewJoin(plan.Origin{}, join)), after...), ids, parts}
 }
 
 // sought lists the columns of a join's left side that its conditions read.

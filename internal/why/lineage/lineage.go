@@ -3,7 +3,7 @@
 // Read lineage.go first. identify.go rewrites a plan so that each row carries its identity, which for a joined row is that of both
 // its parts. shares.go then goes from the result down to the sources, and gives each operator its share: the identities of its rows
 // that the matching rows come from, and how often each is used. Only a grouping, a window and a semi join read the data again for
-// that. Shares stay in the engine. Counts, the first rows of each table, and the whole of a small lineage reach Go.
+// that. Shares stay in the engine. Counts reach Go, and for a view (describe.go) a few rows of each table and the whole of a small lineage.
 package lineage
 
 import (
@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
@@ -22,19 +23,23 @@ import (
 
 // Result is the lineage of some rows.
 type Result struct {
-	Graph      plan.Graph
-	Question   string  // the pattern, or nothing for all the rows
-	Matches    int64   // rows of the result
-	Rows       []int64 // of each operator of the graph, those that the matching rows come from
-	Untraced   []bool  // of each operator, whether some of those rows are not counted
+	Graph    plan.Graph
+	Question string  // the pattern, or nothing for all the rows
+	Matches  int64   // rows of the result
+	Rows     []int64 // of each operator of the graph, those that the matching rows come from
+	Untraced []bool  // of each operator, whether some of those rows are not counted
+	Tables   []*Table
+	Notes    []string
+
+	// Describe sets these, and the first rows of each table.
 	Repeats    []Repeat
-	Tables     []*Table
 	Polynomial *Term // nil unless it is small
 	Sum        *Sum  // nil unless the result has one
-	Notes      []string
 
-	query *lazy.Frame
-	root  plan.Node
+	query   *lazy.Frame
+	root    plan.Node
+	mu      sync.Mutex
+	pending *tracer // until the result is described
 }
 
 // File holds a Result. A public type embeds it through an unexported alias, which adds nothing to that type's API.
@@ -63,6 +68,7 @@ type tracer struct {
 	parts      map[string]*part // by sourceKey
 	matching   share
 	sum        *summed
+	suspects   []Repeat
 }
 
 // Trace finds the lineage of the rows that match a pattern, or of all the rows if that is nil.
@@ -119,8 +125,8 @@ func (t *tracer) run(match *plan.Expr) (err error) {
 	for _, c := range slices.Backward(t.order) {
 		t.pass(c)
 	}
-	t.measureRepeats()
-	t.describe(top)
+	t.shareTables()
+	r.pending = t
 	return nil
 }
 

@@ -53,7 +53,7 @@ func (t *tracer) suspect(c *class, input int, s share) {
 	if t.sum != nil && t.addsOnly(t.sum.node.Input, plan.ReadBy(t.sum.operand()), c, input) {
 		repeat.Sum = t.sum.text()
 	}
-	t.result.Repeats = append(t.result.Repeats, repeat)
+	t.suspects = append(t.suspects, repeat)
 }
 
 // addsOnly reports whether some columns of a node are computed from one input of a class below it, and from nothing else. It looks
@@ -101,8 +101,8 @@ func (t *tracer) nameRows(c *class) string {
 // measureRepeats leaves the suspects that do repeat a row, in the order of the graph.
 func (t *tracer) measureRepeats() {
 	var found []Repeat
-	for i, rows := range t.together(lists.Map(t.result.Repeats, func(r Repeat) plan.Node { return r.copies })) {
-		r := t.result.Repeats[i]
+	for i, rows := range t.together(lists.Map(t.suspects, func(r Repeat) plan.Node { return r.copies })) {
+		r := t.suspects[i]
 		r.Rows, r.copies = rows[0][0].(int64), nil
 		r.Most, _ = rows[0][1].(int64)
 		if r.Rows > 0 && !slices.ContainsFunc(found, func(other Repeat) bool { return other.String() == r.String() }) {

@@ -107,7 +107,7 @@ func (r *Result) String() string {
 		lines = append(lines, "  "+counts[i]+"  "+operator)
 	}
 	for _, table := range r.Tables {
-		if table.Count > 0 {
+		if len(table.First) > 0 {
 			lines = append(lines, "", table.Heading())
 			lines = append(lines, lists.Map(table.First, table.line)...)
 		}
