@@ -242,6 +242,14 @@ func TestTraceFindsGroupsOfFloatSums(t *testing.T) {
 	assert.EqualValues(t, 400_000, l.Steps[0].Rows)
 }
 
+func TestTraceFactorsALongChainOfJoins(t *testing.T) {
+	db, text := testengine.Embedded(t), "SELECT o.id FROM payments p JOIN orders o ON order_id = o.id"
+	for i := range 30 {
+		text += fmt.Sprintf(" JOIN orders o%d ON o%[1]d.id = o.id", i)
+	}
+	assert.Contains(t, traceOf(t, db.SQL(text, paidOrders(db)), "{id: 101}").String(), "(payments[1] + payments[2])"+strings.Repeat("·orders[101]", 31)+"\n")
+}
+
 func TestTraceOfPlansThatDoubleAtEachLevel(t *testing.T) {
 	const levels = 7
 	db := testengine.Embedded(t)

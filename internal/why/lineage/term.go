@@ -97,11 +97,11 @@ func sum(terms []*Term) *Term {
 		}
 		with = append(with, product(slices.Delete(slices.Clone(term.factors()), i, i+1)...))
 	}
-	factored := product(sum(with), common)
+	factors := []*Term{sum(with), common}
 	if leads {
-		factored = product(common, sum(with))
+		slices.Reverse(factors)
 	}
-	return sum(slices.Insert(without, at, factored))
+	return sum(slices.Insert(without, at, product(factors...)))
 }
 
 // Piece is a sign, a number or a row of a term as it is written.
