@@ -43,10 +43,6 @@ func firstRowPattern(t *testing.T, q *engine.Frame) *whynot.Tree {
 // traceFirstRow checks that Trace finds as many rows as match, and that Source has the rows that it counts. If the query is monotone,
 // or sufficient is set, it must give the matching rows from their lineage alone.
 func (p pair) traceFirstRow(t *testing.T, text string, sufficient bool) {
-	defer func(s time.Time) {
-		if d := time.Since(s); d > 3*time.Second {
-			fmt.Println("SLOW", d, text)
-		}
 	ctx, q := t.Context(), p.db.SQL(text, p.tables)
 	rows := firstRowPattern(t, q)
 	l, err := why.Trace(ctx, q, rows)
@@ -137,7 +133,8 @@ func TestTraceOfTextToSQLQueries(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := folder(t, filepath.Join(dir, "db", name, "*.parquet"))
 			for _, n := range traceSample(len(queries)) {
-				p.traceFirstRow(t, queries[n-1], true)
+				// A row of a table that a union reads twice also makes a part of another group, which may then win a LIMIT.
+				p.traceFirstRow(t, queries[n-1], !strings.Contains(queries[n-1], "UNION ALL"))
 			}
 		})
 	}
