@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/wherefore-kernel/wherefore/cmd/wherefore/internal/sqlaudit"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/manual"
 )
 
 // audit runs the command in a new folder with some files and a table, and returns its status and both its outputs.
@@ -21,11 +22,15 @@ func audit(t *testing.T, files map[string]string, args string) (status exitStatu
 	for name, text := range files {
 		require.NoError(t, os.WriteFile(name, []byte(text), 0o644))
 	}
+	return runCommand("audit " + args + " --table orders=orders.csv")
+}
+
+func runCommand(args string) (status exitStatus, stdout, stderr string) {
 	var out, remarks strings.Builder
 	root := rootCommand()
 	root.SetOut(&out)
 	root.SetErr(&remarks)
-	root.SetArgs(strings.Fields("audit " + args + " --table orders=orders.csv"))
+	root.SetArgs(strings.Fields(args))
 	return execute(root), out.String(), remarks.String()
 }
 
@@ -52,6 +57,21 @@ func TestAuditPlacesFindingsHoweverTheFileWasSaved(t *testing.T) {
 		assert.Equal(t, auditFound, status, name)
 		assert.Equal(t, []string{"q.sql:4:41: null-comparison", "q.sql:7:8: null-comparison"}, labelled(out), name)
 		assert.Regexp(t, "^Audited 4 queries: 2 findings.*`-- wherefore:accept null-comparison`", remarks, name)
+	}
+}
+
+func TestTheManualsAudit(t *testing.T) {
+	const page = "docs/audit.md"
+	accepted, want := manual.Example(t, page, "SELECT o.channel"), manual.Example(t, page, "revenue.sql:")
+	args := strings.TrimPrefix(manual.Example(t, page, "wherefore audit"), "wherefore")
+	data := os.DirFS(manual.Checkout("notebooks/data"))
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.CopyFS("data", data))
+	for text, want := range map[string]string{accepted: "", strings.ReplaceAll(accepted, "wherefore:", ""): want} {
+		require.NoError(t, os.WriteFile("revenue.sql", []byte(text), 0o644))
+		status, out, _ := runCommand(args)
+		assert.Equal(t, want, out)
+		assert.Equal(t, want != "", status == auditFound)
 	}
 }
 
