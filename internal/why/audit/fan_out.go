@@ -65,7 +65,7 @@ func (c *check) fanOutInto(to consumer) {
 	})
 	for i, p := range s.suspects {
 		r := s.repetition(to, i)
-		groups, keys, times := compose.Group(r.counting(), slices.Concat(r.owner, to.keys, r.earlier), countDistinct(r.partner))
+		groups, keys, times := compose.Group(r.counting(), slices.Concat(r.owner, to.keys, r.earlier), r.partners)
 		owner := plan.Tuple(keys[:len(r.owner)]...)
 		counts := c.totals(groups, countDistinct(plan.If(above(times[0], 1), owner)), countDistinct(owner))
 		if whole(counts[0]) == 0 || c.countsPartners(to, r) {
@@ -84,21 +84,21 @@ type repetition struct {
 	to      consumer
 	owner   []*plan.Expr // together they identify the rows that the values come from
 	earlier []*plan.Expr // the partners in the suspects below, whose repeats are not this suspect's
-	partner *plan.Expr
+	partners *plan.Expr // the aggregate that counts those in this suspect
 }
 
-func (s *spread) repetition(to consumer, suspect int) repetition {
+func (s *spread) repetition(to consumer, i int) repetition {
 	r := repetition{marks: &marks{}, to: to}
 	r.owner = append(lists.Map(s.owners, r.number), lists.Map(s.members, r.place)...)
-	for _, p := range s.suspects[:suspect+1] {
-		if r.partner != nil {
-			r.earlier = append(r.earlier, r.partner)
-		}
+	partner := func(p suspect) *plan.Expr {
 		if p.join != nil {
-			r.partner = r.number(p.rows)
-		} else {
-			r.partner = r.place(p.explode)
+			return r.number(p.rows)
 		}
+		return r.place(p.explode)
+	}
+	// The last suspect causes all the repeats that are left. Its rows need no numbers, which would keep filters from reaching their scan.
+	if r.earlier, r.partners = lists.Map(s.suspects[:i], partner), countRows(); i < len(s.suspects)-1 {
+		r.partners = countDistinct(partner(s.suspects[i]))
 	}
 	return r
 }
@@ -166,7 +166,23 @@ func (c *check) harm(to consumer, r repetition, f *Finding) string {
 	if values[0] == values[1] {
 		return name + " counts them more than once"
 	}
+	if c.showsAsItIs(to.node, to.call.ID) {
+		f.without = nil
+	}
 	return fmt.Sprintf("%s is %s and not %s", name, values[0], values[1])
+}
+
+// showsAsItIs reports whether each value of a node's column is one of the result, so that no run is needed to show that it matters.
+func (c *check) showsAsItIs(node plan.Node, column plan.ID) bool {
+	for at := c.parents[node]; at != nil; at = c.parents[at] {
+		if !plan.Is[*plan.Project](at) && !plan.Is[*plan.Sort](at) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(plan.Visible(c.root.Columns()), func(shown plan.Column) bool {
+		e, ok := downTo(c.root, shown.Ref(), node)
+		return ok && e.Op == plan.OpColumn && e.Column == column
+	})
 }
 
 // evidence gives the repeated rows, each with how often the suspect makes it count.
@@ -179,7 +195,7 @@ func (s *spread) evidence(to consumer, suspect int) plan.Node {
 			names, row = append(names, column.Name), append(row, r.add(owner, column.Ref()))
 		}
 	}
-	groups, keys, times := compose.Group(r.counting(), slices.Concat(row, to.keys, r.earlier), countDistinct(r.partner))
+	groups, keys, times := compose.Group(r.counting(), slices.Concat(row, to.keys, r.earlier), r.partners)
 	repeated, row, times := compose.Group(compose.Filter(groups, above(times[0], 1)), keys[:len(row)], call(plan.OpMax, times[0]))
 	var items []plan.Item
 	for i, name := range names {

@@ -162,14 +162,12 @@ type spelling struct {
 	rows     int64
 }
 
-// seeks reports whether the operator looks for a text too. It then lists both spellings on purpose.
+// seeks reports whether the query looks for a text in the same column too. It then lists both spellings on purpose.
 func (c *check) seeks(operand *plan.Expr, text string) bool {
-	for test := range c.tests() {
-		if slices.ContainsFunc(soughtBy(test), func(s sought) bool { return s.text == text && s.operand.Key() == operand.Key() }) {
-			return true
-		}
-	}
-	return false
+	same := func(s sought) bool { return s.text == text && s.operand.Key() == operand.Key() }
+	return plan.HasExpr(c.root, func(e *plan.Expr) bool {
+		return e.Has(func(test *plan.Expr) bool { return len(test.Args) > 1 && slices.ContainsFunc(soughtBy(test), same) })
+	})
 }
 
 func (c *check) reportSpellings(s sought, spellings []spelling) {
