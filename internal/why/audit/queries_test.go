@@ -148,21 +148,29 @@ func TestRealTweetsRepeatThroughTheirMentions(t *testing.T) {
 	assert.Equal(t, rows(t, tweets.Where("len(entities.user_mentions) > 1").Select("id", "len(entities.user_mentions)")), rows(t, found.List[0].Evidence.Select("id", "times")))
 }
 
+// The usual run takes one query, and -spark.scale 2 one of each kind.
 func TestFindingsAreTheSameOnSpark(t *testing.T) {
 	t.Parallel()
-	queries := []string{
-		"carts\n.Explode items; item\n.Where buyer.city IN ('Zurich', 'Lyon') OR id = 3\n.Agg sum(total) AS t",
-		"SELECT o.id, p.title FROM orders o JOIN products p ON o.sku = p.sku ORDER BY total LIMIT 4",
-	}
-	for _, b := range bugs(t, "testdata/bugs.jsonl") {
-		if b.Finding != "" && testengine.Sample(1) > 1 {
-			queries = append(queries, b.Wrong)
+	queries := []string{"carts\n.Explode items; item\n.Where buyer.city IN ('Zurich', 'Lyon') OR id = 3\n.Agg sum(total) AS t"}
+	if testengine.Sample(1) > 1 {
+		queries = append(queries,
+			"SELECT id FROM orders ORDER BY total LIMIT 5",
+			"SELECT id FROM orders QUALIFY row_number() OVER (PARTITION BY customer_id ORDER BY total) = 1",
+			"SELECT id FROM orders WHERE status = 'web' OR id = id",
+			"SELECT id FROM orders WHERE total > 1000")
+		for _, b := range bugs(t, "testdata/bugs.jsonl") {
+			if b.Finding != "" {
+				queries = append(queries, b.Wrong)
+			}
 		}
 	}
 	spark, embedded := testengine.Spark(t), testengine.Embedded(t)
-	for _, query := range queries {
-		want := described(t, audit(t, texttest.Read(embedded, shop(t, embedded), query)))
-		assert.NotEmpty(t, want)
-		assert.Equal(t, want, described(t, audit(t, texttest.Read(spark, shop(t, spark), query))))
+	there, here := shop(t, spark), shop(t, embedded)
+	for i, query := range queries {
+		t.Run(fmt.Sprint(i), func(t *testing.T) {
+			want := described(t, audit(t, texttest.Read(embedded, here, query)))
+			assert.NotEmpty(t, want)
+			assert.Equal(t, want, described(t, audit(t, texttest.Read(spark, there, query))))
+		})
 	}
 }
