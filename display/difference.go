@@ -89,7 +89,11 @@ func differingRows(s diff.Sample, room markup.Room) table.Table {
 		c := s.Columns[i]
 		t.Columns = append(t.Columns, table.Column{Field: types.Field{Name: c.Name, Type: c.Types[1]}})
 		for j, row := range s.Rows {
-			t.Rows[j] = append(t.Rows[j], differingCell(row, i, c.Types, room))
+			cell := differingCell(row, i, c.Types, room)
+			if s.Keys == 0 && slices.ContainsFunc(s.Rows, func(other diff.Row) bool { return passesFor(cell, other.Values[i][1], c.Types[1]) }) {
+				cell = typeset(markup.Clip(types.Format(cell, c.Types[1]), room.For(280, 24)))
+			}
+			t.Rows[j] = append(t.Rows[j], cell)
 		}
 	}
 	return t
@@ -111,12 +115,20 @@ func differingCell(row diff.Row, i int, both [2]*types.Type, room markup.Room) a
 	case both[0].Equal(both[1]) || values[0] == nil:
 		return values[0]
 	default:
-		text := table.Text(values[0], both[0], room)
-		return table.Typeset{Text: text, HTML: plainValueHTML(text), Number: true}
+		return typeset(table.Text(values[0], both[0], room))
 	}
 }
 
 var plainValueHTML = markup.Template[string](`{{.}}`)
+
+func typeset(text string) table.Typeset {
+	return table.Typeset{Text: text, HTML: plainValueHTML(text), Number: true}
+}
+
+// passesFor reports whether two values differ only in the digits that a table leaves out.
+func passesFor(a, b any, t *types.Type) bool {
+	return t.Has(types.Float.Equal) && !types.Same(a, b) && types.Show(a, t) == types.Show(b, t)
+}
 
 // fromWhereTheyPart drops the start of two texts, if their first difference would lie beyond some characters.
 func fromWhereTheyPart(before, after string, characters int) (string, string) {

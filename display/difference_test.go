@@ -29,6 +29,7 @@ func TestADifferenceShowsEachChangedValue(t *testing.T) {
 	assert.Contains(t, root.text(), "price: 1 value changed, by +0.75 in total")
 	assert.Contains(t, root.text(), "1 value of f changed only after the 11th digit")
 	assert.Contains(t, render(t, must(why.Diff(t.Context(), before.Drop("f"), after)))["text/plain"], "−  1  tea      4.50\n+  1  \"tea \"   5.25")
+	assert.Contains(t, page(t, must(why.Diff(t.Context(), before, after))).text(), "0.30000000000000004")
 	assert.Empty(t, page(t, must(why.Diff(t.Context(), before, before))).all("table"))
 }
 
