@@ -91,7 +91,7 @@ func differingRows(s diff.Sample, room markup.Room) table.Table {
 		for j, row := range s.Rows {
 			cell := differingCell(row, i, c.Types, room)
 			if s.Keys == 0 && slices.ContainsFunc(s.Rows, func(other diff.Row) bool { return passesFor(cell, other.Values[i][1], c.Types[1]) }) {
-				cell = typeset(markup.Clip(types.Format(cell, c.Types[1]), room.For(280, 24)))
+				cell = verbatim(markup.Clip(types.Format(cell, c.Types[1]), room.For(280, 24)))
 			}
 			t.Rows[j] = append(t.Rows[j], cell)
 		}
@@ -115,13 +115,13 @@ func differingCell(row diff.Row, i int, both [2]*types.Type, room markup.Room) a
 	case both[0].Equal(both[1]) || values[0] == nil:
 		return values[0]
 	default:
-		return typeset(table.Text(values[0], both[0], room))
+		return verbatim(table.Text(values[0], both[0], room))
 	}
 }
 
 var plainValueHTML = markup.Template[string](`{{.}}`)
 
-func typeset(text string) table.Typeset {
+func verbatim(text string) table.Typeset {
 	return table.Typeset{Text: text, HTML: plainValueHTML(text), Number: true}
 }
 

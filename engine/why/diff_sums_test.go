@@ -126,3 +126,16 @@ func TestDiffOfTPCHWithItsSavedResults(t *testing.T) {
 		assert.Equal(t, [3]int64{}, changeCounts(d), "query %d: %v", n, d)
 	}
 }
+
+// Both groups are summed in another order, and the second really changes.
+func TestDiffOfSumsOnSpark(t *testing.T) {
+	db := testengine.Spark(t)
+	const sums = "SELECT k, sum(x) AS s, avg(x) AS mean, [sum(x)] AS l, 0.1::%s AS n FROM (VALUES %s) t(k, x) GROUP BY k"
+	before := db.SQL(fmt.Sprintf(sums, "DECIMAL(38, 2)", "(1, 0.1::DOUBLE), (1, 0.2), (1, 0.3), (2, 0.1), (2, 0.2), (2, 0.3)"), nil)
+	after := db.SQL(fmt.Sprintf(sums, "DOUBLE", "(1, 0.3::DOUBLE), (1, 0.2), (1, 0.1), (2, 0.3), (2, 0.2), (2, 0.1000000000001)"), nil)
+	for want, keys := range map[[3]int64][]string{{1, 1, 0}: nil, {0, 0, 1}: {"k"}} {
+		d, rows := diffed(t, before, after, keys...)
+		require.Equal(t, want, changeCounts(d))
+		assert.EqualValues(t, 2, rows[0]["k"])
+	}
+}

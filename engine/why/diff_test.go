@@ -175,16 +175,7 @@ func TestDiffAgreesWithBruteForce(t *testing.T) {
 }
 
 func TestDiffOnSpark(t *testing.T) {
-	db := testengine.Spark(t)
-	diffAgainstBruteForce(t, db, testengine.Sample(1))
-	const sums = "SELECT 1 AS k, sum(x) AS s, [sum(x)] AS l, %s AS n FROM (VALUES (%s::DOUBLE), (0.2), (%s)) t(x)"
-	before := db.SQL(fmt.Sprintf(sums, "0.1::DECIMAL(38, 2)", "0.1", "0.3"), nil)
-	for _, keys := range [][]string{nil, {"k"}} {
-		d, _ := diffed(t, before, db.SQL(fmt.Sprintf(sums, "0.1::DOUBLE", "0.3", "0.1"), nil), keys...)
-		assert.Equal(t, [3]int64{}, changeCounts(d))
-		d, _ = diffed(t, before, db.SQL(fmt.Sprintf(sums, "0.1::DOUBLE", "0.3", "0.1000000000001"), nil), keys...)
-		assert.EqualValues(t, 1, d.Added+d.Changed)
-	}
+	diffAgainstBruteForce(t, testengine.Spark(t), testengine.Sample(1))
 }
 
 func TestDiffOfValues(t *testing.T) {
