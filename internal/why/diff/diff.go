@@ -28,6 +28,8 @@ const (
 	after
 )
 
+const callName = "Diff"
+
 var sideNames = [2]string{"before", "after"}
 
 // Result is what differs between two frames.
@@ -74,26 +76,30 @@ type comparison struct {
 func Run(ctx context.Context, at site.Mark, frames [2]*lazy.Frame, keys []string) (_ *Result, err error) {
 	defer compose.Recover(&err)
 	ctx = lazy.Pin(ctx)
+	placed := func(err error) error { return lazy.New(nil, at, lazy.Call{}).Wrap(fmt.Errorf("%s: %w", callName, err)) }
 	r := &Result{Frames: frames, Keys: slices.Clone(keys)}
 	for side, f := range frames {
 		if f == nil {
-			return nil, fmt.Errorf("Diff: the frame %s is nil; a frame starts with Read, From or SQL", sideNames[side])
+			return nil, placed(fmt.Errorf("the frame %s is nil; a frame starts with Read, From or SQL", sideNames[side]))
 		}
 		r.Roots[side] = compose.Must(f.Plan(ctx))
 		compose.Check(f.Repeatable(r.Roots[side]))
 	}
 	session := frames[before].Session()
 	if session != frames[after].Session() {
-		return nil, errors.New("Diff: the frames belong to different sessions, and rows stay in their engine; Write one to a file, and Read that in the other's session")
+		return nil, placed(errors.New("the frames belong to different sessions; Write one to a file, and Read that in the other's session"))
 	}
-	c := compose.Must(compare(r.Roots, keys))
+	c, err := compare(r.Roots, keys)
+	if err != nil {
+		return nil, placed(err)
+	}
 	if len(keys) > 0 {
 		err = c.countByKey(ctx, session, r)
 	} else {
 		err = c.countBags(ctx, session, r)
 	}
 	if err != nil {
-		return nil, lazy.New(session, at, lazy.Call{}).Wrap(err)
+		return nil, placed(err)
 	}
 	for side, only := range c.Only {
 		for _, column := range only {
@@ -120,7 +126,7 @@ func compare(roots [2]plan.Node, keys []string) (c comparison, _ error) {
 		for side, root := range roots {
 			var err error
 			if values[side], err = resolve(key, plan.Visible(root.Columns())); err != nil {
-				return c, fmt.Errorf("Diff: the key %q, in the frame %s: %w", key, sideNames[side], err)
+				return c, fmt.Errorf("the key %q, in the frame %s: %w", key, sideNames[side], err)
 			}
 		}
 		same := func(p effects.Pair) bool { return p.Own[before].Key() == values[before].Key() }

@@ -148,7 +148,7 @@ func (c comparison) repeated(ctx context.Context, session *lazy.Session, side in
 		return err
 	}
 	if len(rows) == 0 {
-		return errors.New("Diff: the rows changed while they were compared")
+		return errors.New("the rows changed while they were compared")
 	}
 	examples := lists.Map(rows, func(row []any) string {
 		var parts []string
@@ -168,6 +168,6 @@ func (c comparison) repeated(ctx context.Context, session *lazy.Session, side in
 	if more := rows[0][len(shown)+1].(int64) - int64(len(rows)); more > 0 {
 		examples = append(examples, "and so on for "+wording.Counted(more, "more key"))
 	}
-	return fmt.Errorf("Diff: the key (%s) is not unique in the frame %s: %s; add a column to the key, or give none to compare whole rows",
+	return fmt.Errorf("the key (%s) is not unique in the frame %s: %s; add a column to the key, or give none to compare whole rows",
 		strings.Join(lists.Map(c.keys, label), ", "), sideNames[side], strings.Join(examples, ", "))
 }

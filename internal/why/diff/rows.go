@@ -29,7 +29,7 @@ func (r *Result) Rows(at site.Mark) *lazy.Frame {
 		r = &Result{}
 	}
 	return lazy.New(nil, at, lazy.Call{
-		Name:   "Diff",
+		Name:   callName,
 		Inputs: r.Frames[:],
 		Build: func(_ context.Context, step *lazy.Step) (_ plan.Node, err error) {
 			defer compose.Recover(&err)
@@ -39,7 +39,7 @@ func (r *Result) Rows(at site.Mark) *lazy.Frame {
 				rows = c.keyedRows
 			}
 			node, items := rows()
-			return plan.NewProject(step.Origin("Diff", strings.Join(r.Keys, ", ")), node, items)
+			return plan.NewProject(step.Origin(callName, strings.Join(r.Keys, ", ")), node, items)
 		},
 		StandIn: lazy.StandIn{Name: "difference", Value: r},
 		Code:    func(_ lazy.Call, names []string) string { return names[0] + ".Rows()" },
