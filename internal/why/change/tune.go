@@ -17,6 +17,8 @@ type Survey struct {
 	Min, Max any
 	// Asked is set if the rows make an aggregate whose value was asked for.
 	Asked bool
+	// Effort, if it is above 1, scales the number of values that are few enough to try each.
+	Effort float64
 }
 
 // How many constants are tried on each side of the written one, and of each further sort.
@@ -39,8 +41,8 @@ func (a *Atom) Tune(s Survey, most int) (options []*Option, all bool) {
 		return nil, true
 	}
 	var found []Option
-	values := s.Values
-	if all = values != nil && len(values) <= 2*nearby+spread; !all {
+	values, few := s.Values, int((2*nearby+spread)*min(max(1, s.Effort), math.MaxInt16))
+	if all = values != nil && len(values) <= few; !all {
 		values = a.near(values)
 		for _, value := range a.round(s) {
 			found = append(found, a.placed(value)...)
@@ -61,7 +63,7 @@ func (a *Atom) Tune(s Survey, most int) (options []*Option, all bool) {
 		}
 	}
 	members := a.occurring(s)
-	for _, i := range members[:min(len(members), 2*nearby+spread)] {
+	for _, i := range members[:min(len(members), few)] {
 		found = append(found, a.shortened(i))
 	}
 	options, whole := a.inTurns(found, most)
@@ -70,7 +72,7 @@ func (a *Atom) Tune(s Survey, most int) (options []*Option, all bool) {
 			o.Among = len(options)
 		}
 	}
-	return options, all && whole && len(members) <= 2*nearby+spread
+	return options, all && whole && len(members) <= few
 }
 
 // occurring lists the members of a list whose removal can make a difference.

@@ -73,7 +73,12 @@ func (w *work) tableRows() (most int) {
 // traced traces a query over the table t, of 20 rows, with Discover.
 func traced(t *testing.T, query, missing string, effort float64) *work {
 	t.Helper()
-	w := &work{Backend: (*lazy.Session)(testengine.Embedded(t)).Backend()}
+	return tracedOn(t, testengine.Embedded(t), query, missing, effort)
+}
+
+func tracedOn(t *testing.T, session *engine.Session, query, missing string, effort float64) *work {
+	t.Helper()
+	w := &work{Backend: (*lazy.Session)(session).Backend()}
 	db := (*engine.Session)(lazy.NewSession(w, 1_000_000))
 	var rows []struct{ ID, Next, Far, V int }
 	for i := range 20 {
@@ -181,4 +186,20 @@ func TestEffortScalesTheSettings(t *testing.T) {
 	less, more := traced(t, query, "{total: 5}", 0.01), traced(t, query, "{total: 5}", 0.03)
 	assert.Equal(t, []int{200, 600}, []int{less.tableRows(), more.tableRows()})
 	assert.Contains(t, more.cuts, "Only the likeliest 600 combinations")
+}
+
+// The query has a join that is trusted, and two aggregates whose settings meet.
+func TestBoundedTracesOnSpark(t *testing.T) {
+	if testengine.Sample(1) == 1 {
+		t.Skip("it takes many jobs, and so runs only with -spark.scale 2 or more")
+	}
+	const query = "SELECT x - y AS d FROM (SELECT max(ID) AS k, sum(V) AS x FROM t WHERE ID < 3 AND V > 0) a " +
+		"JOIN (SELECT sum(V) AS y FROM t WHERE Far < 102 AND V > 0) b ON k > 0 JOIN t u ON u.ID = k"
+	missing := fmt.Sprintf("{d: %d}", 1<<17-1-3)
+	here, there := traced(t, query, missing, 0.01), tracedOn(t, testengine.Spark(t), query, missing, 0.01)
+	assert.Contains(t, here.settings, "ID < 17")
+	assert.Contains(t, here.cuts, "on one side")
+	assert.Contains(t, here.cuts, "keys match worst")
+	assert.ElementsMatch(t, here.settings, there.settings)
+	assert.Equal(t, here.cuts, there.cuts)
 }

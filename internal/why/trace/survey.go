@@ -42,7 +42,7 @@ func (t *Tracer) survey(r *relation, marks []*mark, estimates ...*plan.Expr) sur
 
 // tune lists at most so many other constants for an atom, and says so if those are not all.
 func (t *Tracer) tune(g *change.Guard, atom *change.Atom, values change.Survey, most int) []*change.Option {
-	values.Asked = t.meeting
+	values.Asked, values.Effort = t.meeting, t.effort()
 	options, all := atom.Tune(t.withOutsider(g, atom, values), most)
 	if !all {
 		remark(&t.Cuts, "Only nearby and round constants were tried in %s.", t.name(g.Choice.Operator))
@@ -82,7 +82,7 @@ func (t *Tracer) look(r *relation, operands, estimates []*plan.Expr) (values []c
 	for i, list := range columns[len(estimates):] {
 		member := plan.NewColumn("value", list.Type.Elem)
 		list = look.with("values", call("list_filter", list, plan.Lambda(member, call(plan.OpIsNotNull, member.Ref()))))
-		few := plan.If(call(plan.OpLe, call("length", list), plan.Int(maxSurveyed)), list)
+		few := plan.If(call(plan.OpLe, call("length", list), integer(max(maxSurveyed, t.Budget(maxSurveyed)))), list)
 		columns[len(estimates)+i] = plan.Tuple(few, call("element", list, plan.Int(1)), call("element", list, plan.Int(-1)))
 	}
 	for _, value := range t.fetch(look.selecting("survey", columns...))[0] {
