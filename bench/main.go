@@ -120,14 +120,19 @@ func runApart(ctx context.Context, t measure.Trial, s measure.Setup) ([]measure.
 	if err := json.Unmarshal(text, &figures); err != nil {
 		return nil, err
 	}
-	peak := child.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS != "darwin" { // which alone counts in bytes
-		peak *= 1024
-	}
+	peak := peakOf(child.ProcessState.SysUsage().(*syscall.Rusage))
 	for i := range figures {
 		if figures[i].Peak == 0 {
 			figures[i].Peak = peak
 		}
 	}
 	return figures, nil
+}
+
+// peakOf gives the most resident memory of a process so far, in bytes.
+func peakOf(usage *syscall.Rusage) int64 {
+	if runtime.GOOS == "darwin" { // which alone counts in bytes
+		return usage.Maxrss
+	}
+	return usage.Maxrss * 1024
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"syscall"
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 	"github.com/wherefore-kernel/wherefore/engine"
@@ -89,6 +90,7 @@ func traceWithinLimit(ctx context.Context, s measure.Engines) (figures []measure
 		"WHERE l_shipdate <= DATE '1998-09-02' GROUP BY ALL"
 	for _, c := range [][2]string{{"a group of Q1", tpch.Query(1)}, {"a group over a join", joined}} {
 		var allocated [2]float64
+		var usage [2]syscall.Rusage
 		for i, dir := range []string{s.TPCH(1), repeatedDir(s.Setup)} {
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
@@ -97,11 +99,15 @@ func traceWithinLimit(ctx context.Context, s measure.Engines) (figures []measure
 			}
 			runtime.ReadMemStats(&after)
 			allocated[i] = float64(after.TotalAlloc-before.TotalAlloc) / 1e6
+			if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage[i]); err != nil {
+				return nil, err
+			}
 		}
 		figures = append(figures, measure.Figure{
 			Work:     fmt.Sprintf("`Trace` of %s, from 2.9 and 17.5 million line items, with a memory limit of 200 MB", c[0]),
 			Target:   "finishes, and Go allocates under 20 MB",
-			Measured: fmt.Sprintf("%.1f MB and %.1f MB", allocated[0], allocated[1]), Met: max(allocated[0], allocated[1]) < 20,
+			Measured: fmt.Sprintf("%.1f MB and %.1f MB; the peak after the first is %d MB", allocated[0], allocated[1], peakOf(&usage[0])/1e6),
+			Met:      max(allocated[0], allocated[1]) < 20, Peak: peakOf(&usage[1]),
 		})
 	}
 	return figures, nil

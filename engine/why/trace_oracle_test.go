@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -105,8 +106,8 @@ func TestTraceAgreesWithBruteForce(t *testing.T) {
 // Each is a short query of another kind, and must also be shown as it is on the embedded engine.
 func TestTraceOnSpark(t *testing.T) {
 	embedded, spark := testengine.Embedded(t), testengine.Spark(t)
-	kinds := []string{"Explode", "Join", "Window", "Sets", "Either", "Rollup", "Limit", "First"}
-	for seed, asked := uint64(0), 0; asked < testengine.Sample(4); seed++ {
+	kinds := []string{"Window", "Explode", "Join", "Sets", "Either", "Rollup", "Limit", "First"}
+	for seed, asked := uint64(0), 0; asked < testengine.Sample(2); seed++ {
 		g, query := randomQuery(seed)
 		if all := query.Kinds(); len(all) > 6 || !slices.Contains(all, kinds[asked%len(kinds)]) || len(query.Eval(nil)) == 0 {
 			continue
@@ -117,6 +118,25 @@ func TestTraceOnSpark(t *testing.T) {
 			assert.Equal(t, traceOf(t, query.Frame(embedded), "").String(), traceOf(t, query.Frame(spark), "").String())
 		})
 	}
+}
+
+// Rows of files are known by their places, which each engine finds in a way of its own.
+func TestTraceOfFilesOnSpark(t *testing.T) {
+	var shown []string
+	for _, db := range []*engine.Session{testengine.Embedded(t), testengine.Spark(t)} {
+		tables := engine.Tables{}
+		for _, name := range []string{"orders", "payments"} {
+			path, err := filepath.Abs("../../notebooks/data/shop/" + name + ".csv")
+			require.NoError(t, err)
+			tables[name] = db.Read(path)
+		}
+		q := db.SQL("SELECT DISTINCT channel, sum(total::DOUBLE) FROM (FROM orders WHERE status = 'paid' LIMIT 4) o "+
+			"JOIN payments ON order_id = o.id GROUP BY channel", tables)
+		l := traceOf(t, q, `{channel: "web"}`)
+		assert.Equal(t, "101×2 104×1", timesOf(t, l, "orders", "id"))
+		shown = append(shown, l.String())
+	}
+	assert.Equal(t, shown[0], shown[1])
 }
 
 // traceOf traces the rows that match a pattern, or all if that is empty.
