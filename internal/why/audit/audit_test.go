@@ -118,7 +118,7 @@ func TestKinds(t *testing.T) {
 				tables[d.CmdArgs[0].Key] = texttest.Read(db, tables, d.Input)
 				return ""
 			}
-			if cases++; testing.Short() && d.Cmd == "audit" && cases%5 != 1 {
+			if cases++; testing.Short() && d.Cmd == "audit" && cases%10 != 1 {
 				return d.Expected
 			}
 			if d.Cmd == "quiet" {

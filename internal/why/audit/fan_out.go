@@ -81,10 +81,10 @@ func (c *check) fanOutInto(to consumer) {
 // repetition is a consumer's input, with marks that tell where each row comes from.
 type repetition struct {
 	*marks
-	to      consumer
-	owner   []*plan.Expr // together they identify the rows that the values come from
-	earlier []*plan.Expr // the partners in the suspects below, whose repeats are not this suspect's
-	partners *plan.Expr // the aggregate that counts those in this suspect
+	to       consumer
+	owner    []*plan.Expr // together they identify the rows that the values come from
+	earlier  []*plan.Expr // the partners in the suspects below, whose repeats are not this suspect's
+	partners *plan.Expr   // the aggregate that counts those in this suspect
 }
 
 func (s *spread) repetition(to consumer, i int) repetition {

@@ -15,7 +15,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
-	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 )
 
 // fanOutFixes puts first what the data itself suggests: a condition that leaves every row exactly one partner.
@@ -26,7 +25,7 @@ func (c *check) fanOutFixes(f *Finding, to consumer, p suspect) {
 		return
 	}
 	sample := c.sample(p)
-	found := slices.Concat(c.missingKeys(p, sample), c.flags(p, sample))
+	found := slices.Concat(c.missingKeys(p), c.flags(p, sample))
 	slices.SortStableFunc(found, func(a, b narrowing) int { return cmp.Compare(b.kept, a.kept) })
 	for len(found) > 0 && found[0].kept == 1 {
 		f.fix(found[0].option)
@@ -43,23 +42,6 @@ func (c *check) fanOutFixes(f *Finding, to consumer, p suspect) {
 	}
 }
 
-// sample returns the partners that a join's side has for its first keys, of which some are repeated. The many probes for a narrowing read
-// just those, since each fix is run in full later.
-func (c *check) sample(p suspect) plan.Node {
-	const keys = 500
-	side, key := p.join.Inputs()[p.side], sideOf(keysOf(p.join), p.side)
-	rows := compose.Join(plan.Semi, side, p.join.Inputs()[1-p.side], p.join.Conditions...)
-	if len(key) == 0 || !hold.Worth(rows) {
-		return rows
-	}
-	groups, values, counts := compose.Group(rows, key, countRows())
-	rank := plan.Compute("rank", plan.Must(plan.OpRowNumber))
-	ranked := compose.Must(plan.NewWindow(plan.Origin{}, groups, []*plan.Expr{above(counts[0], 1)}, compose.Ascending(values...), rank))
-	chosen := compose.Filter(ranked, call(plan.OpLe, rank.Ref(), plan.Int(keys)))
-	kept, _, err := c.store.Keep(c.ctx, c.session, compose.Join(plan.Semi, side, chosen, compose.Same(key, values)...), side.Columns())
-	return compose.Must(kept, err)
-}
-
 // narrowing is a condition under which no row has several partners.
 type narrowing struct {
 	option *change.Option
@@ -70,6 +52,7 @@ type narrowing struct {
 const (
 	mostColumns = 32
 	leastKept   = 0.5
+	sampleRows  = 4000
 )
 
 // spare lists the columns of a join's side that are no part of its condition, and that are of some kinds.
@@ -82,56 +65,6 @@ func (p suspect) spare(kinds ...types.Kind) []plan.Column {
 }
 
 var discrete = []types.Kind{types.KindBool, types.KindInt, types.KindText, types.KindDate, types.KindTimestamp}
-
-// flags finds a value of a column that one row of each key has, such as that of a flag, a status, or an end that is still NULL.
-func (c *check) flags(p suspect, sample plan.Node) (found []narrowing) {
-	key, columns := sideOf(keysOf(p.join), p.side), p.spare(discrete...)
-	if len(key) == 0 {
-		return nil
-	}
-	columns = slices.DeleteFunc(columns, func(c plan.Column) bool { // a number that names a row is no flag
-		return c.Type.Kind == types.KindInt && (strings.HasSuffix(strings.ToLower("_"+c.Name), "_id") || strings.HasSuffix(c.Name, "Id"))
-	})
-	slices.SortStableFunc(columns, func(a, b plan.Column) int {
-		return cmp.Compare(min(a.Type.Kind, types.KindInt), min(b.Type.Kind, types.KindInt))
-	})
-	copies := plan.Compute("copies", countRows())
-	partners := compose.Must(plan.NewWindow(plan.Origin{}, sample, key, nil, copies))
-	repeated := above(copies.Ref(), 1)
-	probes := []plan.Node{total(partners, countDistinct(key...), countDistinct(plan.If(repeated, plan.Tuple(key...))))}
-	for _, column := range columns {
-		values, value, counts := compose.Group(partners, []*plan.Expr{column.Ref()}, countRows(), countIf(repeated), countDistinct(key...))
-		unique := compose.Sort(compose.Filter(values, call(plan.OpEq, counts[0], counts[2])), plan.SortKey{Expr: counts[0], Descending: true})
-		probes = append(probes, compose.Limit(compose.Select(unique, value[0], counts[0], counts[1]), 3, 0))
-	}
-	answers := c.fetch(probes...)
-	keys, repeatedKeys := float64(whole(answers[0][0][0])), float64(whole(answers[0][0][1]))
-	for i, column := range columns {
-		for _, row := range answers[i+1] {
-			if kept := float64(whole(row[1])) / keys; kept > leastKept && float64(whole(row[2])) > leastKept*repeatedKeys {
-				found = append(found, narrowing{kept: kept, option: c.narrowed(p.join, p.side, func(inputs ...plan.Node) ([]string, bool) {
-					name, ok := spell(column.Ref(), inputs...)
-					return []string{being(name, row[0], column.Type)}, ok
-				})})
-			}
-		}
-	}
-	return found
-}
-
-// being writes the condition that a column has a value.
-func being(name string, value any, t *types.Type) string {
-	switch value {
-	case nil:
-		return name + " IS NULL"
-	case true:
-		return name
-	case false:
-		return "NOT " + name
-	default:
-		return name + " = " + quote.Value(value, t)
-	}
-}
 
 // link is a condition on both sides that a join could gain.
 type link struct {
@@ -151,7 +84,7 @@ func stem(c plan.Column) string {
 }
 
 // missingKeys finds what the join's condition may lack: an equality of columns with like names, or the period in which a row holds.
-func (c *check) missingKeys(p suspect, sample plan.Node) (found []narrowing) {
+func (c *check) missingKeys(p suspect) (found []narrowing) {
 	own := p.join.Inputs()[1-p.side]
 	var links, periods []link
 	for _, ours := range plan.Visible(own.Columns()) {
@@ -177,17 +110,18 @@ func (c *check) missingKeys(p suspect, sample plan.Node) (found []narrowing) {
 	}
 	links = append(links, periods...)
 	links = links[:min(len(links), mostColumns)]
-	m := &marks{}
-	id := m.number(own)
-	pairs := compose.Join(plan.Inner, m.carry(own), sample, p.join.Conditions...)
-	calls := []*plan.Expr{countDistinct(id)}
-	for _, l := range links {
-		calls = append(calls, countIf(l.test), countDistinct(plan.If(l.test, id)))
-	}
 	if len(links) == 0 {
 		return nil
 	}
-	counts := lists.Map(c.totals(pairs, calls...), whole)
+	m, some := &marks{}, atLeast(own, sampleRows)
+	id := m.number(some)
+	pairs := compose.Join(plan.Inner, m.carry(some), p.join.Inputs()[p.side], p.join.Conditions...)
+	rows, _, partners := compose.Group(pairs, []*plan.Expr{id}, lists.Map(links, func(l link) *plan.Expr { return countIf(l.test) })...)
+	calls := []*plan.Expr{countRows()}
+	for _, n := range partners {
+		calls = append(calls, call(plan.OpSum, n), countIf(above(n, 0)))
+	}
+	counts := lists.Map(c.totals(rows, calls...), whole)
 	for i, l := range links {
 		if l.closed && i > 0 && counts[2*i+1] == counts[2*i-1] { // the period without its end has the same rows
 			continue
@@ -215,27 +149,6 @@ func (c *check) linked(p suspect, l link) *change.Option {
 		}
 		return []string{fmt.Sprintf(l.format, names...)}, true
 	})
-}
-
-// latest keeps the last row of each key, by each time or version that tells its rows apart.
-func (c *check) latest(p suspect, sample plan.Node) (options []*change.Option) {
-	side, key := p.join.Inputs()[p.side], sideOf(keysOf(p.join), p.side)
-	columns := slices.DeleteFunc(p.spare(types.KindDate, types.KindTimestamp, types.KindInt), func(c plan.Column) bool {
-		name := strings.ToLower(c.Name)
-		return c.Type.Kind == types.KindInt && !slices.ContainsFunc([]string{"version", "revision", "seq"}, func(word string) bool { return strings.Contains(name, word) })
-	})
-	names := lists.Map(plan.ReadBy(key...).Columns(side.Columns()), nameOf)
-	if len(names) == 0 {
-		return nil
-	}
-	answers := c.fetch(lists.Map(columns, func(column plan.Column) plan.Node { return c.repeats(sample, append(slices.Clip(key), column.Ref())) })...)
-	for i, column := range columns {
-		if whole(answers[i][0][0]) == 0 {
-			last := "row_number() OVER (PARTITION BY " + strings.Join(names, ", ") + " ORDER BY " + nameOf(column) + " DESC) = 1"
-			options = append(options, c.reshaped(p.join, p.side, "SELECT *", "QUALIFY "+last, step{name: "Where", texts: []string{last}}))
-		}
-	}
-	return options
 }
 
 func nameOf(c plan.Column) string { return quote.Path(c.Name) }

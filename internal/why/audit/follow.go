@@ -41,7 +41,8 @@ func below(node plan.Node, e *plan.Expr) (plan.Node, *plan.Expr, bool) {
 
 // downTo restates an expression over a node's columns as one over those of a node further down.
 func downTo(node plan.Node, e *plan.Expr, target plan.Node) (*plan.Expr, bool) {
-	for ok := true; node != target; {
+	for node != target {
+		var ok bool
 		if node, e, ok = below(node, e); !ok {
 			return nil, false
 		}

@@ -109,10 +109,8 @@ func (c *check) endsAt(test, moment, bound *plan.Expr) {
 func (c *check) untilNextDay(test, moment, bound *plan.Expr, next string) *change.Option {
 	operator, name := c.node.Origin(), bracketed(c.node.Origin(), moment)
 	text, span := name+" < "+next, test.Span
-	if test.Op == plan.OpBetween {
-		text = name + " >= " + bracketed(operator, test.Args[1]) + " AND " + text
-	} else if test.Op == plan.OpEq {
-		text = name + " >= " + bracketed(operator, bound) + " AND " + text
+	if start := map[plan.Op]*plan.Expr{plan.OpBetween: test.Args[1], plan.OpEq: bound}[test.Op]; start != nil {
+		text = name + " >= " + bracketed(operator, start) + " AND " + text
 	}
 	for _, e := range c.node.Exprs() {
 		for part := range e.All() {

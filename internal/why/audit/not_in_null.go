@@ -73,7 +73,8 @@ func (c *check) notInAsJoin(n *plan.Join) {
 func (c *check) notInAsValue(test, in *plan.Expr) {
 	rows := rowsFor(c.node, test)
 	node, value := rows, in
-	for ok := true; value.Op == plan.OpColumn; {
+	for value.Op == plan.OpColumn {
+		var ok bool
 		if node, value, ok = below(node, value); !ok {
 			return
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/why"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/manual"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/publicdata"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/texttest"
@@ -141,6 +142,7 @@ func TestLongQueriesAreAudited(t *testing.T) {
 }
 
 func TestRealTweetsRepeatThroughTheirMentions(t *testing.T) {
+	manual.SkipIfShort(t, "the probe of a wide file")
 	t.Parallel()
 	tweets := testengine.Embedded(t).Read(publicdata.Path(t, "twitter/tweets.ndjson"))
 	found := audit(t, tweets.Explode("entities.user_mentions", "mention").Agg("sum(user.followers_count) AS reach"))

@@ -85,7 +85,10 @@ func TestCorrectQueriesSeldomHaveAFinding(t *testing.T) {
 		ds = append(ds, public{fmt.Sprint("TPC-DS ", n), string(text), tables})
 	}
 	right, _ := realBugs(t, db)
-	queries := slices.Concat(sample(h, 6), sample(ds, 4), sample(right, 50))
+	queries := slices.Concat(sample(h, 6), sample(right, 50))
+	if !testing.Short() {
+		queries = append(queries, sample(ds, 4)...)
+	}
 	n := speaking(t, db, queries, func(f why.Finding) bool { return f.Kind != "empty-step" })
 	t.Logf("%d of %d correct queries have a finding", n, len(queries))
 	assert.LessOrEqual(t, n, (len(queries)+19)/20)
@@ -98,5 +101,5 @@ func TestSomeRealBugsHaveAFinding(t *testing.T) {
 	wrong = sample(wrong, 40)
 	n := speaking(t, db, wrong, func(why.Finding) bool { return true })
 	t.Logf("%d of %d wrong queries have a finding", n, len(wrong))
-	assert.GreaterOrEqual(t, n, len(wrong)/8)
+	assert.GreaterOrEqual(t, n, (len(wrong)+7)/8)
 }
