@@ -42,6 +42,18 @@ func (c *check) fanOutFixes(f *Finding, to consumer, p suspect) {
 	}
 }
 
+// chosen returns those rows of a join's side that pass the later filters on it. A narrowing must leave one of them, and not just any row.
+func (c *check) chosen(p suspect) plan.Node {
+	side := p.join.Inputs()[p.side]
+	filters, _ := c.uses(p.join, side.Columns(), nil, c.needed[c.root])
+	for _, m := range filters {
+		if test, _ := downTo(m.node, m.expr, p.join); !risky(test) {
+			side = compose.Filter(side, test)
+		}
+	}
+	return side
+}
+
 // narrowing is a condition under which no row has several partners.
 type narrowing struct {
 	option *change.Option
@@ -115,7 +127,7 @@ func (c *check) missingKeys(p suspect) (found []narrowing) {
 	}
 	m, some := &marks{}, atLeast(own, sampleRows)
 	id := m.number(some)
-	pairs := compose.Join(plan.Inner, m.carry(some), p.join.Inputs()[p.side], p.join.Conditions...)
+	pairs := compose.Join(plan.Inner, m.carry(some), c.chosen(p), p.join.Conditions...)
 	rows, _, partners := compose.Group(pairs, []*plan.Expr{id}, lists.Map(links, func(l link) *plan.Expr { return countIf(l.test) })...)
 	calls := []*plan.Expr{countRows()}
 	for _, n := range partners {

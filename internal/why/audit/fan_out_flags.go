@@ -23,7 +23,7 @@ type sample struct {
 
 // sample fetches the partners of the first keys, starting with the repeated ones.
 func (c *check) sample(p suspect) (s sample) {
-	side, key := p.join.Inputs()[p.side], sideOf(keysOf(p.join), p.side)
+	side, key := c.chosen(p), sideOf(keysOf(p.join), p.side)
 	s.columns = slices.DeleteFunc(p.spare(discrete...), func(c plan.Column) bool { // a number that names a row says nothing of it
 		return c.Type.Kind == types.KindInt && (strings.HasSuffix(strings.ToLower("_"+c.Name), "_id") || strings.HasSuffix(c.Name, "Id"))
 	})
@@ -34,8 +34,8 @@ func (c *check) sample(p suspect) (s sample) {
 		return cmp.Compare(min(a.Type.Kind, types.KindInt), min(b.Type.Kind, types.KindInt))
 	})
 	groups, values, counts := compose.Group(compose.Join(plan.Semi, side, p.join.Inputs()[1-p.side], p.join.Conditions...), key, countRows())
-	chosen := compose.Limit(compose.Select(groups, append([]*plan.Expr{equals(counts[0], 1)}, values...)...), sampleRows/4, 0)
-	rows := compose.Join(plan.Semi, side, chosen, compose.Same(key, plan.Refs(chosen.Columns()[1:]))...)
+	first := compose.Limit(compose.Select(groups, append([]*plan.Expr{equals(counts[0], 1)}, values...)...), sampleRows/4, 0)
+	rows := compose.Join(plan.Semi, side, first, compose.Same(key, plan.Refs(first.Columns()[1:]))...)
 	packed := plan.Tuple(key...)
 	fetched := c.fetch(compose.Limit(compose.Select(rows, append([]*plan.Expr{packed}, plan.Refs(s.columns)...)...), sampleRows, 0))[0]
 	for i, row := range fetched {
