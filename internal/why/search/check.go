@@ -178,7 +178,7 @@ func (e *explainer) check(found []candidate, settings []change.Setting) ([]candi
 					e.skipped = append(e.skipped, s)
 					continue
 				}
-				if most := e.tracer.Budget(maxRuns); e.runs >= most {
+				if most := e.tracer.Runs(maxRuns); e.runs >= most {
 					if cut := fmt.Sprintf("Only the %d likeliest repairs were checked.", most); wanted == 1 && !slices.Contains(e.cuts, cut) {
 						e.cuts = append(e.cuts, cut)
 					}

@@ -31,6 +31,7 @@ type work struct {
 	replans  int
 	settings []string // each as the texts of its options
 	cuts     string
+	runs     int // left of 100
 }
 
 func (w *work) Query(ctx context.Context, root plan.Node, most int, yield func([]any) error) error {
@@ -104,7 +105,7 @@ func tracedOn(t *testing.T, session *engine.Session, query, missing string, effo
 		}
 		w.settings = append(w.settings, strings.Join(texts, "; "))
 	}
-	w.cuts = strings.Join(tracer.Cuts, "\n")
+	w.cuts, w.runs = strings.Join(tracer.Cuts, "\n"), tracer.Runs(100)
 	return w
 }
 
@@ -125,6 +126,7 @@ func TestChainsOfJoinsCostInProportion(t *testing.T) {
 	assert.LessOrEqual(t, many, 8*few)
 	assert.LessOrEqual(t, long.replans, 6*short.replans)
 	assert.LessOrEqual(t, groupings, 12)
+	assert.Equal(t, []int{25, 16}, []int{short.runs, long.runs})
 	assert.Empty(t, short.cuts)
 	assert.Contains(t, long.cuts, "only in the 3 joins whose keys match worst")
 }

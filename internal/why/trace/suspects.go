@@ -34,7 +34,7 @@ func (t *Tracer) trustedJoins() map[plan.Origin]bool {
 		return heights[n]
 	}
 	longest, most := height(t.root), t.Budget(maxSuspects)
-	if longest <= most {
+	if t.longest = longest; longest <= most {
 		return trusted
 	}
 	most = max(most, most*len(joins)/longest) // joins that lie beside each other add to the cost, and do not multiply it
@@ -61,4 +61,9 @@ func (t *Tracer) fit(n *plan.Join) float64 {
 		}
 	}
 	return worst
+}
+
+// Runs scales a budget for runs of the query. A long chain of joins gets fewer, since the engine is slow to put them in order.
+func (t *Tracer) Runs(usual int) int {
+	return t.Budget(max(usual/5, usual*maxSuspects/max(maxSuspects, t.longest)))
 }

@@ -47,6 +47,7 @@ type Tracer struct {
 	depths  map[plan.Node]int
 	// trusted holds the joins of a long chain that get only their cheap changes. It is nil until the first trace.
 	trusted map[plan.Origin]bool
+	longest int // the most joins that lie above each other
 	// blocking holds the filters whose rows can stand in the answer's way, as those below an anti join do.
 	blocking []*plan.Filter
 	untraced []untraced
