@@ -1,4 +1,5 @@
-// Quality injects faults into correct queries, and prints as Markdown how often Explain names them.
+// Quality prints as Markdown how often the search finds the fix of real wrong queries, how often it claims one for a random total, and
+// how often it names faults that are injected into correct queries.
 package main
 
 import (
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/faults"
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
@@ -16,9 +18,11 @@ import (
 )
 
 var (
-	public = flag.String("public", filepath.Join("..", "shared", "data"), "the folder that holds dblp.ndjson and twitter/tweets.ndjson")
+	public = flag.String("public", filepath.Join("..", "shared", "data"), "the folder that holds real-bugs, dblp.ndjson and twitter/tweets.ndjson")
 	cases  = flag.Int("faults", 100, "how many faults of each kind are injected")
-	misses = flag.Bool("misses", false, "describe each fault that is not found")
+	misses = flag.Bool("misses", false, "describe each real case, and each injected fault that is not found")
+	parts  = flag.String("parts", "real,control,injected", "the measures to take")
+	only   = flag.String("only", "", "a regular expression for the ids of the real cases")
 )
 
 func main() { measure.Main(run) }
@@ -29,6 +33,30 @@ func run(ctx context.Context, work string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
+	b, remove, err := openBugs(db, work)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, remove()) }()
+	for part := range strings.SplitSeq(*parts, ",") {
+		switch part {
+		case "real":
+			err = realBugs(ctx, b)
+		case "control":
+			err = control(ctx, b)
+		case "injected":
+			err = injected(ctx, db, work)
+		default:
+			err = fmt.Errorf("-parts: there is no measure %q", part)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func injected(ctx context.Context, db *engine.Session, work string) error {
 	dir := filepath.Join(work, fmt.Sprint("tpch-", faults.Scale))
 	if err := tpch.Ensure(dir, faults.Scale); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/why/search"
+	"github.com/wherefore-kernel/wherefore/internal/why/witness"
 )
 
 func newReport(found search.Result) *whynot.Report { return reports.New(found).(*whynot.Report) }
@@ -17,7 +18,7 @@ func newRepairs(query *lazy.Frame, root plan.Node, repairs []search.Repair) []wh
 	if len(repairs) == 0 {
 		return nil
 	}
-	return newReport(search.Result{Query: query, Root: root, Explanations: [][]search.Repair{repairs}}).Explanations[0].Repairs
+	return newReport(search.Result{Case: witness.Case{Original: query, Root: root}, Explanations: [][]search.Repair{repairs}}).Explanations[0].Repairs
 }
 
 func newOperator(op plan.Operator) whynot.Operator {

@@ -2,7 +2,9 @@ package whynot
 
 import (
 	"context"
-	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
@@ -30,23 +32,30 @@ func (r Repair) original() *lazy.Frame {
 }
 
 func (r Repair) minus(at site.Mark, name string, a, b *lazy.Frame) *engine.Frame {
-	return (*engine.Frame)(lazy.New(nil, at, lazy.Call{
-		Name:   name,
-		Inputs: []*lazy.Frame{a, b},
-		Build: func(_ context.Context, step *lazy.Step) (plan.Node, error) {
-			var sides [2]effects.Side
-			for i, root := range step.Nodes {
-				root = plan.Uniquely(root)
-				match, err := witness.Of(r).Match(root)
-				if err != nil {
-					return nil, err
-				}
-				sides[i] = effects.Side{Root: root, Match: match}
+	return r.derived(at, name, a, b, func(step *lazy.Step) (plan.Node, error) {
+		var sides [2]effects.Side
+		for i, root := range step.Nodes {
+			if root = plan.Uniquely(root); step.Inputs[i] != r.original() {
+				root = effects.Renamed(root, plan.Uniquely(step.Nodes[1-i]))
 			}
-			return effects.Minus(step.Origin(name, ""), sides[0], sides[1])
-		},
+			match, err := witness.Of(r).Match(root)
+			if err != nil {
+				return nil, err
+			}
+			sides[i] = effects.Side{Root: root, Match: match}
+		}
+		return effects.Minus(step.Origin(name, ""), sides[0], sides[1])
+	})
+}
+
+// derived returns the frame that a method of the repair makes of two others.
+func (r Repair) derived(at site.Mark, method string, a, b *lazy.Frame, build func(*lazy.Step) (plan.Node, error)) *engine.Frame {
+	return (*engine.Frame)(lazy.New(nil, at, lazy.Call{
+		Name:    method,
+		Inputs:  []*lazy.Frame{a, b},
+		Build:   func(_ context.Context, step *lazy.Step) (plan.Node, error) { return build(step) },
 		StandIn: lazy.StandIn{Name: "repair", Value: witness.Of(r)},
-		Code:    func(_ lazy.Call, names []string) string { return names[0] + "." + name + "()" },
+		Code:    func(_ lazy.Call, names []string) string { return names[0] + "." + method + "()" },
 	}))
 }
 
@@ -57,9 +66,29 @@ func (r Repair) Source() string {
 	if r.Query == nil {
 		return ""
 	}
-	repaired := (*lazy.Frame)(r.Query)
-	if call := repaired.Call(); call.Name == "SQL" && r.original() != nil && slices.Equal(call.Inputs, r.original().Call().Inputs) {
-		return call.Inlined().Texts[0]
+	_, repaired := witness.Texts(r.original(), (*lazy.Frame)(r.Query))
+	return repaired
+}
+
+// Diff returns the repair as a unified diff, from the query's own text to that of Source.
+func (r Repair) Diff() string {
+	if r.Query == nil || r.original() == nil {
+		return ""
 	}
-	return repaired.Code()
+	before, after := witness.Texts(r.original(), (*lazy.Frame)(r.Query))
+	if !strings.HasSuffix(before, "\n") && !strings.HasSuffix(after, "\n") {
+		before, after = before+"\n", after+"\n"
+	}
+	return udiff.Unified("query", "repaired", before, after)
+}
+
+// WrongRows returns the rows that are still wrong after the repair. Its first column, wrong, is "missing" or "extra".
+func (r Repair) WrongRows() *engine.Frame {
+	c, other := witness.Of(r), r.original()
+	if c != nil && c.Expected != nil {
+		other = c.Expected
+	}
+	return r.derived(site.Caller(), "WrongRows", (*lazy.Frame)(r.Query), other, func(step *lazy.Step) (plan.Node, error) {
+		return c.Wrong(step.Origin("WrongRows", ""), plan.Uniquely(step.Nodes[0]), plan.Uniquely(step.Nodes[1]))
+	})
 }

@@ -11,20 +11,21 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
-// Report is the answer to a why-not question.
+// Report is the answer of Explain, why.Unwanted or why.Differs.
 type Report struct {
-	Present      bool          // the answer is not missing
+	Present      bool          // nothing is wrong: the answer is there, no row is unwanted, or the result is as expected
 	Explanations []Explanation // best first
 	Complete     bool          // false when some change was not tried; the notes then say which
 	Notes        []string      // what was left out, near values, what to try next
 	Plan         engine.Plan   // the query's graph, which an Operator's ID refers to
-	Missing      *Tree         // the question
+	Missing      *Tree         // the pattern that was asked about; nil for Differs
 
 	file
 }
 
-// Explanation is a set of operators that can be changed so that the answer appears.
+// Explanation is a set of operators that can be changed to reach the goal.
 type Explanation struct {
+	Cause     string     // the message of the finding of why.Audit that its best repair mends, if any
 	Operators []Operator // by ID
 	Repairs   []Repair   // best first
 }
@@ -39,11 +40,13 @@ type Operator struct {
 	SQLLine, SQLColumn int
 }
 
-// Repair is a changed query that gives the missing answer.
+// Repair is a changed query that reaches the goal, or comes near it.
 type Repair struct {
 	Query          *engine.Frame
 	Changes        []Change
-	Verified       bool  // it was run, and a row matched the pattern
+	Verified       bool  // it was run, and reaches the goal; that does not say that this was the bug
+	Fitted         bool  // the search was so free that it would have met many other goals too, so this may be a coincidence
+	Wrong          int64 // rows that are still missing or extra, if it only comes near the goal
 	Added, Removed Range // rows, against the original result; Min == Max once verified
 
 	file
@@ -52,7 +55,8 @@ type Repair struct {
 // file holds what a report or a repair was made from.
 type file = witness.File
 
-// Change is one edit of an operator's text. A condition that is dropped becomes "true".
+// Change is one edit of an operator's text. Before is empty for what is added. After is empty for what is taken out, or
+// "true" for a condition.
 type Change struct {
 	Operator      Operator
 	Before, After string
@@ -83,11 +87,23 @@ func (e Explanation) String() string {
 func (r Repair) String() string {
 	changes := make([]string, len(r.Changes))
 	for i, c := range r.Changes {
-		changes[i] = fmt.Sprintf("%s %s → %s", c.Operator.Kind, wording.Line(c.Before), wording.Line(c.After))
+		switch before, after := wording.Line(c.Before), wording.Line(c.After); {
+		case before == "":
+			changes[i] = fmt.Sprintf("%s add %s", c.Operator.Kind, after)
+		case after == "":
+			changes[i] = fmt.Sprintf("%s remove %s", c.Operator.Kind, before)
+		default:
+			changes[i] = fmt.Sprintf("%s %s → %s", c.Operator.Kind, before, after)
+		}
 	}
 	text := fmt.Sprintf("%s   +%s −%s", strings.Join(changes, "; "), r.Added, r.Removed)
-	if !r.Verified {
+	switch {
+	case r.Wrong > 0:
+		text += "   (not verified: " + wording.Counted(r.Wrong, "row") + " still wrong)"
+	case !r.Verified:
 		text += "   (not verified)"
+	case r.Fitted:
+		text += "   (may be a coincidence)"
 	}
 	return text
 }
@@ -96,6 +112,10 @@ func (r Repair) String() string {
 func (r *Report) String() string {
 	var lines []string
 	switch {
+	case r.Present && witness.Of(r) != nil && witness.Of(r).Goal == witness.Unwanted:
+		lines = append(lines, "No row matches.")
+	case r.Present && witness.Of(r) != nil && witness.Of(r).Goal == witness.Expected:
+		lines = append(lines, "The result is as expected.")
 	case r.Present:
 		lines = append(lines, "The answer is not missing.")
 	case len(r.Explanations) == 0:
@@ -103,6 +123,9 @@ func (r *Report) String() string {
 	}
 	for i, e := range r.Explanations {
 		lead := fmt.Sprintf("%d. ", i+1)
+		if e.Cause != "" {
+			lines, lead = append(lines, lead+e.Cause), "   "
+		}
 		for _, repair := range e.Repairs {
 			lines = append(lines, lead+repair.String())
 			lead = "   or "

@@ -71,5 +71,11 @@ func Open[O ~Option](b backend.Backend, opts []O) (*Session, error) {
 	return s, nil
 }
 
+// Embedded reports whether the engine runs in this process, where a small query takes no time to start.
+func (s *Session) Embedded() bool {
+	_, limited := s.backend.(backend.MemoryLimiter)
+	return limited
+}
+
 // Backend returns the engine that runs the session's plans.
 func (s *Session) Backend() backend.Backend { return s.backend }

@@ -92,9 +92,10 @@ type Kind uint8
 
 // The kinds of option.
 const (
-	Adjust Kind = iota // another constant, comparison, count or type
-	Swap               // another attribute
-	Drop               // the condition is given up
+	Adjust  Kind = iota // another constant, comparison, count or type
+	Swap                // another attribute
+	Drop                // the condition is given up
+	Reshape             // an edit by a rule, which no trace follows
 )
 
 // Option is one way to change a choice.

@@ -16,9 +16,11 @@ import (
 var Large int64 = 4 << 20
 
 // Worth reports whether a plan's inputs are so large that its result is worth keeping.
-func Worth(root plan.Node) bool {
+func Worth(root plan.Node) bool { return Size(root) >= Large }
+
+// Size estimates the bytes of a plan's inputs.
+func Size(root plan.Node) (size int64) {
 	const cellBytes = 8
-	var size int64
 	for _, scan := range plan.Scans(root) {
 		switch from := scan.Source.(type) {
 		case *source.File:
@@ -28,12 +30,12 @@ func Worth(root plan.Node) bool {
 		case *source.Rows:
 			size += cellBytes * int64(len(from.Values)*len(from.Columns))
 		case *source.Range:
-			size += cellBytes * min(from.Count, Large)
+			size += cellBytes * min(from.Count, 1<<32)
 		case *source.Kept:
 			size += cellBytes * from.Count * int64(len(from.Columns))
 		}
 	}
-	return size >= Large
+	return size
 }
 
 // Store is the results that one analysis has kept. The zero value is empty.

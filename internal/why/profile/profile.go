@@ -1,17 +1,17 @@
 // Package profile knows the first rows of a query's tables: which values each column holds, and which columns are keys to
 // each other. The search for repairs takes its constants, columns and joins from there.
 //
-// Read profile.go first, then values.go and links.go.
+// Read profile.go first, then values.go and links.go. local.go has the copies of tables that trials run on.
 package profile
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -41,6 +41,10 @@ type Table struct {
 	Rows    *source.Rows
 	Whole   bool // it has no others
 	columns map[string]*Column
+
+	source  source.Source
+	slice   *source.Rows // the rows that stand for a large table
+	thinned map[int]*source.Rows
 }
 
 // Table reads the first rows of a scan. A table that cannot be read has none, and is not whole.
@@ -48,7 +52,7 @@ func (d *Data) Table(scan *plan.Scan) *Table {
 	if t := d.tables[scan.Source]; t != nil {
 		return t
 	}
-	t := &Table{Name: scan.Source.Table(), Rows: &source.Rows{Columns: scan.Source.Fields()}, columns: map[string]*Column{}}
+	t := &Table{Name: scan.Source.Table(), Rows: &source.Rows{Columns: scan.Source.Fields()}, columns: map[string]*Column{}, source: scan.Source}
 	d.tables[scan.Source] = t
 	most := min(maxRows, maxCells/len(t.Rows.Columns))
 	if rows, ok := scan.Source.(*source.Rows); ok && len(rows.Values) <= most {
@@ -81,7 +85,7 @@ func (t *Table) column(index int, fields []string) *Column {
 			values[i] = record[name]
 		}
 	}
-	t.columns[key] = &Column{Table: t, Name: name, Values: ValuesOf(values, kind)}
+	t.columns[key] = &Column{Table: t, Name: name, Values: ValuesOf(values, kind), index: index, nested: len(fields) > 0}
 	return t.columns[key]
 }
 
@@ -90,18 +94,21 @@ type Column struct {
 	Table *Table
 	Name  string
 	*Values
+
+	index  int
+	nested bool
 }
 
 // Sources knows which columns of a plan are copies of others, down to those of its tables.
 type Sources struct {
-	data   *Data
-	scans  map[plan.ID]*plan.Scan
-	copies map[plan.ID]*plan.Expr
+	data             *Data
+	scans            map[plan.ID]*plan.Scan
+	copies, computes map[plan.ID]*plan.Expr
 }
 
 // Sources follows the columns of a plan.
 func (d *Data) Sources(root plan.Node) Sources {
-	s := Sources{data: d, scans: map[plan.ID]*plan.Scan{}, copies: map[plan.ID]*plan.Expr{}}
+	s := Sources{data: d, scans: map[plan.ID]*plan.Scan{}, copies: map[plan.ID]*plan.Expr{}, computes: map[plan.ID]*plan.Expr{}}
 	for node := range plan.Nodes(root) {
 		items := node.Properties().Computes
 		if scan, ok := node.(*plan.Scan); ok {
@@ -116,6 +123,7 @@ func (d *Data) Sources(root plan.Node) Sources {
 			}
 		}
 		for _, item := range items {
+			s.computes[item.ID] = cmp.Or(s.computes[item.ID], item.Expr)
 			if from, _, ok := item.Expr.Uncast().Path(); ok && from.Column != item.ID && s.scans[item.ID] == nil && s.copies[item.ID] == nil {
 				s.copies[item.ID] = item.Expr.Uncast()
 			}
@@ -155,29 +163,18 @@ func (s Sources) Copies(column, other plan.ID) bool {
 	return column == other
 }
 
-// Local returns a plan that reads, in place of each table, the rows that are held of it. It reports false if some table has more.
-func (d *Data) Local(root plan.Node) (_ plan.Node, whole bool) {
-	whole = true
-	return compose.Must(plan.Replace(root, func(n plan.Node) (plan.Node, error) {
-		scan, ok := n.(*plan.Scan)
-		if !ok {
-			return n, nil
+// Derives reports whether a column is another, or is computed from it.
+func (s Sources) Derives(column, other plan.ID) bool {
+	seen := plan.Set{}
+	var visit func(plan.ID) bool
+	visit = func(id plan.ID) bool {
+		if id == other || seen[id] || s.computes[id] == nil {
+			return id == other
 		}
-		if t := d.Table(scan); t.Whole {
-			return Reading(scan, t.Rows), nil
-		}
-		whole = false
-		return n, nil
-	})), whole
-}
-
-// Reading returns a node with the columns of a scan, which reads another source.
-func Reading(scan *plan.Scan, other source.Source) plan.Node {
-	if scan.Source == other {
-		return scan
+		seen[id] = true
+		return slices.ContainsFunc(s.computes[id].Reads(), visit)
 	}
-	copied, columns := compose.Scan(other)
-	return compose.Alias(copied, scan.Columns(), plan.Refs(columns))
+	return visit(column)
 }
 
 // Plain reports whether values of a type can stand in a comparison that a person would write.

@@ -123,7 +123,7 @@ func (e *explainer) search() ([]candidate, error) {
 	}
 	all := slices.Clone(found)
 	found = slices.DeleteFunc(found, func(c candidate) bool { return needless(c.setting, all) || !e.Quick && idle(c, all) })
-	if e.Quick && len(found) > 0 {
+	if e.Quick && len(found) > 0 && e.goal != nil {
 		err = e.bound(found)
 	}
 	return found, err

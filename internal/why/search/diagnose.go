@@ -72,8 +72,8 @@ func unwritten(a attribute.Attribute) bool {
 }
 
 // standIns names the frames within the query that have no code to change.
-func (e *explainer) standIns() (notes []string) {
-	for _, call := range e.query.StandIns() {
+func (s *searcher) standIns() (notes []string) {
+	for _, call := range s.query.StandIns() {
 		note := call.Code() + " was taken as it is, with no change to its operators and no swap of its attributes. " +
 			"Ask about the query that it came from, or Write it to a file and Read that."
 		if call.Call().Name != "From" && !slices.Contains(notes, note) {

@@ -1,7 +1,9 @@
-// Package search finds the repairs of a query that give a missing answer, and ranks them.
+// Package search finds the repairs of a query that reach a goal, and ranks them. The goal is that some row matches a pattern
+// (missing.go), that none does (unwanted.go), or that the result is a given table (expected.go).
 //
-// Read search.go first. Package trace proposes settings, check.go picks those to try, and verify.go runs them. If none
-// works, diagnose.go looks for the reason, and guess.go tries the constants that a trace cannot follow.
+// Read search.go first, then explore.go. Three sources propose steps: the audit, the rules of package slip, and the trace of a missing
+// row, for which explain.go, check.go and guess.go pick and run settings. trial.go tries steps on few rows, needed.go weeds out
+// those that a repair can do without, and rank.go orders what is left.
 package search
 
 import (
@@ -9,172 +11,141 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/why/attribute"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 	"github.com/wherefore-kernel/wherefore/internal/why/hold"
-	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
-	"github.com/wherefore-kernel/wherefore/internal/why/trace"
+	"github.com/wherefore-kernel/wherefore/internal/why/profile"
+	"github.com/wherefore-kernel/wherefore/internal/why/witness"
 )
 
 // Options says what to try.
 type Options struct {
 	Groups          [][]string // of alternatives
 	Discover, Quick bool
+	Effort          float64 // scales every budget
+	// Embedded opens an engine in this process, on which a cluster's small tables are tried.
+	Embedded func() (*lazy.Session, error)
 }
+
+// Option sets some of the options. It is an alias so that the public type which is defined from it converts to it.
+type Option = struct{ apply func(*Options) }
+
+// Setting returns the option that calls a function.
+func Setting(apply func(*Options)) Option { return Option{apply} }
+
+// OptionsOf applies some options to the defaults.
+func OptionsOf[O ~Option](opts []O, embedded func() (*lazy.Session, error)) Options {
+	options := Options{Effort: 1, Embedded: embedded}
+	for _, opt := range opts {
+		if apply := Option(opt).apply; apply != nil {
+			apply(&options)
+		}
+	}
+	return options
+}
+
+// mostEffort keeps the budgets within what an integer holds.
+const mostEffort = 1000
 
 // Result is what a search found.
 type Result struct {
-	Query             *lazy.Frame
-	Missing           *pattern.Tree // nil if no row is missing
-	Root              plan.Node
+	witness.Case
 	Present, Complete bool
 	Explanations      [][]Repair // each has the repairs of one set of operators; the best come first
 	Notes             []string
 }
 
-// Run searches for the changes under which a row of the query matches the pattern.
-func Run(ctx context.Context, query *lazy.Frame, missing *pattern.Tree, options Options) (Result, error) {
-	e := &explainer{Options: options, ctx: lazy.Pin(ctx), query: query, missing: missing, fitted: map[string]bool{}}
+// goal is what the three questions differ in.
+type goal interface {
+	// start runs the query as it is written. It reports whether that reaches the goal.
+	start(s *searcher, first *attempt) (reached bool, err error)
+	// judge tries an attempt, and sets its distance from the goal.
+	judge(s *searcher, a *attempt) error
+	// verify runs an attempt on all the data, and counts its side effects and the rows that are still wrong.
+	verify(s *searcher, a *attempt) error
+	// names reports whether the question names a column of the result.
+	names(column string) bool
+	// evidence says in bits how hard the goal is to reach by accident.
+	evidence() float64
+}
+
+// searcher holds one search.
+type searcher struct {
+	Options
+	witness.Case
+	ctx   context.Context
+	query *lazy.Frame
+	root  plan.Node
+	goal  goal
+	store *hold.Store
+	data  *profile.Data
+
+	choices     change.Choices
+	cuts, notes []string
+	trials
+	exploration
+}
+
+// Run searches for the changes under which the case's query reaches its goal.
+func Run(ctx context.Context, asked witness.Case, options Options) (_ Result, err error) {
+	if math.IsNaN(options.Effort) || options.Effort <= 0 || options.Effort > mostEffort {
+		return Result{}, fmt.Errorf("whynot.Effort(%v): the effort must be above 0 and at most %d; 1 is the default", options.Effort, mostEffort)
+	}
+	s := &searcher{Options: options, Case: asked, ctx: lazy.Pin(ctx), query: asked.Original, store: &hold.Store{}}
 	defer progress.Step(ctx, "Explaining")()
-	defer e.store.Release()
-	if err := e.prepare(); err != nil {
+	defer s.store.Release()
+	defer func() { err = errors.Join(err, s.trials.close()) }()
+	first := &attempt{frame: s.query}
+	if first.root, first.parts, err = s.query.Parts(s.ctx); err != nil {
 		return Result{}, err
 	}
-	result := Result{Query: query, Missing: missing, Root: e.root}
-	if err := e.answer(&result); err != nil {
-		return Result{}, cmp.Or(ctx.Err(), query.Wrap(err))
+	s.root, s.Root, s.data = first.root, first.root, profile.New(s.ctx, s.query.Session())
+	if err := s.query.Repeatable(s.root); err != nil {
+		return Result{}, err
+	}
+	switch asked.Goal {
+	case witness.Missing:
+		s.goal, err = newMissing(s)
+	case witness.Unwanted:
+		s.goal, err = newUnwanted(s)
+	case witness.Expected:
+		s.goal, err = newExpected(s)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Case: s.Case}
+	if err := s.answer(first, &result); err != nil {
+		return Result{}, cmp.Or(ctx.Err(), s.query.Wrap(err))
 	}
 	return result, nil
 }
 
-// explainer holds one search.
-type explainer struct {
-	Options
-	ctx      context.Context
-	query    *lazy.Frame
-	missing  *pattern.Tree
-	root     plan.Node
-	question *pattern.Question
-	finder   *attribute.Finder
-	tracer   *trace.Tracer
-	store    hold.Store
-	original original
-	fitted   map[string]bool
-	cuts     []string
-	notes    []string
-	failed   string // why the last repair that gave an error did so
-	runs     int
-	skipped  []change.Setting // left untried, since too many like them had failed
-	// passedOver is set once a row was traced that no larger count lets through a Limit, as when it lies before an offset.
-	passedOver bool
-}
-
-func (e *explainer) prepare() (err error) {
-	if e.root, _, err = e.query.Result(e.ctx); err != nil {
+func (s *searcher) answer(first *attempt, result *Result) (err error) {
+	if result.Present, err = s.goal.start(s, first); err != nil || result.Present {
+		result.Complete, result.Notes = true, s.notes
 		return err
 	}
-	if err := e.query.Repeatable(e.root); err != nil {
-		return err
-	}
-	if e.question, err = e.missing.Compile(e.root.Columns()); err != nil {
-		return err
-	}
-	e.finder = attribute.NewFinder(e.root)
-	e.finder.Discover = e.Discover
-	for _, group := range e.Groups {
-		call := "whynot.Alternatives(" + strings.Join(lazy.GoStrings(group), ", ") + ")"
-		// One list of groups often serves several queries, so a group that is about other tables is no error.
-		if err := e.finder.Give(group); errors.Is(err, attribute.ErrUnknown) {
-			e.notes = append(e.notes, fmt.Sprintf("%s was not used: %s.", call, err))
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", call, err)
-		}
-	}
-	e.tracer = trace.New(e.ctx, e.query.Session(), e.root, e.finder, &e.store)
-	e.tracer.Fits = func(s change.Setting) bool {
-		if _, known := e.fitted[s.Key()]; !known {
-			e.fitted[s.Key()] = e.edit(s) != nil
-		}
-		return e.fitted[s.Key()]
-	}
-	return nil
-}
-
-func (e *explainer) answer(report *Result) error {
-	matches, err := e.runOriginal()
-	if err != nil {
-		return err
-	}
-	if matches > 0 {
-		report.Present, report.Complete = true, true
-		report.Notes = []string{fmt.Sprintf("whynot.Matches gives the rows that match; there are %d.", matches)}
-		return nil
-	}
-	if e.Discover {
-		end := progress.Step(e.ctx, "Looking for alternatives")
-		_, err := e.finder.Look(e.ctx, e.query.Session(), e.question.Clues)
-		if end(); err != nil {
+	if !s.Quick || s.Goal != witness.Missing {
+		if err := s.explore(first); err != nil {
 			return err
 		}
-		if e.finder.OnlyNamesakes {
-			e.cuts = append(e.cuts, "The inputs are wide and large, so the pattern's values were sought only in attributes with the expected names, "+
-				"and few other swaps were tried.")
-		}
 	}
-	found, err := e.search()
+	listed, err := s.choose(first)
 	if err != nil {
 		return err
 	}
-	if len(found) == 0 {
-		found, report.Notes, err = e.lastResort()
-	} else if !e.Quick && !hold.Worth(e.root) && !slices.ContainsFunc(found, convincing) {
-		var more []candidate
-		more, _, err = e.guess()
-		found = append(found, more...)
-	}
-	if err != nil {
-		return err
-	}
-	report.Explanations = e.rank(found)
-	cuts := slices.Concat(e.standIns(), e.tracer.Gaps, e.tracer.Cuts, e.cuts)
-	report.Complete = len(cuts) == 0
-	report.Notes = slices.Concat(report.Notes, displaced(found), e.notes, lazy.FileNotes(e.root), cuts)
-	if e.failed != "" {
-		report.Notes = append(report.Notes, e.failed)
-	}
-	if !e.finder.Active() {
-		report.Notes = append(report.Notes, "No attribute was swapped for another. Add whynot.Discover() to try that too.")
+	result.Explanations = s.explanations(listed)
+	s.cuts = append(s.standIns(), s.cuts...)
+	result.Complete = len(s.cuts) == 0
+	result.Notes = slices.Concat(s.verdict(first, listed), s.notes, lazy.FileNotes(s.root), s.cuts)
+	if m, ok := s.goal.(*missing); ok {
+		result.Notes = m.around(result.Notes, listed)
 	}
 	return nil
-}
-
-// edited is the query under a setting.
-type edited struct {
-	frame *lazy.Frame
-	root  plan.Node
-	match *plan.Expr
-}
-
-// edit makes a setting's changes to the user's text. It gives nil if the query is then ill typed, or the pattern no longer
-// fits its result.
-func (e *explainer) edit(s change.Setting) *edited {
-	frame, err := s.Apply(e.query, e.root)
-	if err != nil {
-		return nil
-	}
-	root, _, err := frame.Result(e.ctx)
-	if err != nil {
-		return nil
-	}
-	question, err := e.missing.Compile(root.Columns())
-	if err != nil {
-		return nil
-	}
-	return &edited{frame: frame, root: root, match: question.Condition}
 }

@@ -95,7 +95,7 @@ func (c *Case) learn(b *outline.Block, old test) []Edit {
 			e := learnt.condition(b, old, column, p, len(columns))
 			switch {
 			case t.exact && p.wrong == 0:
-				e.Hope = closing
+				e.Hope = Closing
 			case !t.exact && p.among > mostPaired && p.op != "=" && (old.Expr.Expr == nil || old.subject.Column() == nil || old.subject.Column().Spelt != column.Spelt):
 				continue
 			case p.wrong > 0:
@@ -120,8 +120,14 @@ func (c *Case) tallied(root plan.Node, columns []*plan.Expr) (t *tally, rows [][
 	if len(values) == 0 {
 		return nil, nil
 	}
-	rows, whole := c.Fetch(compose.Select(sp.node, append(values, columns...)...))
-	return newTally(l, c.Symptom, rows, whole), rows
+	wanted := make([]*plan.Expr, len(c.Symptom.Pair))
+	for k, i := range l.keys {
+		wanted[i] = values[k]
+	}
+	if rows = c.Fetch(sp.node, wanted, append(values, columns...)); len(rows) == 0 {
+		return nil, nil
+	}
+	return newTally(l, c.Symptom, rows), rows
 }
 
 // guessed stands in where rows cannot be followed to the result, as in a subquery. It tries the values of the old test's column,

@@ -21,7 +21,7 @@ func dropColumns(c *Case, b *outline.Block) {
 	if b != c.Blocks[0] || len(s.Surplus) == 0 || len(s.Amiss) > 0 {
 		return
 	}
-	e := Edit{Cost: 1.5, Hope: closing}
+	e := Edit{Cost: 1.5, Hope: Closing}
 	tops := slices.DeleteFunc(slices.Clone(c.Blocks), func(b *outline.Block) bool { return !b.Top })
 	if !s.SameRows() {
 		if e.Hope = 0; len(c.Sets) == 0 {
@@ -283,7 +283,7 @@ func toggleDistinct(c *Case, b *outline.Block) {
 	case s == nil || !s.SameRows() || len(s.Surplus) > 0 || s.Few > 0 != b.Distinct || s.Many > 0 == b.Distinct:
 		return
 	default:
-		e.Hope = closing
+		e.Hope = Closing
 	}
 	c.offer(e)
 }
@@ -337,6 +337,8 @@ func (c *Case) fillers(item *outline.Item) []string {
 		return nil
 	}
 	want := s.Wanted.Values[i]
-	more := slices.DeleteFunc(slices.Clone(want.Distinct), func(value any) bool { return want.Counts[profile.Key(value)]-got.Counts[profile.Key(value)] < got.Nulls })
+	more := slices.DeleteFunc(slices.Clone(want.Distinct), func(value any) bool {
+		return want.Counts[profile.Key(value)]-got.Counts[profile.Key(value)] < got.Nulls
+	})
 	return lists.Map(more[:min(len(more), 2)], func(value any) string { return quote.Value(value, want.Type) })
 }

@@ -7,6 +7,7 @@ package slip
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -37,8 +38,8 @@ type Case struct {
 	Symptom *symptom.Symptom
 	// Names reports whether the question names a column of the result, which must then keep its name.
 	Names func(column string) bool
-	// Fetch brings the first rows of a plan, and reports whether those are all.
-	Fetch  func(plan.Node) (rows [][]any, whole bool)
+	// Fetch brings some values of a plan's rows, or none if there are too many. Wanted has each wanted column's value in a row, or nil.
+	Fetch  func(rows plan.Node, wanted, values []*plan.Expr) [][]any
 	Others map[*lazy.Frame]*outline.Other
 
 	lean  direction
@@ -232,5 +233,12 @@ func (*Case) item(b *outline.Block, place int) *outline.Item {
 	return nil
 }
 
-// closing is the hope of an edit that, by the symptom, is all that is still needed.
-const closing = 15
+// Closing is the hope of an edit that, by the symptom, is all that is still needed.
+const Closing = 15
+
+// Alike reports whether two edits make the same change, perhaps in different places.
+func Alike(a, b Edit) bool {
+	return a.Rule == b.Rule && len(a.Patch) > 0 && slices.EqualFunc(a.Patch, b.Patch, func(p, q outline.Piece) bool {
+		return strings.EqualFold(p.Before, q.Before) && strings.EqualFold(p.After, q.After)
+	})
+}

@@ -63,9 +63,8 @@ func newLesson(sp spread, s *symptom.Symptom) (l lesson, values []*plan.Expr) {
 	return l, append(values, arguments...)
 }
 
-// newTally starts with no row let through. Each row has the lesson's keys and arguments first. Unless the rows are whole, nothing is
-// asked of a group that they lack.
-func newTally(l lesson, s *symptom.Symptom, rows [][]any, whole bool) *tally {
+// newTally starts with no row let through. Each row has the lesson's keys and arguments first.
+func newTally(l lesson, s *symptom.Symptom, rows [][]any) *tally {
 	wanted, shown := s.Wanted.Bag(l.keys), map[string]int{}
 	var theirs []int
 	for _, i := range l.keys {
@@ -74,8 +73,8 @@ func newTally(l lesson, s *symptom.Symptom, rows [][]any, whole bool) *tally {
 	if l.cuts {
 		shown = s.Got.Bag(theirs)
 	}
-	measured := whole && !l.partial && len(wanted) == len(s.Wanted.Rows) && (!l.hidden || len(l.keys) > 0)
-	t := &tally{exact: whole && !l.cuts && !l.partial && (len(l.measures) == 0 || measured) || l.cuts && measured && len(l.measures) > 0}
+	measured := !l.partial && len(wanted) == len(s.Wanted.Rows) && (!l.hidden || len(l.keys) > 0)
+	t := &tally{exact: !l.cuts && !l.partial && (len(l.measures) == 0 || measured) || l.cuts && measured && len(l.measures) > 0}
 	groups := map[string]*group{}
 	for _, row := range s.Wanted.Rows {
 		var key []any
@@ -83,7 +82,7 @@ func newTally(l lesson, s *symptom.Symptom, rows [][]any, whole bool) *tally {
 			key = append(key, row[i])
 		}
 		g := &group{least: 1, most: unbounded}
-		if n := wanted[profile.RowKey(key)]; !l.groups && !l.cuts && !l.partial && whole {
+		if n := wanted[profile.RowKey(key)]; !l.groups && !l.cuts && !l.partial {
 			g.least, g.most = n, n
 		}
 		for i := 0; measured && i < len(l.measures); i++ {
@@ -106,7 +105,7 @@ func newTally(l lesson, s *symptom.Symptom, rows [][]any, whole bool) *tally {
 		t.of, t.values, met[groups[key]] = append(t.of, groups[key]), append(t.values, row[len(l.keys):len(l.keys)+len(l.measures)]), true
 	}
 	for _, g := range groups {
-		if (met[g] || whole && !l.partial) && t.isWrong(g) {
+		if (met[g] || !l.partial) && t.isWrong(g) {
 			t.wrong++
 		}
 	}

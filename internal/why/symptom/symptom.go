@@ -157,3 +157,24 @@ func gap(got, wanted *profile.Values) float64 {
 		return 0.2 + 0.3*math.Abs(a-b)/(math.Abs(a)+math.Abs(b))
 	}
 }
+
+// Known returns a test of whether a row is one of these.
+func (r *Rows) Known() func(row []any) bool {
+	keys := map[string]bool{}
+	for _, row := range r.Rows {
+		keys[profile.RowKey(row)] = true
+	}
+	return func(row []any) bool { return keys[profile.RowKey(row)] }
+}
+
+// FirstMissing returns the first wanted row that the result lacks, or nil.
+func (s *Symptom) FirstMissing() []any {
+	if slices.Contains(s.Pair, -1) {
+		return nil
+	}
+	got := s.Got.Bag(s.Pair)
+	if i := slices.IndexFunc(s.Wanted.Rows, func(row []any) bool { return got[profile.RowKey(row)] == 0 }); i >= 0 {
+		return s.Wanted.Rows[i]
+	}
+	return nil
+}

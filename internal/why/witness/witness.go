@@ -1,6 +1,6 @@
 // Package witness finds where a query loses the rows that a repair needs. It serves the display of a why-not report.
 //
-// Read witness.go first, then backtrace.go. A row that an operator of the repaired query gives is compatible if it
+// Read case.go first, then witness.go and backtrace.go. A row that an operator of the repaired query gives is compatible if it
 // could be part of the missing answer: it fits the pattern as traced back to there, passes the later filters and has
 // partners in the later joins. The operator as written is run over the same input, and its compatible rows are compared
 // with those of the repaired one.
@@ -16,41 +16,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
-	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
 )
-
-// Case holds the queries and the question that a repair was made from. The case of a whole report has no Repaired and no
-// Without.
-type Case struct {
-	Original, Repaired *lazy.Frame
-	Root               plan.Node // of the original, when it was explained
-	Missing            *pattern.Tree
-	// Without has, by the ID of each changed operator, the repaired query with that one as it was written.
-	Without map[int]*lazy.Frame
-}
-
-// Match gives the pattern's condition on a result. With no pattern, no row matches.
-func (c *Case) Match(result plan.Node) (*plan.Expr, error) {
-	if c.Missing == nil {
-		return plan.Bool(false), nil
-	}
-	question, err := c.Missing.Compile(result.Columns())
-	if err != nil {
-		return nil, err
-	}
-	return question.Condition, nil
-}
-
-// File holds a Case. A public type embeds it through an unexported alias, which adds nothing to that type's API.
-type File struct{ held *Case }
-
-func (f File) witnessCase() *Case { return f.held }
-
-// Hold returns the File that holds a case.
-func Hold(c *Case) File { return File{c} }
-
-// Of returns the case of a value that embeds a File, or nil.
-func Of(v interface{ witnessCase() *Case }) *Case { return v.witnessCase() }
 
 // Loss compares one operator as repaired and as written.
 type Loss struct {
@@ -93,7 +59,7 @@ func Losses(ctx context.Context, cases []*Case) ([]map[int]Loss, error) {
 
 // count gives a plan of one row, the fields of a Loss, for a changed operator.
 func (c *Case) count(ctx context.Context, op plan.Operator) plan.Node {
-	if c.Missing == nil || c.Without[op.ID] == nil {
+	if c.Goal != Missing || c.Pattern == nil || c.Without[op.ID] == nil {
 		return nil
 	}
 	repaired, err := c.Repaired.Plan(ctx)
@@ -107,7 +73,7 @@ func (c *Case) count(ctx context.Context, op plan.Operator) plan.Node {
 	if op.Kind == "Distinct" || op.Kind == "Where" && len(c.counterparts(op, repaired)) == 0 {
 		repaired = keepingAll(written, c.counterparts(op, written))
 	}
-	question, err := c.Missing.Compile(repaired.Columns())
+	question, err := c.Pattern.Compile(repaired.Columns())
 	if err != nil {
 		return nil
 	}

@@ -1,0 +1,147 @@
+package search
+
+// This file makes an edited query of a step, and says which operators of the original that changes.
+
+import (
+	"math"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/why/change"
+	"github.com/wherefore-kernel/wherefore/internal/why/outline"
+	"github.com/wherefore-kernel/wherefore/internal/why/slip"
+	"github.com/wherefore-kernel/wherefore/internal/why/symptom"
+)
+
+// step is an edit by a rule, or else a setting from the trace or the audit, which applies only to the query as it was written.
+type step struct {
+	slip.Edit
+	setting change.Setting
+	cause   string // the message of the finding that it mends
+}
+
+// attempt is the query after some steps.
+type attempt struct {
+	parent *attempt // nil for the query as it was written
+	step
+	// Over all its steps: their number, their cost, their hope, how many have a tuned constant, and the logarithm of the number of
+	// attempts that were as likely.
+	depth, tuned       int
+	cost, hope, leeway float64
+
+	frame *lazy.Frame
+	root  plan.Node
+	parts []lazy.Part
+
+	distance float64 // from the goal, as a trial shows it
+	symptom  *symptom.Symptom
+	print    uint64 // of the trial's result
+
+	checked        bool // verify has run
+	reaches        bool
+	clears         bool // no unwanted row is left
+	added, removed Range
+	wrong          int64
+	pair           []int // see witness.Case
+}
+
+// next returns the attempt that takes one more step, which has so many rivals. It is not yet made.
+func (a *attempt) next(st step, rivals int) *attempt {
+	n := &attempt{parent: a, step: st, depth: a.depth + 1, tuned: a.tuned, cost: a.cost + st.Cost, hope: a.hope + min(st.Hope, 4), leeway: a.leeway}
+	if st.Tuned {
+		n.tuned++
+	}
+	if st.cause == "" && (st.Hope < slip.Closing || st.Among > 0) {
+		n.leeway += math.Log2(float64(max(1, rivals, st.Among)))
+	}
+	return n
+}
+
+// steps lists the attempts that lead to this one, which comes last.
+func (a *attempt) steps() (all []*attempt) {
+	for ; a.parent != nil; a = a.parent {
+		all = append(all, a)
+	}
+	slices.Reverse(all)
+	return all
+}
+
+// mends returns the message of the finding that the attempt mends, if any.
+func (a *attempt) mends() string {
+	if a.parent == nil {
+		return ""
+	}
+	return a.steps()[0].cause
+}
+
+// edited makes the attempt's last step.
+func (s *searcher) edited(a *attempt) (*lazy.Frame, error) {
+	if a.setting != nil {
+		return a.setting.Apply(s.query, s.root)
+	}
+	return a.parent.frame.Edited(a.Patch.Edits())
+}
+
+// plan fails for an attempt that is ill typed.
+func (s *searcher) plan(a *attempt) (err error) {
+	a.root, a.parts, err = a.frame.Parts(s.ctx)
+	return err
+}
+
+// changes describes an attempt as a setting of the original's operators. Those of rules have no edits, since each may build on the last.
+func (s *searcher) changes(a *attempt) (setting change.Setting) {
+	operators := plan.NewGraph(s.root).Operators()
+	for _, at := range a.steps() {
+		setting = append(setting, at.setting...)
+		for _, piece := range at.Patch {
+			if piece.Before != "" || piece.After != "" {
+				choice := &change.Choice{Operator: blamed(operators, piece), Before: piece.Before}
+				setting = append(setting, &change.Option{Choice: choice, After: piece.After, Kind: change.Reshape})
+			}
+		}
+	}
+	return setting
+}
+
+// otherKind is how many characters nearer an operator must stand to be blamed in place of one of the right kind.
+const otherKind = 40
+
+// blamed finds the operator of the original that a piece changes, or that stands nearest to what it adds.
+func blamed(operators []plan.Operator, piece outline.Piece) plan.Origin {
+	best, least := operators[len(operators)-1].Origin, math.MaxInt
+	for _, op := range operators {
+		call := change.Call(op.Origin)
+		if call == nil || !call.SameCall(piece.Call) {
+			continue
+		}
+		gap := 0
+		if op.Span.Known() && piece.At.Known() && op.Span.Arg == piece.At.Arg {
+			at := formerly(call.Call().Texts[op.Span.Arg], piece.Call.Call().Texts[piece.At.Arg], piece.At.Start)
+			gap = max(op.Span.Start-at, at+1-op.Span.End, 0)
+			if op.Kind == piece.Kind && op.Span.Start >= at && op.Span.Start < at+piece.At.End-piece.At.Start {
+				gap = min(gap, 1)
+			}
+		}
+		if op.Kind != piece.Kind {
+			gap += otherKind
+		}
+		if gap < least {
+			best, least = op.Origin, gap
+		}
+	}
+	return best
+}
+
+// formerly returns the offset in a text of what stands at an offset in an edited copy.
+func formerly(text, edited string, offset int) int {
+	at := offset
+	for _, e := range udiff.Strings(edited, text) {
+		if e.Start < offset {
+			at += len(e.New) - (min(e.End, offset) - e.Start)
+		}
+	}
+	return at
+}

@@ -1,0 +1,170 @@
+package search
+
+// This file has the goal that the result equals a table.
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/why/effects"
+	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/why/symptom"
+)
+
+// expected compares results with a table.
+type expected struct {
+	table    effects.Side
+	original effects.Side
+	wanted   *symptom.Rows // those of the table that are in focus
+	bits     float64
+}
+
+func newExpected(s *searcher) (goal, error) {
+	root, _, err := s.Expected.Result(s.ctx)
+	if err != nil {
+		return nil, fmt.Errorf("the expected table: %w", err)
+	}
+	if s.Expected.Session() != s.query.Session() {
+		return nil, errors.New("the query and the expected table belong to different sessions; read both with the same one")
+	}
+	none := plan.Bool(false)
+	return &expected{table: effects.Side{Root: root, Match: none}, original: effects.Side{Root: s.root, Match: none}}, s.Expected.Repeatable(root)
+}
+
+// held gives a side's rows, without a run if they are kept.
+func held(side effects.Side) plan.Node {
+	if side.Held != nil {
+		return side.Held
+	}
+	return side.Root
+}
+
+// first fetches the first rows of a result. One of large inputs is kept in the engine, so that it is computed once.
+func (s *searcher) first(side *effects.Side) (_ *symptom.Rows, whole bool, err error) {
+	session := s.query.Session()
+	if s.large() {
+		if side.Held, _, err = s.store.Keep(s.ctx, session, side.Root, plan.Visible(side.Root.Columns())); err != nil {
+			return nil, false, err
+		}
+	}
+	columns, _ := plan.Result(side.Root) // it has been planned as a result
+	rows, err := session.First(s.ctx, held(*side), mostFetched+1)
+	return symptom.Of(lazy.Table{Columns: columns, Rows: rows[:min(len(rows), mostFetched)]}), len(rows) <= mostFetched, err
+}
+
+func (x *expected) start(s *searcher, first *attempt) (reached bool, err error) {
+	defer compose.Recover(&err)
+	s.limit = budget
+	got, whole, err := s.first(&x.original)
+	if err != nil {
+		return false, err
+	}
+	wanted, all, err := s.first(&x.table)
+	if err != nil {
+		return false, fmt.Errorf("the expected table: %w", err)
+	}
+	x.wanted = wanted
+	sources := s.sources(s.root)
+	first.symptom = symptom.Compare(got, wanted, sources)
+	if first.pair = first.symptom.Pair; !slices.Contains(first.pair, -1) {
+		own := x.original
+		paired := effects.Paired(s.root, first.pair, x.table.Root)
+		if own.Root = paired; own.Held != nil {
+			own.Held = compose.Project(own.Held, paired.Items...)
+		}
+		e := compose.Must(effects.Measure(s.ctx, s.query.Session(), own, x.table))
+		if first.wrong = e.Added + e.Removed; first.wrong == 0 && len(first.symptom.Surplus) == 0 {
+			return true, nil
+		}
+		if key := keyOf(first.symptom, sources); key >= 0 && first.wrong > 0 && (!whole || !all || s.large() && len(wanted.Rows) > 4*fewValues) {
+			wrong := []plan.Node{compose.Must(effects.Minus(plan.Origin{}, x.table, own)), compose.Must(effects.Minus(plan.Origin{}, own, x.table)), held(x.table)}
+			s.focus = compose.Must(s.focusOn(got.Columns[first.pair[key]].Name, key, fewValues, wrong...))
+		}
+	}
+	if s.focus != nil {
+		table := held(x.table)
+		got = s.inFocus(s.focus.narrow(held(x.original)), got)
+		x.wanted = s.inFocus(s.focus.among(table, plan.Refs(plan.Visible(table.Columns()))), wanted)
+		first.symptom = symptom.Compare(got, x.wanted, sources)
+		s.slice(got.Print())
+	} else if !whole || !all {
+		s.cuts = append(s.cuts, "The result is large and shares no column with the expected table that could narrow it, so few changes could be judged.")
+	}
+	first.distance, first.print, x.bits = max(first.symptom.Distance, 0.01), got.Print(), first.symptom.Evidence()
+	s.queue.add(task{priority: 7, cost: 3, expand: func() { x.trace(s, first) }})
+	return false, nil
+}
+
+// fewValues is how many values of the missing rows, of the extra ones and of the others a focus has.
+const fewValues = 12
+
+// inFocus fetches the rows of a plan that has the columns of some others.
+func (s *searcher) inFocus(root plan.Node, like *symptom.Rows) *symptom.Rows {
+	return symptom.Of(lazy.Table{Columns: like.Columns, Rows: compose.Must(s.query.Session().First(s.ctx, root, mostFetched))})
+}
+
+// traceWork is that of tracing a row, in runs.
+const traceWork = 3
+
+// trace asks why the first missing row is missing, and proposes what would bring that in.
+func (x *expected) trace(s *searcher, first *attempt) {
+	row := first.symptom.FirstMissing()
+	if row == nil || len(first.symptom.Amiss) > 0 {
+		return
+	}
+	s.spend(traceWork * max(20, s.wholeWork()))
+	edges := make([]string, len(row))
+	for i, j := range first.symptom.Pair {
+		edges[i] = fmt.Sprintf("%q: $%d", first.symptom.Got.Columns[j].Name, i+1)
+	}
+	quick := &searcher{Options: s.Options, ctx: s.ctx, query: s.query, root: s.root, store: s.store}
+	quick.Quick = true
+	e, err := newExplainer(quick, pattern.Parse(site.Mark{}, "{"+strings.Join(edges, ", ")+"}", row))
+	if err != nil {
+		return
+	}
+	for i, c := range e.propose() {
+		s.propose(first, 0, i+1, traced(c.setting))
+	}
+}
+
+func (x *expected) judge(s *searcher, a *attempt) error {
+	got, whole, err := s.result(a.root)
+	if err != nil {
+		return err
+	}
+	if !whole && len(x.wanted.Rows) < mostFetched {
+		return errTooMany
+	}
+	a.symptom, a.print = symptom.Compare(got, x.wanted, s.sources(a.root)), got.Print()
+	a.distance, a.pair = a.symptom.Distance, a.symptom.Pair
+	return nil
+}
+
+var errTooMany = errors.New("the result has too many rows to be compared")
+
+func (x *expected) verify(s *searcher, a *attempt) error {
+	if slices.Contains(a.pair, -1) {
+		return errors.New("a column is missing")
+	}
+	paired := effects.Side{Root: effects.Paired(a.root, a.pair, x.table.Root), Match: plan.Bool(false)}
+	e, err := effects.Measure(s.ctx, s.query.Session(), paired, x.table)
+	if err != nil {
+		return err
+	}
+	a.wrong = e.Added + e.Removed
+	if a.reaches = a.wrong == 0 && len(plan.Visible(a.root.Columns())) == len(a.pair); !a.reaches && a.distance == 0 {
+		return nil
+	}
+	return s.sideEffects(a, x.original.Held)
+}
+
+func (x *expected) names(column string) bool { return hasName(x.table.Root.Columns(), column) }
+
+func (x *expected) evidence() float64 { return x.bits }

@@ -1,0 +1,130 @@
+package search
+
+// This file finds the settings under which a missing row appears, by a trace.
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/why/attribute"
+	"github.com/wherefore-kernel/wherefore/internal/why/change"
+	"github.com/wherefore-kernel/wherefore/internal/why/hold"
+	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/why/trace"
+)
+
+// explainer holds the trace of one pattern.
+type explainer struct {
+	*searcher
+	missing  *pattern.Tree
+	question *pattern.Question
+	finder   *attribute.Finder
+	tracer   *trace.Tracer
+	original original
+	fits     map[string]bool
+	failed   string // why the last repair that gave an error did so
+	runs     int
+	skipped  []change.Setting // left untried, since too many like them had failed
+	// passedOver is set once a row was traced that no larger count lets through a Limit, as when it lies before an offset.
+	passedOver bool
+}
+
+func newExplainer(s *searcher, missing *pattern.Tree) (e *explainer, err error) {
+	e = &explainer{searcher: s, missing: missing, fits: map[string]bool{}}
+	if e.question, err = e.missing.Compile(e.root.Columns()); err != nil {
+		return nil, err
+	}
+	e.finder = attribute.NewFinder(e.root)
+	e.finder.Discover = e.Discover
+	for _, group := range e.Groups {
+		call := "whynot.Alternatives(" + strings.Join(lazy.GoStrings(group), ", ") + ")"
+		// One list of groups often serves several queries, so a group that is about other tables is no error.
+		if err := e.finder.Give(group); errors.Is(err, attribute.ErrUnknown) {
+			e.notes = append(e.notes, fmt.Sprintf("%s was not used: %s.", call, err))
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: %w", call, err)
+		}
+	}
+	e.tracer = trace.New(e.ctx, e.query.Session(), e.root, e.finder, e.store)
+	e.tracer.Effort = e.Effort
+	e.tracer.Fits = func(s change.Setting) bool {
+		if _, known := e.fits[s.Key()]; !known {
+			e.fits[s.Key()] = e.edit(s) != nil
+		}
+		return e.fits[s.Key()]
+	}
+	return e, nil
+}
+
+// look seeks the pattern's values in the inputs, if alternatives are to be discovered.
+func (e *explainer) look() error {
+	if e.Discover {
+		end := progress.Step(e.ctx, "Looking for alternatives")
+		_, err := e.finder.Look(e.ctx, e.query.Session(), e.question.Clues)
+		if end(); err != nil {
+			return err
+		}
+		if e.finder.OnlyNamesakes {
+			e.cuts = append(e.cuts, "The inputs are wide and large, so the pattern's values were sought only in attributes with the expected names, "+
+				"and few other swaps were tried.")
+		}
+	}
+	return nil
+}
+
+// explain gives the settings that work, or else notes on why none can.
+func (e *explainer) explain() (found []candidate, notes []string, err error) {
+	if err := e.look(); err != nil {
+		return nil, nil, err
+	}
+	if found, err = e.search(); err != nil {
+		return nil, nil, err
+	}
+	if len(found) == 0 {
+		return e.lastResort()
+	}
+	if !e.Quick && !hold.Worth(e.root) && !slices.ContainsFunc(found, convincing) {
+		more, _, err := e.guess()
+		return append(found, more...), nil, err
+	}
+	return found, nil, nil
+}
+
+// propose gives the settings that the trace alone speaks for, or none if it fails.
+func (e *explainer) propose() []candidate {
+	if e.look() != nil {
+		return nil
+	}
+	found, _ := e.search() // the other sources of steps remain
+	return found
+}
+
+// edited is the query under a setting.
+type edited struct {
+	frame *lazy.Frame
+	root  plan.Node
+	match *plan.Expr
+}
+
+// edit makes a setting's changes to the user's text. It gives nil if the query is then ill typed, or the pattern no longer
+// fits its result.
+func (e *explainer) edit(s change.Setting) *edited {
+	frame, err := s.Apply(e.query, e.root)
+	if err != nil {
+		return nil
+	}
+	root, _, err := frame.Result(e.ctx)
+	if err != nil {
+		return nil
+	}
+	question, err := e.missing.Compile(root.Columns())
+	if err != nil {
+		return nil
+	}
+	return &edited{frame: frame, root: root, match: question.Condition}
+}
