@@ -36,6 +36,7 @@ type sample struct {
 	columns []types.Field
 	rows    [][]any
 	total   int64
+	wrong   bool // they are the rows that are still wrong
 }
 
 // gather fails only if it is interrupted. A report stands without its evidence, so any other failure becomes a note.
@@ -77,7 +78,7 @@ func unchanged(ctx context.Context, c *witness.Case) error {
 	}
 	scan, err := c.Original.Changed(ctx, c.Root)
 	if scan != nil {
-		return fmt.Errorf("%s has changed since Explain read it; call Explain again", scan.Origin().Text)
+		return fmt.Errorf("%s has changed since the search read it; ask again", scan.Origin().Text)
 	}
 	return err
 }
@@ -91,7 +92,7 @@ func measure(ctx context.Context, found []evidence, cases []*witness.Case) error
 	return err
 }
 
-// fetchSamples leaves out the repairs that were not verified, since the user asked that those not be run.
+// fetchSamples leaves out the repairs of a quick search, since the user asked that those not be run.
 func fetchSamples(ctx context.Context, found []evidence, c *witness.Case) error {
 	defer progress.Step(ctx, "Fetching the rows added and removed")()
 	var roots []plan.Node
@@ -99,11 +100,11 @@ func fetchSamples(ctx context.Context, found []evidence, c *witness.Case) error 
 	var samples []sample
 	for i := range found {
 		r := found[i].Repairs[0]
-		for j, s := range []sample{{mark: table.Added, total: r.Added.Min}, {mark: table.Removed, total: r.Removed.Min}} {
-			if !r.Verified || s.total == 0 {
+		for j, s := range []sample{{mark: table.Added, total: r.Added.Min}, {mark: table.Removed, total: r.Removed.Min}, {total: r.Wrong, wrong: true}} {
+			if !r.Verified && r.Wrong == 0 || s.total == 0 {
 				continue
 			}
-			root, err := (*lazy.Frame)([]*engine.Frame{r.AddedRows(), r.RemovedRows()}[j]).Plan(ctx)
+			root, err := (*lazy.Frame)([]*engine.Frame{r.AddedRows(), r.RemovedRows(), r.WrongRows()}[j]).Plan(ctx)
 			if err != nil {
 				return err
 			}

@@ -19,15 +19,16 @@ import (
 )
 
 type repairView struct {
-	Changes  []changeView
-	Omitted  int
-	Verified bool
-	Effects  effects
-	Rows     []markup.HTML
-	Language string
-	Source   [][]diff.Run // by line
-	Open     bool         // the source is short enough to show at once
-	Others   []repairView
+	Changes          []changeView
+	Omitted          int
+	Verified, Fitted bool
+	Wrong            string // the rows that still are, if any
+	Effects          effects
+	Rows             []markup.HTML
+	Language         string
+	Source           [][]diff.Run // by line
+	Open             bool         // the source is short enough to show at once
+	Others           []repairView
 }
 
 type changeView struct {
@@ -54,17 +55,18 @@ var repairHTML = markup.Template[repairView](`
 		{{range .Changes}}
 			{{if .Operator}}<div style="margin-top:10px"><b>{{.Operator}}</b> <span style="@muted">({{.Place}})</span> {{.Loss}}</div>{{end}}
 			<div style="@code;margin-top:4px">
-				<div style="@removed;padding:2px 8px 2px 23px;text-indent:-15px">− {{range .Before}}
-					{{if .Changed}}<del style="@taken">{{.Text}}</del>{{else}}{{.Text}}{{end}}{{end}}</div>
-				<div style="@added;padding:2px 8px 2px 23px;text-indent:-15px">+ {{range .After}}
-					{{if .Changed}}<ins style="@put">{{.Text}}</ins>{{else}}{{.Text}}{{end}}{{end}}</div>
+				{{if .Before}}<div style="@removed;padding:2px 8px 2px 23px;text-indent:-15px">− {{range .Before}}
+					{{if .Changed}}<del style="@taken">{{.Text}}</del>{{else}}{{.Text}}{{end}}{{end}}</div>{{end}}
+				{{if .After}}<div style="@added;padding:2px 8px 2px 23px;text-indent:-15px">+ {{range .After}}
+					{{if .Changed}}<ins style="@put">{{.Text}}</ins>{{else}}{{.Text}}{{end}}{{end}}</div>{{end}}
 			</div>
 		{{end}}
 		{{with .Omitted}}<div style="@note">{{.}} more not shown</div>{{end}}
 		<div style="margin:10px 0 2px">
 			{{if .Verified}}<b>✓ Verified:</b>{{else}}<b>Not verified:</b>{{end}}
-			{{" "}}adds {{.Effects.Added}} row{{if ne .Effects.Added "1"}}s{{end}}, removes {{.Effects.Removed}}
+			{{" "}}adds {{.Effects.Added}} row{{if ne .Effects.Added "1"}}s{{end}}, removes {{.Effects.Removed}}{{with .Wrong}}, and leaves {{.}} wrong{{end}}
 		</div>
+		{{if .Fitted}}<div style="margin:2px 0"><b>This may be a coincidence.</b> The search would have met many other targets as easily.</div>{{end}}
 		{{range .Rows}}{{.}}{{end}}
 		<details{{if .Open}} open=""{{end}} style="margin-top:10px"><summary style="@fold">Repaired {{.Language}}</summary>
 			<div class="wherefore-source" style="@code;@surface;margin-top:4px;padding:6px 10px;border-radius:4px;user-select:all;tab-size:4">
@@ -94,7 +96,10 @@ func explanation(e evidence, room markup.Room) markup.HTML {
 
 func repair(e evidence, r whynot.Repair, room markup.Room) repairView {
 	shown := r.Changes[:min(len(r.Changes), room.For(16, 2))]
-	view := repairView{Verified: r.Verified, Effects: effectsOf(r), Omitted: len(r.Changes) - len(shown)}
+	view := repairView{Verified: r.Verified, Fitted: r.Fitted, Effects: effectsOf(r), Omitted: len(r.Changes) - len(shown)}
+	if r.Wrong > 0 {
+		view.Wrong = wording.Counted(r.Wrong, "row")
+	}
 	for i, c := range shown {
 		var v changeView
 		if op := c.Operator; i == 0 || op.ID != shown[i-1].Operator.ID {
@@ -136,6 +141,12 @@ func differences(c whynot.Change, characters int) (before, after []diff.Run) {
 
 // gistOf says a change in a few words: whole if it is short, and otherwise only the first part that differs.
 func gistOf(c whynot.Change) string {
+	if c.Before == "" {
+		return "+ " + markup.Line(c.After, 40)
+	}
+	if c.After == "" {
+		return "− " + markup.Line(c.Before, 40)
+	}
 	if len(c.Before)+len(c.After) <= 36 {
 		return markup.Line(c.Before+" → "+c.After, 40)
 	}
@@ -167,9 +178,9 @@ func source(r whynot.Repair, room markup.Room) (language string, lines [][]diff.
 	if c == nil {
 		return "Go", [][]diff.Run{{{Text: text}}}
 	}
-	language, original := "Go", c.Original.Code()
-	if text != (*lazy.Frame)(r.Query).Code() {
-		language, original = "SQL", c.Original.Call().Inlined().Texts[0]
+	original, _ := witness.Texts(c.Original, (*lazy.Frame)(r.Query))
+	if language = "Go"; text != (*lazy.Frame)(r.Query).Code() {
+		language = "SQL"
 	}
 	if len(text) > room.For(16_000, 200) {
 		return language, [][]diff.Run{{{Text: "Too long to show here; the repair's Source method gives it."}}}
@@ -190,13 +201,16 @@ func source(r whynot.Repair, room markup.Room) (language string, lines [][]diff.
 func sampleTables(samples []sample, room markup.Room) []markup.HTML {
 	var tables []table.Table
 	for i, s := range samples {
-		if i == 0 || !types.StructOf(s.columns...).Equal(types.StructOf(samples[i-1].columns...)) {
+		if i == 0 || s.wrong || !types.StructOf(s.columns...).Equal(types.StructOf(samples[i-1].columns...)) {
 			tables = append(tables, table.Table{Columns: table.Of(s.columns), Untyped: true})
 		}
 		t := &tables[len(tables)-1]
 		t.Rows, t.Marks = append(t.Rows, s.rows...), append(t.Marks, slices.Repeat([]table.Mark{s.mark}, len(s.rows))...)
 		if more := s.total - int64(len(s.rows)); more > 0 {
 			verb := map[table.Mark]string{table.Added: " added", table.Removed: " removed"}[s.mark]
+			if s.wrong {
+				verb = " still wrong"
+			}
 			t.Notes = []string{strings.Join(append(t.Notes, wording.Counted(more, "more row")+verb), ", ")}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"hash/fnv"
+	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/graph"
@@ -14,6 +15,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/why/witness"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
@@ -30,16 +32,16 @@ type reportView struct {
 }
 
 type card struct {
-	Number    int
-	Operators string
-	Gist      string
-	Effects   effects
-	Marks     markup.HTML
-	Body      markup.HTML
+	Number      int
+	Operators   string
+	Gist, Cause string
+	Effects     effects
+	Marks       markup.HTML
+	Body        markup.HTML
 }
 
 var reportHTML = markup.Template[reportView](`
-	<div style="@heading"><b>{{.Verdict}}</b> {{.Lead}} <span style="@mono;@surface;padding:2px 5px;border-radius:4px;white-space:pre-wrap">{{.Question}}</span></div>
+	<div style="@heading"><b>{{.Verdict}}</b> {{.Lead}}{{with .Question}} <span style="@mono;@surface;padding:2px 5px;border-radius:4px;white-space:pre-wrap">{{.}}</span>{{end}}</div>
 	<div style="@scroll"><div style="position:relative;display:flex;flex-wrap:wrap;gap:12px 20px;align-items:flex-start">
 		{{.Graph}}
 		<div style="flex:1 1 270px;min-width:0;max-width:640px">
@@ -51,7 +53,7 @@ var reportHTML = markup.Template[reportView](`
 						{{" "}}<span style="@mono;@muted;margin-left:4px;white-space:pre">{{.Gist}}</span>
 					</summary>
 					{{.Marks}}
-					<div style="padding:0 12px 10px;border-top:2px solid @accent">{{.Body}}</div>
+					<div style="padding:0 12px 10px;border-top:2px solid @accent">{{with .Cause}}<div style="margin-top:10px;overflow-wrap:break-word">{{.}}</div>{{end}}{{.Body}}</div>
 				</details>
 			{{end}}
 			{{range .Notes}}<div style="margin-bottom:8px;padding:1px 10px;border-left:3px solid rgba(128,128,128,.4);white-space:pre-wrap;overflow-wrap:break-word">{{.}}</div>{{end}}
@@ -87,15 +89,11 @@ func drawReport(ctx context.Context, r *whynot.Report, found []evidence, notes [
 		notes = append([]string{fmt.Sprintf("The best %d are shown; the field Explanations has them all.", len(found))}, notes...)
 	}
 	view := reportView{
-		Verdict: wording.Counted(len(r.Explanations), "explanation"), Lead: "for the absence of",
-		Question: markup.Clip((*pattern.Tree)(r.Missing).Text(), 300),
-		Graph:    drawing.HTML(), Notes: markup.Few(append(notes, r.Notes...), room), Footnotes: markup.Notes(sqlNotes(g, room)),
+		Graph: drawing.HTML(), Notes: markup.Few(append(notes, r.Notes...), room), Footnotes: markup.Notes(sqlNotes(g, room)),
 	}
-	switch {
-	case r.Present:
-		view.Verdict, view.Lead = "The answer is not missing:", "the result has a row like"
-	case len(r.Explanations) == 0:
-		view.Verdict, view.Lead = "No explanation", "was found for the absence of"
+	view.Verdict, view.Lead = heading(r)
+	if r.Missing != nil {
+		view.Question = markup.Clip((*pattern.Tree)(r.Missing).Text(), 300)
 	}
 	for i, e := range found {
 		view.Cards = append(view.Cards, newCard(i+1, e, drawing, room))
@@ -105,6 +103,30 @@ func drawReport(ctx context.Context, r *whynot.Report, found []evidence, notes [
 	fmt.Fprint(group, text, view.Question, view.Graph)
 	view.Group = group.Sum32()
 	return bundle{markup.Plain: text, markup.Rich: markup.Page(reportHTML(view))}, nil
+}
+
+// wordings has, for each goal, what is to be explained, and the two parts of the heading where nothing is.
+var wordings = map[witness.Goal][3]string{
+	witness.Missing:  {"the absence of", "The answer is not missing:", "the result has a row like"},
+	witness.Unwanted: {"the presence of", "No row matches:", "the result has none like"},
+	witness.Expected: {"the difference from the expected table", "The result is as expected.", ""},
+}
+
+func heading(r *whynot.Report) (verdict, lead string) {
+	words := wordings[witness.Missing]
+	if c := witness.Of(r); c != nil {
+		words = wordings[c.Goal]
+	}
+	switch {
+	case r.Present:
+		return words[1], words[2]
+	case len(r.Explanations) == 0:
+		return "No explanation", "was found for " + words[0]
+	case !slices.ContainsFunc(r.Explanations, func(e whynot.Explanation) bool { return len(e.Repairs) == 0 || e.Repairs[0].Wrong == 0 }):
+		return "No full explanation", "was found; these changes come nearest to accounting for " + words[0]
+	default:
+		return wording.Counted(len(r.Explanations), "explanation"), "for " + words[0]
+	}
 }
 
 func newCard(number int, e evidence, drawing *graph.Drawing, room markup.Room) card {
@@ -119,13 +141,14 @@ func newCard(number int, e evidence, drawing *graph.Drawing, room markup.Room) c
 	}
 	return card{
 		Number: number, Operators: strings.Join(kinds, " + "), Gist: markup.Clip(strings.Join(gist, ", "), 120),
-		Effects: effectsOf(e.Repairs[0]), Marks: drawing.Marks(number, tags), Body: explanation(e, room),
+		Cause: markup.Clip(e.Cause, room.For(600, 200)), Effects: effectsOf(e.Repairs[0]), Marks: drawing.Marks(number, tags), Body: explanation(e, room),
 	}
 }
 
 // reportText lists the explanations, and then the operators with what each explanation says of them.
 func reportText(r *whynot.Report, found []evidence, notes []string, badges map[int][]int, room markup.Room) string {
-	shown := whynot.Report{Present: r.Present, Explanations: r.Explanations[:len(found)], Notes: notes}
+	shown := *r
+	shown.Explanations, shown.Notes = r.Explanations[:len(found)], notes
 	var lines []string
 	for line := range strings.SplitSeq(shown.String(), "\n") {
 		lines = append(lines, markup.Clip(line, room.For(2000, 200)))

@@ -45,7 +45,7 @@ func valuesOf(t *testing.T, q *engine.Frame) (all []string) {
 	require.NoError(t, err)
 	for _, row := range rows {
 		var values []any
-		for _, f := range schema {
+		for _, f := range schema.Columns {
 			values = append(values, row[f.Name])
 		}
 		text, err := json.Marshal(values)

@@ -139,7 +139,7 @@ func (b *Bench) anonymous(ctx context.Context, q *engine.Frame) (*engine.Frame, 
 		return nil, err
 	}
 	var items []string
-	for i, f := range schema {
+	for i, f := range schema.Columns {
 		items = append(items, fmt.Sprintf("%s AS c%d", engine.Name(f.Name), i+1))
 	}
 	folder, err := os.MkdirTemp(b.work, "expected")
@@ -160,7 +160,7 @@ func Bag(ctx context.Context, q *engine.Frame) (map[string]int, error) {
 	bag := map[string]int{}
 	for _, row := range rows {
 		var key strings.Builder
-		for _, f := range schema {
+		for _, f := range schema.Columns {
 			if x, ok := number(row[f.Name]); ok {
 				key.WriteString(strconv.FormatFloat(x*(1+3e-11), 'g', 9, 64) + "|")
 			} else {

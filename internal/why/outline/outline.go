@@ -222,6 +222,9 @@ type Piece struct {
 type Patch []Piece
 
 func (b *Block) patch(kind string, at plan.Span, before, after string, edits ...lazy.Edit) Patch {
+	if b.sql != nil && kind == "Agg" && b.sql.clauses["GROUP"] > 0 {
+		at = b.sql.Clause(b.sql.clauses["GROUP"])
+	}
 	for i := range edits {
 		edits[i].Call = b.Call
 	}

@@ -125,7 +125,9 @@ func blamed(operators []plan.Operator, piece outline.Piece) plan.Origin {
 				gap = min(gap, 1)
 			}
 		}
-		if op.Kind != piece.Kind {
+		if op.Kind == "Window" && gap == 0 {
+			gap = -1
+		} else if op.Kind != piece.Kind {
 			gap += otherKind
 		}
 		if gap < least {

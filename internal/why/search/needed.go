@@ -13,7 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/why/symptom"
 )
 
-// needsAll reports whether an attempt is further from the goal without any one of its steps, or any one option of a setting.
+// needsAll reports whether an attempt is further from the goal without any one of its steps, or any one option that a trace proposed.
 func (s *searcher) needsAll(a *attempt) bool {
 	asNear := func(frame *lazy.Frame, err error) bool {
 		less := &attempt{frame: frame}
@@ -23,7 +23,7 @@ func (s *searcher) needsAll(a *attempt) bool {
 		if at != a && asNear(a.frame.Edited(undone(at.parent.frame, at.frame, a.frame))) || at == a && a.parent.distance <= a.distance {
 			return false
 		}
-		for i := 0; len(at.setting) > 1 && !(a.checked && a.Rule == tracedRule) && i < len(at.setting); i++ {
+		for i := 0; len(at.setting) > 1 && at.Rule == tracedRule && i < len(at.setting); i++ {
 			fewer, err := slices.Delete(slices.Clone(at.setting), i, i+1).Apply(s.query, s.root)
 			if err == nil && at != a {
 				fewer, err = a.frame.Edited(undone(fewer, at.frame, a.frame))
