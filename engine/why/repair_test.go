@@ -70,9 +70,8 @@ func TestTheFirstRepairMendsEachBugOfTheShop(t *testing.T) {
 			wrong, right := db.SQL(bug.Wrong, tables), db.SQL(bug.Right, tables)
 			check := func(report *whynot.Report, err error) {
 				repair := firstRepair(t, report, err)
-				t.Log(report)
 				assert.True(t, repair.Verified)
-				assert.ElementsMatch(t, valuesOf(t, right), valuesOf(t, db.SQL(repair.Source(), tables)))
+				assert.ElementsMatch(t, valuesOf(t, right), valuesOf(t, db.SQL(repair.Source(), tables)), "%s", report)
 				assert.Equal(t, bug.Finding != "", report.Explanations[0].Cause != "")
 			}
 			check(why.Differs(t.Context(), wrong, right))
@@ -85,4 +84,18 @@ func TestTheFirstRepairMendsEachBugOfTheShop(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRepairsOnSparkAreThoseOfTheEmbeddedEngine(t *testing.T) {
+	var reports [2][]string
+	for i, db := range []*engine.Session{testengine.Spark(t), testengine.Embedded(t)} {
+		tables, bugs := shopWithBugs(t, db)
+		differs, err := why.Differs(t.Context(), db.SQL(bugs[14].Wrong, tables), db.SQL(bugs[14].Right, tables))
+		require.NoError(t, err)
+		unwanted, err := why.Unwanted(t.Context(), db.SQL(bugs[10].Wrong, tables), whynot.Pattern(bugs[10].Unwanted))
+		require.NoError(t, err)
+		assert.True(t, firstRepair(t, differs, nil).Verified && firstRepair(t, unwanted, nil).Verified)
+		reports[i] = []string{differs.String(), unwanted.String()}
+	}
+	assert.Equal(t, reports[1], reports[0])
 }

@@ -180,25 +180,25 @@ func (e Expr) After(token int, text string) lazy.Edit {
 	return lazy.Edit{Span: e.Text.Span(at, at), Text: text}
 }
 
-// Cut is the edit that takes out some tokens, with the space before them.
+// Cut is the edit that takes out some tokens, with the space on one side of them.
 func (e Expr) Cut(first, last int) lazy.Edit { return cut(e.Text, first, last) }
 
-// cut keeps comments. It takes the space after the tokens instead where they open a list, or a comment ends before them.
+// cut takes out whole lines where the tokens have them to themselves, and leaves comments on the lines that they are on.
 func cut(text *syntax.Text, first, last int) lazy.Edit {
 	span := text.Between(first, last)
-	gap := ""
-	if first > 0 {
-		gap = text.Source[text.Tokens[first-1].Span.End:span.Start]
-	}
-	before := len(gap) - len(strings.TrimRight(gap, " \t\r\n"))
-	rest := text.Source[span.End:]
-	after := len(rest) - len(strings.TrimLeft(rest, " \t\r\n"))
-	leads := text.Key(last) == "," || text.Key(last) == "AND" || text.Key(last) == "OR" || text.Key(first-1) == "(" || first == 0
+	before, rest := text.Source[:span.Start], text.Source[span.End:]
+	indent, trail := len(before)-len(strings.TrimRight(before, " \t")), len(rest)-len(strings.TrimLeft(rest, " \t\r"))
+	starts, ends := strings.HasSuffix(before[:len(before)-indent], "\n"), strings.HasPrefix(rest[trail:], "\n")
+	leads := slices.Contains([]string{",", "AND", "OR"}, text.Key(last)) || text.Key(first-1) == "(" || first == 0
 	switch {
-	case leads || strings.Contains(gap, "--"):
-		span.End += after
-	case after > 0 || rest == "" || text.Tokens[last+1].Kind == syntax.Symbol:
-		span.Start -= before
+	case starts && ends:
+		span.Start, span.End = span.Start-indent, span.End+trail+1
+	case starts && trail < len(rest), leads && !ends:
+		span.End += trail
+	case starts:
+		span.Start = len(strings.TrimRight(before, " \t\r\n"))
+	case trail > 0 || ends || rest == "" || last+1 < len(text.Tokens) && text.Tokens[last+1].Kind == syntax.Symbol:
+		span.Start -= indent
 	}
 	return lazy.Edit{Span: span}
 }

@@ -214,3 +214,17 @@ func (item *Item) KeepName() Patch {
 	alias := item.After(item.Text.Last(item.Whole), item.Block.Word(" AS ")+quote.Path(item.Gives[0].Name))
 	return item.Block.patch(item.Kind, item.Whole, "", "", alias)
 }
+
+// Reordered gives a SELECT the items at some places in turn.
+func (b *Block) Reordered(places []int) Patch {
+	if b.sql == nil || len(places) != len(b.Items) {
+		return nil
+	}
+	var edits []lazy.Edit
+	for i, item := range b.Items {
+		edits = append(edits, lazy.Edit{Span: item.Whole, Text: b.sql.Of(b.Items[places[i]].Whole)})
+	}
+	in := b.Items[0].Expr
+	in.Kind = "Select"
+	return append(in.editWithin(b.Head(), edits...), b.spellOut(func(*Item) bool { return true }, true, nil)...)
+}

@@ -213,7 +213,7 @@ func (b *Block) Word(keywords string) string {
 type Piece struct {
 	Call          *lazy.Frame
 	Kind          string    // of the operator to blame
-	At            plan.Span // where that is, or would be
+	At, Block     plan.Span // where that is or would be, and the SELECT around it
 	Before, After string
 	Edits         []lazy.Edit
 }
@@ -222,13 +222,14 @@ type Piece struct {
 type Patch []Piece
 
 func (b *Block) patch(kind string, at plan.Span, before, after string, edits ...lazy.Edit) Patch {
-	if b.sql != nil && kind == "Agg" && b.sql.clauses["GROUP"] > 0 {
-		at = b.sql.Clause(b.sql.clauses["GROUP"])
-	}
 	for i := range edits {
 		edits[i].Call = b.Call
 	}
-	return Patch{{Call: b.Call, Kind: kind, At: at, Before: before, After: after, Edits: edits}}
+	piece := Piece{Call: b.Call, Kind: kind, At: at, Before: before, After: after, Edits: edits}
+	if b.sql != nil {
+		piece.Block = b.Span()
+	}
+	return Patch{piece}
 }
 
 // Quiet returns the patch as a part of another, which says all that there is to say.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 )
 
@@ -59,7 +60,9 @@ func (s *Set) Sides() []*Block {
 
 func (s *Set) patch(before, after string, edits ...lazy.Edit) Patch {
 	kind := s.Operation[:1] + map[byte]string{'U': "nion", 'I': "ntersect", 'E': "xcept"}[s.Operation[0]]
-	return s.in.patch(kind, s.in.sql.Tokens[s.first].Span, before, after, edits...)
+	patch := s.in.patch(kind, s.in.sql.Tokens[s.first].Span, before, after, edits...)
+	patch[0].Block = plan.Span{}
+	return patch
 }
 
 // Becomes gives the sides another operation.

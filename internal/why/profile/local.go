@@ -14,7 +14,7 @@ import (
 // Local returns a plan that reads copies of its tables, or the slices of large ones. It reports false if some table has neither.
 func (d *Data) Local(root plan.Node) (_ plan.Node, held bool) { return d.reading(root, (*Table).held) }
 
-// Thinned is Local with about a quarter of each table's rows left out, which depend on the seed alone.
+// Thinned is Local with about a third of each table's rows left out, which depend on the seed alone.
 func (d *Data) Thinned(root plan.Node, seed int) (_ plan.Node, held bool) {
 	return d.reading(root, func(t *Table) *source.Rows {
 		if t.Whole && t.thinned[seed] == nil {
@@ -22,7 +22,7 @@ func (d *Data) Thinned(root plan.Node, seed int) (_ plan.Node, held bool) {
 				t.thinned = map[int]*source.Rows{}
 			}
 			random := rand.New(rand.NewPCG(uint64(seed), uint64(len(t.Rows.Values)+len(t.Rows.Columns)<<20)))
-			kept := slices.DeleteFunc(slices.Clone(t.Rows.Values), func([]any) bool { return random.IntN(4) == 0 })
+			kept := slices.DeleteFunc(slices.Clone(t.Rows.Values), func([]any) bool { return random.IntN(3) == 0 })
 			t.thinned[seed] = &source.Rows{Columns: t.Rows.Columns, Values: kept}
 		}
 		return t.thinned[seed]

@@ -39,8 +39,10 @@ type attempt struct {
 	distance float64 // from the goal, as a trial shows it
 	symptom  *symptom.Symptom
 	print    uint64 // of the trial's result
+	thinned  [thinnings]uint64
 
-	checked        bool // verify has run
+	changes        change.Setting // once they are described
+	checked        bool           // verify has run
 	reaches        bool
 	clears         bool // no unwanted row is left
 	added, removed Range
@@ -93,6 +95,9 @@ func (s *searcher) plan(a *attempt) (err error) {
 
 // changes describes an attempt as a setting of the original's operators. Those of rules have no edits, since each may build on the last.
 func (s *searcher) changes(a *attempt) (setting change.Setting) {
+	if a.changes != nil {
+		return a.changes
+	}
 	operators := plan.NewGraph(s.root).Operators()
 	for _, at := range a.steps() {
 		setting = append(setting, at.setting...)
@@ -103,31 +108,30 @@ func (s *searcher) changes(a *attempt) (setting change.Setting) {
 			}
 		}
 	}
+	a.changes = setting
 	return setting
 }
 
-// otherKind is how many characters nearer an operator must stand to be blamed in place of one of the right kind.
-const otherKind = 40
-
-// blamed finds the operator of the original that a piece changes, or that stands nearest to what it adds.
+// blamed finds the operator of the original that a piece changes, or that stands nearest to what it adds. One of the piece's own kind
+// in its own block comes before any other.
 func blamed(operators []plan.Operator, piece outline.Piece) plan.Origin {
+	const otherKind = 1 << 24
 	best, least := operators[len(operators)-1].Origin, math.MaxInt
 	for _, op := range operators {
 		call := change.Call(op.Origin)
 		if call == nil || !call.SameCall(piece.Call) {
 			continue
 		}
-		gap := 0
+		gap, near := 0, true
 		if op.Span.Known() && piece.At.Known() && op.Span.Arg == piece.At.Arg {
-			at := formerly(call.Call().Texts[op.Span.Arg], piece.Call.Call().Texts[piece.At.Arg], piece.At.Start)
+			moved := udiff.Strings(piece.Call.Call().Texts[piece.At.Arg], call.Call().Texts[op.Span.Arg])
+			at := formerly(moved, piece.At.Start)
 			gap = max(op.Span.Start-at, at+1-op.Span.End, 0)
-			if op.Kind == piece.Kind && op.Span.Start >= at && op.Span.Start < at+piece.At.End-piece.At.Start {
-				gap = min(gap, 1)
-			}
+			near = !piece.Block.Known() || op.Span.End > formerly(moved, piece.Block.Start) && op.Span.Start < formerly(moved, piece.Block.End)
 		}
 		if op.Kind == "Window" && gap == 0 {
 			gap = -1
-		} else if op.Kind != piece.Kind {
+		} else if op.Kind != piece.Kind || !near {
 			gap += otherKind
 		}
 		if gap < least {
@@ -137,10 +141,10 @@ func blamed(operators []plan.Operator, piece outline.Piece) plan.Origin {
 	return best
 }
 
-// formerly returns the offset in a text of what stands at an offset in an edited copy.
-func formerly(text, edited string, offset int) int {
+// formerly returns where an offset in an edited text was, given the edits that lead back to the original.
+func formerly(back []udiff.Edit, offset int) int {
 	at := offset
-	for _, e := range udiff.Strings(edited, text) {
+	for _, e := range back {
 		if e.Start < offset {
 			at += len(e.New) - (min(e.End, offset) - e.Start)
 		}

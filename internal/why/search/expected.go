@@ -23,6 +23,7 @@ type expected struct {
 	original effects.Side
 	wanted   *symptom.Rows // those of the table that are in focus
 	bits     float64
+	reshapes bool // the result must get other columns, which then take the order of the table's
 }
 
 func newExpected(s *searcher) (goal, error) {
@@ -97,6 +98,7 @@ func (x *expected) start(s *searcher, first *attempt) (reached bool, err error) 
 		s.cuts = append(s.cuts, "The result is large and shares no column with the expected table that could narrow it, so few changes could be judged.")
 	}
 	first.distance, first.print, x.bits = max(first.symptom.Distance, 0.01), got.Print(), first.symptom.Evidence()
+	x.reshapes = len(first.symptom.Amiss)+len(first.symptom.Surplus) > 0 && s.query.Call().Name == "SQL"
 	s.queue.add(task{priority: 7, cost: 3, expand: func() { x.trace(s, first) }})
 	return false, nil
 }
@@ -109,8 +111,11 @@ func (s *searcher) inFocus(root plan.Node, like *symptom.Rows) *symptom.Rows {
 	return symptom.Of(lazy.Table{Columns: like.Columns, Rows: compose.Must(s.query.Session().First(s.ctx, root, mostFetched))})
 }
 
-// traceWork is that of tracing a row, in runs.
-const traceWork = 3
+// A trace costs so many runs, and stands for so many changes that are as likely as the first that it proposes.
+const (
+	traceWork    = 3
+	tracedRivals = 10
+)
 
 // trace asks why the first missing row is missing, and proposes what would bring that in.
 func (x *expected) trace(s *searcher, first *attempt) {
@@ -130,7 +135,7 @@ func (x *expected) trace(s *searcher, first *attempt) {
 		return
 	}
 	for i, c := range e.propose() {
-		s.propose(first, 0, i+1, traced(c.setting))
+		s.propose(first, 0, i+tracedRivals, traced(c.setting))
 	}
 }
 
@@ -144,10 +149,11 @@ func (x *expected) judge(s *searcher, a *attempt) error {
 	}
 	a.symptom, a.print = symptom.Compare(got, x.wanted, s.sources(a.root)), got.Print()
 	a.distance, a.pair = a.symptom.Distance, a.symptom.Pair
+	if x.reshapes && a.distance == 0 && a.symptom.Shuffled() {
+		a.distance = 0.001
+	}
 	return nil
 }
-
-var errTooMany = errors.New("the result has too many rows to be compared")
 
 func (x *expected) verify(s *searcher, a *attempt) error {
 	if slices.Contains(a.pair, -1) {

@@ -79,6 +79,7 @@ func (s *searcher) explore(first *attempt) error {
 	}
 	defer progress.Step(s.ctx, "Trying changes")()
 	defer progress.Loop(s.ctx, s.fraction)()
+	s.pairs = s.data.Rows(s.root)
 	s.expand(first, 0)
 	for s.queue.Len() > 0 && len(s.reached) < s.scaled(mostReached) {
 		if s.exhausted() {

@@ -91,6 +91,7 @@ func (s *searcher) focusOn(name string, place, few int, plans ...plan.Node) (*fo
 // then has the same rows in focus, as it has not where a limit or a subquery looks at the others.
 func (s *searcher) slice(print uint64) {
 	sources := s.data.Sources(s.root)
+	s.pairs = s.data.Rows(s.root)
 	columns := plan.Visible(s.root.Columns())
 	key := columns[slices.IndexFunc(columns, func(c plan.Column) bool { return c.Name == s.focus.name })]
 	var links [][2]*profile.Column

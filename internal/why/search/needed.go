@@ -68,22 +68,26 @@ func extends(larger, smaller change.Setting) bool {
 }
 
 // thinnings is how many other databases tell repairs apart.
-const thinnings = 3
+const thinnings = 8
 
-// behaviour is equal for attempts that also agree on the tables with some of their rows left out. It reports false if the tables
-// are too large to tell.
-func (s *searcher) behaviour(a *attempt) (prints [thinnings]uint64, known bool) {
-	for i := range prints {
-		thinned, held := s.data.Thinned(a.root, i)
-		if !held {
-			return prints, false
+// alike reports whether two attempts also agree on the tables with some of their rows left out. Where those are too large to tell,
+// it reports false.
+func (s *searcher) alike(a, b *attempt) bool {
+	for i := range thinnings {
+		if x, y := s.behaviour(a, i), s.behaviour(b, i); x == 0 || x != y {
+			return false
 		}
-		rows, _, err := s.fetchLocal(thinned, mostFetched)
-		if err != nil {
-			return prints, false
-		}
-		columns, _ := plan.Result(a.root) // it has run
-		prints[i] = symptom.Of(lazy.Table{Columns: columns, Rows: rows}).Print()
 	}
-	return prints, true
+	return true
+}
+
+// behaviour is the print of an attempt's result on thinned tables, or 0.
+func (s *searcher) behaviour(a *attempt, seed int) uint64 {
+	if thinned, held := s.data.Thinned(a.root, seed); held && a.thinned[seed] == 0 {
+		if rows, _, err := s.fetchLocal(thinned, mostFetched); err == nil {
+			columns, _ := plan.Result(a.root) // it has run
+			a.thinned[seed] = symptom.Of(lazy.Table{Columns: columns, Rows: rows}).Print()
+		}
+	}
+	return a.thinned[seed]
 }

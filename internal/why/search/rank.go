@@ -67,7 +67,6 @@ func (s *searcher) manyTargets() bool {
 func (s *searcher) choose(first *attempt) (listed []*attempt, err error) {
 	defer progress.Step(s.ctx, "Checking the repairs")()
 	slices.SortStableFunc(s.reached, s.compare)
-	behaviours := map[[thinnings]uint64]bool{}
 	ruled := 0
 	for _, a := range s.reached {
 		if s.Goal == witness.Missing && a.Rule == tracedRule {
@@ -76,15 +75,16 @@ func (s *searcher) choose(first *attempt) (listed []*attempt, err error) {
 			}
 			continue
 		}
-		if ruled == s.scaled(mostListed) || ruled > 0 && s.large() && !a.checked || s.score(a) > s.bound() && a.mends() == "" || !s.needsAll(a) ||
+		if ruled == s.scaled(mostListed) || ruled >= mostNear && s.fitted(a) || ruled > 0 && s.large() && !a.checked || s.score(a) > s.bound() && a.mends() == "" || !s.needsAll(a) ||
 			slices.ContainsFunc(s.reached, func(other *attempt) bool { return extends(s.changes(a), s.changes(other)) }) ||
 			slices.ContainsFunc(listed, func(better *attempt) bool { return s.Goal == witness.Missing && s.repeats(a, better) }) {
 			continue
 		}
-		if prints, known := s.behaviour(a); known && behaviours[prints] {
+		if slices.ContainsFunc(listed, func(better *attempt) bool { return s.Goal != witness.Missing && s.alike(a, better) }) {
 			continue
-		} else if s.check(a); a.reaches {
-			listed, behaviours[prints], ruled = append(listed, a), true, ruled+1
+		}
+		if s.check(a); a.reaches {
+			listed, ruled = append(listed, a), ruled+1
 		}
 	}
 	if s.Goal != witness.Missing {

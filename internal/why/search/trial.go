@@ -3,6 +3,7 @@ package search
 // This file runs the attempts, on as few rows as will do, and counts the work.
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -26,10 +27,16 @@ const (
 	nodesPerRun   = 16
 	cellsPerRun   = 2500
 	bytesPerRun   = 100_000
-	fewestRuns    = 8  // that the budget allows, however large the inputs are
-	clusterWork   = 50 // the least for a run on a cluster
-	sliceWork     = 6  // the factor for a run on a part of large tables, so that many cost no more than one on the whole
+	pairsPerRun   = 60_000 // that its joins look at
+	fewestRuns    = 8      // that the budget allows, however large the inputs are
+	clusterWork   = 50     // the least for a run on a cluster
+	sliceWork     = 6      // the factor for a run on a part of large tables, so that many cost no more than one on the whole
 )
+
+// explosion is how many times as many pairs of rows as the original an attempt may look at.
+const explosion = 8
+
+var errTooMany = errors.New("the attempt has too many rows")
 
 // mostFetched is the most rows of a trial that are compared in Go.
 const mostFetched = 10_000
@@ -39,6 +46,7 @@ type trials struct {
 	embedded *lazy.Session // opened for a cluster's sake
 	work     atomic.Int64  // in thousandths
 	limit    float64
+	pairs    float64 // that the joins of the original look at
 	focus    *focus
 }
 
@@ -74,10 +82,17 @@ func (s *searcher) wholeWork() float64 {
 // fetch brings the first rows of a plan. It reads the copies of small tables, on an engine in this process, if that is all it needs.
 func (s *searcher) fetch(root plan.Node, most int) (rows [][]any, whole bool, err error) {
 	local, held := root, false
+	pairs := s.data.Rows(root)
+	if pairs > explosion*max(s.pairs, pairsPerRun) {
+		return nil, false, errTooMany
+	}
 	if s.Goal != witness.Missing || !s.large() {
 		local, held = s.data.Local(root)
 	}
 	if held {
+		if !s.narrowed() {
+			s.spend(pairs / pairsPerRun)
+		}
 		return s.fetchLocal(local, most)
 	}
 	s.spend(s.wholeWork())

@@ -173,12 +173,15 @@ func (c *Case) condition(b *outline.Block, old test, column *outline.Column, p p
 		e.Cost, e.Among, e.Patch = e.Cost+6.5+choice(columns), e.Among*columns, old.Becomes(text)
 		return e
 	}
-	e.Cost, e.Patch = e.Cost+4.5, old.Becomes(p.text(old.subject.Written(), column.Type(), b.Word))
 	written := lists.Map(old.others, func(other outline.Expr) string {
 		value, _ := other.Constant()
 		return profile.Key(value)
 	})
-	kept := len(slices.DeleteFunc(slices.Clone(p.values), func(value any) bool { return !slices.Contains(written, profile.Key(value)) }))
+	isNew := func(value any) bool { return !slices.Contains(written, profile.Key(value)) }
+	both := slices.DeleteFunc(slices.Clone(p.values), isNew)
+	kept := len(both)
+	p.values = append(both, slices.DeleteFunc(slices.Clone(p.values), func(value any) bool { return !isNew(value) })...)
+	e.Cost, e.Patch = e.Cost+4.5, old.Becomes(p.text(old.subject.Written(), column.Type(), b.Word))
 	switch {
 	case strings.HasSuffix(p.op, "IN") && kept == len(written) && old.negated == (p.op != "IN"):
 		e.Cost = 3.5 + choice(p.among)*float64(len(p.values)-kept)/float64(len(p.values))

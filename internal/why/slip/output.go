@@ -242,8 +242,11 @@ func aggregatesFor(b *outline.Block, want *profile.Values) (calls []aggregation)
 }
 
 // reorderColumns exchanges two items of one type where their places matter: in a later side of a set operation, or under each
-// other's names.
+// other's names. It also puts the result's columns in the wanted order.
 func reorderColumns(c *Case, b *outline.Block) {
+	if s := c.Symptom; s != nil && s.Distance == 0 && s.Shuffled() && b == c.top() {
+		c.offer(Edit{Cost: 0.5, Hope: Closing, Patch: shuffled(b, s.Pair)})
+	}
 	later := b.Set != nil && b != b.Set.Sides()[0]
 	for i, item := range b.Items[:min(len(b.Items), mostMembers)] {
 		for _, other := range b.Items[:i] {
@@ -259,6 +262,14 @@ func reorderColumns(c *Case, b *outline.Block) {
 			}
 		}
 	}
+}
+
+// shuffled gives a block, or each side of its set operation, the items at some places in turn.
+func shuffled(b *outline.Block, places []int) outline.Patch {
+	if b.Set == nil {
+		return b.Reordered(places)
+	}
+	return outline.All(lists.Map(b.Set.Sides(), func(side *outline.Block) outline.Patch { return side.Reordered(places) })...)
 }
 
 // crossed reports whether one item has the values that are wanted of another.

@@ -84,3 +84,13 @@ func cannotGive(got *profile.Values, source *profile.Column, want *profile.Value
 	})
 	return got.Shared(want) == 0 && (!profile.Alike(got.Type, want.Type) || got.Type.Kind == types.KindInt && fractions)
 }
+
+// Shuffled reports whether the columns pair by their values alone, and stand in another order than the wanted ones.
+func (s *Symptom) Shuffled() bool {
+	for i := range s.Pair {
+		if s.named(i) {
+			return false
+		}
+	}
+	return !slices.IsSorted(s.Pair)
+}
