@@ -36,6 +36,7 @@ var trials = slices.Concat(
 	auditTrials,
 	traceTrials,
 	diffTrials,
+	repairTrials,
 	whatIfTrials,
 	kernelTrials,
 )

@@ -90,7 +90,7 @@ func TestAReportShowsNoRowsOfDataThatHasChanged(t *testing.T) {
 	assert.Contains(t, page(t, absent).text(), "This may no longer hold: "+path+" has changed")
 	assert.Contains(t, page(t, present).text(), "This may no longer hold: "+path+" has changed")
 	shown := page(t, report)
-	assert.Contains(t, shown.text(), "t.csv has changed since Explain read it")
+	assert.Contains(t, shown.text(), "t.csv has changed since the search read it")
 	assert.Empty(t, shown.all("td"))
 }
 

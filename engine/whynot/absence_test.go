@@ -25,6 +25,8 @@ func TestAValueThatNoInputHolds(t *testing.T) {
 	assert.True(t, report.Complete)
 	assert.Equal(t, []string{
 		`No value of retweeted.mentions.name in ../testdata/tweets.jsonl matches "JAY". Near values: "Jay".`,
+		"To look further, why.Audit checks the query for common traps, why.Trace shows where a row that is there comes from, " +
+			"and why.Diff compares the result with another.",
 		"No attribute was swapped for another. Add whynot.Discover() to try that too.",
 	}, report.Notes)
 	assert.Contains(t, explain(t, q, `{text: "Moin"}`).Notes[0], "It does occur as quoted.text in ../testdata/tweets.jsonl.")

@@ -82,14 +82,14 @@ func TestHardCases(t *testing.T) {
 			"several members at once", `{all: [{id: 1}, {id: 3}, *]}`, people.Where("age > 40").Select("true AS k", "id").Nest("all", "id"),
 			"{Where}", "Where age > 40 → age > 16   +1 −1",
 		},
-		{"a tighter filter", `{mean: 35}`, orders.Where("net > 0").Agg("avg(net) AS mean"), "{Where}", "Where net > 0 → net > 10   +1 −1"},
+		{"a tighter filter", `{mean: 35}`, orders.Where("net > 0").Agg("avg(net) AS mean"), "{Where}", "Where net > 0 → net > 10   +1 −1   (may be a coincidence)"},
 		{
 			"a tighter filter under an anti join", `{id: 1}`, people.AntiJoin(orders.Where("net > 6"), "id = buyer").Select("id"),
 			"{Where}", "Where net > 6 → net > 20   +1 −0",
 		},
 		{
 			"a range moved", `{total: 50}`, orders.Where("day >= '2024-01-01' AND day < '2024-03-01'").Agg("sum(net) AS total"), "{Where}",
-			"Where day >= '2024-01-01' AND day < '2024-03-01' → day >= DATE '2024-04-01' AND day < DATE '2024-06-01'   +1 −1",
+			"Where day >= '2024-01-01' AND day < '2024-03-01' → day >= DATE '2024-04-01' AND day < DATE '2024-06-01'   +1 −1   (may be a coincidence)",
 		},
 		{"OR", `{id: 1}`, people.Where("age > 40 OR id = 3"), "{Where}", "Where age > 40 OR id = 3 → age > 40 OR id IN (3, 1)   +1 −0"},
 		{"IN", `{net: 5}`, orders.Where("state IN ('paid', 'open')"), "{Where}", "Where state IN ('paid', 'open') → state IN ('paid', 'open', 'void')   +1 −0"},
@@ -102,7 +102,7 @@ func TestHardCases(t *testing.T) {
 			"union and distinct", `{id: 3}`, people.Where("age > 20").Select("id").Union(orders.Select("buyer AS id")).Distinct(),
 			"{Where} {Select}", "Where age > 20 → age > 16   +1 −0",
 		},
-		{"limit", `{id: 3}`, people.OrderBy("age DESC").Limit(1).Select("id"), "{Limit}", "Limit 1 → 3   +2 −0"},
+		{"limit", `{id: 3}`, people.OrderBy("age DESC").Limit(1).Select("id"), "{OrderBy} {Limit}", "OrderBy age DESC → age ASC   +1 −1"},
 		{
 			"a filter that lets too much into a top list", `{id: 1}`, people.Where("age < 99").OrderBy("age DESC").Limit(1).Select("id"),
 			"{Limit} {Where}", "Limit 1 → 2   +1 −0",
@@ -115,7 +115,7 @@ func TestHardCases(t *testing.T) {
 		},
 		{
 			"NOT IN with a NULL", `{id: 4}`, sql("SELECT id FROM people WHERE id NOT IN (SELECT payer FROM orders)"),
-			"{Select}", "Select payer → buyer AS payer   +2 −0",
+			"{Join} {Select}", "Join id NOT IN (SELECT payer FROM orders) → NOT EXISTS (SELECT 1 FROM orders WHERE payer = people.id)   +1 −0",
 		},
 	})
 }
@@ -140,7 +140,7 @@ func TestEachOperatorsRepair(t *testing.T) {
 			"a join's other conjunct", `{id: 2, net: 5}`, people.Join(orders, "id = buyer AND net >= 10").Select("id", "net"),
 			"{Join} {Select}", "Join net >= 10 → net >= 5   +1 −0",
 		},
-		{"a shared key", `{id: 3, state: "paid"}`, people.Join(keyed, "id").Select("id", "state"), "{Join} {Rename}", "Join id → id = payer   +1 −2"},
+		{"a shared key", `{id: 3, state: "paid"}`, people.Join(keyed, "id").Select("id", "state"), "{Rename} {Join}", "Rename buyer → payer   +1 −2"},
 		{"an argument", `{id: 3}`, people.Where("age > $1 AND id < $2", 18, 9).Select("id"), "{Where}", "Where age > $1 → age > 16   +1 −0"},
 		{"unnest", `{id: 3}`, sql("SELECT id, t FROM people, unnest(tags) AS u(t)"), "{Explode}",
 			"Explode , unnest(tags) AS u(t) → LEFT JOIN unnest(tags) AS u(t) ON true   +1 −0"},

@@ -59,7 +59,7 @@ func TestFramesWithoutCodeAreTakenAsTheyAre(t *testing.T) {
 	outcome, err := pe.Eval(t.Context())
 	require.NoError(t, err)
 	report = explain(t, outcome.Frame(), `{name: "Eve"}`, whynot.Discover())
-	require.Len(t, report.Notes, 1)
-	assert.Contains(t, report.Notes[0], "outcome.Frame() was taken as it is")
+	require.Len(t, report.Notes, 2)
+	assert.Contains(t, report.Notes[1], "outcome.Frame() was taken as it is")
 	assert.Equal(t, "outcome.Frame().\n\tWhere(\"n > 0\")", best(t, explain(t, outcome.Frame().Where("n > 1"), `{name: "Ann"}`)).Source())
 }

@@ -52,8 +52,7 @@ func TestAllConditionsAreGivenUpBeforeTheBudgetEnds(t *testing.T) {
 	tables, _, count := payments(db, func(payment) bool { return true })
 	q := db.SQL("SELECT count(*) AS n FROM p WHERE A > 2 AND B < 11 AND C > 0 AND D < 5 AND State <> 'open'", tables)
 	report := explain(t, q, fmt.Sprintf("{n: %d}", count), whynot.Discover())
-	require.Len(t, report.Explanations, 1)
-	assert.Len(t, report.Explanations[0].Repairs[0].Changes, 5)
+	assert.Contains(t, kinds(report), "{Where, Where, Where, Where, Where}")
 }
 
 func TestAnEqualityIsTurnedRound(t *testing.T) {

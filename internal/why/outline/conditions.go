@@ -162,9 +162,9 @@ func (b *Block) Split(left, operation, right string) Patch {
 	return b.patch("Where", b.Clause("WHERE").Span, b.sql.Of(b.Span()), text, lazy.Edit{Span: b.Span(), Text: text})
 }
 
-// Without returns a test's block in the query that has true in the test's place, or nil.
-func (q *Query) Without(test Expr) *Block {
-	frame, err := q.Frame.Edited(test.Becomes("true").Edits())
+// With returns a test's block in the query that has another text in the test's place, or nil.
+func (q *Query) With(test Expr, text string) *Block {
+	frame, err := q.Frame.Edited(test.Becomes(text).Edits())
 	if err != nil {
 		return nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 )
 
 // The most rows and cells of one table that are brought into Go.
@@ -24,6 +25,8 @@ const (
 
 // Data holds the tables that one search has looked at.
 type Data struct {
+	Largest int64 // if set, no row is read of a table that has more bytes
+
 	ctx     context.Context
 	session *lazy.Session
 	tables  map[source.Source]*Table
@@ -55,6 +58,9 @@ func (d *Data) Table(scan *plan.Scan) *Table {
 	t := &Table{Name: scan.Source.Table(), Rows: &source.Rows{Columns: scan.Source.Fields()}, columns: map[string]*Column{}, source: scan.Source}
 	d.tables[scan.Source] = t
 	most := min(maxRows, maxCells/len(t.Rows.Columns))
+	if d.Largest > 0 && hold.Size(scan) > d.Largest {
+		return t
+	}
 	if rows, ok := scan.Source.(*source.Rows); ok && len(rows.Values) <= most {
 		t.Rows, t.Whole = rows, true
 	} else if rows, err := d.session.Some(d.ctx, scan, most+1); err == nil {

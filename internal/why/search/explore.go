@@ -21,11 +21,12 @@ import (
 
 // The bounds of an exploration. Costs are in bits, as package slip gives them.
 const (
-	mostSteps   = 4
-	mostReached = 8   // attempts that reach the goal
-	margin      = 4.5 // by which a repair may cost more than the best
-	fullGain    = 14  // what it is worth to have come all the way to the goal
-	leastStep   = 2.5 // about what the cheapest steps cost
+	mostSteps     = 4
+	mostReached   = 8   // attempts that reach the goal
+	margin        = 4.5 // by which a repair may cost more than the best
+	missingMargin = 1.5 // likewise for a missing row, which very many changes bring in
+	fullGain      = 14  // what it is worth to have come all the way to the goal
+	leastStep     = 2.5 // about what the cheapest steps cost
 )
 
 // exploration is what has been tried, and what is still to try.
@@ -105,6 +106,9 @@ func (s *searcher) bound() float64 {
 	most := math.Inf(1)
 	for _, a := range s.reached {
 		room := margin
+		if s.Goal == witness.Missing {
+			room = missingMargin
+		}
 		if s.large() {
 			room = 0
 		}
@@ -182,10 +186,13 @@ func (s *searcher) proposeAll(a *attempt, promise float64, rivals int, edits []s
 func (s *searcher) expand(a *attempt, promise float64) {
 	s.spend(expansionWork)
 	c := &slip.Case{
-		Query: outline.Of(s.ctx, a.frame, a.root, a.parts, s.data), Symptom: a.symptom, Names: s.goal.names, Fetch: s.fetchToLearn, Others: s.others,
+		Query: outline.Of(s.ctx, a.frame, a.root, a.parts, s.data), Symptom: a.symptom, Names: s.goal.names, Engine: learner{s}, Others: s.others,
 	}
 	edits := c.Edits()
 	for i, e := range edits {
+		if s.Goal == witness.Missing && e.Cost >= 4 {
+			edits[i].Cost += 2 // to turn a test round or to take a join out brings in almost any row
+		}
 		if a.parent != nil && slip.Alike(e, a.Edit) {
 			edits[i].Cost, edits[i].Among, edits[i].Tuned = 1, 0, false // one slip, made in two places
 		}
@@ -208,7 +215,7 @@ func (s *searcher) attempt(a, first *attempt) {
 		s.reached = append(s.reached, a)
 		return
 	}
-	if a.depth == mostSteps || s.Goal == witness.Missing && a.cause == "" {
+	if a.depth == mostSteps || s.Goal == witness.Missing {
 		return
 	}
 	promise := a.hope + fullGain*max(-0.3, 1-a.distance/first.distance)

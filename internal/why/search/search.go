@@ -49,6 +49,9 @@ func OptionsOf[O ~Option](opts []O, embedded func() (*lazy.Session, error)) Opti
 	return options
 }
 
+// tinyTable is the size in bytes of the largest table whose rows are looked at for a missing row. The trace looks at the others.
+const tinyTable = 32 << 10
+
 // mostEffort keeps the budgets within what an integer holds.
 const mostEffort = 1000
 
@@ -105,6 +108,9 @@ func Run(ctx context.Context, asked witness.Case, options Options) (_ Result, er
 		return Result{}, err
 	}
 	s.root, s.Root, s.data = first.root, first.root, profile.New(s.ctx, s.query.Session())
+	if asked.Goal == witness.Missing {
+		s.data.Largest = tinyTable
+	}
 	if err := s.query.Repeatable(s.root); err != nil {
 		return Result{}, err
 	}

@@ -4,7 +4,6 @@ package search
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 	"github.com/wherefore-kernel/wherefore/internal/why/slip"
@@ -31,10 +30,10 @@ func cost(o *change.Option) float64 {
 		return 4.25 + 0.25*float64(o.Weight)
 	case o.Choice.Operator.Kind == "Limit":
 		return 4.5
-	case o.Shape == "comparison" && !o.Widens:
-		return 4.5
-	case strings.Contains(o.Shape, "listed"):
-		return 4.05
+	case o.Shape == "comparison" && o.Distance > 0: // not only at the boundary
+		return 5
+	case o.Shape == "turned":
+		return 3
 	default:
 		return 4
 	}

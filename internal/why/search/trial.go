@@ -11,11 +11,10 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 	"github.com/wherefore-kernel/wherefore/internal/why/profile"
+	"github.com/wherefore-kernel/wherefore/internal/why/slip"
 	"github.com/wherefore-kernel/wherefore/internal/why/symptom"
-	"github.com/wherefore-kernel/wherefore/internal/why/witness"
 )
 
 // Work is counted in runs of a plain query over a few rows.
@@ -81,15 +80,11 @@ func (s *searcher) wholeWork() float64 {
 
 // fetch brings the first rows of a plan. It reads the copies of small tables, on an engine in this process, if that is all it needs.
 func (s *searcher) fetch(root plan.Node, most int) (rows [][]any, whole bool, err error) {
-	local, held := root, false
 	pairs := s.data.Rows(root)
 	if pairs > explosion*max(s.pairs, pairsPerRun) {
 		return nil, false, errTooMany
 	}
-	if s.Goal != witness.Missing || !s.large() {
-		local, held = s.data.Local(root)
-	}
-	if held {
+	if local, held := s.data.Local(root); held {
 		if !s.narrowed() {
 			s.spend(pairs / pairsPerRun)
 		}
@@ -122,10 +117,21 @@ func (s *searcher) fetchFrom(session *lazy.Session, root plan.Node, most int, fa
 	return rows[:min(len(rows), most)], len(rows) <= most, err
 }
 
-// fetchToLearn fetches some values of a plan's rows in focus. It gives none if there are too many, since the first ones would differ
-// from run to run.
-func (s *searcher) fetchToLearn(root plan.Node, wanted, values []*plan.Expr) [][]any {
-	rows, whole, err := s.fetch(compose.Select(s.focus.among(root, wanted), values...), 2*mostFetched)
+// learner runs the plans that package slip learns from.
+type learner struct{ *searcher }
+
+func (l learner) Small() bool {
+	_, held := l.data.Local(l.root)
+	return held
+}
+
+func (l learner) InFocus(rows plan.Node, wanted []*plan.Expr) plan.Node {
+	return l.focus.among(rows, wanted)
+}
+
+// Fetch gives none of too many rows, since the first ones would differ from run to run.
+func (l learner) Fetch(root plan.Node) [][]any {
+	rows, whole, err := l.fetch(root, slip.MostSummed)
 	if !whole || err != nil {
 		return nil
 	}

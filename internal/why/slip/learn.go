@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
-	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/outline"
 	"github.com/wherefore-kernel/wherefore/internal/why/profile"
@@ -23,17 +21,15 @@ func learnConditions(c *Case, b *outline.Block) {
 		return
 	}
 	if b.Filters() {
-		c.offer(Edit{Cost: 5, Hope: 2 * c.going(narrows), More: func() []Edit { return c.learn(b, test{}) }})
+		for i, places := range c.batches(b.Filterable()) {
+			c.offer(Edit{Cost: 5 + float64(i), Hope: 2*c.going(narrows) + promising, More: func() []Edit { return c.learn(hole{block: b}, places) }})
+		}
 	}
 	for _, clause := range b.Clauses {
 		conjuncts := clause.Split("AND")
 		for _, conjunct := range conjuncts[:min(len(conjuncts), mostMembers)] {
-			t, ok := testOf(conjunct)
-			if !ok || len(t.others) == 0 || t.joins() {
-				continue
-			}
-			if _, constant := t.others[0].Constant(); constant && (clause.Keyword == "WHERE" || clause.Keyword == "ON") {
-				c.offer(Edit{Cost: 4, More: func() []Edit { return c.learn(b, t) }})
+			if t, ok := testOf(conjunct); ok && t.againstConstants() && (clause.Keyword == "WHERE" || clause.Keyword == "ON") {
+				c.relearn(t)
 			}
 		}
 	}
@@ -42,6 +38,46 @@ func learnConditions(c *Case, b *outline.Block) {
 		for n := 1; n <= 3; n++ {
 			c.offer(Edit{Cost: 6.5 + 0.5*float64(n), Among: 3, Tuned: true, Patch: b.AddCondition("HAVING", b.Word("COUNT(*) > ")+strconv.Itoa(n))})
 		}
+	}
+}
+
+// promising is the hope of a run that judges many conditions at once.
+const promising = 1.5
+
+// hole is the place for a condition: that of an old test, or else a new one in a block.
+type hole struct {
+	block *outline.Block
+	old   test
+	bound int // 1 or 2 for only the lower or the upper bound of a BETWEEN
+}
+
+func (h hole) replaces() bool { return h.old.Expr.Expr != nil }
+
+// owns reports whether the old test is of a column.
+func (h hole) owns(column *outline.Column) bool {
+	return h.replaces() && h.old.subject.Column() != nil && h.old.subject.Column().Spelt == column.Spelt
+}
+
+func (t test) againstConstants() bool {
+	return len(t.others) > 0 && !slices.ContainsFunc(t.others, func(other outline.Expr) bool {
+		return other.Has(func(e outline.Expr) bool { return e.Class == "COLUMN_REF" || e.Class == "SUBQUERY" })
+	})
+}
+
+// relearn offers the runs that find a test to put in another's place. Where runs are costly, it is one of the same column.
+func (c *Case) relearn(t test) {
+	places := []int{slices.Index(t.Block.Columns, t.subject.Column())}
+	if c.Engine.Small() {
+		places = slices.Concat(c.batches(t.Block.Columns)...)
+	} else if places[0] < 0 {
+		return
+	}
+	holes := []hole{{t.Block, t, 0}}
+	if t.op() == "BETWEEN" && !t.negated {
+		holes = []hole{{t.Block, t, 1}, {t.Block, t, 2}}
+	}
+	for _, h := range holes {
+		c.offer(Edit{Cost: 4, Hope: promising, More: func() []Edit { return c.learn(h, places) }})
 	}
 }
 
@@ -63,40 +99,37 @@ func nudge(c *Case, t test) {
 // mostLearnt bounds the edits that one run gives.
 const mostLearnt = 10
 
-// learn finds tests to add to a block or, if there is an old one, to put in its place.
-func (c *Case) learn(b *outline.Block, old test) []Edit {
-	seen, columns := b, b.Filterable()
-	if old.Expr.Expr != nil {
-		if seen = c.Without(old.Expr); seen == nil {
+// learn finds tests for a hole, of the columns at some places.
+func (c *Case) learn(h hole, places []int) []Edit {
+	seen, offered := h.block, h.block.Filterable()
+	if h.replaces() {
+		rest := "true"
+		if h.bound > 0 {
+			rest = h.old.subject.Written() + []string{" <= ", " >= "}[h.bound-1] + h.old.others[2-h.bound].Written()
+		}
+		if seen = c.Query.With(h.old.Expr, rest); seen == nil || len(seen.Columns) != len(h.block.Columns) {
 			return nil
 		}
-		columns = seen.Columns
+		offered = seen.Columns
 	}
-	columns = slices.DeleteFunc(slices.Clone(columns), func(column *outline.Column) bool { return !profile.Plain(column.Type()) })
-	refs := lists.Map(columns, func(column *outline.Column) *plan.Expr { return column.Ref })
-	t, rows := c.tallied(seen.Query.Root, refs)
+	columns := lists.Map(places, func(i int) *outline.Column { return offered[i] })
+	t, rows := c.tallied(seen.Query.Root, columns)
 	learnt := &Case{Query: c.Query, Names: c.Names, rule: "missing condition"}
 	if t == nil {
-		return learnt.guessed(b, old, columns)
+		return learnt.guessed(h, columns)
 	}
-	for row := range rows {
-		t.pass(row, 1)
-	}
-	bar := max(1, (t.wrong+1)/2)
-	if old.Expr.Expr != nil || !t.exact {
-		bar = 1
-	}
-	for row := range rows {
-		t.pass(row, -1)
+	bar := 1
+	if !h.replaces() && t.exact { // a test that halves the wrong rows may be one of two
+		bar = max(1, (t.wrongWithAll()+1)/2)
 	}
 	for i, column := range columns {
 		values := lists.Map(rows, func(row []any) any { return row[len(row)-len(columns)+i] })
 		for _, p := range t.predicates(values, column.Type(), bar) {
-			e := learnt.condition(b, old, column, p, len(columns))
+			e := h.condition(column, p, len(offered))
 			switch {
 			case t.exact && p.wrong == 0:
 				e.Hope = Closing
-			case !t.exact && p.among > mostPaired && p.op != "=" && (old.Expr.Expr == nil || old.subject.Column() == nil || old.subject.Column().Spelt != column.Spelt):
+			case !t.exact && p.among > mostPaired && p.op != "=" && !h.owns(column):
 				continue
 			case p.wrong > 0:
 				e.Hope = -3 * float64(p.wrong) / float64(bar)
@@ -108,52 +141,29 @@ func (c *Case) learn(b *outline.Block, old test) []Edit {
 	return learnt.edits[:min(len(learnt.edits), mostLearnt)]
 }
 
-// tallied fetches the rows that a condition on some columns would test. Those columns come last in each.
-func (c *Case) tallied(root plan.Node, columns []*plan.Expr) (t *tally, rows [][]any) {
-	var err error
-	defer compose.Recover(&err) // a plan that cannot be spread teaches nothing
-	sp, ok := spreadOf(root, plan.ReadBy(columns...))
-	if !ok || len(columns) == 0 {
-		return nil, nil
-	}
-	l, values := newLesson(sp, c.Symptom)
-	if len(values) == 0 {
-		return nil, nil
-	}
-	wanted := make([]*plan.Expr, len(c.Symptom.Pair))
-	for k, i := range l.keys {
-		wanted[i] = values[k]
-	}
-	if rows = c.Fetch(sp.node, wanted, append(values, columns...)); len(rows) == 0 {
-		return nil, nil
-	}
-	return newTally(l, c.Symptom, rows), rows
-}
-
 // guessed stands in where rows cannot be followed to the result, as in a subquery. It tries the values of the old test's column,
 // or of the columns that have very few.
-func (c *Case) guessed(b *outline.Block, old test, columns []*outline.Column) []Edit {
+func (c *Case) guessed(h hole, columns []*outline.Column) []Edit {
 	for _, column := range columns {
+		op, most := "=", 4
+		if h.replaces() {
+			op, most = h.old.op(), 2*mostPaired
+		}
 		source := column.Source()
-		own := old.Expr.Expr != nil && old.subject.Column() != nil && old.subject.Column().Spelt == column.Spelt && (old.op() == "=" || old.op() == "<>")
-		if source == nil || len(source.Distinct) < 2 || old.Expr.Expr != nil && !own || len(source.Distinct) > 4 && !own || len(source.Distinct) > 2*mostPaired {
+		if source == nil || len(source.Distinct) < 2 || len(source.Distinct) > most || h.replaces() && !h.owns(column) || op != "=" && op != "<>" {
 			continue
 		}
 		for _, value := range source.Distinct {
-			p := predicate{op: "=", values: []any{value}, among: len(source.Distinct)}
-			if own {
-				p.op = old.op()
-			}
-			c.offer(c.condition(b, old, column, p, len(columns)))
+			c.offer(h.condition(column, predicate{op: op, values: []any{value}, among: len(source.Distinct)}, len(columns)))
 		}
 	}
 	return c.edits
 }
 
 // condition makes an edit of a test that was learnt among those of so many columns.
-func (c *Case) condition(b *outline.Block, old test, column *outline.Column, p predicate, columns int) Edit {
+func (h hole) condition(column *outline.Column, p predicate, columns int) Edit {
 	e := Edit{Cost: 1.2 * choice(p.among), Among: p.among, Tuned: p.among > 2}
-	source := column.Source()
+	b, old, source := h.block, h.old, column.Source()
 	switch {
 	case p.op == "=" && source != nil && source.Unique() && source.Type.Kind != types.KindText:
 		e.Cost += 2 // it names one row
@@ -164,12 +174,16 @@ func (c *Case) condition(b *outline.Block, old test, column *outline.Column, p p
 		e.Cost++
 	}
 	text := p.text(column.Spelt, column.Type(), b.Word)
-	if old.Expr.Expr == nil {
-		e.Cost, e.Among, e.Patch = e.Cost+4.5+choice(columns), e.Among*columns, c.added(b, column, text)
+	switch {
+	case !h.replaces():
+		e.Cost, e.Among, e.Patch = e.Cost+4.5+choice(columns), e.Among*columns, added(b, column, text)
 		return e
-	}
-	own := old.subject.Column()
-	if own == nil || own.Spelt != column.Spelt {
+	case h.bound > 0:
+		if e.Cost += 3; h.owns(column) && p.op[0] == "><"[h.bound-1] && p.edge != nil {
+			e.Patch = old.Edit(old.others[h.bound-1].Put(literal(map[bool]any{true: p.values[0], false: p.edge}[len(p.op) == 2], column.Type())))
+		}
+		return e
+	case !h.owns(column):
 		e.Cost, e.Among, e.Patch = e.Cost+6.5+choice(columns), e.Among*columns, old.Becomes(text)
 		return e
 	}
@@ -192,7 +206,7 @@ func (c *Case) condition(b *outline.Block, old test, column *outline.Column, p p
 }
 
 // added puts a test of a table that an outer join brings in into that join's ON, and any other into WHERE.
-func (*Case) added(b *outline.Block, column *outline.Column, text string) outline.Patch {
+func added(b *outline.Block, column *outline.Column, text string) outline.Patch {
 	for _, table := range b.Tables {
 		if table.Join == "LEFT" && table.On != nil && table.Has(column) && b.IsSQL() && b.Groups {
 			return table.On.And(text)

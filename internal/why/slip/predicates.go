@@ -20,7 +20,7 @@ type predicate struct {
 	values []any
 	wrong  int // rows of the result that it leaves wrong
 	among  int // tests of its form
-	passes int // rows
+	edge   any // the last value that a range lets through
 }
 
 // text writes the test with its keywords in some letter case.
@@ -112,8 +112,8 @@ func (s *sweep) let(rows []int, by int) {
 }
 
 func (s *sweep) note(op string, among int, values ...any) {
-	if s.wrong < s.bar && s.passing > 0 && s.passing < len(s.of) {
-		s.found = append(s.found, predicate{op, values, s.wrong, among, s.passing})
+	if s.wrong < s.bar && s.passing > 0 && s.passing < len(s.tally.rows) {
+		s.found = append(s.found, predicate{op, values, s.wrong, among, nil})
 	}
 }
 
@@ -160,10 +160,10 @@ func (s *sweep) ranges() {
 		if op == ">" {
 			slices.Reverse(order)
 		}
-		best, from, to, passes := s.bar, -1, -1, 0
+		best, from, to := s.bar, -1, -1
 		for k, i := range order {
 			if s.let(s.rows[i], 1); k < n-1 && s.wrong < best {
-				best, from, to, passes = s.wrong, k, k, s.passing
+				best, from, to = s.wrong, k, k
 			} else if k < n-1 && s.wrong == best && to == k-1 && from >= 0 {
 				to = k
 			}
@@ -173,7 +173,7 @@ func (s *sweep) ranges() {
 		}
 		if from >= 0 {
 			op, bound := roundest(op, s.values[order[from]], s.values[order[to+1]])
-			s.found = append(s.found, predicate{op, []any{bound}, best, n, passes})
+			s.found = append(s.found, predicate{op, []any{bound}, best, n, s.values[order[from]]})
 		}
 	}
 }

@@ -37,14 +37,23 @@ type Case struct {
 	// Symptom is nil where only one missing row is known. The rules then leave to the trace what that does better.
 	Symptom *symptom.Symptom
 	// Names reports whether the question names a column of the result, which must then keep its name.
-	Names func(column string) bool
-	// Fetch brings some values of a plan's rows, or none if there are too many. Wanted has each wanted column's value in a row, or nil.
-	Fetch  func(rows plan.Node, wanted, values []*plan.Expr) [][]any
+	Names  func(column string) bool
+	Engine Engine
 	Others map[*lazy.Frame]*outline.Other
 
 	lean  direction
 	rule  string
 	edits []Edit
+}
+
+// Engine runs the plans that conditions are learnt from.
+type Engine interface {
+	// Small reports whether plans run on a few thousand rows.
+	Small() bool
+	// InFocus keeps the rows that bear on the symptom. Wanted has each wanted column's value in a row, or nil.
+	InFocus(rows plan.Node, wanted []*plan.Expr) plan.Node
+	// Fetch gives no rows of a plan that fails, or has more than MostSummed.
+	Fetch(plan.Node) [][]any
 }
 
 // A rule looks at each block in turn.

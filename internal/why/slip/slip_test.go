@@ -1,6 +1,7 @@
 package slip
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -55,9 +56,7 @@ func TestRules(t *testing.T) {
 			c := &Case{
 				Query: q, Symptom: symptom.Compare(got, wanted, lists.Map(plan.Refs(plan.Visible(q.Root.Columns())), q.Sources.Of)),
 				Names: func(string) bool { return false }, Others: map[*lazy.Frame]*outline.Other{},
-				Fetch: func(rows plan.Node, _, values []*plan.Expr) [][]any {
-					return compose.Must(wrong.Session().Fetch(ctx, compose.Select(rows, values...)))
-				},
+				Engine: small{ctx, wrong.Session()},
 			}
 			edits := editsOf(c, rule)
 			if d.Cmd == "quiet" {
@@ -79,6 +78,15 @@ func TestRules(t *testing.T) {
 		assert.True(t, mends[r.name] || r.name == "explode type", "no case is mended by %q", r.name) // package why tests the builders
 	}
 }
+
+type small struct {
+	ctx     context.Context
+	session *lazy.Session
+}
+
+func (small) Small() bool                                      { return true }
+func (small) InFocus(rows plan.Node, _ []*plan.Expr) plan.Node { return rows }
+func (s small) Fetch(root plan.Node) [][]any                   { return compose.Must(s.session.Fetch(s.ctx, root)) }
 
 func editsOf(c *Case, rule string) (edits []Edit) {
 	for _, e := range c.Edits() {

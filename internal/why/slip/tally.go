@@ -3,8 +3,6 @@ package slip
 // This file counts the rows of the result that would be wrong if only some rows passed a condition.
 
 import (
-	"slices"
-
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/profile"
@@ -13,12 +11,18 @@ import (
 
 // tally follows the result while rows are let through and held back, at a constant cost for each.
 type tally struct {
-	of     []*group // by row
-	values [][]any  // by row, those of the measures' arguments
-	calls  []*plan.Expr
-	wrong  int
+	rows  []weighed
+	calls []*plan.Expr
+	wrong int
 	// exact is set if no wrong group means that the result is right. Otherwise it only means that it may be.
 	exact bool
+}
+
+// weighed stands for the rows that agree on the columns which are tested, and go to the same group.
+type weighed struct {
+	group  *group
+	count  int
+	values []any // for each measure, the count of its argument and then a partial result
 }
 
 // group stands for the rows of the result that have the same values in the columns which are not aggregates.
@@ -39,31 +43,7 @@ type measure struct {
 
 const unbounded = 1 << 30
 
-var measurable = []plan.Op{plan.OpCountRows, plan.OpCount, plan.OpSum, plan.OpAvg, plan.OpMin, plan.OpMax}
-
-// lesson is how the columns of a spread's rows stand for the wanted ones.
-type lesson struct {
-	spread
-	keys, measures []int // wanted columns
-}
-
-func newLesson(sp spread, s *symptom.Symptom) (l lesson, values []*plan.Expr) {
-	l.spread = sp
-	var arguments []*plan.Expr
-	for i, j := range s.Pair {
-		switch {
-		case slices.Contains(s.Amiss, i) || sp.outputs[j] == nil:
-			l.hidden = l.hidden || j >= 0 && sp.outputs[j] != nil && !plan.IsAggregate(sp.outputs[j])
-		case !plan.IsAggregate(sp.outputs[j]):
-			l.keys, values = append(l.keys, i), append(values, sp.outputs[j])
-		case slices.Contains(measurable, sp.outputs[j].Op) && !sp.outputs[j].HasClauses() && (!sp.outputs[j].Distinct || sp.outputs[j].Op == plan.OpCount):
-			l.measures, arguments = append(l.measures, i), append(arguments, append(slices.Clone(sp.outputs[j].Args), plan.Bool(true))[0])
-		}
-	}
-	return l, append(values, arguments...)
-}
-
-// newTally starts with no row let through. Each row has the lesson's keys and arguments first.
+// newTally starts with no row let through. The rows are those of the lesson's summary.
 func newTally(l lesson, s *symptom.Symptom, rows [][]any) *tally {
 	wanted, shown := s.Wanted.Bag(l.keys), map[string]int{}
 	var theirs []int
@@ -102,7 +82,8 @@ func newTally(l lesson, s *symptom.Symptom, rows [][]any) *tally {
 				groups[key].most = unbounded
 			}
 		}
-		t.of, t.values, met[groups[key]] = append(t.of, groups[key]), append(t.values, row[len(l.keys):len(l.keys)+len(l.measures)]), true
+		values := row[len(l.keys) : len(l.keys)+1+2*len(l.measures)]
+		t.rows, met[groups[key]] = append(t.rows, weighed{groups[key], int(values[0].(int64)), values[1:]}), true
 	}
 	for _, g := range groups {
 		if (met[g] || !l.partial) && t.isWrong(g) {
@@ -114,20 +95,21 @@ func newTally(l lesson, s *symptom.Symptom, rows [][]any) *tally {
 
 // pass lets a row through if by is 1, and holds it back again if by is -1.
 func (t *tally) pass(row, by int) {
-	g := t.of[row]
+	r := t.rows[row]
+	g := r.group
 	if t.isWrong(g) {
 		t.wrong--
 	}
-	g.rows += by
+	g.rows += by * r.count
 	for i := range g.measures {
-		m, value, call := &g.measures[i], t.values[row][i], t.calls[i]
+		m, value, call := &g.measures[i], r.values[2*i+1], t.calls[i]
 		if value == nil {
 			continue
 		}
 		x, _ := profile.Number(value)
-		m.count, m.sum = m.count+by, m.sum+float64(by)*x
-		if key := ""; call.Distinct {
-			key = profile.Key(value)
+		m.count, m.sum = m.count+by*int(r.values[2*i].(int64)), m.sum+float64(by)*x
+		if call.Distinct {
+			key := profile.Key(value)
 			if m.seen[key] += by; m.seen[key] == 0 {
 				delete(m.seen, key)
 			}
@@ -186,4 +168,16 @@ func (t *tally) isWrong(g *group) bool {
 		}
 	}
 	return false
+}
+
+// wrongWithAll counts the rows that are wrong if all pass.
+func (t *tally) wrongWithAll() int {
+	for row := range t.rows {
+		t.pass(row, 1)
+	}
+	wrong := t.wrong
+	for row := range t.rows {
+		t.pass(row, -1)
+	}
+	return wrong
 }
