@@ -40,6 +40,7 @@ func TestColumnsPairByNameAndThenByValues(t *testing.T) {
 		"SELECT channel AS a, id AS b, status AS c FROM orders":       true,
 		"SELECT id::TEXT AS id, status, channel FROM orders":          true,
 		"SELECT id, channel AS status, status AS channel FROM orders": false,
+		"SELECT id, NULL::INT AS status, channel FROM orders":         false,
 		"SELECT id, status, channel FROM orders, range(2)":            false,
 	} {
 		report, err := why.Differs(t.Context(), q, db.SQL(expected, tables), whynot.Effort(0.02))

@@ -11,21 +11,33 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// Paired gives, under the name of each column of a table, the result's column at some place. One whose type has nothing in common
-// with the table's, as text has with a number, is converted if it can be.
-func Paired(result plan.Node, places []int, table plan.Node) *plan.Project {
-	own, items := plan.Visible(result.Columns()), make([]plan.Item, len(places))
-	for i, c := range plan.Visible(table.Columns()) {
-		value := own[places[i]].Ref()
-		if _, related := types.Common(value.Type, c.Type); !related {
-			if converted, err := plan.TryCast(value, c.Type); err == nil {
-				value = converted
+// Paired gives a result, under the name of each column of a table, its own column at some place. Where the two have nothing in common
+// but their text, as '7' and 7, both become text.
+func Paired(result, table Side, places []int) (Side, Side) {
+	own := plan.Visible(result.Root.Columns())
+	var items [2][]plan.Item
+	for i, c := range plan.Visible(table.Root.Columns()) {
+		values := [2]*plan.Expr{own[places[i]].Ref(), c.Ref()}
+		_, related := types.Common(values[0].Type, c.Type)
+		for side, value := range values {
+			if !related {
+				value = compose.Cast(value, types.Text)
 			}
+			items[side] = append(items[side], plan.Compute(c.Name, value))
 		}
-		items[i] = plan.Compute(c.Name, value)
 	}
-	return compose.Must(plan.NewProject(plan.Origin{}, result, items))
+	return result.over(items[0]), table.over(items[1])
 }
+
+func (s Side) over(items []plan.Item) Side {
+	if s.Root = compose.Project(s.Root, items...); s.Held != nil {
+		s.Held = compose.Project(s.Held, items...)
+	}
+	return s
+}
+
+// Whole returns the side of a plan that no pattern is about.
+func Whole(root plan.Node) Side { return Side{Root: root, Match: plan.Bool(false)} }
 
 // Renamed gives the columns of a result that another lacks the names of those that only the other has, in their order. So a row
 // whose values are the same counts as the same, although an edit has changed a column's name.

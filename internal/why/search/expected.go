@@ -34,8 +34,7 @@ func newExpected(s *searcher) (goal, error) {
 	if s.Expected.Session() != s.query.Session() {
 		return nil, errors.New("the query and the expected table belong to different sessions; read both with the same one")
 	}
-	none := plan.Bool(false)
-	return &expected{table: effects.Side{Root: root, Match: none}, original: effects.Side{Root: s.root, Match: none}}, s.Expected.Repeatable(root)
+	return &expected{table: effects.Whole(root), original: effects.Whole(s.root)}, s.Expected.Repeatable(root)
 }
 
 // held gives a side's rows, without a run if they are kept.
@@ -74,17 +73,13 @@ func (x *expected) start(s *searcher, first *attempt) (reached bool, err error) 
 	sources := s.sources(s.root)
 	first.symptom = symptom.Compare(got, wanted, sources)
 	if first.pair = first.symptom.Pair; !slices.Contains(first.pair, -1) {
-		own := x.original
-		paired := effects.Paired(s.root, first.pair, x.table.Root)
-		if own.Root = paired; own.Held != nil {
-			own.Held = compose.Project(own.Held, paired.Items...)
-		}
-		e := compose.Must(effects.Measure(s.ctx, s.query.Session(), own, x.table))
+		own, table := effects.Paired(x.original, x.table, first.pair)
+		e := compose.Must(effects.Measure(s.ctx, s.query.Session(), own, table))
 		if first.wrong = e.Added + e.Removed; first.wrong == 0 && len(first.symptom.Surplus) == 0 {
 			return true, nil
 		}
 		if key := keyOf(first.symptom, sources); key >= 0 && first.wrong > 0 && (!whole || !all || s.large() && len(wanted.Rows) > 4*fewValues) {
-			wrong := []plan.Node{compose.Must(effects.Minus(plan.Origin{}, x.table, own)), compose.Must(effects.Minus(plan.Origin{}, own, x.table)), held(x.table)}
+			wrong := []plan.Node{compose.Must(effects.Minus(plan.Origin{}, table, own)), compose.Must(effects.Minus(plan.Origin{}, own, table)), held(x.table)}
 			s.focus = compose.Must(s.focusOn(got.Columns[first.pair[key]].Name, key, fewValues, wrong...))
 		}
 	}
@@ -155,12 +150,13 @@ func (x *expected) judge(s *searcher, a *attempt) error {
 	return nil
 }
 
-func (x *expected) verify(s *searcher, a *attempt) error {
+func (x *expected) verify(s *searcher, a *attempt) (err error) {
 	if slices.Contains(a.pair, -1) {
 		return errors.New("a column is missing")
 	}
-	paired := effects.Side{Root: effects.Paired(a.root, a.pair, x.table.Root), Match: plan.Bool(false)}
-	e, err := effects.Measure(s.ctx, s.query.Session(), paired, x.table)
+	defer compose.Recover(&err)
+	own, table := effects.Paired(effects.Whole(a.root), x.table, a.pair)
+	e, err := effects.Measure(s.ctx, s.query.Session(), own, table)
 	if err != nil {
 		return err
 	}
@@ -168,9 +164,13 @@ func (x *expected) verify(s *searcher, a *attempt) error {
 	if a.reaches = a.wrong == 0 && len(plan.Visible(a.root.Columns())) == len(a.pair); !a.reaches && a.distance == 0 {
 		return nil
 	}
-	return s.sideEffects(a, x.original.Held)
+	e, err = effects.Measure(s.ctx, s.query.Session(), effects.Whole(effects.Renamed(a.root, s.root)), x.original)
+	a.added, a.removed = Range{e.Added, e.Added}, Range{e.Removed, e.Removed}
+	return err
 }
 
-func (x *expected) names(column string) bool { return hasName(x.table.Root.Columns(), column) }
+func (x *expected) names(column string) bool {
+	return slices.ContainsFunc(x.table.Root.Columns(), func(c plan.Column) bool { return strings.EqualFold(c.Name, column) })
+}
 
 func (x *expected) evidence() float64 { return x.bits }

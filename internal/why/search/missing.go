@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
-	"github.com/wherefore-kernel/wherefore/internal/why/effects"
 	"github.com/wherefore-kernel/wherefore/internal/why/symptom"
 )
 
@@ -99,17 +97,4 @@ func (m *missing) around(notes []string, listed []*attempt) []string {
 		notes = append(notes, "No attribute was swapped for another. Add whynot.Discover() to try that too.")
 	}
 	return notes
-}
-
-// sideEffects counts the rows that an attempt adds to the query's result, and those that it removes.
-func (s *searcher) sideEffects(a *attempt, held plan.Node) error {
-	root := effects.Renamed(a.root, s.root)
-	none := plan.Bool(false)
-	e, err := effects.Measure(s.ctx, s.query.Session(), effects.Side{Root: root, Match: none}, effects.Side{Root: s.root, Match: none, Held: held})
-	a.added, a.removed = Range{e.Added, e.Added}, Range{e.Removed, e.Removed}
-	return err
-}
-
-func hasName(columns []plan.Column, name string) bool {
-	return slices.ContainsFunc(columns, func(c plan.Column) bool { return strings.EqualFold(c.Name, name) })
 }

@@ -3,8 +3,11 @@ package slip
 // This file has the rules for a column or an operator within an expression.
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/outline"
 	"github.com/wherefore-kernel/wherefore/internal/why/profile"
@@ -91,4 +94,26 @@ func recompute(c *Case, e outline.Expr) {
 		return
 	}
 	c.offer(Edit{Cost: 6.5 - 3.5*float64(len(e.Function)-1), Hope: c.suspect(e), Patch: e.Edit(e.PutTokens(at, at+len(e.Function)-1, other))})
+}
+
+// round gives an item as many decimals as its wanted values have, where more of them then agree.
+func round(c *Case, b *outline.Block) {
+	const mostPlaces = 4
+	for i, j := range c.Symptom.Pair {
+		item, want := c.item(b, j), c.Symptom.Wanted.Values[i]
+		if item == nil || !b.Top || c.Symptom.Fit[i] == 1 || !want.Type.Numeric() || !item.Gives[0].Type.Numeric() {
+			continue
+		}
+		got := c.Symptom.Got.Values[j]
+		for places := range mostPlaces + 1 {
+			rounded := lists.Map(got.Distinct, func(value any) any {
+				x, _ := profile.Number(value)
+				return math.Round(x*math.Pow10(places)) / math.Pow10(places)
+			})
+			if shared := profile.ValuesOf(rounded, types.Float).Shared(want); shared > got.Shared(want) && 2*shared > len(want.Distinct) {
+				text := fmt.Sprintf("%s(%s, %d)", b.Word("ROUND"), item.Written(), places)
+				c.offer(Edit{Cost: 4 - 0.1*float64(places), Hope: 4, Patch: append(item.Becomes(text), c.keptPath(item)...)})
+			}
+		}
+	}
 }

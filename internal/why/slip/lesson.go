@@ -17,6 +17,7 @@ import (
 type lesson struct {
 	spread
 	keys, measures []int        // wanted columns
+	blind          bool         // a column is wrong that is neither
 	values         []*plan.Expr // for each wanted column that is a key, its value in a row
 }
 
@@ -33,6 +34,7 @@ func newLesson(sp spread, s *symptom.Symptom) lesson {
 		case slices.Contains(measurable, sp.outputs[j].Op) && !sp.outputs[j].HasClauses() && (!sp.outputs[j].Distinct || sp.outputs[j].Op == plan.OpCount):
 			l.measures = append(l.measures, i)
 		}
+		l.blind = l.blind || s.Fit[i] < 1 && l.values[i] == nil && !slices.Contains(l.measures, i) && !slices.Contains(s.Amiss, i)
 	}
 	return l
 }

@@ -97,6 +97,7 @@ var rules = []rule{
 	{"wrong column", swapColumn, true},
 	{"distinct", toggleDistinct, false},
 	{"coalesce", fillNull, false},
+	{"rounding", round, true},
 	{"arithmetic", eachExpr(recompute), false},
 	{"direction", reverseOrder, false},
 	{"sort key", resort, true},

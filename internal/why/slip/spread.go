@@ -3,10 +3,12 @@ package slip
 // This file gives the rows that a condition would test, each with what it comes to in the result.
 
 import (
+	"math"
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // spread is a query without its last grouping, DISTINCT and limit.
@@ -14,15 +16,17 @@ type spread struct {
 	node plan.Node
 	// outputs has for each column of the result its value in a row, or the aggregate that makes it, or nil if it is neither.
 	outputs []*plan.Expr
-	groups  bool // several rows make one of the result
-	hidden  bool // a key of the grouping is not shown
-	cuts    bool // a limit or a HAVING takes some of the result's rows
-	partial bool // the rows are those of one side of a union
+	leeway  []float64 // for each of those, how far rounding may have moved it
+	groups  bool      // several rows make one of the result
+	hidden  bool      // a key of the grouping is not shown
+	cuts    bool      // a limit or a HAVING takes some of the result's rows
+	partial bool      // the rows are those of one side of a union
 }
 
 // spreadOf goes down to the operator that has some columns. It reports false if that lies below what it cannot see through.
 func spreadOf(root plan.Node, columns plan.Set) (s spread, ok bool) {
 	s.outputs = plan.Refs(plan.Visible(root.Columns()))
+	s.leeway = make([]float64, len(s.outputs))
 	substitute := func(items []plan.Item) {
 		values := map[plan.ID]*plan.Expr{}
 		for _, item := range items {
@@ -51,7 +55,8 @@ func spreadOf(root plan.Node, columns plan.Set) (s spread, ok bool) {
 			substitute(n.Keys)
 			for i, e := range outputs {
 				if e != nil && slices.ContainsFunc(e.Reads(), func(id plan.ID) bool { return calls[id] != nil }) {
-					s.outputs[i] = calls[bare(e).Column]
+					e, s.leeway[i] = bare(e)
+					s.outputs[i] = calls[e.Column]
 				}
 			}
 			s.groups, aggregated = true, true
@@ -66,12 +71,18 @@ func spreadOf(root plan.Node, columns plan.Set) (s spread, ok bool) {
 	}
 }
 
-// bare takes off what only shapes a number for display.
-func bare(e *plan.Expr) *plan.Expr {
-	for e.Op == plan.OpCast || e.Op == plan.OpCoalesce {
-		e = e.Args[0]
+// bare takes off what only shapes a number for display, and says how far that can move it.
+func bare(e *plan.Expr) (_ *plan.Expr, leeway float64) {
+	for ; e.Op == plan.OpCast || e.Op == plan.OpCoalesce || e.Op == "round"; e = e.Args[0] {
+		places := int64(e.Type.Scale)
+		if e.Op == "round" && len(e.Args) > 1 {
+			places, _ = e.Args[1].Uncast().Value.(int64)
+		}
+		if e.Op == "round" || e.Op == plan.OpCast && e.Type.Kind != types.KindFloat && e.Args[0].Type.Kind == types.KindFloat {
+			leeway = max(leeway, 0.5*math.Pow10(-int(places)))
+		}
 	}
-	return e
+	return e, leeway
 }
 
 func groupsBelow(node plan.Node) bool {
@@ -81,7 +92,9 @@ func groupsBelow(node plan.Node) bool {
 	return plan.Is[*plan.Aggregate](node)
 }
 
-func has(node plan.Node, columns plan.Set) bool { return len(columns.Columns(node.Columns())) == len(columns) }
+func has(node plan.Node, columns plan.Set) bool {
+	return len(columns.Columns(node.Columns())) == len(columns)
+}
 
 // carry returns the node with some columns of an operator below it, or nil.
 func (s *spread) carry(node plan.Node, columns plan.Set) plan.Node {

@@ -3,6 +3,8 @@ package slip
 // This file counts the rows of the result that would be wrong if only some rows passed a condition.
 
 import (
+	"math"
+
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/profile"
@@ -35,6 +37,7 @@ type group struct {
 // measure follows one aggregate of a group.
 type measure struct {
 	wanted       any
+	leeway       float64
 	count        int
 	sum          float64
 	seen         map[string]int
@@ -55,6 +58,7 @@ func newTally(l lesson, s *symptom.Symptom, rows [][]any) *tally {
 	}
 	measured := !l.partial && len(wanted) == len(s.Wanted.Rows) && (!l.hidden || len(l.keys) > 0)
 	t := &tally{exact: !l.cuts && !l.partial && (len(l.measures) == 0 || measured) || l.cuts && measured && len(l.measures) > 0}
+	t.exact = t.exact && !l.blind
 	groups := map[string]*group{}
 	for _, row := range s.Wanted.Rows {
 		var key []any
@@ -66,7 +70,7 @@ func newTally(l lesson, s *symptom.Symptom, rows [][]any) *tally {
 			g.least, g.most = n, n
 		}
 		for i := 0; measured && i < len(l.measures); i++ {
-			g.least, g.measures = min(1, len(l.keys)), append(g.measures, measure{wanted: row[l.measures[i]], seen: map[string]int{}})
+			g.least, g.measures = min(1, len(l.keys)), append(g.measures, measure{wanted: row[l.measures[i]], leeway: l.leeway[s.Pair[l.measures[i]]], seen: map[string]int{}})
 		}
 		groups[profile.RowKey(key)] = g
 	}
@@ -163,7 +167,7 @@ func (t *tally) isWrong(g *group) bool {
 		case call.Op == plan.OpAvg:
 			got /= float64(m.count)
 		}
-		if want, isNumber := profile.Number(m.wanted); !isNumber || (got-want)*(got-want) > 1e-18*want*want {
+		if want, isNumber := profile.Number(m.wanted); !isNumber || math.Abs(got-want) > m.leeway+1e-9*math.Abs(want) {
 			return true
 		}
 	}

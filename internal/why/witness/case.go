@@ -57,18 +57,15 @@ func Split(result plan.Node, match *plan.Expr) (matching, others plan.Node) {
 // plan is the expected table's if there is one, and else the original's.
 func (c *Case) Wrong(origin plan.Origin, repaired, other plan.Node) (_ plan.Node, err error) {
 	defer compose.Recover(&err)
-	minus := func(a, b plan.Node) plan.Node {
-		none := plan.Bool(false)
-		return compose.Must(effects.Minus(plan.Origin{}, effects.Side{Root: a, Match: none}, effects.Side{Root: b, Match: none}))
-	}
+	minus := func(a, b effects.Side) plan.Node { return compose.Must(effects.Minus(plan.Origin{}, a, b)) }
 	missing, extra := compose.Filter(repaired, plan.Bool(false)), compose.Filter(repaired, plan.Bool(false))
 	switch c.Goal {
 	case Expected:
-		paired := effects.Paired(repaired, c.Pair, other)
-		missing, extra = minus(other, paired), minus(paired, other)
+		own, table := effects.Paired(effects.Whole(repaired), effects.Whole(other), c.Pair)
+		missing, extra = minus(table, own), minus(own, table)
 	case Unwanted:
 		_, others := Split(other, compose.Must(c.Match(other)))
-		missing = minus(others, repaired)
+		missing = minus(effects.Whole(others), effects.Whole(repaired))
 		extra, _ = Split(repaired, compose.Must(c.Match(repaired)))
 	case Missing:
 	}

@@ -112,11 +112,13 @@ func product() []table {
 				typeName[why.ColumnChange]("ColumnChange"),
 				function("Diff", why.Diff),
 				typeName[why.Difference]("Difference"),
+				function("Differs", why.Differs),
 				typeName[why.Finding]("Finding"),
 				typeName[why.Findings]("Findings"),
 				typeName[why.Lineage]("Lineage"),
 				typeName[why.Step]("Step"),
 				function("Trace", why.Trace),
+				function("Unwanted", why.Unwanted),
 			}
 		}},
 		{"github.com/wherefore-kernel/wherefore/engine/whynot", "whynot", func() []symbol {
@@ -124,6 +126,7 @@ func product() []table {
 				function("Alternatives", whynot.Alternatives),
 				typeName[whynot.Change]("Change"),
 				function("Discover", whynot.Discover),
+				function("Effort", whynot.Effort),
 				function("Explain", whynot.Explain),
 				typeName[whynot.Explanation]("Explanation"),
 				function("Matches", whynot.Matches),
