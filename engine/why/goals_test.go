@@ -158,3 +158,15 @@ func TestABadQuestionGetsAClearError(t *testing.T) {
 	_, err = why.Differs(ended, q, db.SQL("SELECT 2 AS a", nil))
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+func TestNoChangeIsTriedThatCouldMakeARecursionEndless(t *testing.T) {
+	db := testengine.Embedded(t)
+	const bounded = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 5) SELECT * FROM r"
+	report, err := why.Differs(t.Context(), db.SQL(bounded+" WHERE n > 2", nil), db.SQL(bounded+" WHERE n >= 2", nil))
+	assert.Equal(t, bounded+" WHERE n >= 2", firstRepair(t, report, err).Source())
+	for _, text := range []string{bounded, "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n FROM r WHERE n > 0 LIMIT 5"} {
+		report, err = why.Differs(t.Context(), db.SQL(text, nil), db.SQL("SELECT -7 AS n", nil), whynot.Effort(0.1))
+		require.NoError(t, err)
+		assert.Contains(t, report.String(), "recursive CTE")
+	}
+}

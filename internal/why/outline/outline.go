@@ -6,6 +6,7 @@ package outline
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -116,12 +117,30 @@ func Of(ctx context.Context, frame *lazy.Frame, root plan.Node, parts []lazy.Par
 			sets = append(sets, part)
 		}
 	}
+	q.leaveRecursions(sides)
 	slices.Reverse(q.Blocks)
 	for _, part := range sets {
 		q.readSet(part, part.Query, sides)
 	}
 	q.findShown()
 	return q
+}
+
+// leaveRecursions forgets the blocks at or below a recursion, or a limit that may be what ends one. After a change there, it might
+// never end.
+func (q *Query) leaveRecursions(blocks map[*syntax.Query]*Block) {
+	var unsafe []plan.Operator
+	for node := range plan.Nodes(q.Root) {
+		if plan.Is[*plan.Recursion](node) || plan.Is[*plan.Limit](node) && plan.HasNode(node, plan.Is[*plan.Recursion]) && !plan.Sorted(node.Inputs()[0]) {
+			unsafe = append(unsafe, plan.NewGraph(node).Operators()...)
+		}
+	}
+	q.Blocks = slices.DeleteFunc(q.Blocks, func(b *Block) bool {
+		return slices.ContainsFunc(unsafe, func(op plan.Operator) bool {
+			return op.Call == any(b.Call) && (b.sql == nil || op.Kind != "Read" && op.Span.Start >= b.Span().Start && op.Span.End <= b.Span().End)
+		})
+	})
+	maps.DeleteFunc(blocks, func(_ *syntax.Query, b *Block) bool { return !slices.Contains(q.Blocks, b) })
 }
 
 // findShown finds the items that the result shows, and the blocks that they stand in.

@@ -12,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
+	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/why/audit"
 	"github.com/wherefore-kernel/wherefore/internal/why/outline"
 	"github.com/wherefore-kernel/wherefore/internal/why/slip"
@@ -80,6 +81,9 @@ func (s *searcher) explore(first *attempt) error {
 	}
 	defer progress.Step(s.ctx, "Trying changes")()
 	defer progress.Loop(s.ctx, s.fraction)()
+	if s.Goal != witness.Missing && plan.HasNode(s.root, plan.Is[*plan.Recursion]) {
+		s.cuts = append(s.cuts, "No change was tried at or below the recursive CTE, since it might then never end.")
+	}
 	s.pairs = s.data.Rows(s.root)
 	s.expand(first, 0)
 	for s.queue.Len() > 0 && len(s.reached) < s.scaled(mostReached) {

@@ -64,7 +64,10 @@ func (s *searcher) fraction() float64 { return min(1, float64(s.work.Load())/100
 
 func (s *searcher) exhausted() bool { return s.fraction() >= 1 }
 
-func (s *searcher) large() bool { return hold.Worth(s.root) }
+// largeInputs is the size in bytes from which a run costs far more than to plan it.
+const largeInputs = 4 << 20
+
+func (s *searcher) large() bool { return hold.Size(s.root) >= largeInputs }
 
 // narrowed reports whether trials see only some of the result.
 func (s *searcher) narrowed() bool { return s.focus != nil }
