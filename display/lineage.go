@@ -61,7 +61,7 @@ func traced(ctx context.Context, l *why.Lineage) (bundle, error) {
 	counts, pinned := map[int]graph.Count{}, map[int][]int{}
 	var stressed, others []string
 	for _, repeat := range r.Repeats {
-		if repeat.Sum == "" && r.Sum != nil { // the sum is what the user came for, and this leaves it alone
+		if len(repeat.Sums) == 0 && (r.Sum != nil || len(r.Repeats[0].Sums) > 0) { // the user came for a sum, which this may leave alone
 			others = append(others, repeat.String())
 		} else {
 			stressed, pinned[repeat.Operator.ID] = append(stressed, repeat.String()), []int{}

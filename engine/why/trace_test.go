@@ -87,6 +87,34 @@ func TestTraceTellsWhichCopiesASumAdds(t *testing.T) {
 	}
 }
 
+func TestTraceNamesTheSumsThatEachCopyCountsIn(t *testing.T) {
+	db := testengine.Embedded(t)
+	const paid = "WITH paid AS (SELECT o.*, amount FROM orders o JOIN payments ON order_id = o.id) "
+	for text, sums := range map[string]string{
+		"SELECT sum(amount), sum(total), max(total), avg(total), count(id), count(*) FROM paid":       "sum(total), avg(total) and count(id)",
+		"SELECT max(t) FROM (SELECT sum(total) AS t, avg(total) AS unread FROM paid GROUP BY id)":     "sum(total)",
+		"SELECT sum(v) FROM (SELECT amount AS v FROM payments UNION ALL SELECT total FROM paid)":      "sum(v)",
+		"SELECT sum(total) / (SELECT count(*) FROM paid) FROM paid":                                   "sum(total)",
+		"SELECT sum(total) OVER () FROM paid LIMIT 1":                                                 "sum(total) OVER ()",
+		"SELECT sum(total) FROM paid GROUP BY ROLLUP (channel)":                                       "sum(total)",
+		"SELECT sum(total) FROM (FROM paid QUALIFY amount = max(amount) OVER (PARTITION BY id))":      "",
+		"SELECT sum(total) FROM paid p WHERE amount = (SELECT max(amount) FROM paid WHERE id = p.id)": "",
+		"SELECT sum(total) FROM (SELECT DISTINCT id, total FROM paid)":                                "",
+		"SELECT 101 IN (SELECT id FROM paid)":                                                         "",
+	} {
+		if sums != "" {
+			sums = " Each copy counts in " + sums + "."
+		}
+		assert.Contains(t, traceOf(t, db.SQL(paid+text, paidOrders(db)), "").String(), " repeats 1 of 2 rows of orders, 2 times."+sums+"\n", text)
+	}
+}
+
+func TestTraceShowsTheTermsOfTheBranchThatMatches(t *testing.T) {
+	db := testengine.Embedded(t)
+	q := db.SQL("SELECT 'billed' AS kind, sum(total) AS v FROM orders UNION ALL SELECT 'paid', sum(amount) FROM payments", paidOrders(db))
+	assert.Contains(t, traceOf(t, q, `{kind: "paid"}`).String(), "The largest of the 4 terms in sum(amount), for v:\n  100  payments[1]\n")
+}
+
 func TestTraceOfEachFormOfSQL(t *testing.T) {
 	db := testengine.Embedded(t)
 	tables := paidOrders(db)

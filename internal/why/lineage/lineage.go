@@ -67,7 +67,8 @@ type tracer struct {
 	tables     map[*plan.Scan]*Table
 	parts      map[string]*part // by sourceKey
 	matching   share
-	sum        *summed
+	sums       []*summed
+	adders     []adder
 	suspects   []Repeat
 }
 
@@ -110,7 +111,7 @@ func (t *tracer) run(match *plan.Expr) (err error) {
 	r.Rows, r.Untraced = make([]int64, len(t.operators)), make([]bool, len(t.operators))
 	top := t.classify(r.root)
 	t.findTables()
-	t.sum = t.findSum(match)
+	t.sums = t.findSums(match)
 
 	all := t.identify(r.root)
 	t.matching = t.settle(top, share{rows: compose.Filter(all.node, match), ids: all.refs(), times: compose.Float(1)})
@@ -121,7 +122,7 @@ func (t *tracer) run(match *plan.Expr) (err error) {
 		}
 		return nil
 	}
-	top.receive(t.matching, r.root, plan.SetOf(plan.Visible(r.root.Columns())...))
+	top.receive(use{share: t.matching}, r.root, plan.SetOf(plan.Visible(r.root.Columns())...))
 	for _, c := range slices.Backward(t.order) {
 		t.pass(c)
 	}

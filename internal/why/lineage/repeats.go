@@ -3,6 +3,7 @@ package lineage
 // This file finds the joins and the explodes at which a row begins to count more than once.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,12 +17,14 @@ import (
 // Repeat says that several of an operator's rows in the lineage come from one row of an input.
 type Repeat struct {
 	Operator plan.Operator
-	Input    string // a table's name, or an operator's
-	Rows, Of int64  // the input's rows that are repeated, and all those in the lineage
-	Most     int64  // copies of one row
-	Sum      string // the traced sum, if its terms are values of that input alone
+	Input    string   // a table's name, or an operator's
+	Rows, Of int64    // the input's rows that are repeated, and all those in the lineage
+	Most     int64    // copies of one row
+	Sums     []string // the sums, means and counts that take in each copy, and values of that input alone
 
 	copies plan.Node // has Rows and Most
+	class  *class
+	input  int
 }
 
 // String says so in a sentence.
@@ -34,8 +37,8 @@ func (r Repeat) String() string {
 		most = ""
 	}
 	sentence := fmt.Sprintf("%s %d repeats %s of %s, %s%s times.", r.Operator.Name(), r.Operator.ID, rows, r.Input, most, wording.Grouped(r.Most))
-	if r.Sum != "" {
-		sentence += " Each copy counts in " + r.Sum + "."
+	if len(r.Sums) > 0 {
+		sentence += " Each copy counts in " + joined(r.Sums) + "."
 	}
 	return sentence
 }
@@ -43,33 +46,13 @@ func (r Repeat) String() string {
 // suspect takes the share of an input that has fewer rows than its operator's. Operators that the user did not write as a join or an
 // explode repeat rows only to look values up or to regroup them, and are left out.
 func (t *tracer) suspect(c *class, input int, s share) {
-	op, written := t.operators[c.node.Origin()]
-	if !written || setOperation(c.node) || !slices.ContainsFunc(plan.Scans(c.node.Inputs()[input]), func(n *plan.Scan) bool { return t.tableOf(n) != nil }) {
+	op, known := t.operators[c.node.Origin()]
+	if !known || setOperation(c.node) || !slices.ContainsFunc(plan.Scans(c.node.Inputs()[input]), func(n *plan.Scan) bool { return t.tableOf(n) != nil }) {
 		return
 	}
 	repeated := compose.Filter(s.rows, plan.Must(plan.OpGt, s.extra[0], plan.Int(1)))
 	copies, _, _ := compose.Group(repeated, nil, plan.Must(plan.OpCountRows), plan.Must(plan.OpMax, s.extra[0]))
-	repeat := Repeat{Operator: op, Input: t.nameRows(c.inputs[input]), Of: s.count, copies: copies}
-	if t.sum != nil && t.addsOnly(t.sum.node.Input, plan.ReadBy(t.sum.operand()), c, input) {
-		repeat.Sum = t.sum.text()
-	}
-	t.suspects = append(t.suspects, repeat)
-}
-
-// addsOnly reports whether some columns of a node are computed from one input of a class below it, and from nothing else. It looks
-// through other sums, and through no other aggregate.
-func (t *tracer) addsOnly(node plan.Node, columns plan.Set, c *class, input int) bool {
-	if groups, ok := node.(*plan.Aggregate); plan.Is[*plan.Distinct](node) || ok && (len(columns.Items(groups.Keys)) > 0 ||
-		slices.ContainsFunc(columns.Items(groups.Calls), func(call plan.Item) bool { return call.Expr.Op != plan.OpSum || call.Expr.Distinct })) {
-		return false
-	}
-	below := computedFrom(node, columns)
-	for i, own := range node.Inputs() {
-		if len(below) > 0 && len(below.Columns(own.Columns())) == len(below) {
-			return t.classes[node] == c && i == input || t.addsOnly(own, below, c, input)
-		}
-	}
-	return false
+	t.suspects = append(t.suspects, Repeat{Operator: op, Input: t.nameRows(c.inputs[input]), Of: s.count, copies: copies, class: c, input: input})
 }
 
 // nameRows says whose rows a class gives: a table's, or else those of an operator over some tables.
@@ -98,18 +81,21 @@ func (t *tracer) nameRows(c *class) string {
 	return fmt.Sprintf("%s (from %s)", t.name(c.node.Origin()), strings.Join(tables, ", "))
 }
 
-// measureRepeats leaves the suspects that do repeat a row, in the order of the graph.
+// measureRepeats leaves the suspects that do repeat a row, in the order of the graph, but first those that a sum takes in.
 func (t *tracer) measureRepeats() {
 	var found []Repeat
 	for i, rows := range t.together(lists.Map(t.suspects, func(r Repeat) plan.Node { return r.copies })) {
 		r := t.suspects[i]
-		r.Rows, r.copies = rows[0][0].(int64), nil
+		r.Rows, r.Sums = rows[0][0].(int64), t.addersOf(r.class, r.input)
+		r.copies, r.class = nil, nil
 		r.Most, _ = rows[0][1].(int64)
 		if r.Rows > 0 && !slices.ContainsFunc(found, func(other Repeat) bool { return other.String() == r.String() }) {
 			found = append(found, r)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b Repeat) int { return a.Operator.ID - b.Operator.ID })
+	slices.SortStableFunc(found, func(a, b Repeat) int {
+		return cmp.Or(min(len(b.Sums), 1)-min(len(a.Sums), 1), a.Operator.ID-b.Operator.ID)
+	})
 	t.result.Repeats = found
 }
 

@@ -45,7 +45,7 @@ func (t *tracer) mergeUses(c *class) []use {
 		}
 	}
 	return lists.Map(keys, func(key string) use {
-		merged := use{t.merge(lists.Map(alike[key], func(u use) share { return u.share })), make([]bool, len(c.node.Columns()))}
+		merged := use{share: t.merge(lists.Map(alike[key], func(u use) share { return u.share })), reads: make([]bool, len(c.node.Columns()))}
 		for _, u := range alike[key] {
 			for i, read := range u.reads {
 				merged.reads[i] = merged.reads[i] || read
@@ -80,7 +80,9 @@ func neededBelow(node plan.Node, need plan.Set) plan.Set {
 
 func (t *tracer) handOn(c *class, s share, need plan.Set) {
 	below := neededBelow(c.node, need)
-	give := func(input int, s share) { c.inputs[input].receive(s, c.node.Inputs()[input], below) }
+	give := func(input int, s share) {
+		c.inputs[input].receive(use{share: s, reader: c, input: input}, c.node.Inputs()[input], below)
+	}
 	switch n := c.node.(type) {
 	case *plan.Project, *plan.Flatten, *plan.Filter, *plan.Sort, *plan.Limit:
 		give(0, s)
@@ -109,12 +111,16 @@ func (t *tracer) handOn(c *class, s share, need plan.Set) {
 			give(i, t.narrow(c, i, s, pick(s.ids, places), plan.OpSum))
 		}
 	case *plan.Aggregate:
+		t.noteAdders(c, need.Items(n.Calls))
 		give(0, t.members(c, plan.Exprs(n.Keys), s))
 	case *plan.Distinct:
 		give(0, t.members(c, plan.Refs(n.Columns()), s))
 	case *plan.Window:
 		if calls := need.Items(n.Calls); looksAround(n) && len(calls) > 0 {
-			c.inputs[0].receive(t.frames(c, n, calls, s), n.Input, plan.ReadBy(n.Exprs()...))
+			c.inputs[0].receive(use{share: t.frames(c, n, calls, s), reader: c, input: inFrames}, n.Input, plan.ReadBy(n.Exprs()...))
+			if addsAll(n, calls) {
+				t.noteAdders(c, calls)
+			}
 		}
 		s.ids = s.ids[:len(t.identify(n.Input).ids)]
 		give(0, s)
@@ -152,13 +158,13 @@ func (t *tracer) members(c *class, keys []*plan.Expr, groups share) share {
 	}
 	rows, values := t.lookUp(in.node, keys, groups.rows, groups.count, groups.ids[1:], wanted)
 	s := share{rows: rows, ids: in.refs(), times: values[0], extra: values[1:]}
-	summing := t.sum != nil && t.classes[t.sum.node] == c
-	if summing {
-		s.extra = append(s.extra, t.sum.value(c))
+	summing := slices.IndexFunc(t.sums, func(sum *summed) bool { return t.classes[sum.node] == c })
+	if summing >= 0 {
+		s.extra = append(s.extra, t.sums[summing].value(c))
 	}
 	s = t.settle(c.inputs[0], s)
-	if summing {
-		t.sum.terms = append(t.sum.terms, s)
+	if summing >= 0 {
+		t.sums[summing].terms = append(t.sums[summing].terms, s)
 	}
 	if c.linked = c.linked || groups.count > fewRows || s.count > fewRows; !c.linked {
 		c.links = append(c.links, link{s.rows, s.extra[:len(groups.ids)], s.ids})

@@ -23,12 +23,18 @@ type share struct {
 // use is a share that one reader of a class has asked for, with the places of the columns that it reads.
 type use struct {
 	share
-	reads []bool
+	reads  []bool
+	reader *class // nil for the result
+	input  int    // of the reader, or inFrames
 }
 
-func (c *class) receive(s share, node plan.Node, need plan.Set) {
-	if s.count > 0 {
-		c.received = append(c.received, use{s, lists.Map(node.Columns(), func(column plan.Column) bool { return need[column.ID] })})
+// inFrames marks the use of a window's input for the frames of its rows, and not for the rows themselves.
+const inFrames = -1
+
+func (c *class) receive(u use, node plan.Node, need plan.Set) {
+	if u.count > 0 {
+		u.reads = lists.Map(node.Columns(), func(column plan.Column) bool { return need[column.ID] })
+		c.received = append(c.received, u)
 	}
 }
 

@@ -3,6 +3,7 @@ package lineage
 // This file finds a sum in the result, and its largest terms.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
@@ -44,20 +45,32 @@ func (s *summed) value(c *class) *plan.Expr {
 	return call.Args[0]
 }
 
-// findSum takes the first sum that the pattern asks about, or else the first of the result.
-func (t *tracer) findSum(match *plan.Expr) *summed {
+// findSums takes the first column with a sum that the pattern asks about, or else the first of the result. Each branch of a union can
+// have its own.
+func (t *tracer) findSums(match *plan.Expr) []*summed {
 	columns := plan.Visible(t.result.root.Columns())
 	for _, c := range slices.Concat(plan.ReadBy(match).Columns(columns), columns) {
-		if s := sumBehind(t.result.root, plan.SetOf(c)); s != nil {
-			s.column = c.Name
-			return s
+		if sums := sumsBehind(t.result.root, plan.SetOf(c)); len(sums) > 0 {
+			for _, s := range sums {
+				s.column = c.Name
+			}
+			return sums
 		}
 	}
 	return nil
 }
 
-// computedFrom gives some columns of a node, with those that it computes replaced by what they read.
-func computedFrom(node plan.Node, columns plan.Set) plan.Set {
+// computedFrom gives some columns of a node, with those that it computes replaced by what they read. For a union, that is in one input.
+func computedFrom(node plan.Node, input int, columns plan.Set) plan.Set {
+	if plan.Is[*plan.Union](node) {
+		below := plan.Set{}
+		for i, c := range node.Columns() {
+			if columns[c.ID] {
+				below[node.Inputs()[input].Columns()[i].ID] = true
+			}
+		}
+		return below
+	}
 	below := plan.SetOf(columns.Columns(node.Columns())...)
 	computed := below.Items(node.Properties().Computes)
 	for _, item := range computed {
@@ -66,10 +79,9 @@ func computedFrom(node plan.Node, columns plan.Set) plan.Set {
 	return below.AddReads(plan.Exprs(computed)...)
 }
 
-// sumBehind finds the nearest sum that some columns of a node are computed from. A rollup adds up partial sums, and it takes those.
-func sumBehind(node plan.Node, columns plan.Set) *summed {
-	below := computedFrom(node, columns)
-	if len(below) == 0 || plan.Is[*plan.Recursion](node) {
+// sumsBehind finds the nearest sums that some columns of a node are computed from. A rollup adds up partial sums, and it takes those.
+func sumsBehind(node plan.Node, columns plan.Set) (sums []*summed) {
+	if len(columns.Columns(node.Columns())) == 0 || plan.Is[*plan.Recursion](node) {
 		return nil
 	}
 	if n, ok := node.(*plan.Aggregate); ok {
@@ -81,29 +93,31 @@ func sumBehind(node plan.Node, columns plan.Set) *summed {
 		}
 		for _, partial := range plan.Find[*plan.Aggregate](n.Input) {
 			if partial.Origin() == n.Origin() {
-				return sumBehind(n.Input, plan.ReadBy(n.Calls[i].Expr))
+				return sumsBehind(n.Input, plan.ReadBy(n.Calls[i].Expr))
 			}
 		}
-		return &summed{node: n, call: i}
+		return []*summed{{node: n, call: i}}
 	}
-	for _, input := range node.Inputs() {
-		if s := sumBehind(input, below); s != nil {
-			return s
+	for i, input := range node.Inputs() {
+		if sums = append(sums, sumsBehind(input, computedFrom(node, i, columns))...); len(sums) > 0 && !plan.Is[*plan.Union](node) {
+			break
 		}
 	}
-	return nil
+	return sums
 }
 
-// largest fetches the terms of the sum that are furthest from zero.
+// largest fetches the terms furthest from zero, of the first sum that the matching rows come from.
 func (t *tracer) largest() *Sum {
-	if t.sum == nil || len(t.sum.terms) != 1 || t.sum.terms[0].count < 2 {
+	i := slices.IndexFunc(t.sums, func(sum *summed) bool { return len(sum.terms) == 1 && sum.terms[0].count > 1 })
+	if i < 0 {
 		return nil
 	}
-	c, s := t.classes[t.sum.node], t.sum.terms[0]
+	sum := t.sums[i]
+	c, s := t.classes[sum.node], sum.terms[0]
 	term := s.extra[len(s.extra)-1]
 	size := plan.Must(plan.OpNegate, plan.Must("abs", plan.Measure(term)))
 	rows := compose.Select(s.rows, slices.Concat([]*plan.Expr{size}, s.ids, []*plan.Expr{term})...)
-	found := &Sum{Column: t.sum.column, Text: t.sum.text(), Type: term.Type, Terms: s.count}
+	found := &Sum{Column: sum.column, Text: cmp.Or(written(sum.node, sum.node.Calls[sum.call].Expr), "the sum"), Type: term.Type, Terms: s.count}
 	for _, row := range compose.Must(t.session.First(t.ctx, rows, firstRows)) {
 		x := &expansion{tracer: t}
 		if value := row[len(row)-1]; value != nil {
@@ -119,15 +133,13 @@ func (t *tracer) largest() *Sum {
 	return found
 }
 
-func (s *summed) operand() *plan.Expr { return s.node.Calls[s.call].Expr.Args[0] }
-
-// text gives the call as the user wrote it.
-func (s *summed) text() string {
-	origin, call := s.node.Origin(), s.node.Calls[s.call].Expr
+// written gives a call of a node as the user wrote it, or nothing.
+func written(node plan.Node, call *plan.Expr) string {
+	origin := node.Origin()
 	if f, ok := origin.Call.(*lazy.Frame); ok && call.Span.Known() && call.Span.Arg < len(f.Call().Texts) {
 		if text := f.Call().Texts[call.Span.Arg]; call.Span.End <= len(text) {
 			return wording.Line(text[call.Span.Start:call.Span.End])
 		}
 	}
-	return "the sum"
+	return ""
 }

@@ -27,16 +27,23 @@ func (r *Result) Verdict() string {
 	if r.Matches == 1 {
 		verb = " comes from "
 	}
-	switch last := len(tables) - 1; {
+	switch {
 	case r.Matches == 0:
 		return "0 rows"
-	case last < 0:
+	case len(tables) == 0:
 		return wording.Counted(r.Matches, "row") + verb + "no traced source row"
-	case last == 0:
-		return wording.Counted(r.Matches, "row") + verb + tables[0]
 	default:
-		return wording.Counted(r.Matches, "row") + verb + strings.Join(tables[:last], ", ") + " and " + tables[last]
+		return wording.Counted(r.Matches, "row") + verb + joined(tables)
 	}
+}
+
+// joined lists one phrase or more, as in "a, b and c".
+func joined(phrases []string) string {
+	last := len(phrases) - 1
+	if last == 0 {
+		return phrases[0]
+	}
+	return strings.Join(phrases[:last], ", ") + " and " + phrases[last]
 }
 
 // Count gives the rows of the i-th operator in words.
