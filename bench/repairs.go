@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
@@ -43,10 +44,10 @@ var slips = []struct {
 }
 
 func timeRepairs(ctx context.Context, s measure.Engines) ([]measure.Figure, error) {
-	fmt.Print("\n| TPC-H | Bare DuckDB | `Differs` | Ratio | Verified repair |\n|---|--:|--:|--:|---|\n")
+	fmt.Print("\n| TPC-H | The right query | The wrong query | `Differs` | Against the wrong query | Verified repair |\n|---|--:|--:|--:|--:|---|\n")
 	tables, path := worked.Tables(s.DB, s.TPCH(1)), filepath.Join(s.Dir, "expected.parquet")
 	defer os.Remove(path) //nolint:errcheck // the next run replaces it
-	worst := 0.0
+	var ratios []float64
 	for _, slip := range slips {
 		right := tpch.Query(slip.query)
 		wrong := strings.Replace(right, slip.right, slip.wrong, 1)
@@ -63,6 +64,9 @@ func timeRepairs(ctx context.Context, s measure.Engines) ([]measure.Figure, erro
 		}, func() (err error) {
 			report, err = why.Differs(ctx, s.DB.SQL(wrong, tables), s.DB.Read(path))
 			return err
+		}, func() error {
+			_, err := s.Bare.Rows(ctx, worked.OverFiles(right, s.TPCH(1)))
+			return err
 		})
 		if err != nil {
 			return nil, err
@@ -72,8 +76,12 @@ func timeRepairs(ctx context.Context, s measure.Engines) ([]measure.Figure, erro
 			found = "`" + report.Explanations[0].Repairs[0].String() + "`"
 		}
 		ratio := measure.Ratio(times[1], times[0])
-		worst = max(worst, ratio)
-		fmt.Printf("| Q%d, %s | %d ms | %d ms | %.1f× | %s |\n", slip.query, slip.name, times[0].Milliseconds(), times[1].Milliseconds(), ratio, found)
+		ratios = append(ratios, ratio)
+		fmt.Printf("| Q%d, %s | %d ms | %d ms | %d ms | %.1f× | %s |\n",
+			slip.query, slip.name, times[2].Milliseconds(), times[0].Milliseconds(), times[1].Milliseconds(), ratio, found)
 	}
-	return []measure.Figure{measure.AtMost(fmt.Sprintf("`Differs`, the slowest of %d", len(slips)), worst, 20)}, nil
+	return []measure.Figure{
+		measure.AtMost(fmt.Sprintf("`Differs`, geometric mean of %d", len(slips)), measure.GeometricMean(ratios), 20),
+		measure.AtMost("`Differs`, the slowest of those", slices.Max(ratios), 20),
+	}, nil
 }

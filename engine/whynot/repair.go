@@ -36,7 +36,7 @@ func (r Repair) minus(at site.Mark, name string, a, b *lazy.Frame) *engine.Frame
 		var sides [2]effects.Side
 		for i, root := range step.Nodes {
 			if root = plan.Uniquely(root); step.Inputs[i] != r.original() {
-				root = effects.Renamed(root, plan.Uniquely(step.Nodes[1-i]))
+				root = effects.Renamed(effects.Whole(root), plan.Uniquely(step.Nodes[1-i])).Root
 			}
 			match, err := witness.Of(r).Match(root)
 			if err != nil {

@@ -41,8 +41,8 @@ func Whole(root plan.Node) Side { return Side{Root: root, Match: plan.Bool(false
 
 // Renamed gives the columns of a result that another lacks the names of those that only the other has, in their order. So a row
 // whose values are the same counts as the same, although an edit has changed a column's name.
-func Renamed(result, other plan.Node) plan.Node {
-	own, theirs := plan.Visible(result.Columns()), plan.Visible(other.Columns())
+func Renamed(result Side, other plan.Node) Side {
+	own, theirs := plan.Visible(result.Root.Columns()), plan.Visible(other.Columns())
 	among := func(columns []plan.Column) func(plan.Column) bool {
 		return func(c plan.Column) bool {
 			return slices.ContainsFunc(columns, func(d plan.Column) bool { return strings.EqualFold(c.Name, d.Name) })
@@ -58,5 +58,5 @@ func Renamed(result, other plan.Node) plan.Node {
 			items[i].Name, free = free[0].Name, free[1:]
 		}
 	}
-	return compose.Project(result, items...)
+	return result.over(items)
 }

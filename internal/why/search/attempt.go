@@ -35,6 +35,7 @@ type attempt struct {
 	frame *lazy.Frame
 	root  plan.Node
 	parts []lazy.Part
+	held  plan.Node // gives its rows without a run, if a trial has fetched them all
 
 	distance float64 // from the goal, as a trial shows it
 	symptom  *symptom.Symptom

@@ -11,6 +11,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/why/effects"
 	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
@@ -94,7 +95,7 @@ func (x *expected) start(s *searcher, first *attempt) (reached bool, err error) 
 	}
 	first.distance, first.print, x.bits = max(first.symptom.Distance, 0.01), got.Print(), first.symptom.Evidence()
 	x.reshapes = len(first.symptom.Amiss)+len(first.symptom.Surplus) > 0 && s.query.Call().Name == "SQL"
-	s.queue.add(task{priority: 7, cost: 3, expand: func() { x.trace(s, first) }})
+	s.queue.add(task{priority: 7, cost: 4, expand: func() { x.trace(s, first) }})
 	return false, nil
 }
 
@@ -142,6 +143,10 @@ func (x *expected) judge(s *searcher, a *attempt) error {
 	if !whole && len(x.wanted.Rows) < mostFetched {
 		return errTooMany
 	}
+	if _, copies := s.data.Local(a.root); whole && !copies && !s.narrowed() { // that was a run on all the data
+		scan, columns := compose.Scan(&source.Rows{Columns: got.Columns, Values: got.Rows})
+		a.held = compose.Alias(scan, plan.Visible(a.root.Columns()), plan.Refs(columns))
+	}
 	a.symptom, a.print = symptom.Compare(got, x.wanted, s.sources(a.root)), got.Print()
 	a.distance, a.pair = a.symptom.Distance, a.symptom.Pair
 	if x.reshapes && a.distance == 0 && a.symptom.Shuffled() {
@@ -155,7 +160,13 @@ func (x *expected) verify(s *searcher, a *attempt) (err error) {
 		return errors.New("a column is missing")
 	}
 	defer compose.Recover(&err)
-	own, table := effects.Paired(effects.Whole(a.root), x.table, a.pair)
+	result := effects.Whole(a.root)
+	if result.Held = a.held; a.held == nil && s.large() {
+		if result.Held, _, err = s.store.Keep(s.ctx, s.query.Session(), a.root, plan.Visible(a.root.Columns())); err != nil {
+			return err
+		}
+	}
+	own, table := effects.Paired(result, x.table, a.pair)
 	e, err := effects.Measure(s.ctx, s.query.Session(), own, table)
 	if err != nil {
 		return err
@@ -164,7 +175,7 @@ func (x *expected) verify(s *searcher, a *attempt) (err error) {
 	if a.reaches = a.wrong == 0 && len(plan.Visible(a.root.Columns())) == len(a.pair); !a.reaches && a.distance == 0 {
 		return nil
 	}
-	e, err = effects.Measure(s.ctx, s.query.Session(), effects.Whole(effects.Renamed(a.root, s.root)), x.original)
+	e, err = effects.Measure(s.ctx, s.query.Session(), effects.Renamed(result, s.root), x.original)
 	a.added, a.removed = Range{e.Added, e.Added}, Range{e.Removed, e.Removed}
 	return err
 }

@@ -113,11 +113,10 @@ func (s *searcher) bound() float64 {
 		if s.Goal == witness.Missing {
 			room = missingMargin
 		}
-		if s.large() {
-			room = 0
-		}
 		if s.fitted(a) {
 			room += 2
+		} else if s.large() { // only a cause or a far likelier slip is worth another run
+			room = -1
 		}
 		most = min(most, max(s.score(a), leastStep)+room)
 	}

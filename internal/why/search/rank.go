@@ -75,7 +75,7 @@ func (s *searcher) choose(first *attempt) (listed []*attempt, err error) {
 			}
 			continue
 		}
-		if ruled == s.scaled(mostListed) || ruled >= mostNear && s.fitted(a) || ruled > 0 && s.large() && !a.checked || s.score(a) > s.bound() && a.mends() == "" || !s.needsAll(a) ||
+		if ruled == s.scaled(mostListed) || ruled >= mostNear && s.fitted(a) || ruled > 0 && s.large() && !a.checked || ruled+len(listed) > 0 && s.score(a) > s.bound() && a.mends() == "" || !s.needsAll(a) ||
 			slices.ContainsFunc(s.reached, func(other *attempt) bool { return extends(s.changes(a), s.changes(other)) }) ||
 			slices.ContainsFunc(listed, func(better *attempt) bool { return s.Goal == witness.Missing && s.repeats(a, better) }) {
 			continue
@@ -94,14 +94,15 @@ func (s *searcher) choose(first *attempt) (listed []*attempt, err error) {
 	return listed, s.ctx.Err()
 }
 
-// repeats reports whether a repair of a missing row adds nothing to a better one from another source: it changes the same operators
-// with the same side effects, or it changes more to get those.
+// repeats reports whether a repair of a missing row adds nothing to a better one from another source: it is the same query, or it makes
+// more changes, or it is a rule's way to get the same side effects from the same operators.
 func (s *searcher) repeats(a, better *attempt) bool {
 	own, theirs := s.changes(a), s.changes(better)
 	if a.Rule == tracedRule && better.Rule == tracedRule {
 		return false
 	}
-	return extends(own, theirs) || within(operatorsOf(theirs), operatorsOf(own)) && a.added == better.added && a.removed == better.removed
+	return extends(own, theirs) || a.frame.Code() == better.frame.Code() ||
+		a.Rule != tracedRule && within(operatorsOf(theirs), operatorsOf(own)) && a.added == better.added && a.removed == better.removed
 }
 
 // nearest verifies the attempts that fall least short of the goal. Beside repairs that reach it, it gives only the likelier slips
