@@ -14,6 +14,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/why/audit"
+	"github.com/wherefore-kernel/wherefore/internal/why/change"
 	"github.com/wherefore-kernel/wherefore/internal/why/outline"
 	"github.com/wherefore-kernel/wherefore/internal/why/slip"
 	"github.com/wherefore-kernel/wherefore/internal/why/witness"
@@ -86,7 +87,7 @@ func (s *searcher) explore(first *attempt) error {
 	}
 	s.pairs = s.data.Rows(s.root)
 	s.expand(first, 0)
-	for s.queue.Len() > 0 && len(s.reached) < s.scaled(mostReached) {
+	for s.queue.Len() > 0 && !s.satisfied() {
 		if s.exhausted() {
 			s.noteUntried()
 			break
@@ -103,6 +104,18 @@ func (s *searcher) explore(first *attempt) error {
 		}
 	}
 	return nil
+}
+
+// satisfied reports whether enough attempts reach the goal. One that may be a coincidence counts for less.
+func (s *searcher) satisfied() bool {
+	const weight = 5
+	n := 0
+	for _, a := range s.reached {
+		if n++; !s.fitted(a) {
+			n += weight - 1
+		}
+	}
+	return n >= weight*s.scaled(mostReached)
 }
 
 // bound is the most that a further repair may cost. One that may be a coincidence leaves more room.
@@ -165,7 +178,7 @@ func (s *searcher) proposeCauses(first *attempt) (err error) {
 func (s *searcher) propose(a *attempt, promise float64, rivals int, st step) {
 	t := task{priority: a.cost - promise + st.Cost - st.Hope, cost: a.cost + st.Cost}
 	switch {
-	case st.Tuned && a.tuned > 0 && !s.manyTargets():
+	case st.Tuned && a.tuned > 0 && !s.manyTargets(), overwrites(st, a):
 		return
 	case st.More != nil:
 		t.expand = func() { s.proposeAll(a, promise, rivals, st.More()) }
@@ -173,6 +186,21 @@ func (s *searcher) propose(a *attempt, promise float64, rivals int, st step) {
 		t.try = a.next(st, rivals)
 	}
 	s.queue.add(t)
+}
+
+// overwrites reports whether a step puts another condition in the place of one that an earlier step wrote, or changes a finding's fix.
+// The earlier step would then count for nothing.
+func overwrites(st step, a *attempt) bool {
+	for _, at := range a.steps() {
+		written := lists.Map(at.setting, func(o *change.Option) string { return o.After })
+		for _, piece := range at.Patch {
+			written = append(written, piece.After)
+		}
+		if (at.cause != "" || st.Tuned) && slices.ContainsFunc(st.Patch, func(p outline.Piece) bool { return p.Before != "" && slices.Contains(written, p.Before) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // proposeAll gives each edit as rivals those that are no less likely, and so many more.

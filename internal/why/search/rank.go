@@ -34,11 +34,11 @@ const (
 	mostNear   = 3
 )
 
-// score is the cost of an attempt and, for a missing row, of its side effects: the more rows a change brings in, the less it says
+// score is the cost of an attempt, and more for a constant that could have been tuned to anything. For a missing row, side effects count: the more rows a change brings in, the less it says
 // that the missing one is among them. Rows that it removes were right as far as anyone has said.
 func (s *searcher) score(a *attempt) float64 {
 	if s.Goal != witness.Missing {
-		return a.cost
+		return a.cost + float64(a.tuned)*max(0, min(3, a.leeway-s.goal.evidence()))
 	}
 	bits := func(rows Range) float64 { return math.Log2(1 + float64(min(rows.Max, 1<<40))) }
 	return a.cost + 0.6*bits(a.added) + 0.6*bits(a.removed) + float64(min(1, a.removed.Max))
