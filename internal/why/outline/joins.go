@@ -182,6 +182,9 @@ func (q *Query) other(name string, table *lazy.Frame) *Other {
 	}
 	other, sources := &Other{Name: name}, q.Data.Sources(root)
 	for _, c := range plan.Visible(root.Columns()) {
+		if !profile.Plain(c.Type) {
+			continue
+		}
 		if from := sources.Of(c.Ref()); from != nil {
 			from.Table.Name = cmp.Or(from.Table.Name, name)
 			other.Columns, other.Names = append(other.Columns, from), append(other.Names, c.Name)

@@ -14,6 +14,11 @@ import (
 // Local returns a plan that reads copies of its tables, or the slices of large ones. It reports false if some table has neither.
 func (d *Data) Local(root plan.Node) (_ plan.Node, held bool) { return d.reading(root, (*Table).held) }
 
+// Holds reports whether Local would give a plan.
+func (d *Data) Holds(root plan.Node) bool {
+	return !slices.ContainsFunc(plan.Scans(root), func(scan *plan.Scan) bool { return d.Table(scan).held() == nil })
+}
+
 // Thinned is Local with about a third of each table's rows left out, which depend on the seed alone.
 func (d *Data) Thinned(root plan.Node, seed int) (_ plan.Node, held bool) {
 	return d.reading(root, func(t *Table) *source.Rows {

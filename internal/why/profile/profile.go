@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/hold"
@@ -21,6 +23,12 @@ import (
 const (
 	maxRows  = 10_000
 	maxCells = 200_000
+)
+
+// A table of more bytes than largeTable is never held whole, and only so many of its rows are read.
+const (
+	largeTable = 4 << 20
+	glimpse    = 2000
 )
 
 // Data holds the tables that one search has looked at.
@@ -63,6 +71,14 @@ func (d *Data) Table(scan *plan.Scan) *Table {
 	}
 	if rows, ok := scan.Source.(*source.Rows); ok && len(rows.Values) <= most {
 		t.Rows, t.Whole = rows, true
+	} else if hold.Size(scan) > largeTable {
+		values := lists.Map(plan.Refs(scan.Columns()), func(value *plan.Expr) *plan.Expr {
+			if value.Type.Kind == types.KindList || value.Type.Kind == types.KindMap { // it may be far longer than the rest
+				return compose.Null(value.Type)
+			}
+			return value
+		})
+		t.Rows.Values, _ = d.session.Some(d.ctx, compose.Select(scan, values...), min(most, glimpse))
 	} else if rows, err := d.session.Some(d.ctx, scan, most+1); err == nil {
 		t.Rows.Values, t.Whole = rows[:min(len(rows), most)], len(rows) <= most
 	}

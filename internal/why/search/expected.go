@@ -143,7 +143,7 @@ func (x *expected) judge(s *searcher, a *attempt) error {
 	if !whole && len(x.wanted.Rows) < mostFetched {
 		return errTooMany
 	}
-	if _, copies := s.data.Local(a.root); whole && !copies && !s.narrowed() { // that was a run on all the data
+	if whole && !s.data.Holds(a.root) && !s.narrowed() { // that was a run on all the data
 		scan, columns := compose.Scan(&source.Rows{Columns: got.Columns, Values: got.Rows})
 		a.held = compose.Alias(scan, plan.Visible(a.root.Columns()), plan.Refs(columns))
 	}

@@ -103,7 +103,7 @@ func (s *searcher) slice(print uint64) {
 		}
 	}
 	s.data.Slice(sources.Of(key.Ref()), lists.Map(s.focus.values, func(e *plan.Expr) any { return e.Value }), links)
-	if _, held := s.data.Local(s.root); held {
+	if s.data.Holds(s.root) {
 		if rows, whole, err := s.result(s.root); err == nil && whole && rows.Print() == print {
 			return
 		}

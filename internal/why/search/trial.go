@@ -124,8 +124,7 @@ func (s *searcher) fetchFrom(session *lazy.Session, root plan.Node, most int, fa
 type learner struct{ *searcher }
 
 func (l learner) Small() bool {
-	_, held := l.data.Local(l.root)
-	return held
+	return l.data.Holds(l.root)
 }
 
 func (l learner) InFocus(rows plan.Node, wanted []*plan.Expr) plan.Node {

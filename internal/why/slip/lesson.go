@@ -4,10 +4,12 @@ package slip
 
 import (
 	"slices"
+	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/outline"
 	"github.com/wherefore-kernel/wherefore/internal/why/profile"
 	"github.com/wherefore-kernel/wherefore/internal/why/symptom"
@@ -114,10 +116,12 @@ func (c *Case) batches(columns []*outline.Column) (all [][]int) {
 		switch source := columns[i].Source(); {
 		case c.Engine.Small():
 			return 1
-		case source == nil:
+		case source == nil || len(source.Distinct) == 0:
 			return unknown
 		case source.Table.Whole || 3*len(source.Distinct) < source.Rows:
 			return len(source.Distinct) + 1
+		case source.Type.Kind == types.KindDate:
+			return int(source.Distinct[len(source.Distinct)-1].(time.Time).Sub(source.Distinct[0].(time.Time)).Hours()/24) + 2
 		default:
 			return MostSummed + 1
 		}

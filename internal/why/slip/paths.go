@@ -56,6 +56,10 @@ func (c *Case) ways(b *outline.Block, columns []*outline.Column) (all []way) {
 
 // rejoin joins a table on other keys, directly or by way of tables that were left out.
 func rejoin(c *Case, b *outline.Block) {
+	if len(b.Tables) > 1 && !c.Engine.Small() && !c.deferred {
+		c.later(6, rejoin, b)
+		return
+	}
 	for _, table := range b.Tables {
 		for _, k := range keys(table) {
 			doubt := c.doubt(k)
@@ -91,7 +95,9 @@ func (c *Case) detours(table *outline.Table, k key) (found []Edit) {
 				steps := slices.Clone(w.steps)
 				steps[len(steps)-1].Out = out
 				patch, end := table.Block.Through(w.from, steps, table)
-				patch = slices.DeleteFunc(patch, func(p outline.Piece) bool { return p.After == "" && p.At.Start >= k.Span.Start && p.At.End <= k.Span.End })
+				patch = slices.DeleteFunc(patch, func(p outline.Piece) bool {
+					return p.After == "" && p.At.Start >= k.Span.Start && p.At.End <= k.Span.End
+				})
 				found = append(found, Edit{Cost: 7 + float64(len(steps)) + w.cost + link, Patch: outline.All(patch, k.Edit(k.earlier.Put(end), k.own.Put(own.Spelt)))})
 			}
 		}
@@ -102,6 +108,10 @@ func (c *Case) detours(table *outline.Table, k key) (found []Edit) {
 // addJoin joins one more table, or two. It is hopeful of a table that has values which the block lacks.
 func addJoin(c *Case, b *outline.Block) {
 	if !b.IsSQL() || len(b.Tables) == 0 {
+		return
+	}
+	if !c.Engine.Small() && !c.deferred {
+		c.later(7, addJoin, b)
 		return
 	}
 	reached := map[*outline.Other]int{}
@@ -133,4 +143,14 @@ func (c *Case) supplies(b *outline.Block, other *outline.Other) (hope float64) {
 		})(c, b)
 	}
 	return hope
+}
+
+// later puts a rule off until edits of some cost have their turn, since it reads other tables, which may be large.
+func (c *Case) later(cost float64, apply func(*Case, *outline.Block), b *outline.Block) {
+	deferred := *c
+	deferred.deferred, deferred.edits = true, nil
+	c.offer(Edit{Cost: cost, More: func() []Edit {
+		apply(&deferred, b)
+		return deferred.edits
+	}})
 }

@@ -41,9 +41,10 @@ type Case struct {
 	Engine Engine
 	Others map[*lazy.Frame]*outline.Other
 
-	lean  direction
-	rule  string
-	edits []Edit
+	lean     direction
+	rule     string
+	edits    []Edit
+	deferred bool // see later
 }
 
 // Engine runs the plans that conditions are learnt from.
