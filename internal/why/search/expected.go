@@ -172,9 +172,7 @@ func (x *expected) verify(s *searcher, a *attempt) (err error) {
 		return err
 	}
 	a.wrong = e.Added + e.Removed
-	if a.reaches = a.wrong == 0 && len(plan.Visible(a.root.Columns())) == len(a.pair); !a.reaches && a.distance == 0 {
-		return nil
-	}
+	a.reaches = a.wrong == 0 && len(plan.Visible(a.root.Columns())) == len(a.pair)
 	e, err = effects.Measure(s.ctx, s.query.Session(), effects.Renamed(result, s.root), x.original)
 	a.added, a.removed = Range{e.Added, e.Added}, Range{e.Removed, e.Removed}
 	return err

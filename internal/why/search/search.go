@@ -3,7 +3,7 @@
 //
 // Read search.go first, then explore.go. Three sources propose steps: the audit, the rules of package slip, and the trace of a missing
 // row, for which explain.go, check.go and guess.go pick and run settings. trial.go tries steps on few rows, needed.go weeds out
-// those that a repair can do without, and rank.go orders what is left.
+// those that a repair can do without, and choose.go and rank.go list what is left.
 package search
 
 import (
