@@ -100,7 +100,7 @@ func TestTraceNamesTheSumsThatEachCopyCountsIn(t *testing.T) {
 		"SELECT sum(total) FROM (FROM paid QUALIFY amount = max(amount) OVER (PARTITION BY id))":      "",
 		"SELECT sum(total) FROM paid p WHERE amount = (SELECT max(amount) FROM paid WHERE id = p.id)": "",
 		"SELECT sum(total) FROM (SELECT DISTINCT id, total FROM paid)":                                "",
-		"SELECT 101 IN (SELECT id FROM paid)":                                                         "",
+		"SELECT 102 > ALL (SELECT id FROM paid)":                                                      "",
 	} {
 		if sums != "" {
 			sums = " Each copy counts in " + sums + "."
@@ -125,6 +125,12 @@ func TestTraceOfEachFormOfSQL(t *testing.T) {
 		{"FROM orders WHERE id NOT IN (SELECT order_id FROM payments)", "", "orders[103]", "103×1", ""},
 		{"FROM orders o FULL JOIN payments ON order_id = o.id WHERE total IS NULL OR amount IS NULL", "", "orders[103] + payments[4]", "103×1", "4×1"},
 		{"SELECT id, (SELECT amount FROM payments WHERE id = 3) FROM orders", "{id: < 103}", "(orders[101] + orders[102])·payments[3]", "101×1 102×1", "3×2"},
+		{"SELECT id, id IN (SELECT order_id FROM payments) FROM orders", "{id: 101}", "orders[101]·(payments[1] + payments[2])", "101×1", "1×1 2×1"},
+		{"SELECT id, id IN (SELECT order_id FROM payments WHERE id > 2) FROM orders", "{id: 103}", "orders[103]·(payments[3] + payments[4])", "103×1", "3×1 4×1"},
+		{"SELECT id, total > ALL (SELECT amount FROM payments WHERE order_id = o.id) FROM orders o", "{id: 101}",
+			"orders[101]·(payments[1] + payments[2])", "101×1", "1×1 2×1"},
+		{"SELECT id, (SELECT max(amount) FROM payments WHERE order_id = o.id), (SELECT count(id) FROM payments WHERE id = o.id - 98) FROM orders o", "{id: 101}",
+			"orders[101]·(payments[1] + payments[2])·payments[3]", "101×1", "1×1 2×1 3×1"},
 		// The other orders give the subquery its domain, and are no part of the lineage.
 		{"SELECT channel, id, (SELECT count(*) FROM payments WHERE amount < length(channel) * 7) FROM orders", "{id: 102}",
 			"orders[102]·(payments[2] + payments[4])", "102×1", "2×1 4×1"},

@@ -192,6 +192,14 @@ func (o *outer) doubts(l lifter, r rows, sought, listed []*plan.Expr) *plan.Expr
 	return call(plan.OpGt, totals[0], compose.If(whole(sought), totals[1], plan.Int(0)))
 }
 
+// SeeksNull reports whether a join only looks up the totals of doubts. Its left input is then the join that looks for the value itself.
+func SeeksNull(join *plan.Join) bool {
+	finds, joins := join.Left.(*plan.Join)
+	totals, groups := join.Right.(*plan.Aggregate)
+	return joins && groups && finds.Type == plan.Left && join.Type == plan.Left &&
+		slices.ContainsFunc(totals.Calls, func(item plan.Item) bool { return item.Name == string(plan.OpCount) && !item.Expr.Span.Known() })
+}
+
 // bare returns the plan of an EXISTS or an ANY without the last operators, where they have no bearing on its value, and the values
 // that it selects. The conditions on parameters can then reach the join with the outer rows.
 func bare(s *plan.Subquery) (plan.Node, []*plan.Expr) {

@@ -128,7 +128,9 @@ func (x *expansion) term(c *class, id identity) *Term {
 	case *plan.Join:
 		var factors []*Term
 		for i, places := range x.identify(n).parts {
-			factors = append(factors, x.term(c.inputs[i], pick(id, places)))
+			if at, seeks := x.foundAt(n); !seeks || i == 0 || id[at].value == nil {
+				factors = append(factors, x.term(c.inputs[i], pick(id, places)))
+			}
 		}
 		if len(linked) > 0 {
 			factors = append(factors, applied("any", x.sum(c.inputs[1], linked)))

@@ -9,6 +9,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/plan/decorrelate"
 )
 
 // pass counts the share of a class, and hands it on to the inputs. All the readers of the class must have been passed.
@@ -108,6 +109,9 @@ func (t *tracer) handOn(c *class, s share, need plan.Set) {
 			return
 		}
 		for i, places := range parts {
+			if at, seeks := t.foundAt(n); seeks && i == 1 {
+				s.rows = compose.Filter(s.rows, plan.Must(plan.OpIsNull, s.ids[at]))
+			}
 			give(i, t.narrow(c, i, s, pick(s.ids, places), plan.OpSum))
 		}
 	case *plan.Aggregate:
@@ -126,6 +130,15 @@ func (t *tracer) handOn(c *class, s share, need plan.Set) {
 		give(0, s)
 	case *plan.Scan, *plan.Recursion, *plan.LastRound:
 	}
+}
+
+// foundAt takes the join by which IN or ANY looks for a NULL among all its rows, which matters only if it has found no partner. It
+// gives the place of the partners in the join's identity. For any other join it reports false.
+func (t *tracer) foundAt(n *plan.Join) (int, bool) {
+	if !decorrelate.SeeksNull(n) || t.identify(n.Left).parts == nil {
+		return 0, false
+	}
+	return t.identify(n.Left).parts[1][0], true
 }
 
 func setOperation(node plan.Node) bool {
