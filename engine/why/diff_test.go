@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -178,6 +180,18 @@ func TestDiffOnSpark(t *testing.T) {
 	diffAgainstBruteForce(t, testengine.Spark(t), testengine.Sample(1))
 }
 
+func TestDiffSaysWhatReadingDropped(t *testing.T) {
+	db := testengine.Embedded(t)
+	read := func(nanoseconds string) *engine.Frame {
+		path := filepath.Join(t.TempDir(), "events.csv")
+		require.NoError(t, os.WriteFile(path, []byte("id,at\n1,2024-01-01 00:00:00."+nanoseconds+"\n"), 0o600))
+		return db.Read(path)
+	}
+	d, _ := diffed(t, read("000000001"), read("000000002"), "id")
+	require.Len(t, d.Notes, 2)
+	assert.Contains(t, d.Notes[0], "events.csv: at: timestamps are kept to the microsecond")
+}
+
 func TestDiffOfValues(t *testing.T) {
 	db := testengine.Embedded(t)
 	for _, c := range []struct {
@@ -208,6 +222,10 @@ func TestDiffOfValues(t *testing.T) {
 		{"7", "'07'", false},
 		{"'a'", "'a '", false},
 		{"''", "NULL", false},
+		{"'a' COLLATE nocase", "'A'", false},
+		{"'a' COLLATE nocase", "'a'", true},
+		{"MAP {'a': 9007199254740993}", "MAP {'a': 9007199254740992::DOUBLE}", false},
+		{"MAP {'a': 3}", "MAP {'a': 3::DOUBLE}", true},
 		{"DATE '2024-01-31'", "TIMESTAMP '2024-01-31 00:00:00'", true},
 		{"DATE '2024-01-31'", "TIMESTAMP '2024-01-31 00:00:01'", false},
 		{"[1, NULL]", "[1.0, NULL]", true},

@@ -116,6 +116,12 @@ func Run(ctx context.Context, at site.Mark, frames [2]*lazy.Frame, keys []string
 			r.Notes = append(r.Notes, fmt.Sprintf("The types of %s do not mix, so its values are compared as text.", label(p)))
 		}
 	}
+	// Values that differ in two files can be read as the same, such as timestamps with nanoseconds, and the other way round.
+	for _, note := range slices.Concat(lazy.FileNotes(r.Roots[before]), lazy.FileNotes(r.Roots[after])) {
+		if note += "."; !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
+	}
 	return r, nil
 }
 

@@ -106,7 +106,8 @@ func (c Column) signed(amount float64) string {
 		return sign + strings.TrimPrefix(fmt.Sprint(size), "+")
 	}
 	whole, fraction, _ := strings.Cut(strconv.FormatFloat(size, 'f', -1, 64), ".")
-	fraction += strings.Repeat("0", max(0, max(c.Types[before].Scale, c.Types[after].Scale)-len(fraction)))
+	decimals := min(max(c.Types[before].Scale, c.Types[after].Scale), 15-len(whole)) // a float knows no more
+	fraction += strings.Repeat("0", max(0, decimals-len(fraction)))
 	n, _ := strconv.ParseInt(whole, 10, 64) // it has at most 15 digits
 	return strings.TrimSuffix(sign+wording.Grouped(n)+"."+fraction, ".")
 }

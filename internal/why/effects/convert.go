@@ -61,6 +61,8 @@ func lost(own *plan.Expr, to *types.Type) *plan.Expr {
 		if lost(plan.NewColumn("member", from.Elem).Ref(), to.Elem).Op != plan.OpLiteral {
 			return plan.Must("list_min", each)
 		}
+	case from.Kind == types.KindMap && to.Kind == types.KindMap:
+		return lost(plan.Must("map_entries", own), plan.Must("map_entries", compose.Null(to)).Type)
 	case from.Kind == types.KindStruct && to.Kind == types.KindStruct:
 		for i, f := range to.Fields {
 			if field := fieldOf(own, to, i); lost(field, f.Type).Op != plan.OpLiteral {
@@ -76,6 +78,11 @@ func lost(own *plan.Expr, to *types.Type) *plan.Expr {
 		return nothing
 	}
 	return compose.If(survives, nothing, compose.Must(plan.Cast(own, types.Text)))
+}
+
+// digest gives a text that tells values apart under any collation.
+func digest(e *plan.Expr) *plan.Expr {
+	return plan.Must("sha256", compose.Cast(ordered(e), types.Text))
 }
 
 // fieldOf reads the field of a struct that becomes the i-th of another type, or gives NULL.

@@ -20,7 +20,8 @@ type Comparison struct {
 	// Only lists the columns that the other plan lacks.
 	Only [2][]plan.Column
 
-	slacks [2]slacks
+	slacks   [2]slacks
+	collated bool // a plan has a COLLATE, under which the engine takes different texts to be equal
 }
 
 // Pair is a value of each plan. The two are the same if all their parts are.
@@ -30,8 +31,9 @@ type Pair struct {
 	AsText bool          // the types have nothing in common but their text
 	Exact  [][2]*plan.Expr
 
-	loose []loose
-	lists [][2]*plan.Expr // that hold floats of rough slack
+	loose    []loose
+	lists    [][2]*plan.Expr // that hold floats of rough slack
+	collated bool
 }
 
 // loose is two floats that are the same if they are no further apart than their slacks together.
@@ -42,6 +44,9 @@ type loose struct{ value, slack, whole [2]*plan.Expr }
 func Compare(a, b Side) Comparison {
 	var c Comparison
 	for i, side := range []Side{a, b} {
+		if _, collation := plan.FindExpr(side.Root, plan.IsCollate); collation != nil {
+			c.collated = true
+		}
 		s := withSlack(side.Root)
 		if c.Inputs[i], c.slacks[i] = s.node, s.slacks; side.Held != nil {
 			c.Inputs[i], c.slacks[i] = side.Held, s.slacks.roughly()
@@ -68,7 +73,7 @@ func Exactly(a, b *plan.Expr) Pair {
 
 // Pair pairs a value of the first plan with one of the second.
 func (c Comparison) Pair(a, b *plan.Expr) Pair {
-	p := Pair{Own: [2]*plan.Expr{a, b}}
+	p := Pair{Own: [2]*plan.Expr{a, b}, collated: c.collated}
 	_, related := types.Common(a.Type, b.Type)
 	p.Common, p.AsText = common(p.Own), !related
 	c.split(&p, p.Own)
@@ -76,7 +81,7 @@ func (c Comparison) Pair(a, b *plan.Expr) Pair {
 }
 
 // Strict returns the pair without its slack, for values that rows are joined on.
-func (p Pair) Strict() Pair { return Comparison{}.Pair(p.Own[0], p.Own[1]) }
+func (p Pair) Strict() Pair { return Comparison{collated: p.collated}.Pair(p.Own[0], p.Own[1]) }
 
 // Noisy reports whether the pair allows for the order of a summation.
 func (p Pair) Noisy() bool { return len(p.loose)+len(p.lists) > 0 }
@@ -135,6 +140,9 @@ func (c Comparison) split(p *Pair, own [2]*plan.Expr) {
 		p.Exact = append(p.Exact, [2]*plan.Expr{ordered(values[0]), ordered(values[1])})
 		if lost := [2]*plan.Expr{lost(own[0], t), lost(own[1], t)}; lost[0].Op != plan.OpLiteral || lost[1].Op != plan.OpLiteral {
 			p.Exact = append(p.Exact, lost)
+		}
+		if c.collated && t.Has(func(part *types.Type) bool { return part.Kind == types.KindText }) {
+			p.Exact = append(p.Exact, [2]*plan.Expr{digest(values[0]), digest(values[1])})
 		}
 	}
 }
