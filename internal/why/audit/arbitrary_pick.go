@@ -17,6 +17,7 @@ func arbitraryPick(c *check) {
 	if n, ok := c.node.(*plan.Limit); ok && n.Origin().Known() {
 		c.tiedLimit(n)
 	}
+	c.tiedCalls()
 	if !plan.Is[*plan.Filter](c.node) && !plan.Is[*plan.Join](c.node) {
 		return
 	}

@@ -38,7 +38,7 @@ func fanOut(c *check) {
 		keys, calls = n.Partition, n.Calls
 	}
 	for _, item := range c.needed[c.node].Items(calls) {
-		if weighs(item.Expr) && c.node.Origin().Known() {
+		if weighs(item.Expr) && c.node.Origin().Known() && !sharedOut(c.node.Inputs()[0], item.Expr) {
 			c.fanOutInto(consumer{node: c.node, input: c.node.Inputs()[0], keys: keys, call: &item})
 		}
 	}
@@ -63,19 +63,39 @@ func (c *check) fanOutInto(to consumer) {
 		}
 		return unique
 	})
+	c.excuseLookups(to, s)
 	for i, p := range s.suspects {
+		if c.groupsBy(to, p) && c.lacksKey(to, p.join, p.side) { // its copies may lie in several groups
+			continue
+		}
 		r := s.repetition(to, i)
-		groups, keys, times := compose.Group(r.counting(), slices.Concat(r.owner, to.keys, r.earlier), r.partners)
-		owner := plan.Tuple(keys[:len(r.owner)]...)
-		counts := c.totals(groups, countDistinct(plan.If(above(times[0], 1), owner)), countDistinct(owner))
-		if whole(counts[0]) == 0 || c.countsPartners(to, r) {
+		repeated, all := c.repeated(r)
+		if repeated == 0 || c.countsPartners(to, r) {
 			continue
 		}
 		f := &Finding{subject: fmt.Sprint(p.side), Evidence: s.evidence(to, i)}
-		f.Message = fmt.Sprintf("%s repeats %s, so %s.", p.name(), share(whole(counts[0]), whole(counts[1]), s.table()), c.harm(to, r, f))
-		f.offer = func() { c.fanOutFixes(f, to, p) }
+		f.Message = fmt.Sprintf("%s repeats %s, so %s.", p.name(), share(repeated, all, s.table()), c.harm(to, r, f))
+		f.offer = func() { c.fanOutFixes(f, to, p, s.owners) }
 		c.report(p.node(), f)
 	}
+	for _, n := range s.pairs {
+		if !c.lacksKey(to, n, 1) {
+			c.lacksKey(to, n, 0)
+		}
+	}
+}
+
+// groupsBy reports whether the side of a join that is suspected decides a row's group.
+func (c *check) groupsBy(to consumer, p suspect) bool {
+	return p.join != nil && c.feeds(p.join.Inputs()[p.side].Columns(), p.join, to.input, to.keys...)
+}
+
+// repeated counts the rows that count more than once in some group, and all that count.
+func (c *check) repeated(r repetition) (some, all int64) {
+	groups, keys, times := compose.Group(r.counting(), slices.Concat(r.owner, r.to.keys, r.earlier), r.partners)
+	owner := plan.Tuple(keys[:len(r.owner)]...)
+	counts := c.totals(groups, countDistinct(plan.If(above(times[0], 1), owner)), countDistinct(owner))
+	return whole(counts[0]), whole(counts[1])
 }
 
 // repetition is a consumer's input, with marks that tell where each row comes from.
@@ -97,7 +117,7 @@ func (s *spread) repetition(to consumer, i int) repetition {
 		return r.place(p.explode)
 	}
 	// The last suspect causes all the repeats that are left. Its rows need no numbers, which would keep filters from reaching their scan.
-	if r.earlier, r.partners = lists.Map(s.suspects[:i], partner), countRows(); i < len(s.suspects)-1 {
+	if r.earlier, r.partners = lists.Map(s.suspects[:i], partner), countRows(); i < len(s.suspects)-1 || s.partial {
 		r.partners = countDistinct(partner(s.suspects[i]))
 	}
 	return r
@@ -126,16 +146,6 @@ func (r repetition) once() (plan.Node, *plan.Expr) {
 	copies := plan.Compute("copy", plan.Must(plan.OpRowNumber))
 	rows := compose.Must(plan.NewWindow(plan.Origin{}, r.carry(r.to.input), slices.Concat(r.to.keys, r.owner, []*plan.Expr{r.counts()}), nil, copies))
 	return rows, plan.Or(equals(copies.Ref(), 1), call(plan.OpNot, r.counts()))
-}
-
-// countsPartners reports whether a count is plainly meant to count the partners. It is so where each group has one row of the side that
-// is counted, since the count would otherwise always be 1.
-func (c *check) countsPartners(to consumer, r repetition) bool {
-	if to.call == nil || to.call.Expr.Op != plan.OpCount {
-		return false
-	}
-	groups, _, owners := compose.Group(r.counting(), to.keys, countDistinct(r.owner...))
-	return !c.any(compose.Filter(groups, above(owners[0], 1)))
 }
 
 // harm says what the repeats do to the consumer, and tells the finding how the plan would be without them.

@@ -4,8 +4,10 @@ package audit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -23,7 +25,7 @@ type sample struct {
 
 // sample fetches the partners of the first keys, starting with the repeated ones.
 func (c *check) sample(p suspect) (s sample) {
-	side, key := c.chosen(p), sideOf(keysOf(p.join), p.side)
+	side, key := c.passing(p.join, p.join.Inputs()[p.side]), sideOf(keysOf(p.join), p.side)
 	s.columns = slices.DeleteFunc(p.spare(discrete...), func(c plan.Column) bool { // a number that names a row says nothing of it
 		return c.Type.Kind == types.KindInt && (strings.HasSuffix(strings.ToLower("_"+c.Name), "_id") || strings.HasSuffix(c.Name, "Id"))
 	})
@@ -76,34 +78,52 @@ func (s sample) tallies(i int) (all []*tally) {
 	return all
 }
 
-// flags finds a value that one row of each key has, such as that of a flag, a status, or an end that is still NULL.
-func (c *check) flags(p suspect, s sample) (found []narrowing) {
+// flags finds a value that one row of each key has. In any table some value may do so by chance, as the first line number does, so it
+// must also be one that picks rows by design.
+func (s sample) flags(picks func(column plan.Column, value any) bool) (found []narrowing) {
 	repeated := len(slices.DeleteFunc(slices.Clone(s.keys), func(rows [][]any) bool { return len(rows) == 1 }))
 	for i, column := range s.columns {
-		tallies := slices.DeleteFunc(s.tallies(i), func(t *tally) bool { return t.twice })
+		tallies := slices.DeleteFunc(s.tallies(i), func(t *tally) bool { return t.twice || !picks(column, t.value) })
 		for _, t := range tallies[:min(len(tallies), mostRepairs)] {
 			if kept := float64(t.keys) / float64(len(s.keys)); kept > leastKept && float64(t.repeated) > leastKept*float64(repeated) {
-				found = append(found, narrowing{kept: kept, option: c.narrowed(p.join, p.side, func(inputs ...plan.Node) ([]string, bool) {
-					name, ok := spell(column.Ref(), inputs...)
-					return []string{being(name, t.value, column.Type)}, ok
-				})})
+				found = append(found, narrowing{kept: kept, link: link{columns: []plan.Column{column}, format: being(t.value, column.Type)}})
 			}
 		}
 	}
 	return found
 }
 
-// being writes the condition that a column has a value.
-func being(name string, value any, t *types.Type) string {
+// marksCurrent reports whether a value marks the row that holds now: it is that of a flag or a status, or the open end of a period.
+func marksCurrent(column plan.Column, value any) bool {
+	switch end, isTime := value.(time.Time); {
+	case column.Type.Temporal():
+		return value == nil || isTime && end.Year() >= 2099
+	case mentionsAny(column, "current", "latest", "active", "primary", "default", "main", "preferred", "valid", "enabled", "live", "final"):
+		return value != nil && !slices.Contains([]string{"false", "0", "n", "no", "f"}, strings.ToLower(fmt.Sprint(value)))
+	case mentionsAny(column, "deleted", "archived", "inactive", "obsolete", "superseded", "expired", "cancelled", "canceled", "duplicate"):
+		return !slices.Contains([]string{"true", "1", "y", "yes", "t"}, strings.ToLower(fmt.Sprint(value)))
+	default:
+		return column.Type.Kind == types.KindText && mentionsAny(column, "status")
+	}
+}
+
+// marksKind reports whether a value may name a kind of row, such as the billing address or the English title.
+func marksKind(column plan.Column, value any) bool {
+	return column.Type.Kind == types.KindBool && value == true ||
+		column.Type.Kind == types.KindText && mentionsAny(column, "type", "kind", "role", "lang", "language", "locale", "scenario", "state")
+}
+
+// being gives the format of the condition that a column has a value.
+func being(value any, t *types.Type) string {
 	switch value {
 	case nil:
-		return name + " IS NULL"
+		return "%s IS NULL"
 	case true:
-		return name
+		return "%s"
 	case false:
-		return "NOT " + name
+		return "NOT %s"
 	default:
-		return name + " = " + quote.Value(value, t)
+		return "%s = " + strings.ReplaceAll(quote.Value(value, t), "%", "%%")
 	}
 }
 
@@ -111,7 +131,7 @@ func being(name string, value any, t *types.Type) string {
 func (c *check) latest(p suspect, s sample) (options []*change.Option) {
 	names := lists.Map(plan.ReadBy(sideOf(keysOf(p.join), p.side)...).Columns(p.join.Inputs()[p.side].Columns()), nameOf)
 	for i, column := range s.columns {
-		counts := slices.ContainsFunc([]string{"version", "revision", "seq"}, func(word string) bool { return strings.Contains(strings.ToLower(column.Name), word) })
+		counts := mentionsAny(column, "version", "revision", "seq", "sequence")
 		if (column.Type.Temporal() || column.Type.Kind == types.KindInt && counts) && !slices.ContainsFunc(s.tallies(i), func(t *tally) bool { return t.twice }) {
 			last := "row_number() OVER (PARTITION BY " + strings.Join(names, ", ") + " ORDER BY " + nameOf(column) + " DESC) = 1"
 			options = append(options, c.reshaped(p.join, p.side, "SELECT *", "QUALIFY "+last, step{name: "Where", texts: []string{last}}))

@@ -47,13 +47,13 @@ func (c *check) uses(node plan.Node, columns []plan.Column, top plan.Node, need 
 }
 
 // semiJoin turns an inner join into a test for a partner, where the other side's columns serve only to choose partners.
-func (c *check) semiJoin(p suspect) []*change.Option {
+func (c *check) semiJoin(p suspect, owners []plan.Node) []*change.Option {
 	n, side := p.join, p.join.Inputs()[p.side]
 	if n.Type != plan.Inner || n.Correlated {
 		return nil
 	}
 	if inSQL(n.Origin()) {
-		return []*change.Option{c.exists(p)}
+		return []*change.Option{c.exists(p, owners)}
 	}
 	filters, rest := c.uses(n, side.Columns(), nil, c.needed[c.root])
 	conditions, ok := respelledAll(filters, n, side)
@@ -92,8 +92,9 @@ func (c *check) block(f *from, member plan.Node) (top plan.Node, nodes []plan.No
 	return top, nodes
 }
 
-// exists moves the other side of a join in SQL into an EXISTS, with the tables that are tied to it and serve nothing else.
-func (c *check) exists(p suspect) *change.Option {
+// exists moves the other side of a join in SQL into an EXISTS, with the tables that are tied to it and serve nothing else. The owners
+// stay, since each of their rows must still count.
+func (c *check) exists(p suspect, owners []plan.Node) *change.Option {
 	f := fromOf(p.join.Origin())
 	if f == nil {
 		return nil
@@ -117,6 +118,9 @@ func (c *check) exists(p suspect) *change.Option {
 		return lists.Map(slices.DeleteFunc(ids, func(id plan.ID) bool { _, known := entryOf[id]; return !known }), func(id plan.ID) int { return entryOf[id] })
 	}
 	stay, moved := append(tables(slices.Collect(maps.Keys(c.needed[top]))...), -1), tables(p.rows.Columns()[0].ID)
+	for _, owner := range owners {
+		stay = append(stay, tables(owner.Columns()[0].ID)...)
+	}
 	tied := func(m clause) bool {
 		return slices.ContainsFunc(tables(m.expr.Reads()...), func(i int) bool { return slices.Contains(moved, i) })
 	}

@@ -15,6 +15,8 @@ type spread struct {
 	owners   []plan.Node     // each value comes from one row of each
 	members  []*plan.Explode // and from one member of each
 	suspects []suspect       // the lowest first
+	pairs    []*plan.Join    // the joins of which both sides give values
+	partial  bool            // other operators than the suspects may repeat rows too
 	links    plan.Set        // the columns that count as shown only since they join tables that are
 }
 
@@ -23,8 +25,9 @@ type suspect struct {
 	explode *plan.Explode
 	join    *plan.Join
 	side    int
-	rows    plan.Node    // the side, or the part of it that has the key
-	key     []*plan.Expr // over rows
+	rows    plan.Node     // the side, or the part of it that has the key
+	key     []*plan.Expr  // over rows
+	taken   []plan.Column // the values that the other side gives
 }
 
 func (p suspect) node() plan.Node {
@@ -149,7 +152,7 @@ func (s *spread) join(n *plan.Join, valued plan.Set) {
 				valued.AddReads(sideOf(keys, 1-side)...)
 			}
 			s.walk(n.Inputs()[1-side], valued)
-			s.partners(suspect{join: n, side: side, rows: n.Inputs()[side], key: sideOf(keys, side)})
+			s.partners(suspect{join: n, side: side, rows: n.Inputs()[side], key: sideOf(keys, side), taken: valued.Columns(n.Inputs()[1-side].Columns())})
 			return
 		}
 	}
@@ -158,6 +161,7 @@ func (s *spread) join(n *plan.Join, valued plan.Set) {
 			s.links[id], valued[id] = s.links[id] || !valued[id], true
 		}
 	}
+	s.pairs = append(s.pairs, n)
 	s.walk(n.Left, valued)
 	s.walk(n.Right, valued)
 }
@@ -179,7 +183,7 @@ func (s *spread) partners(p suspect) {
 	if n, ok := node.(*plan.Join); ok && n.Origin().Known() && n.Type <= plan.Full && len(key) > 0 {
 		if input, restated, ok := allBelow(n, key); ok && !slices.ContainsFunc(key, risky) {
 			other := 1 - slices.Index(n.Inputs(), input)
-			s.partners(suspect{join: p.join, side: p.side, rows: input, key: restated})
+			s.partners(suspect{join: p.join, side: p.side, rows: input, key: restated, taken: p.taken})
 			s.partners(suspect{join: n, side: other, rows: n.Inputs()[other], key: sideOf(keysOf(n), other)})
 			return
 		}

@@ -18,13 +18,10 @@ func selfComparison(c *check) {
 	}
 	operator := c.node.Origin()
 	for test := range c.tests() {
-		if test.Op != plan.OpEq {
+		if !comparesItself(test) || !placed(operator, test.Args[0]) {
 			continue
 		}
 		column := test.Args[0].Uncast()
-		if _, _, isPath := column.Path(); !isPath || column.Key() != test.Args[1].Uncast().Key() || !placed(operator, column) {
-			continue
-		}
 		rows := rowsFor(c.node, test)
 		passing := compose.Filter(rows, test)
 		count := c.count(passing)
@@ -37,14 +34,38 @@ func selfComparison(c *check) {
 			Evidence: shown(passing, rows), subject: fmt.Sprint(column.Span),
 		}
 		f.offer = func() {
-			for _, input := range c.node.Inputs() {
-				for _, other := range input.Columns() {
-					if name, ok := spell(other.Ref(), c.node.Inputs()...); ok && other.ID != column.Column && strings.EqualFold(other.Name, column.Name) {
-						f.fix(c.replaced(operator, column.Span, name))
-					}
+			for _, other := range c.counterparts(rows, column) {
+				if name, ok := spell(other.Ref(), c.node.Inputs()...); ok {
+					f.fix(c.replaced(operator, column.Span, name))
 				}
 			}
 		}
 		c.report(c.node, f)
 	}
+}
+
+func comparesItself(test *plan.Expr) bool {
+	if test.Op != plan.OpEq {
+		return false
+	}
+	_, _, isPath := test.Args[0].Uncast().Path()
+	return isPath && test.Args[0].Uncast().Key() == test.Args[1].Uncast().Key()
+}
+
+// counterparts lists what a column of some rows may be meant to equal: the foreign keys to it, or else its namesakes.
+func (c *check) counterparts(rows plan.Node, column *plan.Expr) []plan.Column {
+	var keys, namesakes []plan.Column
+	for _, input := range c.node.Inputs() {
+		for _, other := range input.Columns() {
+			if i := plan.Index(rows.Columns(), column.Column); i >= 0 && refers(other, rows.Columns()[i], rows) {
+				keys = append(keys, other)
+			} else if other.ID != column.Column && strings.EqualFold(other.Name, column.Name) {
+				namesakes = append(namesakes, other)
+			}
+		}
+	}
+	if len(keys) > 0 {
+		return keys
+	}
+	return namesakes
 }
