@@ -22,6 +22,7 @@ type Table struct {
 	Name, Alias string  // a subquery has no name
 	Join        string  // INNER, LEFT, RIGHT, FULL, SEMI or ANTI; empty for the first table, and after a comma
 	On          *Clause // nil for USING and its kin
+	Using []string
 
 	first, name, last int      // its tokens: where its join starts, where it does itself, and where it ends with its ON
 	own               plan.Set // the columns of a builder's second input
@@ -40,7 +41,7 @@ func (b *Block) readTables(from *syntax.Table) {
 		visit(t.Left)
 		table := visit(t.Right)
 		if chain = chain && t.Right.Left == nil; t.Form == "REGULAR" {
-			table.Join = t.Join
+			table.Join, table.Using = t.Join, t.Using
 		}
 		if t.Condition != nil && t.Condition.Span.Known() {
 			table.On = &Clause{Expr: Expr{t.Condition, b, b.sql.Text, "Join"}, Keyword: "ON", Table: table}

@@ -242,7 +242,9 @@ type Patch []Piece
 
 func (b *Block) patch(kind string, at plan.Span, before, after string, edits ...lazy.Edit) Patch {
 	for i := range edits {
-		edits[i].Call = b.Call
+		if edits[i].Call = b.Call; b.sql != nil {
+			edits[i].Text += b.sql.lostComments(edits[i], edits)
+		}
 	}
 	piece := Piece{Call: b.Call, Kind: kind, At: at, Before: before, After: after, Edits: edits}
 	if b.sql != nil {

@@ -122,6 +122,25 @@ func behind(text *syntax.Text, token int, more string) lazy.Edit {
 	return lazy.Edit{Span: text.Span(at, at), Text: more}
 }
 
+// lostComments returns the comments that an edit would take out and that none of some others puts back, with the space around them.
+func (s *selectText) lostComments(edit lazy.Edit, all []lazy.Edit) (lost string) {
+	if !edit.Span.Known() {
+		return ""
+	}
+	for i := max(0, s.First(edit.Span)-1); i+1 < len(s.Tokens) && s.Tokens[i].Span.End < edit.Span.End; i++ {
+		from, to := max(s.Tokens[i].Span.End, edit.Span.Start), min(s.Tokens[i+1].Span.Start, edit.Span.End)
+		gap := s.Source[min(from, to):to]
+		if comment := strings.TrimSpace(gap); comment != "" && !slices.ContainsFunc(all, func(e lazy.Edit) bool { return strings.Contains(e.Text, comment) }) {
+			lost += gap
+		}
+	}
+	if lost != "" && s.Source[edit.Span.End-1] == '\n' {
+		old := s.Of(edit.Span)
+		return old[:len(old)-len(strings.TrimLeft(old, " \t"))] + strings.TrimSpace(lost) + "\n"
+	}
+	return lost
+}
+
 // addClause writes a clause that the SELECT lacks, on a line of its own if FROM has one.
 func (b *Block) addClause(kind, keywords, body string) Patch {
 	s := b.sql

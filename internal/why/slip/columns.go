@@ -96,7 +96,8 @@ func recompute(c *Case, e outline.Expr) {
 	c.offer(Edit{Cost: 6.5 - 3.5*float64(len(e.Function)-1), Hope: c.suspect(e), Patch: e.Edit(e.PutTokens(at, at+len(e.Function)-1, other))})
 }
 
-// round gives an item as many decimals as its wanted values have, where more of them then agree.
+// round gives an item as many decimals as its wanted values have, where more of them then agree. One that is
+// rounded already gets other decimals, or all.
 func round(c *Case, b *outline.Block) {
 	const mostPlaces = 4
 	for i, j := range c.Symptom.Pair {
@@ -105,6 +106,14 @@ func round(c *Case, b *outline.Block) {
 			continue
 		}
 		got := c.Symptom.Got.Values[j]
+		if item.Called() == "round" && len(item.Children) > 0 && item.Children[0].Span.Known() {
+			operand := item.Part(item.Children[0]).Written()
+			c.offer(Edit{Cost: 4.2, Patch: item.Becomes(operand)})
+			for places := range mostPlaces + 1 {
+				c.offer(Edit{Cost: 4, Among: mostPlaces, Patch: item.Becomes(fmt.Sprintf("%s(%s, %d)", b.Word("ROUND"), operand, places))})
+			}
+			continue
+		}
 		for places := range mostPlaces + 1 {
 			rounded := lists.Map(got.Distinct, func(value any) any {
 				x, _ := profile.Number(value)

@@ -34,7 +34,7 @@ func reverseOrder(c *Case, b *outline.Block) {
 	}
 }
 
-// resort sorts by another column, or in a grouping by the number of rows.
+// resort sorts by another column, or in a grouping by another aggregate.
 func resort(c *Case, b *outline.Block) {
 	for _, key := range c.orders(b) {
 		offer := func(cost float64, among int, text string) {
@@ -45,6 +45,20 @@ func resort(c *Case, b *outline.Block) {
 		if b.Groups && key.Kind == "OrderBy" {
 			if meant.Called() != "count_star" {
 				offer(4.5, 0, b.Word("COUNT(*)"))
+			}
+			var calls []string
+			for _, item := range b.Items {
+				if item.Aggregates() && item.Called() != "count_star" && !item.Same(meant) {
+					offer(4.5, 2, item.Written())
+				}
+			}
+			for _, column := range b.Columns {
+				if b.IsSQL() && meant.Called() == "count_star" && column.Type().Numeric() && !slices.Contains(profile.Words(column.Name()), "id") {
+					calls = append(calls, b.Word("SUM(")+column.Spelt+")", b.Word("AVG(")+column.Spelt+")")
+				}
+			}
+			for _, call := range calls {
+				c.offer(Edit{Cost: 5.5 + choice(len(calls)), Among: len(calls), Patch: key.Sorted(call, key.Descending)})
 			}
 			continue
 		}
@@ -64,7 +78,11 @@ func relimit(c *Case, b *outline.Block) {
 	if b.Limit.Expr != nil {
 		c.plain(4.5, b.DropLimit())
 		if value, _ := b.Limit.Constant(); value != float64(wanted) && wanted > 0 {
-			c.offer(Edit{Cost: 4, Among: 1, Patch: b.Limit.Becomes(strconv.Itoa(wanted))})
+			e := Edit{Cost: 4, Among: 1, Patch: b.Limit.Becomes(strconv.Itoa(wanted))}
+			if wanted > 10 && wanted%5 != 0 { // few people ask for the first 213
+				e.Cost += choice(wanted)
+			}
+			c.offer(e)
 		}
 		return
 	}

@@ -349,7 +349,10 @@ func (c *Case) fillers(item *outline.Item) []string {
 	}
 	want := s.Wanted.Values[i]
 	more := slices.DeleteFunc(slices.Clone(want.Distinct), func(value any) bool {
-		return want.Counts[profile.Key(value)]-got.Counts[profile.Key(value)] < got.Nulls
+		// Any other number, or a constant in place of a whole column, would only spell out the answer.
+		x, isNumber := profile.Number(value)
+		return want.Counts[profile.Key(value)]-got.Counts[profile.Key(value)] < got.Nulls ||
+			(!isNumber || x != 0) && (len(got.Distinct) == 0 || isNumber && math.Abs(x) != 1)
 	})
 	return lists.Map(more[:min(len(more), 2)], func(value any) string { return quote.Value(value, want.Type) })
 }

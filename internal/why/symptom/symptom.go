@@ -51,7 +51,10 @@ func (r *Rows) Print() (sum uint64) {
 		for _, key := range row {
 			_, _ = h.Write(append([]byte(key), 1)) // a hash takes all that it is given
 		}
-		sum += h.Sum64()
+		// The hash is linear in its last bytes, so that the changes to two rows could cancel out.
+		x := h.Sum64()
+		x = (x ^ x>>32) * 0x9e3779b97f4a7c15
+		sum += x ^ x>>29
 	}
 	return sum + uint64(len(r.Columns))
 }
