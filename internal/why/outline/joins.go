@@ -22,7 +22,7 @@ type Table struct {
 	Name, Alias string  // a subquery has no name
 	Join        string  // INNER, LEFT, RIGHT, FULL, SEMI or ANTI; empty for the first table, and after a comma
 	On          *Clause // nil for USING and its kin
-	Using []string
+	Using       []string
 
 	first, name, last int      // its tokens: where its join starts, where it does itself, and where it ends with its ON
 	own               plan.Set // the columns of a builder's second input

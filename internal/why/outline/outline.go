@@ -52,11 +52,12 @@ type Block struct {
 
 // Column is a column, or a field of one, that a block can read.
 type Column struct {
-	Ref   *plan.Expr
-	Alias string   // of its table
-	Path  []string // its name, and those of the fields
-	Spelt string
-	block *Block
+	Ref    *plan.Expr
+	Alias  string   // of its table
+	Path   []string // its name, and those of the fields
+	Spelt  string
+	block  *Block
+	source *profile.Column // once it is known
 }
 
 // Name returns the last name of the column's path.
@@ -66,7 +67,12 @@ func (c *Column) Name() string { return c.Path[len(c.Path)-1] }
 func (c *Column) Type() *types.Type { return c.Ref.Type }
 
 // Source returns the column of a table that this one copies, or nil.
-func (c *Column) Source() *profile.Column { return c.block.Query.Sources.Of(c.Ref) }
+func (c *Column) Source() *profile.Column {
+	if c.source == nil {
+		c.source = c.block.Query.Sources.Of(c.Ref)
+	}
+	return c.source
+}
 
 // Item is an entry of a select list.
 type Item struct {
@@ -198,7 +204,7 @@ func (b *Block) offer(columns []plan.Column, qualified bool) {
 		whole := b.Columns[i]
 		for j, f := range whole.Type().Fields {
 			path := append(slices.Clone(whole.Path), f.Name)
-			b.Columns = append(b.Columns, &Column{plan.Part(whole.Ref, j), whole.Alias, path, whole.Spelt + "." + quote.Path(f.Name), b})
+			b.Columns = append(b.Columns, &Column{Ref: plan.Part(whole.Ref, j), Alias: whole.Alias, Path: path, Spelt: whole.Spelt + "." + quote.Path(f.Name), block: b})
 		}
 	}
 }

@@ -34,23 +34,25 @@ func refers(from, to *Column) float64 {
 	if !keyLike(from) || !keyLike(to) {
 		return NoLink
 	}
+	namesakes := slices.Equal(from.words, to.words)
+	named := namesakes && (len(from.stems) > 0 || !from.Unique()) || to.Unique() && (overlap(from.stems, to.stems) || overlap(from.stems, stems(to.Table.Name)))
+	if !named && !to.Unique() {
+		return NoLink
+	}
 	shared, whole := from.Shared(to.Values), from.Table.Whole && to.Table.Whole
-	namesakes := slices.Equal(Words(from.Name), Words(to.Name))
-	named := namesakes && (len(stems(from.Name)) > 0 || !from.Unique()) ||
-		to.Unique() && (overlap(stems(from.Name), stems(to.Table.Name)) || overlap(stems(from.Name), stems(to.Name)))
 	contained := 10*shared >= 8*len(from.Distinct)
 	switch {
 	case named && (contained || !whole && Alike(from.Type, to.Type)) && to.Unique():
 		return 0
 	case named && (contained || 10*shared >= 3*len(from.Distinct) || !whole && Alike(from.Type, to.Type)):
 		return 1.5
-	case !contained || !to.Unique() || shared < 2:
+	case !contained || shared < 2:
 		return NoLink
 	case from.Type.Kind == types.KindText && to.Type.Kind == types.KindText:
 		return 1
 	case shared >= 20 && 10*shared >= 9*len(to.Distinct):
 		return 1
-	case len(stems(to.Name)) == len(Words(to.Name)): // its name does not say that it is a key
+	case len(to.stems) == len(to.words): // its name does not say that it is a key
 		return NoLink
 	default:
 		return 5

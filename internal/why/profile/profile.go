@@ -107,7 +107,7 @@ func (t *Table) column(index int, fields []string) *Column {
 			values[i] = record[name]
 		}
 	}
-	t.columns[key] = &Column{Table: t, Name: name, Values: ValuesOf(values, kind), index: index, nested: len(fields) > 0}
+	t.columns[key] = &Column{Table: t, Name: name, Values: ValuesOf(values, kind), index: index, nested: len(fields) > 0, words: Words(name), stems: stems(name)}
 	return t.columns[key]
 }
 
@@ -117,8 +117,9 @@ type Column struct {
 	Name  string
 	*Values
 
-	index  int
-	nested bool
+	index        int
+	nested       bool
+	words, stems []string // of its name
 }
 
 // Sources knows which columns of a plan are copies of others, down to those of its tables.

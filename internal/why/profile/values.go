@@ -94,9 +94,20 @@ func ValuesOf(values []any, t *types.Type) *Values {
 		}
 	}
 	if Plain(t) {
-		slices.SortFunc(v.Distinct, types.Compare)
+		slices.SortFunc(v.Distinct, compare)
 	}
 	return v
+}
+
+// compare is types.Compare, without its exact arithmetic where floats can tell.
+func compare(a, b any) int {
+	x, _ := Number(a)
+	if y, _ := Number(b); x < y {
+		return -1
+	} else if x > y {
+		return 1
+	}
+	return types.Compare(a, b)
 }
 
 // Has reports whether a value is among them.

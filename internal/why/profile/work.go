@@ -3,6 +3,9 @@ package profile
 // This file estimates how many rows a plan handles, so that a search can count its work and leave out a join that explodes.
 
 import (
+	"math"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 )
@@ -19,8 +22,10 @@ func (d *Data) Rows(root plan.Node) (handled float64) {
 		}
 		if scan, ok := node.(*plan.Scan); ok {
 			rows[node] = d.size(scan)
-		} else if group, ok := node.(*plan.Aggregate); ok && len(group.Keys) == 0 {
-			rows[node] = 1
+		} else if group, ok := node.(*plan.Aggregate); ok {
+			rows[node] = min(max(1, rows[node]), sources.groups(lists.Map(group.Keys, func(key plan.Item) *plan.Expr { return key.Expr })))
+		} else if plan.Is[*plan.Distinct](node) {
+			rows[node] = min(rows[node], sources.groups(plan.Refs(node.Columns())))
 		} else if join, ok := node.(*plan.Join); ok {
 			left, right := rows[join.Left], rows[join.Right]
 			keys := sources.keys(join, left, right)
@@ -45,6 +50,19 @@ func (d *Data) size(scan *plan.Scan) float64 {
 		return float64(len(t.Rows.Values))
 	}
 	return max(float64(len(t.Rows.Values)), float64(hold.Size(scan))/cellBytes/float64(len(t.Rows.Columns)))
+}
+
+// groups bounds the distinct values that some keys have together.
+func (s Sources) groups(keys []*plan.Expr) float64 {
+	groups := 1.0
+	for _, key := range keys {
+		c := s.Of(key.Uncast())
+		if c == nil || !c.Table.Whole {
+			return math.Inf(1)
+		}
+		groups *= float64(len(c.Distinct) + 1)
+	}
+	return groups
 }
 
 // keys estimates the number of distinct keys of a join. A key that is computed, or that has many values among a large table's first

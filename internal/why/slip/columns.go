@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -107,10 +108,11 @@ func round(c *Case, b *outline.Block) {
 		}
 		got := c.Symptom.Got.Values[j]
 		if item.Called() == "round" && len(item.Children) > 0 && item.Children[0].Span.Known() {
+			name, _, _ := strings.Cut(item.Written(), "(")
 			operand := item.Part(item.Children[0]).Written()
 			c.offer(Edit{Cost: 4.2, Patch: item.Becomes(operand)})
 			for places := range mostPlaces + 1 {
-				c.offer(Edit{Cost: 4, Among: mostPlaces, Patch: item.Becomes(fmt.Sprintf("%s(%s, %d)", b.Word("ROUND"), operand, places))})
+				c.offer(Edit{Cost: 4, Among: mostPlaces, Patch: item.Becomes(fmt.Sprintf("%s(%s, %d)", name, operand, places))})
 			}
 			continue
 		}

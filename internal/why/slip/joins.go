@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/outline"
 	"github.com/wherefore-kernel/wherefore/internal/why/profile"
@@ -108,13 +109,16 @@ func completeKey(c *Case, b *outline.Block) {
 		if table.Join == "" && len(known) == 0 {
 			continue
 		}
+		before := table.Earlier()
+		words := lists.Map(before, func(column *outline.Column) []string { return profile.Words(column.Name()) })
 		for _, own := range table.Columns() {
-			for _, earlier := range table.Earlier() {
+			name := profile.Words(own.Name())
+			for i, earlier := range before {
 				if !profile.Plain(own.Type()) || slices.ContainsFunc(known, func(k key) bool { return k.own.Column() == own }) {
 					continue
 				}
 				cost := 5 + c.Data.Link(own.Source(), earlier.Source())
-				if slices.Equal(profile.Words(own.Name()), profile.Words(earlier.Name())) && profile.Alike(own.Type(), earlier.Type()) && own.Spelt != earlier.Spelt {
+				if slices.Equal(name, words[i]) && profile.Alike(own.Type(), earlier.Type()) && own.Spelt != earlier.Spelt {
 					cost = min(cost-1.5, 5)
 				}
 				if cost > 7 {

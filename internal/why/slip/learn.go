@@ -137,6 +137,9 @@ func (c *Case) learn(h hole, places []int) []Edit {
 			learnt.offer(e)
 		}
 	}
+	if len(learnt.edits) == 0 && !t.exact && h.block.Set != nil {
+		return learnt.guessed(h, columns)
+	}
 	slices.SortStableFunc(learnt.edits, func(a, b Edit) int { return cmp.Compare(a.Cost-a.Hope, b.Cost-b.Hope) })
 	return learnt.edits[:min(len(learnt.edits), mostLearnt)]
 }
@@ -162,6 +165,16 @@ func (c *Case) guessed(h hole, columns []*outline.Column) []Edit {
 
 // condition makes an edit of a test that was learnt among those of so many columns.
 func (h hole) condition(column *outline.Column, p predicate, columns int) Edit {
+	if where := h.block.Clause("WHERE"); !h.replaces() && where != nil && p.edge != nil {
+		for _, conjunct := range where.Split("AND") { // a second bound on one side would leave the first idle
+			if t, ok := testOf(conjunct); ok && t.againstConstants() && t.subject.Column() == column && t.op()[0] == p.op[0] && !t.negated {
+				h.old = t
+			}
+		}
+	}
+	if h.owns(column) {
+		p = p.asStrict(h.old.op())
+	}
 	e := Edit{Cost: 1.2 * choice(p.among), Among: p.among, Tuned: p.among > 2}
 	b, old, source := h.block, h.old, column.Source()
 	switch {

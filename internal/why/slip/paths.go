@@ -114,14 +114,16 @@ func addJoin(c *Case, b *outline.Block) {
 		c.later(7, addJoin, b)
 		return
 	}
-	reached := map[*outline.Other]int{}
+	reached, hopes := map[*outline.Other]int{}, map[*outline.Other]float64{}
 	for i, w := range c.ways(b, b.Columns) {
-		hope := c.supplies(b, w.last().Table)
+		if reached[w.last().Table] == 0 {
+			hopes[w.last().Table] = c.supplies(b, w.last().Table)
+		}
 		if reached[w.last().Table]++; reached[w.last().Table] > 3 || len(w.steps) > 1 && (reached[w.last().Table] > 1 || w.cost > 3) {
 			continue
 		}
 		patch, _ := b.Through(w.from, w.steps, nil)
-		c.offer(Edit{Cost: 3.5 + 2.5*float64(len(w.steps)) + w.cost, Hope: hope, Among: i + 1, Patch: patch})
+		c.offer(Edit{Cost: 3.5 + 2.5*float64(len(w.steps)) + w.cost, Hope: hopes[w.last().Table], Among: i + 1, Patch: patch})
 	}
 }
 
@@ -134,14 +136,16 @@ func (c *Case) supplies(b *outline.Block, other *outline.Other) (hope float64) {
 				hope = 7
 			}
 		}
-		eachTest(func(_ *Case, t test) {
-			if _, texts := t.texts(); len(texts) > 0 && t.unheld(texts[0]) {
+	}
+	eachTest(func(_ *Case, t test) {
+		if _, texts := t.texts(); len(texts) > 0 && t.unheld(texts[0]) {
+			for _, column := range other.Columns {
 				if near := spellings(column, texts[0]); len(near) > 0 && near[0].cost <= 1 {
 					hope = max(hope, 5)
 				}
 			}
-		})(c, b)
-	}
+		}
+	})(c, b)
 	return hope
 }
 

@@ -21,6 +21,7 @@ type predicate struct {
 	wrong  int // rows of the result that it leaves wrong
 	among  int // tests of its form
 	edge   any // the last value that a range lets through
+	beyond any // and the first that it holds back
 }
 
 // text writes the test with its keywords in some letter case.
@@ -34,6 +35,23 @@ func (p predicate) text(column string, t *types.Type, word func(string) string) 
 	default:
 		return strings.Join(append([]string{column, word(p.op)}, values...), " ")
 	}
+}
+
+// asStrict writes a bound on numbers with an operator that the user chose, if that takes no more digits.
+func (p predicate) asStrict(op string) predicate {
+	if _, isNumber := profile.Number(p.edge); !isNumber || op == p.op || op == "<>" || op[0] != p.op[0] {
+		return p
+	}
+	bound := p.values[0]
+	if compare(bound, p.edge) == 0 {
+		bound = p.beyond
+	} else if compare(bound, p.beyond) == 0 {
+		bound = p.edge
+	}
+	if digits := func(x any) int { return len(strings.Trim(profile.Key(x), "-0.")) }; digits(bound) <= digits(p.values[0]) {
+		p.op, p.values = op, []any{bound}
+	}
+	return p
 }
 
 func literal(value any, t *types.Type) string {
@@ -113,7 +131,7 @@ func (s *sweep) let(rows []int, by int) {
 
 func (s *sweep) note(op string, among int, values ...any) {
 	if s.wrong < s.bar && s.passing > 0 && s.passing < len(s.tally.rows) {
-		s.found = append(s.found, predicate{op, values, s.wrong, among, nil})
+		s.found = append(s.found, predicate{op, values, s.wrong, among, nil, nil})
 	}
 }
 
@@ -173,7 +191,7 @@ func (s *sweep) ranges() {
 		}
 		if from >= 0 {
 			op, bound := roundest(op, s.values[order[from]], s.values[order[to+1]])
-			s.found = append(s.found, predicate{op, []any{bound}, best, n, s.values[order[from]]})
+			s.found = append(s.found, predicate{op, []any{bound}, best, n, s.values[order[from]], s.values[order[to+1]]})
 		}
 	}
 }

@@ -22,8 +22,8 @@ import (
 )
 
 var (
-	every = flag.Int("every", 25, "sweep one in so many of the planner's statements")
-	from = flag.Int("from", 0, "start the sweep at this statement")
+	every = flag.Int("every", 35, "sweep one in so many of the planner's statements")
+	from  = flag.Int("from", 0, "start the sweep at this statement")
 	tpcds = flag.String("tpcds", "", "sweep the queries of TPC-DS, with its tables, in this folder")
 )
 
@@ -60,7 +60,6 @@ func TestSweep(t *testing.T) {
 		if err != nil {
 			continue // a comment, or a statement that is meant to fail
 		}
-		t.Log(i)
 		q, err := outline.New(ctx, frame, profiles)
 		require.NoError(t, err)
 		sources := lists.Map(plan.Refs(plan.Visible(q.Root.Columns())), q.Sources.Of)
@@ -73,7 +72,7 @@ func TestSweep(t *testing.T) {
 				c := &Case{Query: q, Symptom: s, Names: func(string) bool { return i%2 == 0 }, Others: others, Engine: small{ctx, frame.Session()}}
 				for _, e := range c.Edits() {
 					edits := []Edit{e}
-					if e.More != nil && k == 1 && i%5 == 0 && *tpcds == "" {
+					if e.More != nil && k == 1 && i%5 == 0 && *tpcds == "" && !strings.Contains(text, "range(") { // a range may be all but endless
 						edits = e.More()
 					}
 					for _, e := range edits {

@@ -16,6 +16,10 @@ func swapTable(c *Case, b *outline.Block) {
 	if !b.IsSQL() {
 		return
 	}
+	if !c.Engine.Small() && !c.deferred {
+		c.later(6, swapTable, b)
+		return
+	}
 	for _, table := range b.Tables {
 		if table.Name == "" {
 			continue
