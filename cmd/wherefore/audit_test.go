@@ -145,3 +145,17 @@ func TestAuditTakesMistakesInItsArgumentsForErrors(t *testing.T) {
 		assert.Contains(t, remarks, want)
 	}
 }
+
+func TestAuditTakesACommentOnTheLineThatOpensTheClause(t *testing.T) {
+	for _, text := range []string{
+		"SELECT sum(a.id) FROM orders a\nJOIN orders b -- wherefore:accept fan-out\n  ON b.id <= a.id",
+		"SELECT sum(a.id) FROM orders a\n-- wherefore:accept fan-out\nJOIN (\n  FROM orders\n) b\n  ON (\n  b.id <= a.id)",
+		"SELECT sum(a.id) FROM orders a\nJOIN (FROM orders UNION ALL FROM orders) b -- wherefore:accept fan-out\n  USING (id)",
+		"SELECT id FROM orders\nWHERE -- wherefore:accept null-comparison\n  coupon = NULL",
+	} {
+		status, out, _ := audit(t, map[string]string{"q.sql": text}, "q.sql")
+		assert.Zero(t, status, out)
+		status, _, _ = audit(t, map[string]string{"q.sql": "-- wherefore:accept fan-out, null-comparison\n" + strings.ReplaceAll(text, "wherefore:", "")}, "q.sql")
+		assert.Equal(t, auditFound, status, text)
+	}
+}

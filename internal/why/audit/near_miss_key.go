@@ -12,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // normalisers are the ways to make two spellings of a key one, in the order in which they apply.
@@ -72,34 +73,55 @@ func nearMissKey(c *check) {
 		}
 		return parts
 	}
-	near := func(t plan.JoinType, side int, f form) plan.Node {
-		own, other := n.Inputs()[side], n.Inputs()[1-side]
+	// Even a semi join may visit every pair, so each side meets only the distinct keys of the other.
+	var distinct [2]plan.Node
+	var times [2]*plan.Expr
+	for side, input := range n.Inputs() {
+		distinct[side], times[side] = condensed(input, n.Conditions)
+	}
+	near := func(t plan.JoinType, side int, f form, own plan.Node) plan.Node {
+		other := distinct[1-side]
 		blank := lists.Map(sideOf(keys, side), func(e *plan.Expr) *plan.Expr { return call(plan.OpNe, form(1).of(e), plan.Text("")) })
 		alone := compose.Join(plan.Anti, compose.Filter(own, blank...), other, n.Conditions...)
 		return compose.Join(t, alone, other, swapping(loosened(f))(n).Exprs()...)
 	}
-	missed := func(f form) []plan.Node {
-		if n.Type.Filters() {
-			return []plan.Node{near(plan.Semi, 0, f)}
-		}
-		return []plan.Node{near(plan.Semi, 0, f), near(plan.Semi, 1, f)}
+	sides := []int{0, 1}
+	if n.Type.Filters() {
+		sides = sides[:1]
 	}
-	most := c.counts(missed(forms[len(forms)-1])...)
+	missed := func(forms ...form) []int64 {
+		var probes []plan.Node
+		for _, f := range forms {
+			for _, side := range sides {
+				probes = append(probes, total(near(plan.Semi, side, f, distinct[side]), call(plan.OpSum, times[side])))
+			}
+		}
+		return lists.Map(c.fetch(probes...), func(rows [][]any) int64 { return whole(rows[0][0]) })
+	}
+	most := missed(forms[len(forms)-1])
 	side := slices.IndexFunc(most, func(n int64) bool { return n > 0 })
 	if side < 0 {
 		return
 	}
-	counts := slices.Collect(slices.Chunk(c.counts(slices.Concat(lists.Map(forms, missed)...)...), len(most)))
+	counts := slices.Collect(slices.Chunk(missed(forms...), len(most)))
 	simplest := forms[max(0, slices.IndexFunc(counts, func(own []int64) bool { return slices.Equal(own, most) }))]
 	own, pair := n.Inputs()[side], [][]*plan.Expr{sideOf(keys, side), sideOf(keys, 1-side)}
-	answers := c.fetch(total(own, countRows()), compose.Limit(compose.Select(near(plan.Inner, side, simplest), slices.Concat(pair...)...), 1, 0))
+	pairs := near(plan.Inner, side, simplest, distinct[side])
+	answers := c.fetch(total(own, countRows()), compose.Limit(compose.Select(pairs, slices.Concat(pair...)...), 1, 0),
+		total(pairs, call(plan.OpSum, call(plan.OpMul, times[0], times[1]))))
 	_, _, ignores := simplest.text()
 	f := &Finding{
 		Message: fmt.Sprintf("%s finds no partner for %s, which would have one but for %s, as with %s and %s.",
 			joinNamed(n, n.Inputs()[1-side]), share(most[side], whole(answers[0][0][0]), tableOf(own)), ignores,
 			constants(answers[1][0], pair[0]), constants(answers[1][0][len(keys):], pair[1])),
-		Evidence: shown(near(plan.Semi, side, simplest), own), without: []rewrite{{c.node: swapping(loosened(simplest))}},
+		Evidence: shown(near(plan.Semi, side, simplest, own), own),
 	}
+	c.report(c.node, f)
+	if gained := whole(answers[2][0][0]); !n.Type.Filters() && gained > max(mostPairs, 2*(most[0]+most[1])) {
+		c.note(fmt.Sprintf("%s would gain %s with its keys normalised, so that was not run.", joinNamed(n, n.Inputs()[1-side]), wording.Counted(gained, "row")))
+		return
+	}
+	f.without = []rewrite{{c.node: swapping(loosened(simplest))}}
 	f.offer = func() {
 		if n.Shared { // the result shows the key, so it is better to change just one side
 			f.fix(c.normalised(n, keys, simplest, 1)...)
@@ -107,7 +129,16 @@ func nearMissKey(c *check) {
 		}
 		f.fix(c.normalised(n, keys, simplest, 0, 1)...)
 	}
-	c.report(c.node, f)
+}
+
+// mostPairs bounds the rows that a many-to-many join may gain in a run that the user did not ask for.
+const mostPairs = 100_000_000
+
+// condensed gives one row for each value of the columns that some conditions read, and how many rows it stands for.
+func condensed(rows plan.Node, conditions []*plan.Expr) (plan.Node, *plan.Expr) {
+	read, times := plan.ReadBy(conditions...).Columns(rows.Columns()), plan.NewColumn("times", types.Int)
+	groups, values, counts := compose.Group(rows, plan.Refs(read), countRows())
+	return compose.Alias(groups, append(read, times), slices.Concat(values, counts)), times.Ref()
 }
 
 // asJoin returns a join, or the one that a filter completes, as in JOIN t ON true WHERE t.k = k.

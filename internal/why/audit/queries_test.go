@@ -159,6 +159,8 @@ func TestFindingsAreTheSameOnSpark(t *testing.T) {
 			"SELECT id FROM orders ORDER BY total LIMIT 5",
 			"SELECT id FROM orders QUALIFY row_number() OVER (PARTITION BY customer_id ORDER BY total) = 1",
 			"SELECT id FROM orders WHERE status = 'web' OR id = id",
+			"SELECT sum(o.total * p.price) AS t FROM orders o JOIN prices p ON p.sku = o.sku",
+			"SELECT customer_id, arg_max(id, total) AS a FROM orders GROUP BY 1",
 			"SELECT id FROM orders WHERE total > 1000")
 		for _, b := range bugs(t, "testdata/bugs.jsonl") {
 			if b.Finding != "" {

@@ -4,6 +4,8 @@ package sqlaudit
 
 import (
 	"regexp"
+	"slices"
+	"sort"
 	"strings"
 )
 
@@ -46,4 +48,27 @@ func (s script) acceptances() (all []*acceptance) {
 		}
 	}
 	return all
+}
+
+// linesOf lists the lines on which a comment accepts a finding: its own, and those of the words that open its clause. So the comment can
+// stand beside a JOIN whose ON has a line of its own.
+func (s script) linesOf(at Place) []int {
+	lineOf := func(token int) int { return s.place(s.Tokens[token].Span.Start).Line }
+	before := sort.Search(len(s.Tokens), func(i int) bool {
+		p := s.place(s.Tokens[i].Span.Start)
+		return p.Line > at.Line || p.Line == at.Line && p.Column >= at.Column
+	}) - 1
+	for s.Key(before) == "(" {
+		before--
+	}
+	lines := []int{at.Line}
+	if slices.Contains([]string{"ON", "USING", "WHERE", "HAVING", "QUALIFY"}, s.Key(before)) {
+		lines = append(lines, lineOf(before))
+	}
+	if s.Key(before) == "ON" || s.Key(before) == "USING" || s.Key(before+1) == "USING" {
+		if join := s.Back(before, "JOIN"); s.Key(join) == "JOIN" {
+			lines = append(lines, lineOf(join))
+		}
+	}
+	return lines
 }

@@ -149,9 +149,9 @@ func (a *fileAudit) settle(complete bool) {
 	slices.SortStableFunc(a.found, func(x, y Finding) int { return cmp.Or(x.Line-y.Line, x.Column-y.Column) })
 	comments := a.acceptances()
 	for _, f := range a.found {
-		list := &a.Findings
+		list, lines := &a.Findings, a.linesOf(f.Place)
 		for _, c := range comments {
-			if c.line == f.Line && c.kind == f.Kind {
+			if slices.Contains(lines, c.line) && c.kind == f.Kind {
 				c.used, list = true, &a.Accepted
 			}
 		}
