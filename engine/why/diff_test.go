@@ -192,6 +192,17 @@ func TestDiffSaysWhatReadingDropped(t *testing.T) {
 	assert.Contains(t, d.Notes[0], "events.csv: at: timestamps are kept to the microsecond")
 }
 
+func TestDiffAddsUpNumbersThatNoDecimalHoldsTogether(t *testing.T) {
+	db := testengine.Embedded(t)
+	before := db.SQL("SELECT range AS k, 500000000000000000000::DECIMAL(38, 0) AS v FROM range(2)", nil)
+	after := db.SQL("SELECT 0 AS k, 500::DECIMAL(38, 18) AS v", nil)
+	d, _ := diffed(t, before, after, "k")
+	assert.InEpsilon(t, -5e20, d.Columns[0].By, 1e-9)
+	assert.InEpsilon(t, -1e21, d.Columns[0].Total, 1e-9)
+	d, _ = diffed(t, before, after)
+	assert.InEpsilon(t, -1e21, d.Columns[1].Total, 1e-9)
+}
+
 func TestDiffOfValues(t *testing.T) {
 	db := testengine.Embedded(t)
 	for _, c := range []struct {

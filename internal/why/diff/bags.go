@@ -10,6 +10,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/effects"
 )
 
@@ -37,6 +38,9 @@ func (c comparison) countBags(ctx context.Context, session *lazy.Session, r *Res
 		if p.Slack() != nil {
 			carried = append(carried, effects.Carried{Of: p.Slacks(), By: plan.OpMax})
 		}
+		if beyond, some := p.Beyond(); some {
+			carried = append(carried, effects.Carried{Of: beyond, By: plan.OpMin})
+		}
 	}
 	compared := c.Comparison
 	if len(c.Pairs) == 0 {
@@ -61,6 +65,9 @@ func (c comparison) countBags(ctx context.Context, session *lazy.Session, r *Res
 			t.add(&changes[i].slack, plan.OpMax, slack)
 		}
 		changes[i].lone.tally(&t, differs, [2]*plan.Expr{compose.Null(value.Type), value}, gained, slack)
+		if _, some := p.Beyond(); some {
+			changes[i].loneBeyond.tally(&t, differs, [2]*plan.Expr{compose.Null(types.Float), next()}, gained, nil)
+		}
 	}
 	if err := t.fetch(ctx, session, groups); err != nil {
 		return err
@@ -68,7 +75,7 @@ func (c comparison) countBags(ctx context.Context, session *lazy.Session, r *Res
 	r.Counts[after] = r.Counts[before] + r.Added - r.Removed
 	r.Columns = lists.Map(c.Pairs, columnOf)
 	for i, p := range c.Pairs {
-		r.Columns[i].Total, r.Notes = sum(changes[i].lone), append(r.Notes, slackNote(p, changes[i].slack)...)
+		r.Columns[i].Total, r.Notes = changes[i].total(), append(r.Notes, slackNote(p, changes[i].slack)...)
 	}
 	return nil
 }

@@ -99,7 +99,7 @@ func (c comparison) countByKey(ctx context.Context, session *lazy.Session, r *Re
 	}
 	for i, p := range c.Pairs {
 		column, found := columnOf(p), changes[i]
-		column.Changed, column.By, column.Total = found.count, sum(found.changed), sum(found.changed, found.lone)
+		column.Changed, column.By, column.Total = found.count, sum(found.changed, found.changedBeyond), found.total()
 		r.Columns, r.Notes = append(r.Columns, column), append(r.Notes, slackNote(p, found.slack)...)
 		if found.slight > 0 {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s of %s changed only after the 11th digit. Neither query sums it, so it is compared exactly; round it to allow for that.",
@@ -111,10 +111,13 @@ func (c comparison) countByKey(ctx context.Context, session *lazy.Session, r *Re
 
 // change is what differs in one pair.
 type change struct {
-	count, slight int64
-	changed, lone amount // in the rows that both sides have, and in the others
-	slack         float64
+	count, slight             int64
+	changed, lone             amount // in the rows that both sides have, and in the others
+	changedBeyond, loneBeyond amount // of the numbers that the common type cannot hold
+	slack                     float64
 }
+
+func (c *change) total() float64 { return sum(c.changed, c.lone, c.changedBeyond, c.loneBeyond) }
 
 func (c *change) tally(t *tally, p effects.Pair, differs, lone *plan.Expr) {
 	t.count(&c.count, differs)
@@ -123,6 +126,10 @@ func (c *change) tally(t *tally, p effects.Pair, differs, lone *plan.Expr) {
 	}
 	c.changed.tally(t, differs, p.Common, plan.Int(1), p.Slack())
 	c.lone.tally(t, lone, p.Common, plan.Int(1), p.Slack())
+	if beyond, some := p.Beyond(); some {
+		c.changedBeyond.tally(t, differs, beyond, plan.Int(1), nil)
+		c.loneBeyond.tally(t, lone, beyond, plan.Int(1), nil)
+	}
 	switch {
 	case p.Slack() != nil:
 		t.add(&c.slack, plan.OpMax, p.Slack())

@@ -35,6 +35,18 @@ func cramped(from, to *types.Type) bool {
 	return from.Numeric() && types.AsDecimal(from).Precision-types.AsDecimal(from).Scale > to.Precision-to.Scale
 }
 
+// Beyond gives, as floats, the numbers that are too large for the pair's common type and so are NULL there. It reports whether there
+// can be any.
+func (p Pair) Beyond() (values [2]*plan.Expr, some bool) {
+	if t := p.Common[0].Type; t.Kind != types.KindDecimal || !cramped(p.Own[0].Type, t) && !cramped(p.Own[1].Type, t) {
+		return values, false
+	}
+	for side, own := range p.Own {
+		values[side] = compose.When(plan.Must(plan.OpIsNull, p.Common[side]), compose.Cast(own, types.Float))
+	}
+	return values, true
+}
+
 // asFloat converts a number that is compared with a float, or a float that is compared with another number. A decimal is the same
 // as the float that its digits are read as.
 func asFloat(e *plan.Expr, other *types.Type) *plan.Expr {
