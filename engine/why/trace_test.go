@@ -115,6 +115,27 @@ func TestTraceShowsTheTermsOfTheBranchThatMatches(t *testing.T) {
 	assert.Contains(t, traceOf(t, q, `{kind: "paid"}`).String(), "The largest of the 4 terms in sum(amount), for v:\n  100  payments[1]\n")
 }
 
+// A filter on a folder's column spares whole files, which must not change what the rows of the others are known by.
+func TestTraceOfSomePartitions(t *testing.T) {
+	db := testengine.Embedded(t)
+	for _, format := range []string{"parquet", "csv"} {
+		dir := filepath.Join(t.TempDir(), "it's")
+		for day := range 3 {
+			folder := filepath.Join(dir, fmt.Sprint("day=", day))
+			require.NoError(t, os.MkdirAll(folder, 0o700))
+			rows := db.SQL(fmt.Sprintf("SELECT range + %d AS id FROM range(2)", 10*day), nil)
+			require.NoError(t, rows.Write(t.Context(), filepath.Join(folder, "rows[1]."+format)))
+		}
+		for _, c := range []struct{ text, pattern, want string }{
+			{"SELECT day, sum(id) FROM t GROUP BY day", "{day: 2}", "20×1 21×1"},
+			{"SELECT count(*) FROM t WHERE day > 0", "", "10×1 11×1 20×1 21×1"},
+			{"SELECT a.id FROM t a JOIN t b ON a.id = b.id + 10 WHERE a.day = 2 AND b.day = 1", "{id: 21}", "11×1 21×1"},
+		} {
+			assert.Equal(t, c.want, timesOf(t, traceOf(t, db.SQL(c.text, engine.Tables{"t": db.Read(dir)}), c.pattern), "t", "id"), c.text)
+		}
+	}
+}
+
 func TestTraceOfEachFormOfSQL(t *testing.T) {
 	db := testengine.Embedded(t)
 	tables := paidOrders(db)

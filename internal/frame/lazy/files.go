@@ -44,7 +44,7 @@ func (s *Session) Probe(ctx context.Context, path string, options source.ReadOpt
 func FileNotes(root plan.Node) []string {
 	var notes []string
 	for _, scan := range plan.Scans(root) {
-		if file, ok := scan.Source.(*source.File); ok {
+		if file, ok := scan.Source.(*source.File); ok && scan.Origin().Known() {
 			for _, note := range file.Notes {
 				if note = scan.Origin().Text + ": " + note; !slices.Contains(notes, note) {
 					notes = append(notes, note)

@@ -26,13 +26,29 @@ func Scan(f *source.File) string {
 }
 
 // filePathColumn is the reader's name for the path that a row came from. Only under DuckDB's own name does a filter
-// on it spare whole files, so another is used only where that one is taken.
+// on it spare whole files, so another is used only where that one is taken, or where fileNumber needs all the files.
 func filePathColumn(part source.Part) string {
 	name := "filename"
+	if repeatsPath(part) {
+		name += "_"
+	}
 	for slices.ContainsFunc(part.Columns, func(s source.Stored) bool { return strings.EqualFold(s.Key, name) }) {
 		name += "_"
 	}
 	return name
+}
+
+func repeatsPath(part source.Part) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(part.Paths)))) < len(part.Paths)
+}
+
+// fileNumber gives the number of a row's file in a part, which is the same in each query. DuckDB's own counts only the files that a
+// filter on their folders has left.
+func fileNumber(part source.Part) string {
+	if repeatsPath(part) || !slices.ContainsFunc(part.Columns, func(s source.Stored) bool { return s.Form == source.InPath }) {
+		return "file_index"
+	}
+	return fmt.Sprintf("enum_code(CAST(%s AS ENUM(%s)))", quote.Name(filePathColumn(part)), quote.Texts(part.Paths))
 }
 
 // scanFilePart takes the number of files in the parts before this one.
@@ -57,7 +73,7 @@ func scanFilePart(f *source.File, part source.Part, before int) string {
 		if f.Placed && c.Name == source.Place && len(f.Sizes) == 1 { // a filter on the bare column spares most of the file
 			value = source.Place
 		} else if f.Placed && c.Name == source.Place {
-			value = fmt.Sprintf("((file_index::BIGINT + %d) << 40) + file_row_number", before)
+			value = fmt.Sprintf("((%s::BIGINT + %d) << 40) + file_row_number", fileNumber(part), before)
 		}
 		columns[i] = value + " AS " + quote.Name(c.Name)
 	}
