@@ -119,9 +119,7 @@ func (c *check) distinct(to consumer) []*change.Option {
 		start.End = start.Start
 		return []*change.Option{c.within(operator, operator.Span, lazy.Edit{Span: start, Text: "DISTINCT "})}
 	case operator.Known() && !inSQL(operator):
-		steps := []step{{name: "Distinct"}}
-		after := change.Call(operator).Call().Name + "(…)." + chain(steps)
-		return []*change.Option{c.around(operator, "", after, func(f *lazy.Frame) *lazy.Frame { return chained(f, steps) })}
+		return []*change.Option{c.followed(operator, step{name: "Distinct"})}
 	default:
 		return nil
 	}

@@ -132,5 +132,9 @@ func (c *check) linked(p suspect, l link) *change.Option {
 			return c.within(f.operator, shown, f.where(texts[0])...)
 		}
 	}
-	return c.narrowed(p.join, p.side, write)
+	option := c.narrowed(p.join, p.side, write)
+	if texts, ok := write(p.join); option == nil && ok && p.join.Type == plan.Inner && !inSQL(p.join.Origin()) {
+		return c.followed(p.join.Origin(), step{name: "Where", texts: texts})
+	}
+	return option
 }

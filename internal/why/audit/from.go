@@ -151,6 +151,12 @@ func (c *check) around(operator plan.Origin, aspect, after string, replace func(
 	return c.choices.At(operator, c.kind.name+aspect).Offer(change.Option{After: after, Edits: []lazy.Edit{{Around: replace}}})
 }
 
+// followed returns the option that adds some steps after a builder's call.
+func (c *check) followed(operator plan.Origin, steps ...step) *change.Option {
+	after := change.Call(operator).Call().Name + "(…)." + chain(steps)
+	return c.around(operator, "", after, func(f *lazy.Frame) *lazy.Frame { return chained(f, steps) })
+}
+
 // reshaped returns the option that puts a query in the place of one side of a join, or nil if that side is no single table. In SQL it
 // is head, FROM, the table and tail. For a builder it is the side followed by some steps.
 func (c *check) reshaped(n *plan.Join, side int, head, tail string, steps ...step) *change.Option {
