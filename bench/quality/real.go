@@ -87,7 +87,7 @@ func realBugs(ctx context.Context, b *bugs.Bench) error {
 func control(ctx context.Context, b *bugs.Bench) error {
 	random := rand.New(rand.NewPCG(1, 1))
 	asked, fitted, claims := 0, 0, 0
-	for _, c := range b.Cases {
+	for _, c := range slices.Repeat(b.Cases, 2) {
 		report, claimed, err := b.Control(ctx, c, random)
 		if err != nil {
 			return err

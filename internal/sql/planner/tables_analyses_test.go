@@ -10,6 +10,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 )
 
 func TestWhyNotThroughTableForms(t *testing.T) {
@@ -41,7 +42,7 @@ func TestWhyNotThroughTableForms(t *testing.T) {
 		{"SELECT b, d FROM t POSITIONAL JOIN v WHERE a > 1", `{d: "ten"}`, "{Where}", true},
 		{"SELECT e.key FROM n, json_each(to_json(k)) e WHERE n.id > 1", `{key: "2"}`, "{Where}", true},
 		{"SELECT b FROM t ORDER BY b LIMIT 50%", "{b: 10}", "", false},
-		{"SELECT b FROM t ORDER BY b LIMIT 1 + 1", "{b: 7}", "{Limit}", true},
+		{"SELECT b FROM t ORDER BY b LIMIT 1 + 1", "{b: 7}", "{OrderBy} {Limit}", true},
 	} {
 		report, err := whynot.Explain(t.Context(), p.db.SQL(c.text, p.tables), whynot.Pattern(c.missing))
 		if !assert.NoError(t, err, c.text) {
@@ -51,7 +52,8 @@ func TestWhyNotThroughTableForms(t *testing.T) {
 		if c.best == "" {
 			assert.Empty(t, report.Explanations, c.text)
 		} else if assert.NotEmpty(t, report.Explanations, "%s\n%s", c.text, report) {
-			assert.Equal(t, c.best, report.Explanations[0].String(), c.text)
+			kinds := strings.Join(lists.Map(report.Explanations, whynot.Explanation.String), " ")
+			assert.True(t, strings.HasPrefix(kinds, c.best), "%s\n%s", c.text, report)
 			assert.True(t, report.Explanations[0].Repairs[0].Verified, c.text)
 		}
 	}

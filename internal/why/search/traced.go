@@ -30,10 +30,10 @@ func cost(o *change.Option) float64 {
 		return 4.25 + 0.25*float64(o.Weight)
 	case o.Choice.Operator.Kind == "Limit":
 		return 4.5
-	case o.Shape == "comparison" && o.Distance > 0: // not only at the boundary
+	case o.Shape == "turned" || o.Shape == "comparison" && o.Distance > 0: // not only at the boundary
 		return 5
-	case o.Shape == "turned":
-		return 3
+	case o.Choice.Operator.Kind == "OrderBy" || o.Choice.Operator.Kind == "Window": // the other direction
+		return 2.5
 	default:
 		return 4
 	}
