@@ -41,12 +41,17 @@ func swapColumn(c *Case, b *outline.Block) {
 		if own == nil || settled[e] || e.Meant() != nil || countedOnly(e) {
 			return
 		}
-		others := slices.DeleteFunc(alternatives(own, b, e.Kind == "Agg" && !own.Type().Numeric()), func(other *outline.Column) bool {
+		anyType := e.Kind == "Agg" && !own.Type().Numeric() || within(e, func(window outline.Expr) bool { return slices.Contains(window.Partitions, e.Expr) })
+		others := slices.DeleteFunc(alternatives(own, b, anyType), func(other *outline.Column) bool {
 			_, isNumber := bounds[e].(float64)
 			return isNumber && other.Source() != nil && other.Source().Table.Whole && !other.Source().Spans(bounds[e])
 		})
+		measured := !isID(own) && summed(e)
 		for _, other := range others {
 			edit := Edit{Cost: swapping(own, other, len(others)), Hope: c.suspect(e), Among: len(others), Patch: e.Becomes(other.Spelt)}
+			if measured && isID(other) {
+				edit.Cost += 3
+			}
 			if slices.Contains(b.Keys, e) {
 				c.everywhere(e, edit, func(twin outline.Expr) outline.Patch { return twin.Becomes(other.Spelt) })
 			} else {
@@ -56,13 +61,27 @@ func swapColumn(c *Case, b *outline.Block) {
 	})(c, b)
 }
 
+// within reports whether some expression of a column's block passes a test.
+func within(column outline.Expr, test func(outline.Expr) bool) bool {
+	return slices.ContainsFunc(column.Block.Exprs(), func(whole outline.Expr) bool { return whole.Has(test) })
+}
+
 // countedOnly reports whether a column is the argument of a plain count, which its values have no bearing on.
 func countedOnly(column outline.Expr) bool {
-	return slices.ContainsFunc(column.Block.Exprs(), func(whole outline.Expr) bool {
-		return whole.Has(func(call outline.Expr) bool {
-			return call.Called() == "count" && !call.Distinct && slices.Contains(call.Children, column.Expr) && !outer(column.Block)
-		})
+	return !outer(column.Block) && within(column, func(call outline.Expr) bool {
+		return call.Called() == "count" && !call.Distinct && slices.Contains(call.Children, column.Expr)
 	})
+}
+
+// summed reports whether a column is the argument of a sum or an average, which nobody takes of ids.
+func summed(column outline.Expr) bool {
+	return within(column, func(call outline.Expr) bool {
+		return (call.Called() == "sum" || call.Called() == "avg") && slices.Contains(call.Children, column.Expr)
+	})
+}
+
+func isID(column *outline.Column) bool {
+	return slices.ContainsFunc(profile.Words(column.Name()), func(word string) bool { return word == "id" || word == "sk" || strings.HasSuffix(word, "key") })
 }
 
 // alternatives lists the other columns of a block that have a like type or, with anyType, any plain one.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/why/outline"
 	"github.com/wherefore-kernel/wherefore/internal/why/profile"
 )
@@ -48,12 +49,16 @@ func resort(c *Case, b *outline.Block) {
 			}
 			var calls []string
 			for _, item := range b.Items {
-				if item.Aggregates() && item.Called() != "count_star" && !item.Same(meant) {
+				if !item.Aggregates() || item.Called() == "count_star" || item.Same(meant) {
+					continue
+				} else if item.Alias != "" {
+					offer(4.5, 2, quote.Path(item.Alias))
+				} else {
 					offer(4.5, 2, item.Written())
 				}
 			}
 			for _, column := range b.Columns {
-				if b.IsSQL() && meant.Called() == "count_star" && column.Type().Numeric() && !slices.Contains(profile.Words(column.Name()), "id") {
+				if b.IsSQL() && meant.Called() == "count_star" && column.Type().Numeric() && !isID(column) {
 					calls = append(calls, b.Word("SUM(")+column.Spelt+")", b.Word("AVG(")+column.Spelt+")")
 				}
 			}

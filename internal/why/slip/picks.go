@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/why/outline"
-	"github.com/wherefore-kernel/wherefore/internal/why/profile"
 )
 
 // keepTies keeps all the rows that tie for the first place, where LIMIT 1 picks one.
@@ -47,6 +46,9 @@ func keepLatest(c *Case, b *outline.Block) {
 	if !b.IsSQL() || b.Groups || b.Clause("QUALIFY") != nil || b.Limit.Expr != nil || c.lean == widens || len(s.Amiss) > 0 || b.Top && (b != c.top() || s.Missing > 0) {
 		return
 	}
+	if c.numbers(b) { // a condition on that number is the smaller change
+		return
+	}
 	var keys, orders []*outline.Column
 	for i, j := range s.Pair {
 		item, want := c.item(b, j), s.Wanted.Values[i]
@@ -64,7 +66,7 @@ func keepLatest(c *Case, b *outline.Block) {
 		source := column.Source()
 		if column.Type().Temporal() {
 			orders = append(orders, column)
-		} else if guessed && source != nil && !source.Unique() && slices.Contains(profile.Words(source.Name), "id") &&
+		} else if guessed && source != nil && !source.Unique() && isID(column) &&
 			(!b.Top && len(b.Tables) == 1 || b.Top && len(source.Distinct) == len(s.Wanted.Rows)) {
 			keys = append(keys, column)
 		}
@@ -81,6 +83,19 @@ func keepLatest(c *Case, b *outline.Block) {
 			}
 		}
 	}
+}
+
+// numbers reports whether a block gives or reads a rank.
+func (c *Case) numbers(b *outline.Block) bool {
+	for _, other := range c.Blocks {
+		for _, item := range other.Items {
+			copies := func(column *outline.Column) bool { return c.Sources.Copies(column.Ref.Column, item.Gives[0].ID) }
+			if slices.Contains(ranks, item.Called()) && len(item.Gives) == 1 && (other == b || slices.ContainsFunc(b.Columns, copies)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // reframe changes which rows of its partition a window's aggregate sees: those so far, all, or those so far without their ties.
