@@ -166,17 +166,27 @@ func (b *Block) AddItem(at int, text string) Patch {
 			return keys, slices.Insert(others, max(0, min(at-len(keys), len(others))), text)
 		}))
 	}
-	near := b.Items[min(at, len(b.Items)-1)]
-	space := " "
+	near, space, commasLead := b.Items[min(at, len(b.Items)-1)], " ", false
 	if len(b.Items) > 1 {
-		space = lead(near.Text, near.Text.First(b.Items[1].Whole))
+		second := near.Text.First(b.Items[1].Whole)
+		if commasLead = lead(near.Text, second-1) != " "; commasLead {
+			second--
+		}
+		space = lead(near.Text, second)
 	}
-	edit := near.Before(near.Text.First(near.Whole), text+","+space)
-	if at == len(b.Items) {
-		edit = near.After(near.Text.Last(near.Whole), ","+space+text)
+	edits := []lazy.Edit{near.Before(near.Text.First(near.Whole), text+","+space)}
+	switch last := near.Text.Last(b.Items[max(0, at-1)].Whole); {
+	case commasLead && at > 0:
+		edits = []lazy.Edit{behind(near.Text, last, space+", "+text)}
+	case commasLead:
+		edits[0].Text = text + space + ", "
+	case at == len(b.Items) && near.Text.Key(last+1) == ",":
+		edits = []lazy.Edit{behind(near.Text, last+1, space+text+",")}
+	case at == len(b.Items):
+		edits = []lazy.Edit{near.After(last, ","), behind(near.Text, last, space+text)}
 	}
 	renumbered := b.spellOut(func(item *Item) bool { return slices.Index(b.Items, item) >= at }, true, nil)
-	return append(b.patch("Select", near.Whole, "", text, edit), renumbered...)
+	return append(b.patch("Select", near.Whole, "", text, edits...), renumbered...)
 }
 
 // AddKeys adds keys to GROUP BY. Among builders they become columns too.

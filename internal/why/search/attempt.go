@@ -5,6 +5,7 @@ package search
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -101,9 +102,15 @@ func (s *searcher) changes(a *attempt) (setting change.Setting) {
 	}
 	operators := plan.NewGraph(s.root).Operators()
 	for _, at := range a.steps() {
+		earlier := len(setting)
 		setting = append(setting, at.setting...)
 		for _, piece := range at.Patch {
-			if piece.Before != "" || piece.After != "" {
+			// A change to what an earlier step wrote is shown as a part of that.
+			if i := slices.IndexFunc(setting[:earlier], func(o *change.Option) bool { return a.rewrites(piece, o.After) }); i >= 0 {
+				merged := *setting[i]
+				merged.After = strings.Replace(merged.After, piece.Before, piece.After, 1)
+				setting[i] = &merged
+			} else if piece.Before != "" || piece.After != "" {
 				choice := &change.Choice{Operator: blamed(operators, piece), Before: piece.Before}
 				setting = append(setting, &change.Option{Choice: choice, After: piece.After, Kind: change.Reshape})
 			}
@@ -111,6 +118,12 @@ func (s *searcher) changes(a *attempt) (setting change.Setting) {
 	}
 	a.changes = setting
 	return setting
+}
+
+// rewrites reports whether a piece changes some text of SQL, which the attempt then no longer has.
+func (a *attempt) rewrites(piece outline.Piece, text string) bool {
+	return piece.Before != "" && piece.After != "" && a.frame.SameCall(piece.Call) && strings.Count(text, piece.Before) == 1 &&
+		!strings.Contains(strings.Join(a.frame.Call().Texts, "\n"), text)
 }
 
 // blamed finds the operator of the original that a piece changes, or that stands nearest to what it adds. One of the piece's own kind

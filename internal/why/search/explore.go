@@ -34,8 +34,8 @@ const (
 // exploration is what has been tried, and what is still to try.
 type exploration struct {
 	queue   queue
-	texts   map[string]bool // of the queries that were made
-	prints  map[uint64]bool // of their results
+	texts   map[string]*attempt // by the text of its query
+	prints  map[uint64]bool     // of their results
 	others  map[*lazy.Frame]*outline.Other
 	tried   []*attempt
 	reached []*attempt
@@ -76,7 +76,7 @@ func (q *queue) add(t task) {
 }
 
 func (s *searcher) explore(first *attempt) error {
-	s.texts, s.prints, s.others = map[string]bool{s.query.Code(): true}, map[uint64]bool{first.print: true}, map[*lazy.Frame]*outline.Other{}
+	s.texts, s.prints, s.others = map[string]*attempt{s.query.Code(): first}, map[uint64]bool{first.print: true}, map[*lazy.Frame]*outline.Other{}
 	if err := s.proposeCauses(first); err != nil {
 		return err
 	}
@@ -234,10 +234,17 @@ func (s *searcher) expand(a *attempt, promise float64) {
 // attempt makes and tries an attempt. One that fails with an error leads nowhere.
 func (s *searcher) attempt(a, first *attempt) {
 	var err error
-	if a.frame, err = s.edited(a); err != nil || s.texts[a.frame.Code()] {
+	if a.frame, err = s.edited(a); err != nil {
 		return
 	}
-	s.texts[a.frame.Code()] = true
+	if known := s.texts[a.frame.Code()]; known != nil {
+		if a.depth < known.depth && a.cost < known.cost { // it was first made by a detour
+			known.parent, known.step, known.changes = a.parent, a.step, nil
+			known.depth, known.tuned, known.cost, known.leeway = a.depth, a.tuned, a.cost, a.leeway
+		}
+		return
+	}
+	s.texts[a.frame.Code()] = a
 	if s.spend(planningWork); s.plan(a) != nil || s.goal.judge(s, a) != nil {
 		return
 	}

@@ -105,7 +105,7 @@ func recount(c *Case, e outline.Expr) {
 				with(5+choice(len(columns)), len(columns), func(outline.Expr) string { return distinct + column.Spelt })
 			}
 			if source := column.Source(); source != nil && source.Nulls > 0 || outer(e.Block) {
-				with(5+choice(len(columns)), len(columns), func(outline.Expr) string { return column.Spelt })
+				with(4.95+choice(len(columns)), len(columns), func(outline.Expr) string { return column.Spelt })
 			}
 		}
 	case len(e.Children) != 1 || !e.Children[0].Span.Known() || len(e.OrderBy.Orders) > 0:

@@ -28,7 +28,7 @@ func swapColumn(c *Case, b *outline.Block) {
 		}
 	})(c, b)
 	for _, item := range b.Items {
-		settled[item.Expr] = item.Shown >= 0
+		settled[item.Expr] = item.Shown >= 0 && (b.Set == nil || b.Set.Right != b || b.Set.Operation != "EXCEPT") // its values are not shown
 		if key, ok := item.Key(); ok && item.Shown >= 0 {
 			settled[key] = true
 		}

@@ -106,9 +106,7 @@ func (c *Case) doubt(k key) float64 {
 func completeKey(c *Case, b *outline.Block) {
 	for _, table := range b.Tables {
 		known := keys(table)
-		if table.Join == "" && len(known) == 0 {
-			continue
-		}
+		unjoined := table.Join == "" && len(known) == 0 // after a comma, the whole key may be forgotten
 		before := table.Earlier()
 		words := lists.Map(before, func(column *outline.Column) []string { return profile.Words(column.Name()) })
 		for _, own := range table.Columns() {
@@ -121,7 +119,7 @@ func completeKey(c *Case, b *outline.Block) {
 				if slices.Equal(name, words[i]) && profile.Alike(own.Type(), earlier.Type()) && own.Spelt != earlier.Spelt {
 					cost = min(cost-1.5, 5)
 				}
-				if cost > 7 {
+				if cost > 7 || unjoined && c.Data.Link(own.Source(), earlier.Source()) > 0 {
 					continue
 				}
 				text := own.Spelt + " = " + earlier.Spelt

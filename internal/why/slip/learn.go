@@ -35,8 +35,31 @@ func learnConditions(c *Case, b *outline.Block) {
 	}
 	eachTest(nudge)(c, b)
 	if b.Groups && len(b.Keys) > 0 && c.Symptom.Extra > 0 && b.IsSQL() {
+		c.boundGroups(b)
 		for n := 1; n <= 3; n++ {
 			c.offer(Edit{Cost: 6.5 + 0.5*float64(n), Among: 3, Tuned: true, Patch: b.AddCondition("HAVING", b.Word("COUNT(*) > ")+strconv.Itoa(n))})
+		}
+	}
+}
+
+// boundGroups adds a HAVING, where the wanted groups are just those in which an aggregate that they show is large, or small.
+func (c *Case) boundGroups(b *outline.Block) {
+	s := c.Symptom
+	for i, j := range s.Pair {
+		item, want := c.item(b, j), s.Wanted.Values[i]
+		if item == nil || !item.Aggregates() || s.Missing > 0 || len(s.Amiss) > 0 || !want.Type.Numeric() || !s.Got.Values[j].Type.Numeric() {
+			continue
+		}
+		got, n := s.Got.Values[j].Distinct, len(want.Distinct)
+		for k := 0; k < 2 && n > 0 && n < len(got); k++ {
+			op, in, out, kept := ">", got[len(got)-n], got[len(got)-n-1], got[len(got)-n:]
+			if k == 1 {
+				op, in, out, kept = "<", got[n-1], got[n], got[:n]
+			}
+			if !slices.ContainsFunc(kept, func(value any) bool { return !want.Has(value) }) {
+				op, bound := roundest(op, in, out)
+				c.offer(Edit{Cost: 7.5, Hope: 6, Among: len(got), Tuned: true, Patch: b.AddCondition("HAVING", item.Written()+" "+op+" "+literal(bound, want.Type))})
+			}
 		}
 	}
 }

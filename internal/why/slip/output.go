@@ -28,6 +28,9 @@ func dropColumns(c *Case, b *outline.Block) {
 			return
 		}
 	}
+	if len(tops) > 1 && b.IsSQL() && c.top().Set == nil { // a SELECT * passes on the columns of a CTE
+		c.offer(Edit{Cost: e.Cost - 0.1, Hope: e.Hope, Patch: c.withoutSurplus(c.top())})
+	}
 	if len(tops) > 0 && tops[0].Set == nil {
 		tops = tops[:1]
 	}
@@ -294,7 +297,9 @@ func toggleDistinct(c *Case, b *outline.Block) {
 	case s == nil || !s.SameRows() || len(s.Surplus) > 0 || s.Few > 0 != b.Distinct || s.Many > 0 == b.Distinct:
 		return
 	default:
-		e.Hope = Closing
+		if e.Hope = Closing; b.IsSQL() && b != c.top() { // it belongs in the CTE that a SELECT * passes on
+			e.Cost += 0.1
+		}
 	}
 	c.offer(e)
 }

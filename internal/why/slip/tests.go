@@ -103,10 +103,14 @@ var mistaken = map[string][]string{
 	"=": {">=", "<=", ">", "<"}, "<>": {"<=", ">=", "<", ">"},
 }
 
-// recompare tries another comparison, and the ends of a BETWEEN left out.
+// recompare tries another comparison, and the ends of a BETWEEN exchanged or left out.
 func recompare(c *Case, t test) {
 	if t.op() == "BETWEEN" && !t.negated && len(t.others) == 2 {
 		x, low, high := t.subject.Written(), t.others[0].Written(), t.others[1].Written()
+		from, _ := t.others[0].Constant()
+		if to, _ := t.others[1].Constant(); from != nil && to != nil && compare(from, to) > 0 {
+			c.plain(2, t.Edit(t.others[0].Put(high), t.others[1].Put(low)))
+		}
 		for _, ops := range [][2]string{{" >= ", " < "}, {" > ", " <= "}, {" > ", " < "}} {
 			c.offer(Edit{Cost: 4.5, Hope: c.going(narrows), Patch: t.Becomes(x + ops[0] + low + t.Block.Word(" AND ") + x + ops[1] + high)})
 		}
