@@ -41,6 +41,7 @@ type Block struct {
 	Keys    []Expr
 	Orders  []Order
 	Limit   Expr
+	Offset  Expr
 	// Distinct is set for DISTINCT without ON, and Groups where there are keys or aggregates.
 	Distinct, Groups bool
 	// Top is set if its rows are the result's, apart from what a set operation or a later call does to them.

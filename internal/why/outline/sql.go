@@ -55,6 +55,9 @@ func (b *Block) readSelect(part lazy.Part) bool {
 		if m.Limit != nil && m.Limit.Span.Known() && m.Type == "LIMIT_MODIFIER" {
 			b.Limit = in("Limit", m.Limit)
 		}
+		if m.Offset != nil && m.Offset.Span.Known() {
+			b.Offset = in("Limit", m.Offset)
+		}
 	}
 	b.Groups = len(q.Groups) > 0 || q.Having != nil || slices.ContainsFunc(b.Exprs(), Expr.Aggregates)
 	return true

@@ -1,12 +1,13 @@
 package slip
 
-// This file has the rules for the constants within an expression, which no learnt condition reaches.
+// This file has the rules for a CASE and for the constants within an expression, which no learnt condition reaches.
 
 import (
 	"math"
 	"slices"
 	"strconv"
 
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/outline"
@@ -101,12 +102,20 @@ func rescale(c *Case, b *outline.Block) {
 		}
 		eachToken(func(c *Case, t token) {
 			x, isNumber := t.number()
-			if t.key(-1) == "/" {
+			rate := t.at > 1 && token{t.Expr, t.at - 2}.written() == "1" // as in 1 - 0.15
+			switch {
+			case t.key(-1) == "/":
 				x /= r
-			} else {
+			case t.key(-1) == "*" || t.key(1) == "*":
 				x *= r
+			case rate && t.key(-1) == "+":
+				x = (1+x)*r - 1
+			case rate && t.key(-1) == "-":
+				x = 1 - (1-x)*r
+			default:
+				return
 			}
-			if text, digits := short(x); isNumber && digits > 0 && t.Kind != "Where" && (t.key(-1) == "/" || t.key(-1) == "*" || t.key(1) == "*") && text != t.written() {
+			if text, digits := short(x); isNumber && digits > 0 && t.Kind != "Where" && text != t.written() {
 				c.retoken(t, Edit{Cost: 3 + 0.7*float64(digits), Hope: 5, Among: int(math.Pow10(digits + 1)), Tuned: true}, text)
 			}
 		})(c, b)
@@ -174,6 +183,24 @@ func otherwise(c *Case, e outline.Expr) {
 		c.offer(Edit{Cost: 3, Hope: c.suspect(e), Patch: e.Edit(e.Cut(last-2, last-1))})
 	case e.Text.Key(last-2) == "THEN":
 		c.offer(Edit{Cost: 4, Hope: c.suspect(e), Patch: e.Edit(e.After(last-1, e.Block.Word(" ELSE 0")))})
+	}
+}
+
+// reorderBranches exchanges two branches of a CASE, since the first hides the second where both hold.
+func reorderBranches(c *Case, e outline.Expr) {
+	first, last := e.Tokens()
+	if e.Class != "CASE" || e.Text.Key(first) != "CASE" || e.Text.Key(first+1) != "WHEN" {
+		return
+	}
+	var starts []int // of each branch, and of what follows the last
+	for i := first + 1; i <= e.Text.Tokens[first].Pair && i <= last && len(starts) <= min(len(e.Checks), mostMembers); i = max(i, e.Text.Tokens[i].Pair) + 1 {
+		if slices.Contains([]string{"WHEN", "ELSE", "END"}, e.Text.Key(i)) {
+			starts = append(starts, i)
+		}
+	}
+	for i := 2; i < len(starts); i++ {
+		a, b := e.Text.Between(starts[i-2], starts[i-1]-1), e.Text.Between(starts[i-1], starts[i]-1)
+		c.offer(Edit{Cost: 4, Hope: c.suspect(e), Patch: e.Edit(lazy.Edit{Span: a, Text: e.Text.Of(b)}, lazy.Edit{Span: b, Text: e.Text.Of(a)})})
 	}
 }
 

@@ -216,7 +216,7 @@ func (h hole) condition(column *outline.Column, p predicate, columns int) Edit {
 		return e
 	case h.bound > 0:
 		if e.Cost += 3; h.owns(column) && p.op[0] == "><"[h.bound-1] && p.edge != nil {
-			e.Patch = old.Edit(old.others[h.bound-1].Put(literal(map[bool]any{true: p.values[0], false: p.edge}[len(p.op) == 2], column.Type())))
+			e.Patch = old.Edit(old.others[h.bound-1].Put(literal(p.inclusive(), column.Type())))
 		}
 		return e
 	case !h.owns(column):

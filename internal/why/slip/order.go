@@ -29,9 +29,20 @@ func (c *Case) orders(b *outline.Block) (keys []outline.Order) {
 // reverseOrder turns a key round.
 func reverseOrder(c *Case, b *outline.Block) {
 	for i, key := range c.orders(b) {
-		if c.Symptom != nil || key.Kind == "OrderBy" { // the trace turns a window's
+		if c.Symptom != nil || key.Kind == "OrderBy" && (!b.IsSQL() || !b.Picks() || b.Limit.Expr != nil) { // the trace turns a window's, and that of DISTINCT ON
 			c.plain(2.5+float64(min(i, 2)), key.Flipped())
 		}
+	}
+}
+
+// reoffset skips one row more, or one fewer.
+func reoffset(c *Case, b *outline.Block) {
+	if b.Offset.Expr == nil {
+		return
+	}
+	if n, err := strconv.Atoi(b.Offset.Written()); err == nil {
+		c.plain(3, b.Offset.Becomes(strconv.Itoa(max(0, n-1))))
+		c.plain(4, b.Offset.Becomes(strconv.Itoa(n+1)))
 	}
 }
 

@@ -54,6 +54,17 @@ func (p predicate) asStrict(op string) predicate {
 	return p
 }
 
+// inclusive gives a range's bound as BETWEEN takes it. One before the start of a month becomes the last day of the month before.
+func (p predicate) inclusive() any {
+	if len(p.op) == 2 {
+		return p.values[0]
+	}
+	if start, ok := p.values[0].(time.Time); ok && p.op == "<" && !start.AddDate(0, 0, -1).Before(p.edge.(time.Time)) {
+		return start.AddDate(0, 0, -1)
+	}
+	return p.edge
+}
+
 func literal(value any, t *types.Type) string {
 	if _, isMoment := value.(time.Time); isMoment {
 		return quote.Text(profile.Key(value))

@@ -103,6 +103,8 @@ var rules = []rule{
 	{"direction", reverseOrder, false},
 	{"sort key", resort, true},
 	{"limit", relimit, true},
+	{"offset", reoffset, true},
+	{"branch order", eachExpr(reorderBranches), false},
 	{"rank", eachExpr(rerank), false},
 	{"partition", eachExpr(repartition), false},
 	{"frame", eachExpr(reframe), false},
