@@ -73,9 +73,9 @@ func (e Expr) Column() *Column {
 	if e.Expr == nil || e.Class != "COLUMN_REF" {
 		return nil
 	}
-	named := func(path []string) bool { return slices.EqualFunc(path, e.Names, strings.EqualFold) }
+	same := func(a, b []string) bool { return slices.EqualFunc(a, b, strings.EqualFold) }
 	for _, c := range e.Block.Columns {
-		if named(c.Path) || named(append([]string{c.Alias}, c.Path...)) {
+		if same(c.Path, e.Names) || len(e.Names) > 1 && strings.EqualFold(c.Alias, e.Names[0]) && same(c.Path, e.Names[1:]) {
 			return c
 		}
 	}

@@ -16,7 +16,7 @@ var NoLink = math.Inf(1)
 
 // Link says how surprising a join on two columns would be, in bits. It is 0 for a foreign key whose name says so.
 func (d *Data) Link(a, b *Column) float64 {
-	if a == nil || b == nil {
+	if a == nil || b == nil || !a.Unique() && !b.Unique() && !slices.Equal(a.words, b.words) {
 		return NoLink
 	}
 	cost, known := d.links[[2]*Column{a, b}]

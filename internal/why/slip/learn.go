@@ -130,7 +130,7 @@ func (c *Case) learn(h hole, places []int) []Edit {
 		if h.bound > 0 {
 			rest = h.old.subject.Written() + []string{" <= ", " >= "}[h.bound-1] + h.old.others[2-h.bound].Written()
 		}
-		if seen = c.Query.With(h.old.Expr, rest); seen == nil || len(seen.Columns) != len(h.block.Columns) {
+		if seen = c.With(h.old.Expr, rest); seen == nil || len(seen.Columns) != len(h.block.Columns) {
 			return nil
 		}
 		offered = seen.Columns

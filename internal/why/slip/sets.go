@@ -59,7 +59,9 @@ func splitConditions(c *Case, b *outline.Block) {
 		parts := conjunct.Split("OR")
 		switch {
 		case isTest && t.op() == "IN" && !t.negated && len(t.others) == 2:
-			equal := func(member outline.Expr) outline.Patch { return t.Becomes(t.subject.Written() + " = " + member.Written()) }
+			equal := func(member outline.Expr) outline.Patch {
+				return t.Becomes(t.subject.Written() + " = " + member.Written())
+			}
 			split(5, "INTERSECT", equal(t.others[0]), equal(t.others[1]))
 		case len(parts) == 2:
 			split(5, "INTERSECT", conjunct.Becomes(parts[0].Written()), conjunct.Becomes(parts[1].Written()))
