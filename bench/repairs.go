@@ -52,7 +52,7 @@ func timeRepairs(ctx context.Context, s measure.Engines) ([]measure.Figure, erro
 		right := tpch.Query(slip.query)
 		wrong := strings.Replace(right, slip.right, slip.wrong, 1)
 		if wrong == right {
-			return nil, fmt.Errorf("Q%d has no %q", slip.query, slip.right)
+			return nil, fmt.Errorf("query %d has no %q", slip.query, slip.right)
 		}
 		if err := s.DB.SQL(right, tables).Write(ctx, path); err != nil {
 			return nil, err

@@ -79,11 +79,13 @@ func newRepair(r search.Repair, graph plan.Graph, made witness.Case) Repair {
 		Query: (*engine.Frame)(r.Query), Verified: r.Verified, Fitted: r.Fitted,
 		Added: Range(r.Added), Removed: Range(r.Removed), Wrong: r.Wrong, file: witness.Hold(&made),
 	}
-	traced := !slices.ContainsFunc(r.Setting, func(o *change.Option) bool { return o.Kind == change.Reshape }) && r.Cause == ""
+	made.Reshapes = r.Cause != "" || slices.ContainsFunc(r.Setting, func(o *change.Option) bool { return o.Kind == change.Reshape })
 	for _, op := range graph.Operators() {
 		for _, o := range r.Setting.Only(func(o *change.Option) bool { return o.Choice.Operator == op.Origin }) {
 			others := r.Setting.Only(func(other *change.Option) bool { return other.Choice.Operator != op.Origin })
-			if traced {
+			if len(others) == 0 {
+				made.Without[op.ID] = made.Original
+			} else if !made.Reshapes {
 				made.Without[op.ID], _ = others.Apply(made.Original, made.Root) // edits that fit together also fit without some
 			}
 			line, column := lazy.PlaceInSQL(op.Origin)

@@ -102,7 +102,7 @@ func Run(ctx context.Context, asked witness.Case, options Options) (_ Result, er
 	s := &searcher{Options: options, Case: asked, ctx: lazy.Pin(ctx), query: asked.Original, store: &hold.Store{}}
 	defer progress.Step(ctx, "Explaining")()
 	defer s.store.Release()
-	defer func() { err = errors.Join(err, s.trials.close()) }()
+	defer func() { err = errors.Join(err, s.close()) }()
 	first := &attempt{frame: s.query}
 	if first.root, first.parts, err = s.query.Parts(s.ctx); err != nil {
 		return Result{}, err

@@ -33,7 +33,8 @@ type Case struct {
 	// Pair has, for each column of the expected table, the place of the repaired result's that stands for it.
 	Pair []int
 	// Without has, by the ID of each changed operator, the repaired query with that one as it was written.
-	Without map[int]*lazy.Frame
+	Without  map[int]*lazy.Frame
+	Reshapes bool // the repair may have added operators, or taken some out
 }
 
 // Match gives the pattern's condition on a result. With no pattern, no row matches.

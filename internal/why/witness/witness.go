@@ -70,6 +70,10 @@ func (c *Case) count(ctx context.Context, op plan.Operator) plan.Node {
 	if err != nil {
 		return nil
 	}
+	sameKind := func(a, b plan.Operator) bool { return a.Kind == b.Kind }
+	if c.Reshapes && !slices.EqualFunc(plan.NewGraph(repaired).Operators(), plan.NewGraph(written).Operators(), sameKind) {
+		return nil
+	}
 	if op.Kind == "Distinct" || op.Kind == "Where" && len(c.counterparts(op, repaired)) == 0 {
 		repaired = keepingAll(written, c.counterparts(op, written))
 	}
