@@ -170,3 +170,10 @@ func TestNoChangeIsTriedThatCouldMakeARecursionEndless(t *testing.T) {
 		assert.Contains(t, report.String(), "recursive CTE")
 	}
 }
+
+func TestALimitThatEndsAVastSeriesStays(t *testing.T) {
+	db := testengine.Embedded(t)
+	const first = "SELECT n FROM (SELECT i AS n FROM range(1000000000000) t(i) LIMIT 3) WHERE n > "
+	report, err := why.Differs(t.Context(), db.SQL(first+"1", nil), db.SQL(first+"0", nil))
+	assert.ElementsMatch(t, []string{"[1]", "[2]"}, valuesOf(t, firstRepair(t, report, err).Query))
+}

@@ -3,6 +3,7 @@ package hold
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
@@ -36,6 +37,15 @@ func Size(root plan.Node) (size int64) {
 		}
 	}
 	return size
+}
+
+// Vast reports whether a plan reads a series that is too long to be read to its end, as only a query with a limit does.
+func Vast(root plan.Node) bool {
+	const most = 1_000_000_000
+	return slices.ContainsFunc(plan.Scans(root), func(scan *plan.Scan) bool {
+		series, ok := scan.Source.(*source.Range)
+		return ok && series.Count > most
+	})
 }
 
 // Store is the results that one analysis has kept. The zero value is empty.

@@ -15,6 +15,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 	"github.com/wherefore-kernel/wherefore/internal/why/profile"
 )
 
@@ -133,12 +134,12 @@ func Of(ctx context.Context, frame *lazy.Frame, root plan.Node, parts []lazy.Par
 	return q
 }
 
-// leaveRecursions forgets the blocks at or below a recursion, or a limit that may be what ends one. After a change there, it might
-// never end.
+// leaveRecursions forgets the blocks at or below a recursion, or a limit that may be what ends one or a vast series. After a
+// change there, the query might never end.
 func (q *Query) leaveRecursions(blocks map[*syntax.Query]*Block) {
 	var unsafe []plan.Operator
 	for node := range plan.Nodes(q.Root) {
-		if plan.Is[*plan.Recursion](node) || plan.Is[*plan.Limit](node) && plan.HasNode(node, plan.Is[*plan.Recursion]) && !plan.Sorted(node.Inputs()[0]) {
+		if plan.Is[*plan.Recursion](node) || plan.Is[*plan.Limit](node) && (plan.HasNode(node, plan.Is[*plan.Recursion]) || hold.Vast(node)) && !plan.Sorted(node.Inputs()[0]) {
 			unsafe = append(unsafe, plan.NewGraph(node).Operators()...)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/why/attribute"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
+	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 )
 
 // sortCost is how much more it costs to rank a row than to add it to an aggregate.
@@ -19,7 +20,7 @@ const sortCost = 15
 // missing answers are lost before the Limit, and are found far faster without it; Stretch then ranks once for each
 // repair. Where the rows that a Limit drops matter to an operator above, it must rank at once.
 func (t *Tracer) limit(n *plan.Limit, d demand) *relation {
-	if n.InOrder && plan.InRounds(n.Input) { // the Limit may be all that ends the recursion
+	if n.InOrder && (plan.InRounds(n.Input) || hold.Vast(n.Input)) { // the Limit may be all that ends the recursion or the series
 		return t.opaque(n)
 	}
 	if !t.rankLimits && !d.exact && !d.counted {
