@@ -159,6 +159,9 @@ func gistOf(c whynot.Change) string {
 		return ""
 	}
 	before, after := differences(c, 400)
+	if first(before) == "" && first(after) == "" {
+		return "other brackets"
+	}
 	if first(before) == "" {
 		return "+ " + first(after)
 	}

@@ -177,3 +177,12 @@ func TestALimitThatEndsAVastSeriesStays(t *testing.T) {
 	report, err := why.Differs(t.Context(), db.SQL(first+"1", nil), db.SQL(first+"0", nil))
 	assert.ElementsMatch(t, []string{"[1]", "[2]"}, valuesOf(t, firstRepair(t, report, err).Query))
 }
+
+func TestTheFixOfAFindingKeepsTheLayoutAndTheLetterCase(t *testing.T) {
+	db := testengine.Embedded(t)
+	tables, _ := shopWithBugs(t, db)
+	const right = "select sum(total) as t\nfrom orders o\nwhere exists (select 1 from payments p where p.order_id = o.id)\n"
+	wrong := db.SQL("select sum(total) as t\nfrom orders o\njoin payments p on p.order_id = o.id\n", tables)
+	report, err := why.Differs(t.Context(), wrong, db.SQL(right, tables))
+	assert.Equal(t, right, firstRepair(t, report, err).Source())
+}

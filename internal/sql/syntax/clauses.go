@@ -2,7 +2,11 @@ package syntax
 
 // This file finds keywords and clauses among the tokens.
 
-import "github.com/wherefore-kernel/wherefore/internal/plan"
+import (
+	"strings"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan"
+)
 
 // First returns the index of a span's first token.
 func (t *Text) First(span plan.Span) int { return t.tokenAt(span.Start) }
@@ -83,4 +87,18 @@ func (t *Text) StartOfJoin(at int) int {
 		at--
 	}
 	return at
+}
+
+// Lead returns the line break and the indent before a token, or a space if it does not start a line.
+func (t *Text) Lead(token int) string {
+	before := t.Source[:t.Tokens[token].Span.Start]
+	trimmed := strings.TrimRight(before, " \t")
+	switch {
+	case strings.HasSuffix(trimmed, "\r\n"):
+		return before[len(trimmed)-2:]
+	case strings.HasSuffix(trimmed, "\n"):
+		return before[len(trimmed)-1:]
+	default:
+		return " "
+	}
 }

@@ -107,7 +107,7 @@ func (f *from) where(condition string) []lazy.Edit {
 		return extended(f.operator, f.Clause(f.last+1), condition)
 	}
 	end := f.Tokens[f.last].Span.End
-	return []lazy.Edit{{Span: f.Span(end, end), Text: " WHERE " + condition}}
+	return []lazy.Edit{{Span: f.Span(end, end), Text: f.Lead(f.keyword) + "WHERE " + condition}}
 }
 
 // step is a builder's call that a fix adds.

@@ -83,7 +83,36 @@ func (c *check) edited(operator plan.Origin, edits ...lazy.Edit) *change.Option 
 
 // within is edited with the stretch given.
 func (c *check) within(operator plan.Origin, span plan.Span, edits ...lazy.Edit) *change.Option {
+	if inSQL(operator) && writesLower(tokens(operator, span)) {
+		for i := range edits {
+			edits[i].Text = lowered(edits[i].Text)
+		}
+	}
 	return c.choices.At(operator, c.kind.name, span).Offer(change.Option{Edits: edits})
+}
+
+// writesLower reports whether a statement's first SELECT or FROM is in lower case.
+func writesLower(text *syntax.Text) bool {
+	i := slices.IndexFunc(text.Tokens, func(t syntax.Token) bool { return t.Key == "SELECT" || t.Key == "FROM" })
+	return i >= 0 && text.Source[text.Tokens[i].Span.Start] >= 'a'
+}
+
+// fixWords are the keywords that fixes write.
+var fixWords = strings.Fields("SELECT DISTINCT REPLACE FROM WHERE GROUP BY QUALIFY OVER PARTITION ORDER DESC JOIN ON AS AND OR NOT IN IS NULL EXISTS")
+
+// lowered puts the keywords of a fix in lower case.
+func lowered(code string) string {
+	text, err := syntax.Scan(code, 0)
+	if err != nil {
+		return code
+	}
+	lower := []byte(code)
+	for _, t := range text.Tokens {
+		if slices.Contains(fixWords, t.Key) {
+			copy(lower[t.Span.Start:], strings.ToLower(t.Key))
+		}
+	}
+	return string(lower)
 }
 
 // replaced returns the option that puts another text in a span's place.

@@ -90,7 +90,7 @@ func (c *Clause) And(condition string) Patch {
 	var edits []lazy.Edit
 	space := " "
 	if parts := c.Split("AND"); len(parts) > 1 {
-		space = lead(c.Text, max(0, c.Text.First(parts[len(parts)-1].Bracketed())-1))
+		space = c.Text.Lead(max(0, c.Text.First(parts[len(parts)-1].Bracketed())-1))
 	}
 	more := space + c.Block.Word("AND ") + condition
 	if c.Type == "CONJUNCTION_OR" && span == c.Span {
@@ -154,7 +154,7 @@ func (b *Block) Span() plan.Span { return b.sql.Between(b.sql.first, b.sql.last)
 
 // Split writes a SELECT as a set operation of two others.
 func (b *Block) Split(left, operation, right string) Patch {
-	space := lead(b.sql.Text, b.sql.clauses["FROM"])
+	space := b.sql.Lead(b.sql.clauses["FROM"])
 	text := left + space + b.Word(operation) + space + right
 	if b.Set != nil {
 		text = "(" + text + ")"

@@ -205,9 +205,9 @@ type Step struct {
 func (b *Block) Through(from *Column, way []Step, before *Table) (patch Patch, end string) {
 	s := b.sql
 	last := b.Tables[len(b.Tables)-1]
-	space := lead(s.Text, max(last.first-1, s.clauses["FROM"]))
+	space := s.Lead(max(last.first-1, s.clauses["FROM"]))
 	if len(b.Tables) > 1 {
-		space = lead(s.Text, last.first)
+		space = s.Lead(last.first)
 	}
 	var joins, names []string
 	end = quote.Path(append([]string{from.Alias}, from.Path...)...)
@@ -248,6 +248,6 @@ func (b *Block) JoinInstead(in Expr) Patch {
 	}
 	text := b.Word("JOIN ") + in.Text.Of(in.Text.Between(open, in.Text.Tokens[open].Pair)) + b.Word(" AS ") + "partners(partner)" + b.Word(" ON ") +
 		in.Part(in.Child).Written() + " = partners.partner"
-	edit := behind(in.Text, b.Tables[len(b.Tables)-1].last, lead(in.Text, b.sql.clauses["FROM"])+text)
+	edit := behind(in.Text, b.Tables[len(b.Tables)-1].last, in.Text.Lead(b.sql.clauses["FROM"])+text)
 	return All(b.Clause("WHERE").Drop(in).Quiet(), b.patch("Join", in.Span, in.Written(), text, edit))
 }

@@ -169,10 +169,10 @@ func (b *Block) AddItem(at int, text string) Patch {
 	near, space, commasLead := b.Items[min(at, len(b.Items)-1)], " ", false
 	if len(b.Items) > 1 {
 		second := near.Text.First(b.Items[1].Whole)
-		if commasLead = lead(near.Text, second-1) != " "; commasLead {
+		if commasLead = near.Text.Lead(second-1) != " "; commasLead {
 			second--
 		}
-		space = lead(near.Text, second)
+		space = near.Text.Lead(second)
 	}
 	edits := []lazy.Edit{near.Before(near.Text.First(near.Whole), text+","+space)}
 	switch last := near.Text.Last(b.Items[max(0, at-1)].Whole); {

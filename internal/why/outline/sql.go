@@ -101,20 +101,6 @@ func (s *selectText) end(keyword string) int {
 	return last
 }
 
-// lead returns the line break and the indent before a token, or a space if it does not start a line.
-func lead(text *syntax.Text, token int) string {
-	before := text.Source[:text.Tokens[token].Span.Start]
-	trimmed := strings.TrimRight(before, " \t")
-	switch {
-	case strings.HasSuffix(trimmed, "\r\n"):
-		return before[len(trimmed)-2:]
-	case strings.HasSuffix(trimmed, "\n"):
-		return before[len(trimmed)-1:]
-	default:
-		return " "
-	}
-}
-
 // behind is the edit that puts text after a token. Text that starts a line goes after a comment at the end of the token's.
 func behind(text *syntax.Text, token int, more string) lazy.Edit {
 	at := text.Tokens[token].Span.End
@@ -153,7 +139,7 @@ func (b *Block) addClause(kind, keywords, body string) Patch {
 	}
 	keyword, _, _ := strings.Cut(keywords, " ")
 	clause := b.Word(keywords) + " " + body
-	return b.patch(kind, b.Head(), "", clause, behind(s.Text, s.end(keyword), lead(s.Text, from)+clause))
+	return b.patch(kind, b.Head(), "", clause, behind(s.Text, s.end(keyword), s.Lead(from)+clause))
 }
 
 // dropClause takes out a whole clause.
