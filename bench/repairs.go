@@ -21,8 +21,8 @@ var repairTrials = []measure.Trial{
 	{Name: "repairs", Prepare: func(_ context.Context, s measure.Setup) error { return s.EnsureTPCH(1) }, Run: measure.WithEngines(timeRepairs)},
 }
 
-// slips each put a text in the place of another in a query of TPC-H. The last two are beyond any small change, so the search uses up
-// its work.
+// slips each put a text in the place of another in a query of TPC-H. The term that is left out is beyond any small change, so there the
+// search uses up its work.
 var slips = []struct {
 	query        int
 	name         string

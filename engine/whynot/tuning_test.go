@@ -69,3 +69,14 @@ func TestAnEqualityIsTurnedRound(t *testing.T) {
 		assert.Contains(t, explain(t, db.SQL(c.query, tables), fmt.Sprintf("{total: %d}", sum)).String(), "→ "+c.want, c.query)
 	}
 }
+
+func TestAFlagChangesTogetherWithATunedConstant(t *testing.T) {
+	db := open(t)
+	tables := engine.Tables{"t": db.SQL("SELECT i AS a, ['N', 'R', 'A'][1 + i % 3] AS flag, i * i AS v FROM range(30) r(i)", nil)}
+	total := 0
+	for i := 10; i < 30; i += 3 {
+		total += i * i
+	}
+	report := explain(t, db.SQL("SELECT sum(v) AS total FROM t WHERE flag = 'N' AND a > 20", tables), fmt.Sprintf("{total: %d}", total))
+	assert.Contains(t, report.String(), "flag = 'N' → flag = 'R'; Where a > 20 → a > 9")
+}

@@ -83,8 +83,9 @@ type auditor struct {
 }
 
 // Run audits a query, whose plan is root. It returns the findings, the gravest first, and notes on what it could not check. The options
-// of the fixes are offered to choices. It fails if the query itself does.
-func Run(ctx context.Context, query *lazy.Frame, root plan.Node, choices *change.Choices) (found []Finding, notes []string, err error) {
+// of the fixes are offered to choices. Rows is the size of the result, or negative if the query has not been run yet. It fails if
+// the query itself does.
+func Run(ctx context.Context, query *lazy.Frame, root plan.Node, rows int64, choices *change.Choices) (found []Finding, notes []string, err error) {
 	defer progress.Step(ctx, "Auditing the query")()
 	if err := query.Repeatable(root); err != nil {
 		return nil, nil, err
@@ -92,8 +93,10 @@ func Run(ctx context.Context, query *lazy.Frame, root plan.Node, choices *change
 	a := newAuditor(ctx, query.Session(), root)
 	defer a.store.Release()
 	a.choices = choices
-	if err := a.runQuery(); err != nil {
-		return nil, nil, query.Wrap(err)
+	if a.rows = rows; rows < 0 {
+		if err := a.runQuery(); err != nil {
+			return nil, nil, query.Wrap(err)
+		}
 	}
 	all := a.find(kinds)
 	var offers []*check

@@ -67,13 +67,18 @@ func (a *Atom) Tune(s Survey, most int) (options []*Option, all bool) {
 		found = append(found, a.shortened(i))
 	}
 	options, whole := a.inTurns(found, most)
+	// A flag's few labels give no more freedom than the comparisons do.
+	flag := a.form == equal && a.Operand.Type.Kind == types.KindText && all && len(values) <= flagLabels
 	for _, o := range options {
-		if s.Asked && !a.opens(o.Tuning, s) {
+		if s.Asked && !flag && !a.opens(o.Tuning, s) {
 			o.Among = len(options)
 		}
 	}
 	return options, all && whole && len(members) <= few
 }
+
+// flagLabels is the most values of a column of text that is taken for a flag.
+const flagLabels = 3
 
 // occurring lists the members of a list whose removal can make a difference.
 func (a *Atom) occurring(s Survey) (members []int) {

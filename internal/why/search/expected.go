@@ -66,6 +66,9 @@ func (x *expected) start(s *searcher, first *attempt) (reached bool, err error) 
 	if err != nil {
 		return false, err
 	}
+	if whole {
+		s.rows = int64(len(got.Rows))
+	}
 	wanted, all, err := s.first(&x.table)
 	if err != nil {
 		return false, fmt.Errorf("the expected table: %w", err)

@@ -131,7 +131,9 @@ func (s *searcher) bound() float64 {
 		} else if s.large() { // only a cause or a far likelier slip is worth another run
 			room = -1
 		}
-		most = min(most, max(s.score(a), leastStep)+room)
+		if most = min(most, max(s.score(a), leastStep)+room); s.Goal == witness.Missing && s.large() && !s.fitted(a) {
+			most = min(most, leastStep)
+		}
 	}
 	return most
 }
@@ -151,7 +153,7 @@ func (s *searcher) noteUntried() {
 
 // proposeCauses starts with the fixes of the audit's findings, each alone and the likeliest of all together.
 func (s *searcher) proposeCauses(first *attempt) (err error) {
-	if s.causes, _, err = audit.Run(s.ctx, s.query, s.root, &s.choices); err != nil {
+	if s.causes, _, err = audit.Run(s.ctx, s.query, s.root, s.rows, &s.choices); err != nil {
 		return err
 	}
 	var all step

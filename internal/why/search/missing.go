@@ -10,6 +10,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/why/symptom"
+	"github.com/wherefore-kernel/wherefore/internal/why/trace"
 )
 
 // missing leaves most of the work to the trace. The rules add the changes of shape, one at a time.
@@ -33,7 +34,9 @@ func (m *missing) start(s *searcher, first *attempt) (reached bool, err error) {
 	if m.found, m.absent, err = m.explain(); err != nil {
 		return false, err
 	}
-	first.distance, s.limit = 1, budget/3
+	if first.distance, s.limit = 1, budget/3; m.original.rows != trace.Unknown {
+		s.rows = m.original.rows
+	}
 	for _, c := range m.distinct(m.found) {
 		a := first.next(traced(c.setting), 0)
 		a.frame, a.root, a.added, a.removed, a.checked, a.reaches = c.frame, c.root, c.added, c.removed, true, true

@@ -84,6 +84,7 @@ type searcher struct {
 	ctx   context.Context
 	query *lazy.Frame
 	root  plan.Node
+	rows  int64 // of the original result, or -1 if they were not counted
 	goal  goal
 	store *hold.Store
 	data  *profile.Data
@@ -99,7 +100,7 @@ func Run(ctx context.Context, asked witness.Case, options Options) (_ Result, er
 	if math.IsNaN(options.Effort) || options.Effort <= 0 || options.Effort > mostEffort {
 		return Result{}, fmt.Errorf("whynot.Effort(%v): the effort must be above 0 and at most %d; 1 is the default", options.Effort, mostEffort)
 	}
-	s := &searcher{Options: options, Case: asked, ctx: lazy.Pin(ctx), query: asked.Original, store: &hold.Store{}}
+	s := &searcher{Options: options, Case: asked, ctx: lazy.Pin(ctx), query: asked.Original, rows: -1, store: &hold.Store{}}
 	defer progress.Step(ctx, "Explaining")()
 	defer s.store.Release()
 	defer func() { err = errors.Join(err, s.close()) }()
