@@ -186,3 +186,16 @@ func TestTheFixOfAFindingKeepsTheLayoutAndTheLetterCase(t *testing.T) {
 	report, err := why.Differs(t.Context(), wrong, db.SQL(right, tables))
 	assert.Equal(t, right, firstRepair(t, report, err).Source())
 }
+
+func TestTheColumnsAndTheCopiesOfALargeResultAreMended(t *testing.T) {
+	db := testengine.Embedded(t)
+	tables := engine.Tables{"t": db.SQL("SELECT i AS id, 'n' || i AS name, 'k' || i % 3 AS kind FROM range(30000) r(i)", nil)}
+	for wrong, right := range map[string]string{
+		"SELECT id, name, kind FROM t": "SELECT id, name FROM t",
+		"SELECT id FROM t":             "SELECT id, name FROM t",
+		"SELECT kind FROM t":           "SELECT DISTINCT kind FROM t",
+	} {
+		report, err := why.Differs(t.Context(), db.SQL(wrong, tables), db.SQL(right, tables))
+		assert.Equal(t, right, firstRepair(t, report, err).Source())
+	}
+}

@@ -73,19 +73,22 @@ func (x *expected) start(s *searcher, first *attempt) (reached bool, err error) 
 	if err != nil {
 		return false, fmt.Errorf("the expected table: %w", err)
 	}
-	x.wanted = wanted
+	if x.wanted = wanted; all && !whole {
+		got, whole = s.twiceEach(held(x.original), got)
+	}
 	sources := s.sources(s.root)
 	first.symptom = symptom.Compare(got, wanted, sources)
+	looked := []plan.Node{held(x.table)}
 	if first.pair = first.symptom.Pair; !slices.Contains(first.pair, -1) {
 		own, table := effects.Paired(x.original, x.table, first.pair)
 		e := compose.Must(effects.Measure(s.ctx, s.query.Session(), own, table))
 		if first.wrong = e.Added + e.Removed; first.wrong == 0 && len(first.symptom.Surplus) == 0 {
 			return true, nil
 		}
-		if key := keyOf(first.symptom, sources); key >= 0 && first.wrong > 0 && (!whole || !all || s.large() && len(wanted.Rows) > 4*fewValues) {
-			wrong := []plan.Node{compose.Must(effects.Minus(plan.Origin{}, table, own)), compose.Must(effects.Minus(plan.Origin{}, own, table)), held(x.table)}
-			s.focus = compose.Must(s.focusOn(got.Columns[first.pair[key]].Name, key, fewValues, wrong...))
-		}
+		looked = append(looked, compose.Must(effects.Minus(plan.Origin{}, table, own)), compose.Must(effects.Minus(plan.Origin{}, own, table)))
+	}
+	if key := keyOf(first.symptom, sources); key >= 0 && (!whole || !all || s.large() && len(wanted.Rows) > 4*fewValues) {
+		s.focus = compose.Must(s.focusOn(got.Columns[first.pair[key]].Name, key, fewValues, looked...))
 	}
 	if s.focus != nil {
 		table := held(x.table)
@@ -93,13 +96,24 @@ func (x *expected) start(s *searcher, first *attempt) (reached bool, err error) 
 		x.wanted = s.inFocus(s.focus.among(table, plan.Refs(plan.Visible(table.Columns()))), wanted)
 		first.symptom = symptom.Compare(got, x.wanted, sources)
 		s.slice(got.Print())
-	} else if !whole || !all {
-		s.cuts = append(s.cuts, "The result is large and shares no column with the expected table that could narrow it, so few changes could be judged.")
+	}
+	if len(x.wanted.Rows) >= mostFetched && !all {
+		s.cuts = append(s.cuts, "The expected table is large, and no column that it shares with the result picks out few of its rows, so changes could not be judged. "+
+			"Filter both to a part that differs.")
 	}
 	first.distance, first.print, x.bits = max(first.symptom.Distance, 0.01), got.Print(), first.symptom.Evidence()
 	x.reshapes = len(first.symptom.Amiss)+len(first.symptom.Surplus) > 0 && s.query.Call().Name == "SQL"
 	s.queue.add(task{priority: 7, cost: 4, expand: func() { x.trace(s, first) }})
 	return false, nil
+}
+
+// twiceEach stands for a result that has too many rows, but few distinct ones. It gives each of those twice.
+func (s *searcher) twiceEach(root plan.Node, first *symptom.Rows) (_ *symptom.Rows, few bool) {
+	distinct := s.inFocus(plan.NewDistinct(plan.Origin{}, root), first)
+	if 2*len(distinct.Rows) > mostFetched {
+		return first, false
+	}
+	return symptom.Of(lazy.Table{Columns: first.Columns, Rows: slices.Repeat(distinct.Rows, 2)}), true
 }
 
 // fewValues is how many values of the missing rows, of the extra ones and of the others a focus has.
@@ -143,10 +157,10 @@ func (x *expected) judge(s *searcher, a *attempt) error {
 	if err != nil {
 		return err
 	}
-	if !whole && len(x.wanted.Rows) < mostFetched {
+	if !whole {
 		return errTooMany
 	}
-	if whole && !s.data.Holds(a.root) && !s.narrowed() { // that was a run on all the data
+	if !s.data.Holds(a.root) && !s.narrowed() { // that was a run on all the data
 		scan, columns := compose.Scan(&source.Rows{Columns: got.Columns, Values: got.Rows})
 		a.held = compose.Alias(scan, plan.Visible(a.root.Columns()), plan.Refs(columns))
 	}
