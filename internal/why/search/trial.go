@@ -28,7 +28,6 @@ const (
 	bytesPerRun   = 100_000
 	pairsPerRun   = 60_000 // that its joins look at
 	fewestRuns    = 8      // that the budget allows, however large the inputs are
-	clusterWork   = 50     // the least for a run on a cluster
 	sliceWork     = 6      // the factor for a run on a part of large tables, so that many cost no more than one on the whole
 )
 
@@ -72,13 +71,9 @@ func (s *searcher) large() bool { return hold.Size(s.root) >= largeInputs }
 // narrowed reports whether trials see only some of the result.
 func (s *searcher) narrowed() bool { return s.focus != nil }
 
-// wholeWork is that of a run on all the data.
+// wholeWork is that of a run on all the data. It is the same on every engine, so that a report is too.
 func (s *searcher) wholeWork() float64 {
-	work := float64(hold.Size(s.root)) / bytesPerRun
-	if !s.query.Session().Embedded() {
-		work = max(work, clusterWork)
-	}
-	return min(work, s.limit/fewestRuns)
+	return min(float64(hold.Size(s.root))/bytesPerRun, s.limit/fewestRuns)
 }
 
 // fetch brings the first rows of a plan. It reads the copies of small tables, on an engine in this process, if that is all it needs.
