@@ -115,7 +115,8 @@ func TestEachLoneOperatorOfARandomQueryShowsALoss(t *testing.T) {
 			for _, loss := range measured {
 				assert.LessOrEqual(t, loss.Lost, loss.Compatible, story)
 			}
-			if len(e.Operators) > 1 {
+			// An edit of the shape, as from INTERSECT to UNION, may leave no operator to compare with.
+			if len(e.Operators) > 1 || witness.Of(e.Repairs[0]).Reshapes && len(measured) == 0 {
 				continue
 			}
 			if lone++; measured[e.Operators[0].ID].Lost+measured[e.Operators[0].ID].Extra > 0 {
