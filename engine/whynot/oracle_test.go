@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -201,6 +202,11 @@ func TestAgainstOracle(t *testing.T) {
 				}
 				for _, repair := range e.Repairs {
 					after, rows := bag(t, repair.Query)
+					for _, r := range rows { // the model has only integers, and a repair may put avg for sum
+						if x, isFloat := r["h"].(float64); isFloat && (x == math.Floor(x) || strings.Contains(q.text, ">=")) {
+							r["h"] = int64(math.Floor(x))
+						}
+					}
 					works := slices.ContainsFunc(rows, q.matches)
 					if repair.Verified {
 						listed[fmt.Sprint(operators)] = true
