@@ -35,10 +35,12 @@ dist: need-go
 # Each kernel's sockets are files in Jupyter's runtime folder, which only its owner can enter. A socket's path can have about 100
 # bytes, and Jupyter's name for it takes 50, so the folder is not under HOME or TMPDIR.
 # Make passes a signal on to the shell alone, so the shell becomes Jupyter. A subshell outlives it to remove the folder.
+# The tests that lie beside the tutorials are left out of the file browser.
 lab: build need-lab
 	$(USE_SPARK) $(USE_KERNEL) runtime=$$(mktemp -d /tmp/wherefore-lab.XXXXXXXX) || exit; \
 		(trap '' HUP INT TERM; while kill -0 $$$$ 2>/dev/null; do sleep 1; done; rm -rf "$$runtime") & \
-		export JUPYTER_RUNTIME_DIR="$$runtime"; exec jupyter lab --KernelManager.transport=ipc $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_FLAGS) notebooks
+		export JUPYTER_RUNTIME_DIR="$$runtime"; exec jupyter lab --KernelManager.transport=ipc \
+		$(foreach glob,*_test.go doc.go testdata __pycache__ *~,'--ContentsManager.hide_globs=$(glob)') $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_FLAGS) notebooks
 
 cluster: build need-spark
 	$(USE_SPARK) exec bin/wherefore cluster up $(CLUSTER_FLAGS)
