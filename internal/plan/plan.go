@@ -112,6 +112,15 @@ type Origin struct {
 // Known reports whether the user wrote the node.
 func (o Origin) Known() bool { return o.Kind != "" }
 
+// At returns the origin of the operator that is written at a span of the same call.
+func (o Origin) At(span Span) Origin {
+	if call, ok := o.Call.(interface{ PositionOf(Span) site.Position }); ok {
+		o.Position = call.PositionOf(span)
+	}
+	o.Span = span
+	return o
+}
+
 // Name returns the origin's label, or else its kind.
 func (o Origin) Name() string { return cmp.Or(o.Label, o.Kind) }
 

@@ -12,17 +12,22 @@ import (
 	"sync/atomic"
 )
 
-// Position is a place in a notebook cell or in a Go file. The zero Position is unknown.
+// Position is a place in a notebook cell, in a Go file or in the file of a dbt model. The zero Position is unknown.
 type Position struct {
 	Cell   int    // the cell's execution count, or 0 in a file
 	File   string // empty in a cell
 	Line   int    // from 1
 	Column int    // from 1, or 0 where it is unknown
+	Model  string // the name of a dbt model; File is then its path in the project, and Line is 0 where it is not certain
 }
 
-// String gives "cell 3, line 2", "main.go, line 2", or nothing for an unknown position.
+// String gives "cell 3, line 2", "main.go, line 2", "models/orders.sql:2", or nothing for an unknown position.
 func (p Position) String() string {
 	switch {
+	case p.Model != "" && p.Line > 0:
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	case p.Model != "":
+		return p.File
 	case p.Line == 0:
 		return ""
 	case p.File != "":

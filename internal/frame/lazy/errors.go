@@ -12,7 +12,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 )
 
@@ -24,7 +23,7 @@ func (f *Frame) Wrap(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	if position := site.Of(f).String(); position != "" {
+	if position := f.PositionOf(plan.Span{}).String(); position != "" {
 		return fmt.Errorf("%s: %w", position, err)
 	}
 	return err
@@ -67,9 +66,10 @@ func (f *Frame) Place(span plan.Span) (line, column int) {
 	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:]) + 1
 }
 
-// PlaceInSQL returns the line and the column of an operator within its SQL text, or zeros for a builder's.
+// PlaceInSQL returns the line and the column of an operator within its SQL text, or zeros for a builder's. It gives zeros
+// for a model's too, whose Position says it all.
 func PlaceInSQL(operator plan.Origin) (line, column int) {
-	if f, ok := operator.Call.(*Frame); ok && f.call.Name == "SQL" && operator.Span.Known() {
+	if f, ok := operator.Call.(*Frame); ok && f.call.Name == "SQL" && f.call.Model == nil && operator.Span.Known() {
 		return f.Place(operator.Span)
 	}
 	return 0, 0

@@ -50,6 +50,8 @@ type Call struct {
 	// Tables has the frames that SQL text may name. Reread then gives the call again, with the inputs that its edited text reads.
 	Tables map[string]*Frame
 	Reread func(Call) Call
+	// Model is set if the text of a call of SQL was compiled from a file.
+	Model *Model
 
 	wrap func(plan.Node) plan.Node // see WithSources
 }
@@ -114,7 +116,7 @@ type Step struct {
 
 // Origin returns the origin of an operator that this call makes.
 func (s *Step) Origin(kind, text string) plan.Origin {
-	origin := plan.Origin{Kind: kind, Text: text, Position: site.Of(s.frame), Call: s.frame}
+	origin := plan.Origin{Kind: kind, Text: text, Position: s.frame.PositionOf(plan.Span{}), Call: s.frame}
 	if kind != s.Name && strings.Contains(s.Name, kind) {
 		origin.Label = s.Name
 	}

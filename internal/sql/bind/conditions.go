@@ -44,7 +44,8 @@ func Filters(origin plan.Origin, text *syntax.Text, input plan.Node, conjuncts [
 	}
 	for _, group := range groups {
 		texts := lists.Map(group, func(c *plan.Expr) string { return text.Of(c.Span) })
-		origin.Kind, origin.Text, origin.Span = "Where", strings.Join(texts, " AND "), group[0].Span
+		origin = origin.At(group[0].Span)
+		origin.Kind, origin.Text = "Where", strings.Join(texts, " AND ")
 		condition := group[0]
 		if len(group) > 1 {
 			condition = plan.And(group...)

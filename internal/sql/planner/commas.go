@@ -101,7 +101,8 @@ func (f *from) comma(left plan.Node, right part, links []link) (plan.Node, error
 	texts := make([]string, len(links))
 	for i, l := range links {
 		join.Conditions, texts[i] = append(join.Conditions, l.condition), f.text.Of(l.span)
-		origin.Label, origin.Span = "", links[0].span
+		origin = origin.At(links[0].span)
+		origin.Label = ""
 	}
 	origin.Text = strings.Join(texts, " AND ")
 	return plan.NewJoin(origin, join)

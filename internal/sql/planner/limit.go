@@ -35,7 +35,7 @@ func (p *planner) limit(node plan.Node, t tail) (plan.Node, error) {
 	origin := p.origin("Limit", "", span)
 	if !span.Known() { // there is no count to edit, but the place still tells this limit from others
 		start := p.token(p.text.Forward(t.at, "OFFSET", "FETCH")).Start
-		if origin.Span = p.text.Span(start, start); count != plan.Endless {
+		if origin = origin.At(p.text.Span(start, start)); count != plan.Endless {
 			origin.Text = "1"
 		}
 	}

@@ -95,8 +95,8 @@ func (p *planner) count(parts int) error {
 
 // origin returns that of an operator which is written at a span.
 func (p *planner) origin(kind, label string, span plan.Span) plan.Origin {
-	origin := p.step.Origin(kind, p.text.Of(span))
-	origin.Label, origin.Span = label, span
+	origin := p.step.Origin(kind, p.text.Of(span)).At(span)
+	origin.Label = label
 	return origin
 }
 

@@ -289,6 +289,5 @@ func (f *from) explodeOrigin(t, join *syntax.Table, outer bool) plan.Origin {
 	if join != nil && join.Condition != nil && f.isTrue(join.Condition) && f.text.First(join.Condition.Span) == last+2 {
 		last += 2
 	}
-	origin.Span = f.text.Between(first, last)
-	return origin
+	return origin.At(f.text.Between(first, last))
 }
