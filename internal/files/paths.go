@@ -13,7 +13,6 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
-	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
 )
 
 // listing is the files that a path stands for.
@@ -91,18 +90,6 @@ func fileStem(path string) string {
 		name = name[:len(name)-len(".gz")]
 	}
 	return strings.TrimSuffix(name, filepath.Ext(name))
-}
-
-func missing(view disk.View, path string) error {
-	entries, _ := view.ReadDir(disk.Dir(path), 0) // without the folder there is just no hint
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		names[i] = e.Name()
-	}
-	if name, ok := nearest.Name(filepath.Base(path), names); ok {
-		return fmt.Errorf("%s: %w; did you mean %q?", shown(path), fs.ErrNotExist, name)
-	}
-	return fmt.Errorf("%s: %w", shown(path), fs.ErrNotExist)
 }
 
 // hidden reports whether a name is of the kind that tools leave beside data: _SUCCESS, .part-0.crc, ~$locks.
