@@ -5,7 +5,6 @@ package display
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
@@ -15,8 +14,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
-	"github.com/wherefore-kernel/wherefore/internal/plan"
-	inputs "github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
@@ -60,7 +57,8 @@ var findingsHTML = markup.Template[findingsView](`
 
 func findings(ctx context.Context, f *why.Findings) (bundle, error) {
 	defer progress.Step(ctx, "Fetching the rows that show each finding")()
-	ctx = lazy.Pin(ctx)
+	ctx, end := lazy.Begin(ctx)
+	defer end()
 	rows := make([]table.Table, min(len(f.List), shownFindings))
 	for i := range rows {
 		var err error
@@ -87,15 +85,12 @@ func firstEvidence(ctx context.Context, evidence *engine.Frame) (table.Table, er
 		return table.Table{}, err
 	}
 	if call := rows.Call(); call.Name == "Evidence" {
-		now, err := call.Inputs[0].Plan(ctx)
+		scan, err := call.Inputs[0].Changed(ctx, then)
 		if err != nil {
 			return table.Table{}, err
 		}
-		for _, scan := range plan.Scans(then) {
-			_, isFile := scan.Source.(*inputs.File)
-			if isFile && !slices.ContainsFunc(plan.Scans(now), func(other *plan.Scan) bool { return other.Source == scan.Source }) {
-				return table.Table{}, fmt.Errorf("%s has changed since Audit read it; call Audit again", scan.Origin().Text)
-			}
+		if scan != nil {
+			return table.Table{}, fmt.Errorf("%s has changed since Audit read it; call Audit again", scan.Origin().Text)
 		}
 	}
 	preview, more, err := rows.Preview(ctx, evidenceRows)

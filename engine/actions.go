@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
@@ -36,14 +37,7 @@ func (f *Frame) Scan(ctx context.Context, dst any) error {
 }
 
 // Count returns the number of rows, without fetching them.
-func (f *Frame) Count(ctx context.Context) (int64, error) {
-	root, _, err := f.inner().Result(ctx)
-	if err != nil {
-		return 0, err
-	}
-	n, err := f.inner().Session().Count(ctx, root)
-	return n, f.inner().Wrap(err)
-}
+func (f *Frame) Count(ctx context.Context) (int64, error) { return f.inner().Count(ctx) }
 
 // SQL returns the statement that the session's engine runs for the query.
 func (f *Frame) SQL(ctx context.Context) (string, error) {
@@ -57,6 +51,8 @@ func (f *Frame) SQL(ctx context.Context) (string, error) {
 // Write stores the result as Parquet, CSV or JSON Lines, by the path's extension. An old file is replaced only on
 // success.
 func (f *Frame) Write(ctx context.Context, path string, opts ...WriteOption) error {
+	ctx, end := lazy.Begin(ctx)
+	defer end()
 	root, _, err := f.inner().Result(ctx)
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ type Field struct {
 
 // Schema returns the result's columns. It reads no more than it needs to know the files' types.
 func (f *Frame) Schema(ctx context.Context) (Schema, error) {
-	root, columns, err := f.inner().Result(ctx)
+	root, columns, err := f.inner().Shape(ctx)
 	if err != nil {
 		return Schema{}, err
 	}

@@ -73,7 +73,8 @@ func MaxMonomials(n int64) Option { return Option{func(s *settings) { s.maxMonom
 
 // Provision runs a query once, and returns its result in terms of the variables that its frames declare.
 func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenance, error) {
-	ctx = lazy.Pin(ctx)
+	ctx, end := lazy.Begin(ctx)
+	defer end()
 	s := settings{budget: 256 << 20, maxMonomials: 100_000_000, foldFrom: capture.FoldFrom}
 	for _, opt := range opts {
 		if opt.apply != nil {
@@ -100,7 +101,9 @@ func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenanc
 	asWritten := request
 	asWritten.AsWritten, asWritten.MaxMonomials = true, math.MaxInt64 // the limit is for the polynomials that were asked for
 	data.KeepRows = func(ctx context.Context) (*provenance.Provenance, error) {
-		p, err := s.provision(lazy.Pin(ctx), frame.Session(), asWritten, data)
+		ctx, end := lazy.Begin(ctx)
+		defer end()
+		p, err := s.provision(ctx, frame.Session(), asWritten, data)
 		return p.inner(), err
 	}
 	return s.provision(ctx, frame.Session(), request, data)

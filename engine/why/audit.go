@@ -38,7 +38,8 @@ type Finding struct {
 // a shape in the query and rows that it affects, so the same join is no finding where each key occurs once.
 func Audit(ctx context.Context, q *engine.Frame) (*Findings, error) {
 	at, query := site.Caller(), (*lazy.Frame)(q)
-	ctx = lazy.Pin(ctx)
+	ctx, end := lazy.Begin(ctx)
+	defer end()
 	root, err := query.Plan(ctx)
 	if err != nil {
 		return nil, err

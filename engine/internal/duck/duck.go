@@ -18,6 +18,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen"
@@ -38,11 +39,12 @@ type Backend struct {
 func (b *Backend) LimitMemory(bytes int64) { b.memory = bytes }
 
 type engine struct {
-	db     *sql.DB
-	prober *files.Prober
-	tables tables
-	sink   sink
-	held   held
+	db       *sql.DB
+	prober   *files.Prober
+	tables   tables
+	sink     sink
+	held     held
+	attached catalog
 }
 
 // distrusted lists the optimisers that have given wrong results or errors in releases of DuckDB 1.5, on shapes that the
@@ -86,6 +88,7 @@ func (b *Backend) Close() error {
 		return nil
 	}
 	defer b.engine.prober.Close()
+	b.engine.attached.close()
 	return b.engine.db.Close()
 }
 
@@ -114,7 +117,12 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(db *sql.DB, s
 	if err != nil {
 		return err
 	}
+	ctx, action, end := backend.Begin(ctx)
+	defer end()
 	dialect := ducksql.Dialect{Loaded: map[*source.Rows]string{}}
+	if dialect.Attached, err = e.visit(action).ready(ctx, root); err != nil {
+		return explain(ctx, err, nil)
+	}
 	var scanned []*source.File
 	for _, scan := range plan.Scans(root) {
 		switch from := scan.Source.(type) {

@@ -28,6 +28,18 @@ type Backend interface {
 	Close() error
 }
 
+// Catalog is a Backend that reads the tables of databases. Within an Action its answers are about one state of each.
+type Catalog interface {
+	// Attach gives a database a name, in place of any that had it.
+	Attach(ctx context.Context, name, target string) error
+	// Find describes the table or the view whose name ends in these parts. It returns nil if there is none, and fails if there are several.
+	Find(ctx context.Context, name []string) (*source.Attached, error)
+	// Names lists the tables and the views, for hints and completion. It leaves out a database that cannot be read.
+	Names(ctx context.Context) []source.Name
+	// Unchanged reports whether what was read of a table in an earlier action is still the same.
+	Unchanged(ctx context.Context, earlier *source.Attached) (bool, error)
+}
+
 // MemoryLimiter is a Backend whose memory a session can bound.
 type MemoryLimiter interface {
 	// LimitMemory must be called before any other method.

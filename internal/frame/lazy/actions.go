@@ -61,10 +61,24 @@ func (t Table) CheckFinite() error {
 
 // Result returns the frame's plan and its result's columns.
 func (f *Frame) Result(ctx context.Context) (plan.Node, []types.Field, error) {
-	root, err := f.Plan(ctx)
+	root, _, err := f.Shape(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
+	if root, err = f.reading(ctx, root); err != nil {
+		return nil, nil, err
+	}
+	columns, err := plan.Result(root)
+	return root, columns, err
+}
+
+// Shape is Result for a caller that reads none of the values, and so does not mind a column that cannot be read.
+func (f *Frame) Shape(ctx context.Context) (plan.Node, []types.Field, error) {
+	root, err := f.PlanAsInput(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	root = plan.Uniquely(root)
 	columns, err := plan.Result(root)
 	if err != nil {
 		return nil, nil, f.blame(err)
@@ -74,6 +88,8 @@ func (f *Frame) Result(ctx context.Context) (plan.Node, []types.Field, error) {
 
 // Preview fetches the first n rows that Collect would give, and reports whether there are more.
 func (f *Frame) Preview(ctx context.Context, n int) (table Table, more bool, err error) {
+	ctx, end := Begin(ctx)
+	defer end()
 	root, columns, err := f.Result(ctx)
 	if err != nil {
 		return Table{}, false, err
@@ -91,6 +107,8 @@ func (f *Frame) Preview(ctx context.Context, n int) (table Table, more bool, err
 
 // Collect fetches the frame's whole result.
 func (f *Frame) Collect(ctx context.Context) (Table, error) {
+	ctx, end := Begin(ctx)
+	defer end()
 	root, columns, err := f.Result(ctx)
 	if err != nil {
 		return Table{}, err
@@ -98,4 +116,19 @@ func (f *Frame) Collect(ctx context.Context) (Table, error) {
 	rows, err := f.session.Collect(ctx, root)
 	table := Table{Columns: columns, Rows: rows}
 	return table, f.Wrap(cmp.Or(err, table.CheckFinite()))
+}
+
+// Count counts the frame's rows in the engine.
+func (f *Frame) Count(ctx context.Context) (int64, error) {
+	ctx, end := Begin(ctx)
+	defer end()
+	root, _, err := f.Shape(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if err := f.readable(root, plan.Set{}); err != nil {
+		return 0, err
+	}
+	n, err := f.session.Count(ctx, root)
+	return n, f.Wrap(err)
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
@@ -22,6 +23,12 @@ func Pin(ctx context.Context) context.Context {
 		return ctx
 	}
 	return context.WithValue(context.WithValue(ctx, momentKey{}, time.Now()), pinKey{}, &sync.Map{})
+}
+
+// Begin is Pin for an action that reads data. Until end is called, the action sees one state of each attached database, and holds it.
+func Begin(ctx context.Context) (_ context.Context, end func()) {
+	ctx, _, end = backend.Begin(Pin(ctx))
+	return ctx, end
 }
 
 // Probe settles how the files at a path are read, as they are now or as they were first seen under Pin.
@@ -40,39 +47,52 @@ func (s *Session) Probe(ctx context.Context, path string, options source.ReadOpt
 	return first.(*source.File), nil
 }
 
-// FileNotes lists the judgements made in reading a plan's files, each after its file's path.
+// FileNotes lists the judgements made in reading a plan's files and attached tables, each after its path or its name.
 func FileNotes(root plan.Node) []string {
 	var notes []string
 	for _, scan := range plan.Scans(root) {
-		if file, ok := scan.Source.(*source.File); ok && scan.Origin().Known() {
-			for _, note := range file.Notes {
-				if note = scan.Origin().Text + ": " + note; !slices.Contains(notes, note) {
-					notes = append(notes, note)
-				}
+		var own []string
+		switch from := scan.Source.(type) {
+		case *source.File:
+			own = from.Notes
+		case *source.Attached:
+			own = from.Notes
+		}
+		for _, note := range own {
+			if note = scan.Origin().Text + ": " + note; scan.Origin().Known() && !slices.Contains(notes, note) {
+				notes = append(notes, note)
 			}
 		}
 	}
 	return notes
 }
 
-// Changed takes an earlier plan of the frame, and returns its first scan of files that have been written since, or nil.
+// Changed takes a plan that was made from an earlier one of the frame, and returns its first scan of files or of an attached table
+// that has been written since, or nil.
 func (f *Frame) Changed(ctx context.Context, earlier plan.Node) (*plan.Scan, error) {
+	ctx, end := Begin(ctx)
+	defer end()
 	root, err := f.Plan(ctx)
 	if err != nil {
 		return nil, err
 	}
 	now := plan.Scans(root)
-	for i, then := range plan.Scans(earlier) {
-		if file := probed(then); file != nil && (i >= len(now) || probed(now[i]) != file) {
+	for _, then := range plan.Scans(earlier) {
+		same := true
+		switch from := then.Source.(type) {
+		case *source.File:
+			same = slices.ContainsFunc(now, func(scan *plan.Scan) bool {
+				file, ok := scan.Source.(*source.File)
+				return ok && file.Probed() == from.Probed()
+			})
+		case *source.Attached:
+			if same, err = f.session.catalog().Unchanged(ctx, from); err != nil {
+				return nil, err
+			}
+		}
+		if !same {
 			return then, nil
 		}
 	}
 	return nil, nil
-}
-
-func probed(scan *plan.Scan) *source.File {
-	if file, ok := scan.Source.(*source.File); ok {
-		return file.Probed()
-	}
-	return nil
 }

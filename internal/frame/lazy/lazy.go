@@ -168,7 +168,7 @@ func (f *Frame) Plan(ctx context.Context) (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan.Uniquely(root), nil
+	return f.reading(ctx, plan.Uniquely(root))
 }
 
 // PlanAsInput is Plan with the columns that the next builder sees, of which some may have one name.
@@ -179,7 +179,9 @@ func (f *Frame) PlanAsInput(ctx context.Context) (plan.Node, error) {
 	if f.size > MaxOperators {
 		return nil, f.Wrap(ErrTooLarge)
 	}
-	root, err := f.build(Pin(ctx))
+	ctx, end := Begin(ctx)
+	defer end()
+	root, err := f.build(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -81,6 +81,10 @@ func (g *generator) scan(n *plan.Scan, need plan.Set) relation {
 		narrow := *file // the engine would bind the other columns only to drop them
 		narrow.Columns, from = fields, &narrow
 	}
+	if table, ok := from.(*source.Attached); ok && g.dialect.Reshapes() {
+		narrow := *table // only these columns are fetched
+		narrow.Columns, from = fields, &narrow
+	}
 	r := g.subquery(relation{from: g.dialect.Table(from)}.selecting(items))
 	r.has = neededOf(n, need)
 	return r

@@ -142,6 +142,9 @@ func (p *planner) named(t *syntax.Table, e env) (plan.Node, error) {
 	if own := e.ctes.find(&syntax.Table{Name: t.Name}); own != nil && own.rounds != nil && sameName(name, []string{"recurring", t.Name}) {
 		return nil, refuse(span, "the table recurring."+t.Name, "")
 	}
+	if node, err := p.attached(name, names, span); node != nil || err != nil {
+		return node, err
+	}
 	if len(names) == 0 && isFile(dotted(name)) {
 		return p.file(dotted(name), fileRequest{}, span)
 	}
@@ -173,6 +176,7 @@ func (p *planner) unknownTable(name string, alike []string, e env) error {
 	for c := e.ctes; c != nil; c = c.env.ctes {
 		names = append(names, c.Name)
 	}
+	names = append(names, p.step.Session.TableNames(p.ctx, name)...)
 	if len(names) == 0 {
 		return fmt.Errorf(`no table %q; give each table a name, as in engine.Tables{"t": db.Read("t.csv")}`, name)
 	}

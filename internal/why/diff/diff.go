@@ -75,7 +75,8 @@ type comparison struct {
 // Run compares two frames, by their keys if there are any. The call is at the given place in the user's code.
 func Run(ctx context.Context, at site.Mark, frames [2]*lazy.Frame, keys []string) (_ *Result, err error) {
 	defer compose.Recover(&err)
-	ctx = lazy.Pin(ctx)
+	ctx, end := lazy.Begin(ctx)
+	defer end()
 	placed := func(err error) error { return lazy.New(nil, at, lazy.Call{}).Wrap(fmt.Errorf("%s: %w", callName, err)) }
 	r := &Result{Frames: frames, Keys: slices.Clone(keys)}
 	for side, f := range frames {

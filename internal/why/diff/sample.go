@@ -35,7 +35,8 @@ func (r *Result) Sample(ctx context.Context, n int) (s Sample, err error) {
 	if total == 0 {
 		return s, nil
 	}
-	ctx = lazy.Pin(ctx)
+	ctx, end := lazy.Begin(ctx)
+	defer end()
 	for side, f := range r.Frames {
 		if scan := compose.Must(f.Changed(ctx, r.Roots[side])); scan != nil {
 			return s, fmt.Errorf("%s has changed since Diff read it; call Diff again", scan.Origin().Text)

@@ -28,6 +28,8 @@ func Size(root plan.Node) (size int64) {
 			for _, bytes := range from.Sizes {
 				size += bytes
 			}
+		case *source.Attached:
+			size += from.Bytes
 		case *source.Rows:
 			size += cellBytes * int64(len(from.Values)*len(from.Columns))
 		case *source.Range:

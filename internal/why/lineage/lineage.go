@@ -74,7 +74,8 @@ type tracer struct {
 
 // Trace finds the lineage of the rows that match a pattern, or of all the rows if that is nil.
 func Trace(ctx context.Context, query *lazy.Frame, rows *pattern.Tree) (*Result, error) {
-	ctx = lazy.Pin(ctx)
+	ctx, end := lazy.Begin(ctx)
+	defer end()
 	root, _, err := query.Result(ctx)
 	if err != nil {
 		return nil, err

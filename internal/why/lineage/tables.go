@@ -67,7 +67,11 @@ func (t *tracer) findTables() {
 	for _, table := range t.result.Tables {
 		for _, scan := range table.parts[0].scans {
 			table.call(scan.Source.Table())
-			if _, isFile := scan.Source.(*source.File); isFile {
+			switch from := scan.Source.(type) {
+			case *source.Attached:
+				name := from.Name
+				table.call(name.Schema+"."+name.Table, name.Database+"."+name.Table, strings.Join(name.Parts(), "."), scan.Origin().Text)
+			case *source.File:
 				base := path.Base(scan.Origin().Text)
 				table.call(scan.Origin().Text, base, strings.TrimSuffix(base, path.Ext(base)))
 			}

@@ -100,7 +100,9 @@ func Run(ctx context.Context, asked witness.Case, options Options) (_ Result, er
 	if math.IsNaN(options.Effort) || options.Effort <= 0 || options.Effort > mostEffort {
 		return Result{}, fmt.Errorf("whynot.Effort(%v): the effort must be above 0 and at most %d; 1 is the default", options.Effort, mostEffort)
 	}
-	s := &searcher{Options: options, Case: asked, ctx: lazy.Pin(ctx), query: asked.Original, rows: -1, store: &hold.Store{}}
+	ctx, end := lazy.Begin(ctx)
+	defer end()
+	s := &searcher{Options: options, Case: asked, ctx: ctx, query: asked.Original, rows: -1, store: &hold.Store{}}
 	defer progress.Step(ctx, "Explaining")()
 	defer s.store.Release()
 	defer func() { err = errors.Join(err, s.close()) }()

@@ -21,6 +21,9 @@ const Source = "?autoinstall_known_extensions=false&autoload_known_extensions=fa
 type Dialect struct {
 	// Loaded names the tables that hold Go rows. Rows that are not among them are written out in full.
 	Loaded map[*source.Rows]string
+	// Attached names what holds the columns of an attached table. It is given just the columns that are read. If it
+	// is nil, the table goes by its own name.
+	Attached func(*source.Attached) string
 }
 
 // Name quotes an identifier.
@@ -33,6 +36,9 @@ func (d Dialect) Table(from source.Source) string {
 	}
 	if r, ok := from.(*source.Range); ok {
 		return "range(" + strconv.FormatInt(r.Count, 10) + ") AS series(id)"
+	}
+	if table, ok := from.(*source.Attached); ok {
+		return d.attached(table)
 	}
 	rows, ok := from.(*source.Rows)
 	if !ok {

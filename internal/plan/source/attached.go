@@ -1,0 +1,34 @@
+package source
+
+// This file describes a table in a database.
+
+import "github.com/wherefore-kernel/wherefore/internal/types"
+
+// Name is the whole name of a table or a view in a database.
+type Name struct{ Database, Schema, Table string }
+
+// Parts returns the three parts of the name.
+func (n Name) Parts() []string { return []string{n.Database, n.Schema, n.Table} }
+
+// Attached is a table or a view of an attached database, or of a cluster's catalog. It is immutable, and describes one version of
+// the table. A plan that outlives that version reads the rows as they are when it runs, as it does those of a file.
+type Attached struct {
+	Name    Name
+	View    bool
+	Columns []types.Field
+	// Keys has the database's own name for each column, by the name in Columns.
+	Keys map[string]string
+	// Refused says why a query may not read a column, by its name. Such a column is text, which is how an analysis shows it
+	// among the others of a row.
+	Refused map[string]string
+	Notes   []string // the judgements made in reading it, each a phrase for the user
+	Bytes   int64    // an estimate of its size
+	// Version differs once the rows may have changed.
+	Version string
+}
+
+// Table returns the last part of the name.
+func (a *Attached) Table() string { return a.Name.Table }
+
+// Fields returns the columns.
+func (a *Attached) Fields() []types.Field { return a.Columns }
