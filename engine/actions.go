@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -45,7 +46,7 @@ func (f *Frame) SQL(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return f.inner().Session().Backend().SQL(root)
+	return backend.Statement(f.inner().Session().Backend(), root)
 }
 
 // Write stores the result as Parquet, CSV or JSON Lines, by the path's extension. An old file is replaced only on

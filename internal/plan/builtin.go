@@ -76,7 +76,7 @@ func ReadsClock(e *Expr) bool { return e.Has(func(part *Expr) bool { return part
 
 // FindExpr returns the first part of a plan's expressions that passes a test, with its node, or nil.
 func FindExpr(root Node, test func(*Expr) bool) (Node, *Expr) {
-	for node := range Nodes(root) {
+	for node := range Throughout(root) {
 		for _, e := range node.Exprs() {
 			for part := range e.All() {
 				if test(part) {

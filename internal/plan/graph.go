@@ -31,8 +31,15 @@ func (g Graph) Operators() []Operator { return g.operators }
 func NewGraph(root Node) Graph {
 	var operators []Operator
 	ids := map[Origin]int{}
+	staged := map[*Stage][]int{}
 	var number func(Node) []int
 	number = func(n Node) []int {
+		if stage := StageOf(n); stage != nil {
+			if _, done := staged[stage]; !done {
+				staged[stage] = number(stage.Root)
+			}
+			return staged[stage]
+		}
 		inputs := slices.Concat(lists.Map(n.Inputs(), number)...)
 		origin := n.Origin()
 		if !origin.Known() { // it may read one subquery several times

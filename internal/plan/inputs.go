@@ -27,7 +27,9 @@ func (n *Union) Over(in []Node) Node { return changed(n, func(c *Union) { c.inpu
 func (n *Join) Over(in []Node) Node {
 	return changed(n, func(c *Join) { c.inputs, c.Left, c.Right = in, in[0], in[1] })
 }
-func (n *Project) Over(in []Node) Node { return changed(n, func(c *Project) { c.reads(&c.Input, in) }) }
+func (n *Project) Over(in []Node) Node {
+	return changed(n, func(c *Project) { c.reads(&c.Input, in); c.Opens = nil })
+}
 func (n *Filter) Over(in []Node) Node  { return changed(n, func(c *Filter) { c.reads(&c.Input, in) }) }
 func (n *Flatten) Over(in []Node) Node { return changed(n, func(c *Flatten) { c.reads(&c.Input, in) }) }
 func (n *Explode) Over(in []Node) Node { return changed(n, func(c *Explode) { c.reads(&c.Input, in) }) }

@@ -35,6 +35,8 @@ type Project struct {
 	node
 	Input Node
 	Items []Item
+	// Opens is set by Opened, where the projection gives the rows of that stage. An engine then need not compute its input.
+	Opens *Stage
 }
 
 // NewProject returns a projection.

@@ -14,6 +14,9 @@ func InSourceOrder(root Node) bool {
 	if limit, ok := root.(*Limit); ok {
 		return limit.InOrder
 	}
+	if stage := StageOf(root); stage != nil {
+		return stage.Light
+	}
 	if HasSubquery(root) { // it will be a join
 		return false
 	}

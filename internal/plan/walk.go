@@ -148,8 +148,15 @@ func Find[T Node](root Node) (found []T) {
 	return found
 }
 
-// Scans lists the plan's scans from left to right.
-func Scans(root Node) []*Scan { return Find[*Scan](root) }
+// Scans lists the scans of a plan's tables from left to right. In place of the first scan of a stage, it has those within that.
+func Scans(root Node) (scans []*Scan) {
+	for node := range Throughout(root) {
+		if scan, ok := node.(*Scan); ok && StageOf(scan) == nil {
+			scans = append(scans, scan)
+		}
+	}
+	return scans
+}
 
 // HasNode reports whether any node of a plan passes the test.
 func HasNode(root Node, test func(Node) bool) bool {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -68,6 +69,12 @@ func (b *Backend) SQL(root plan.Node) (string, error) {
 
 // run readies the plan's sources in a session, and gives its statement to do, which may be called twice.
 func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Session, statement string) error) error {
+	ctx, action, end := backend.Begin(ctx)
+	defer end()
+	root, err := action.Unstaged(ctx, b, root)
+	if err != nil {
+		return err
+	}
 	defer runtime.KeepAlive(b)
 	defer runtime.KeepAlive(root) // the view of a source is dropped once that is garbage
 	return b.client.Do(ctx, func(s *connect.Session) (err error) {

@@ -119,6 +119,9 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(db *sql.DB, s
 	}
 	ctx, action, end := backend.Begin(ctx)
 	defer end()
+	if root, err = action.Unstaged(ctx, b, root); err != nil {
+		return err
+	}
 	dialect := ducksql.Dialect{Loaded: map[*source.Rows]string{}}
 	if dialect.Attached, err = e.visit(action).ready(ctx, root); err != nil {
 		return explain(ctx, err, nil)

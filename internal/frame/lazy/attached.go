@@ -81,7 +81,7 @@ func (f *Frame) readable(root plan.Node, wanted plan.Set) error {
 	}
 	for before := -1; before < len(wanted); {
 		before = len(wanted)
-		for node := range plan.Nodes(root) {
+		for _, node := range slices.Backward(slices.Collect(plan.Throughout(root))) {
 			addUses(node, wanted)
 		}
 	}
@@ -101,6 +101,13 @@ func refusedColumn(scan *plan.Scan, name, reason string) error {
 
 // addUses adds the columns that a node uses to give its rows, and those of its columns that are in the set.
 func addUses(node plan.Node, used plan.Set) {
+	if stage := plan.StageOf(node); stage != nil {
+		for i, c := range node.Columns() {
+			if used[c.ID] {
+				used.Add(stage.Root.Columns()[i])
+			}
+		}
+	}
 	computes := node.Properties().Computes
 	for _, item := range used.Items(computes) {
 		used.AddReads(item.Expr)

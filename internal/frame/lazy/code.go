@@ -30,19 +30,26 @@ func (f *Frame) Code() string {
 
 // StandIns lists, from the left, the calls that have a stand-in and do not lie below another.
 func (f *Frame) StandIns() []*Frame {
-	if f.call.StandIn.Name != "" {
-		return []*Frame{f}
-	}
-	return slices.Concat(lists.Map(f.call.Inputs, (*Frame).StandIns)...)
+	standsIn := func(f *Frame) bool { return f.call.StandIn.Name != "" }
+	return slices.DeleteFunc(f.calls(standsIn), func(f *Frame) bool { return !standsIn(f) })
 }
 
 // Hides reports whether a call lies below a stand-in, where the query's code would not show a change to it.
 func (f *Frame) Hides(call *Frame) bool {
-	var reads func(*Frame) bool
-	reads = func(f *Frame) bool {
-		return slices.Contains(f.call.Inputs, call) || slices.ContainsFunc(f.call.Inputs, reads)
+	return slices.ContainsFunc(f.StandIns(), func(s *Frame) bool { return s != call && slices.Contains(s.Calls(), call) })
+}
+
+// Key is equal for two queries whose code is. It grows with the calls, and not with their uses.
+func (f *Frame) Key() string {
+	keys := map[*Frame]string{}
+	for _, f := range f.calls(func(f *Frame) bool { return f.call.StandIn.Name != "" }) {
+		call, inputs := f.call.Inlined(), lists.Map(f.call.Inputs, func(input *Frame) string { return keys[input] })
+		if call.StandIn.Name != "" {
+			inputs = []string{fmt.Sprintf("%p", call.StandIn.Value)}
+		}
+		keys[f] = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %s", call.Name, call.Texts, inputs, call.code(inputs))))
 	}
-	return slices.ContainsFunc(f.StandIns(), reads)
+	return keys[f]
 }
 
 func (f *Frame) code(values map[string][]any) string {
@@ -53,12 +60,15 @@ func (f *Frame) code(values map[string][]any) string {
 		}
 		return call.Code(call, []string{name})
 	}
-	inputs := lists.Map(call.Inputs, func(input *Frame) string { return input.code(values) })
-	if call.Code != nil {
-		return call.Code(call, inputs)
+	return call.code(lists.Map(call.Inputs, func(input *Frame) string { return input.code(values) }))
+}
+
+func (c Call) code(inputs []string) string {
+	if c.Code != nil {
+		return c.Code(c, inputs)
 	}
 	args := lists.Map(inputs[1:], Inline)
-	return Method(inputs[0], call.Name, append(args, GoStrings(call.Texts)...)...)
+	return Method(inputs[0], c.Name, append(args, GoStrings(c.Texts)...)...)
 }
 
 // Method writes a call on a line of its own.

@@ -31,9 +31,12 @@ func Begin(ctx context.Context) (_ context.Context, end func()) {
 	return ctx, end
 }
 
+// pinned returns what an action has settled.
+func pinned(ctx context.Context) *sync.Map { return Pin(ctx).Value(pinKey{}).(*sync.Map) }
+
 // Probe settles how the files at a path are read, as they are now or as they were first seen under Pin.
 func (s *Session) Probe(ctx context.Context, path string, options source.ReadOptions) (*source.File, error) {
-	pinned, _ := Pin(ctx).Value(pinKey{}).(*sync.Map)
+	pinned := pinned(ctx)
 	spelt, _ := json.Marshal(options) // plain data always marshals
 	key := [...]any{s, path, string(spelt)}
 	if f, ok := pinned.Load(key); ok {

@@ -1,7 +1,7 @@
 // Package lazy is what lies behind engine.Session and engine.Frame: a record of the user's builder calls, from which a
 // plan is made anew for each action.
 //
-// Read lazy.go first. The public types are defined from the ones here, so a conversion reaches the inside of a frame:
+// Read lazy.go first, then planning.go. The public types are defined from the ones here, so a conversion reaches the inside of a frame:
 // (*lazy.Frame)(q).Plan(ctx). A repair is an edit of the recorded text (edit.go), so the source that is printed
 // (code.go) is by construction the query that ran.
 package lazy
@@ -10,28 +10,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
-	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
-)
-
-// The most operators in one query, and on the way from one of its sources to its result. A frame that is used twice counts twice.
-const (
-	MaxOperators = 5000
-	MaxDepth     = 500
-)
-
-// The refusals of a query past those.
-var (
-	ErrTooLarge = fmt.Errorf("the query has more than %d operators; Write a part of it to a file and Read that", MaxOperators)
-	ErrTooDeep  = fmt.Errorf("the query has more than %d operators in a row; Write a part of it to a file and Read that", MaxDepth)
 )
 
 // Call records one call of a builder.
@@ -76,12 +62,12 @@ type Frame struct {
 	mark
 	session *Session
 	call    Call
-	size    int
+	depth   int // the most calls that lie above each other in it
 }
 
 // New records a call. The session may be nil if the call has inputs.
 func New(session *Session, at site.Mark, call Call) *Frame {
-	f := &Frame{mark: at, session: session, call: call, size: 1}
+	f := &Frame{mark: at, session: session, call: call, depth: 1}
 	for _, input := range call.Inputs {
 		switch {
 		case input == nil:
@@ -92,7 +78,7 @@ func New(session *Session, at site.Mark, call Call) *Frame {
 		case input.session != nil && input.session != f.session:
 			f.call.Err = errors.New("the frames belong to different sessions; read both with the same one")
 		}
-		f.size = min(f.size+input.size, MaxOperators+1)
+		f.depth = max(f.depth, input.depth+1)
 	}
 	return f
 }
@@ -108,14 +94,16 @@ func (f *Frame) Call() Call { return f.call }
 // Step is a call while it is planned.
 type Step struct {
 	Call
-	Session *Session
-	Nodes   []plan.Node // the plans of the inputs
-	frame   *Frame
-	moment  time.Time
+	Session  *Session
+	Nodes    []plan.Node // the plans of the inputs
+	frame    *Frame
+	moment   time.Time
+	planning *planning
 }
 
 // Origin returns the origin of an operator that this call makes.
 func (s *Step) Origin(kind, text string) plan.Origin {
+	s.planning.room--
 	origin := plan.Origin{Kind: kind, Text: text, Position: s.frame.PositionOf(plan.Span{}), Call: s.frame}
 	if kind != s.Name && strings.Contains(s.Name, kind) {
 		origin.Label = s.Name
@@ -159,73 +147,4 @@ func (s *Step) Parse(i int) (*syntax.Expr, error) {
 		return nil, err
 	}
 	return text.Expression()
-}
-
-// Plan builds the frame's plan from the sources as they are now. Each use of a frame gets columns of its own. The result's
-// columns all have different names.
-func (f *Frame) Plan(ctx context.Context) (plan.Node, error) {
-	root, err := f.PlanAsInput(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return f.reading(ctx, plan.Uniquely(root))
-}
-
-// PlanAsInput is Plan with the columns that the next builder sees, of which some may have one name.
-func (f *Frame) PlanAsInput(ctx context.Context) (plan.Node, error) {
-	if f == nil || f.size == 0 {
-		return nil, errNoFrame
-	}
-	if f.size > MaxOperators {
-		return nil, f.Wrap(ErrTooLarge)
-	}
-	ctx, end := Begin(ctx)
-	defer end()
-	root, err := f.build(ctx)
-	if err != nil {
-		return nil, err
-	}
-	switch operators, depth := measure(root); {
-	case operators > MaxOperators:
-		return nil, f.Wrap(ErrTooLarge)
-	case depth > MaxDepth:
-		return nil, f.Wrap(ErrTooDeep)
-	}
-	return root, nil
-}
-
-// measure counts a plan's operators, and those on its longest way.
-func measure(node plan.Node) (operators, depth int) {
-	for _, input := range node.Inputs() {
-		more, below := measure(input)
-		operators, depth = operators+more, max(depth, below)
-	}
-	if origin := node.Origin(); origin.Known() && (len(node.Inputs()) == 0 || node.Inputs()[0].Origin() != origin) {
-		return operators + 1, depth + 1
-	}
-	return operators, depth
-}
-
-func (f *Frame) build(ctx context.Context) (plan.Node, error) {
-	if f.size == 0 {
-		return nil, errNoFrame
-	}
-	inputs, err := lists.TryMap(f.call.Inputs, func(input *Frame) (plan.Node, error) { return input.build(ctx) })
-	switch {
-	case err != nil:
-		return nil, err
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case f.call.Err != nil:
-		return nil, f.blame(f.call.Err)
-	case f.session == nil || f.session.backend == nil:
-		return nil, f.blame(errors.New("the session is not open; get one from engine.Open"))
-	}
-	step := &Step{Call: f.call, Session: f.session, Nodes: inputs, frame: f, moment: momentOf(ctx)}
-	node, err := f.call.Build(ctx, step)
-	if err != nil {
-		return nil, f.blame(err)
-	}
-	step.Planned(ctx, Part{Columns: slices.Concat(lists.Map(inputs, plan.Node.Columns)...), Gives: [][]plan.Column{node.Columns()}})
-	return node, nil
 }

@@ -21,16 +21,31 @@ type Part struct {
 
 type partsKey struct{}
 
-// Parts plans the frame, and lists its parts. One that is used twice is listed twice.
+// partsOf returns the list to which the parts that are planned are added.
+func partsOf(ctx context.Context) *[]Part {
+	if parts, ok := ctx.Value(partsKey{}).(*[]Part); ok {
+		return parts
+	}
+	return new([]Part)
+}
+
+// Parts plans the frame, and lists its parts. One that is used twice is listed twice, unless it is in a stage.
 func (f *Frame) Parts(ctx context.Context) (root plan.Node, parts []Part, err error) {
-	root, _, err = f.Result(context.WithValue(ctx, partsKey{}, &parts))
-	return root, parts, err
+	ctx = Pin(ctx)
+	var own []Part
+	if root, _, err = f.Result(context.WithValue(ctx, partsKey{}, &own)); err != nil {
+		return nil, nil, err
+	}
+	for _, stage := range plan.Stages(root) {
+		if more, ok := pinned(ctx).Load(stage); ok { // those of a CTE are its call's
+			parts = append(parts, more.([]Part)...)
+		}
+	}
+	return root, append(parts, own...), nil
 }
 
 // Planned notes a part of the call.
 func (s *Step) Planned(ctx context.Context, part Part) {
-	if parts, ok := ctx.Value(partsKey{}).(*[]Part); ok {
-		part.Call = s.frame
-		*parts = append(*parts, part)
-	}
+	part.Call = s.frame
+	*partsOf(ctx) = append(*partsOf(ctx), part)
 }

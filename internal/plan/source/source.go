@@ -4,7 +4,7 @@ package source
 
 import "github.com/wherefore-kernel/wherefore/internal/types"
 
-// Source is a table that a plan can scan: a *File, *Attached, *Rows, *Range or *Kept.
+// Source is a table that a plan can scan: a *File, *Attached, *Rows, *Range or *Kept, or a stage of the plan itself.
 type Source interface {
 	// Table is the name that qualifies its columns until As gives another. It may be empty.
 	Table() string

@@ -5,6 +5,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -21,13 +22,13 @@ type planner struct {
 	step   *lazy.Step
 	text   *syntax.Text
 	tables Tables
-	taken  map[int]bool     // the inputs whose first plan is in use
-	claims map[string]claim // for each key of the tables
-	oneRow source.Source    // which every SELECT without FROM reads, so that an engine loads it once
+	reads  map[*syntax.Query]int // how often each CTE is named
+	taken  map[int]bool          // the inputs whose first plan is in use
+	claims map[string]claim      // for each key of the tables
+	oneRow source.Source         // which every SELECT without FROM reads, so that an engine loads it once
 	// unnamed holds the members of each unnest in FROM that has an alias but no name for its column.
 	unnamed []plan.Column
 
-	parts    int // the queries and the tables' operators planned so far, each use of a CTE counting again
 	expanded int // the parts of expressions that aliases have stood for
 }
 
@@ -47,8 +48,9 @@ func (t Tables) Plan(ctx context.Context, step *lazy.Step) (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.finder().query(q, env{}, nil)
-	p := &planner{ctx: ctx, step: step, text: text, tables: t, taken: map[int]bool{}, claims: map[string]claim{}, oneRow: oneRow().Source}
+	found := t.finder()
+	found.query(q, env{}, nil)
+	p := &planner{ctx: ctx, step: step, text: text, tables: t, reads: found.reads, taken: map[int]bool{}, claims: map[string]claim{}, oneRow: oneRow().Source}
 	root, err := lower(p.query(q, env{}))
 	if err != nil {
 		return nil, err
@@ -86,12 +88,7 @@ func (p *planner) enter(q *syntax.Query, e env) (env, error) {
 }
 
 // count stops a statement whose CTEs multiply long before its plan is complete.
-func (p *planner) count(parts int) error {
-	if p.parts += parts; p.parts > 2*lazy.MaxOperators {
-		return lazy.ErrTooLarge
-	}
-	return p.ctx.Err()
-}
+func (p *planner) count(parts int) error { return cmp.Or(p.step.Count(parts), p.ctx.Err()) }
 
 // origin returns that of an operator which is written at a span.
 func (p *planner) origin(kind, label string, span plan.Span) plan.Origin {

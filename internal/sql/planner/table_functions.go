@@ -226,7 +226,7 @@ func (p *planner) checkMembers(root plan.Node) error {
 			check(arg.Uncast(), allMembers || slices.Contains(takesStructs, e.Op))
 		}
 	}
-	for node := range plan.Nodes(root) {
+	for node := range plan.Throughout(root) {
 		for _, e := range node.Exprs() {
 			check(e, true)
 		}

@@ -40,10 +40,11 @@ type finder struct {
 	given []string
 	used  map[string]bool
 	seen  map[*syntax.Query]bool
+	reads map[*syntax.Query]int // how often each CTE is named
 }
 
 func (t Tables) finder() finder {
-	return finder{given: t.Given, used: map[string]bool{}, seen: map[*syntax.Query]bool{}}
+	return finder{given: t.Given, used: map[string]bool{}, seen: map[*syntax.Query]bool{}, reads: map[*syntax.Query]int{}}
 }
 
 // query takes the tables of the queries around q that have no alias.
@@ -79,6 +80,7 @@ func (f finder) table(t *syntax.Table, e env, around []*syntax.Table) {
 		return
 	}
 	if c := e.ctes.find(t); c != nil {
+		f.reads[c.Value.Query.Node]++
 		f.query(c.Value.Query.Node, c.env, around)
 	} else if keys := matches(nameOf(t), f.given); len(keys) == 1 {
 		f.used[keys[0]] = true
@@ -105,6 +107,7 @@ type cte struct {
 	env env
 	// rounds is set, in place of a query, for the name that a recursive query has for itself.
 	rounds *plan.Rounds
+	stage  *plan.Stage // once it has become one
 }
 
 func (e env) with(q *syntax.Query) env {
@@ -122,7 +125,29 @@ func (c *cte) find(t *syntax.Table) *cte {
 	return c
 }
 
-// named plans a CTE, a given frame or a file. Each use is planned anew, so that it has columns of its own.
+// stageNodes is the size from which a CTE that is named once becomes a stage.
+const stageNodes = 80
+
+// cte plans one use of a CTE. In a large query, one that is named twice or is large itself becomes a stage.
+func (p *planner) cte(c *cte) (plan.Node, error) {
+	if c.stage != nil {
+		return c.stage.Use(), nil
+	}
+	node, err := p.query(c.Value.Query.Node, c.env)
+	if err != nil || !p.step.Staged() || len(plan.ParametersOf(node)) > 0 ||
+		p.reads[c.Value.Query.Node] < 2 && len(slices.Collect(plan.Nodes(node))) < stageNodes {
+		return node, err
+	}
+	if node, err = lower(node, nil); err != nil {
+		return nil, err
+	}
+	if c.stage = plan.NewStage(node); c.stage == nil {
+		return node, nil
+	}
+	return c.stage.Use(), nil
+}
+
+// named plans a CTE, a given frame or a file. Each use has columns of its own.
 func (p *planner) named(t *syntax.Table, e env) (plan.Node, error) {
 	if t.Version != nil {
 		return nil, p.refuse(p.text.Forward(t.At, "AT"), "AT", "")
@@ -130,7 +155,7 @@ func (p *planner) named(t *syntax.Table, e env) (plan.Node, error) {
 	if c := e.ctes.find(t); c != nil && c.rounds != nil {
 		return plan.NewLastRound(*c.rounds), nil
 	} else if c != nil {
-		node, err := p.query(c.Value.Query.Node, c.env)
+		node, err := p.cte(c)
 		if err != nil {
 			return nil, err
 		}
@@ -158,11 +183,8 @@ func (p *planner) named(t *syntax.Table, e env) (plan.Node, error) {
 	if i < 0 {
 		return nil, syntax.Errorf(p.token(t.At), "%q is no input of this query", t.Name)
 	}
-	if err := p.count(len(plan.NewGraph(p.step.Nodes[i]).Operators())); err != nil {
-		return nil, err
-	}
 	if p.taken[i] {
-		return p.step.Inputs[i].Plan(p.ctx)
+		return p.step.Again(p.ctx, i)
 	}
 	p.taken[i] = true
 	return p.step.Nodes[i], nil

@@ -24,6 +24,9 @@ type Coarser struct{ Family, Key string }
 
 // Prepare returns the plan to capture, and what it was made from.
 func Prepare(ctx context.Context, query *lazy.Frame, using []*lazy.Frame, coarser []Coarser) (plan.Node, *provenance.Data, error) {
+	if len(using) > 0 { // a view changes tables wherever the query reads them
+		ctx = lazy.Whole(ctx)
+	}
 	root, _, err := query.Result(ctx)
 	if err != nil {
 		return nil, nil, err

@@ -107,7 +107,7 @@ func newLineage(root plan.Node) *lineage {
 			}
 		}
 	}
-	for _, n := range plan.Scans(root) {
+	for _, n := range plan.Find[*plan.Scan](root) {
 		if !slices.ContainsFunc(l.scans, func(scan *plan.Scan) bool { return scan.Source == n.Source }) {
 			l.scans = append(l.scans, n)
 		}

@@ -50,7 +50,7 @@ type kind struct {
 var kinds = []kind{
 	{"fan-out", fanOut, false},
 	{"not-in-null", notInNull, true},
-	{"undone-outer-join", undoneOuterJoin, true},
+	{undoneKind, undoneOuterJoin, true},
 	{"near-miss-key", nearMissKey, true},
 	{"near-miss-constant", nearMissConstant, true},
 	{"wrong-column", wrongColumn, true},
@@ -68,11 +68,13 @@ type auditor struct {
 	session *lazy.Session
 	root    plan.Node
 	choices *change.Choices
+	stage *plan.Stage // of a large query, unless the root is the query's own
+	call *lazy.Frame // that gives the root
 
 	nodes   []plan.Node // each once, and after its inputs
 	parents map[plan.Node]plan.Node
 	needed  map[plan.Node]plan.Set // the columns of each node that the result depends on
-	rows    int64                  // of the result
+	rows, total int64                  // of the root, and of the query's result
 
 	answers   map[plan.Node]answer
 	probes    map[probeKey]plan.Node
@@ -85,31 +87,35 @@ type auditor struct {
 // Run audits a query, whose plan is root. It returns the findings, the gravest first, and notes on what it could not check. The options
 // of the fixes are offered to choices. Rows is the size of the result, or negative if the query has not been run yet. It fails if
 // the query itself does.
-func Run(ctx context.Context, query *lazy.Frame, root plan.Node, rows int64, choices *change.Choices) (found []Finding, notes []string, err error) {
+func Run(ctx context.Context, query *lazy.Frame, root plan.Node, rows int64, choices *change.Choices, among Among) (found []Finding, notes []string, err error) {
 	defer progress.Step(ctx, "Auditing the query")()
 	if err := query.Repeatable(root); err != nil {
 		return nil, nil, err
 	}
-	a := newAuditor(ctx, query.Session(), root)
-	defer a.store.Release()
-	a.choices = choices
-	if a.rows = rows; rows < 0 {
-		if err := a.runQuery(); err != nil {
+	if rows < 0 {
+		if rows, err = runQuery(ctx, query.Session(), root); err != nil {
 			return nil, nil, query.Wrap(err)
 		}
 	}
-	all := a.find(kinds)
-	var offers []*check
-	for _, f := range all {
-		if f.offer != nil && len(f.check.then(f.offer).work) == 1 {
-			offers = append(offers, f.check)
+	parts := auditors(ctx, query.Session(), root, among)
+	defer releaseAll(parts)
+	var all []*Finding
+	for _, a := range parts {
+		a.choices, a.notes, a.total = choices, notes, rows
+		earlier := len(all)
+		all = a.find(kinds, all)
+		var offers []*check
+		for _, f := range all[earlier:] {
+			if f.offer != nil && len(f.check.then(f.offer).work) == 1 {
+				offers = append(offers, f.check)
+			}
 		}
+		a.together(offers)
+		notes = a.notes
 	}
-	a.together(offers)
-	for _, f := range all {
-		found = append(found, *f)
-	}
-	return found, a.notes, ctx.Err()
+	gravity := func(f *Finding) int { return slices.IndexFunc(kinds, func(k kind) bool { return k.name == f.Kind }) }
+	slices.SortStableFunc(all, func(a, b *Finding) int { return gravity(a) - gravity(b) })
+	return lists.Map(all, func(f *Finding) Finding { return *f }), notes, ctx.Err()
 }
 
 func newAuditor(ctx context.Context, session *lazy.Session, root plan.Node) *auditor {
@@ -135,23 +141,32 @@ func newAuditor(ctx context.Context, session *lazy.Session, root plan.Node) *aud
 }
 
 // runQuery counts the result's rows. It reads every column, so that it fails where the query would.
-func (a *auditor) runQuery() error {
+func runQuery(ctx context.Context, session *lazy.Session, root plan.Node) (int64, error) {
 	calls := []*plan.Expr{countRows()}
-	for _, c := range plan.Visible(a.root.Columns()) {
+	for _, c := range plan.Visible(root.Columns()) {
 		calls = append(calls, plan.Must(plan.OpCount, c.Ref()))
 	}
-	counts, err := a.session.Totals(a.ctx, a.root, compose.Items(calls...)...)
-	if err == nil {
-		a.rows = whole(counts[0])
+	counts, err := session.Totals(ctx, root, compose.Items(calls...)...)
+	if err != nil {
+		return 0, err
 	}
-	return err
+	return whole(counts[0]), nil
 }
 
-// find looks for some kinds at every node. What the user wrote once is reported once, however often the plan has it.
-func (a *auditor) find(kinds []kind) (found []*Finding) {
+// find looks for some kinds at every node, and adds to what is found already. What the user wrote once is reported once, however
+// often the plan has it.
+func (a *auditor) find(kinds []kind, found []*Finding) []*Finding {
+	if a.rows = a.total; a.stage != nil {
+		a.rows, _ = a.session.Count(a.ctx, a.root) // the query has run
+	}
+	own := slices.DeleteFunc(slices.Clone(a.nodes), func(node plan.Node) bool { return !a.owns(node) })
 	var checks []*check
 	for _, k := range kinds {
-		for _, node := range a.nodes {
+		nodes := own
+		if k.name == undoneKind { // it starts from the join, which may lie in a stage below
+			nodes = a.nodes
+		}
+		for _, node := range nodes {
 			c := &check{auditor: a, kind: k, node: node}
 			checks = append(checks, c.then(func() { k.look(c) }))
 		}

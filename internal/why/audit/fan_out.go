@@ -42,7 +42,7 @@ func fanOut(c *check) {
 			c.fanOutInto(consumer{node: c.node, input: c.node.Inputs()[0], keys: keys, call: &item})
 		}
 	}
-	if c.node == c.root {
+	if c.node == c.root && c.stage == nil {
 		c.fanOutInto(consumer{node: c.root, input: c.root})
 	}
 }

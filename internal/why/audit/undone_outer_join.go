@@ -10,12 +10,14 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
+const undoneKind = "undone-outer-join"
+
 // undoneOuterJoin finds a filter or an inner join that drops the rows which an outer join has kept without a partner, since it cannot be
 // true of their NULLs. IS NOT NULL says that this is meant, and is no finding.
 func undoneOuterJoin(c *check) {
 	for _, o := range outersOf(c.node) {
 		rejecting, lenient, top := c.rejections(o)
-		if len(rejecting) == 0 {
+		if !slices.ContainsFunc(rejecting, func(r clause) bool { return c.owns(r.node) }) {
 			continue
 		}
 		lost := rewritten(top, rewrite{o.node: becomes(o.alone())}, lenient)

@@ -29,8 +29,8 @@ func Verify(ctx context.Context, query *lazy.Frame, root plan.Node, found []Find
 	defer original.store.Release()
 	repairs := make([][]Repair, len(found))
 	for i, f := range found {
-		original.rows = f.check.rows
-		alike := len(slices.DeleteFunc(slices.Clone(found), func(other Finding) bool { return other.Kind != f.Kind }))
+		original.rows = f.check.total
+		alike := len(slices.DeleteFunc(slices.Clone(found), func(other Finding) bool { return other.Kind != f.Kind || other.check.call != f.check.call }))
 		for _, fix := range f.Fixes {
 			if r, works := original.try(query, f, fix, alike); works {
 				if repairs[i] = append(repairs[i], r); len(repairs[i]) == mostRepairs {
@@ -54,14 +54,20 @@ func (a *auditor) try(query *lazy.Frame, f Finding, fix change.Setting, before i
 	if err != nil || !slices.EqualFunc(plan.Visible(root.Columns()), plan.Visible(a.root.Columns()), sameName) {
 		return r, false
 	}
+	defer backend.KeepOnly(a.ctx, a.session.Backend(), a.root)
 	e, err := a.measure(root, a.root)
 	if err != nil {
 		return r, false
 	}
-	again := newAuditor(a.ctx, a.session, root)
-	defer again.store.Release()
-	k := f.check.kind
-	again.rows = a.rows + e.Added - e.Removed
-	works = len(again.find([]kind{k})) < before && again.unchecked[k.name] <= f.check.unchecked[k.name]
+	again := auditors(a.ctx, a.session, root, func(part plan.Node) bool { return lazy.CallOf(part).SameCall(f.check.call) })
+	defer releaseAll(again)
+	var left []*Finding
+	k, unchecked := f.check.kind, 0
+	for _, part := range again {
+		part.total = a.rows + e.Added - e.Removed
+		left = part.find([]kind{k}, left)
+		unchecked += part.unchecked[k.name]
+	}
+	works = len(left) < before && unchecked <= f.check.unchecked[k.name]
 	return Repair{Setting: fix, Query: fixed, Added: e.Added, Removed: e.Removed}, works
 }

@@ -13,7 +13,7 @@ import (
 // query has the columns of the original. An item with an argument counts as edited, since a repair's text holds the value.
 func keepNames(root plan.Node, edits []lazy.Edit) []lazy.Edit {
 	var aliases []lazy.Edit
-	for node := range plan.Nodes(root) {
+	for node := range plan.Throughout(root) {
 		call := Call(node.Origin())
 		var items []plan.Item
 		if n, ok := node.(*plan.Project); ok {

@@ -36,12 +36,19 @@ type slackened struct {
 // withSlack rewrites a plan to compute the slack of its columns. A plan that sums no floats stays as it is.
 func withSlack(root plan.Node) slackened {
 	done := map[plan.Node]slackened{}
-	for node := range plan.Nodes(root) {
+	for node := range plan.Throughout(root) {
 		if _, ok := done[node]; ok {
 			continue
 		}
 		inputs := lists.Map(node.Inputs(), func(input plan.Node) slackened { return done[input] })
 		s := slacken(node, inputs)
+		for i, c := range node.Columns() {
+			if stage := plan.StageOf(node); stage == nil {
+				break
+			} else if _, noisy := done[stage.Root].slacks[stage.Root.Columns()[i].ID]; noisy { // a stage is not computed again for its slack
+				s.slacks[c.ID] = nil
+			}
+		}
 		has := plan.SetOf(node.Columns()...)
 		maps.DeleteFunc(s.slacks, func(id plan.ID, _ *plan.Expr) bool { return !has[id] })
 		done[node] = s

@@ -3,7 +3,6 @@ package hold
 
 import (
 	"context"
-	"slices"
 	"strconv"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
@@ -42,13 +41,7 @@ func Size(root plan.Node) (size int64) {
 }
 
 // Vast reports whether a plan reads a series that is too long to be read to its end, as only a query with a limit does.
-func Vast(root plan.Node) bool {
-	const most = 1_000_000_000
-	return slices.ContainsFunc(plan.Scans(root), func(scan *plan.Scan) bool {
-		series, ok := scan.Source.(*source.Range)
-		return ok && series.Count > most
-	})
-}
+func Vast(root plan.Node) bool { return plan.HasNode(root, plan.IsVast) }
 
 // Store is the results that one analysis has kept. The zero value is empty.
 type Store struct{ kept []*source.Kept }

@@ -64,7 +64,7 @@ func (t *tracer) addsOnly(node plan.Node, columns plan.Set, c *class, input int)
 	if own.opaque || plan.Is[*plan.Aggregate](node) || plan.Is[*plan.Distinct](node) {
 		return false
 	}
-	for i, below := range node.Inputs() {
+	for i, below := range plan.Feeds(node) {
 		read := computedFrom(node, i, columns)
 		if len(read) > 0 && len(read.Columns(below.Columns())) == len(read) &&
 			(own == c && i == input || own.takesAll(i) && t.addsOnly(below, read, c, input)) {

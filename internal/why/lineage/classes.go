@@ -1,6 +1,6 @@
 package lineage
 
-// This file finds the parts of a plan that are the same. A frame or a CTE is planned anew for each use, and is traced only once.
+// This file finds the parts of a plan that are the same. A frame or a CTE is traced once, however often it is used.
 
 import (
 	"fmt"
@@ -48,7 +48,7 @@ func (t *tracer) classify(root plan.Node) *class {
 		if c := t.classes[node]; c != nil {
 			return c
 		}
-		inputs := lists.Map(node.Inputs(), visit)
+		inputs := lists.Map(plan.Feeds(node), visit)
 		key := classKey{node.Origin(), fmt.Sprint(lists.Map(inputs, func(c *class) int { return c.number }), shape(node))}
 		if known[key] == nil {
 			known[key] = newClass(node, len(t.order), inputs)
@@ -67,6 +67,10 @@ func (t *tracer) classify(root plan.Node) *class {
 		rereads := c.reread || joins && (join.Type == plan.Semi || join.Domain) ||
 			plan.Is[*plan.Aggregate](c.node) || plan.Is[*plan.Distinct](c.node) || plan.Is[*plan.Window](c.node)
 		for _, input := range c.inputs {
+			if stage := plan.StageOf(c.node); stage != nil { // no operator reaches into it, and one that is kept is computed once
+				above[input], input.reread = map[plan.Origin]bool{}, input.reread || rereads && stage.Light
+				continue
+			}
 			if above[input] == nil {
 				above[input] = map[plan.Origin]bool{}
 			}
@@ -94,6 +98,9 @@ func newClass(node plan.Node, number int, inputs []*class) *class {
 	}
 	p := node.Properties()
 	c.plain = plan.Is[*plan.Scan](node) || p.RowByRow && p.AddsNoRows && inputs[0].plain
+	if stage := plan.StageOf(node); stage != nil {
+		c.plain = stage.Light && inputs[0].plain
+	}
 	c.windows = numbers || slices.ContainsFunc(c.inputs, func(input *class) bool { return input.windows })
 	return c
 }

@@ -65,6 +65,9 @@ func (t *tracer) rewrite(node plan.Node) relation {
 	}
 	switch n := node.(type) {
 	case *plan.Scan:
+		if stage := plan.StageOf(n); stage != nil {
+			return t.reading(n, stage)
+		}
 		rows, place := placed(n.Source, plan.Origin{})
 		return arrange(n, compose.Alias(rows, append(slices.Clip(n.Columns()), place), plan.Refs(rows.Columns())), []plan.Column{place})
 	case *plan.Project:
@@ -272,7 +275,7 @@ func (t *tracer) steadily(node plan.Node) plan.Node {
 	case t.steady[node] != nil:
 	case c.opaque:
 		t.steady[node] = node
-	case c.reread && plan.Drifts(node):
+	case c.reread && plan.Drifts(node), plan.StageOf(node) != nil && !plan.StageOf(node).Light:
 		t.steady[node] = compose.Project(t.identify(node).node, plan.Keep(node.Columns()...)...)
 	default:
 		t.steady[node] = plan.WithInputs(node, lists.Map(node.Inputs(), t.steadily)...)

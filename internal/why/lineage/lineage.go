@@ -64,6 +64,9 @@ type tracer struct {
 	operators  map[plan.Origin]plan.Operator
 	identified map[plan.Node]relation
 	steady     map[plan.Node]plan.Node
+	stages map[*plan.Stage]*staged
+	needs map[*plan.Stage]plan.Set // the columns of each root that the query reads
+	windows map[string]map[int]bool // what windowsRead has found in stages
 	tables     map[*plan.Scan]*Table
 	parts      map[string]*part // by sourceKey
 	matching   share
@@ -94,7 +97,8 @@ func Trace(ctx context.Context, query *lazy.Frame, rows *pattern.Tree) (*Result,
 	defer progress.Step(ctx, "Tracing the rows")()
 	t := &tracer{
 		ctx: ctx, session: query.Session(), result: r, classes: map[plan.Node]*class{}, operators: map[plan.Origin]plan.Operator{},
-		identified: map[plan.Node]relation{}, steady: map[plan.Node]plan.Node{}, tables: map[*plan.Scan]*Table{}, parts: map[string]*part{},
+		identified: map[plan.Node]relation{}, steady: map[plan.Node]plan.Node{}, stages: map[*plan.Stage]*staged{},
+		windows: map[string]map[int]bool{}, tables: map[*plan.Scan]*Table{}, parts: map[string]*part{},
 	}
 	if err := t.run(match); err != nil {
 		t.store.Release()
@@ -110,6 +114,7 @@ func (t *tracer) run(match *plan.Expr) (err error) {
 		t.operators[op.Origin] = op
 	}
 	r.Rows, r.Untraced = make([]int64, len(t.operators)), make([]bool, len(t.operators))
+	_, t.needs = compose.StageNeeds(r.root, nil)
 	top := t.classify(r.root)
 	t.findTables()
 	t.sums = t.findSums(match)
@@ -135,7 +140,7 @@ func (t *tracer) run(match *plan.Expr) (err error) {
 // giveUp notes that the rows of an opaque class are not followed any further.
 func (t *tracer) giveUp(c *class) {
 	own := t.operators[c.node.Origin()]
-	for node := range plan.Nodes(c.node) {
+	for node := range plan.Throughout(c.node) {
 		if op, ok := t.operators[node.Origin()]; ok && op.ID != own.ID {
 			t.result.Untraced[op.ID-1] = true
 		}

@@ -98,6 +98,10 @@ func (x *expansion) term(c *class, id identity) *Term {
 		return product()
 	}
 	groups := plan.Is[*plan.Aggregate](c.node) || plan.Is[*plan.Distinct](c.node)
+	stage := plan.StageOf(c.node)
+	if stage != nil && !stage.Light && x.links == nil {
+		return x.term(c.inputs[0], x.inside(stage, id))
+	}
 	if c.opaque || groups && x.links == nil {
 		x.factors++
 		values := lists.Map(id[1:], func(v value) string { return brief(v.value, v.typ) })
@@ -106,6 +110,12 @@ func (x *expansion) term(c *class, id identity) *Term {
 	linked := x.links[c][id.key()]
 	switch n := c.node.(type) {
 	case *plan.Scan:
+		if stage != nil && stage.Light {
+			break
+		}
+		if stage != nil {
+			return x.sum(c.inputs[0], linked)
+		}
 		if x.tableOf(n) == nil {
 			return product()
 		}

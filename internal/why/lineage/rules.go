@@ -62,11 +62,19 @@ func (t *tracer) windowsRead(node plan.Node, need plan.Set, found map[int]bool) 
 	if w, ok := node.(*plan.Window); ok && looksAround(w) && len(need.Items(w.Calls)) > 0 {
 		found[c.number] = true
 	}
-	if c.windows && !c.opaque {
-		need = neededBelow(node, need)
-		for _, input := range node.Inputs() {
-			t.windowsRead(input, plan.SetOf(need.Columns(input.Columns())...), found)
+	if !c.windows || c.opaque {
+		return found
+	}
+	need = neededBelow(node, need)
+	if stage := plan.StageOf(node); stage != nil {
+		key := fmt.Sprint(c.number, need)
+		if t.windows[key] == nil {
+			t.windows[key] = t.windowsRead(stage.Root, need, map[int]bool{})
 		}
+		maps.Copy(found, t.windows[key])
+	}
+	for _, input := range node.Inputs() {
+		t.windowsRead(input, plan.SetOf(need.Columns(input.Columns())...), found)
 	}
 	return found
 }
@@ -76,13 +84,16 @@ func neededBelow(node plan.Node, need plan.Set) plan.Set {
 	if plan.Is[*plan.Limit](node) {
 		return need
 	}
+	if plan.StageOf(node) != nil {
+		return inRoot(node, need)
+	}
 	return compose.NeededBelow(node, need)
 }
 
 func (t *tracer) handOn(c *class, s share, need plan.Set) {
 	below := neededBelow(c.node, need)
 	give := func(input int, s share) {
-		c.inputs[input].receive(use{share: s, reader: c, input: input}, c.node.Inputs()[input], below)
+		c.inputs[input].receive(use{share: s, reader: c, input: input}, plan.Feeds(c.node)[input], below)
 	}
 	switch n := c.node.(type) {
 	case *plan.Project, *plan.Flatten, *plan.Filter, *plan.Sort, *plan.Limit:
@@ -128,7 +139,11 @@ func (t *tracer) handOn(c *class, s share, need plan.Set) {
 		}
 		s.ids = s.ids[:len(t.identify(n.Input).ids)]
 		give(0, s)
-	case *plan.Scan, *plan.Recursion, *plan.LastRound:
+	case *plan.Scan:
+		if stage := plan.StageOf(n); stage != nil {
+			give(0, t.within(c, stage, s))
+		}
+	case *plan.Recursion, *plan.LastRound:
 	}
 }
 

@@ -50,7 +50,7 @@ func (s *summed) value(c *class) *plan.Expr {
 func (t *tracer) findSums(match *plan.Expr) []*summed {
 	columns := plan.Visible(t.result.root.Columns())
 	for _, c := range slices.Concat(plan.ReadBy(match).Columns(columns), columns) {
-		if sums := sumsBehind(t.result.root, plan.SetOf(c)); len(sums) > 0 {
+		if sums := sumsBehind(t.result.root, plan.SetOf(c), plan.Set{}); len(sums) > 0 {
 			for _, s := range sums {
 				s.column = c.Name
 			}
@@ -62,6 +62,9 @@ func (t *tracer) findSums(match *plan.Expr) []*summed {
 
 // computedFrom gives some columns of a node, with those that it computes replaced by what they read. For a union, that is in one input.
 func computedFrom(node plan.Node, input int, columns plan.Set) plan.Set {
+	if plan.StageOf(node) != nil {
+		return inRoot(node, columns)
+	}
 	if plan.Is[*plan.Union](node) {
 		below := plan.Set{}
 		for i, c := range node.Columns() {
@@ -80,7 +83,12 @@ func computedFrom(node plan.Node, input int, columns plan.Set) plan.Set {
 }
 
 // sumsBehind finds the nearest sums that some columns of a node are computed from. A rollup adds up partial sums, and it takes those.
-func sumsBehind(node plan.Node, columns plan.Set) (sums []*summed) {
+// Seen has the columns of stages that have been followed.
+func sumsBehind(node plan.Node, columns, seen plan.Set) (sums []*summed) {
+	if stage := plan.StageOf(node); stage != nil {
+		fresh := slices.DeleteFunc(inRoot(node, columns).Columns(stage.Root.Columns()), func(c plan.Column) bool { return seen[c.ID] })
+		return sumsBehind(stage.Root, plan.SetOf(fresh...), seen.Add(fresh...))
+	}
 	if len(columns.Columns(node.Columns())) == 0 || plan.Is[*plan.Recursion](node) {
 		return nil
 	}
@@ -93,13 +101,13 @@ func sumsBehind(node plan.Node, columns plan.Set) (sums []*summed) {
 		}
 		for _, partial := range plan.Find[*plan.Aggregate](n.Input) {
 			if partial.Origin() == n.Origin() {
-				return sumsBehind(n.Input, plan.ReadBy(n.Calls[i].Expr))
+				return sumsBehind(n.Input, plan.ReadBy(n.Calls[i].Expr), seen)
 			}
 		}
 		return []*summed{{node: n, call: i}}
 	}
 	for i, input := range node.Inputs() {
-		if sums = append(sums, sumsBehind(input, computedFrom(node, i, columns))...); len(sums) > 0 && !plan.Is[*plan.Union](node) {
+		if sums = append(sums, sumsBehind(input, computedFrom(node, i, columns), seen)...); len(sums) > 0 && !plan.Is[*plan.Union](node) {
 			break
 		}
 	}

@@ -78,7 +78,7 @@ func (t *tracer) findTables() {
 		}
 	}
 	t.nameInputs(t.result.query, false, map[*lazy.Frame][]*Table{})
-	for node := range plan.Nodes(t.result.root) {
+	for node := range plan.Throughout(t.result.root) {
 		for _, c := range node.Columns() {
 			// An alias of a table that is read twice names one reading, whereas Source gives both.
 			if table := owners[c.ID]; table != nil && len(table.parts[0].scans) == 1 {

@@ -86,7 +86,7 @@ func (t *tracer) reach(b *numbering, n *plan.Window, call plan.Item) [][2]*plan.
 
 // takesPartner gives the condition under which an ASOF join uses the row that its window has found.
 func (t *tracer) takesPartner(n *plan.Window) *plan.Expr {
-	for node := range plan.Nodes(t.result.root) {
+	for node := range plan.Throughout(t.result.root) {
 		for _, e := range node.Exprs() {
 			for part := range e.All() {
 				if node.Origin() == n.Origin() && part.Op == plan.OpCase && part.Args[1].Uncast().Column == n.Calls[0].ID {

@@ -11,12 +11,15 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
-// Local returns a plan that reads copies of its tables, or the slices of large ones. It reports false if some table has neither.
+// Local returns a plan that reads copies of its tables, or the slices of large ones. It reports false if some table has neither,
+// and for a plan with stages, whose trials gain more from those that are kept.
 func (d *Data) Local(root plan.Node) (_ plan.Node, held bool) { return d.reading(root, (*Table).held) }
 
 // Holds reports whether Local would give a plan.
-func (d *Data) Holds(root plan.Node) bool {
-	return !slices.ContainsFunc(plan.Scans(root), func(scan *plan.Scan) bool { return d.Table(scan).held() == nil })
+func (d *Data) Holds(root plan.Node) bool { return d.has(root, (*Table).held) }
+
+func (d *Data) has(root plan.Node, rows func(*Table) *source.Rows) bool {
+	return len(plan.Stages(root)) == 0 && !slices.ContainsFunc(plan.Scans(root), func(scan *plan.Scan) bool { return rows(d.Table(scan)) == nil })
 }
 
 // Thinned is Local with about a third of each table's rows left out, which depend on the seed alone.
@@ -42,7 +45,7 @@ func (t *Table) held() *source.Rows {
 }
 
 func (d *Data) reading(root plan.Node, rows func(*Table) *source.Rows) (plan.Node, bool) {
-	if slices.ContainsFunc(plan.Scans(root), func(scan *plan.Scan) bool { return rows(d.Table(scan)) == nil }) {
+	if !d.has(root, rows) {
 		return nil, false
 	}
 	replaced, err := plan.Replace(root, func(n plan.Node) (plan.Node, error) {

@@ -132,9 +132,11 @@ type Sources struct {
 // Sources follows the columns of a plan.
 func (d *Data) Sources(root plan.Node) Sources {
 	s := Sources{data: d, scans: map[plan.ID]*plan.Scan{}, copies: map[plan.ID]*plan.Expr{}, computes: map[plan.ID]*plan.Expr{}}
-	for node := range plan.Nodes(root) {
+	for node := range plan.Throughout(root) {
 		items := node.Properties().Computes
-		if scan, ok := node.(*plan.Scan); ok {
+		if stage := plan.StageOf(node); stage != nil {
+			items = plan.As(stage.Root, node.Columns()).Items
+		} else if scan, ok := node.(*plan.Scan); ok {
 			for _, c := range scan.Columns() {
 				s.scans[c.ID] = scan
 			}

@@ -16,11 +16,11 @@ const cellBytes = 4
 // Rows estimates the rows that all the joins of a plan look at. It takes every filter to pass all rows, and keys to be spread evenly.
 func (d *Data) Rows(root plan.Node) (handled float64) {
 	sources, rows := d.Sources(root), map[plan.Node]float64{}
-	for node := range plan.Nodes(root) {
-		for _, input := range node.Inputs() {
+	for node := range plan.Throughout(root) {
+		for _, input := range plan.Feeds(node) {
 			rows[node] += rows[input]
 		}
-		if scan, ok := node.(*plan.Scan); ok {
+		if scan, ok := node.(*plan.Scan); ok && plan.StageOf(scan) == nil {
 			rows[node] = d.size(scan)
 		} else if group, ok := node.(*plan.Aggregate); ok {
 			rows[node] = min(max(1, rows[node]), sources.groups(lists.Map(group.Keys, func(key plan.Item) *plan.Expr { return key.Expr })))

@@ -66,7 +66,7 @@ func (s *searcher) repeats(a, better *attempt) bool {
 		return false
 	}
 	own, theirs := s.changes(a), s.changes(better)
-	return extends(own, theirs) || a.frame.Code() == better.frame.Code() ||
+	return extends(own, theirs) || a.frame.Key() == better.frame.Key() ||
 		a.Rule != tracedRule && within(operatorsOf(theirs), operatorsOf(own)) && a.added == better.added && a.removed == better.removed
 }
 

@@ -25,8 +25,8 @@ type explainer struct {
 	question *pattern.Question
 	finder   *attribute.Finder
 	tracer   *trace.Tracer
+	sought *plan.Expr // what the tracer looks for: the pattern's condition, or what that asks of a stage
 	original original
-	fits     map[string]bool
 	failed   string // why the last repair that gave an error did so
 	runs     int
 	skipped  []change.Setting // left untried, since too many like them had failed
@@ -35,11 +35,11 @@ type explainer struct {
 }
 
 func newExplainer(s *searcher, missing *pattern.Tree) (e *explainer, err error) {
-	e = &explainer{searcher: s, missing: missing, fits: map[string]bool{}}
+	e = &explainer{searcher: s, missing: missing}
 	if e.question, err = e.missing.Compile(e.root.Columns()); err != nil {
 		return nil, err
 	}
-	e.finder = attribute.NewFinder(e.root)
+	e.finder = attribute.NewFinder(plan.Opened(e.root, math.MaxInt))
 	e.finder.Discover = e.Discover
 	for _, group := range e.Groups {
 		call := "whynot.Alternatives(" + strings.Join(lazy.GoStrings(group), ", ") + ")"
@@ -50,15 +50,21 @@ func newExplainer(s *searcher, missing *pattern.Tree) (e *explainer, err error) 
 			return nil, fmt.Errorf("%s: %w", call, err)
 		}
 	}
-	e.tracer = trace.New(e.ctx, e.query.Session(), e.root, e.finder, e.store)
+	e.aim(e.root, e.question.Condition, e.finder, func(s change.Setting) bool { return e.edit(s) != nil })
+	return e, nil
+}
+
+// aim readies the trace of a plan.
+func (e *explainer) aim(root plan.Node, sought *plan.Expr, finder *attribute.Finder, fits func(change.Setting) bool) {
+	known := map[string]bool{}
+	e.tracer, e.sought = trace.New(e.ctx, e.query.Session(), root, finder, e.store), sought
 	e.tracer.Effort = e.Effort
 	e.tracer.Fits = func(s change.Setting) bool {
-		if _, known := e.fits[s.Key()]; !known {
-			e.fits[s.Key()] = e.edit(s) != nil
+		if _, asked := known[s.Key()]; !asked {
+			known[s.Key()] = fits(s)
 		}
-		return e.fits[s.Key()]
+		return known[s.Key()]
 	}
-	return e, nil
 }
 
 // look seeks the pattern's values in the inputs, if alternatives are to be discovered.
@@ -79,16 +85,13 @@ func (e *explainer) look() error {
 
 // explain gives the settings that work, or else notes on why none can.
 func (e *explainer) explain() (found []candidate, notes []string, err error) {
-	if err := e.look(); err != nil {
-		return nil, nil, err
-	}
-	if found, err = e.search(); err != nil {
+	if found, err = e.trace(); err != nil {
 		return nil, nil, err
 	}
 	if len(found) == 0 {
 		return e.lastResort()
 	}
-	if !e.Quick && !hold.Worth(e.root) && !slices.ContainsFunc(found, convincing) {
+	if !e.Quick && !hold.Worth(e.root) && !e.staged() && !slices.ContainsFunc(found, convincing) {
 		more, _, err := e.guess()
 		return append(found, more...), nil, err
 	}
@@ -97,11 +100,18 @@ func (e *explainer) explain() (found []candidate, notes []string, err error) {
 
 // propose gives the settings that the trace alone speaks for, or none if it fails.
 func (e *explainer) propose() []candidate {
-	if e.look() != nil {
-		return nil
-	}
-	found, _ := e.search() // the other sources of steps remain
+	found, _ := e.trace() // the other sources of steps remain
 	return found
+}
+
+func (e *explainer) trace() ([]candidate, error) {
+	if e.staged() {
+		return e.traceSuspects()
+	}
+	if err := e.look(); err != nil {
+		return nil, err
+	}
+	return e.search()
 }
 
 // edited is the query under a setting.

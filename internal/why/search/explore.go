@@ -34,7 +34,7 @@ const (
 // exploration is what has been tried, and what is still to try.
 type exploration struct {
 	queue   queue
-	texts   map[string]*attempt // by the text of its query
+	texts   map[string]*attempt // by the key of its query
 	prints  map[uint64]bool     // of their results
 	others  map[*lazy.Frame]*outline.Other
 	tried   []*attempt
@@ -76,7 +76,7 @@ func (q *queue) add(t task) {
 }
 
 func (s *searcher) explore(first *attempt) error {
-	s.texts, s.prints, s.others = map[string]*attempt{s.query.Code(): first}, map[uint64]bool{first.print: true}, map[*lazy.Frame]*outline.Other{}
+	s.texts, s.prints, s.others = map[string]*attempt{s.query.Key(): first}, map[uint64]bool{first.print: true}, map[*lazy.Frame]*outline.Other{}
 	if err := s.proposeCauses(first); err != nil {
 		return err
 	}
@@ -153,7 +153,7 @@ func (s *searcher) noteUntried() {
 
 // proposeCauses starts with the fixes of the audit's findings, each alone and the likeliest of all together.
 func (s *searcher) proposeCauses(first *attempt) (err error) {
-	if s.causes, _, err = audit.Run(s.ctx, s.query, s.root, s.rows, &s.choices); err != nil {
+	if s.causes, _, err = audit.Run(s.ctx, s.query, s.root, s.rows, &s.choices, s.suspected()); err != nil {
 		return err
 	}
 	var all step
@@ -218,8 +218,9 @@ func (s *searcher) proposeAll(a *attempt, promise float64, rivals int, edits []s
 // expand asks the rules for the steps that can follow an attempt.
 func (s *searcher) expand(a *attempt, promise float64) {
 	s.spend(expansionWork)
+	root, parts := s.inView(a)
 	c := &slip.Case{
-		Query: outline.Of(s.ctx, a.frame, a.root, a.parts, s.data), Symptom: a.symptom, Names: s.goal.names, Engine: learner{s}, Others: s.others,
+		Query: outline.Of(s.ctx, a.frame, root, parts, s.data), Symptom: a.symptom, Names: s.goal.names, Engine: learner{s}, Others: s.others,
 	}
 	edits := c.Edits()
 	for i, e := range edits {
@@ -239,14 +240,15 @@ func (s *searcher) attempt(a, first *attempt) {
 	if a.frame, err = s.edited(a); err != nil {
 		return
 	}
-	if known := s.texts[a.frame.Code()]; known != nil {
+	if known := s.texts[a.frame.Key()]; known != nil {
 		if a.depth < known.depth && a.cost < known.cost { // it was first made by a detour
 			known.parent, known.step, known.changes = a.parent, a.step, nil
 			known.depth, known.tuned, known.cost, known.leeway = a.depth, a.tuned, a.cost, a.leeway
 		}
 		return
 	}
-	s.texts[a.frame.Code()] = a
+	s.texts[a.frame.Key()] = a
+	defer s.tidy()
 	if s.spend(planningWork); s.plan(a) != nil || s.goal.judge(s, a) != nil {
 		return
 	}

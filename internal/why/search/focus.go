@@ -90,6 +90,9 @@ func (s *searcher) focusOn(name string, place, few int, plans ...plan.Node) (*fo
 // slice holds, of each large table, the rows that the focus reaches along the query's joins. It gives that up again unless the query
 // then has the same rows in focus, as it has not where a limit or a subquery looks at the others.
 func (s *searcher) slice(print uint64) {
+	if s.staged() {
+		return
+	}
 	sources := s.data.Sources(s.root)
 	s.pairs = s.data.Rows(s.root)
 	columns := plan.Visible(s.root.Columns())

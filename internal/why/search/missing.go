@@ -21,6 +21,7 @@ type missing struct {
 }
 
 func newMissing(s *searcher) (goal, error) {
+	s.Quick = s.Quick && !s.staged() // the trace of one stage bounds no side effects of the whole
 	e, err := newExplainer(s, s.Pattern)
 	return &missing{explainer: e}, err
 }
@@ -74,7 +75,7 @@ func (m *missing) evidence() float64 {
 	bits, asked := 0.0, false
 	sources := m.data.Sources(m.root)
 	for _, clue := range m.question.Clues {
-		for _, group := range plan.Find[*plan.Aggregate](m.root) {
+		for _, group := range plan.Find[*plan.Aggregate](plan.Opened(m.root, math.MaxInt)) {
 			if clue.Value != nil && clue.Value.Type.Numeric() && slices.ContainsFunc(group.Calls, func(call plan.Item) bool { return sources.Derives(clue.Column.ID, call.ID) }) {
 				bits, asked = bits+symptom.Bits(clue.Value.Value), true
 				break

@@ -37,7 +37,13 @@ func (s *searcher) needsAll(a *attempt) bool {
 }
 
 // undone gives the edits that take a step out of a query which has had others since. It leaves what those have touched.
-func undone(before, after, last *lazy.Frame) (edits []lazy.Edit) {
+func undone(before, after, last *lazy.Frame) []lazy.Edit { return undoing(before, after, last, map[*lazy.Frame]bool{}) }
+
+func undoing(before, after, last *lazy.Frame, seen map[*lazy.Frame]bool) (edits []lazy.Edit) {
+	if seen[last] {
+		return nil
+	}
+	seen[last] = true
 	was, is, now := before.Call(), after.Call(), last.Call()
 	if before == after || len(was.Texts) != len(is.Texts) || len(is.Texts) != len(now.Texts) || !before.SameCall(after) || is.Name != now.Name {
 		return nil
@@ -53,7 +59,7 @@ func undone(before, after, last *lazy.Frame) (edits []lazy.Edit) {
 		edits = append(edits, lazy.Edit{Call: last, Name: was.Name})
 	}
 	for i := 0; len(was.Inputs) == len(is.Inputs) && len(is.Inputs) == len(now.Inputs) && i < len(is.Inputs); i++ {
-		edits = append(edits, undone(was.Inputs[i], is.Inputs[i], now.Inputs[i])...)
+		edits = append(edits, undoing(was.Inputs[i], is.Inputs[i], now.Inputs[i], seen)...)
 	}
 	return edits
 }

@@ -88,6 +88,8 @@ type searcher struct {
 	goal  goal
 	store *hold.Store
 	data  *profile.Data
+	// suspects has the parts of a large query in which a missing row is lost.
+	suspects []suspect
 
 	choices     change.Choices
 	cuts, notes []string

@@ -110,7 +110,7 @@ func (s *searcher) fetchLocal(root plan.Node, most int) (rows [][]any, whole boo
 
 func (s *searcher) fetchFrom(session *lazy.Session, root plan.Node, most int, factor float64) (rows [][]any, whole bool, err error) {
 	rows, err = session.Some(s.ctx, root, most+1)
-	nodes := len(slices.Collect(plan.Nodes(root)))
+	nodes := len(slices.Collect(plan.Nodes(root))) + s.stagedNodes(root)
 	s.spend(factor * (0.5 + float64(nodes)/nodesPerRun + float64(len(rows)*len(root.Columns()))/cellsPerRun))
 	return rows[:min(len(rows), most)], len(rows) <= most, err
 }

@@ -26,7 +26,8 @@ type Loss struct {
 }
 
 // Losses measures the changed operators of several cases in one query, and gives for each case the losses by ID. An
-// operator is left out if its change regroups the query, so that it has no counterpart to be compared with.
+// operator is left out if its change regroups the query, so that it has no counterpart to be compared with, or if the query is
+// so large that it has stages.
 func Losses(ctx context.Context, cases []*Case) ([]map[int]Loss, error) {
 	type place struct{ index, operator int }
 	var places []place
@@ -59,7 +60,7 @@ func Losses(ctx context.Context, cases []*Case) ([]map[int]Loss, error) {
 
 // count gives a plan of one row, the fields of a Loss, for a changed operator.
 func (c *Case) count(ctx context.Context, op plan.Operator) plan.Node {
-	if c.Goal != Missing || c.Pattern == nil || c.Without[op.ID] == nil {
+	if c.Goal != Missing || c.Pattern == nil || c.Without[op.ID] == nil || len(plan.Stages(c.Root)) > 0 {
 		return nil
 	}
 	repaired, err := c.Repaired.Plan(ctx)

@@ -168,10 +168,8 @@ func (r *request) inputColumns(frames []*engine.Frame) (columns []plan.Column) {
 		if err != nil {
 			continue
 		}
-		for node := range plan.Nodes(root) {
-			if _, ok := node.(*plan.Scan); ok {
-				columns = append(columns, node.Columns()...)
-			}
+		for _, scan := range plan.Scans(root) {
+			columns = append(columns, scan.Columns()...)
 		}
 	}
 	return columns
