@@ -46,7 +46,7 @@ func (f *Frame) SQL(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return backend.Statement(f.inner().Session().Backend(), root)
+	return backend.Statement(root, f.inner().Session().Backend().SQL)
 }
 
 // Write stores the result as Parquet, CSV or JSON Lines, by the path's extension. An old file is replaced only on

@@ -16,6 +16,7 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 
 	"github.com/wherefore-kernel/wherefore/engine/internal/database"
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -70,7 +71,7 @@ func reads(root plan.Node) (tables []*source.Attached) {
 			dialect.Loaded[rows] = ""
 		}
 	}
-	_, _ = gen.Select(dialect, root) // a plan that has no statement fails when it is run
+	_, _ = backend.Statement(root, func(part plan.Node) (string, error) { return gen.Select(dialect, part) }) // a plan that has none fails when it is run
 	return tables
 }
 
@@ -195,4 +196,3 @@ func (c *copied) fill(ctx context.Context, from database.Fetcher, table *source.
 	}
 	return err
 }
-

@@ -5,8 +5,11 @@ package backend
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -65,19 +68,19 @@ func KeepOnly(ctx context.Context, b Backend, roots ...plan.Node) {
 }
 
 // Statement writes a plan as one statement, whose WITH clause has the stages.
-func Statement(b Backend, root plan.Node) (string, error) {
+func Statement(root plan.Node, write func(plan.Node) (string, error)) (string, error) {
 	var stages []string
 	root, err := compose.Unstaged(root, map[*plan.Stage]compose.Table{}, func(stage plan.Node) (*source.Kept, error) {
 		columns, _ := plan.Result(stage) // they are named by their places
 		name := fmt.Sprint("stage_", len(stages)+1)
-		statement, err := b.SQL(stage)
+		statement, err := write(stage)
 		stages = append(stages, name+" AS ("+statement+")")
 		return &source.Kept{Name: name, Columns: columns}, err
 	})
 	if err != nil {
 		return "", err
 	}
-	statement, err := b.SQL(root)
+	statement, err := write(root)
 	if len(stages) == 0 || err != nil {
 		return statement, err
 	}

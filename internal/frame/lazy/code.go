@@ -3,6 +3,8 @@ package lazy
 // This file writes a query as Go.
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
@@ -68,12 +69,12 @@ type auditor struct {
 	session *lazy.Session
 	root    plan.Node
 	choices *change.Choices
-	stage *plan.Stage // of a large query, unless the root is the query's own
-	call *lazy.Frame // that gives the root
+	stage   *plan.Stage // of a large query, unless the root is the query's own
+	call    *lazy.Frame // that gives the root
 
-	nodes   []plan.Node // each once, and after its inputs
-	parents map[plan.Node]plan.Node
-	needed  map[plan.Node]plan.Set // the columns of each node that the result depends on
+	nodes       []plan.Node // each once, and after its inputs
+	parents     map[plan.Node]plan.Node
+	needed      map[plan.Node]plan.Set // the columns of each node that the result depends on
 	rows, total int64                  // of the root, and of the query's result
 
 	answers   map[plan.Node]answer

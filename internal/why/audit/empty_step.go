@@ -108,8 +108,10 @@ func (c *check) firstEmpty(empty plan.Node) {
 
 // explained reports whether a finding is an empty step at or above a graver one that loses rows, and so may be its cause.
 func explained(f *Finding, graver []*Finding) bool {
-	return f.Kind == emptyKind && slices.ContainsFunc(graver, func(g *Finding) bool { 
-		at := func(node plan.Node) bool { return node == g.node || g.check.auditor != f.check.auditor && node.Origin() == g.Operator }
+	return f.Kind == emptyKind && slices.ContainsFunc(graver, func(g *Finding) bool {
+		at := func(node plan.Node) bool {
+			return node == g.node || g.check.auditor != f.check.auditor && node.Origin() == g.Operator
+		}
 		return g.check.kind.loses && plan.HasNode(f.node, at)
 	})
 }

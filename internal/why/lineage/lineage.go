@@ -64,9 +64,9 @@ type tracer struct {
 	operators  map[plan.Origin]plan.Operator
 	identified map[plan.Node]relation
 	steady     map[plan.Node]plan.Node
-	stages map[*plan.Stage]*staged
-	needs map[*plan.Stage]plan.Set // the columns of each root that the query reads
-	windows map[string]map[int]bool // what windowsRead has found in stages
+	stages     map[*plan.Stage]*staged
+	needs      map[*plan.Stage]plan.Set // the columns of each root that the query reads
+	windows    map[string]map[int]bool  // what windowsRead has found in stages
 	tables     map[*plan.Scan]*Table
 	parts      map[string]*part // by sourceKey
 	matching   share

@@ -4,6 +4,7 @@ package lineage
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"

@@ -5,6 +5,7 @@ package search
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ type explainer struct {
 	question *pattern.Question
 	finder   *attribute.Finder
 	tracer   *trace.Tracer
-	sought *plan.Expr // what the tracer looks for: the pattern's condition, or what that asks of a stage
+	sought   *plan.Expr // what the tracer looks for: the pattern's condition, or what that asks of a stage
 	original original
 	failed   string // why the last repair that gave an error did so
 	runs     int

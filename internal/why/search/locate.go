@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 )

@@ -37,7 +37,9 @@ func (s *searcher) needsAll(a *attempt) bool {
 }
 
 // undone gives the edits that take a step out of a query which has had others since. It leaves what those have touched.
-func undone(before, after, last *lazy.Frame) []lazy.Edit { return undoing(before, after, last, map[*lazy.Frame]bool{}) }
+func undone(before, after, last *lazy.Frame) []lazy.Edit {
+	return undoing(before, after, last, map[*lazy.Frame]bool{})
+}
 
 func undoing(before, after, last *lazy.Frame, seen map[*lazy.Frame]bool) (edits []lazy.Edit) {
 	if seen[last] {

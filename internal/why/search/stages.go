@@ -90,7 +90,9 @@ func (s *searcher) suspected() audit.Among {
 	if s.suspects == nil {
 		return nil
 	}
-	return func(part plan.Node) bool { return slices.ContainsFunc(s.suspects, func(p suspect) bool { return p.root == part }) }
+	return func(part plan.Node) bool {
+		return slices.ContainsFunc(s.suspects, func(p suspect) bool { return p.root == part })
+	}
 }
 
 // inView gives the plan and the parts of an attempt that the rules look at.
