@@ -2,9 +2,6 @@ package whynot
 
 import (
 	"context"
-	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
@@ -61,7 +58,7 @@ func (r Repair) derived(at site.Mark, method string, a, b *lazy.Frame, build fun
 
 // Source returns the repaired query as text to copy: the SQL, if the query is one SQL call and only its text changed, and
 // otherwise a Go expression over the session db, in which rows stands for what was given to From. Several such values are
-// rows1, rows2 and so on, from the left. Arguments are written into the text.
+// rows1, rows2 and so on, from the left. Arguments are written into the text. For a repair of dbt models it is the text of their files.
 func (r Repair) Source() string {
 	if r.Query == nil {
 		return ""
@@ -71,15 +68,14 @@ func (r Repair) Source() string {
 }
 
 // Diff returns the repair as a unified diff, from the query's own text to that of Source.
+//
+// A repair of dbt models is a patch of their files, which git apply takes in the project's folder or at the top of its repository.
+// Where the text that changes comes from Jinja there is no patch, but only comments that say so and show the compiled lines.
 func (r Repair) Diff() string {
 	if r.Query == nil || r.original() == nil {
 		return ""
 	}
-	before, after := witness.Texts(r.original(), (*lazy.Frame)(r.Query))
-	if !strings.HasSuffix(before, "\n") && !strings.HasSuffix(after, "\n") {
-		before, after = before+"\n", after+"\n"
-	}
-	return udiff.Unified("query", "repaired", before, after)
+	return witness.Diff(r.original(), (*lazy.Frame)(r.Query))
 }
 
 // WrongRows returns the rows that are still wrong after the repair. Its first column, wrong, is "missing" or "extra".

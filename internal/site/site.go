@@ -50,9 +50,12 @@ type Marked interface {
 
 func (m Mark) siteMark() Mark { return m }
 
+// Fresh returns a mark of its own for a value that no call of the user's has made.
+func Fresh() Mark { return Mark{position: new(atomic.Pointer[Position])} }
+
 // Caller marks the caller of the function that calls it. Under an interpreter the position stays unknown until Stamp.
 func Caller() Mark {
-	m := Mark{position: new(atomic.Pointer[Position])}
+	m := Fresh()
 	var pcs [1]uintptr
 	if runtime.Callers(3, pcs[:]) == 0 {
 		return m

@@ -104,8 +104,12 @@ func (c *Call) apply(edits []Edit) error {
 	c.Texts = slices.Clone(c.Texts)
 	for i, text := range c.Texts {
 		var err error
-		if c.Texts[i], err = Splice(text, plan.Span{Arg: i, End: len(text)}, edits); err != nil {
+		whole := plan.Span{Arg: i, End: len(text)}
+		if c.Texts[i], err = Splice(text, whole, edits); err != nil {
 			return err
+		}
+		if c.Model != nil {
+			c.Model = c.Model.edited(text, within(whole, edits))
 		}
 	}
 	for _, e := range edits {
@@ -125,15 +129,20 @@ func (c *Call) apply(edits []Edit) error {
 	return nil
 }
 
-// Splice returns a span of a text with those edits made that lie within it. Edits must not overlap.
-func Splice(text string, span plan.Span, edits []Edit) (string, error) {
+// within lists the edits of a span of text, in order and each once.
+func within(span plan.Span, edits []Edit) []Edit {
 	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool {
 		return e.Name != "" || e.Around != nil || e.Span.Arg != span.Arg || e.Span.Start < span.Start || e.Span.End > span.End
 	})
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Span.Start-b.Span.Start, a.Span.End-b.Span.End) })
+	return slices.CompactFunc(edits, func(a, b Edit) bool { return a.Span == b.Span && a.Text == b.Text })
+}
+
+// Splice returns a span of a text with those edits made that lie within it. Edits must not overlap.
+func Splice(text string, span plan.Span, edits []Edit) (string, error) {
 	var b strings.Builder
 	at := span.Start
-	for _, e := range slices.CompactFunc(edits, func(a, b Edit) bool { return a.Span == b.Span && a.Text == b.Text }) {
+	for _, e := range within(span, edits) {
 		if e.Span.Start < at {
 			return "", errors.New("two changes touch the same text")
 		}

@@ -88,11 +88,15 @@ func Hold(c *Case) File { return File{c} }
 // Of returns the case of a value that embeds a File, or nil.
 func Of(v interface{ witnessCase() *Case }) *Case { return v.witnessCase() }
 
-// Texts spells a query and a repair of it: as SQL if it is one SQL call of which only the text has changed, and otherwise as Go.
+// Texts spells a query and a repair of it: as SQL if it is one SQL call of which only the text has changed, as the
+// files of the models if only those have, and otherwise as Go.
 func Texts(original, repaired *lazy.Frame) (before, after string) {
 	call := repaired.Call()
 	if original == nil {
 		return "", repaired.Code()
+	}
+	if OnlyModels(original, repaired) {
+		return files(repaired.Patches())
 	}
 	given := slices.Collect(maps.Values(original.Call().Tables))
 	if call.Name == "SQL" && original.Call().Name == "SQL" && !slices.ContainsFunc(call.Inputs, func(input *lazy.Frame) bool { return !slices.Contains(given, input) }) {
