@@ -144,7 +144,7 @@ linters:
               desc: an analysis rewrites plans, and knows no dialect, no engine and no other analysis
         engines:
           list-mode: lax
-          files: ["${base-path}/engine/**", "${base-path}/cluster/**", "!${base-path}/engine/why/**", "!${base-path}/engine/internal/reports/**", "!${base-path}/engine/whynot/**", "!${base-path}/engine/whatif/**", "!$test"]
+          files: ["${base-path}/engine/**", "${base-path}/cluster/**", "!${base-path}/engine/why/**", "!${base-path}/engine/internal/reports/**", "!${base-path}/engine/whynot/**", "!${base-path}/engine/whatif/**", "!${base-path}/engine/dbt/**", "!$test"]
           allow:
             - github.com/wherefore-kernel/wherefore/internal/types
             - github.com/wherefore-kernel/wherefore/internal/lists
@@ -197,6 +197,26 @@ linters:
           deny:
             - pkg: github.com/wherefore-kernel/wherefore
               desc: the face of an analysis knows only that analysis
+        dbt:
+          list-mode: lax
+          files: ["${base-path}/engine/dbt/**", "${base-path}/internal/dbt/**", "!$test"]
+          allow:
+            - github.com/wherefore-kernel/wherefore/internal/types
+            - github.com/wherefore-kernel/wherefore/internal/lists
+            - github.com/wherefore-kernel/wherefore/internal/site
+            - github.com/wherefore-kernel/wherefore/internal/wording
+            - github.com/wherefore-kernel/wherefore/internal/plan
+            - github.com/wherefore-kernel/wherefore/internal/dbt
+            - github.com/wherefore-kernel/wherefore/internal/frame
+            - github.com/wherefore-kernel/wherefore/internal/sql/planner
+            - github.com/wherefore-kernel/wherefore/internal/sql/quote
+            - github.com/wherefore-kernel/wherefore/internal/sql/syntax
+            - github.com/wherefore-kernel/wherefore/internal/why/lineage
+            - github.com/wherefore-kernel/wherefore/engine$
+            - github.com/wherefore-kernel/wherefore/engine/why
+          deny:
+            - pkg: github.com/wherefore-kernel/wherefore
+              desc: a project is made of frames, and knows no backend
         display:
           list-mode: lax
           files: ["${base-path}/display/**", "!$test"]
