@@ -48,7 +48,7 @@ func code(name string) func(lazy.Call, []string) string {
 
 // leaf returns the frame of a node that reads no other.
 func (p *Project) leaf(n *manifest.Node, build func(context.Context, *lazy.Step) (plan.Node, error), notes func() []string) *lazy.Frame {
-	call := lazy.Call{Name: "Model", Texts: []string{n.Short}, Build: build}
+	call := lazy.Call{Name: "Model", Texts: []string{n.Short}, Build: build, Code: code(n.Short)}
 	call.Model = &lazy.Model{Name: n.Short, File: p.manifest.File(n), Project: p, Notes: notes}
 	return lazy.New((*lazy.Session)(p.session), site.Fresh(), call)
 }
@@ -166,5 +166,5 @@ func (p *Project) readSeed(ctx context.Context, n *manifest.Node, path string) (
 			return nil, fmt.Errorf("column_types for %q %w", column, err)
 		}
 	}
-	return seed.Read(ctx, (*lazy.Session)(p.session), data, options)
+	return seed.Read(ctx, (*lazy.Session)(p.session), n.Name, data, options)
 }

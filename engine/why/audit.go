@@ -52,7 +52,7 @@ func Audit(ctx context.Context, q *engine.Frame) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings, operators := &Findings{Notes: notes}, plan.NewGraph(root).Operators()
+	findings, operators := &Findings{Notes: append(notes, lazy.ModelNotes(root)...)}, plan.NewGraph(root).Operators()
 	for i, f := range found {
 		op := operators[slices.IndexFunc(operators, func(op plan.Operator) bool { return op.Origin == f.Operator })]
 		findings.List = append(findings.List, Finding{
@@ -88,6 +88,9 @@ func evidence(at site.Mark, query *lazy.Frame, f *audit.Finding) *engine.Frame {
 // String gives the kind and the message, and then the repairs.
 func (f Finding) String() string {
 	lines, lead := []string{f.Kind + ": " + f.Message}, "   Repair: "
+	if f.Operator.Position.Model != "" {
+		lines[0] = f.Operator.Position.String() + ": " + lines[0]
+	}
 	for _, r := range f.Repairs {
 		lines, lead = append(lines, lead+r.String()), "   or "
 	}

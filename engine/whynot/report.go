@@ -36,7 +36,8 @@ type Operator struct {
 	Kind     string          // the builder's name: "Where", "Flatten", "Explode", "Join" (every type), "Select", "With", "Agg", ...
 	Text     string          // as the user wrote it
 	Position engine.Position // Cell or File, Line, Column
-	// For an operator of SQL text, Position is that of the call, and these give its place within the text, from 1.
+	// For an operator of SQL text, Position is that of the call, and these give its place within the text, from 1. For one of a
+	// dbt model they are 0, and Position is in the model's file.
 	SQLLine, SQLColumn int
 }
 
@@ -94,6 +95,9 @@ func (r Repair) String() string {
 			changes[i] = fmt.Sprintf("%s remove %s", c.Operator.Kind, before)
 		default:
 			changes[i] = fmt.Sprintf("%s %s → %s", c.Operator.Kind, before, after)
+		}
+		if at := c.Operator.Position; at.Model != "" {
+			changes[i] += " (" + at.String() + ")"
 		}
 	}
 	text := fmt.Sprintf("%s   +%s −%s", strings.Join(changes, "; "), r.Added, r.Removed)

@@ -70,6 +70,9 @@ func (g Graph) String() string {
 			inputs := lists.Map(op.Inputs, strconv.Itoa)
 			lines[i] += "  (from " + strings.Join(inputs, " and ") + ")"
 		}
+		if op.Position.Model != "" {
+			lines[i] += "  " + op.Position.String()
+		}
 	}
 	return strings.Join(lines, "\n")
 }

@@ -31,13 +31,13 @@ type Options struct {
 	Copied bool
 }
 
-// Read returns the rows of a file. The session's engine converts them from text, as dbt's database would.
-func Read(ctx context.Context, session *lazy.Session, data []byte, o Options) (*source.Rows, error) {
+// Read returns the rows of a file, as a table of some name. The session's engine converts them from text, as dbt's database would.
+func Read(ctx context.Context, session *lazy.Session, table string, data []byte, o Options) (*source.Rows, error) {
 	header, records, err := split(bytes.TrimPrefix(data, []byte("\ufeff")), cmp.Or(o.Delimiter, ","))
 	if err != nil {
 		return nil, err
 	}
-	texts, typed := &source.Rows{Values: make([][]any, len(records))}, &source.Rows{}
+	texts, typed := &source.Rows{Values: make([][]any, len(records))}, &source.Rows{Name: table}
 	for j, name := range header {
 		t, guessed := o.Types[name], false
 		if t == nil {

@@ -50,7 +50,8 @@ func (s *Session) Probe(ctx context.Context, path string, options source.ReadOpt
 	return first.(*source.File), nil
 }
 
-// FileNotes lists the judgements made in reading a plan's files and attached tables, each after its path or its name.
+// FileNotes lists the judgements made in reading a plan's files and attached tables, each after its path or its name, and then the notes
+// of its models.
 func FileNotes(root plan.Node) []string {
 	var notes []string
 	for _, scan := range plan.Scans(root) {
@@ -67,7 +68,7 @@ func FileNotes(root plan.Node) []string {
 			}
 		}
 	}
-	return notes
+	return append(notes, ModelNotes(root)...)
 }
 
 // Changed takes a plan that was made from an earlier one of the frame, and returns its first scan of files or of an attached table

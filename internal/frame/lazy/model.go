@@ -3,6 +3,7 @@ package lazy
 // This file deals with calls whose text was compiled from a file of the user's.
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 )
 
 // Model is a named query with a file of its own, such as a dbt model. The text of its call is what that file compiles to.
@@ -89,15 +91,12 @@ func (f *Frame) Patches() (patches []Patch) {
 	return patches
 }
 
-func (f *Frame) changedModels() (changed []*Frame) {
-	f.rebuilt(func(call *Frame, _ Call) *Frame {
-		if call.edited() {
-			changed = append(changed, call)
-		}
-		return nil
-	})
+func (f *Frame) changedModels() []*Frame {
+	changed := slices.DeleteFunc(f.Calls(), func(call *Frame) bool { return !call.edited() })
 	slices.SortStableFunc(changed, func(a, b *Frame) int { return strings.Compare(a.call.Model.File, b.call.Model.File) })
-	return slices.CompactFunc(changed, func(a, b *Frame) bool { return a.call.Model.File == b.call.Model.File && a.call.Texts[0] == b.call.Texts[0] })
+	return slices.CompactFunc(changed, func(a, b *Frame) bool {
+		return a.call.Model.File == b.call.Model.File && a.call.Texts[0] == b.call.Texts[0]
+	})
 }
 
 // modelCode writes a model as Go. It spells only the models that have changed, so that its length does not depend on the lineage.
@@ -159,6 +158,20 @@ func (e *ModelError) Error() string {
 }
 
 func (e *ModelError) Unwrap() error { return e.Err }
+
+// blameModel is blame for the call of a model.
+func (f *Frame) blameModel(err error) error {
+	if _, below := errors.AsType[*ModelError](err); below {
+		return err
+	}
+	failure := &ModelError{Position: f.PositionOf(plan.Span{}), Err: err}
+	if placed, ok := errors.AsType[*syntax.Error](err); ok {
+		text := f.call.Texts[0]
+		near, _, _ := strings.Cut(text[min(placed.Span.Start, len(text)):min(placed.Span.End, len(text))], "\n")
+		failure.Position, failure.Near = f.PositionOf(placed.Span), clip(strings.TrimSpace(near))
+	}
+	return failure
+}
 
 // Path returns the path by which to read a file that the call's text names. A model's paths start at its project's folder.
 func (s *Step) Path(path string) string {

@@ -14,12 +14,13 @@ type Source interface {
 
 // Rows is a table held in Go.
 type Rows struct {
+	Name    string // of a dbt seed; Go values have none
 	Columns []types.Field
 	Values  [][]any // one slice a row, in the forms that package types lists
 }
 
-// Table returns nothing, since Go values have no name.
-func (*Rows) Table() string { return "" }
+// Table returns the name, if there is one.
+func (r *Rows) Table() string { return r.Name }
 
 // Fields returns the columns.
 func (r *Rows) Fields() []types.Field { return r.Columns }

@@ -104,6 +104,7 @@ func Trace(ctx context.Context, query *lazy.Frame, rows *pattern.Tree) (*Result,
 		t.store.Release()
 		return nil, cmp.Or(ctx.Err(), query.Wrap(err))
 	}
+	r.Notes = append(r.Notes, lazy.ModelNotes(root)...)
 	return r, nil
 }
 

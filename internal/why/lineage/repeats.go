@@ -36,7 +36,11 @@ func (r Repeat) String() string {
 	if r.Rows == 1 {
 		most = ""
 	}
-	sentence := fmt.Sprintf("%s %d repeats %s of %s, %s%s times.", r.Operator.Name(), r.Operator.ID, rows, r.Input, most, wording.Grouped(r.Most))
+	operator := fmt.Sprint(r.Operator.Name(), " ", r.Operator.ID)
+	if at := r.Operator.Position; at.Model != "" {
+		operator += " (" + at.String() + ")"
+	}
+	sentence := fmt.Sprintf("%s repeats %s of %s, %s%s times.", operator, rows, r.Input, most, wording.Grouped(r.Most))
 	if len(r.Sums) > 0 {
 		sentence += " Each copy counts in " + joined(r.Sums) + "."
 	}
