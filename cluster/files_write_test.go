@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
@@ -59,6 +60,13 @@ func contentOf(t *testing.T, path string) string {
 		content, err = io.ReadAll(unzipped)
 		require.NoError(t, err)
 	}
+	if strings.HasSuffix(path, ".zst") {
+		decoder, err := zstd.NewReader(nil)
+		require.NoError(t, err)
+		defer decoder.Close()
+		content, err = decoder.DecodeAll(content, nil)
+		require.NoError(t, err)
+	}
 	return string(content)
 }
 
@@ -86,7 +94,7 @@ func TestWriteGivesWhatDuckDBGives(t *testing.T) {
 		opts  []engine.WriteOption
 	}{
 		{"it's [1].csv", all, nil}, {"t.tsv.gz", all, []engine.WriteOption{engine.KeepFormulas()}}, {"t.jsonl", all, nil},
-		{"t.json.gz", all, nil}, {"T.PARQUET", all, nil}, {"sorted.csv", sorted, nil},
+		{"t.json.gz", all, nil}, {"t.json.zst", all, nil}, {"T.PARQUET", all, nil}, {"sorted.csv", sorted, nil},
 		{"none.csv", none, nil}, {"none.json", none, nil}, {"none.parquet", none, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -117,7 +125,7 @@ func TestWriteReplacesOnlyOnSuccess(t *testing.T) {
 
 	in := db.Read(filepath.Join(dir, "in.csv"))
 	require.ErrorContains(t, in.Select("s::INT AS n").Write(t.Context(), path), `x`)
-	require.ErrorContains(t, in.Write(t.Context(), filepath.Join(dir, "out.xlsx")), "end it in .parquet")
+	require.ErrorContains(t, in.Write(t.Context(), filepath.Join(dir, "out.xls")), "end it in .parquet")
 	require.ErrorContains(t, in.Write(t.Context(), filepath.Join(dir, "absent", "out.csv")), "there is no folder")
 	requireOnly("n\n1\n")
 

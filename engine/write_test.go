@@ -35,7 +35,7 @@ func TestWriteThenRead(t *testing.T) {
 	nested := db.Read("testdata/tweets.jsonl")
 	for name, q := range map[string]*engine.Frame{
 		"it's [1].csv": flat, "a.tsv": flat, "a.csv.gz": flat, "a.jsonl": flat, "a.json": flat, "A.PARQUET": flat,
-		"b.parquet": nested, "b.ndjson.gz": nested,
+		"a.tsv.zst": flat, "b.json.zst": nested, "b.parquet": nested, "b.ndjson.gz": nested,
 	} {
 		want, err := q.Collect(t.Context())
 		require.NoError(t, err)
@@ -135,7 +135,7 @@ func TestWriteReplacesOnlyOnSuccess(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	require.ErrorIs(t, in.Write(cancelled, path), context.Canceled)
-	require.ErrorContains(t, in.Write(t.Context(), filepath.Join(dir, "out.xlsx")), "end it in .parquet")
+	require.ErrorContains(t, in.Write(t.Context(), filepath.Join(dir, "out.xls")), "end it in .parquet")
 	require.ErrorContains(t, in.Write(t.Context(), filepath.Join(dir, "absent", "out.csv")), "there is no folder")
 	requireOnly("n\n1\n")
 

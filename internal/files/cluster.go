@@ -26,7 +26,7 @@ type Cluster interface {
 	// Schemas returns, for each Parquet file, one with its schema and no rows.
 	Schemas(ctx context.Context, paths []string) ([][]byte, error)
 
-	// Ends visits both ends of each file, in order, and checks all of a gzipped one.
+	// Ends visits both ends of each file, in order, and checks all of a compressed one.
 	Ends(ctx context.Context, paths []string, sizes map[string]int64, visit func(Ends) error) error
 	// Skeletons visits JSON records that have the structures of a part's and none of its data: of its first records, in
 	// order, if first is positive, and otherwise at least one for each structure.

@@ -34,8 +34,8 @@ func (f *Fault) Error() string {
 		return badText(f.Path, f.Line, f.Text).Error()
 	case "return":
 		return strayReturn(f.Path, f.Line).Error()
-	case "gzip":
-		return badGzip(f.Path, f.Line, f.Text).Error()
+	case "compression":
+		return badCompression(f.Path, f.Line, f.Text).Error()
 	case "long row":
 		return at("a quoted value is not closed, or the row is longer than the limit of %d MB", maxRowBytes>>20)
 	case "long record":

@@ -96,7 +96,7 @@ func (p *probe) csvParts(ctx context.Context) (csvCells, error) {
 			return err
 		}
 		if n := len(parts) - 1; n >= 0 && parts[n].totals == nil && part.totals == nil && part.footer == nil &&
-			parts[n].Gzip == part.Gzip && parts[n].Decoded == part.Decoded &&
+			parts[n].Compression == part.Compression && parts[n].Decoded == part.Decoded &&
 			reflect.DeepEqual(parts[n].CSV, part.CSV) && slices.Equal(parts[n].header, part.header) && len(parts[n].repeats) == len(part.repeats) {
 			parts[n].Paths, parts[n].wrapped = append(parts[n].Paths, f.Path), parts[n].wrapped || part.wrapped
 			parts[n].written.add(part.written)

@@ -83,7 +83,7 @@ func (e embedded) readCSV(ctx context.Context, part *csvPart, read func() error)
 // the buffer, and that one it drops.
 func (part *csvPart) makeRoom(ctx context.Context, path string) error {
 	l := &part.CSV
-	return readText(ctx, path, part.Gzip, l.Encoding, func(r io.Reader) error {
+	return readText(ctx, path, part.Compression, l.Encoding, func(r io.Reader) error {
 		lines := bufio.NewScanner(withLineFeeds(r))
 		lines.Buffer(nil, maxRowBytes)
 		line := 1
@@ -117,7 +117,7 @@ type QuoteSigns struct {
 }
 
 func (o *oddities) quoteSigns(ctx context.Context, part source.Part) QuoteSigns {
-	escaped := firstLine(ctx, o.badQuote, part.Gzip, part.CSV.Encoding, func(line []byte) bool {
+	escaped := firstLine(ctx, o.badQuote, part.Compression, part.CSV.Encoding, func(line []byte) bool {
 		return bytes.Contains(line, []byte(`\"`))
 	})
 	return QuoteSigns{escaped >= o.quoteStart && escaped <= o.quoteLine, o.quoteStart == o.quoteLine, o.quoteAtEnd}
@@ -174,10 +174,10 @@ func inspectCSV(ctx context.Context, part source.Part, width int, complaint stri
 // checkText checks the encoding, and looks at the line ends.
 func (o *oddities) checkText(ctx context.Context, path string, part source.Part) error {
 	encoding := part.CSV.Encoding
-	if line := firstLine(ctx, path, part.Gzip, encoding, func(line []byte) bool { return !utf8.Valid(line) }); line > 0 {
+	if line := firstLine(ctx, path, part.Compression, encoding, func(line []byte) bool { return !utf8.Valid(line) }); line > 0 {
 		return badText(path, line, encoding)
 	}
-	return readText(ctx, path, part.Gzip, encoding, func(r io.Reader) error {
+	return readText(ctx, path, part.Compression, encoding, func(r io.Reader) error {
 		var feeds, pairs, firstReturn int
 		in := bufio.NewReaderSize(r, TailBytes)
 		for last := byte(0); ; {
@@ -228,7 +228,7 @@ func (o *oddities) checkQuotes(ctx context.Context, path string, part source.Par
 	if part.CSV.Quote == "" {
 		return nil
 	}
-	return readText(ctx, path, part.Gzip, part.CSV.Encoding, func(r io.Reader) error {
+	return readText(ctx, path, part.Compression, part.CSV.Encoding, func(r io.Reader) error {
 		reader := newCSVReader(r, part.CSV.Separator)
 		for {
 			_, err := reader.Read()

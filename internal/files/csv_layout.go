@@ -35,7 +35,7 @@ type head struct {
 func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string) (*csvPart, error) {
 	text := linesOf(f.start)
 	h := head{raw: string(f.start), text: text, lines: strings.Split(text, "\n"), whole: len(f.Head) < HeadBytes}
-	part := &csvPart{Part: source.Part{Paths: []string{f.Path}, Gzip: f.Gzip, Decoded: f.decoded, CSV: source.CSVLayout{
+	part := &csvPart{Part: source.Part{Paths: []string{f.Path}, Compression: f.Compression, Decoded: f.decoded, CSV: source.CSVLayout{
 		Encoding: f.encoding, Separator: p.asked.Separator, Quote: `"`, Escape: `"`,
 	}}}
 	l := &part.CSV

@@ -65,7 +65,7 @@ func (w *quoteWalk) step(c rune) bool {
 // mayHaveTwoParts reports whether a file has the signs of a value such as "x" "y", which DuckDB would read as x y.
 func mayHaveTwoParts(ctx context.Context, part source.Part) bool {
 	return slices.ContainsFunc(part.Paths, func(path string) bool {
-		return firstLine(ctx, path, part.Gzip, part.CSV.Encoding, func(line []byte) bool {
+		return firstLine(ctx, path, part.Compression, part.CSV.Encoding, func(line []byte) bool {
 			return bytes.Contains(line, []byte(`" "`)) || bytes.Contains(line, []byte(`"  `))
 		}) > 0
 	})
@@ -75,7 +75,7 @@ func mayHaveTwoParts(ctx context.Context, part source.Part) bool {
 // the file there.
 func checkClosed(ctx context.Context, part source.Part) error {
 	for _, path := range part.Paths {
-		err := readText(ctx, path, part.Gzip, part.CSV.Encoding, func(r io.Reader) error {
+		err := readText(ctx, path, part.Compression, part.CSV.Encoding, func(r io.Reader) error {
 			in, w := bufio.NewReader(withLineFeeds(r)), newQuoteWalk(part.CSV)
 			for {
 				c, _, err := in.ReadRune()
@@ -100,7 +100,7 @@ func checkClosed(ctx context.Context, part source.Part) error {
 func (embedded) bareGuard(ctx context.Context, values Values) (found bool, err error) {
 	part := values.Part
 	for i := 0; i < len(part.Paths) && !found && err == nil; i++ {
-		err = readText(ctx, part.Paths[i], part.Gzip, part.CSV.Encoding, func(r io.Reader) error {
+		err = readText(ctx, part.Paths[i], part.Compression, part.CSV.Encoding, func(r io.Reader) error {
 			in, w := bufio.NewReader(withLineFeeds(r)), newQuoteWalk(part.CSV)
 			for !found {
 				c, _, err := in.ReadRune()

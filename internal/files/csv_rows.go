@@ -64,7 +64,7 @@ func eachRow(r io.Reader, separator string, visit func(row) bool) error {
 
 // eachDataRow visits the rows of a file that are below its header.
 func eachDataRow(ctx context.Context, path string, part source.Part, visit func(row) bool) error {
-	return readText(ctx, path, part.Gzip, part.CSV.Encoding, func(r io.Reader) error {
+	return readText(ctx, path, part.Compression, part.CSV.Encoding, func(r io.Reader) error {
 		if part.CSV.Quote == "" {
 			r = withoutQuotes{r}
 		}

@@ -121,7 +121,7 @@ func (d distant) locate(ctx context.Context, values []Values, value string) (str
 }
 
 func (d distant) unclosedArray(ctx context.Context, f Ends) error {
-	part := source.Part{Paths: []string{f.Path}, Gzip: f.Gzip, JSON: source.JSONLayout{Framing: source.Array}}
+	part := source.Part{Paths: []string{f.Path}, Compression: f.Compression, JSON: source.JSONLayout{Framing: source.Array}}
 	err := d.cluster.Skeletons(ctx, part, d.found.sizes, 0, func(string) error { return nil })
 	return cmp.Or(err, faultAt(f.Path, 0, cutShort))
 }

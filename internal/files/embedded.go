@@ -9,6 +9,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 )
 
 // embedded reads this machine's files with DuckDB. It finds the lines of faults in csv_faults.go and json_faults.go.
@@ -29,8 +30,8 @@ func (embedded) ends(ctx context.Context, paths []string, visit func(Ends) error
 
 func (e embedded) sniff(ctx context.Context, f Ends) (separator string) {
 	options := "ignore_errors = true, null_padding = true, strict_mode = false, sample_size = 2048"
-	if f.Gzip && f.decoded == "" {
-		options += ", compression = 'gzip'"
+	if f.Compression != source.Uncompressed && f.decoded == "" {
+		options += ", compression = " + quote.Text(string(f.Compression))
 	}
 	query := fmt.Sprintf("SELECT Delimiter FROM sniff_csv(%s[1], all_varchar = true, %s)", ducksql.Paths([]string{f.decoded + f.Path}), options)
 	_ = e.db.QueryRowContext(ctx, query).Scan(&separator) // DuckDB fails where it cannot tell
@@ -161,7 +162,7 @@ func locateInJSON(ctx context.Context, values []Values, value string) (string, i
 		compact := []byte(strings.ReplaceAll(pattern, " ", ""))
 		for _, v := range values {
 			for _, path := range v.Part.Paths {
-				line := firstLine(ctx, path, v.Part.Gzip, "utf-8", func(line []byte) bool {
+				line := firstLine(ctx, path, v.Part.Compression, "utf-8", func(line []byte) bool {
 					return bytes.Contains(bytes.ReplaceAll(line, []byte(" "), nil), compact)
 				})
 				if line > 0 {

@@ -84,6 +84,6 @@ func (f *fault) Error() string {
 	return fmt.Sprintf("%s, line %d: %s", shown(f.path), f.line, f.text)
 }
 
-func badGzip(path string, line int, reason string) error {
+func badCompression(path string, line int, reason string) error {
 	return faultAt(path, line, "the compressed data is cut short or damaged (%s); fetch the file again", reason)
 }

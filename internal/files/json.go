@@ -39,10 +39,10 @@ func (p *probe) json(ctx context.Context) ([]source.Part, error) {
 	err := p.eachTextFile(ctx, func(f Ends) error {
 		framing, err := p.findFraming(ctx, f)
 		layout := source.JSONLayout{Framing: framing, Within: p.asked.Records}
-		if n := len(t.parts) - 1; n >= 0 && t.parts[n].JSON == layout && t.parts[n].Gzip == f.Gzip && t.parts[n].Decoded == f.decoded {
+		if n := len(t.parts) - 1; n >= 0 && t.parts[n].JSON == layout && t.parts[n].Compression == f.Compression && t.parts[n].Decoded == f.decoded {
 			t.parts[n].Paths = append(t.parts[n].Paths, f.Path)
 		} else {
-			t.parts = append(t.parts, source.Part{Paths: []string{f.Path}, Gzip: f.Gzip, Decoded: f.decoded, JSON: layout})
+			t.parts = append(t.parts, source.Part{Paths: []string{f.Path}, Compression: f.Compression, Decoded: f.decoded, JSON: layout})
 		}
 		return err
 	})

@@ -46,7 +46,7 @@ func explainJSON(ctx context.Context, err error, part source.Part) error {
 		return faultAt(path, findRecord(ctx, path, part, func([]byte) bool { n++; return n == record }), "%s", gist(errors.New(reason)))
 	}
 	if strings.Contains(reason, "UTF-8") || strings.Contains(reason, "UTF-16") {
-		line := firstLine(ctx, path, part.Gzip, "utf-8", func(line []byte) bool { return !utf8.Valid(line) })
+		line := firstLine(ctx, path, part.Compression, "utf-8", func(line []byte) bool { return !utf8.Valid(line) })
 		return faultAt(path, line, jsonNotUTF8)
 	}
 	if reason == "unexpected end of data" {
@@ -64,7 +64,7 @@ func explainJSON(ctx context.Context, err error, part source.Part) error {
 		}
 		return faultAt(path, line, "%s", reason)
 	}
-	if line, own := syntaxFault(ctx, path, part.Gzip); line > 0 {
+	if line, own := syntaxFault(ctx, path, part.Compression); line > 0 {
 		return faultAt(path, line, "%s", own)
 	}
 	return faultAt(path, 0, "%s", reason)
@@ -83,7 +83,7 @@ func (embedded) strayRecord(ctx context.Context, parts []source.Part) error {
 }
 
 func (embedded) unclosedArray(ctx context.Context, f Ends) error {
-	if line, reason := syntaxFault(ctx, f.Path, f.Gzip); line > 0 {
+	if line, reason := syntaxFault(ctx, f.Path, f.Compression); line > 0 {
 		return faultAt(f.Path, line, "%s", reason)
 	}
 	return faultAt(f.Path, 0, cutShort)
@@ -95,27 +95,27 @@ func findRecord(ctx context.Context, path string, part source.Part, match func([
 		return 0
 	}
 	if part.JSON.Framing == source.Lines {
-		return firstLine(ctx, path, part.Gzip, "utf-8", func(line []byte) bool {
+		return firstLine(ctx, path, part.Compression, "utf-8", func(line []byte) bool {
 			line = bytes.TrimSpace(line)
 			return len(line) > 0 && match(line)
 		})
 	}
-	offset, err := eachRecord(ctx, path, part.Gzip, match)
+	offset, err := eachRecord(ctx, path, part.Compression, match)
 	if err != nil {
 		return 0
 	}
-	return lineAt(ctx, path, part.Gzip, offset)
+	return lineAt(ctx, path, part.Compression, offset)
 }
 
 // syntaxFault returns the line and nature of the first fault in a file's syntax, or 0.
-func syntaxFault(ctx context.Context, path string, zipped bool) (line int, reason string) {
-	offset, err := eachRecord(ctx, path, zipped, func([]byte) bool { return false })
+func syntaxFault(ctx context.Context, path string, compression source.Compression) (line int, reason string) {
+	offset, err := eachRecord(ctx, path, compression, func([]byte) bool { return false })
 	var syntax *json.SyntaxError
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return lineAt(ctx, path, zipped, offset), cutShort
+		return lineAt(ctx, path, compression, offset), cutShort
 	case errors.As(err, &syntax):
-		return lineAt(ctx, path, zipped, offset), fmt.Sprintf("malformed JSON: %v", syntax)
+		return lineAt(ctx, path, compression, offset), fmt.Sprintf("malformed JSON: %v", syntax)
 	default:
 		return 0, ""
 	}
@@ -123,8 +123,8 @@ func syntaxFault(ctx context.Context, path string, zipped bool) (line int, reaso
 
 // eachRecord goes through values, and the members of an array that comes first. It returns the offset of the one that
 // stop accepts, or else an error and its offset: io.EOF if all is well.
-func eachRecord(ctx context.Context, path string, zipped bool, stop func([]byte) bool) (offset int64, err error) {
-	err = readText(ctx, path, zipped, "utf-8", func(r io.Reader) error {
+func eachRecord(ctx context.Context, path string, compression source.Compression, stop func([]byte) bool) (offset int64, err error) {
+	err = readText(ctx, path, compression, "utf-8", func(r io.Reader) error {
 		in := bufio.NewReader(withLineFeeds(r))
 		start, _ := in.Peek(in.Size()) // a shorter file gives what it has
 		inArray := bytes.HasPrefix(bytes.TrimSpace(start), []byte("["))
@@ -163,9 +163,9 @@ func eachRecord(ctx context.Context, path string, zipped bool, stop func([]byte)
 	return offset, err
 }
 
-func lineAt(ctx context.Context, path string, zipped bool, offset int64) int {
+func lineAt(ctx context.Context, path string, compression source.Compression, offset int64) int {
 	line := 1
-	err := readText(ctx, path, zipped, "utf-8", func(r io.Reader) error {
+	err := readText(ctx, path, compression, "utf-8", func(r io.Reader) error {
 		in := bufio.NewReader(io.LimitReader(withLineFeeds(r), offset))
 		for {
 			switch _, err := in.ReadSlice('\n'); {

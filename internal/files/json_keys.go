@@ -28,7 +28,7 @@ func (embedded) checkKeys(ctx context.Context, part source.Part) error {
 		return nil
 	}
 	for _, path := range part.Paths {
-		if err := readText(ctx, path, part.Gzip, "utf-8", func(r io.Reader) error { return repeatedKey(path, r) }); err != nil {
+		if err := readText(ctx, path, part.Compression, "utf-8", func(r io.Reader) error { return repeatedKey(path, r) }); err != nil {
 			return err
 		}
 	}

@@ -43,9 +43,10 @@ var (
 	tableLogs = map[string]string{"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 )
 
-// extension is the one before any ".gz", in lower case.
+// extension is the one before any ".gz" or ".zst", in lower case.
 func extension(path string) string {
-	return filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
+	plain, _ := source.CutCompression(path)
+	return strings.ToLower(filepath.Ext(plain))
 }
 
 // list finds the files at path without opening them. A path that exists is never taken for a pattern.
@@ -85,10 +86,7 @@ func list(ctx context.Context, d disk.Disk, path string, format source.Format) (
 }
 
 func fileStem(path string) string {
-	name := filepath.Base(path)
-	if strings.EqualFold(filepath.Ext(name), ".gz") {
-		name = name[:len(name)-len(".gz")]
-	}
+	name, _ := source.CutCompression(filepath.Base(path))
 	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 

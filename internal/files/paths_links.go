@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
 // loops reports whether a folder below the root is a link back to one that the search came through, or to one above that.
@@ -56,14 +57,16 @@ func (l *listing) keepOneName() {
 	})
 }
 
-// checkTwins refuses a file beside its gzipped form, which may or may not have the same rows.
+// checkTwins refuses a file beside a compressed form of it, which may or may not have the same rows.
 func (l *listing) checkTwins() error {
+	first := map[string]string{}
 	for _, path := range l.files {
-		plain := strings.TrimSuffix(path, filepath.Ext(path))
-		if _, both := l.sizes[plain]; both && strings.EqualFold(filepath.Ext(path), ".gz") {
+		plain, _ := source.CutCompression(path)
+		if twin, both := first[plain]; both {
 			return fmt.Errorf("%s lies beside %s, so its rows would come twice; remove one, or read one kind with a pattern such as *%s",
-				shown(plain), shown(path), cmp.Or(filepath.Ext(plain), ".gz"))
+				shown(twin), shown(path), cmp.Or(filepath.Ext(twin), filepath.Ext(path)))
 		}
+		first[plain] = path
 	}
 	return nil
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
-	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -18,7 +16,7 @@ type Target struct {
 	Format      source.Format
 	Separator   string // of CSV
 	Array       bool   // JSON records are the members of one array
-	Gzip        bool
+	Compression source.Compression
 	Guard       bool // CSV text that a spreadsheet would run gets an apostrophe in front
 }
 
@@ -38,11 +36,12 @@ func NewTarget(d disk.Disk, path string, options source.WriteOptions) (Target, e
 		return Target{}, err
 	}
 	t, known := targets[extension(path)]
-	t.Given, t.Path, t.Gzip = path, abs, strings.EqualFold(filepath.Ext(path), ".gz")
+	t.Given, t.Path = path, abs
+	_, t.Compression = source.CutCompression(path)
 	t.Guard = t.Format == source.CSV && !options.KeepFormulas
-	if !known || t.Gzip && t.Format == source.Parquet {
+	if !known || t.Compression != source.Uncompressed && t.Format == source.Parquet {
 		return t, fmt.Errorf("cannot tell which format to write %q in; end it in .parquet, or in .csv, .tsv, .jsonl or .json "+
-			"with or without .gz", path)
+			"with or without .gz or .zst", path)
 	}
 	return t, nil
 }

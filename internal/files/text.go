@@ -5,15 +5,19 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
 // The bytes at each end of a file that its layout is judged by.
@@ -24,9 +28,9 @@ const (
 
 // Ends is the start and the end of a CSV or JSON file that is known to be whole.
 type Ends struct {
-	Path       string
-	Gzip       bool
-	Head, Tail []byte // HeadBytes and TailBytes of it, uncompressed but not decoded; they may overlap
+	Path        string
+	Compression source.Compression
+	Head, Tail  []byte // HeadBytes and TailBytes of it, uncompressed but not decoded; they may overlap
 
 	start, end []byte // the same, decoded
 	encoding   string // a key of charsets
@@ -39,14 +43,13 @@ var otherKinds = map[string]string{
 	"PAR1\x15":         `Parquet; read it with engine.Format("parquet")`,
 	"PK\x03\x04":       "a zip archive or an Excel workbook; unpack it, or save it as CSV",
 	"\xD0\xCF\x11\xE0": "an Excel workbook; save it as CSV",
-	"\x28\xB5\x2F\xFD": "compressed with zstd; unpack it, or compress it with gzip",
-	"\xFD7zXZ":         "compressed with xz; unpack it, or compress it with gzip",
-	"BZh91AY":          "compressed with bzip2; unpack it, or compress it with gzip",
+	"\xFD7zXZ":         "compressed with xz; unpack it, or compress it with gzip or zstd",
+	"BZh91AY":          "compressed with bzip2; unpack it, or compress it with gzip or zstd",
 
 	"version https://git-lfs": "a Git LFS pointer; fetch the data with git lfs pull",
 }
 
-// peek reads both ends of a file. It goes through all of a compressed one, since DuckDB takes a gzip stream that was
+// peek reads both ends of a file. It goes through all of a compressed one, since DuckDB takes a stream that was
 // cut short for a shorter file.
 func peek(ctx context.Context, path string) (Ends, error) {
 	f := Ends{Path: path}
@@ -58,7 +61,7 @@ func peek(ctx context.Context, path string) (Ends, error) {
 	if f.Head, err = io.ReadAll(io.LimitReader(file, HeadBytes)); err != nil {
 		return f, err
 	}
-	if f.Gzip = bytes.HasPrefix(f.Head, []byte("\x1f\x8b")); f.Gzip {
+	if f.Compression = compressionOf(f.Head); f.Compression != source.Uncompressed {
 		if err := f.unzip(ctx); err != nil {
 			return f, err
 		}
@@ -74,10 +77,22 @@ func peek(ctx context.Context, path string) (Ends, error) {
 	return f, nil
 }
 
+// compressionOf tells a file's compression by its first bytes. One that pzstd made starts with a frame to be skipped.
+func compressionOf(head []byte) source.Compression {
+	switch {
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		return source.Gzip
+	case bytes.HasPrefix(head, []byte("\x28\xB5\x2F\xFD")), bytes.HasPrefix(head, []byte("\x50\x2A\x4D\x18")):
+		return source.Zstd
+	default:
+		return source.Uncompressed
+	}
+}
+
 func (f *Ends) unzip(ctx context.Context) error {
 	f.Head = nil
 	line := 1
-	err := readBytes(ctx, f.Path, true, func(r io.Reader) error {
+	err := readBytes(ctx, f.Path, f.Compression, func(r io.Reader) error {
 		chunk := make([]byte, TailBytes)
 		for {
 			n, err := r.Read(chunk)
@@ -92,8 +107,10 @@ func (f *Ends) unzip(ctx context.Context) error {
 			}
 		}
 	})
-	if err != nil {
-		return badGzip(f.Path, line, err.Error())
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return faultAt(f.Path, 0, "zstd's window is over the limit of %d MB; compress the file again without --long", maxZstdWindow>>20)
+	} else if err != nil {
+		return badCompression(f.Path, line, err.Error())
 	}
 	return nil
 }
@@ -118,8 +135,11 @@ func (f *Ends) decode(asked string) {
 // blank reports whether the file holds nothing but white space.
 func (f Ends) blank() bool { return len(f.Head) < HeadBytes && len(bytes.TrimSpace(f.start)) == 0 }
 
+// maxZstdWindow is the most that either engine's decoder allows.
+const maxZstdWindow = 128 << 20
+
 // readBytes gives read the content of a file, uncompressed.
-func readBytes(ctx context.Context, path string, zipped bool, read func(io.Reader) error) error {
+func readBytes(ctx context.Context, path string, compression source.Compression, read func(io.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -127,17 +147,26 @@ func readBytes(ctx context.Context, path string, zipped bool, read func(io.Reade
 	defer file.Close()                                          //nolint:errcheck // it was only read
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })() // which fails the next read
 	var r io.Reader = bufio.NewReaderSize(file, TailBytes)
-	if zipped {
+	switch compression {
+	case source.Gzip:
 		if r, err = gzip.NewReader(r); err != nil {
 			return err
 		}
+	case source.Zstd:
+		decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		if err != nil {
+			return err
+		}
+		defer decoder.Close()
+		r = decoder
+	case source.Uncompressed:
 	}
 	return read(r)
 }
 
 // readText gives read the text of a file, uncompressed and decoded.
-func readText(ctx context.Context, path string, zipped bool, encoding string, read func(io.Reader) error) error {
-	return readBytes(ctx, path, zipped, func(r io.Reader) error { return read(decoded(r, encoding)) })
+func readText(ctx context.Context, path string, compression source.Compression, encoding string, read func(io.Reader) error) error {
+	return readBytes(ctx, path, compression, func(r io.Reader) error { return read(decoded(r, encoding)) })
 }
 
 // charsets has the encodings. UTF-8 is left as it is, so that invalid bytes can be found.
@@ -179,10 +208,10 @@ func (l lineFeeds) Read(p []byte) (int, error) {
 }
 
 // firstLine returns the number of the first line of a file that match accepts, or 0.
-func firstLine(ctx context.Context, path string, zipped bool, encoding string, match func([]byte) bool) int {
+func firstLine(ctx context.Context, path string, compression source.Compression, encoding string, match func([]byte) bool) int {
 	found := 0
 	// This only adds a line to a message, so a file that cannot be read has none.
-	_ = readText(ctx, path, zipped, encoding, func(r io.Reader) error {
+	_ = readText(ctx, path, compression, encoding, func(r io.Reader) error {
 		lines := bufio.NewScanner(withLineFeeds(r))
 		lines.Buffer(nil, maxRecordBytes)
 		for n := 1; lines.Scan(); n++ {

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/wherefore-kernel/wherefore/internal/files/disk"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
 // copies is a temporary folder, made when it is first needed, with a private folder in it for each probe that needs one.
@@ -58,7 +59,7 @@ func (e embedded) decode(ctx context.Context, f Ends) (folder string, err error)
 		}
 	}
 	copied := e.decoded + f.Path
-	err = readText(ctx, f.Path, f.Gzip, f.encoding, func(r io.Reader) error {
+	err = readText(ctx, f.Path, f.Compression, f.encoding, func(r io.Reader) error {
 		if err := os.MkdirAll(filepath.Dir(copied), 0o700); err != nil {
 			return err
 		}
@@ -80,7 +81,7 @@ func (e embedded) decode(ctx context.Context, f Ends) (folder string, err error)
 // UTF-16 may also have of its own.
 func checkDecoded(ctx context.Context, f Ends, copied string) error {
 	beyond := func(own int) int {
-		return firstLine(ctx, copied, false, "utf-8", func(line []byte) bool {
+		return firstLine(ctx, copied, source.Uncompressed, "utf-8", func(line []byte) bool {
 			own -= bytes.Count(line, []byte("\uFFFD"))
 			return own < 0
 		})
@@ -89,7 +90,7 @@ func checkDecoded(ctx context.Context, f Ends, copied string) error {
 		return nil
 	}
 	own := 0
-	err := readBytes(ctx, f.Path, f.Gzip, func(r io.Reader) error {
+	err := readBytes(ctx, f.Path, f.Compression, func(r io.Reader) error {
 		for unit := make([]byte, 2); ; {
 			if _, err := io.ReadFull(r, unit); err != nil {
 				return ctx.Err() // the file has just been read to its end

@@ -30,8 +30,8 @@ func Write(ctx context.Context, db *sql.DB, query string, columns []types.Field,
 	case target.Array:
 		how += ", ARRAY true"
 	}
-	if target.Gzip {
-		how += ", COMPRESSION gzip"
+	if target.Compression != source.Uncompressed {
+		how += ", COMPRESSION " + string(target.Compression)
 	}
 	switch target.Format {
 	case source.CSV:

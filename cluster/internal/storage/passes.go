@@ -54,13 +54,13 @@ const endsAtOnce = 256
 // Ends visits both ends of each file.
 func (st *Storage) Ends(ctx context.Context, paths []string, sizes map[string]int64, visit func(files.Ends) error) error {
 	columns := []types.Field{
-		{Name: "path", Type: types.Text}, {Name: "gzip", Type: types.Bool}, {Name: "head", Type: types.Bytes}, {Name: "tail", Type: types.Bytes},
+		{Name: "path", Type: types.Text}, {Name: "compression", Type: types.Text}, {Name: "head", Type: types.Bytes}, {Name: "tail", Type: types.Bytes},
 	}
 	for some := range slices.Chunk(paths, endsAtOnce) {
 		r := st.reading(taskEnds, source.CSV, source.Part{Paths: some}, sizes)
 		r.TailBytes = files.TailBytes
 		err := st.each(ctx, r, columns, 0, func(row []any) error {
-			return visit(files.Ends{Path: row[0].(string), Gzip: row[1].(bool), Head: row[2].([]byte), Tail: row[3].([]byte)})
+			return visit(files.Ends{Path: row[0].(string), Compression: source.Compression(row[1].(string)), Head: row[2].([]byte), Tail: row[3].([]byte)})
 		})
 		if err != nil {
 			return err

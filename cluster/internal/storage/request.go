@@ -25,14 +25,14 @@ const (
 
 // request is a Request of Request.java's. Fields named as in a source.Part, or in a files.Target, mean the same.
 type request struct {
-	Task       string        `json:"task"`
-	Format     source.Format `json:"format"`
-	Gzip       bool          `json:"gzip,omitempty"`
-	Files      []file        `json:"files,omitempty"`
-	Columns    []*shape      `json:"columns,omitempty"`
-	PieceBytes int64         `json:"pieceBytes,omitempty"`
-	HeadBytes  int           `json:"headBytes,omitempty"`
-	TailBytes  int           `json:"tailBytes,omitempty"`
+	Task        string             `json:"task"`
+	Format      source.Format      `json:"format"`
+	Compression source.Compression `json:"compression,omitempty"`
+	Files       []file             `json:"files,omitempty"`
+	Columns     []*shape           `json:"columns,omitempty"`
+	PieceBytes  int64              `json:"pieceBytes,omitempty"`
+	HeadBytes   int                `json:"headBytes,omitempty"`
+	TailBytes   int                `json:"tailBytes,omitempty"`
 
 	Encoding    string    `json:"encoding,omitempty"`
 	Separator   string    `json:"separator,omitempty"`
@@ -125,7 +125,7 @@ func storedShape(s source.Stored) *shape {
 
 // reading starts a request to read a part's files.
 func (st *Storage) reading(task string, format source.Format, part source.Part, sizes map[string]int64) request {
-	r := request{Task: task, Format: format, Gzip: part.Gzip, PieceBytes: st.Limits.PieceBytes, HeadBytes: files.HeadBytes}
+	r := request{Task: task, Format: format, Compression: part.Compression, PieceBytes: st.Limits.PieceBytes, HeadBytes: files.HeadBytes}
 	for _, path := range part.Paths {
 		r.Files = append(r.Files, file{Path: path, Size: sizes[path]})
 	}

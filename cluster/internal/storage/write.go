@@ -17,7 +17,7 @@ func (st *Storage) Write(ctx context.Context, s *connect.Session, statement stri
 		return files.CannotWrite(target.Given, err)
 	}
 	r := request{
-		Task: taskWrite, Format: target.Format, Separator: target.Separator, Array: target.Array, Gzip: target.Gzip,
+		Task: taskWrite, Format: target.Format, Separator: target.Separator, Array: target.Array, Compression: target.Compression,
 		Target: real, QuotedFor: target.QuotedFor(len(columns)), Mistakable: files.Mistakable,
 	}
 	if target.Guard {

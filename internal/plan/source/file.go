@@ -110,10 +110,10 @@ func (f *File) WithRaw(name string) *File {
 
 // Part is a run of files that are read alike.
 type Part struct {
-	Paths []string // absolute or URLs, and never patterns
-	Gzip  bool
-	CSV   CSVLayout
-	JSON  JSONLayout
+	Paths       []string // absolute or URLs, and never patterns
+	Compression Compression
+	CSV         CSVLayout
+	JSON        JSONLayout
 
 	// Decoded is set where the embedded engine cannot decode the files. Put before a path, it gives that of a copy in plain
 	// UTF-8, which lasts as long as the File and its session.

@@ -28,7 +28,8 @@ var fileEndings = []string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parqu
 
 // isFile reports whether a name that no table has is taken for a path.
 func isFile(name string) bool {
-	return slices.Contains(fileEndings, filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))) || strings.Contains(name, "/")
+	plain, _ := source.CutCompression(strings.ToLower(name))
+	return slices.Contains(fileEndings, filepath.Ext(plain)) || strings.Contains(name, "/")
 }
 
 // reader plans a call of one of the readers. Several paths make a union by name.

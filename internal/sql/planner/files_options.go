@@ -41,7 +41,7 @@ var idleOptions = map[string][]any{
 	"auto_detect": {true}, "hive_types_autocast": {true}, "allow_quoted_nulls": {true},
 	"ignore_errors": {false}, "null_padding": {false}, "normalize_names": {false}, "store_rejects": {false},
 	"binary_as_string": {false}, "file_row_number": {false}, "maximum_depth": {int64(-1)},
-	"compression": {"auto", "auto_detect", "gzip", "none", "uncompressed"}, "records": {"auto", "true", true},
+	"compression": {"auto", "auto_detect", "gzip", "zstd", "none", "uncompressed"}, "records": {"auto", "true", true},
 	"format": {"auto", "array", "newline_delimited", "nd", "unstructured"},
 }
 

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
@@ -64,6 +66,12 @@ func inUTF16(text string, order binary.AppendByteOrder) string {
 		units = order.AppendUint16(units, unit)
 	}
 	return string(units)
+}
+
+// Zstd compresses a text as one frame.
+func Zstd(text string) string {
+	w, _ := zstd.NewWriter(nil) // fails only for a bad option
+	return string(w.EncodeAll([]byte(text), nil))
 }
 
 // Gzipped compresses a text.

@@ -40,7 +40,7 @@ record Pieces(Request request, StructType readSchema, double share) implements S
   public Statistics estimateStatistics() {
     record Size(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
     final int usualCompression = 5;
-    return new Size(OptionalLong.of(1 + (long) (share * bytes() * (request.gzip ? usualCompression : 1))), OptionalLong.empty());
+    return new Size(OptionalLong.of(1 + (long) (share * bytes() * (request.compression.isEmpty() ? 1 : usualCompression))), OptionalLong.empty());
   }
 
   @Override

@@ -13,7 +13,7 @@ final class Request implements Serializable {
       .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build()).build());
 
   public String task, format;
-  public boolean gzip;
+  public String compression = "";
   public List<File> files = List.of();
   public List<Shape> columns = List.of();
   public long pieceBytes;
@@ -53,6 +53,6 @@ final class Request implements Serializable {
 
   /** Reports whether the start of a record can be told from the middle of a file. */
   boolean splittable() {
-    return !gzip && encoding.equals("utf-8") && !task.equals("ends") && (format.equals("csv") ? !serial : lines);
+    return compression.isEmpty() && encoding.equals("utf-8") && !task.equals("ends") && (format.equals("csv") ? !serial : lines);
   }
 }

@@ -1,5 +1,6 @@
 package wherefore.storage;
 
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,7 +35,7 @@ final class Text extends InputStream {
     FSDataInputStream raw = place.open();
     before = Math.max(0, piece.start() - 1);
     raw.seek(before);
-    in = piece.start() > 0 ? raw : decoded(request.gzip ? unzipped(raw) : raw);
+    in = piece.start() > 0 ? raw : decoded(unzipped(raw, request.compression));
     if (piece.start() > 0) {
       boolean returns = request.format.equals("csv");
       for (int c = read(); c >= 0 && c != '\n' && !(returns && c == '\r' && peek(0) != '\n'); ) {
@@ -44,8 +45,12 @@ final class Text extends InputStream {
   }
 
   /** Goes on through all the members of a gzip file. Java's own reader may stop in silence after one. */
-  static InputStream unzipped(InputStream in) throws IOException {
-    return new GzipCompressorInputStream(new BufferedInputStream(in, 1 << 16), true);
+  static InputStream unzipped(InputStream in, String compression) throws IOException {
+    return switch (compression) {
+      case "gzip" -> new GzipCompressorInputStream(new BufferedInputStream(in, 1 << 16), true);
+      case "zstd" -> new ZstdInputStreamNoFinalizer(in);
+      default -> in;
+    };
   }
 
   /** A byte order mark is dropped, and overrules the encoding. */

@@ -1,5 +1,6 @@
 package wherefore.storage;
 
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigDecimal;
@@ -14,7 +15,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 
-/** CSV and JSON, byte for byte as DuckDB writes them. In gzip each piece is a member, so pieces join as they are. */
+/** CSV and JSON, byte for byte as DuckDB writes them. Each piece is compressed by itself, so pieces join as they are. */
 final class TextFormat implements Draft.Format {
   /** DuckDB writes a decimal with no more digits than this through a float. */
   private static final int FLOAT_DIGITS = 15;
@@ -32,7 +33,11 @@ final class TextFormat implements Draft.Format {
   }
 
   private OutputStream zipped(OutputStream out) throws IOException {
-    return request.gzip ? new GZIPOutputStream(out, 1 << 16) : out;
+    return switch (request.compression) {
+      case "gzip" -> new GZIPOutputStream(out, 1 << 16);
+      case "zstd" -> new ZstdOutputStreamNoFinalizer(out).setChecksum(true);
+      default -> out;
+    };
   }
 
   @Override

@@ -214,8 +214,8 @@ func textPaths(part source.Part) string {
 }
 
 func textFileOptions(part source.Part) string {
-	if part.Gzip && part.Decoded == "" {
-		return "compression = 'gzip', hive_partitioning = false"
+	if part.Compression != source.Uncompressed && part.Decoded == "" {
+		return "compression = " + quote.Text(string(part.Compression)) + ", hive_partitioning = false"
 	}
 	return "compression = 'uncompressed', hive_partitioning = false"
 }
