@@ -210,3 +210,12 @@ func TestParquetKeepsNativeTypes(t *testing.T) {
 		require.EqualValues(t, 1, n)
 	}
 }
+
+func TestWorkbooksAreWrittenButNotRead(t *testing.T) {
+	r, path := openReaders(t), filepath.Join(t.TempDir(), "a.xlsx")
+	const query = `SELECT 9007199254740993 AS n, 1.5::DOUBLE AS f, '=1' AS s, DATE '2024-02-29' AS d`
+	require.NoError(t, r.cluster.SQL(query, nil).Write(t.Context(), path))
+	requireSameOutcome(t, r.embedded.SQL(query, nil), r.embedded.Read(path))
+	_, err := r.cluster.Read(path).Count(t.Context())
+	require.ErrorContains(t, err, "a cluster cannot read workbooks; read it in a session without one")
+}

@@ -49,7 +49,7 @@ func (f *Frame) SQL(ctx context.Context) (string, error) {
 	return backend.Statement(root, f.inner().Session().Backend().SQL)
 }
 
-// Write stores the result as Parquet, CSV or JSON Lines, by the path's extension. An old file is replaced only on
+// Write stores the result as Parquet, CSV, JSON or an Excel workbook, by the path's extension. An old file is replaced only on
 // success.
 func (f *Frame) Write(ctx context.Context, path string, opts ...WriteOption) error {
 	ctx, end := lazy.Begin(ctx)

@@ -17,9 +17,20 @@ type ReadOption struct {
 	apply  func(*source.ReadOptions)
 }
 
-// Format names the format of a file whose extension does not: "csv", "tsv", "json", "jsonl" or "parquet".
+// Format names the format of a file whose extension does not: "csv", "tsv", "json", "jsonl", "parquet" or "xlsx".
 func Format(name string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.Format(%q)", name), func(o *source.ReadOptions) { o.Format = name }}
+}
+
+// Sheet names the sheet of a workbook to read. Without it, only one of the sheets that are not hidden may have values.
+func Sheet(name string) ReadOption {
+	return ReadOption{fmt.Sprintf("engine.Sheet(%q)", name), func(o *source.ReadOptions) { o.Sheet = name }}
+}
+
+// Range says which cells of a sheet are the table, with its header: "B3:F20", or "B3:F" down to the end. No title, row of
+// totals or footer is then left out unasked.
+func Range(cells string) ReadOption {
+	return ReadOption{fmt.Sprintf("engine.Range(%q)", cells), func(o *source.ReadOptions) { o.Range = cells }}
 }
 
 // Separator gives the character between the fields of a CSV file, such as ";" or "\t".
@@ -27,18 +38,18 @@ func Separator(text string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.Separator(%q)", text), func(o *source.ReadOptions) { o.Separator = text }}
 }
 
-// Header says whether the first row of a CSV file names its columns. Without one they are column1, column2 and so on.
+// Header says whether the first row of a CSV file or a sheet names its columns. Without one they are column1, column2 and so on.
 func Header(present bool) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.Header(%t)", present), func(o *source.ReadOptions) { o.Header = &present }}
 }
 
-// SkipRows gives the number of rows, blank ones included, above the table in a CSV file. No title, row of units, row of
+// SkipRows gives the number of rows, blank ones included, above the table in a CSV file or a sheet. No title, row of units, row of
 // totals or footer is then left out unasked.
 func SkipRows(n int) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.SkipRows(%d)", n), func(o *source.ReadOptions) { o.SkipRows = &n }}
 }
 
-// Footer gives the text with which the first row below the table in a CSV file starts, such as "Closing balance". That row
+// Footer gives the text with which the first row below the table in a CSV file or a sheet starts, such as "Closing balance". That row
 // and the rest are left out. A file that has no such row is an error, since it may be cut short.
 func Footer(start string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.Footer(%q)", start), func(o *source.ReadOptions) { o.Footer = start }}

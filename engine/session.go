@@ -50,9 +50,9 @@ func (s *Session) Close() error {
 
 func (s *Session) inner() *lazy.Session { return (*lazy.Session)(s) }
 
-// Read returns the rows of a CSV, TSV, JSON, JSON Lines or Parquet file, which may be gzipped, or of all such files in
-// a folder or a glob. Its columns have the file's stem as their alias, as in calls.Num. Each action sees the file as
-// it is then.
+// Read returns the rows of a CSV, TSV, JSON, JSON Lines, Parquet or Excel file, or of all such files in a folder or a
+// glob. CSV and JSON may be compressed with gzip or zstd. Its columns have the file's stem as their alias, as in
+// calls.Num. Each action sees the file as it is then.
 func (s *Session) Read(path string, opts ...ReadOption) *Frame {
 	var options source.ReadOptions
 	args := []string{lazy.GoString(path)}

@@ -27,6 +27,9 @@ type csvPart struct {
 	columns []*column
 	written *written // nil unless Write could have made the files
 	loose   bool     // rows above and below the table may be left out unasked
+	exact   bool     // every row below the header is data, even a blank one
+
+	cells, totalCells []tally // of a sheet: for each column, and for its cell in the row of totals
 
 	longEnds  []string // the files in whose tail no row is seen to start
 	inspected bool     // every row is known to have the table's width, or no values
@@ -76,8 +79,14 @@ func (p *probe) csv(ctx context.Context) ([]source.Part, error) {
 			return nil, err
 		}
 	}
+	for _, c := range ch.columns {
+		p.followCells(c)
+	}
 	if err := ch.choose(ctx); err != nil {
 		return nil, err
+	}
+	for _, c := range ch.columns {
+		p.noteTyped(c)
 	}
 	described := make([]source.Part, len(parts))
 	for i, part := range parts {
@@ -90,16 +99,26 @@ func (p *probe) csv(ctx context.Context) ([]source.Part, error) {
 func (p *probe) csvParts(ctx context.Context) (csvCells, error) {
 	var parts csvCells
 	sniffed := map[string]string{}
+	layout := func(ctx context.Context, f Ends) (*csvPart, error) { return p.csvLayout(ctx, f, sniffed) }
+	if p.sheets != nil {
+		layout = p.sheets.layout
+	}
 	err := p.eachTextFile(ctx, func(f Ends) error {
-		part, err := p.csvLayout(ctx, f, sniffed)
+		part, err := layout(ctx, f)
 		if err != nil {
 			return err
 		}
+		if len(f.Tail) == TailBytes && !startsRow(linesOf(f.end)) {
+			part.longEnds = part.Paths[:1:1]
+		}
 		if n := len(parts) - 1; n >= 0 && parts[n].totals == nil && part.totals == nil && part.footer == nil &&
-			parts[n].Compression == part.Compression && parts[n].Decoded == part.Decoded &&
+			parts[n].Compression == part.Compression && parts[n].Decoded == part.Decoded && parts[n].exact == part.exact &&
 			reflect.DeepEqual(parts[n].CSV, part.CSV) && slices.Equal(parts[n].header, part.header) && len(parts[n].repeats) == len(part.repeats) {
 			parts[n].Paths, parts[n].wrapped = append(parts[n].Paths, f.Path), parts[n].wrapped || part.wrapped
 			parts[n].written.add(part.written)
+			for i, t := range part.cells {
+				parts[n].cells[i].add(t)
+			}
 			parts[n].longEnds = append(parts[n].longEnds, part.longEnds...)
 		} else {
 			parts = append(parts, part)
@@ -120,7 +139,9 @@ func (p *probe) surveyCSV(ctx context.Context, part *csvPart, columns []*column)
 	// Each kind of row that is left out is counted as if it were one more column.
 	blanks, headers, sums, footers := &column{}, &column{}, &column{}, &column{}
 	values := part.values(part.columns)
-	values.Apart = []Apart{{source.CSVLayout{BlankRows: true, NullRows: part.CSV.NullRows}, len(columns)}}
+	if !part.exact {
+		values.Apart = []Apart{{source.CSVLayout{BlankRows: true, NullRows: part.CSV.NullRows}, len(columns)}}
+	}
 	if part.repeats != nil {
 		values.Apart = append(values.Apart, Apart{source.CSVLayout{LeftOut: part.repeats}, len(columns) + 1})
 	}
@@ -152,6 +173,11 @@ func (p *probe) surveyCSV(ctx context.Context, part *csvPart, columns []*column)
 		p.notes.add("left out the last row, %s, which adds up the others; engine.SkipRows keeps it", excerpt(label(part.totals)))
 	} else if part.totals != nil {
 		p.notes.add("the last row, %s, is read as data, since it is not the sum of the others", excerpt(label(part.totals)))
+	}
+	for i, t := range part.cells {
+		if part.columns[i].cells.add(t); !totals {
+			part.columns[i].cells.add(part.totalCells[i])
+		}
 	}
 	return nil
 }

@@ -73,7 +73,9 @@ func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string
 		}
 		return nil, faultAt(f.Path, 0, "the file has no values below the %s to skip", wording.Counted(h.skip, "row"))
 	}
-	part.written = h.asWritten(l.Separator)
+	if p.sheets == nil {
+		part.written = h.asWritten(l.Separator)
+	}
 	part.loose = p.asked.SkipRows == nil && !part.written.sure()
 	top := p.findHeader(rows, part)
 	if l.Skip != 1 || top.line != 1 || filled(part.header) == 0 || part.written != nil && len(part.written.names) != len(part.header) {
@@ -100,9 +102,6 @@ func (p *probe) csvLayout(ctx context.Context, f Ends, sniffed map[string]string
 	part.repeats = h.repeats(part.header, f.marked)
 	if err := p.findFooter(f, part, slices.DeleteFunc(rows, func(r row) bool { return r.above < l.Skip })); err != nil {
 		return nil, err
-	}
-	if len(f.Tail) == TailBytes && !startsRow(linesOf(f.end)) {
-		part.longEnds = part.Paths[:1:1]
 	}
 	return part, nil
 }

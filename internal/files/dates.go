@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/files/xlsx"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -56,6 +57,7 @@ type reading struct {
 	*trial
 	formats []string // the first names the reading; the others add times of day to it
 	given   bool
+	timed   bool
 }
 
 func newReading(c *column, format string, addTimes, given bool) reading {
@@ -63,6 +65,13 @@ func newReading(c *column, format string, addTimes, given bool) reading {
 	if addTimes {
 		for _, t := range timesAfterDate {
 			formats = append(formats, format+t)
+		}
+	}
+	timed := addTimes || timeDirective.MatchString(format)
+	if c.cells.dates() > 0 { // those that a workbook stores, among those that were typed as text
+		formats = append(formats, "%Y-%m-%d")
+		if c.cells.kinds[xlsx.Timestamp] > 0 {
+			formats, timed = append(formats, "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M:%S.%f"), true
 		}
 	}
 	attempts := make([]string, len(formats))
@@ -76,11 +85,15 @@ func newReading(c *column, format string, addTimes, given bool) reading {
 	for _, joined := range joinedNumbers.FindAllString(format, -1) {
 		condition += fmt.Sprintf(` AND regexp_matches(t, '\d{%d}')`, len(joined)+2*strings.Count(joined, "Y"))
 	}
+	// A format such as %Y-%d-%m must not read a stored date in its own way.
+	if c.cells.dates() > 0 {
+		condition += fmt.Sprintf(" AND coalesce(%s = TRY_CAST(t AS TIMESTAMP), true)", attempts[0])
+	}
 	// It takes an abbreviation for some region's zone: BST for Bangladesh, and CST in July for daylight time in Chicago.
 	if strings.Contains(format, "%Z") {
 		condition += ` AND regexp_matches(t, '(?i)UTC|GMT|[a-z]/[a-z]')`
 	}
-	return reading{&trial{column: c, condition: condition}, formats, given}
+	return reading{&trial{column: c, condition: condition}, formats, given, timed}
 }
 
 // order tells whether a format starts with the day and the month, and which way round.
@@ -97,6 +110,9 @@ func order(format string) string {
 
 // readings lists the formats to try on a column, the user's first.
 func (ch chooser) readings(c *column) []reading {
+	if c.cells.dates() >= c.total() {
+		return nil
+	}
 	var readings []reading
 	given := ch.asked.DateFormat
 	if given != "" {
@@ -200,7 +216,7 @@ func (ch chooser) eitherOrder(ctx context.Context, c *column, fits []reading) er
 
 func (ch chooser) spellDates(c *column, r reading) {
 	c.typ = types.Date
-	if len(r.formats) > 1 || timeDirective.MatchString(r.formats[0]) {
+	if r.timed {
 		c.typ = types.Timestamp
 	}
 	c.spelling.DateFormats, c.spelling.Zoned = r.formats, zoneDirective.MatchString(r.formats[0])

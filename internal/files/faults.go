@@ -71,17 +71,18 @@ type fault struct {
 	path string
 	line int // from 1, or 0 where the fault has no one line
 	text string
+	unit string // what line counts
 }
 
 func faultAt(path string, line int, format string, args ...any) error {
-	return &fault{path, line, fmt.Sprintf(format, args...)}
+	return &fault{path, line, fmt.Sprintf(format, args...), "line"}
 }
 
 func (f *fault) Error() string {
 	if f.line == 0 {
 		return shown(f.path) + ": " + f.text
 	}
-	return fmt.Sprintf("%s, line %d: %s", shown(f.path), f.line, f.text)
+	return fmt.Sprintf("%s, %s %d: %s", shown(f.path), f.unit, f.line, f.text)
 }
 
 func badCompression(path string, line int, reason string) error {

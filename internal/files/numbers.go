@@ -27,8 +27,9 @@ func (ch chooser) chooseNumbers(ctx context.Context) error {
 			columns = append(columns, c)
 		}
 	}
-	// The marks that some column leaves no doubt of. Between commas, "1,2" may as well be a list.
-	points := slices.ContainsFunc(columns, func(c *column) bool { return c.has(needPoint...) && !c.has(needComma...) })
+	// The marks that some column leaves no doubt of. Between commas, "1,2" may as well be a list. The point in a
+	// number that a workbook stores is the copy's own, and says nothing of its text.
+	points := slices.ContainsFunc(columns, func(c *column) bool { return c.has(needPoint...) && !c.has(needComma...) && !c.cells.fractions })
 	commas := slices.ContainsFunc(columns, func(c *column) bool {
 		return c.has(needComma...) && !c.has(needPoint...) && (ch.separators != "," || c.spelling.Amount || c.has(pointGroupsComma, spaceGroupsComma))
 	})
@@ -37,7 +38,9 @@ func (ch chooser) chooseNumbers(ctx context.Context) error {
 		dollars := c.spelling.Amount && dollarStyle.MatchString(c.sample(among(pointOrGroup, commaOrGroup)))
 		switch {
 		case mark != "":
-		case !ch.isCSV() || !c.has(needComma...) && !c.has(pointOrGroup, commaOrGroup):
+		case c.cells.fractions && c.has(commaOrGroup) && !points && !c.has(commaGroups, commaGroupsPoint):
+			return ch.eitherMark(ctx, c, c.sample(among(commaOrGroup)))
+		case c.cells.fractions || !ch.isCSV() || !c.has(needComma...) && !c.has(pointOrGroup, commaOrGroup):
 			mark = "."
 		case c.has(needPoint...) && len(ch.separators) == 1:
 			mark = "."
@@ -59,9 +62,7 @@ func (ch chooser) chooseNumbers(ctx context.Context) error {
 				excerpt(c.sample(among(append(needComma, pointOrGroup, commaOrGroup)...))))
 			continue
 		default:
-			return ch.faultIn(ctx, c, c.sample(among(append(needComma, pointOrGroup, commaOrGroup)...)),
-				`can be read in more than one way; say which mark starts a fraction, with engine.DecimalMark(".") or `+
-					`engine.DecimalMark(","), or keep it with engine.ColumnType(%q, "text")`, c.name)
+			return ch.eitherMark(ctx, c, c.sample(among(append(needComma, pointOrGroup, commaOrGroup)...)))
 		}
 		ch.spellNumbers(c, mark)
 		if least := c.example[integer]; c.given == nil && !c.spelling.Amount && c.only(among(integer)) && dateName.MatchString(c.name) &&
@@ -70,6 +71,11 @@ func (ch chooser) chooseNumbers(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (ch chooser) eitherMark(ctx context.Context, c *column, value string) error {
+	return ch.faultIn(ctx, c, value, `can be read in more than one way; say which mark starts a fraction, with engine.DecimalMark(".") or `+
+		`engine.DecimalMark(","), or keep it with engine.ColumnType(%q, "text")`, c.name)
 }
 
 // surelyNumbers reports whether all of a column is numbers, and they could not just as well be codes: +44, 12E3,

@@ -37,6 +37,7 @@ var (
 		".csv": source.CSV, ".tsv": source.CSV, ".tab": source.CSV, ".psv": source.CSV, ".txt": source.CSV,
 		".json": source.JSON, ".jsonl": source.JSON, ".ndjson": source.JSON,
 		".parquet": source.Parquet, ".parq": source.Parquet, ".pq": source.Parquet,
+		".xlsx": source.Excel, ".xlsm": source.Excel, ".xls": source.Excel, ".xlsb": source.Excel, // the last two for their errors
 	}
 
 	// These mark folders that keep deleted rows in their data files.
@@ -162,12 +163,14 @@ func (l *listing) add(path string) error {
 	return nil
 }
 
-// keepData drops what else a folder holds, such as a README.
+// keepData drops what else a folder holds, such as a README, or a workbook beside other data.
 func (l *listing) keepData() error {
 	var data, others []string
+	isData := func(path string) bool { return extensions[extension(path)] != "" && extension(path) != ".txt" }
+	plain := l.format == "" && slices.ContainsFunc(l.files, func(path string) bool { return isData(path) && extensions[extension(path)] != source.Excel })
 	for _, path := range l.files {
 		format := extensions[extension(path)]
-		if format != "" && extension(path) != ".txt" && (l.format == "" || format == l.format) {
+		if isData(path) && (l.format == "" || format == l.format) && (!plain || format != source.Excel) {
 			data = append(data, path)
 		} else {
 			others = append(others, path)
@@ -193,8 +196,8 @@ func (l *listing) settleFormat() error {
 	for _, path := range l.files {
 		switch format := extensions[extension(path)]; format {
 		case "":
-			return fmt.Errorf(`%s: the extension names no format that can be read; if the file is CSV, JSON or Parquet, `+
-				`say which with engine.Format("csv"), "json" or "parquet"`, shown(path))
+			return fmt.Errorf(`%s: the extension names no format that can be read; if the file is CSV, JSON, Parquet or a workbook, `+
+				`say which with engine.Format("csv"), "json", "parquet" or "xlsx"`, shown(path))
 		case l.format:
 		default:
 			return fmt.Errorf("%s is %s but %s is %s; read one kind, with a pattern such as *%s",

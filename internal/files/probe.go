@@ -5,7 +5,7 @@
 // the files; csv.go, json.go or parquet.go finds their layout; survey.go and choose.go find what their text spells.
 // Whatever was a judgement becomes a note, and whatever stays ambiguous an error that names the option to settle it.
 //
-// The judgements are the same for a cluster's files. Only the passes over the data differ, as reader.go says.
+// The judgements are the same for the sheets of workbooks, as workbook.go says, and for a cluster's files. Only the passes over the data differ, as reader.go says.
 package files
 
 import (
@@ -108,6 +108,7 @@ type probe struct {
 	found  listing
 	notes  notes
 
+	sheets  *sheets // the reader, if the files are workbooks
 	copies  *copies
 	decoded string // this probe's folder among them, if it has one
 }
@@ -131,9 +132,14 @@ func (p *probe) run(ctx context.Context, cluster Cluster) (file *source.File, er
 		p.notes.add("passed over files that are read under another name, since a link gives them two: %s", some(p.found.again))
 	}
 	var parts []source.Part
-	if cluster == nil {
+	switch excel := p.found.format == source.Excel; {
+	case excel && cluster != nil:
+		err = faultAt(p.found.path, 0, "a cluster cannot read workbooks; read it in a session without one, and Write it as Parquet")
+	case excel:
+		parts, err = p.workbooks(ctx)
+	case cluster == nil:
 		parts, err = p.parts(ctx, embedded{p})
-	} else {
+	default:
 		parts, err = p.partsOn(ctx, cluster)
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wherefore-kernel/wherefore/internal/files/xlsx"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
@@ -19,15 +20,16 @@ import (
 type request struct {
 	source.ReadOptions
 	format      source.Format // empty if the extension is to tell
+	area        xlsx.Area     // that Range names
 	columnTypes []*types.Type // one for each of ColumnTypes
 }
 
 var (
 	formats = map[string]source.Format{
 		"csv": source.CSV, "tsv": source.CSV, "json": source.JSON, "jsonl": source.JSON, "ndjson": source.JSON,
-		"parquet": source.Parquet,
+		"parquet": source.Parquet, "xlsx": source.Excel,
 	}
-	formatNames = map[source.Format]string{source.CSV: "CSV", source.JSON: "JSON", source.Parquet: "Parquet"}
+	formatNames = map[source.Format]string{source.CSV: "CSV", source.JSON: "JSON", source.Parquet: "Parquet", source.Excel: "Excel"}
 
 	// encodings gives keys of charsets. Windows-1252 is Latin-1 with signs such as € in place of controls that no text has,
 	// and what is called Latin-1 often has them.
@@ -77,6 +79,12 @@ func newRequest(options source.ReadOptions) (request, error) {
 		return r, fmt.Errorf("engine.DateFormat(%q): %%m is the month and %%M the minute; a format has each at most once, "+
 			"a day needs a month, and a minute an hour", r.DateFormat)
 	}
+	if r.Range != "" {
+		var err error
+		if r.area, err = xlsx.ParseArea(r.Range); err != nil {
+			return r, fmt.Errorf("engine.Range(%q): %w", r.Range, err)
+		}
+	}
 	for _, c := range r.ColumnTypes {
 		t, err := parseType(c.Type)
 		if err != nil {
@@ -105,25 +113,26 @@ func parseType(name string) (*types.Type, error) {
 
 // suits refuses an option that would have no effect on a format.
 func (r request) suits(format source.Format) error {
-	if r.Records != "" && format != source.JSON {
-		return fmt.Errorf("engine.Records does not apply to %s", formatNames[format])
-	}
+	csv, json, excel := format == source.CSV, format == source.JSON, format == source.Excel
 	for _, option := range []struct {
-		name           string
-		given, forJSON bool
+		name         string
+		given, suits bool
 	}{
-		{"Separator", r.Separator != "", false},
-		{"Header", r.Header != nil, false},
-		{"SkipRows", r.SkipRows != nil, false},
-		{"Footer", r.Footer != "", false},
-		{"KeepApostrophes", r.KeepApostrophes, false},
-		{"Encoding", r.Encoding != "utf-8", false},
-		{"DecimalMark", r.DecimalMark != "", false},
-		{"DateFormat", r.DateFormat != "", true},
-		{"NullWords", r.NullWords != nil, true},
-		{"ColumnType", len(r.ColumnTypes) > 0, true},
+		{"Records", r.Records != "", json},
+		{"Sheet", r.Sheet != "", excel},
+		{"Range", r.Range != "", excel},
+		{"Separator", r.Separator != "", csv},
+		{"Header", r.Header != nil, csv || excel},
+		{"SkipRows", r.SkipRows != nil, csv || excel},
+		{"Footer", r.Footer != "", csv || excel},
+		{"KeepApostrophes", r.KeepApostrophes, csv},
+		{"Encoding", r.Encoding != "utf-8", csv},
+		{"DecimalMark", r.DecimalMark != "", csv || excel},
+		{"DateFormat", r.DateFormat != "", csv || json || excel},
+		{"NullWords", r.NullWords != nil, csv || json || excel},
+		{"ColumnType", len(r.ColumnTypes) > 0, csv || json || excel},
 	} {
-		if option.given && (format == source.Parquet || format == source.JSON && !option.forJSON) {
+		if option.given && !option.suits {
 			return fmt.Errorf("engine.%s does not apply to %s", option.name, formatNames[format])
 		}
 	}

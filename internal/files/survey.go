@@ -21,6 +21,8 @@ type column struct {
 	someNumbers bool // JSON has some of its values as numbers, so text among them may spell one
 	someFloats  bool // some of those have a fraction or an exponent
 
+	cells tally // what a workbook says of its values
+
 	count   [classCount]int64
 	example [classCount]string // the least, so that it is the same on every run
 	words   []string           // the null words that occur
@@ -70,11 +72,15 @@ type cells interface {
 
 // survey counts the classes in each column, in one pass whatever their number. It adds to what they have counted.
 func (p *probe) survey(ctx context.Context, values []Values, columns []*column) error {
-	nullWords := p.asked.NullWords
-	if nullWords == nil && p.found.format == source.CSV {
-		nullWords = usualNullWords
+	return p.surveyOf(ctx, values, columns, "texts", "t", p.nullWords())
+}
+
+// nullWords lists the words that may mean NULL.
+func (p *probe) nullWords() []string {
+	if p.asked.NullWords == nil && p.found.format == source.CSV {
+		return usualNullWords
 	}
-	return p.surveyOf(ctx, values, columns, "texts", "t", nullWords)
+	return p.asked.NullWords
 }
 
 // surveyOf surveys a table that is made from texts and has the same columns, of which one gives the examples.

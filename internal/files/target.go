@@ -22,6 +22,7 @@ type Target struct {
 
 var targets = map[string]Target{
 	".parquet": {Format: source.Parquet},
+	".xlsx":    {Format: source.Excel},
 	".csv":     {Format: source.CSV, Separator: ","},
 	".tsv":     {Format: source.CSV, Separator: "\t"},
 	".jsonl":   {Format: source.JSON},
@@ -39,8 +40,8 @@ func NewTarget(d disk.Disk, path string, options source.WriteOptions) (Target, e
 	t.Given, t.Path = path, abs
 	_, t.Compression = source.CutCompression(path)
 	t.Guard = t.Format == source.CSV && !options.KeepFormulas
-	if !known || t.Compression != source.Uncompressed && t.Format == source.Parquet {
-		return t, fmt.Errorf("cannot tell which format to write %q in; end it in .parquet, or in .csv, .tsv, .jsonl or .json "+
+	if !known || t.Compression != source.Uncompressed && (t.Format == source.Parquet || t.Format == source.Excel) {
+		return t, fmt.Errorf("cannot tell which format to write %q in; end it in .parquet or .xlsx, or in .csv, .tsv, .jsonl or .json "+
 			"with or without .gz or .zst", path)
 	}
 	return t, nil

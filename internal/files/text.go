@@ -41,8 +41,8 @@ type Ends struct {
 // otherKinds names files by their first bytes.
 var otherKinds = map[string]string{
 	"PAR1\x15":         `Parquet; read it with engine.Format("parquet")`,
-	"PK\x03\x04":       "a zip archive or an Excel workbook; unpack it, or save it as CSV",
-	"\xD0\xCF\x11\xE0": "an Excel workbook; save it as CSV",
+	"PK\x03\x04":       `a zip archive or an Excel workbook; unpack it, or read it with engine.Format("xlsx")`,
+	"\xD0\xCF\x11\xE0": "an old Excel workbook; save it as .xlsx or CSV",
 	"\xFD7zXZ":         "compressed with xz; unpack it, or compress it with gzip or zstd",
 	"BZh91AY":          "compressed with bzip2; unpack it, or compress it with gzip or zstd",
 

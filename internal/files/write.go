@@ -16,13 +16,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// Write stores the rows of query, a SELECT that gives columns by name, in the format that the extension of path names.
-// The rows go to a new file that takes the place of path once it is whole, so a failure leaves what was there.
-func Write(ctx context.Context, db *sql.DB, query string, columns []types.Field, path string, options source.WriteOptions) error {
-	target, err := NewTarget(disk.Local{}, path, options)
-	if err != nil {
-		return err
-	}
+// Write stores the rows of query, a SELECT that gives columns by name, as CSV, JSON or Parquet.
+// The rows go to a new file that takes the target's place once it is whole, so a failure leaves what was there.
+func Write(ctx context.Context, db *sql.DB, query string, columns []types.Field, target Target) error {
 	how := "FORMAT " + string(target.Format)
 	switch {
 	case target.Format == source.CSV:
@@ -55,7 +51,7 @@ func Write(ctx context.Context, db *sql.DB, query string, columns []types.Field,
 			return ctx.Err()
 		}
 		if err != nil && namesFile(err, draft) {
-			return CannotWrite(path, errors.New(strings.ReplaceAll(gist(err), draft, path)))
+			return CannotWrite(target.Given, errors.New(strings.ReplaceAll(gist(err), draft, target.Given)))
 		}
 		return err
 	})

@@ -28,6 +28,10 @@ func (b *Backend) Write(ctx context.Context, root plan.Node, path string, option
 	if err != nil {
 		return err
 	}
+	if target.Format == source.Excel {
+		rows := func(yield func([]any) error) error { return b.Query(ctx, root, 0, yield) }
+		return files.WriteWorkbook(ctx, b.Disk(), target, files.OnlySheet(columns, rows))
+	}
 	return b.run(ctx, root, func(s *connect.Session, statement string) error {
 		return b.storage.Write(ctx, s, statement, columns, target)
 	})

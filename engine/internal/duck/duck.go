@@ -229,7 +229,15 @@ func (b *Backend) Write(ctx context.Context, root plan.Node, path string, option
 	if err != nil {
 		return err
 	}
+	target, err := files.NewTarget(b.Disk(), path, options)
+	if err != nil {
+		return err
+	}
+	if target.Format == source.Excel {
+		rows := func(yield func([]any) error) error { return b.Query(ctx, root, 0, yield) }
+		return files.WriteWorkbook(ctx, b.Disk(), target, files.OnlySheet(columns, rows))
+	}
 	return b.run(ctx, root, func(db *sql.DB, statement string) error {
-		return files.Write(ctx, db, statement, columns, path, options)
+		return files.Write(ctx, db, statement, columns, target)
 	})
 }

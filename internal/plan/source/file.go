@@ -17,6 +17,7 @@ const (
 	CSV     Format = "csv"
 	JSON    Format = "json"
 	Parquet Format = "parquet"
+	Excel   Format = "xlsx" // which no File has, since a sheet is read from a copy in CSV
 )
 
 // File is a table stored in one or more files. It is immutable, describes one version of them, and leaves nothing for
@@ -115,7 +116,7 @@ type Part struct {
 	CSV         CSVLayout
 	JSON        JSONLayout
 
-	// Decoded is set where the embedded engine cannot decode the files. Put before a path, it gives that of a copy in plain
+	// Decoded is set where the embedded engine cannot decode the files, as with workbooks. Put before a path, it gives that of a copy in plain
 	// UTF-8, which lasts as long as the File and its session.
 	Decoded string
 

@@ -2,7 +2,9 @@ package source
 
 // ReadOptions is what the user asked of a file. The zero value of each field leaves the matter to the probe.
 type ReadOptions struct {
-	Format      string // as the user spelt it: "csv", "tsv", "json", "jsonl" or "parquet"
+	Format      string // as the user spelt it: "csv", "tsv", "json", "jsonl", "parquet" or "xlsx"
+	Sheet       string
+	Range       string // of a sheet's cells, such as "B3:F20"
 	Separator   string
 	Header      *bool
 	SkipRows    *int

@@ -22,9 +22,10 @@ import (
 var readers = map[string]source.Format{
 	"read_csv": source.CSV, "read_csv_auto": source.CSV, "read_parquet": source.Parquet, "parquet_scan": source.Parquet,
 	"read_json": source.JSON, "read_json_auto": source.JSON, "read_ndjson": source.JSON, "read_ndjson_auto": source.JSON,
+	"read_xlsx": source.Excel,
 }
 
-var fileEndings = []string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet"}
+var fileEndings = []string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".xls"}
 
 // isFile reports whether a name that no table has is taken for a path.
 func isFile(name string) bool {

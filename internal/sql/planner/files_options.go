@@ -40,7 +40,7 @@ var idleOptions = map[string][]any{
 	"maximum_line_size": nil, "maximum_object_size": nil, "new_line": nil, "strict_mode": nil,
 	"auto_detect": {true}, "hive_types_autocast": {true}, "allow_quoted_nulls": {true},
 	"ignore_errors": {false}, "null_padding": {false}, "normalize_names": {false}, "store_rejects": {false},
-	"binary_as_string": {false}, "file_row_number": {false}, "maximum_depth": {int64(-1)},
+	"stop_at_empty": {false}, "empty_as_varchar": {false}, "binary_as_string": {false}, "file_row_number": {false}, "maximum_depth": {int64(-1)},
 	"compression": {"auto", "auto_detect", "gzip", "zstd", "none", "uncompressed"}, "records": {"auto", "true", true},
 	"format": {"auto", "array", "newline_delimited", "nd", "unstructured"},
 }
@@ -114,6 +114,10 @@ func (r *fileRequest) set(name string, value any) (known bool, err error) {
 		if r.DateFormat, err = oneText(value); earlier != "" && earlier != r.DateFormat {
 			err = errors.New("is not supported beside another format of dates")
 		}
+	case "sheet":
+		r.Sheet, err = oneText(value)
+	case "range":
+		r.Range, err = oneText(value)
 	case "decimal_separator":
 		r.DecimalMark, err = oneText(value)
 	case "encoding":

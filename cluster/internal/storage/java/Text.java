@@ -5,6 +5,7 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.PushbackInputStream;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
@@ -48,8 +49,22 @@ final class Text extends InputStream {
   static InputStream unzipped(InputStream in, String compression) throws IOException {
     return switch (compression) {
       case "gzip" -> new GzipCompressorInputStream(new BufferedInputStream(in, 1 << 16), true);
-      case "zstd" -> new ZstdInputStreamNoFinalizer(in);
+      case "zstd" -> new ZstdInputStreamNoFinalizer(lastByteAlone(in));
       default -> in;
+    };
+  }
+
+  /** Zstd's reader misses that the last frame is cut short if an earlier one ends within its last read. */
+  private static InputStream lastByteAlone(InputStream raw) {
+    return new PushbackInputStream(raw) {
+      @Override
+      public int read(byte[] to, int offset, int length) throws IOException {
+        int n = super.read(to, offset, length);
+        if (n > 1) {
+          unread(to[offset + --n]);
+        }
+        return n;
+      }
     };
   }
 
