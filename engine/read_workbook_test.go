@@ -136,7 +136,7 @@ func TestReadWorkbooks(t *testing.T) {
 			Rows: `[["1900-02-28"],["1900-02-29"],["1900-03-01"]]`, Notes: []string{`"1900-02-29" is not a date`}},
 		{Name: "options leave stored values alone", Options: options(engine.DateFormat("%Y-%d-%m"), engine.DecimalMark(",")),
 			Text:    workbook(t, [][]any{{"d", "x"}, {day(45293), 1.234}, {day(45294), "1.234"}}),
-			Columns: "d date, x float", Rows: `[["2024-01-02",1.234],["2024-01-03",1234]]`, Notes: []string{"x: " + typed}},
+			Columns: "d date, x float", Rows: `[["2024-01-02",1.234],["2024-01-03",1234]]`, Notes: []string{"no column is in the format", "x: " + typed}},
 		{Name: "a comma in other text", Text: workbook(t, [][]any{{"a", "b"}, {1.234, "1,5"}}), Columns: "a float, b float", Rows: `[[1.234,1.5]]`,
 			Notes: []string{"b: read with a decimal comma", "b: " + typed}},
 		{Name: "an ambiguous number", Text: mixed, Err: `a.xlsx, row 3: "1,234" in column "b" can be read in more than one way`},

@@ -93,7 +93,7 @@ func (s *sheets) arrange(alone bool) error {
 	if len(sheet.Rows) == 0 && alone {
 		return errors.New("the sheet " + excerpt(sheet.Name) + " has no values" + map[bool]string{true: " in " + s.asked.Range}[s.asked.Range != ""])
 	}
-	if sheet.Passed != nil {
+	if len(sheet.Passed) > 0 {
 		s.notes.add("read the sheet %q, and passed over the hidden %s; engine.Sheet picks another", sheet.Name, some(sheet.Passed))
 	} else if sheet.Hidden && s.asked.Sheet == "" {
 		s.notes.add("read the sheet %q, which is hidden, since no other has values", sheet.Name)
