@@ -150,6 +150,8 @@ func TestReadWorkbooks(t *testing.T) {
 
 		{Name: "two sheets", Text: two, Err: `the sheets "Sheet1", "Bob's" have values; say which`},
 		{Name: "a named sheet", Text: two, Options: options(engine.Sheet("bob's")), Columns: "b integer", Rows: `[[2]]`},
+		{Name: "a sheet in the path", Files: []string{"a.xlsx", two}, Path: "a.xlsx#Bob's", Columns: "b integer", Rows: `[[2]]`},
+		{Name: "a file with such a name", Files: []string{"a.xlsx#b.csv", "n\n1\n"}, Path: "a.xlsx#b.csv", Columns: "n integer", Rows: `[[1]]`},
 		{Name: "a missing sheet", Text: two, Options: options(engine.Sheet("c")), Err: `there is no sheet "c"; the workbook has "Sheet1", "Bob's"`},
 		{Name: "an empty sheet", Text: workbook(t, nil, secondSheet(true, "b", 2)), Columns: "b integer", Rows: `[[2]]`},
 		{Name: "only a hidden sheet", Text: workbook(t, nil, secondSheet(false, "b", 2)), Columns: "b integer", Rows: `[[2]]`, Notes: []string{"which is hidden"}},

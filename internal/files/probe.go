@@ -53,6 +53,9 @@ func (p *Prober) Close() { p.copies.remove() }
 // Probe describes the table at path, which is a file, a folder or a pattern. While the files stay as they are it opens
 // none of them, and returns the same File.
 func (p *Prober) Probe(ctx context.Context, path string, options source.ReadOptions) (*source.File, error) {
+	if file, sheet := source.CutSheet(path); sheet != "" && options.Sheet == "" && !p.exists(ctx, path) {
+		path, options.Sheet = file, sheet
+	}
 	asked, err := newRequest(options)
 	if err != nil {
 		return nil, err
@@ -98,6 +101,14 @@ func (p *Prober) Probe(ctx context.Context, path string, options source.ReadOpti
 		found = after
 	}
 	return nil, fmt.Errorf("%s keeps changing while it is read; wait until it is complete, or read a copy", shown(found.path))
+}
+
+func (p *Prober) exists(ctx context.Context, path string) bool {
+	abs, err := p.disk.Abs(path)
+	if err == nil {
+		_, err = p.disk.View(ctx).Stat(abs)
+	}
+	return err == nil
 }
 
 // probe is one look at one version of a table.

@@ -247,7 +247,7 @@ func (b *book) choose(ctx context.Context, name string) (chosen tab, passed []st
 	case 1:
 		return shown[0], names(hidden), nil
 	default:
-		return tab{}, nil, fmt.Errorf("the sheets %s have values; say which to read, as in engine.Sheet(%q) or, in SQL, read_xlsx(path, sheet = '%s')",
-			strings.Join(names(slices.Concat(shown, hidden)), ", "), shown[0].name, strings.ReplaceAll(shown[0].name, "'", "''"))
+		return tab{}, nil, fmt.Errorf("the sheets %s have values; say which to read, with engine.Sheet(%q) or by ending the path in #%[2]s",
+			strings.Join(names(slices.Concat(shown, hidden)), ", "), shown[0].name)
 	}
 }

@@ -1,5 +1,7 @@
 package source
 
+import "regexp"
+
 // ReadOptions is what the user asked of a file. The zero value of each field leaves the matter to the probe.
 type ReadOptions struct {
 	Format      string // as the user spelt it: "csv", "tsv", "json", "jsonl", "parquet" or "xlsx"
@@ -27,4 +29,14 @@ type ColumnType struct {
 // WriteOptions is what the user asked of a written file.
 type WriteOptions struct {
 	KeepFormulas bool // leave CSV text as it is, even where a spreadsheet would run it
+}
+
+var sheetInPath = regexp.MustCompile(`(?i)^(.*\.xls[xm])#([^/]+)$`)
+
+// CutSheet splits a path such as book.xlsx#Orders, for the places that take a path and no options. Any other has no sheet.
+func CutSheet(path string) (file, sheet string) {
+	if m := sheetInPath.FindStringSubmatch(path); m != nil {
+		return m[1], m[2]
+	}
+	return path, ""
 }

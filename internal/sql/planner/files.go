@@ -29,7 +29,8 @@ var fileEndings = []string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parqu
 
 // isFile reports whether a name that no table has is taken for a path.
 func isFile(name string) bool {
-	plain, _ := source.CutCompression(strings.ToLower(name))
+	plain, _ := source.CutSheet(strings.ToLower(name))
+	plain, _ = source.CutCompression(plain)
 	return slices.Contains(fileEndings, filepath.Ext(plain)) || strings.Contains(name, "/")
 }
 
