@@ -67,12 +67,25 @@ func outcomes(ctx context.Context, all []*provenance.Outcome) (bundle, error) {
 type comparison struct {
 	columns []types.Field
 	varying []bool
-	marks   bool // some row is added or removed
+	grouped []bool // the column has its thousands set apart
+	marks   bool   // some row is added or removed
 }
 
 func newComparison(m *provenance.Model, pairs []provenance.Pair) comparison {
 	lone := func(pair provenance.Pair) bool { return pair.Before == nil || pair.After == nil }
-	return comparison{columns: m.Columns(), varying: m.Varying(), marks: slices.ContainsFunc(pairs, lone)}
+	c := comparison{columns: m.Columns(), varying: m.Varying(), marks: slices.ContainsFunc(pairs, lone)}
+	for i, column := range c.columns {
+		var values []any
+		for _, pair := range pairs {
+			for _, row := range [][]any{pair.Before, pair.After} {
+				if row != nil {
+					values = append(values, row[i])
+				}
+			}
+		}
+		c.grouped = append(c.grouped, large(values) && amounts(column.Name, c.varying[i], column.Type, values))
+	}
+	return c
 }
 
 func (c comparison) same(pair provenance.Pair) bool {
@@ -144,15 +157,16 @@ func (c comparison) row(pair provenance.Pair) []any {
 		if pair.After != nil {
 			after = pair.After[i]
 		}
+		old, present := groupedIf(c.grouped[i], before, column.Type), groupedIf(c.grouped[i], after, column.Type)
 		switch {
 		case c.varying[i] && column.Type.Numeric():
-			cells = append(cells, before, after, change(before, after), trend(before, after))
+			cells = append(cells, old, present, change(before, after, c.grouped[i]), trend(before, after))
 		case c.varying[i]:
-			cells = append(cells, before, after)
+			cells = append(cells, old, present)
 		case pair.After == nil:
-			cells = append(cells, before)
+			cells = append(cells, old)
 		default:
-			cells = append(cells, after)
+			cells = append(cells, present)
 		}
 	}
 	switch {
@@ -167,7 +181,7 @@ func (c comparison) row(pair provenance.Pair) []any {
 }
 
 // change shows a difference with its sign. For floats it leaves out the noise of their summation.
-func change(before, after any) table.Typeset {
+func change(before, after any, grouped bool) table.Typeset {
 	a, hasA := provenance.Number(before)
 	b, hasB := provenance.Number(after)
 	if !hasA || !hasB || math.IsNaN(b-a) {
@@ -189,6 +203,9 @@ func change(before, after any) table.Typeset {
 	set := text
 	if size, negative := strings.CutPrefix(text, "-"); negative {
 		set = "−" + size
+	}
+	if grouped {
+		set = chart.Grouped(set)
 	}
 	return table.Typeset{Text: text, HTML: changeHTML(set), Number: true}
 }

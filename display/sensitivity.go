@@ -3,11 +3,13 @@ package display
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/chart"
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
@@ -20,30 +22,36 @@ func ranking(r *whatif.Ranking) (bundle, error) {
 		{Name: "variable", Type: types.Text}, {Name: "set to", Type: types.Text},
 		{Name: r.Cell, Type: types.Float}, {Name: "change", Type: types.Float},
 	})}
+	results := append(lists.Map(effects, func(e whatif.Effect) any { return e.Result }), r.Baseline)
+	column, _, _ := strings.Cut(r.Cell, "[")
+	grouped := large(results) && amounts(column, true, types.Float, results)
 	var bars []chart.Bar
 	for _, e := range effects {
 		value, valueType, _ := govalue.Of(e.Value)
 		setting := types.Show(value, valueType)
 		bar := chart.Bar{Name: e.Variable + " = " + setting, Value: provenance.Difference(r.Baseline, e.Result)}
-		var result any = e.Result
+		result := groupedIf(grouped, e.Result, types.Float)
 		switch bar.Label = chart.Number(bar.Value, 6); {
 		case math.IsNaN(e.Result):
 			result, bar.Label = table.Absent, "no value"
 		case bar.Value > 0:
 			bar.Label = "+" + bar.Label
 		}
-		bars, numbers.Rows = append(bars, bar), append(numbers.Rows, []any{e.Variable, setting, result, change(r.Baseline, e.Result)})
+		bars, numbers.Rows = append(bars, bar), append(numbers.Rows, []any{e.Variable, setting, result, change(r.Baseline, e.Result, grouped)})
 	}
-	note := fmt.Sprintf("Baseline %s; %s", types.Show(r.Baseline, types.Float), wording.Counted(len(r.Effects), "variable"))
+	baseline, note := types.Show(r.Baseline, types.Float), "; "+wording.Counted(len(r.Effects), "variable")
 	if len(effects) < len(r.Effects) {
 		note += fmt.Sprintf(", the first %d shown", len(effects))
 	}
-	if numbers.Notes = []string{note}; len(bars) == 0 {
+	if numbers.Notes = []string{"Baseline " + baseline + note}; len(bars) == 0 {
 		return tabled(numbers)
 	}
 	svg, err := chart.Bars("Change in "+r.Cell, "Variable", bars)
 	if err != nil {
 		return nil, err
 	}
-	return charted(figure{Subject: r.Cell, Relation: "as each variable moves alone"}, svg, numbers, note)
+	if grouped {
+		baseline = chart.Grouped(baseline)
+	}
+	return charted(figure{Subject: r.Cell, Relation: "as each variable moves alone"}, svg, numbers, "Baseline "+baseline+note)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
@@ -108,7 +109,7 @@ func series(ctx context.Context, s *whatif.Series) (bundle, error) {
 	if !drawable || !chart.Drawable(xs[0]) || !chart.Drawable(xs[len(xs)-1]) {
 		return tabled(numbers)
 	}
-	svg, err := chart.Lines(s.Variable, subject, xs, lines)
+	svg, err := chart.Lines(s.Variable, xs, isKey(s.Variable), lines)
 	if err != nil {
 		return nil, err
 	}
@@ -154,30 +155,30 @@ func coursesOf(ctx context.Context, points []*provenance.Outcome) ([]*course, er
 
 func sweepTable(variable string, xs []float64, courses []*course) table.Table {
 	t := table.Table{Columns: table.Of([]types.Field{{Name: variable, Type: types.Float}})}
-	for _, x := range spread(xs, previewRows+1) {
-		t.Rows = append(t.Rows, []any{x})
+	points := lists.Map(spread(xs, previewRows+1), func(x float64) any { return x })
+	for _, x := range points {
+		t.Rows = append(t.Rows, []any{groupedIf(large(points) && !isKey(variable), x, types.Float)})
 	}
 	for _, c := range courses {
 		t.Columns = append(t.Columns, table.Column{Field: types.Field{Name: c.Name(), Type: c.Type}})
+		grouped := large(c.values) && amounts(c.Column, true, c.Type, c.values)
 		for i, value := range spread(c.values, len(t.Rows)) {
-			t.Rows[i] = append(t.Rows[i], value)
+			t.Rows[i] = append(t.Rows[i], groupedIf(grouped, value, c.Type))
 		}
 	}
 	return t
 }
 
-// linesOf names the lines, and what they measure. Lines of one column are named by their rows alone.
+// linesOf names the lines, and what they measure.
 func linesOf(courses []*course) (subject string, lines []chart.Line) {
 	var columns []string
 	for _, c := range courses {
 		if !slices.Contains(columns, c.Column) {
 			columns = append(columns, c.Column)
 		}
-	}
-	for _, c := range courses {
-		line := chart.Line{Name: c.Name(), Unjoined: c.shared}
-		if len(columns) == 1 && c.Key != "" && c.Twin == 1 {
-			line.Name = c.Key
+		line := chart.Line{Name: c.Name(), Measure: c.Column, Unjoined: c.shared, Keys: !amounts(c.Column, true, c.Type, c.values)}
+		if c.Twin == 1 {
+			line.Row = c.Key
 		}
 		for _, value := range c.values {
 			line.Values = append(line.Values, plotted(value))

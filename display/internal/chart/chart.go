@@ -3,13 +3,13 @@ package chart
 
 import (
 	"bytes"
-	"fmt"
 	"image/color"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/rivo/uniseg"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
@@ -19,7 +19,6 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
-	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 // width is that of every chart, in points.
@@ -43,16 +42,40 @@ func lettering(c color.Color, x text.XAlignment) text.Style {
 	return text.Style{Color: c, Font: sans, XAlign: x, YAlign: -0.36, Handler: plot.DefaultTextHandler}
 }
 
+// measure gives the width of a label. The typeface lacks the wide characters of East Asia, each of which is a square.
+func measure(label string) (width vg.Length) {
+	style := lettering(grey, 0)
+	narrow := strings.Map(func(r rune) rune {
+		if uniseg.StringWidth(string(r)) < 2 {
+			return r
+		}
+		width += style.Font.Size
+		return -1
+	}, label)
+	return width + style.Width(narrow)
+}
+
+// shortened cuts names so that they can still be told apart, and gives the width of the widest, which is about the most.
+func shortened(names []string, most vg.Length) (short []string, widest vg.Length) {
+	for n := 40; n == 40 || widest > most && n >= 12; n -= 2 {
+		short, widest = markup.Names(names, n), 0
+		for _, name := range short {
+			widest = max(widest, measure(name))
+		}
+	}
+	return short, min(widest, width/2)
+}
+
 // newPlot returns a plot with no background, and with the family's lettering.
 func newPlot(x, y string) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
-	p.X.Label.Text, p.Y.Label.Text = markup.Clip(x, 70), markup.Clip(y, 44)
+	p.X.Label.Text, p.Y.Label.Text = markup.Name(x, 56), markup.Name(y, 40)
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Color, axis.Tick.Color, axis.Tick.Label.Color, axis.Label.TextStyle.Color = grey, grey, grey, grey
 		axis.Tick.Label.Font, axis.Label.TextStyle.Font = lettering(grey, 0).Font, lettering(grey, 0).Font
 		axis.Label.TextStyle.Font.Size, axis.Label.Padding, axis.Padding, axis.Tick.Length = 10.5, 7, 0, 4
-		axis.Tick.Marker = plot.TickerFunc(ticks)
+		axis.Tick.Marker = plot.ConstantTicks{}
 	}
 	p.Y.Width, p.Y.Tick.Width, p.Y.Padding = 0, 0, 2
 	return p
@@ -60,46 +83,6 @@ func newPlot(x, y string) *plot.Plot {
 
 func grid(vertical, horizontal color.Color) *plotter.Grid {
 	return &plotter.Grid{Vertical: draw.LineStyle{Color: vertical, Width: 0.6}, Horizontal: draw.LineStyle{Color: horizontal, Width: 0.6}}
-}
-
-// Step gives the round number, 1, 2 or 5 times a power of ten, that parts a span into about so many steps.
-func Step(span float64, steps int) float64 {
-	rough := span / float64(steps)
-	power := math.Floor(math.Log10(rough))
-	digit := 10
-	for _, d := range []int{5, 2, 1} {
-		if rough/math.Pow(10, power) < 1.45*float64(d) {
-			digit = d
-		}
-	}
-	step, _ := strconv.ParseFloat(fmt.Sprintf("%de%.0f", digit, power), 64)
-	return step
-}
-
-func ticks(from, to float64) (all []plot.Tick) {
-	step := Step(to-from, 6)
-	for i := range 20 {
-		if value := (math.Ceil(from/step-1e-9) + float64(i)) * step; value <= to+step*1e-9 {
-			all = append(all, plot.Tick{Value: min(max(value, from), to), Label: Number(value, 13)})
-		}
-	}
-	return all
-}
-
-// Number writes a number to some significant digits, or to its units if that is more, with its thousands set apart.
-func Number(value float64, digits int) string {
-	if size := math.Abs(value); size >= 1 && size < 1e13 {
-		digits = max(digits, int(math.Log10(size))+1)
-	}
-	short := strconv.FormatFloat(math.Abs(value), 'g', digits, 64)
-	if size, _ := strconv.ParseFloat(short, 64); size >= 1e-5 && size < 1e13 {
-		_, decimals, _ := strings.Cut(strconv.FormatFloat(size, 'f', -1, 64), ".")
-		short = strings.TrimSuffix(wording.Grouped(int64(size))+"."+decimals, ".")
-	}
-	if value < 0 {
-		return "−" + short
-	}
-	return short
 }
 
 // widen gives an axis a margin, and some length if all its values are one.
@@ -117,10 +100,13 @@ var (
 	typeface = regexp.MustCompile(`font-family:[^;]*;font-variant:normal;font-weight:normal;font-style:normal`)
 )
 
-// render draws a plot with room on its right for what stands outside its axes.
-func render(p *plot.Plot, height, right vg.Length) ([]byte, error) {
+// sheet returns a canvas, and the area of it for plots, which leaves room on either side for what stands outside their axes.
+func sheet(height, left, right vg.Length) (*vgsvg.Canvas, draw.Canvas) {
 	canvas := vgsvg.New(width, height)
-	p.Draw(draw.Crop(draw.New(canvas), 2, -right, 4, -6))
+	return canvas, draw.Crop(draw.New(canvas), left+2, -right, 4, -6)
+}
+
+func render(canvas *vgsvg.Canvas) ([]byte, error) {
 	var b bytes.Buffer
 	_, err := canvas.WriteTo(&b)
 	svg := preamble.ReplaceAll(b.Bytes(), []byte("<svg"))
