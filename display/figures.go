@@ -20,13 +20,16 @@ var keyName = regexp.MustCompile(`((^|[^A-Za-z])(?i:id|no|nr|zip|code|sku|yr|yea
 // counting matches names of figures that only mention a key, such as count(order_id) and orders_per_month.
 var counting = regexp.MustCompile(`(?i)^(count|sum|avg)\(|[_ ](per|by)[_ ]`)
 
+// amountName matches the usual names of figures.
+var amountName = regexp.MustCompile(`(?i)^n(_|$)|(^|[^a-z])(count|cnt|sum|total|qty|quantity|units|amount|price|cost|revenue|sales|profit|salary|budget)([^a-z]|$)`)
+
 // isKey reports whether a name says that its whole numbers tell things apart, and are no amounts.
 func isKey(name string) bool { return keyName.MatchString(name) && !counting.MatchString(name) }
 
 // amounts reports whether numbers are figures to be read by their size. Those that do not vary tell the rows of a result
-// apart, so only a fraction shows that they are.
+// apart, so only a fraction or their name shows that they are.
 func amounts(name string, varying bool, t *types.Type, values []any) bool {
-	return t.Numeric() && (varying && !isKey(name) || t.Scale > 0 || slices.ContainsFunc(values, func(v any) bool {
+	return t.Numeric() && ((varying || amountName.MatchString(name)) && !isKey(name) || t.Scale > 0 || slices.ContainsFunc(values, func(v any) bool {
 		x, isFloat := v.(float64)
 		return isFloat && x != math.Trunc(x) && !math.IsNaN(x)
 	}))

@@ -146,3 +146,16 @@ func TestChartsTakeAnyNumbers(t *testing.T) {
 	_, words := shown.all("img")[0].drawing(t)
 	assert.Subset(t, words, []string{"no value", "0", "+12,345,679"})
 }
+
+func TestFiguresHaveSeparatorsButYearsAndKeysDoNot(t *testing.T) {
+	q := prices(t, engine.Row{"item": 1234567, "year": 2024, "price": 2500000}).GroupBy("item", "year").
+		Agg("sum(price) AS revenue", "sum(price) + 1 AS last_id", "sum(price) / 1000 AS small", "sum(item) AS total")
+	pe := provision(t, q)
+	outcome := must(pe.Eval(t.Context(), whatif.Set("p", 2)))
+	assert.Subset(t, texts(page(t, outcome).all("td")),
+		[]string{"1234567", "2024", "2,500,000", "5,000,000", "+2,500,000", "2500001", "5000001", "2500", "1,234,567"})
+	assert.NotRegexp(t, `\d,\d`, render(t, outcome)["text/plain"])
+
+	_, words := page(t, must(provision(t, q.Select("revenue", "small")).Sweep(t.Context(), "p", 2000, 2030, 2))).all("img")[0].drawing(t)
+	assert.Subset(t, words, []string{"2000", "2030", "5,000,000,000", "5,000,000"}, "each column has its own axis")
+}

@@ -1,6 +1,8 @@
 package chart
 
 import (
+	"slices"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
@@ -43,7 +45,11 @@ func Bars(x, y string, bars []Bar) ([]byte, error) {
 	data := p.DataCanvas(area)
 	perPoint := (p.X.Max - p.X.Min) / float64(max(data.Size().X-left-right, 20))
 	p.X.Min, p.X.Max = p.X.Min-float64(left)*perPoint, p.X.Max+float64(right)*perPoint
-	p.X.Tick.Marker = spacedTicks(p, area, false)
+	// A tick whose label would pass an end of the axis is left out, since it would take room from the bars' labels.
+	toX, _ := p.Transforms(&data)
+	p.X.Tick.Marker = slices.DeleteFunc(spacedTicks(p, area, false), func(t plot.Tick) bool {
+		return t.Value != 0 && (toX(t.Value)-measure(t.Label)/2 < data.Min.X || toX(t.Value)+measure(t.Label)/2 > data.Max.X)
+	})
 	p.Add(grid(rule, nil), rows{bars, names, data.Min.X - labelGap})
 	p.Draw(area)
 	return render(canvas)
