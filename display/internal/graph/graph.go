@@ -1,203 +1,280 @@
 // Package graph draws a query's operators, from the inputs down to the result.
 //
-// Read graph.go first. Graphviz only places boxes of given sizes (layout.go), and never sees the user's text. The boxes
-// are HTML, which follows the page's theme and can be searched and copied, and the edges are an image behind them.
+// Read graph.go first, then groups.go. The boxes stand in one column, and the other inputs of a join are indented beside the
+// line from its first. So the page lays the drawing out: it is never wider than that, and makes room when a fold is opened.
+// What is read twice is drawn once, and named where it is read again.
 package graph
 
 import (
-	"context"
 	"fmt"
-	"html/template"
 	"slices"
 	"strings"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
-// Drawing is a graph that is laid out.
-type Drawing struct {
-	Width, Height int
-	Boxes         []*Box
-	Edges         template.URL
+// Mark is what a view says of one operator.
+type Mark struct {
+	Numbers  []int  // of the cards that are about it
+	Tag      string // what it does wrong
+	Stressed bool   // its box is framed, and the folds around it start open
+	Count    string // its rows
 }
 
-// Box is an operator, or a run of operators for which there is no room.
-type Box struct {
-	ID          int // of the operator, or of the run's last
-	Run         bool
-	Name, Place string
-	Lines       []string
-	Whole       string // the operator's text, if the lines cut it
-	Source      bool
-	Badges      []int
+// step is a box as it is drawn, below the side branches that flow into it.
+type step struct {
+	Mark
+	Sides                   [][]*step
+	Arrow                   bool // something flows into it from above
+	Joins                   bool // it ends a side branch
+	ID                      int  // 0 for a fold
+	Name, Text, From, Place string
+	Source, Open            bool
+	Inside                  []*step  // of a fold
+	Lines                   []string // in place of Inside, where there is no room for boxes
 
-	X, Y, Width, Height int
-	inputs              []*Box
+	box *box
 }
 
-// The measures of a box, in pixels.
+var drawingHTML = markup.Template[[]*step](`
+	{{define "head"}}
+		{{range .Numbers}}<b style="@badge;background-color:{{if $.Stressed}}@accent{{else}}#6b7078{{end}}">{{.}}</b> {{end}}
+		{{with .ID}}<span style="@muted">{{.}}</span> {{end}}<b>{{.Name}}</b>
+		{{with .Text}} <span style="{{if $.ID}}@mono;white-space:pre-wrap{{else}}@muted{{end}}">{{.}}</span>{{end}}
+		{{with .From}} <i style="@muted">from {{.}}</i>{{end}}
+		{{with .Tag}} <b class="wherefore-tag" style="@pill;background-color:{{if $.Stressed}}@accent{{else}}#6b7078{{end}}">{{.}}</b>{{end}}
+		{{with .Count}} <b class="wherefore-count" style="@pill;float:right;margin-left:8px;background-color:{{if $.Stressed}}@accent{{else}}#6b7078{{end}}">{{.}}</b>{{end}}
+		{{with .Place}} <span style="@muted;float:right;margin-left:12px">({{.}})</span>{{end}}
+	{{end}}
+	{{define "steps"}}{{range $i, $step := .}}
+		{{with .Sides}}<blockquote style="@indent;margin-left:13px;padding:1px 0 0 16px;border-left:2px solid @grey">
+			{{range .}}<div style="margin-top:5px">{{template "steps" .}}</div>{{end}}
+		</blockquote>{{end}}
+		{{if .Arrow}}<div style="margin-left:13px;height:4px;border-left:2px solid @grey"></div>
+			<div style="margin-left:10px;width:0;border:4px solid transparent;border-top:5px solid @grey;border-bottom:0"></div>{{end}}
+		{{if .Joins}}<div style="float:left;margin:12px 0 0 -16px;width:16px;border-top:2px solid @grey"></div>{{end}}
+		{{if .ID}}
+			<div class="{{if .Stressed}}wherefore-mark{{else}}wherefore-operator{{end}}" style="@vertex
+				{{if .Stressed}};@blamed;border:2px solid @accent{{else if not .Source}};@surface{{end}}">{{template "head" .}}</div>
+		{{else}}
+			<details class="wherefore-aside"{{if .Open}} open=""{{end}} style="@vertex;border-color:@blue{{if not .Name}};border-style:dashed{{end}}">
+				<summary style="@fold">{{template "head" .}}</summary>
+				<div style="clear:both;padding:5px 0{{if .Lines}};@mono{{end}}">{{template "steps" .Inside}}{{range .Lines}}{{.}}<br>{{end}}</div>
+			</details>
+		{{end}}
+	{{end}}{{end}}
+	<div class="wherefore-graph" style="max-width:860px;font-size:12px;line-height:18px;overflow-wrap:break-word">{{template "steps" .}}</div>`)
+
+// detail says how much a drawing shows of what is not involved.
+type detail int
+
 const (
-	lineHeight = 15
-	padding    = 8
-	// A heading's characters are narrower on average, so these leave some to spare.
-	nameWidth, placeWidth = 7.4, 5.6
+	boxes     detail = iota // a closed fold holds boxes
+	longLines               // it holds a line for each operator
+	shortLines
+	kinds   // it names only their kinds
+	nothing // from here on, even models and CTEs fold into runs, and texts grow shorter
+	least   = nothing + 4
 )
 
-// Draw lays a graph out, if it can within a width. Badges are the numbers to pin on some operators, which are shown
-// even where many others are not.
-func Draw(ctx context.Context, g plan.Graph, badges map[int][]int, width int, room markup.Room) (*Drawing, error) {
-	var d *Drawing
-	for _, columns := range []int{36, 28, 22} {
-		d = &Drawing{Boxes: boxes(g.Operators(), badges, columns, room)}
-		if err := d.layOut(ctx); err != nil {
-			return nil, fmt.Errorf("drawing the query's graph: %w", err)
-		}
-		if d.Width <= width {
-			break
-		}
-	}
-	return d, nil
+// The sizes, in operators, up to which a whole graph starts open, and from which a run of them is worth a fold.
+const smallGraph, shortRun = 12, 4
+
+// drawing holds what the parts of one drawing share.
+type drawing struct {
+	operators []plan.Operator
+	marks     map[int]Mark
+	names     map[int]string // of the operators that give a table, a CTE or a model its rows
+	stresses  bool
+	detail    detail
 }
 
-func boxes(operators []plan.Operator, badges map[int][]int, columns int, room markup.Room) []*Box {
-	var all []*Box
-	of, ends, first := map[int]*Box{}, room.For(40, 2), 0
-	for i, op := range operators {
-		// IDs follow the flow of rows, so merging a run of them makes no cycle.
-		if i < ends || i >= len(operators)-ends || badges[op.ID] != nil {
-			all = append(all, newBox(op, columns, room))
-			all[len(all)-1].Badges = badges[op.ID]
-		} else {
-			if !all[len(all)-1].Run {
-				all, first = append(all, &Box{Run: true}), op.ID
-			}
-			all[len(all)-1].Name = strings.TrimSuffix(fmt.Sprintf("%d–%d", first, op.ID), fmt.Sprint("–", first)) + " not shown"
-		}
-		box := all[len(all)-1]
-		box.ID, of[op.ID] = op.ID, box
-		for _, id := range op.Inputs {
-			if of[id] != box && (!box.Run && !of[id].Run || !slices.Contains(box.inputs, of[id])) {
-				box.inputs = append(box.inputs, of[id])
-			}
+// Draw gives a graph with the marks of its operators, by ID. Each model and CTE is a fold.
+func Draw(g plan.Graph, marks map[int]Mark, room markup.Room) markup.HTML {
+	d := &drawing{operators: g.Operators(), marks: marks}
+	for _, m := range marks {
+		d.stresses = d.stresses || m.Stressed
+	}
+	var top []*box
+	top, d.names = group(d.operators)
+	for ; ; d.detail++ {
+		drawn := drawingHTML(d.level(top))
+		if d.detail == least || markup.Size(markup.Bundle{markup.Rich: string(drawn)}) <= room.For(140_000, 8_000) {
+			return drawn
 		}
 	}
-	for _, box := range all {
-		box.measure()
-	}
-	// The boxes of one chain, each the first input of the next, are equally wide.
-	for _, box := range all {
-		if len(box.inputs) > 0 {
-			box.Width = max(box.Width, box.inputs[0].Width)
-		}
-	}
-	for _, box := range slices.Backward(all) {
-		if len(box.inputs) > 0 {
-			box.inputs[0].Width = max(box.Width, box.inputs[0].Width)
-		}
-	}
-	return all
 }
 
-func newBox(op plan.Operator, columns int, room markup.Room) *Box {
-	box := &Box{Name: op.Name(), Place: markup.Clip(Place(op), 30), Source: len(op.Inputs) == 0}
-	text := markup.Line(op.Text, room.For(400, 100))
-	if slash := strings.LastIndexAny(text, `/\`); op.Kind == "Read" && len(text) > columns && slash > 0 && slash < len(text)-1 {
-		box.Whole, text = text, "…"+text[slash:]
-	}
-	const mostLines = 4
-	if box.Lines = wrap(text, columns); len(box.Lines) > mostLines {
-		box.Lines, box.Whole = box.Lines[:mostLines], text
-		box.Lines[mostLines-1] += "…"
-	}
-	return box
-}
-
-// Place says where an operator was written.
-func Place(op plan.Operator) string {
-	if line, _ := lazy.PlaceInSQL(op.Origin); line > 0 {
-		return fmt.Sprintf("SQL line %d", line)
-	}
-	return op.Position.String()
-}
-
-func (b *Box) measure() {
-	width := nameWidth*float64(len(fmt.Sprint(b.ID, " ", b.Name))) + placeWidth*float64(uniseg.StringWidth(b.Place)+2)
-	for _, line := range b.Lines {
-		width = max(width, markup.MonoWidth*float64(uniseg.StringWidth(line)))
-	}
-	b.Width, b.Height = (int(width)/2+padding+2)*2, (lineHeight*(1+len(b.Lines))/2+6)*2
-}
-
-// wrap breaks text into lines, at its spaces where it can.
-func wrap(text string, columns int) (lines []string) {
-	if text == "" {
-		return nil
-	}
-	for word := range strings.SplitSeq(text, " ") {
-		if last := len(lines) - 1; last >= 0 && uniseg.StringWidth(lines[last]+word) < columns {
-			lines[last] += " " + word
-			continue
+// level draws the boxes that stand in one fold, or in none. Each stands above the first box that reads it.
+func (d *drawing) level(all []*box) (steps []*step) {
+	owner, drawn := map[int]*box{}, map[*box]bool{}
+	for _, b := range all {
+		for _, id := range b.ids {
+			owner[id] = b
 		}
-		lines = append(lines, "")
-		for letters := uniseg.NewGraphemes(word); letters.Next(); lines[len(lines)-1] += letters.Str() {
-			if uniseg.StringWidth(lines[len(lines)-1])+letters.Width() > columns {
-				lines = append(lines, "")
+	}
+	// chain also gives how deeply the steps are indented.
+	var chain func(b *box) ([]*step, int)
+	chain = func(b *box) (above []*step, depth int) {
+		drawn[b] = true
+		s := d.step(b)
+		var depths []int
+		for _, id := range b.inputs {
+			if input := owner[id]; input != nil && !drawn[input] {
+				side, depth := chain(input)
+				s.Sides, depths = append(s.Sides, side), append(depths, depth)
 			}
 		}
+		if s.Arrow = depths != nil; len(b.inputs) > len(depths) || len(depths) > 1 && s.ID > 0 {
+			s.From = d.from(b.inputs)
+		}
+		if s.Arrow {
+			// The first input goes straight down, unless another is so deep that it should.
+			main := 0
+			if deepest := slices.Max(depths); deepest >= 4 {
+				main = slices.Index(depths, deepest)
+			}
+			above, depth = s.Sides[main], depths[main]
+			s.Sides, depths = slices.Delete(s.Sides, main, main+1), slices.Delete(depths, main, main+1)
+		}
+		for i, side := range s.Sides {
+			s.Sides[i], depth = d.runs(side, len(all)), max(depth, depths[i]+1)
+			s.Sides[i][len(s.Sides[i])-1].Joins = true
+		}
+		return append(above, s), depth
+	}
+	for _, b := range slices.Backward(all) {
+		if !drawn[b] {
+			above, _ := chain(b)
+			steps = append(d.runs(above, len(all)), steps...)
+		}
+	}
+	return steps
+}
+
+func (d *drawing) step(b *box) *step {
+	last := d.operators[b.ids[len(b.ids)-1]-1]
+	if b.members == nil {
+		text := markup.Line(last.Text, 400>>max(0, d.detail-nothing))
+		if last.Kind == "Read" {
+			text = markup.Name(last.Text, 100)
+		}
+		return &step{Mark: d.marks[last.ID], ID: last.ID, Name: last.Name(), Text: text, Place: Place(last.Origin), Source: last.Inputs == nil, box: b}
+	}
+	s := &step{Name: markup.Name(b.name, 200), Text: wording.Counted(len(b.ids), "operator"), Place: b.place, box: b}
+	for _, id := range b.ids {
+		s.Numbers, s.Open = append(s.Numbers, d.marks[id].Numbers...), s.Open || d.marks[id].Stressed
+	}
+	slices.Sort(s.Numbers)
+	s.Numbers, s.Count = slices.Compact(s.Numbers), d.marks[last.ID].Count
+	s.Open = s.Open || !d.stresses && (len(d.operators) <= smallGraph || last.ID == len(d.operators))
+	if s.Open && d.detail < least || d.detail == boxes || s.Numbers != nil && d.detail <= nothing {
+		s.Inside = d.level(b.members)
+	} else {
+		s.Lines = d.lines(b.ids)
+	}
+	return s
+}
+
+// from names the inputs of a box.
+func (d *drawing) from(inputs []int) string {
+	const most = 8
+	names := markup.Names(lists.Map(inputs[:min(len(inputs), most)], func(id int) string {
+		if name := d.names[id]; name != "" {
+			return name
+		}
+		return fmt.Sprint(id)
+	}), 60)
+	if len(inputs) > most {
+		names = append(names, fmt.Sprint(len(inputs)-most, " more"))
+	}
+	if len(names) == 1 {
+		return names[0]
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+}
+
+// lines lists the operators of a closed fold.
+func (d *drawing) lines(ids []int) []string {
+	if d.detail >= nothing {
+		return []string{"The query is too large to show these too."}
+	}
+	lines := lists.Map(ids, func(id int) string {
+		op := d.operators[id-1]
+		if d.detail == kinds {
+			return op.Name()
+		}
+		return fmt.Sprint(id, " ", op.Name(), " ", markup.Line(op.Text, map[detail]int{longLines: 160, shortLines: 36}[d.detail]))
+	})
+	if d.detail == kinds {
+		return []string{strings.Join(lines, ", ")}
 	}
 	return lines
 }
 
-// HTML gives the drawing.
-func (d *Drawing) HTML() markup.HTML { return drawingHTML(d) }
-
-var drawingHTML = markup.Template[*Drawing](`
-	<div style="position:relative;flex:none;width:{{.Width}}px;height:{{.Height}}px;font-size:12px;line-height:15px">
-		<img alt="Arrows from each operator to the next" src="{{.Edges}}" style="display:block;max-width:none;margin:0"/>
-		{{range .Boxes}}{{"\n"}}
-			<div{{with .Whole}} title="{{.}}"{{end}} style="@box;position:absolute;left:{{.X}}px;top:{{.Y}}px;width:{{.Width}}px;height:{{.Height}}px;
-					padding:4px 8px;overflow:hidden;white-space:nowrap{{if .Run}};border-style:dashed;text-align:center{{else if not .Source}};@surface{{end}}">
-				{{if .Run}}<i>{{.Name}}</i>{{else}}
-					<span style="@muted">{{.ID}}</span> <b>{{.Name}}</b> <span style="@muted;float:right;font-size:11px">{{.Place}}</span>
-					<div style="@mono;clear:both;white-space:pre">{{range $i, $line := .Lines}}{{if $i}} <br/>{{end}}{{$line}}{{end}}</div>
-				{{end}}
-			</div>
-			{{if .Badges}}<div style="position:absolute;left:{{.Left}}px;top:{{.Y}}px;width:18px;line-height:18px">
-				{{range .Badges}}<span title="Explanation {{.}}" style="@badge;background-color:#6b7078;vertical-align:top">{{.}}</span>{{end}}
-			</div>{{end}}
-		{{end}}
-	</div>`)
-
-// Left is where the box's badges stand.
-func (b *Box) Left() int { return b.X - 21 }
-
-// mark is a box that one explanation blames.
-type mark struct {
-	*Box
-	Number, BadgeY, TagY int
-	Tag                  string
+// runs folds each stretch of a chain in which nothing is marked or named, on a level that has many boxes.
+func (d *drawing) runs(chain []*step, boxesOnLevel int) (steps []*step) {
+	most := len(d.operators)
+	if !d.stresses && d.detail <= nothing { // the reader came for the operators, so they fold only where they are very many
+		most, boxesOnLevel = 25, boxesOnLevel/5
+	}
+	if boxesOnLevel <= smallGraph {
+		return chain
+	}
+	for len(chain) > 0 {
+		var ids []int
+		n := 0
+		for ; n < len(chain) && len(ids) < most && d.quiet(chain[n]); n++ {
+			ids = append(ids, idsOf(chain[n])...)
+		}
+		if len(ids) < shortRun || n == 1 && chain[0].Sides == nil {
+			steps, chain = append(steps, chain[:max(n, 1)]...), chain[max(n, 1):]
+			continue
+		}
+		run := &step{Arrow: len(steps) > 0, Text: d.gist(ids), Mark: Mark{Count: chain[n-1].Count}, box: &box{ids: ids}}
+		if d.detail == boxes {
+			run.Inside = chain[:n]
+		} else {
+			run.Lines = d.lines(ids)
+		}
+		steps, chain = append(steps, run), chain[n:]
+	}
+	return steps
 }
 
-// Marks gives what lies over the drawing for one explanation: a frame around each of its operators, with a tag. It takes
-// its place from the nearest positioned element, whose corner must be that of the drawing.
-func (d *Drawing) Marks(number int, tags map[int]string) markup.HTML {
-	var marks []mark
-	for _, box := range d.Boxes {
-		if i := slices.Index(box.Badges, number); i >= 0 {
-			marks = append(marks, mark{Box: box, Number: number, BadgeY: box.Y + 18*i, TagY: box.Y + box.Height - 4, Tag: tags[box.ID]})
+// quiet reports whether a step and its side branches may be folded into a run.
+func (d *drawing) quiet(s *step) bool {
+	return !s.Stressed && !s.Open && s.Numbers == nil && (s.box.members == nil || d.detail > nothing) &&
+		!slices.ContainsFunc(slices.Concat(s.Sides...), func(side *step) bool { return !d.quiet(side) })
+}
+
+func idsOf(s *step) []int {
+	return append(slices.Concat(lists.Map(slices.Concat(s.Sides...), idsOf)...), s.box.ids...)
+}
+
+// gist counts the operators of a run by kind.
+func (d *drawing) gist(ids []int) string {
+	var names []string
+	counts := map[string]int{}
+	for _, id := range ids {
+		name := d.operators[id-1].Kind
+		if counts[name]++; counts[name] == 1 {
+			names = append(names, name)
 		}
 	}
-	return marksHTML(marks)
+	return wording.Counted(len(ids), "operator") + ": " + strings.Join(lists.Map(names, func(name string) string {
+		return strings.TrimSuffix(fmt.Sprint(name, " × ", counts[name]), " × 1")
+	}), ", ")
 }
 
-var marksHTML = markup.Template[[]mark](`{{range .}}
-	<div class="wherefore-mark" title="Operator {{.ID}}{{with .Whole}}: {{.}}{{end}}" style="@box;@blamed;border:2px solid @accent;border-radius:6px 6px 0 0;position:absolute;
-			left:{{.X}}px;top:{{.Y}}px;width:{{.Width}}px;height:{{.Height}}px"></div>
-	<div style="position:absolute;left:{{.X}}px;top:{{.TagY}}px;width:{{.Width}}px;border-radius:0 0 6px 6px;background-color:@accent;
-			color:#fff;font-size:11px;font-weight:bold;line-height:16px;text-align:center;white-space:nowrap;overflow:hidden">{{.Tag}}</div>
-	<span style="@badge;background-color:@accent;position:absolute;left:{{.Left}}px;top:{{.BadgeY}}px">{{.Number}}</span>
-{{end}}`)
+// Place says where an operator was written. Within a text that Go gave to SQL, it can only count that text's lines.
+func Place(op plan.Origin) string {
+	if line, _ := lazy.PlaceInSQL(op); line > 0 && !lazy.IsPlaced(op) {
+		return fmt.Sprintf("SQL line %d", line)
+	}
+	return markup.Name(op.Position.String(), 100)
+}

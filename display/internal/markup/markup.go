@@ -1,7 +1,8 @@
 // Package markup is what all views share: their templates, their look, and the bound on their size.
 //
 // Read markup.go first, then style.go. JupyterLab strips an untrusted output of style sheets, inline SVG, scripts and CSS
-// variables. So views are plain elements with inline styles, they fold with details elements, and a drawing is an image.
+// variables. So views are plain elements with inline styles, they fold with details elements, and a chart is an image.
+// Other viewers strip the inline styles too, so the elements must read without them. For exports that strip more, see spare.go.
 package markup
 
 import (
@@ -42,7 +43,7 @@ var (
 // Page makes an output of its parts. Each character that can start TeX gets an element of its own, since JupyterLab looks
 // for maths in an output whatever its class, but never across elements.
 func Page(parts ...HTML) string {
-	return betweenTags.ReplaceAllStringFunc(string(page(parts)), delimiters.Replace)
+	return betweenTags.ReplaceAllStringFunc(withSpare(string(page(parts))), delimiters.Replace)
 }
 
 // Image gives the address under which an img element shows some data.

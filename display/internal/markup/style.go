@@ -41,6 +41,12 @@ var styles = map[string]string{
 	"taken":   "background-color:rgba(245,70,70,.28);font-weight:bold;text-decoration:none",
 	"box":     "box-sizing:border-box;border:1px solid rgba(128,128,128,.55);border-radius:6px",
 	"code":    mono + ";white-space:pre-wrap;overflow-wrap:break-word",
+	"inline":  mono + ";white-space:pre-wrap;overflow-wrap:anywhere;background-color:rgba(128,128,128,.13);color:inherit;padding:1px 4px;border-radius:4px",
+	"listing": mono + ";white-space:pre-wrap;overflow-wrap:break-word;tab-size:4;line-height:1.45;color:inherit;border:0;margin:0",
+	"indent":  "margin:0;padding:0;border:0;color:inherit;font-size:inherit",
+	"remark":  "margin-bottom:8px;padding:1px 10px;max-width:860px;border-left:3px solid rgba(128,128,128,.4);white-space:pre-wrap;overflow-wrap:break-word",
+	"vertex":  "border:1px solid rgba(128,128,128,.55);border-radius:6px;padding:3px 8px;overflow:hidden",
+	"pill":    "padding:0 7px;border-radius:9px;font-size:11px;color:#fff;white-space:nowrap",
 	"branch":  "margin-left:4px;padding-left:12px;border-left:" + rule,
 	"badge": "display:inline-block;width:18px;height:18px;border-radius:9px;font-size:11px;line-height:18px;" +
 		"font-weight:bold;text-align:center;color:#fff",
