@@ -11,6 +11,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/engine/why"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/diff"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
@@ -51,19 +52,20 @@ func difference(ctx context.Context, d *why.Difference) (bundle, error) {
 		verdict, scope := r.Verdict()
 		view := differenceView{Verdict: verdict, Scope: markup.Clip(scope, 300), Notes: markup.Notes(markup.Few(notes, room))}
 		lines, columns := []string{view.Verdict + " " + view.Scope}, r.Differing()
+		names := markup.Names(lists.Map(columns, diff.Column.Label), 60)
 		for i, c := range columns {
 			if i == room.After(2).For(40, 4) {
-				more := wording.Counted(len(columns)-i, "more column") + " not shown; the field Columns has them all"
+				more := wording.Counted(len(columns)-i, "more column") + " not shown" + inGo("; the field Columns has them all")
 				view.Columns, lines = append(view.Columns, columnView{Summary: more}), append(lines, "  "+more)
 				break
 			}
-			shown := columnView{markup.Clip(c.Label(), 60), markup.Clip(c.Summary(), room.For(400, 150))}
+			shown := columnView{names[i], markup.Clip(c.Summary(), room.For(400, 150))}
 			view.Columns, lines = append(view.Columns, shown), append(lines, "  "+shown.Name+": "+shown.Summary)
 		}
 		if len(sample.Rows) > 0 {
 			t := differingRows(sample, room)
 			if total := r.Added + r.Removed + r.Changed; total > int64(len(t.Rows)) {
-				t.Notes = []string{fmt.Sprintf("%d of the %s that differ; Rows gives them all", len(t.Rows), wording.Counted(total, "row"))}
+				t.Notes = []string{fmt.Sprintf("%d of the %s that differ%s", len(t.Rows), wording.Counted(total, "row"), inGo("; Rows gives them all"))}
 			}
 			view.Rows, lines = t.HTML(room), append(lines, "", markedText(t, room))
 		}
@@ -73,22 +75,16 @@ func difference(ctx context.Context, d *why.Difference) (bundle, error) {
 
 // differingRows sets each row once. If there are too many columns to see at once, those that changed follow the keys.
 func differingRows(s diff.Sample, room markup.Room) table.Table {
-	var first, rest []int
-	for i := range s.Columns {
-		if i < s.Keys || len(s.Columns) <= 6 || slices.ContainsFunc(s.Rows, func(row diff.Row) bool { return row.Differs[i] }) {
-			first = append(first, i)
-		} else {
-			rest = append(rest, i)
-		}
-	}
 	t := table.Table{Untyped: true, Rows: make([][]any, len(s.Rows))}
 	for _, row := range s.Rows {
 		t.Marks = append(t.Marks, map[string]table.Mark{diff.Added: table.Added, diff.Removed: table.Removed, diff.Changed: table.Changed}[row.Change])
 	}
-	for _, i := range append(first, rest...) {
-		c := s.Columns[i]
+	for i, c := range s.Columns {
 		t.Columns = append(t.Columns, table.Column{Field: types.Field{Name: c.Name, Type: c.Types[1]}})
 		for j, row := range s.Rows {
+			if row.Differs[i] {
+				t.Columns[i].Weight = table.Differs
+			}
 			cell := differingCell(row, i, c.Types, room)
 			if s.Keys == 0 && slices.ContainsFunc(s.Rows, func(other diff.Row) bool { return passesFor(cell, other.Values[i][1], c.Types[1]) }) {
 				cell = verbatim(markup.Clip(types.Format(cell, c.Types[1]), room.For(280, 24)))
@@ -96,7 +92,7 @@ func differingRows(s diff.Sample, room markup.Room) table.Table {
 			t.Rows[j] = append(t.Rows[j], cell)
 		}
 	}
-	return t
+	return t.Foremost(s.Keys)
 }
 
 // differingCell gives a value for a column of the type that the side after has.
@@ -132,10 +128,8 @@ func passesFor(a, b any, t *types.Type) bool {
 
 // fromWhereTheyPart drops the start of two texts, if their first difference would lie beyond some characters.
 func fromWhereTheyPart(before, after string, characters int) (string, string) {
-	a, b, same := []rune(before), []rune(after), 0
-	for same < min(len(a), len(b)) && a[same] == b[same] {
-		same++
-	}
+	a, b := []rune(before), []rune(after)
+	same := markup.Shared(a, b)
 	if max(len(a), len(b)) <= characters || same <= characters/2 {
 		return before, after
 	}

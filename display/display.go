@@ -94,7 +94,7 @@ func Render(ctx context.Context, value any) (map[string]string, error) {
 	case engine.Schema:
 		return schema(v)
 	case engine.Plan:
-		return planGraph(ctx, plan.Graph(v))
+		return planGraph(plan.Graph(v))
 	case *whynot.Report:
 		return report(ctx, v)
 	case *why.Findings:

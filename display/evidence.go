@@ -34,6 +34,7 @@ type evidence struct {
 type sample struct {
 	mark    table.Mark
 	columns []types.Field
+	weights []table.Weight // of the columns
 	rows    [][]any
 	total   int64
 	wrong   bool // they are the rows that are still wrong
@@ -98,6 +99,7 @@ func fetchSamples(ctx context.Context, found []evidence, c *witness.Case) error 
 	var roots []plan.Node
 	var owners []*evidence
 	var samples []sample
+	made := computed(c.Root)
 	for i := range found {
 		r := found[i].Repairs[0]
 		for j, s := range []sample{{mark: table.Added, total: r.Added.Min}, {mark: table.Removed, total: r.Removed.Min}, {total: r.Wrong, wrong: true}} {
@@ -114,7 +116,10 @@ func fetchSamples(ctx context.Context, found []evidence, c *witness.Case) error 
 			}
 			// The missing answer comes first.
 			values := []*plan.Expr{plan.Must(plan.OpDiffers, match, plan.Bool(true))}
-			for _, c := range askedFirst(root.Columns(), match.Reads()) {
+			for _, c := range root.Columns() {
+				if s.weights = append(s.weights, made[c.Name]); slices.Contains(match.Reads(), c.ID) || s.wrong && len(s.columns) == 0 {
+					s.weights[len(s.columns)] = table.Asked
+				}
 				values, s.columns = append(values, c.Ref()), append(s.columns, types.Field{Name: c.Name, Type: c.Type})
 			}
 			root = compose.Select(root, values...)
@@ -134,21 +139,8 @@ func fetchSamples(ctx context.Context, found []evidence, c *witness.Case) error 
 	return nil
 }
 
-// askedFirst moves the columns that the pattern asks about to the front, if there are too many to see at once.
-func askedFirst(columns []plan.Column, asked []plan.ID) []plan.Column {
-	if len(columns) <= 4 {
-		return columns
-	}
-	var first, rest []plan.Column
-	for _, c := range columns {
-		if slices.Contains(asked, c.ID) {
-			first = append(first, c)
-		} else {
-			rest = append(rest, c)
-		}
-	}
-	return append(first, rest...)
-}
+// drops reports whether an operator can take rows away, and cannot alter them.
+func drops(op whynot.Operator) bool { return slices.Contains([]string{"Where", "Join", "Explode", "Limit"}, op.Kind) }
 
 // loss words what an operator does to the compatible rows: as a tag for the graph, and as the end of a sentence.
 func (e evidence) loss(op whynot.Operator) (tag, sentence string) {
@@ -160,9 +152,8 @@ func (e evidence) loss(op whynot.Operator) (tag, sentence string) {
 	case l.Lost > 1:
 		which = "all " + wording.Counted(l.Lost, "compatible row")
 	}
-	drops := slices.Contains([]string{"Where", "Join", "Explode", "Limit"}, op.Kind)
 	switch {
-	case l.Lost > 0 && l.Extra > 0 && !drops:
+	case l.Lost > 0 && l.Extra > 0 && !drops(op):
 		return "≠ " + wording.Counted(l.Lost, "row") + " altered here", "gives other values to " + which
 	case l.Lost > 0 && l.Extra > 0:
 		return "✕ " + wording.Counted(l.Lost, "row") + " lost here", "loses " + which + ", and lets in " + wording.Counted(l.Extra, "other")

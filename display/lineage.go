@@ -1,6 +1,6 @@
 package display
 
-// This file sets a lineage: the query's graph with a count at each operator, what was found beside it, and the source rows below.
+// This file sets a lineage: what was found, the query's graph with a count at each operator, and the source rows.
 
 import (
 	"context"
@@ -12,6 +12,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/engine/why"
+	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
@@ -21,34 +23,17 @@ import (
 
 type lineageView struct {
 	Verdict, Question string
-	Graph, Counts     markup.HTML
-	Stressed, Notes   []string
-	Beside, Below     []section
-	Legend, Footnotes markup.HTML
+	Repeats           []repeatView
 }
 
-// section is a part of a view under a heading.
-type section struct {
-	Heading string
-	Body    markup.HTML
-}
+type repeatView struct{ Sentence, Place, Text string }
 
 var lineageHTML = markup.Template[lineageView](`
-	{{define "section"}}<div style="margin-bottom:12px"><div style="font-weight:bold;margin-bottom:3px;overflow-wrap:break-word">{{.Heading}}</div>{{.Body}}</div>{{end}}
-	<div style="@heading">
-		{{with .Question}}<span style="@mono;@surface;padding:2px 5px;border-radius:4px;white-space:pre-wrap">{{.}}</span> {{end}}<b>{{.Verdict}}</b>
-	</div>
-	<div style="@scroll"><div style="position:relative;display:flex;flex-wrap:wrap;gap:12px 24px;align-items:flex-start;padding-bottom:14px">
-		{{.Graph}}{{.Counts}}
-		<div style="flex:1 1 270px;min-width:0;max-width:640px">
-			{{range .Stressed}}<div style="@blamed;margin-bottom:10px;padding:5px 10px;border-left:3px solid @accent;overflow-wrap:break-word">{{.}}</div>{{end}}
-			{{range .Beside}}{{"\n"}}{{template "section" .}}{{end}}
-			{{range .Notes}}<div style="margin-bottom:8px;padding:1px 10px;border-left:3px solid rgba(128,128,128,.4);overflow-wrap:break-word">{{.}}</div>{{end}}
-			{{.Legend}}
-		</div>
-	</div></div>
-	{{range .Below}}{{"\n"}}{{template "section" .}}{{end}}
-	{{.Footnotes}}`)
+	<div style="@heading">{{with .Question}}<code style="@inline">{{.}}</code> {{end}}<b>{{.Verdict}}</b></div>
+	{{range .Repeats}}<div style="@remark;@blamed;padding:5px 10px;border-left:3px solid @accent">
+		<b>{{.Sentence}}</b>
+		<div>{{with .Text}}<code style="@inline">{{.}}</code> {{end}}{{with .Place}}<span style="@muted">({{.}})</span>{{end}}</div>
+	</div>{{end}}`)
 
 func traced(ctx context.Context, l *why.Lineage) (bundle, error) {
 	r := lineage.Of(l)
@@ -58,53 +43,41 @@ func traced(ctx context.Context, l *why.Lineage) (bundle, error) {
 	if err := r.Describe(ctx); err != nil {
 		return nil, err
 	}
-	counts, pinned := map[int]graph.Count{}, map[int][]int{}
-	var stressed, others []string
-	for _, repeat := range r.Repeats {
-		if len(repeat.Sums) == 0 && (r.Sum != nil || len(r.Repeats[0].Sums) > 0) { // the user came for a sum, which this may leave alone
-			others = append(others, repeat.String())
-		} else {
-			stressed, pinned[repeat.Operator.ID] = append(stressed, repeat.String()), []int{}
-		}
-	}
-	for i, op := range r.Graph.Operators() {
-		counts[op.ID] = graph.Count{Text: r.Count(i), Stressed: pinned[op.ID] != nil}
-	}
 	return markup.Fit(func(room markup.Room) (bundle, error) {
-		shown := pinned
-		if len(pinned) > room.For(40, 2) {
-			shown = nil
+		marks := map[int]graph.Mark{}
+		for i, op := range r.Graph.Operators() {
+			marks[op.ID] = graph.Mark{Count: r.Count(i)}
 		}
-		drawing, err := graph.Draw(ctx, r.Graph, shown, 520, room)
-		if err != nil {
-			return nil, err
+		view, notes := lineageView{Verdict: markup.Clip(r.Verdict(), 600), Question: markup.Clip(r.Question, 300)}, slices.Clone(l.Notes)
+		for _, repeat := range r.Repeats {
+			// The user came for a sum, which this may leave alone.
+			if len(repeat.Sums) == 0 && (r.Sum != nil || len(r.Repeats[0].Sums) > 0) || len(view.Repeats) == room.For(6, 1) {
+				notes = append(notes, repeat.String())
+				continue
+			}
+			op := repeat.Operator
+			line, _ := lazy.PlaceInSQL(op.Origin)
+			marks[op.ID] = graph.Mark{Count: marks[op.ID].Count, Stressed: true}
+			view.Repeats = append(view.Repeats, repeatView{
+				markup.Clip(repeat.String(), 600), placeOf(whynot.Operator{Position: op.Position, SQLLine: line}), markup.Line(op.Text, 200),
+			})
 		}
-		view := lineageView{
-			Verdict: markup.Clip(r.Verdict(), 600), Question: markup.Clip(r.Question, 300), Graph: drawing.HTML(), Counts: drawing.Counts(counts),
-			Stressed: markup.Few(stressed, room), Notes: markup.Few(slices.Concat(l.Notes, others), room),
-			Footnotes: markup.Notes(sqlNotes(r.Graph, room)),
-		}
+		var found []section
 		if r.Polynomial != nil {
-			view.Beside = append(view.Beside, section{"Polynomial", typeset(r.Polynomial, room)})
+			found = append(found, section{"Polynomial", typeset(r.Polynomial, room)})
 		}
 		if r.Sum != nil {
-			view.Beside = append(view.Beside, section{markup.Clip(r.Sum.Heading(), 300), contributors(r.Sum, room)})
+			found = append(found, section{markup.Clip(r.Sum.Heading(), 300), contributors(r.Sum, room)})
 		}
 		if legend := r.Legend(); legend != "" {
-			view.Legend = markup.Notes(markup.Few([]string{legend}, room))
+			found[len(found)-1].Body += markup.Notes(markup.Few([]string{legend}, room))
 		}
-		view.Below = sourceRows(r, room)
-		return bundle{markup.Plain: fitted(l.String(), room), markup.Rich: markup.Page(lineageHTML(view))}, nil
+		found = append(append(found, section{"Along the query", drawn(r.Graph, marks, room)}), sourceRows(r, room)...)
+		return bundle{
+			markup.Plain: strings.Join(fitted(strings.Split(l.String(), "\n"), nil, room), "\n"),
+			markup.Rich:  markup.Page(lineageHTML(view), remarksHTML(markup.Few(notes, room)), sectionsHTML(found)),
+		}, nil
 	})
-}
-
-// fitted clips each line of a text, and leaves out the middle of one that has too many.
-func fitted(text string, room markup.Room) string {
-	lines := strings.Split(text, "\n")
-	if ends := room.For(200, 10); len(lines) > 2*ends+1 {
-		lines = slices.Replace(lines, ends, len(lines)-ends, "… "+wording.Counted(len(lines)-2*ends, "more line"))
-	}
-	return strings.Join(lists.Map(lines, func(line string) string { return markup.Clip(line, room.For(2000, 100)) }), "\n")
 }
 
 // typeset sets each row of a term as a variable, with its key as the subscript.
@@ -132,7 +105,7 @@ func sourceRows(r *lineage.Result, room markup.Room) (sections []section) {
 	for _, source := range used[:min(len(used), room.After(1).For(12, 1))] {
 		t := table.Table{Columns: table.Of(lastFirst(source.Columns)), Rows: lists.Map(source.First, lastFirst), Untyped: true}
 		if len(sections) == room.After(1).For(12, 1)-1 && len(used) > len(sections)+1 {
-			t.Notes = []string{wording.Counted(len(used)-len(sections)-1, "more table") + " not shown; Source gives the rows of each"}
+			t.Notes = []string{wording.Counted(len(used)-len(sections)-1, "more table") + " not shown" + inGo("; Source gives the rows of each")}
 		}
 		sections = append(sections, section{markup.Clip(source.Heading(), 200), t.HTML(room)})
 	}

@@ -76,7 +76,7 @@ func vector(text string) (bundle, error) {
 	if root == nil || root.Name.Local != "svg" {
 		return nil, errors.New("the SVG cannot be shown: it must be one <svg> element")
 	}
-	return bundle{markup.Plain: "SVG image", svgType: text, markup.Rich: string(imageHTML(markup.Image(svgType, []byte(text))))}, nil
+	return bundle{markup.Plain: "SVG image", svgType: text, markup.Rich: markup.Page(imageHTML(markup.Image(svgType, []byte(text))))}, nil
 }
 
 func encoded(data []byte) (bundle, error) {
@@ -89,7 +89,7 @@ func encoded(data []byte) (bundle, error) {
 		"image/" + format: base64.StdEncoding.EncodeToString(data),
 	}
 	if format == "gif" { // which nbconvert does not know
-		shown[markup.Rich] = string(imageHTML(markup.Image("image/gif", data)))
+		shown[markup.Rich] = markup.Page(imageHTML(markup.Image("image/gif", data)))
 	}
 	return shown, nil
 }

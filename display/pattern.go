@@ -18,16 +18,16 @@ var patternHTML = markup.Template[twig](`
 	{{define "twig"}}
 		<div style="display:flex;align-items:flex-start">
 			{{if or .Name .Word}}
-				<div style="@box;@surface;margin:3px 0;padding:1px 8px">{{with .Name}}<b>{{.}}</b>{{end}}{{with .Word}}<i>{{.}}</i>{{end}}</div>
+				<span style="@box;@surface;margin:3px 0;padding:1px 8px">{{with .Name}}<b>{{.}}</b>{{end}}{{with .Word}}<i>{{.}}</i>{{end}}</span>{{" "}}
 			{{end}}
 			{{if eq .Test "?" "*"}}
-				<div style="@box;border:1px dashed @grey;border-radius:12px;margin:3px 6px 3px {{if or .Name .Word}}6{{else}}0{{end}}px;padding:1px 8px">
-					<b>{{.Test}}</b></div>
+				<span style="@box;border:1px dashed @grey;border-radius:12px;margin:3px 6px 3px {{if or .Name .Word}}6{{else}}0{{end}}px;padding:1px 8px">
+					<b>{{.Test}}</b></span>{{" "}}
 				<i style="@muted;margin:5px 0">{{if eq .Test "?"}}any value{{else}}any other members{{end}}</i>
-			{{else if .Test}}<div style="@mono;margin:5px 8px;white-space:pre">{{.Test}}</div>{{end}}
+			{{else if .Test}}<span style="@mono;margin:5px 8px;white-space:pre">{{.Test}}</span>{{end}}
 			{{if .Below}}
 				<div style="flex:none;width:14px;height:14px;border-bottom:1px solid @grey"></div>
-				<div>{{range .Below}}
+				<blockquote style="@indent">{{range .Below}}
 					<div style="display:flex;align-items:flex-start{{if not (or .First .Last)}};border-left:1px solid @grey{{end}}">
 						{{if and .First (not .Last)}}<div style="align-self:stretch;margin-top:14px;border-left:1px solid @grey"></div>
 						{{else if and .Last (not .First)}}<div style="height:15px;border-left:1px solid @grey"></div>{{end}}
@@ -36,7 +36,7 @@ var patternHTML = markup.Template[twig](`
 						{{else}}<div style="flex:none;width:14px;height:14px;border-bottom:1px solid @grey"></div>{{end}}
 						{{template "twig" .}}
 					</div>
-				{{end}}</div>
+				{{end}}</blockquote>
 			{{end}}
 		</div>
 	{{end}}
@@ -56,7 +56,7 @@ func tree(t *pattern.Tree) (bundle, error) {
 // trim keeps the first vertices of a pattern, and says where it leaves some out.
 func trim(b pattern.Branch, left *int, room markup.Room) pattern.Branch {
 	all := b.Branches
-	b.Name, b.Test, b.Branches = markup.Clip(b.Name, 60), markup.Clip(b.Test, room.For(200, 60)), nil
+	b.Name, b.Test, b.Branches = markup.Name(b.Name, 60), markup.Clip(b.Test, room.For(200, 60)), nil
 	for i, below := range all {
 		if *left--; *left < 0 {
 			b.Branches = append(b.Branches, pattern.Branch{Word: wording.Counted(len(all)-i, "more part") + " not shown"})

@@ -1,7 +1,6 @@
 package display
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -9,45 +8,52 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
-var scrolling = markup.Template[markup.HTML](`<div style="@scroll">{{.}}</div>`)
-
-func planGraph(ctx context.Context, g plan.Graph) (bundle, error) {
+func planGraph(g plan.Graph) (bundle, error) {
 	if len(g.Operators()) == 0 {
 		return bundle{markup.Plain: "an empty plan"}, nil
 	}
 	return markup.Fit(func(room markup.Room) (bundle, error) {
-		drawing, err := graph.Draw(ctx, g, nil, 860, room)
-		if err != nil {
-			return nil, err
-		}
 		return bundle{
-			markup.Plain: strings.Join(operatorLines(g, room), "\n"),
-			markup.Rich:  markup.Page(scrolling(drawing.HTML()), markup.Notes(sqlNotes(g, room))),
+			markup.Plain: strings.Join(fitted(strings.Split(g.String(), "\n"), nil, room), "\n"),
+			markup.Rich:  markup.Page(drawn(g, nil, room)),
 		}, nil
 	})
 }
 
-// operatorLines gives a line of plain text for each operator.
-func operatorLines(g plan.Graph, room markup.Room) []string {
-	lines := strings.Split(g.String(), "\n")
-	for i, line := range lines {
-		lines[i] = markup.Clip(line, room.For(400, 30))
-	}
-	return lines
-}
-
-// sqlNotes says where the text stands in which a graph counts its lines of SQL.
-func sqlNotes(g plan.Graph, room markup.Room) []string {
-	var places []string
+// drawn gives a graph, and says where the texts stand in which it counts lines of SQL.
+func drawn(g plan.Graph, marks map[int]graph.Mark, room markup.Room) markup.HTML {
+	var places, notes []string
 	for _, op := range g.Operators() {
-		if line, _ := lazy.PlaceInSQL(op.Origin); line > 0 && op.Position.Line > 0 && !slices.Contains(places, op.Position.String()) {
+		line, _ := lazy.PlaceInSQL(op.Origin)
+		if line > 0 && op.Position.Line > 0 && !site.InCommand(op.Position) && !slices.Contains(places, op.Position.String()) {
 			places = append(places, op.Position.String())
 		}
 	}
-	if len(places) == 0 {
-		return nil
+	if places != nil {
+		notes = []string{"SQL lines count within the text given at " + strings.Join(places, " and at ") + "."}
 	}
-	return markup.Few([]string{"SQL lines count within the text given at " + strings.Join(places, " and at ") + "."}, room)
+	return graph.Draw(g, marks, room) + markup.Notes(markup.Few(notes, room))
+}
+
+// fitted clips each of some lines. Of too many it keeps those at the ends, and those whose index has a mark, counted from 1.
+func fitted(lines []string, marks map[int]graph.Mark, room markup.Room) (kept []string) {
+	ends, left := room.For(160, 10), 0
+	if len(lines) > 2*ends {
+		ends = min(ends, 40)
+	}
+	for i, line := range lines {
+		if _, marked := marks[i+1]; i >= ends && i < len(lines)-ends && !marked {
+			left++
+			continue
+		}
+		if left > 0 {
+			kept, left = append(kept, "… "+wording.Counted(left, "more line")), 0
+		}
+		kept = append(kept, markup.Name(line, room.For(1000, 100)))
+	}
+	return kept
 }

@@ -1,7 +1,6 @@
 package display
 
-// This file sets a report: the query's graph, and beside it a card for each explanation. An open card lays its marks over
-// the graph, so choosing one needs neither a script nor a style sheet.
+// This file sets a report: a card for each explanation, with the best one open, and below them the query's graph.
 
 import (
 	"context"
@@ -13,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/graph"
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
 	"github.com/wherefore-kernel/wherefore/internal/why/witness"
@@ -22,44 +22,10 @@ import (
 // shownExplanations keeps a report to about one screen.
 const shownExplanations = 6
 
-type reportView struct {
-	Verdict, Lead, Question string
-	Graph                   markup.HTML
-	Group                   uint32 // the same for the cards of one report, of which a trusted page opens one at a time
-	Cards                   []card
-	Notes                   []string
-	Footnotes               markup.HTML
-}
+type headingView struct{ Verdict, Lead, Question string }
 
-type card struct {
-	Number      int
-	Operators   string
-	Gist, Cause string
-	Effects     effects
-	Marks       markup.HTML
-	Body        markup.HTML
-}
-
-var reportHTML = markup.Template[reportView](`
-	<div style="@heading"><b>{{.Verdict}}</b> {{.Lead}}{{with .Question}} <span style="@mono;@surface;padding:2px 5px;border-radius:4px;white-space:pre-wrap">{{.}}</span>{{end}}</div>
-	<div style="@scroll"><div style="position:relative;display:flex;flex-wrap:wrap;gap:12px 20px;align-items:flex-start">
-		{{.Graph}}
-		<div style="flex:1 1 270px;min-width:0;max-width:640px">
-			{{range .Cards}}{{"\n"}}
-				<details class="wherefore-explanation" name="wherefore-{{$.Group}}"{{if eq .Number 1}} open=""{{end}} style="@box;margin-bottom:8px">
-					<summary style="@fold;@surface;padding:7px 10px;border-radius:5px;white-space:nowrap;overflow:hidden;text-overflow:ellipsis">
-						<span style="float:right;margin-left:10px">{{template "effects" .Effects}}</span>
-						<span style="@badge;background-color:#6b7078;margin:0 4px 0 2px">{{.Number}}</span> <b>{{.Operators}}</b>
-						{{" "}}<span style="@mono;@muted;margin-left:4px;white-space:pre">{{.Gist}}</span>
-					</summary>
-					{{.Marks}}
-					<div style="padding:0 12px 10px;border-top:2px solid @accent">{{with .Cause}}<div style="margin-top:10px;overflow-wrap:break-word">{{.}}</div>{{end}}{{.Body}}</div>
-				</details>
-			{{end}}
-			{{range .Notes}}<div style="margin-bottom:8px;padding:1px 10px;border-left:3px solid rgba(128,128,128,.4);white-space:pre-wrap;overflow-wrap:break-word">{{.}}</div>{{end}}
-		</div>
-	</div></div>
-	{{.Footnotes}}` + effectsTemplate)
+var headingHTML = markup.Template[headingView](`
+	<div style="@heading"><b>{{.Verdict}}</b>{{with .Lead}} {{.}}{{end}}{{with .Question}} <code style="@inline">{{.}}</code>{{end}}</div>`)
 
 func report(ctx context.Context, r *whynot.Report) (bundle, error) {
 	if len(plan.Graph(r.Plan).Operators()) == 0 {
@@ -70,39 +36,49 @@ func report(ctx context.Context, r *whynot.Report) (bundle, error) {
 		return nil, err
 	}
 	return markup.Fit(func(room markup.Room) (bundle, error) {
-		return drawReport(ctx, r, found[:min(len(found), room.After(3).For(shownExplanations, 1))], notes, room)
+		return drawReport(r, found[:min(len(found), room.After(3).For(shownExplanations, 1))], notes, room), nil
 	})
 }
 
-func drawReport(ctx context.Context, r *whynot.Report, found []evidence, notes []string, room markup.Room) (bundle, error) {
-	g, badges := plan.Graph(r.Plan), map[int][]int{}
+func drawReport(r *whynot.Report, found []evidence, notes []string, room markup.Room) bundle {
+	g, marks := plan.Graph(r.Plan), map[int]graph.Mark{}
 	for i, e := range found {
 		for _, op := range e.Operators {
-			badges[op.ID] = append(badges[op.ID], i+1)
+			m := marks[op.ID]
+			if m.Numbers == nil {
+				m.Tag, _ = e.loss(op)
+			}
+			m.Numbers, m.Stressed = append(m.Numbers, i+1), m.Stressed || i == 0
+			marks[op.ID] = m
 		}
 	}
-	drawing, err := graph.Draw(ctx, g, badges, 520, room)
-	if err != nil {
-		return nil, err
-	}
 	if len(found) < len(r.Explanations) {
-		notes = append([]string{fmt.Sprintf("The best %d are shown; the field Explanations has them all.", len(found))}, notes...)
+		notes = append([]string{fmt.Sprintf("The best %d are shown%s.", len(found), inGo("; the field Explanations has them all"))}, notes...)
 	}
-	view := reportView{
-		Graph: drawing.HTML(), Notes: markup.Few(append(notes, r.Notes...), room), Footnotes: markup.Notes(sqlNotes(g, room)),
-	}
-	view.Verdict, view.Lead = heading(r)
+	notes = markup.Few(append(notes, r.Notes...), room)
+	var head headingView
+	head.Verdict, head.Lead = heading(r)
 	if r.Missing != nil {
-		view.Question = markup.Clip((*pattern.Tree)(r.Missing).Text(), 300)
+		head.Question = markup.Clip((*pattern.Tree)(r.Missing).Text(), 300)
 	}
-	for i, e := range found {
-		view.Cards = append(view.Cards, newCard(i+1, e, drawing, room))
-	}
-	text := reportText(r, found, view.Notes, badges, room)
+	text, query := reportText(r, found, notes, marks, room), sectionsHTML([]section{{"The query", drawn(g, marks, room)}})
 	group := fnv.New32a()
-	fmt.Fprint(group, text, view.Question, view.Graph)
-	view.Group = group.Sum32()
-	return bundle{markup.Plain: text, markup.Rich: markup.Page(reportHTML(view))}, nil
+	fmt.Fprint(group, text, head.Question, query)
+	var cards []card
+	for i, e := range found {
+		c := newCard(i+1, e, g, room)
+		c.Group = fmt.Sprint("wherefore-", group.Sum32())
+		cards = append(cards, c)
+	}
+	return bundle{markup.Plain: text, markup.Rich: markup.Page(headingHTML(head), cardsHTML(cards), remarksHTML(notes), query)}
+}
+
+// inGo gives advice that names something of Go, unless a command asked the question.
+func inGo(advice string) string {
+	if asked() {
+		return ""
+	}
+	return advice
 }
 
 // wordings has, for each goal, what is to be explained, and the two parts of the heading where nothing is.
@@ -129,24 +105,21 @@ func heading(r *whynot.Report) (verdict, lead string) {
 	}
 }
 
-func newCard(number int, e evidence, drawing *graph.Drawing, room markup.Room) card {
-	var kinds, gist []string
-	tags := map[int]string{}
-	for _, op := range e.Operators {
-		kinds = append(kinds, op.Kind)
-		tags[op.ID], _ = e.loss(op)
+func newCard(number int, e evidence, g plan.Graph, room markup.Room) card {
+	best := e.Repairs[0]
+	effects := effectsOf(best)
+	c := card{
+		Class: "wherefore-explanation", Number: number, Open: number == 1, Caveat: caveat(best), Effects: &effects,
+		Sentence: markup.Clip(e.Cause, room.After(4).For(600, 200)), Body: explanation(e, number == 1, room),
 	}
-	for _, c := range e.Repairs[0].Changes {
-		gist = append(gist, gistOf(c))
+	if c.Sentence == "" {
+		c.Sentence, c.Code = cause(e, g.Operators()), markup.Clip(strings.Join(lists.Map(best.Changes, gistOf), "; "), 200)
 	}
-	return card{
-		Number: number, Operators: strings.Join(kinds, " + "), Gist: markup.Clip(strings.Join(gist, ", "), 120),
-		Cause: markup.Clip(e.Cause, room.For(600, 200)), Effects: effectsOf(e.Repairs[0]), Marks: drawing.Marks(number, tags), Body: explanation(e, room),
-	}
+	return c
 }
 
 // reportText lists the explanations, and then the operators with what each explanation says of them.
-func reportText(r *whynot.Report, found []evidence, notes []string, badges map[int][]int, room markup.Room) string {
+func reportText(r *whynot.Report, found []evidence, notes []string, marks map[int]graph.Mark, room markup.Room) string {
 	shown := *r
 	shown.Explanations, shown.Notes = r.Explanations[:len(found)], notes
 	var lines []string
@@ -156,15 +129,16 @@ func reportText(r *whynot.Report, found []evidence, notes []string, badges map[i
 	if len(found) == 0 {
 		return strings.Join(lines, "\n")
 	}
-	lines = append(lines, "", "The query:")
-	for i, line := range operatorLines(plan.Graph(r.Plan), room) {
-		for _, number := range badges[i+1] {
-			line += fmt.Sprintf("   ◀ explanation %d", number)
-			if _, sentence := found[number-1].loss(whynot.Operator{ID: i + 1, Kind: plan.Graph(r.Plan).Operators()[i].Kind}); sentence != "" {
-				line += ": " + sentence
+	g := plan.Graph(r.Plan)
+	operators := strings.Split(g.String(), "\n")
+	for i, op := range g.Operators() {
+		operators[i] = "  " + markup.Name(operators[i], room.For(400, 60))
+		for _, number := range marks[op.ID].Numbers {
+			operators[i] += fmt.Sprintf("   ◀ explanation %d", number)
+			if _, sentence := found[number-1].loss(whynot.Operator{ID: op.ID, Kind: op.Kind}); sentence != "" {
+				operators[i] += ": " + sentence
 			}
 		}
-		lines = append(lines, "  "+line)
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(slices.Concat(lines, []string{"", "The query:"}, fitted(operators, marks, room)), "\n")
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
@@ -29,7 +30,7 @@ var schemaHTML = markup.Template[attribute](`
 		{{range .Below}}
 			{{if .Below}}
 				<details{{if .Open}} open=""{{end}}><summary style="@fold">{{template "line" .}}</summary>
-				<div style="@branch">{{template "below" .}}</div></details>
+				<blockquote style="@indent;@branch">{{template "below" .}}</blockquote></details>
 			{{else}}<div style="margin-left:13px">{{template "line" .}}</div>{{end}}
 		{{end}}
 		{{with .Omitted}}<i style="@muted;margin-left:13px">{{.}} more not shown</i>{{end}}
@@ -73,9 +74,11 @@ func prune(fields []engine.Field, most int, room markup.Room) []engine.Field {
 		next := queue[0]
 		*next.into = make([]engine.Field, min(most, len(next.from)))
 		most -= len(*next.into)
+		width := room.For(120, 40)
+		names := markup.Names(lists.Map(next.from[:len(*next.into)], func(f engine.Field) string { return f.Name }), width)
 		for i := range *next.into {
-			f, width := &(*next.into)[i], room.For(120, 40)
-			f.Name, f.Type = markup.Clip(next.from[i].Name, width), markup.Clip(next.from[i].Type, width)
+			f := &(*next.into)[i]
+			f.Name, f.Type = names[i], markup.Clip(next.from[i].Type, width)
 			queue = append(queue, level{next.from[i].Fields, &f.Fields})
 		}
 	}

@@ -89,14 +89,6 @@ func TestFromAClone(t *testing.T) {
 		n.run("cp " + archive + " .\n" + manual.Example(t, "docs/install.md", "tar "))
 		assert.Equal(t, "ok    02-what-if.ipynb\n", n.run("cd wherefore/notebooks; ../wherefore check 02-what-if.ipynb"))
 	})
-	t.Run("Graphviz is not cached in the shared TMPDIR", func(t *testing.T) {
-		n := m.newcomer(t, m.at("go"))
-		shared := m.newcomer(t).home
-		n.run("export TMPDIR=" + shared + "; wherefore version; HOME=/nonexistent wherefore version")
-		left, err := os.ReadDir(shared)
-		require.NoError(t, err)
-		assert.Empty(t, left)
-	})
 	t.Run("image", func(t *testing.T) { testImage(t, m, archive) })
 	t.Run("guard", func(t *testing.T) { testGuard(t, m) })
 }

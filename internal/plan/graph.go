@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
@@ -61,7 +62,8 @@ func NewGraph(root Node) Graph {
 	return Graph{operators: operators}
 }
 
-// String lists the operators, and names the inputs of those that do not simply follow the one before.
+// String lists the operators, and names the inputs of those that do not simply follow the one before. An operator of
+// a model or a %%sql cell has its place too.
 func (g Graph) String() string {
 	lines := make([]string, len(g.operators))
 	for i, op := range g.operators {
@@ -69,6 +71,9 @@ func (g Graph) String() string {
 		if len(op.Inputs) > 1 || len(op.Inputs) == 1 && op.Inputs[0] != op.ID-1 {
 			inputs := lists.Map(op.Inputs, strconv.Itoa)
 			lines[i] += "  (from " + strings.Join(inputs, " and ") + ")"
+		}
+		if op.Position.Model != "" || site.InCommand(op.Position) {
+			lines[i] += "  [" + op.Position.String() + "]"
 		}
 		if op.Position.Model != "" {
 			lines[i] += "  " + op.Position.String()

@@ -106,6 +106,7 @@ type Origin struct {
 	Position site.Position
 	Call     any  // the builder call, whose arguments the spans in the node refer to
 	Span     Span // the part of the call that is this operator, if it is not the whole
+	CTE      string // the innermost entry of a WITH clause that the span lies in
 	FromData bool // its columns were chosen from the rows that its input had when it was planned
 }
 

@@ -1,4 +1,4 @@
-// Package diff marks the words in which two short pieces of code differ.
+// Package diff marks the words in which two pieces of code differ.
 package diff
 
 import (
@@ -12,11 +12,34 @@ type Run struct {
 	Changed bool
 }
 
-var token = regexp.MustCompile(`'[^']*'|[\pL\pN_]+(?:\.\d+)?|[<>=!]+|(?s:.)`)
+var token = regexp.MustCompile(`'[^'\n]*'|[\pL\pN_]+(?:\.\d+)?|[<>=!]+|(?s:.)`)
 
 // Words splits both texts into runs, by the longest sequence of tokens that they share.
 func Words(before, after string) (was, is []Run) {
 	a, b := token.FindAllString(before, -1), token.FindAllString(after, -1)
+	start, end := 0, 0
+	for start < min(len(a), len(b)) && a[start] == b[start] {
+		start++
+	}
+	for start+end < min(len(a), len(b)) && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	head, tail := strings.Join(a[:start], ""), strings.Join(a[len(a)-end:], "")
+	was, is = between(a[start:len(a)-end], b[start:len(b)-end], extend(nil, head, false), extend(nil, head, false))
+	return extend(was, tail, false), extend(is, tail, false)
+}
+
+// mostPairs bounds the work of one comparison. Past it, whole lines are compared, and past that nothing is.
+const mostPairs = 250_000
+
+// between adds two lists of tokens to the runs of their sides.
+func between(a, b []string, was, is []Run) ([]Run, []Run) {
+	if len(a)*len(b) > mostPairs {
+		before, after := strings.Join(a, ""), strings.Join(b, "")
+		if a, b = strings.SplitAfter(before, "\n"), strings.SplitAfter(after, "\n"); len(a)*len(b) > mostPairs {
+			return extend(was, before, true), extend(is, after, true)
+		}
+	}
 	shared := make([][]int, len(a)+1) // by a[i:] and b[j:]
 	shared[len(a)] = make([]int, len(b)+1)
 	for i := len(a) - 1; i >= 0; i-- {
@@ -45,6 +68,7 @@ func Words(before, after string) (was, is []Run) {
 func extend(runs []Run, text string, changed bool) []Run {
 	last := len(runs) - 1
 	switch {
+	case text == "":
 	case last >= 0 && runs[last].Changed == changed:
 		runs[last].Text += text
 	case last > 0 && changed && strings.TrimSpace(runs[last].Text) == "":

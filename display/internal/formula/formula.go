@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
@@ -20,8 +21,10 @@ func Within(f provenance.Formula, room markup.Room) provenance.Formula {
 		f = append(f[:most:most], provenance.Piece{Role: provenance.Sign, Text: " "}, remark)
 	}
 	f = slices.Clone(f)
-	for i, piece := range f {
-		f[i].Text, f[i].Key = markup.Clip(piece.Text, 40), markup.Clip(piece.Key, 40)
+	texts := markup.Names(lists.Map(f, func(p provenance.Piece) string { return p.Text }), 40)
+	keys := markup.Names(lists.Map(f, func(p provenance.Piece) string { return p.Key }), 40)
+	for i := range f {
+		f[i].Text, f[i].Key = texts[i], keys[i]
 	}
 	return f
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
@@ -163,7 +164,7 @@ func (d *drawing) step(b *box) *step {
 		if last.Kind == "Read" {
 			text = markup.Name(last.Text, 100)
 		}
-		return &step{Mark: d.marks[last.ID], ID: last.ID, Name: last.Name(), Text: text, Place: Place(last.Origin), Source: last.Inputs == nil, box: b}
+		return &step{Mark: d.marks[last.ID], ID: last.ID, Name: last.Name(), Text: text, Place: place(last.Origin), Source: last.Inputs == nil, box: b}
 	}
 	s := &step{Name: markup.Name(b.name, 200), Text: wording.Counted(len(b.ids), "operator"), Place: b.place, box: b}
 	for _, id := range b.ids {
@@ -271,9 +272,9 @@ func (d *drawing) gist(ids []int) string {
 	}), ", ")
 }
 
-// Place says where an operator was written. Within a text that Go gave to SQL, it can only count that text's lines.
-func Place(op plan.Origin) string {
-	if line, _ := lazy.PlaceInSQL(op); line > 0 && !lazy.IsPlaced(op) {
+// place says where an operator was written. Within a text that Go gave to SQL, it can only count that text's lines.
+func place(op plan.Origin) string {
+	if line, _ := lazy.PlaceInSQL(op); line > 0 && !site.InCommand(op.Position) {
 		return fmt.Sprintf("SQL line %d", line)
 	}
 	return markup.Name(op.Position.String(), 100)

@@ -5,13 +5,13 @@ package graph
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/site"
 )
 
 // box is an operator, or a fold around the boxes of a model, a view or a CTE.
@@ -30,7 +30,7 @@ type scope struct {
 
 // group returns the outermost boxes, and a name for each operator whose rows are those of a table or a fold.
 func group(operators []plan.Operator) ([]*box, map[int]string) {
-	top, folds, views, names := &box{}, map[scope]*box{}, Views(operators), map[int]string{}
+	top, folds, views, names := &box{}, map[scope]*box{}, viewsOf(operators), map[int]string{}
 	for i, scopes := range scopesOf(operators, views) {
 		op, within := operators[i], top
 		if call, _ := op.Call.(*lazy.Frame); op.Inputs == nil {
@@ -46,7 +46,7 @@ func group(operators []plan.Operator) ([]*box, map[int]string) {
 			}
 			within = folds[s]
 			if within.ids = append(within.ids, op.ID); op.Call == any(s.call) && s.cte == "" {
-				within.place = cmp.Or(markup.Name(op.Position.File, 100), fmt.Sprint("cell ", op.Position.Cell))
+				within.place = fileOf(op.Position)
 			}
 		}
 		within.members = append(within.members, &box{ids: []int{op.ID}})
@@ -69,6 +69,17 @@ func group(operators []plan.Operator) ([]*box, map[int]string) {
 	}
 	finish(top)
 	return top.members, names
+}
+
+// fileOf names the cell or the model's file that a whole view is written in, or else gives the place of its call.
+func fileOf(at site.Position) string {
+	if site.InCommand(at) {
+		return fmt.Sprint("cell ", at.Cell)
+	}
+	if at.Model != "" {
+		at.Line = 0
+	}
+	return markup.Name(at.String(), 100)
 }
 
 // scopesOf gives the folds around each operator, the outer first. A table that is in none goes into those that all its readers share.
@@ -101,31 +112,25 @@ func scopesOf(operators []plan.Operator, views map[*lazy.Frame]string) [][]scope
 	return scopes
 }
 
-// Views names the calls of a query that are models, or that its SQL reads as tables.
-func Views(operators []plan.Operator) map[*lazy.Frame]string {
-	names, seen := map[*lazy.Frame]string{}, map[*lazy.Frame]bool{nil: true}
-	var visit func(*lazy.Frame)
-	visit = func(f *lazy.Frame) {
-		if seen[f] {
-			return
-		}
-		seen[f] = true
+// viewsOf names the calls of a query that are models, or that its SQL reads as tables.
+func viewsOf(operators []plan.Operator) map[*lazy.Frame]string {
+	names := map[*lazy.Frame]string{}
+	root, ok := operators[len(operators)-1].Call.(*lazy.Frame)
+	if !ok {
+		return names
+	}
+	for _, f := range root.Calls() {
 		call := f.Call()
 		if call.Model != nil {
 			names[f] = call.Model.Name
 		}
-		for _, name := range slices.Sorted(maps.Keys(call.Tables)) {
-			if table := call.Tables[name]; names[table] == "" && slices.Contains(call.Inputs, table) {
-				names[table] = name
+		for _, input := range call.Inputs {
+			for name, table := range call.Tables {
+				if table == input && input.Call().Model == nil && (names[input] == "" || name < names[input]) {
+					names[input] = name
+				}
 			}
 		}
-		for _, input := range call.Inputs {
-			visit(input)
-		}
-	}
-	for _, op := range slices.Backward(operators) {
-		call, _ := op.Call.(*lazy.Frame)
-		visit(call)
 	}
 	return names
 }

@@ -66,6 +66,10 @@ func (s *spare) fold(n *html.Node) {
 	if attribute(n, "class") == "wherefore-aside" && !slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "open" }) {
 		return
 	}
+	if last := n.LastChild; last.Data == "blockquote" || last.Data == "pre" { // which stand apart by themselves
+		s.node(last)
+		return
+	}
 	s.WriteString("<blockquote>")
 	for child := n.FirstChild.NextSibling; child != nil; child = child.NextSibling {
 		s.node(child)

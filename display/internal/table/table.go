@@ -9,10 +9,10 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/internal/types"
-	"github.com/wherefore-kernel/wherefore/internal/wording"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 )
 
-// Table is rows to show. It shows them all, but of many columns only the first.
+// Table is rows to show. It shows them all, but of many columns only those that matter most.
 type Table struct {
 	Columns []Column
 	// Rows hold values of the columns' types, or Typeset ones.
@@ -32,6 +32,7 @@ type Column struct {
 	Title, Caption string
 	// Aside is set for a column that only adorns the one before it. It has no heading, and plain text leaves it out.
 	Aside bool
+	Weight Weight
 }
 
 // Of heads columns with their names and types.
@@ -68,16 +69,6 @@ func (t Table) Bundle(room markup.Room) markup.Bundle {
 	return markup.Bundle{markup.Plain: t.Text(room), markup.Rich: markup.Page(t.HTML(room))}
 }
 
-// Within leaves out the columns for which there is no room.
-func (t Table) Within(room markup.Room) Table {
-	if most := room.After(5).For(40, 4); len(t.Columns) > most {
-		cut := wording.Counted(len(t.Columns)-most, "more column") + " not shown"
-		t.Notes = slices.Insert(slices.Clone(t.Notes), min(1, len(t.Notes)), cut)
-		t.Columns = t.Columns[:most]
-	}
-	return t
-}
-
 // numeric reports whether a column holds numbers and no formulas.
 func (t Table) numeric(i int) bool {
 	return t.Columns[i].Type.Numeric() && !slices.ContainsFunc(t.Rows, func(row []any) bool {
@@ -89,12 +80,12 @@ func (t Table) numeric(i int) bool {
 // Text sets the table for a terminal.
 func (t Table) Text(room markup.Room) string {
 	t = t.Within(room)
-	lines := make([]string, len(t.Rows)+2)
+	lines, names := make([]string, len(t.Rows)+2), markup.Names(lists.Map(t.Columns, func(c Column) string { return c.Name }), textWidth(room))
 	for i, c := range t.Columns {
 		if c.Aside {
 			continue
 		}
-		texts := []string{markup.Clip(c.Name, textWidth(room)), ""}
+		texts := []string{names[i], ""}
 		for _, row := range t.Rows {
 			texts = append(texts, Text(row[i], c.Type, room))
 		}
@@ -175,15 +166,21 @@ func (t Table) HTML(room markup.Room) markup.HTML {
 		g.Rows[i].Mark, g.Marked = mark, g.Marked || mark != ""
 	}
 	cells := setter{room: room, line: t.line()}
-	for i, c := range t.Columns {
-		title, caption, right := c.Title, c.Caption, t.numeric(i)
+	titles := markup.Names(lists.Map(t.Columns, func(c Column) string {
 		if c.Caption == "" && !c.Aside {
-			title, caption = c.Name, c.Type.Brief()
+			return c.Name
+		}
+		return c.Title
+	}), min(60, textWidth(room)))
+	for i, c := range t.Columns {
+		caption, right := c.Caption, t.numeric(i)
+		if c.Caption == "" && !c.Aside {
+			caption = c.Type.Brief()
 		}
 		if i > 0 && c.Title != "" && c.Title == t.Columns[i-1].Title {
 			g.Titles[len(g.Titles)-1].Span++
 		} else {
-			g.Titles = append(g.Titles, head{Text: markup.Clip(title, min(60, textWidth(room))), Right: right, Span: 1})
+			g.Titles = append(g.Titles, head{Text: titles[i], Right: right, Span: 1})
 		}
 		if !t.Untyped {
 			g.Captions = append(g.Captions, head{Text: markup.Clip(caption, 40), Right: right})

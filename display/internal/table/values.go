@@ -46,6 +46,19 @@ func unseen(r rune) bool {
 	return r > unicode.MaxASCII && (unicode.Is(unicode.Zs, r) && r != '\u3000' || strings.ContainsRune("\u00ad\u200b\u2060\ufeff", r))
 }
 
+// Spelt writes out the characters of some code that pass for a plain space, or for nothing.
+func Spelt(code string) string {
+	var b strings.Builder
+	for _, r := range code {
+		if unseen(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
 // start cuts a list to the members that can begin within some characters.
 func start(value any, characters *int) any {
 	list, ok := value.([]any)
