@@ -8,13 +8,13 @@ import (
 
 // card is an explanation or a finding.
 type card struct {
-	Class, Group          string // of one group, a trusted page opens one card at a time
-	Number                int
-	Open                  bool
-	Caveat, Sentence      string
-	Code, Kind            string
-	Effects               *effects
-	Body                  markup.HTML
+	Class, Group     string // of one group, a trusted page opens one card at a time
+	Number           int
+	Open             bool
+	Caveat, Sentence string
+	Code, Kind       string
+	Effects          *effects
+	Body             markup.HTML
 }
 
 var cardsHTML = markup.Template[[]card](`{{range .}}{{"\n"}}

@@ -11,7 +11,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/diff"
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/why/witness"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
@@ -38,7 +37,7 @@ var nouns = map[string]string{
 }
 
 // cause says where the result goes wrong, if an explanation is right. It is no surer than the best repair.
-func cause(e evidence, operators []plan.Operator) string {
+func cause(e evidence, ctes []string) string {
 	r := e.Repairs[0]
 	what := [2]string{"The row goes wrong", "The row may go wrong"}
 	switch goal := witness.Of(r).Goal; {
@@ -54,8 +53,8 @@ func cause(e evidence, operators []plan.Operator) string {
 	var places []string
 	for _, op := range e.Operators[:min(len(e.Operators), 3)] {
 		place := "the " + cmp.Or(nouns[op.Kind], op.Kind)
-		if op.ID <= len(operators) && operators[op.ID-1].CTE != "" {
-			place += " in " + markup.Name(operators[op.ID-1].CTE, 80)
+		if op.ID <= len(ctes) && ctes[op.ID-1] != "" {
+			place += " in " + markup.Name(ctes[op.ID-1], 80)
 		}
 		if at := placeOf(op); at != "" {
 			place += " (" + at + ")"

@@ -18,9 +18,9 @@ import (
 )
 
 type differenceView struct {
-	Verdict, Scope string
-	Columns        []columnView
-	Rows, Notes    markup.HTML
+	Verdict, Scope    string
+	Columns           []columnView
+	Edit, Rows, Notes markup.HTML
 }
 
 type columnView struct{ Name, Summary string }
@@ -30,7 +30,7 @@ var differenceHTML = markup.Template[differenceView](`
 	{{with .Columns}}<div style="@branch;margin-bottom:10px">
 		{{range .}}<div style="overflow-wrap:break-word">{{with .Name}}<b>{{.}}</b>: {{end}}{{.Summary}}</div>{{end}}
 	</div>{{end}}
-	{{.Rows}}{{.Notes}}`)
+	{{.Rows}}{{.Notes}}{{.Edit}}`)
 
 var changedValueHTML = markup.Template[[2]string](`<del style="@removed;padding:1px 3px;border-radius:3px;text-decoration:none;white-space:pre">{{index . 0}}</del>
 	{{" → "}}<ins style="@put;padding:1px 3px;border-radius:3px;white-space:pre">{{index . 1}}</ins>`)
@@ -51,6 +51,9 @@ func difference(ctx context.Context, d *why.Difference) (bundle, error) {
 	return markup.Fit(func(room markup.Room) (bundle, error) {
 		verdict, scope := r.Verdict()
 		view := differenceView{Verdict: verdict, Scope: markup.Clip(scope, 300), Notes: markup.Notes(markup.Few(notes, room))}
+		if v, changed := sqlRevision(r.Frames[0], r.Frames[1]); changed && v.slight() {
+			view.Edit = sectionsHTML([]section{{"From the first query to the second", v.html(room)}})
+		}
 		lines, columns := []string{view.Verdict + " " + view.Scope}, r.Differing()
 		names := markup.Names(lists.Map(columns, diff.Column.Label), 60)
 		for i, c := range columns {

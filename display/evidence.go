@@ -140,7 +140,9 @@ func fetchSamples(ctx context.Context, found []evidence, c *witness.Case) error 
 }
 
 // drops reports whether an operator can take rows away, and cannot alter them.
-func drops(op whynot.Operator) bool { return slices.Contains([]string{"Where", "Join", "Explode", "Limit"}, op.Kind) }
+func drops(op whynot.Operator) bool {
+	return slices.Contains([]string{"Where", "Join", "Explode", "Limit"}, op.Kind)
+}
 
 // loss words what an operator does to the compatible rows: as a tag for the graph, and as the end of a sentence.
 func (e evidence) loss(op whynot.Operator) (tag, sentence string) {

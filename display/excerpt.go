@@ -22,6 +22,7 @@ import (
 type revision struct {
 	place, before, after string
 	first                int // the number of its first line in its cell or file, or 0 if the lines are not the user's own
+	remarks              []string
 }
 
 // revisions lists the texts that a repair changes. If it changes a builder, that is the whole query as Go.
@@ -41,7 +42,7 @@ func revisions(r whynot.Repair) (all []revision) {
 	for _, f := range repaired.Calls() {
 		i := slices.IndexFunc(originals, f.SameCall)
 		if i >= 0 && originals[i] != f && f.Call().Model == nil {
-			if v, changed := sqlRevision(originals[i], f); changed && !slices.Contains(all, v) {
+			if v, changed := sqlRevision(originals[i], f); changed {
 				all = append(all, v)
 			}
 		}
@@ -63,14 +64,34 @@ func sqlRevision(before, after *lazy.Frame) (v revision, changed bool) {
 	return v, v.before != v.after
 }
 
+// modelRevisions gives the files of the models that a repair changes, or their compiled SQL where the change is to what Jinja wrote.
 func modelRevisions(repaired *lazy.Frame) (all []revision) {
-	return nil
+	for _, p := range repaired.Patches() {
+		v := revision{place: p.Position.File, before: p.Before, after: p.After, first: 1, remarks: p.Remarks}
+		if p.Refusal != nil {
+			v.first, v.remarks = 0, []string{fmt.Sprintf("This is the compiled SQL, since %s.", p.Refusal)}
+		}
+		all = append(all, v)
+	}
+	return all
+}
+
+// slight reports whether most of the text stays, so that the one is an edit of the other.
+func (v revision) slight() bool {
+	kept := 0
+	was, _ := diff.Words(v.before, v.after)
+	for _, r := range was {
+		if !r.Changed {
+			kept += len(r.Text)
+		}
+	}
+	return 3*kept > 2*max(len(v.before), len(v.after))
 }
 
 type excerptView struct {
-	Place   string
-	Lines   []excerptLine
-	Omitted string
+	Place string
+	Lines []excerptLine
+	Notes markup.HTML
 }
 
 type excerptLine struct {
@@ -90,7 +111,7 @@ var excerptHTML = markup.Template[excerptView](`
 				{{end}}
 			</div>
 		{{end}}</pre>
-		{{with .Omitted}}<div style="@note">{{.}}</div>{{end}}
+		{{.Notes}}
 	</div>`)
 
 // screenful is the most lines of an excerpt that leave room on the screen for the rows below it.
@@ -103,7 +124,7 @@ func (v revision) html(room markup.Room) markup.HTML {
 			break
 		}
 	}
-	view := excerptView{Place: markup.Clip(v.place, 400)}
+	view := excerptView{Place: markup.Clip(v.place, 400), Notes: markup.Notes(markup.Few(v.remarks, room))}
 	for i, lines := range stretches {
 		if i > 0 {
 			view.Lines = append(view.Lines, excerptLine{Margin: "    ⋮"})
@@ -118,7 +139,7 @@ func (v revision) html(room markup.Room) markup.HTML {
 		}
 	}
 	if most := room.For(40, 6); len(view.Lines) > most {
-		view.Lines, view.Omitted = view.Lines[:most], wording.Counted(len(view.Lines)-most, "more line")+" not shown"
+		view.Lines, view.Notes = view.Lines[:most], markup.Notes([]string{wording.Counted(len(view.Lines)-most, "more line") + " not shown"})+view.Notes
 	}
 	return excerptHTML(view)
 }

@@ -23,13 +23,14 @@ func TestAFindingShowsItsMessagePlaceRowsAndRepair(t *testing.T) {
 	shown := render(t, found)
 	card := parse(t, shown).all(".wherefore-finding")[0]
 	assert.Equal(t, "1 "+found.List[0].Message+" null-comparison", card.all("summary")[0].text())
-	assert.Regexp(t, `Where \(operator 2, SQL line 3\).*105.*The first 5 rows.*coupon IS NULL.*Verified: adds 6 rows.*Repaired SQL`, card.text())
+	assert.Regexp(t, `Where \(operator 2, line 3 of the SQL at findings_test.go, line \d+\).*105.*The first 5 rows.*coupon IS NULL.*Verified: adds 6 rows.*Repaired SQL`, card.text())
+	assert.Regexp(t, `^1 2 Where coupon = NULL null-comparison`, parse(t, shown).all(".wherefore-mark")[0].text())
 	assert.NotContains(t, card.text(), "106")
 	assert.Regexp(t, `(?s)^1\. null-comparison: .*\n   101 .*\n   Repair: Where coupon = NULL → coupon IS NULL`, shown["text/plain"])
 	assert.Equal(t, shown, render(t, found.List[0]))
 
 	many := &why.Findings{List: slices.Repeat(found.List, 12), Notes: []string{"a note"}}
-	assert.Regexp(t, `^12 findings.*The gravest 10 are shown.*a note$`, page(t, many).text())
+	assert.Regexp(t, `^12 findings.*The gravest 10 are shown.*a note The query`, page(t, many).text())
 	assert.Equal(t, (&why.Findings{}).String(), page(t, must(why.Audit(t.Context(), orders))).text())
 	assert.Contains(t, page(t, why.Finding{Message: "made by hand"}).text(), "made by hand")
 

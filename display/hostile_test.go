@@ -39,19 +39,27 @@ func views(t *testing.T, text string) map[string]any {
 }
 
 var (
-	ourElements   = strings.Fields("html head body div span b i br img details summary table thead tbody tr th td del ins nobr sub sup")
-	ourAttributes = strings.Fields("class style title alt src open name colspan")
+	ourElements   = strings.Fields("html head body div span b i br img details summary table thead tbody tr th td del ins nobr sub sup pre code blockquote style")
+	ourAttributes = strings.Fields("class style title alt src open name colspan type")
 	ourCommands   = strings.Fields(`\begin \end \hline \text \cdot \quad \backslash \wedge \sim \grave \\ \{ \} \$ \& \# \% \_`)
 	command       = regexp.MustCompile(`\\(?:[A-Za-z]+|\S)`)
 )
 
 func TestMarkupStaysTextInEveryView(t *testing.T) {
-	for _, text := range []string{`</td><script>&lt;`, `"><u onload='x'>`, `$a$ \(b\) \N`, `}\def\x{%#&_^~`, `]]></text><a>`} {
+	for _, text := range []string{`</td><script>&lt;`, `"><u onload='x'>`, `$a$ \(b\) \N`, `}\def\x{%#&_^~`, `]]></text><a>`, `--></style>@import`} {
 		for name, value := range views(t, text) {
 			t.Run(name+" "+text, func(t *testing.T) {
 				shown := render(t, value)
 				root := parse(t, shown)
 				for n := range root.Descendants() {
+					if n.Type == html.CommentNode {
+						assert.Empty(t, n.Data)
+						continue
+					}
+					if n.Parent.Data == "style" {
+						assert.NotRegexp(t, `[{@]`, n.Data, "it could be read as CSS")
+						continue
+					}
 					if n.Type == html.TextNode {
 						assert.NotRegexp(t, `[$\\].|.[$\\]`, n.Data, "MathJax would find a delimiter")
 						continue
@@ -73,6 +81,7 @@ func TestMarkupStaysTextInEveryView(t *testing.T) {
 					spellings[i] = regexp.QuoteMeta(spelling)
 				}
 				assert.Regexp(t, strings.Join(spellings, "|"), root.text())
+				assert.Regexp(t, strings.Join(spellings, "|"), exported(t, shown).text())
 				if name == "provenance" {
 					assertInertLaTeX(t, shown["text/latex"])
 				}
@@ -139,7 +148,7 @@ func TestAHugeQueryKeepsItsBlamedOperators(t *testing.T) {
 		report.Explanations = append(report.Explanations, report.Explanations...)
 	}
 	shown := page(t, report).text()
-	assert.Regexp(t, `–102 not shown 103 Where.*n > 5.* 104–\d+ not shown`, shown)
+	assert.Regexp(t, `102 operators: From, With × 101.* 103 Where n > 5.* 99 operators: With × 99`, shown)
 	assert.Regexp(t, `16 explanations.*The best \d are shown`, shown)
-	assert.Contains(t, shown, "Too long to show here")
+	assert.Contains(t, shown, "too long to show here")
 }

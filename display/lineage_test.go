@@ -23,7 +23,7 @@ func TestLineageShowsCountsRepeatsAndRows(t *testing.T) {
 	assert.Equal(t, l.String(), shown["text/plain"])
 	assert.Equal(t, []string{"1 row", "2 rows", "2 rows", "1 row", "1 row"}, texts(root.all(".wherefore-count")))
 	if marks := root.all(".wherefore-mark"); assert.Len(t, marks, 1) {
-		assert.Equal(t, "Operator 3", marks[0].attribute("title"))
+		assert.Regexp(t, "^3 Join", marks[0].text())
 	}
 	assert.Contains(t, root.text(), "Join 3 repeats 1 row of orders, 2 times.")
 	assert.Equal(t, []string{"101", "1", "2"}, texts(root.all("sub"))[:3])

@@ -124,6 +124,19 @@ func (c comparison) table(pairs []provenance.Pair, note string) table.Table {
 		}
 		t.Rows, t.Marks = append(t.Rows, c.row(pair)), append(t.Marks, mark)
 	}
+	for i, column := range c.columns {
+		changes := slices.ContainsFunc(pairs, func(p provenance.Pair) bool {
+			return p.Before != nil && p.After != nil && differs(p.Before[i], p.After[i], column.Type)
+		})
+		for j := range t.Columns {
+			if c.varying[i] && (t.Columns[j].Title == column.Name || t.Columns[j].Aside && t.Columns[j-1].Title == column.Name) {
+				t.Columns[j].Weight = map[bool]table.Weight{false: table.Computed, true: table.Differs}[changes]
+			}
+		}
+	}
+	if len(c.columns) > 8 { // fewer keep their order, since all may be needed to name the row
+		return t.Foremost(2)
+	}
 	return t
 }
 

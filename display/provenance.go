@@ -70,6 +70,11 @@ func sheetTable(sheet provenance.Sheet, room markup.Room) (table.Table, string) 
 	if int64(len(t.Rows)) < sheet.Total {
 		t.Notes = []string{fmt.Sprintf("The first %d of %s", len(t.Rows), wording.Counted(sheet.Total, "row"))}
 	}
+	for j := range t.Columns {
+		if slices.ContainsFunc(t.Rows, func(row []any) bool { _, varies := row[j].(provenance.Formula); return varies }) {
+			t.Columns[j].Weight = table.Computed
+		}
+	}
 	t = t.Within(room)
 	array := make([][]string, len(t.Rows)+1)
 	for j, c := range t.Columns {

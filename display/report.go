@@ -12,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/graph"
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
@@ -113,7 +114,7 @@ func newCard(number int, e evidence, g plan.Graph, room markup.Room) card {
 		Sentence: markup.Clip(e.Cause, room.After(4).For(600, 200)), Body: explanation(e, number == 1, room),
 	}
 	if c.Sentence == "" {
-		c.Sentence, c.Code = cause(e, g.Operators()), markup.Clip(strings.Join(lists.Map(best.Changes, gistOf), "; "), 200)
+		c.Sentence, c.Code = cause(e, lazy.CTEs(g.Operators())), markup.Clip(strings.Join(lists.Map(best.Changes, gistOf), "; "), 200)
 	}
 	return c
 }

@@ -1,13 +1,8 @@
 package display_test
 
 import (
-	"fmt"
-	"image"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -16,8 +11,8 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/site"
 )
 
 func TestEachExplanationHoldsItsMarksRowsAndSource(t *testing.T) {
@@ -31,21 +26,54 @@ func TestEachExplanationHoldsItsMarksRowsAndSource(t *testing.T) {
 
 	cards := parse(t, shown).all(".wherefore-explanation")
 	require.Len(t, cards, 2)
+	assert.Regexp(t, `^1 The row is lost at the filter \(report_test.go, line \d+\): count > 10 → count > 0 \+1 −0$`, cards[0].all("summary")[0].text())
+	graph := parse(t, shown).all(".wherefore-graph")[0]
+	assert.Regexp(t, `2 2 Flatten retweeted ✕ 1 row lost here.*1 3 Where count > 10 ✕ 1 row lost here`, graph.text())
+	require.Len(t, graph.all(".wherefore-mark"), 1, "only the best explanation is stressed")
 	for i, want := range []struct {
-		operator, taken, put string
-		cells                []string
+		taken, put string
+		cells      []string
 	}{
-		{"Operator 3", "10", "0", []string{"+", "Hello", "Jay"}},
-		{"Operator 2", "retweeted", "quoted", []string{"+", "Moin", "Jay", "−", "Hi", "Sue", "−", "Hi", "Tom"}},
+		{"10", "0", []string{"+", "Hello", "Jay"}},
+		{"retweeted", "quoted", []string{"+", "Moin", "Jay", "−", "Hi", "Sue", "−", "Hi", "Tom"}},
 	} {
-		require.Len(t, cards[i].all(".wherefore-mark"), 1)
-		assert.Equal(t, want.operator, cards[i].all(".wherefore-mark")[0].attribute("title"))
-		assert.Contains(t, cards[i].text(), "✕ 1 row lost here")
 		assert.Equal(t, want.taken, cards[i].all("del")[0].text())
 		assert.Equal(t, want.put, cards[i].all("ins")[0].text())
 		assert.Equal(t, want.cells, texts(cards[i].all("td")))
-		assert.Equal(t, report.Explanations[i].Repairs[0].Source(), cards[i].all(".wherefore-source")[0].verbatim())
+		source := report.Explanations[i].Repairs[0].Source()
+		assert.Equal(t, source, cards[i].all(".wherefore-source")[0].verbatim())
+		assert.Contains(t, exported(t, shown).verbatim(), source)
 	}
+	assert.Contains(t, exported(t, shown).verbatim(), "   text  name\n-  ----  ----\n+  Moin  Jay\n−  Hi    Sue\n")
+}
+
+func TestACardShowsOnlyTheLinesAroundAChange(t *testing.T) {
+	db := open(t)
+	text := "WITH recent AS (\nSELECT id,\n" + strings.Repeat("-- before\n", 100) + "n FROM t\nWHERE n > 1\n)\n" + strings.Repeat("-- after\n", 100) + "FROM recent"
+	q := db.SQL(text, engine.Tables{"t": db.From([]engine.Row{{"id": 1, "n": 1}})})
+	site.Restamp((*lazy.Frame)(q), site.Position{Cell: 7, Line: 2}) // as for a %%sql command on that line
+	shown := render(t, explain(t, q, "{id: 1}"))
+	card := parse(t, shown).all(".wherefore-explanation")[0]
+	assert.Contains(t, card.all("summary")[0].text(), "The row is lost at the filter in recent (cell 7, line 106): n > 1 → n > 0")
+	assert.Equal(t, []string{"104 -- before", "105 n FROM t", "106 − WHERE n > 1", "+ WHERE n > 0", "107 )", "108 -- after"}, texts(card.all("pre")[0].all("div")))
+	assert.Equal(t, strings.Replace(text, "n > 1", "n > 0", 1), card.all(".wherefore-source")[0].verbatim())
+	assert.Contains(t, shown["text/plain"], "Where n > 1  [cell 7, line 106]")
+	assert.NotContains(t, shown["text/html"], "SQL line")
+
+	long := db.SQL("SELECT id"+strings.Repeat(", n + 1", 200)+" FROM t WHERE n > 1", engine.Tables{"t": db.From([]engine.Row{{"id": 1, "n": 1}})})
+	assert.Regexp(t, `^1 − ….{80,120}WHERE n > 1$`, page(t, explain(t, long, "{id: 1}")).all("pre")[0].all("div")[0].text())
+}
+
+func TestADoubtfulRepairSaysSoFirst(t *testing.T) {
+	report := explain(t, open(t).From([]engine.Row{{"id": 1, "n": 1}}).Where("n > 1"), "{id: 1}")
+	best := &report.Explanations[0].Repairs[0]
+	assert.Empty(t, page(t, report).all(".wherefore-caveat"))
+	best.Fitted = true
+	assert.Regexp(t, `^1 May be a coincidence. The row may be lost at`, page(t, report).all("summary")[0].text())
+	best.Verified, best.Fitted = false, false
+	assert.Regexp(t, `^1 Not verified. The row may be lost at`, page(t, report).all("summary")[0].text())
+	best.Wrong, report.Explanations[0].Cause = 2, "A finding."
+	assert.Regexp(t, `^1 Leaves 2 rows wrong. A finding.`, page(t, report).all("summary")[0].text())
 }
 
 func TestACardShowsTheSpacesInAConstant(t *testing.T) {
@@ -65,7 +93,7 @@ func TestTheMissingAnswerLeadsTheRowsAdded(t *testing.T) {
 	card := page(t, explain(t, q, "{id: 25}")).all(".wherefore-explanation")[0]
 	assert.Equal(t, []string{"+", "25", "+", "0", "+", "1", "+", "2"}, texts(card.all("td")))
 	assert.Contains(t, card.text(), "26 more rows added")
-	assert.Contains(t, card.text(), "Where (operator 2, SQL line 3)")
+	assert.Contains(t, card.text(), "the filter (line 3 of the SQL at report_test.go")
 	assert.Equal(t, "SELECT id\nFROM t\nWHERE n > 0", card.all(".wherefore-source")[0].verbatim())
 
 	quick := page(t, explain(t, q, "{id: 25}", whynot.Quick()))
@@ -75,9 +103,10 @@ func TestTheMissingAnswerLeadsTheRowsAdded(t *testing.T) {
 
 func TestACardsHeadingGivesTheGistOfALongChange(t *testing.T) {
 	q := open(t).From([]engine.Row{{"id": 1, "year": nil}, {"id": 2, "year": 2024}}).Where("year >= 2020")
-	assert.Equal(t, "+1 −01 Where + OR year IS NULL", page(t, explain(t, q, "{id: 1}")).all("summary")[0].text())
-	q = open(t).From([]engine.Row{{"id": 1, "category": "games"}, {"id": 2, "category": "books"}}).Where("category = 'books'")
-	assert.Equal(t, "+1 −01 Where + 'games'", page(t, explain(t, q, "{id: 1}")).all("summary")[0].text())
+	assert.Equal(t, "year >= 2020 → (year >= 2020 OR year IS NULL)", page(t, explain(t, q, "{id: 1}")).all("summary")[0].all("code")[0].text())
+	q = open(t).From([]engine.Row{{"id": 1, "category": "games"}, {"id": 2, "category": "books"}}).
+		Rename("category", "the_category_under_which_it_is_sold").Where("the_category_under_which_it_is_sold = 'books'")
+	assert.Equal(t, "= → IN ('books', 'games')", page(t, explain(t, q, "{id: 1}")).all("summary")[0].all("code")[0].text())
 }
 
 func TestAReportShowsNoRowsOfDataThatHasChanged(t *testing.T) {
@@ -94,38 +123,3 @@ func TestAReportShowsNoRowsOfDataThatHasChanged(t *testing.T) {
 	assert.Empty(t, shown.all("td"))
 }
 
-var boxStyle = regexp.MustCompile(`left:(\d+)px;top:(\d+)px;width:(\d+)px;height:(\d+)px`)
-
-func TestTPCHGraphsShowEveryOperatorAndEdge(t *testing.T) {
-	db, tables := open(t), engine.Tables{}
-	for _, name := range tpch.Tables {
-		tables[name] = db.Read(tpch.Path(tpch.Slice(t), name))
-	}
-	for n := 1; n <= tpch.Queries; n++ {
-		graph := must(db.SQL(tpch.Query(n), tables).Plan(t.Context()))
-		shown, operators := page(t, graph), plan.Graph(graph).Operators()
-		var boxes []image.Rectangle
-		for _, div := range shown.all("div") {
-			if match := boxStyle.FindStringSubmatch(div.attribute("style")); match != nil {
-				at := func(i int) int { return must(strconv.Atoi(match[i])) }
-				box, op := image.Rect(at(1), at(2), at(1)+at(3), at(2)+at(4)), operators[len(boxes)]
-				assert.False(t, slices.ContainsFunc(boxes, box.Overlaps), "Q%d, operator %d", n, op.ID)
-				assert.Regexp(t, fmt.Sprintf(`^%d %s .*line \d+`, op.ID, op.Name()), div.text())
-				if div.attribute("title") == "" {
-					assert.Contains(t, strings.ReplaceAll(div.text(), " ", ""), strings.Join(strings.Fields(op.Text), ""))
-				}
-				boxes = append(boxes, box)
-			}
-		}
-		require.Len(t, boxes, len(operators), "Q%d", n)
-		arrows := 0
-		for i, op := range operators {
-			for _, input := range op.Inputs {
-				arrows++
-				assert.Less(t, boxes[input-1].Max.Y, boxes[i].Min.Y, "Q%d: rows flow down", n)
-			}
-		}
-		names, _ := shown.all("img")[0].drawing(t)
-		assert.Equal(t, arrows+1, strings.Count(strings.Join(names, " "), "path"), "Q%d: the edges and the arrowhead", n)
-	}
-}

@@ -76,6 +76,21 @@ func parse(t *testing.T, shown map[string]string) element {
 	return element{must(html.Parse(strings.NewReader(shown["text/html"])))}
 }
 
+// exported gives what nbconvert's sanitiser leaves of an output to be seen. That reads a style element's text as markup.
+func exported(t *testing.T, shown map[string]string) element {
+	t.Helper()
+	rest, ok := strings.CutPrefix(shown["text/html"], `<span class="lm-Widget lm-mod-hidden"><style type="text/plain"></span>`)
+	require.True(t, ok)
+	root := element{must(html.Parse(strings.NewReader(rest)))}
+	for n := range root.all("body")[0].Descendants() {
+		if n.Type == html.ElementNode {
+			require.Contains(t, strings.Fields("b blockquote code div i pre span"), n.Data, "the sanitiser would print this tag")
+			require.Empty(t, n.Attr)
+		}
+	}
+	return root
+}
+
 func (e element) attribute(name string) string {
 	if i := slices.IndexFunc(e.Attr, func(a html.Attribute) bool { return a.Key == name }); i >= 0 {
 		return e.Attr[i].Val
@@ -93,11 +108,11 @@ func (e element) all(selector string) (found []element) {
 	return found
 }
 
-// verbatim is the element's text with its own white space.
+// verbatim is the element's text with its own white space. It leaves out the spare form, as a browser does.
 func (e element) verbatim() string {
 	var b strings.Builder
 	for n := range e.Descendants() {
-		if n.Type == html.TextNode {
+		if n.Type == html.TextNode && n.Parent.Data != "style" {
 			b.WriteString(n.Data)
 		}
 	}

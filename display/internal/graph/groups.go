@@ -85,13 +85,14 @@ func fileOf(at site.Position) string {
 // scopesOf gives the folds around each operator, the outer first. A table that is in none goes into those that all its readers share.
 func scopesOf(operators []plan.Operator, views map[*lazy.Frame]string) [][]scope {
 	scopes, readers := make([][]scope, len(operators)), make([][]int, len(operators))
+	ctes := lazy.CTEs(operators)
 	for i, op := range operators {
 		call, _ := op.Call.(*lazy.Frame)
 		if name := views[call]; name != "" && call.Call().Name == "SQL" {
 			scopes[i] = []scope{{call: call, name: name}}
 		}
-		if op.CTE != "" {
-			scopes[i] = append(scopes[i], scope{call: call, cte: op.CTE})
+		if ctes[i] != "" {
+			scopes[i] = append(scopes[i], scope{call: call, cte: ctes[i]})
 		}
 		for _, id := range op.Inputs {
 			readers[id-1] = append(readers[id-1], i)

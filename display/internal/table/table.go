@@ -8,8 +8,8 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // Table is rows to show. It shows them all, but of many columns only those that matter most.
@@ -31,7 +31,7 @@ type Column struct {
 	types.Field
 	Title, Caption string
 	// Aside is set for a column that only adorns the one before it. It has no heading, and plain text leaves it out.
-	Aside bool
+	Aside  bool
 	Weight Weight
 }
 

@@ -115,13 +115,13 @@ func ModelOf(operator plan.Origin) *Model {
 	return nil
 }
 
-// PositionOf returns the position of a span of the call's text. That is the call's own, unless it is a model's. What an edit has
-// added to a model is where the edit starts.
+// PositionOf returns the position of a span of the call's text. That is the call's own, unless it is a model or a %%sql command.
+// What an edit has added to a model is where the edit starts.
 func (f *Frame) PositionOf(span plan.Span) site.Position {
 	m := f.call.Model
 	switch {
 	case m == nil:
-		return site.Of(f)
+		return f.inCell(span)
 	case span == plan.Span{}:
 		return site.Position{Model: m.Name, File: m.File}
 	case m.origins == nil:

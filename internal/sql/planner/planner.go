@@ -93,7 +93,7 @@ func (p *planner) count(parts int) error { return cmp.Or(p.step.Count(parts), p.
 // origin returns that of an operator which is written at a span.
 func (p *planner) origin(kind, label string, span plan.Span) plan.Origin {
 	origin := p.step.Origin(kind, p.text.Of(span)).At(span)
-	origin.Label, origin.CTE = label, p.text.CTEAround(span)
+	origin.Label = label
 	return origin
 }
 
