@@ -212,6 +212,9 @@ var takesStructs = []plan.Op{
 // checkMembers refuses the m of unnest(l) AS m if DuckDB would give it another value. To DuckDB that m is a table, and as a value a
 // struct around the member. If one use takes no struct, as m.name and m > 1 do not, the query can mean only the member.
 func (p *planner) checkMembers(root plan.Node) error {
+	if len(p.unnamed) == 0 {
+		return nil
+	}
 	isMember, meant := plan.SetOf(p.unnamed...), false
 	var doubtful *plan.Expr
 	var check func(e *plan.Expr, structFits bool)

@@ -34,7 +34,8 @@ func Sources(customers int) map[string]string {
 		"raw_customers": fmt.Sprintf(`SELECT i AS id, 'customer ' || i AS name, ['north', 'south', 'east'][1 + i %% 3] AS region,
 			i %% 50 <> 49 AS active FROM range(%d) t(i)`, customers),
 		"raw_orders": fmt.Sprintf(`SELECT i AS id, i %% %[1]d AS customer_id, DATE '2024-01-01' + CAST(i * 7 %% 365 AS INT) AS ordered_on,
-			100 + i * 37 %% 9001 AS cents, CASE WHEN i %% %[1]d %% 20 = 7 THEN 'shipped' WHEN i %% 11 = 0 THEN 'cancelled' ELSE 'completed' END AS status
+			100 + i * 37 %% 9001 AS cents,
+			CASE WHEN i %% %[1]d %% 20 = 7 THEN 'shipped' WHEN i %% %[1]d = 3 THEN 'test' WHEN i %% 11 = 0 THEN 'cancelled' ELSE 'completed' END AS status
 			FROM range(10 * %[1]d) t(i)`, customers),
 		"raw_payments": fmt.Sprintf(`SELECT i AS id, i // 2 AS order_id, 50 + i * 13 %% 4001 AS cents FROM range(20 * %d) t(i)`, customers),
 	}
@@ -101,9 +102,15 @@ others as (
 customers as (
     select * from {{ ref('stg_customers') }}
 ),
+known as (
+    select * from orders where customer_id is not null
+),
+priced as (
+    select * from known where amount is not null
+),
 dated as (
     select order_id, customer_id, ordered_on, amount, score
-    from orders
+    from priced
     where ordered_on >= date '2024-01-01'
 ),
 numbered as (
@@ -140,20 +147,32 @@ others as (
 payments as (
     select * from {{ ref('stg_payments') }}
 ),
+assigned as (
+    select * from payments where order_id is not null
+),
+current_orders as (
+    select * from orders where ordered_on < date '2030-01-01'
+),
+renamed as (
+    select order_id, score from others
+),
+capped as (
+    select order_id, least(score, 999) as score from renamed
+),
 per_order as (
     select order_id, sum(cents) as paid
-    from payments
+    from assigned
     where cents > 0
     group by order_id
 ),
 scores as (
     select order_id, score as other_score
-    from others
+    from capped
     where score is not null
 ),
 joined as (
     select orders.*, scores.other_score, coalesce(per_order.paid, 0) as paid
-    from orders
+    from current_orders as orders
     join scores on scores.order_id = orders.order_id
     left join per_order on per_order.order_id = orders.order_id
 ),

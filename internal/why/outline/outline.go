@@ -7,6 +7,7 @@ package outline
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -96,7 +97,7 @@ func New(ctx context.Context, frame *lazy.Frame, data *profile.Data) (*Query, er
 	if err != nil {
 		return nil, err
 	}
-	return Of(ctx, frame, root, parts, data), nil
+	return Of(ctx, frame, plan.Opened(root, math.MaxInt), parts, data), nil
 }
 
 // Of outlines a frame that is planned already.
@@ -107,13 +108,17 @@ func Of(ctx context.Context, frame *lazy.Frame, root plan.Node, parts []lazy.Par
 		at   int
 	}
 	seen, sides := map[place]bool{}, map[*syntax.Query]*Block{}
+	hidden := map[*lazy.Frame]bool{}
 	var sets []lazy.Part
 	for _, part := range parts {
 		at := place{part.Call, -1}
 		if part.Query != nil {
 			at.at = part.Query.At
 		}
-		if seen[at] || frame.Hides(part.Call) || part.Call.Call().StandIn.Name != "" {
+		if _, known := hidden[part.Call]; !known {
+			hidden[part.Call] = frame.Hides(part.Call)
+		}
+		if seen[at] || hidden[part.Call] || part.Call.Call().StandIn.Name != "" {
 			continue
 		}
 		seen[at] = true

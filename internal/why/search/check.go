@@ -92,7 +92,7 @@ func outdone(s, working change.Setting) bool {
 // search traces the query and checks what the trace proposes.
 func (e *explainer) search() ([]candidate, error) {
 	defer progress.Step(e.ctx, "Tracing the compatible rows")()
-	settings, err := e.tracer.Find(e.sought)
+	settings, err := e.tracer.Find(e.question.Condition)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func (e *explainer) search() ([]candidate, error) {
 		return slices.ContainsFunc(c.setting, func(o *change.Option) bool { return o.Choice.Operator.Kind == "Limit" })
 	}
 	if slices.ContainsFunc(found, stretched) || e.passedOver {
-		if settings, err = e.tracer.FindRanked(e.sought); err != nil {
+		if settings, err = e.tracer.FindRanked(e.question.Condition); err != nil {
 			return nil, err
 		}
 		if found, err = e.check(found, settings); err != nil {
@@ -178,7 +178,7 @@ func (e *explainer) check(found []candidate, settings []change.Setting) ([]candi
 					e.skipped = append(e.skipped, s)
 					continue
 				}
-				if most := e.allowed(e.tracer.Runs(maxRuns)); e.runs >= most {
+				if most := e.tracer.Runs(maxRuns); e.runs >= most {
 					if cut := fmt.Sprintf("Only the %d likeliest repairs were checked.", most); wanted == 1 && !slices.Contains(e.cuts, cut) {
 						e.cuts = append(e.cuts, cut)
 					}

@@ -24,7 +24,7 @@ func (s *searcher) choose(first *attempt) (listed []*attempt, err error) {
 	slices.SortStableFunc(s.reached, s.compare)
 	ruled := 0
 	for _, a := range s.reached {
-		traced := s.Goal == witness.Missing && a.Rule == tracedRule // it has been weeded and run
+		traced := s.Goal == witness.Missing && a.Rule == tracedRule && !s.staged() // it has been weeded and run
 		if !traced && !s.worthListing(a, len(listed), ruled) || slices.ContainsFunc(listed, func(better *attempt) bool { return s.repeats(a, better) }) {
 			continue
 		}

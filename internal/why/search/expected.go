@@ -35,6 +35,7 @@ func newExpected(s *searcher) (goal, error) {
 	if s.Expected.Session() != s.query.Session() {
 		return nil, errors.New("the query and the expected table belong to different sessions; read both with the same one")
 	}
+	s.lasting = append(s.lasting, root)
 	return &expected{table: effects.Whole(root), original: effects.Whole(s.root)}, s.Expected.Repeatable(root)
 }
 
@@ -103,8 +104,45 @@ func (x *expected) start(s *searcher, first *attempt) (reached bool, err error) 
 	}
 	first.distance, first.print, x.bits = max(first.symptom.Distance, 0.01), got.Print(), first.symptom.Evidence()
 	x.reshapes = len(first.symptom.Amiss)+len(first.symptom.Surplus) > 0 && s.query.Call().Name == "SQL"
+	if s.staged() {
+		return false, x.follow(s, first, keyOf(first.symptom, sources), looked)
+	}
 	s.queue.add(task{priority: 7, cost: 4, expand: func() { x.trace(s, first) }})
 	return false, nil
+}
+
+// follow locates the rows of a large query by a key, if there is one. Looked has the table and then, unless a column is amiss, the rows
+// that are missing and those that are extra.
+func (x *expected) follow(s *searcher, first *attempt, key int, looked []plan.Node) error {
+	columns, sym := plan.Visible(s.root.Columns()), first.symptom
+	wrong := wish{values: plan.Set{}, counted: true}
+	for i, j := range sym.Pair {
+		if j >= 0 && i != key && sym.Fit[i] < 1 {
+			wrong.values.Add(columns[j])
+		}
+	}
+	if key < 0 || len(looked) == 1 {
+		return s.follow(first, wrong, false, nil)
+	}
+	const few = 3
+	keyIn := func(rows plan.Node) *plan.Expr { return plan.Visible(rows.Columns())[key].Ref() }
+	sound := looked[0]
+	for _, rows := range looked[1:] {
+		keys := compose.Select(rows, keyIn(rows))
+		sound = compose.Join(plan.Anti, sound, keys, compose.Same([]*plan.Expr{keyIn(sound)}, plan.Refs(keys.Columns()))...)
+	}
+	own := columns[sym.Pair[key]]
+	amiss := compose.Must(s.focusOn(own.Name, key, few, looked[1:]...))
+	if amiss == nil {
+		return s.follow(first, wrong, false, nil)
+	}
+	wrong.goal = []*plan.Expr{amiss.test(own.Ref())}
+	present := compose.Must(s.query.Session().Count(s.ctx, compose.Filter(held(x.original), wrong.goal...)))
+	var right *wish
+	if f := compose.Must(s.focusOn(own.Name, key, 2*few, sound)); f != nil {
+		right = &wish{goal: []*plan.Expr{f.test(own.Ref())}, values: wrong.values, counted: true}
+	}
+	return s.follow(first, wrong, present == 0, right)
 }
 
 // twiceEach stands for a result that has too many rows, but few distinct ones. It gives each of those twice.

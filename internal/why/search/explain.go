@@ -26,7 +26,6 @@ type explainer struct {
 	question *pattern.Question
 	finder   *attribute.Finder
 	tracer   *trace.Tracer
-	sought   *plan.Expr // what the tracer looks for: the pattern's condition, or what that asks of a stage
 	original original
 	failed   string // why the last repair that gave an error did so
 	runs     int
@@ -51,18 +50,18 @@ func newExplainer(s *searcher, missing *pattern.Tree) (e *explainer, err error) 
 			return nil, fmt.Errorf("%s: %w", call, err)
 		}
 	}
-	e.aim(e.root, e.question.Condition, e.finder, func(s change.Setting) bool { return e.edit(s) != nil })
+	e.tracer = trace.New(e.ctx, e.query.Session(), e.root, e.finder, e.store)
+	e.tracer.Effort = e.Effort
+	e.tracer.Fits = remembering(func(s change.Setting) bool { return e.edit(s) != nil })
 	return e, nil
 }
 
-// aim readies the trace of a plan.
-func (e *explainer) aim(root plan.Node, sought *plan.Expr, finder *attribute.Finder, fits func(change.Setting) bool) {
+// remembering asks only once about each setting.
+func remembering(test func(change.Setting) bool) func(change.Setting) bool {
 	known := map[string]bool{}
-	e.tracer, e.sought = trace.New(e.ctx, e.query.Session(), root, finder, e.store), sought
-	e.tracer.Effort = e.Effort
-	e.tracer.Fits = func(s change.Setting) bool {
+	return func(s change.Setting) bool {
 		if _, asked := known[s.Key()]; !asked {
-			known[s.Key()] = fits(s)
+			known[s.Key()] = test(s)
 		}
 		return known[s.Key()]
 	}
@@ -86,13 +85,16 @@ func (e *explainer) look() error {
 
 // explain gives the settings that work, or else notes on why none can.
 func (e *explainer) explain() (found []candidate, notes []string, err error) {
-	if found, err = e.trace(); err != nil {
+	if err := e.look(); err != nil {
+		return nil, nil, err
+	}
+	if found, err = e.search(); err != nil {
 		return nil, nil, err
 	}
 	if len(found) == 0 {
 		return e.lastResort()
 	}
-	if !e.Quick && !hold.Worth(e.root) && !e.staged() && !slices.ContainsFunc(found, convincing) {
+	if !e.Quick && !hold.Worth(e.root) && !slices.ContainsFunc(found, convincing) {
 		more, _, err := e.guess()
 		return append(found, more...), nil, err
 	}
@@ -101,18 +103,11 @@ func (e *explainer) explain() (found []candidate, notes []string, err error) {
 
 // propose gives the settings that the trace alone speaks for, or none if it fails.
 func (e *explainer) propose() []candidate {
-	found, _ := e.trace() // the other sources of steps remain
+	if e.look() != nil {
+		return nil
+	}
+	found, _ := e.search() // the other sources of steps remain
 	return found
-}
-
-func (e *explainer) trace() ([]candidate, error) {
-	if e.staged() {
-		return e.traceSuspects()
-	}
-	if err := e.look(); err != nil {
-		return nil, err
-	}
-	return e.search()
 }
 
 // edited is the query under a setting.

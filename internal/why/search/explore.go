@@ -218,9 +218,8 @@ func (s *searcher) proposeAll(a *attempt, promise float64, rivals int, edits []s
 // expand asks the rules for the steps that can follow an attempt.
 func (s *searcher) expand(a *attempt, promise float64) {
 	s.spend(expansionWork)
-	root, parts := s.inView(a)
 	c := &slip.Case{
-		Query: outline.Of(s.ctx, a.frame, root, parts, s.data), Symptom: a.symptom, Names: s.goal.names, Engine: learner{s}, Others: s.others,
+		Query: outline.Of(s.ctx, a.frame, plan.Opened(a.root, math.MaxInt), s.inView(a), s.data), Symptom: a.symptom, Names: s.goal.names, Engine: learner{s}, Others: s.others,
 	}
 	edits := c.Edits()
 	for i, e := range edits {
@@ -230,6 +229,9 @@ func (s *searcher) expand(a *attempt, promise float64) {
 		if a.parent != nil && slip.Alike(e, a.Edit) {
 			edits[i].Cost, edits[i].Among, edits[i].Tuned = 1, 0, false // one slip, made in two places
 		}
+	}
+	if s.staged() {
+		s.reweigh(edits)
 	}
 	s.proposeAll(a, promise, 0, edits)
 }
@@ -248,13 +250,24 @@ func (s *searcher) attempt(a, first *attempt) {
 		return
 	}
 	s.texts[a.frame.Key()] = a
+	if later := s.footprint(a); later == 0 {
+		s.run(a, first)
+	} else if later != leavesWrong {
+		s.queue.add(task{priority: a.cost - a.hope + later, cost: a.cost, expand: func() { s.run(a, first) }})
+	}
+}
+
+// run tries an attempt that is new, and queues what may follow it.
+func (s *searcher) run(a, first *attempt) {
 	defer s.tidy()
 	if s.spend(planningWork); s.plan(a) != nil || s.goal.judge(s, a) != nil {
 		return
 	}
 	s.tried = append(s.tried, a)
 	if a.distance == 0 && s.confirm(a) {
-		s.reached = append(s.reached, a)
+		if s.reached = append(s.reached, a); s.staged() && len(s.reached) == 1 { // there is room for about one more run
+			s.limit *= min(1, s.fraction()+1.0/fewestRuns)
+		}
 		return
 	}
 	if a.depth == mostSteps || s.Goal == witness.Missing {

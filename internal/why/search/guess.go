@@ -38,7 +38,6 @@ func (e *explainer) guess() (found []candidate, cuts []string, err error) {
 	} else if hold.Worth(e.root) {
 		runs = e.tracer.Budget(maxLargeGuesses)
 	}
-	runs = e.allowed(runs)
 	for runs > 0 && slices.ContainsFunc(guesses, func(g trace.Guess) bool { return len(g.Options) > 0 }) {
 		for i := range guesses {
 			g := &guesses[i]

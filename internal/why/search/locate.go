@@ -1,175 +1,201 @@
 package search
 
-// This file finds the stages of a large query in which a missing row is lost. Only those are traced, since a trace of all the changes
-// to a hundred models would never end.
+// This file follows the rows in question down through the stages of a large query, and notes what happens to them. That says where to
+// look, since neither a trace nor the rules could try all the changes to a hundred models.
 
 import (
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/why/profile"
 )
 
-// suspect is a part of a query, a stage's root or its own, that gives no row for which a goal holds.
+// location is what is known of the way that some rows take through a query.
+type location struct {
+	// goals has, for each stage that the rows pass, the conditions on its root that pick them.
+	goals map[*plan.Stage][]*plan.Expr
+	// lost has the parts that lack all the rows although the stages that they need have theirs, the lowest first. Dropped has the
+	// filters that turn away some.
+	lost, dropped []suspect
+	// signs says in bits how much speaks against an operator.
+	signs map[plan.Origin]float64
+}
+
+// suspect is a plan that gives no row for which a goal holds. It is a part of the query, or lies in one.
 type suspect struct {
-	root plan.Node
-	goal *plan.Expr
+	part, root plan.Node
+	goal       *plan.Expr
 }
 
-// wish is what the pattern asks of a node's rows.
-type wish struct {
-	goal   []*plan.Expr // holds for the rows that the answer would come from
-	values plan.Set     // the columns from which the values in the pattern are computed
-	vital  bool         // without such a row there is no answer
-}
-
-// scanned is a stage that a part reads, with a wish on the columns of its root.
-type scanned struct {
-	stage *plan.Stage
-	wish
-}
-
-// The most suspects, and the most wishes that are put to one stage.
+// The signs.
 const (
-	mostSuspects = 3
-	mostWishes   = 4
-	mostParts    = 500 // of a condition, which can double at each operator
+	dropsRows     = 3.0
+	passesLabels  = 2.0 // it tests a text, and lets several through
+	computesValue = 1.5
+)
+
+const (
+	mostWishes = 3  // that are followed into one stage
+	mostKeys   = 64 // by which rows are followed across a join
 )
 
 type locator struct {
 	*searcher
-	empty    map[*plan.Stage]map[string]bool // by the wish
-	suspects []suspect
+	location
+	quiet bool                            // only the goals are wanted
+	lacks map[*plan.Stage]map[string]bool // by the wish
 }
 
-// locate lists the parts that lack the rows which the pattern asks of them, although the stages that they need have theirs. The lowest
-// come first.
-func (s *searcher) locate(match *plan.Expr) (_ []suspect, err error) {
+// locate follows the rows of the result for which a wish holds. Empty says that there are none.
+func (s *searcher) locate(w wish, empty, quiet bool) (_ *location, err error) {
 	defer compose.Recover(&err)
-	l := &locator{searcher: s, empty: map[*plan.Stage]map[string]bool{}}
-	l.visit(s.root, wish{goal: plan.Conjuncts(match), values: plan.ReadBy(match), vital: true}, true)
-	return l.suspects[:min(len(l.suspects), s.scaled(mostSuspects))], nil
+	l := &locator{searcher: s, quiet: quiet, lacks: map[*plan.Stage]map[string]bool{}}
+	l.goals, l.signs = map[*plan.Stage][]*plan.Expr{}, map[plan.Origin]float64{}
+	l.visit(s.root, w, empty)
+	return &l.location, nil
 }
 
-// visit goes on from a part that is empty of the rows wished for, or that has them but may lack some that a value is computed from.
-func (l *locator) visit(root plan.Node, w wish, empty bool) {
+// stop is a node with the wish on it.
+type stop struct {
+	node plan.Node
+	wish
+}
+
+// visit goes through one part of the query, and on into the stages that may be why its rows are missing or wrong.
+func (l *locator) visit(part plan.Node, w wish, empty bool) {
 	w.vital = true
-	reads := slices.DeleteFunc(wishes(root, w, nil), func(r scanned) bool { return len(r.goal) == 0 || !r.vital && len(r.values) == 0 })
-	lacks := make([]bool, len(reads))
-	var fresh []int
-	for i, r := range reads {
-		key := fmt.Sprint(plan.And(r.goal...).Key(), slices.Sorted(maps.Keys(r.values)))
-		if l.empty[r.stage] == nil {
-			l.empty[r.stage] = map[string]bool{}
-		}
-		known, asked := l.empty[r.stage][key]
-		if lacks[i] = known; !asked && len(l.empty[r.stage]) < mostWishes {
-			scan, columns := compose.Scan(r.stage)
-			goal := compose.Substitute(plan.And(r.goal...), plan.Bind(r.stage.Root.Columns(), plan.Refs(columns)))
-			rows, err := l.query.Session().Some(l.ctx, compose.Select(compose.Filter(scan, goal)), 1)
-			compose.Check(l.ctx.Err())
-			lacks[i] = err == nil && len(rows) == 0 // a goal can fail on rows that the query drops
-			l.empty[r.stage][key], fresh = lacks[i], append(fresh, i)
-		}
+	stops := l.descend(part, w, nil)
+	type next struct {
+		stage *plan.Stage
+		wish
+		lacks bool
 	}
+	var fresh []next
 	excused := false
-	for i, r := range reads {
-		excused = excused || lacks[i] && r.vital
+	for _, at := range stops {
+		stage := plan.StageOf(at.node)
+		if stage == nil {
+			continue
+		}
+		below := at.below(at.node, 0)
+		key := fmt.Sprint(slices.Sorted(slices.Values(lists.Map(below.goal, (*plan.Expr).Key))), slices.Sorted(maps.Keys(below.values)), below.counted)
+		if l.lacks[stage] == nil {
+			l.lacks[stage] = map[string]bool{}
+		}
+		lacks, asked := l.lacks[stage][key]
+		if !asked && len(l.lacks[stage]) < mostWishes {
+			if !l.quiet && len(at.goal) > 0 {
+				rows, err := l.ask(compose.Select(compose.Filter(at.node, at.goal...)), 1)
+				lacks = err == nil && len(rows) == 0
+			}
+			l.lacks[stage][key], fresh = lacks, append(fresh, next{stage, below, lacks})
+			l.goals[stage] = append(l.goals[stage], plan.And(below.goal...))
+		}
+		excused = excused || lacks && at.vital
 	}
-	for _, i := range fresh {
-		r := reads[i]
-		keys := plan.ReadBy(r.goal...)
-		keysOnly := !slices.ContainsFunc(r.values.Columns(r.stage.Root.Columns()), func(c plan.Column) bool { return !keys[c.ID] })
-		if lacks[i] && (r.vital || !excused) || !excused && !keysOnly {
-			l.visit(r.stage.Root, r.wish, lacks[i])
+	for _, n := range fresh {
+		if n.lacks && n.vital || !excused && n.weighs() {
+			l.visit(n.stage.Root, n.wish, n.lacks)
 		}
 	}
-	if empty && !excused {
-		l.suspects = append(l.suspects, suspect{root, plan.And(w.goal...)})
+	if l.quiet || excused {
+		return
+	}
+	if l.observe(part, stops); empty {
+		l.lost = append(l.lost, suspect{part, part, plan.And(w.goal...)})
 	}
 }
 
-// wishes adds to a list the stages that a node scans, with what a wish on its rows asks of theirs.
-func wishes(node plan.Node, w wish, found []scanned) []scanned {
-	if stage := plan.StageOf(node); stage != nil {
-		return append(found, scanned{stage, w.restated(plan.Bind(node.Columns(), plan.Refs(stage.Root.Columns())), stage.Root)})
+// ask fetches some rows of a plan. A goal can fail on rows that the query drops, so only an interrupt ends the search.
+func (l *locator) ask(rows plan.Node, most int) ([][]any, error) {
+	found, err := l.query.Session().Some(l.ctx, rows, most)
+	compose.Check(l.ctx.Err())
+	return found, err
+}
+
+// descend adds to a list the nodes that the rows pass within one part, and notes those that compute a value in question.
+func (l *locator) descend(node plan.Node, w wish, stops []stop) []stop {
+	stops = append(stops, stop{node, w})
+	computes := node.Properties().Computes
+	for _, item := range slices.Concat(w.values.Items(computes), plan.ReadBy(w.goal...).Items(computes)) {
+		if item.Expr.Uncast().Op != plan.OpColumn && node.Origin().Known() {
+			l.signs[node.Origin()] = max(l.signs[node.Origin()], computesValue)
+		}
 	}
-	defined := map[plan.ID]*plan.Expr{}
-	for _, item := range node.Properties().Computes {
-		defined[item.ID] = item.Expr
+	below := make([]wish, len(node.Inputs()))
+	for i := range below {
+		below[i] = w.below(node, i)
 	}
 	for i, input := range node.Inputs() {
-		below := w
-		switch n := node.(type) {
-		case *plan.Union:
-			below.vital, defined = false, plan.Bind(n.Columns(), plan.Refs(input.Columns()))
-		case *plan.Join:
-			below = w.across(n, i)
-		case *plan.Aggregate:
-			below.goal, below.vital = apartFrom(w.goal, n.Calls), w.vital && len(n.Keys) > 0
-		case *plan.Window:
-			below.goal = apartFrom(w.goal, n.Calls)
-		case *plan.Explode:
-			below.values = plan.Set{}.Add(w.values.Columns(input.Columns())...)
-			if w.values[n.Member.ID] {
-				below.values.AddReads(n.List)
+		if !below[i].vital && !below[i].weighs() {
+			continue
+		}
+		if join, ok := node.(*plan.Join); ok && len(below[i].goal) == 0 && len(below[1-i].goal) > 0 {
+			below[i].goal = l.partnered(join, i, below[1-i].goal)
+		}
+		stops = l.descend(input, below[i], stops)
+	}
+	return stops
+}
+
+// partnered picks the rows of one side of a join by the keys of the other side's, if those are few.
+func (l *locator) partnered(n *plan.Join, side int, goal []*plan.Expr) []*plan.Expr {
+	for _, pair := range keyPairs(n, side) {
+		if !profile.Plain(pair[1].Type) || pair[1].Type.Kind == types.KindFloat {
+			continue
+		}
+		keys, _, _ := compose.Group(compose.Filter(n.Inputs()[1-side], append(slices.Clip(goal), plan.Must(plan.OpIsNotNull, pair[1]))...), pair[1:])
+		rows, _ := l.ask(compose.Limit(keys, mostKeys+1, 0), 0)
+		values := lists.Map(rows, func(row []any) *plan.Expr { return plan.Literal(row[0], pair[1].Type) })
+		if test, err := plan.Call(plan.OpIn, append(pair[:1:1], values...)...); err == nil && len(rows) > 0 && len(rows) <= mostKeys {
+			return []*plan.Expr{test}
+		}
+	}
+	return nil
+}
+
+// observe notes the operators of a part that drop some of the rows, or that let several labels through.
+func (l *locator) observe(part plan.Node, stops []stop) {
+	var probes []plan.Node
+	var then []func()
+	probe := func(rows plan.Node, call *plan.Expr, least int64, do func()) {
+		total, _, counts := compose.Group(rows, nil, call)
+		probes, then = append(probes, compose.Select(total, plan.Must(plan.OpGe, counts[0], plan.Int(least)))), append(then, do)
+	}
+	for _, at := range slices.Backward(stops) {
+		origin := at.node.Origin()
+		sign := func(bits float64) { l.signs[origin] = max(l.signs[origin], bits) }
+		if !origin.Known() {
+			continue
+		}
+		if n, ok := at.node.(*plan.Filter); ok {
+			failing := append(slices.Clip(at.goal), plan.Must(plan.OpDiffers, n.Condition.Unplaced(), plan.Bool(true)))
+			probe(compose.Filter(n.Input, failing...), plan.Must(plan.OpCountRows), 1, func() {
+				if sign(dropsRows); !slices.ContainsFunc(l.dropped, func(s suspect) bool { return s.root == n }) {
+					l.dropped = append(l.dropped, suspect{part, n, plan.And(failing...)})
+				}
+			})
+			for _, c := range plan.ReadBy(n.Condition).Columns(n.Columns()) {
+				if labels := plan.Must(plan.OpCount, c.Ref()); c.Type.Kind == types.KindText {
+					labels.Distinct = true
+					probe(compose.Filter(n, at.goal...), labels, 2, func() { sign(passesLabels) })
+				}
 			}
-		case *plan.Recursion, *plan.LastRound:
-			return found
-		case *plan.Scan, *plan.Project, *plan.Filter, *plan.Flatten, *plan.Distinct, *plan.Sort, *plan.Limit:
-		}
-		found = wishes(input, below.restated(defined, input), found)
-	}
-	return found
-}
-
-// apartFrom leaves out the conditions that read some items.
-func apartFrom(goal []*plan.Expr, items []plan.Item) []*plan.Expr {
-	return slices.DeleteFunc(slices.Clone(goal), func(g *plan.Expr) bool { return len(plan.ReadBy(g).Items(items)) > 0 })
-}
-
-// restated gives the wish on an input, by the definitions of some columns. It leaves out the conditions that read any other.
-func (w wish) restated(defined map[plan.ID]*plan.Expr, input plan.Node) wish {
-	below, has := wish{values: plan.Set{}, vital: w.vital}, plan.SetOf(input.Columns()...)
-	for _, g := range w.goal {
-		if e, err := g.Substitute(defined); err == nil && has.Covers(e) && len(e.Reads()) > 0 && !compose.Longer(e, mostParts) {
-			below.goal = append(below.goal, e)
+		} else if n, ok := at.node.(*plan.Join); ok && (n.Type == plan.Inner || n.Type == plan.Semi) && len(keyPairs(n, 0)) > 0 {
+			alone := compose.Join(plan.Anti, compose.Filter(n.Left, at.below(n, 0).goal...), n.Right, n.Conditions...)
+			probe(alone, plan.Must(plan.OpCountRows), 1, func() { sign(dropsRows) })
 		}
 	}
-	for id := range w.values {
-		if below.values[id] = defined[id] == nil; defined[id] != nil {
-			below.values.AddReads(defined[id])
+	answers, _ := l.query.Session().Together(l.ctx, probes) // as for ask
+	compose.Check(l.ctx.Err())
+	for i, rows := range answers {
+		if rows[0][0] == true {
+			then[i]()
 		}
 	}
-	below.values = plan.SetOf(below.values.Columns(input.Columns())...)
-	return below
-}
-
-// across gives the wish on one side of a join. What is asked of a key is asked of its partner too.
-func (w wish) across(n *plan.Join, side int) wish {
-	own, partners := plan.SetOf(n.Inputs()[side].Columns()...), map[plan.ID]*plan.Expr{}
-	for _, e := range n.Conditions {
-		for i := 0; (e.Op == plan.OpEq || e.Op == plan.OpSame) && i < 2; i++ {
-			if key := e.Args[i].Uncast(); key.Op == plan.OpColumn && !own[key.Column] && own.Covers(e.Args[1-i]) {
-				partners[key.Column] = e.Args[1-i]
-			}
-		}
-	}
-	goal := w.goal
-	w.goal = nil
-	asked := false // a condition is about this side itself
-	for _, g := range goal {
-		if e, err := g.Substitute(partners); err == nil {
-			w.goal, asked = append(w.goal, e), asked || own.Covers(g)
-		}
-	}
-	switch optional := n.Type == plan.Full || n.Type == plan.Right && side == 0 || side == 1 && n.Type != plan.Inner && n.Type != plan.Semi && n.Type != plan.Right; {
-	case side == 1 && (n.Type == plan.Anti || n.Type == plan.NotIn): // its rows can only stand in the way
-		return wish{}
-	case optional:
-		w.vital = w.vital && asked && n.Type != plan.Full
-	}
-	return w
 }

@@ -32,8 +32,10 @@ func (m *missing) start(s *searcher, first *attempt) (reached bool, err error) {
 		s.notes = []string{fmt.Sprintf("whynot.Matches gives the rows that match; there are %d.", matches)}
 		return true, err
 	}
-	if m.found, m.absent, err = m.explain(); err != nil {
-		return false, err
+	if !s.staged() {
+		if m.found, m.absent, err = m.explain(); err != nil {
+			return false, err
+		}
 	}
 	if first.distance, s.limit = 1, budget/3; m.original.rows != trace.Unknown {
 		s.rows = m.original.rows
@@ -44,6 +46,9 @@ func (m *missing) start(s *searcher, first *attempt) (reached bool, err error) {
 		s.reached, s.limit = append(s.reached, a), missingBudget
 	}
 	s.cuts = slices.Concat(m.tracer.Gaps, m.tracer.Cuts, s.cuts)
+	if s.staged() {
+		return false, s.follow(first, wish{goal: plan.Conjuncts(m.question.Condition)}, true, nil)
+	}
 	return false, nil
 }
 
@@ -90,6 +95,10 @@ func (m *missing) evidence() float64 {
 
 // around adds the notes that only a missing row has.
 func (m *missing) around(notes []string, listed []*attempt) []string {
+	if len(listed) == 0 && m.staged() {
+		sightings, _ := m.finder.Look(m.ctx, m.query.Session(), m.question.Clues) // the report stands without
+		m.absent, _ = m.lacking(sightings)
+	}
 	if len(listed) == 0 {
 		notes = append(m.absent, notes...)
 	}

@@ -81,18 +81,20 @@ type goal interface {
 type searcher struct {
 	Options
 	witness.Case
-	ctx   context.Context
-	query *lazy.Frame
-	root  plan.Node
-	rows  int64 // of the original result, or -1 if they were not counted
-	goal  goal
-	store *hold.Store
-	data  *profile.Data
-	// suspects has the parts of a large query in which a missing row is lost.
-	suspects []suspect
+	ctx     context.Context
+	query   *lazy.Frame
+	root    plan.Node
+	rows    int64 // of the original result, or -1 if they were not counted
+	goal    goal
+	store   *hold.Store
+	data    *profile.Data
+	stages  []*plan.Stage // of the original, if it is large
+	lasting []plan.Node   // the plans whose stages stay in the engine
 
 	choices     change.Choices
 	cuts, notes []string
+	passedBy    string // what was not looked at, which is worth telling only if nothing was found
+	staging
 	trials
 	exploration
 }
@@ -113,6 +115,7 @@ func Run(ctx context.Context, asked witness.Case, options Options) (_ Result, er
 		return Result{}, err
 	}
 	s.root, s.Root, s.data = first.root, first.root, profile.New(s.ctx, s.query.Session())
+	s.stages, s.lasting = plan.Stages(s.root), []plan.Node{s.root}
 	if asked.Goal == witness.Missing {
 		s.data.Largest = tinyTable
 	}
@@ -153,6 +156,9 @@ func (s *searcher) answer(first *attempt, result *Result) (err error) {
 	}
 	result.Explanations = s.explanations(listed)
 	s.cuts = append(s.standIns(), s.cuts...)
+	if s.passedBy != "" && len(s.reached) == 0 {
+		s.cuts = append(s.cuts, s.passedBy)
+	}
 	result.Complete = len(s.cuts) == 0
 	result.Notes = slices.Concat(s.verdict(first, listed), s.notes, lazy.FileNotes(s.root), s.cuts)
 	if m, ok := s.goal.(*missing); ok {

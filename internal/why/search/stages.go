@@ -1,40 +1,177 @@
 package search
 
-// This file fits the search to a large query, in which each attempt plans and runs again all the stages above its change.
+// This file fits the search to a large query, where an attempt plans and runs again all the stages above its change. Steps come only from
+// the suspects of locate.go, and each is first tried on its own stage.
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/why/attribute"
 	"github.com/wherefore-kernel/wherefore/internal/why/audit"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
+	"github.com/wherefore-kernel/wherefore/internal/why/slip"
+	"github.com/wherefore-kernel/wherefore/internal/why/trace"
+	"github.com/wherefore-kernel/wherefore/internal/why/witness"
 )
 
 const (
-	tracedNodes = 100 // about how many are traced for one suspect
-	stagedRuns  = 3   // the repairs that are checked for it
+	stagedBudget = 1200
+	mostLost     = 3  // the parts that are traced for all their rows
+	mostDropping = 12 // the filters that are traced for some
+	mostCalls    = 16 // that the rules look at
+	tracedNodes  = 40 // of the stages below a part, which are traced with it
+	mostTraced   = 5  // the steps that one trace gives
 )
 
-func (s *searcher) staged() bool { return len(plan.Stages(s.root)) > 0 }
+// staging is what a search of a large query knows of its stages.
+type staging struct {
+	wrong, right *location // of the rows in question, and of some that are as they should be
+	byCall       map[*lazy.Frame]*plan.Stage
+	needs        map[*plan.Stage]plan.Set
+	footprints   map[*plan.Stage][2]uint64
+}
 
-// allowed bounds a number of runs of the whole query.
-func (e *explainer) allowed(runs int) int {
-	if e.staged() {
-		return min(runs, e.tracer.Budget(stagedRuns))
+func (s *searcher) staged() bool { return len(s.stages) > 0 }
+
+// follow locates the wrong rows, and the right ones unless that wish is nil. It proposes what would let in the rows that are lost.
+func (s *searcher) follow(first *attempt, wrong wish, empty bool, right *wish) (err error) {
+	defer progress.Step(s.ctx, "Following the rows through the models")()
+	s.limit, s.byCall, s.footprints = max(s.limit, stagedBudget), map[*lazy.Frame]*plan.Stage{}, map[*plan.Stage][2]uint64{}
+	for _, stage := range s.stages { // that of a call comes after those of its CTEs
+		s.byCall[lazy.CallOf(stage.Root)] = stage
 	}
-	return runs
+	delete(s.byCall, s.query)
+	_, s.needs = compose.StageNeeds(s.root, nil)
+	if s.wrong, err = s.locate(wrong, empty, false); err == nil && right != nil {
+		s.right, err = s.locate(*right, false, true)
+	}
+	if err != nil || s.Goal == witness.Unwanted {
+		return err
+	}
+	for i, part := range s.wrong.lost[:min(len(s.wrong.lost), s.scaled(mostLost))] {
+		t, hope := task{priority: float64(i - 8), cost: 2}, 4-float64(i)
+		if len(s.wrong.dropped) > 0 && !s.drops(part.part) { // it only has another value, and is slow to trace
+			t.priority, t.cost, hope = 5, 6, -1
+		}
+		t.expand = func() { s.traceSuspect(first, part, hope) }
+		s.queue.add(t)
+	}
+	for _, filter := range s.wrong.dropped[:min(len(s.wrong.dropped), s.scaled(mostDropping))] {
+		if !slices.ContainsFunc(s.wrong.lost, func(part suspect) bool { return part.part == filter.part }) {
+			s.queue.add(task{priority: -1, cost: 2, expand: func() { s.traceSuspect(first, filter, dropsRows) }})
+		}
+	}
+	return nil
+}
+
+// drops reports whether an operator of a part drops some of the rows in question.
+func (s *searcher) drops(part plan.Node) bool {
+	return plan.HasNode(part, func(node plan.Node) bool { return s.wrong.signs[node.Origin()] == dropsRows })
+}
+
+// traceSuspect proposes the settings under which a suspect gives a row: for a part the least, and for a filter those that let the most through.
+func (s *searcher) traceSuspect(first *attempt, at suspect, hope float64) {
+	root, call := at.root, lazy.CallOf(at.part)
+	if at.root == at.part {
+		root = plan.Opened(root, s.scaled(tracedNodes))
+	}
+	finder := attribute.NewFinder(root)
+	finder.Discover, finder.Frugal = s.Discover, true
+	for _, group := range s.Groups {
+		_ = finder.Give(group) // it may be about other stages
+	}
+	tracer := trace.New(s.ctx, s.query.Session(), root, finder, s.store)
+	tracer.Effort, tracer.Fits = s.Effort, remembering(func(setting change.Setting) bool {
+		edited, err := setting.Apply(call, root)
+		if err == nil {
+			_, err = edited.Plan(s.ctx)
+		}
+		return err == nil
+	})
+	s.spend(traceWork * float64(len(slices.Collect(plan.Nodes(root)))) / nodesPerRun)
+	settings, _ := tracer.Find(at.goal) // the other sources of steps remain
+	var shapes []string
+	var picked []change.Setting
+	for _, setting := range settings {
+		i := slices.Index(shapes, setting.Shape())
+		if i < 0 && len(shapes) < s.scaled(mostTraced) && !slices.ContainsFunc(picked, func(less change.Setting) bool { return outdone(setting, less) }) {
+			shapes, picked = append(shapes, setting.Shape()), append(picked, setting)
+		} else if i >= 0 && at.root != at.part {
+			picked[i] = setting
+		}
+	}
+	for i, setting := range picked {
+		st := traced(setting)
+		st.Hope = hope - float64(i)/2
+		s.propose(first, 0, i+1, st)
+	}
+}
+
+// suspected picks the parts that are audited: for a missing row, only those where something happens to its rows.
+func (s *searcher) suspected() audit.Among {
+	if !s.staged() || s.Goal != witness.Missing {
+		return nil
+	}
+	return func(part plan.Node) bool {
+		return slices.ContainsFunc(s.wrong.lost, func(lost suspect) bool { return lost.part == part }) || s.drops(part)
+	}
+}
+
+// inView gives the parts of the calls that the rules look at: those against which most speaks, and of equal ones the last.
+func (s *searcher) inView(a *attempt) []lazy.Part {
+	if !s.staged() {
+		return a.parts
+	}
+	calls := s.query.Calls()
+	slices.Reverse(calls)
+	calls = slices.DeleteFunc(calls, func(call *lazy.Frame) bool { return len(call.Call().Inputs) == 0 && call.Call().Name != "SQL" })
+	signs := map[*lazy.Frame]float64{}
+	for origin, bits := range s.wrong.signs {
+		signs[change.Call(origin)] = max(signs[change.Call(origin)], bits)
+	}
+	for _, part := range s.wrong.lost {
+		signs[lazy.CallOf(part.part)] += computesValue
+	}
+	slices.SortStableFunc(calls, func(a, b *lazy.Frame) int { return cmp.Compare(signs[b], signs[a]) })
+	if most := s.scaled(mostCalls); len(calls) > most {
+		if calls = calls[:most]; a.parent == nil {
+			s.passedBy = fmt.Sprintf("The query is large, so changes were tried only in the %d parts of it against which most speaks. "+
+				"Ask about a model further down, or add whynot.Effort(%v).", most, min(mostEffort, 4*s.Effort))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(a.parts), func(part lazy.Part) bool { return !slices.ContainsFunc(calls, part.Call.SameCall) })
+}
+
+// reweigh puts first the edits of the operators against which most speaks. What the symptom says counts for less so far from the result.
+func (s *searcher) reweigh(edits []slip.Edit) {
+	byCall := map[*lazy.Frame][]plan.Operator{}
+	operators := plan.NewGraph(s.root).Operators()
+	for i, e := range edits {
+		if e.More != nil { // it learns from runs of the whole query
+			edits[i].Hope = -2
+			continue
+		}
+		call := e.Patch[0].Call
+		if byCall[call] == nil {
+			byCall[call] = slices.DeleteFunc(slices.Clone(operators), func(op plan.Operator) bool { return !change.Call(op.Origin).SameCall(call) })
+		}
+		if len(byCall[call]) > 0 {
+			edits[i].Hope = min(e.Hope, 1) + s.wrong.signs[blamed(byCall[call], e.Patch[0])]
+		}
+	}
 }
 
 // stagedNodes counts the nodes of the stages that a plan has and the original lacks.
 func (s *searcher) stagedNodes(root plan.Node) (nodes int) {
-	kept := plan.Stages(s.root)
 	for _, stage := range plan.Stages(root) {
-		if !slices.Contains(kept, stage) {
+		if !slices.Contains(s.stages, stage) {
 			nodes += len(slices.Collect(plan.Nodes(stage.Root)))
 		}
 	}
@@ -42,73 +179,4 @@ func (s *searcher) stagedNodes(root plan.Node) (nodes int) {
 }
 
 // tidy frees the stages of the attempts.
-func (s *searcher) tidy() { backend.KeepOnly(s.ctx, s.query.Session().Backend(), s.root) }
-
-// traceSuspects traces one suspect after another, with the nearest stages below it, until a change to one gives the missing row.
-func (e *explainer) traceSuspects() (found []candidate, err error) {
-	if e.suspects, err = e.locate(e.question.Condition); err != nil {
-		return nil, err
-	}
-	for _, part := range e.suspects {
-		root, call := plan.Opened(part.root, e.tracer.Budget(tracedNodes)), lazy.CallOf(part.root)
-		finder := attribute.NewFinder(root)
-		finder.Discover, finder.Frugal = e.Discover, true
-		for _, group := range e.Groups {
-			_ = finder.Give(group) // it may be about other stages
-		}
-		e.aim(root, part.goal, finder, func(s change.Setting) bool {
-			edited, err := s.Apply(call, root)
-			if err == nil {
-				_, err = edited.Plan(e.ctx)
-			}
-			return err == nil
-		})
-		e.tracer.Rough, e.runs = true, 0
-		if found, err = e.search(); err != nil || len(found) > 0 {
-			break
-		}
-	}
-	if len(found) == 0 && len(e.suspects) > 0 {
-		e.cuts = append(e.cuts, fmt.Sprintf("The query is large, so changes were tried only where the rows of the answer are lost: in %s, and just below.",
-			describe(e.suspects[0].root)))
-	}
-	return found, err
-}
-
-// describe names a part of a query by its last operator.
-func describe(root plan.Node) string {
-	operators := plan.NewGraph(root).Operators()
-	last := operators[len(operators)-1]
-	if model := lazy.ModelOf(last.Origin); model != nil {
-		return model.Name
-	}
-	return "the query of " + last.Position.String()
-}
-
-// suspected picks the parts of a query that are audited.
-func (s *searcher) suspected() audit.Among {
-	if s.suspects == nil {
-		return nil
-	}
-	return func(part plan.Node) bool {
-		return slices.ContainsFunc(s.suspects, func(p suspect) bool { return p.root == part })
-	}
-}
-
-// inView gives the plan and the parts of an attempt that the rules look at.
-func (s *searcher) inView(a *attempt) (plan.Node, []lazy.Part) {
-	if len(s.suspects) == 0 || a.parent != nil {
-		return plan.Opened(a.root, math.MaxInt), a.parts
-	}
-	root, has := plan.Opened(s.suspects[0].root, tracedNodes), plan.Set{}
-	for node := range plan.Nodes(root) {
-		has.Add(node.Columns()...)
-	}
-	calls := map[*lazy.Frame]bool{}
-	for _, part := range a.parts {
-		calls[part.Call] = calls[part.Call] || part.Query != nil && len(has.Columns(part.Columns)) > 0
-	}
-	return root, slices.DeleteFunc(slices.Clone(a.parts), func(part lazy.Part) bool {
-		return len(has.Columns(part.Columns)) == 0 && (len(part.Columns) > 0 || !calls[part.Call])
-	})
-}
+func (s *searcher) tidy() { backend.KeepOnly(s.ctx, s.query.Session().Backend(), s.lasting...) }

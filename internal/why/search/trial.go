@@ -66,7 +66,7 @@ func (s *searcher) exhausted() bool { return s.fraction() >= 1 }
 // largeInputs is the size in bytes from which a run costs far more than to plan it.
 const largeInputs = 4 << 20
 
-func (s *searcher) large() bool { return hold.Size(s.root) >= largeInputs }
+func (s *searcher) large() bool { return s.staged() || hold.Size(s.root) >= largeInputs }
 
 // narrowed reports whether trials see only some of the result.
 func (s *searcher) narrowed() bool { return s.focus != nil }

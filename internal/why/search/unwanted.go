@@ -50,6 +50,9 @@ func (u *unwanted) start(s *searcher, first *attempt) (reached bool, err error) 
 	u.matches = max(1, len(got.Rows)-len(u.others.Rows))
 	first.symptom, first.print, first.distance = symptom.Compare(got, u.others, sources), got.Print(), matchWeight
 	u.bits = symptom.Choosing(u.matches, u.matches+len(u.others.Rows))
+	if s.staged() {
+		return false, s.follow(first, wish{goal: plan.Conjuncts(u.original.Match), counted: true}, false, nil)
+	}
 	return false, nil
 }
 

@@ -20,7 +20,6 @@ func (e *explainer) try(s change.Setting) (c candidate, works bool, err error) {
 		return c, false, e.ctx.Err()
 	}
 	e.runs++
-	defer e.tidy()
 	defer progress.Step(e.ctx, fmt.Sprintf("Checking repair %d", e.runs))()
 	if works, err = e.run(&c); err != nil && len(s) > 0 {
 		message, _, _ := strings.Cut(err.Error(), "\n")
@@ -31,7 +30,7 @@ func (e *explainer) try(s change.Setting) (c candidate, works bool, err error) {
 }
 
 func (e *explainer) run(c *candidate) (works bool, err error) {
-	if e.tracer.Limited() && !e.staged() {
+	if e.tracer.Limited() {
 		if c.setting, works, err = e.tracer.Stretch(c.setting, c.root, c.match); !works || err != nil {
 			e.passedOver = true
 			return false, err
