@@ -146,6 +146,16 @@ func TestReadWorkbooks(t *testing.T) {
 			Columns: "id text, name text, column3 text", Rows: `[["a","Jo","Li"],["b","Al","Wu"]]`},
 		{Name: "a merged title", Text: workbook(t, [][]any{{"Sales"}, {"a", "b"}, {1, 2}}, merging("A1:B1")),
 			Columns: "a integer, b integer", Rows: `[[1,2]]`, Notes: []string{"skipped 1 row"}},
+		{Name: "a header of two rows", Text: workbook(t, [][]any{{"item", "fee"}, {nil, "net"}, {"a", 5}}, merging("A1:A2")),
+			Columns: "item text, fee net integer", Rows: `[["a",5]]`, Notes: []string{"merged headings in row 1"}},
+		{Name: "totals by formula", Columns: "k text, n integer", Rows: `[["a",1],["b",2]]`, Notes: []string{"left out row 4", "left out row 5"},
+			Text: workbook(t, [][]any{{"k", "n"}, {"a", 1}, {"b", 2}, {"Gesamt"}}, func(f *excelize.File) error {
+				return cmp.Or(f.SetCellFormula("Sheet1", "B4", "SUM(B$2:B3)"), f.SetCellFormula("Sheet1", "B5", "SUBTOTAL(101,Table1[n])"))
+			})},
+		{Name: "subtotals and running totals", Columns: "shared integer, column2 integer", Rows: `[[1,null],[2,null],[3,null],[4,6]]`,
+			Notes: []string{"row 4: read as data"},
+			Text: rows(`<row><c t="s"><v>0</v></c></row><row><c><v>1</v></c></row><row><c><v>2</v></c></row><row><c><f>SUM(A2:A3)</f><v>3</v></c></row>
+				<row><c><f>2*2</f><v>4</v></c><c><f>SUM(A2:A4)</f><v>6</v></c></row>`)},
 		{Name: "away from the corner", Text: workbook(t, [][]any{{}, {nil, "a", nil, "b"}, {nil, 1, nil, 2}}), Columns: "a integer, b integer", Rows: `[[1,2]]`},
 
 		{Name: "two sheets", Text: two, Err: `the sheets "Sheet1", "Bob's" have values; say which`},

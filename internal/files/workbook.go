@@ -104,6 +104,11 @@ func (s *sheets) arrange(alone bool) error {
 			s.notes.add("the merged headings in row %d are put before the names below them; engine.SkipRows says where the header is", row)
 		}
 	}
+	if s.asked.SkipRows == nil && s.asked.Footer == "" {
+		for _, row := range sheet.CutTotals() {
+			s.notes.add("left out row %d, whose formulas total the rows above; engine.SkipRows keeps it", row)
+		}
+	}
 	if err := sheet.FillDown(); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package files
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -53,6 +54,8 @@ func (s *sheets) count(part *csvPart) error {
 		tallies := part.cells
 		if part.totals != nil && n == len(rows)-1 {
 			tallies = part.totalCells
+		} else if r.Totals() {
+			s.notes.about(fmt.Sprint("row ", r.Number), "read as data, though formulas there total other rows, which a sum would count twice")
 		}
 		for _, c := range r.Cells {
 			if c.Kind == xlsx.Unsaved {

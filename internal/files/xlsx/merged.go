@@ -68,10 +68,11 @@ func (s *Sheet) JoinHeadings(most int) (removed []int) {
 	for i := 0; i+2 < len(s.Rows) && i < most; i++ {
 		above, below := s.Rows[i], &s.Rows[i+1]
 		bands := s.bands(above, *below, s.Rows[i+2])
-		if len(bands) == 0 && 2*len(above.Cells) > widest && len(above.Cells) > 1 {
-			break
-		} else if len(bands) == 0 {
+		wide := 2*len(above.Cells) > widest && len(above.Cells) > 1
+		if len(bands) == 0 && !wide {
 			continue
+		} else if len(bands) == 0 && !s.tall(above, *below) {
+			break
 		}
 		for _, band := range bands {
 			heading, _ := s.At(band.Top, band.Left)
@@ -108,6 +109,12 @@ func (s *Sheet) liftIndexNames(i int) {
 		header.Number, header.Cells = next.Number, slices.Concat(next.Cells, header.Cells)
 		s.Rows = slices.Delete(s.Rows, i+1, i+2)
 	}
+}
+
+// tall reports whether two rows of nothing but text are one header, since some name is merged over both.
+func (s *Sheet) tall(above, below Row) bool {
+	return !slices.ContainsFunc(slices.Concat(above.Cells, below.Cells), func(c Cell) bool { return c.Kind != Text }) &&
+		slices.ContainsFunc(s.Merged, func(m Area) bool { return m.Top == above.Number && m.Bottom == below.Number })
 }
 
 // bands returns the merged cells of a row that each head several names in the next. To take a row of data for names is worse

@@ -40,9 +40,11 @@ const (
 // Cell is a cell that has a value.
 type Cell struct {
 	Value  string // in SQL's notation, unless it is text
-	style  uint32
 	Column uint16 // from 1
 	Kind   Kind
+
+	formula, totals bool // it has a formula; that sums up the cells above
+	style           uint16
 }
 
 // Row is the cells of a row that have values, from left to right.
@@ -196,7 +198,8 @@ func (r *sheetReader) cell(d *xml.Decoder, e xml.StartElement) error {
 	if err != nil || !r.area.has(r.Last, column) {
 		return err
 	}
-	c, typ := Cell{Column: uint16(column), style: uint32(number(e, "s"))}, attribute(e, "t")
+	c, typ := Cell{Column: uint16(column), style: uint16(number(e, "s")), formula: in.formula}, attribute(e, "t")
+	c.totals = len(in.code) > 0 && totalsAbove(string(in.code), r.Last, column)
 	switch {
 	case in.formula && (!in.valued || in.text == "" && typ != "str" && typ != "inlineStr"):
 		c.Value, c.Kind = "=…", Unsaved
@@ -260,12 +263,13 @@ func (r *sheetReader) value(stored, typ string, format Format) (string, Kind, er
 // content is what a cell or a shared text has within it.
 type content struct {
 	text            string // of all its runs, if it is rich text
+	code            []byte // of its formula, unless it shares that of another cell
 	valued, formula bool
 }
 
 // contentOf reads to the end of an element. It leaves out the phonetic guides that Japanese text has.
 func contentOf(d *xml.Decoder, element string) (c content, err error) {
-	var wanted, guide bool
+	var wanted, coded, guide bool
 	var text []byte
 	for {
 		token, err := d.RawToken()
@@ -273,13 +277,16 @@ func contentOf(d *xml.Decoder, element string) (c content, err error) {
 		case xml.StartElement:
 			name := token.Name.Local
 			wanted, guide = !guide && (name == "v" || name == "t"), guide || name == "rPh"
-			c.valued, c.formula = c.valued || wanted, c.formula || name == "f"
+			coded = name == "f"
+			c.valued, c.formula = c.valued || wanted, c.formula || coded
 		case xml.CharData:
 			if wanted {
 				text = append(text, token...)
+			} else if coded {
+				c.code = append(c.code, token...)
 			}
 		case xml.EndElement:
-			if wanted, guide = false, guide && token.Name.Local != "rPh"; token.Name.Local == element {
+			if wanted, coded, guide = false, false, guide && token.Name.Local != "rPh"; token.Name.Local == element {
 				c.text = string(text)
 				return c, nil
 			}
