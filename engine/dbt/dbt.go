@@ -47,10 +47,13 @@ func Sources(tables engine.Tables) Option { return Option{maps.Clone(tables)} }
 // Sources come from the session's attached databases, and seeds from their files. No model is planned until it is used.
 func Load(ctx context.Context, s *engine.Session, manifest string, opts ...Option) (*Project, error) {
 	p, err := load(s, manifest, opts)
+	if err == nil {
+		err = ctx.Err()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("dbt.Load: %w", err)
 	}
-	return p, ctx.Err()
+	return p, nil
 }
 
 func load(s *engine.Session, path string, opts []Option) (*Project, error) {

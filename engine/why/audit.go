@@ -44,7 +44,7 @@ func Audit(ctx context.Context, q *engine.Frame) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, notes, err := audit.Run(ctx, query, root, -1, &change.Choices{}, nil)
+	found, notes, err := audit.Run(ctx, query, root, -1, &change.Choices{}, audit.AmongIn(ctx))
 	if err != nil {
 		return nil, err
 	}

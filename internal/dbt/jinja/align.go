@@ -12,7 +12,6 @@ import (
 // Map leads from a compiled text to its template.
 type Map struct {
 	template, compiled lines
-	relations          []string
 	items              []item
 	pieces             []piece // they cover the compiled text, or there are none
 }
@@ -51,10 +50,9 @@ type piece struct {
 
 // Align maps a compiled text to its template. Relations lists the names that ref, source and this can give.
 func Align(template, compiled string, relations []string) *Map {
-	m := &Map{template: newLines(template), compiled: newLines(compiled), relations: append([]string{}, relations...)}
-	if !m.align() { // the project may have a ref of its own
-		m.relations = nil
-		m.align()
+	m := &Map{template: newLines(template), compiled: newLines(compiled)}
+	if !m.align(append([]string{}, relations...)) { // the project may have a ref of its own
+		m.align(nil)
 	}
 	return m
 }
@@ -62,9 +60,9 @@ func Align(template, compiled string, relations []string) *Map {
 // mostWork bounds the parts of a template times the bytes that it gives. Past it nothing is mapped.
 const mostWork = 1 << 28
 
-func (m *Map) align() bool {
+func (m *Map) align(relations []string) bool {
 	items, ok := scan(m.template.text)
-	g, paired := newGraph(items, m.relations)
+	g, paired := newGraph(items, relations)
 	text := m.compiled.text
 	if !ok || !paired || len(g)*len(text) > mostWork {
 		return false
@@ -231,33 +229,4 @@ func (m *Map) Place(offset int) (line, column int) {
 	}
 	own := strings.TrimPrefix(before[strings.LastIndex(before, "\n")+1:], "\ufeff")
 	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(own) + 1
-}
-
-// Blanked returns the template with a space for each character of its tags, and a name for each expression, so that it scans as SQL.
-func Blanked(template string) string {
-	items, _ := scan(template)
-	var b strings.Builder
-	at := 0
-	blank := func(end int) {
-		b.WriteString(strings.Map(func(r rune) rune {
-			if r == '\n' {
-				return r
-			}
-			return ' '
-		}, template[at:end]))
-	}
-	for _, it := range items {
-		switch blank(it.start); it.opener {
-		case "":
-			b.WriteString(template[it.start:it.end])
-			at = it.end
-		case "{{":
-			b.WriteString("_")
-			at = it.start + 1
-		default:
-			at = it.start
-		}
-	}
-	blank(len(template))
-	return b.String()
 }

@@ -40,11 +40,14 @@ func (m *Map) Patch(edits []Edit, tags map[string]string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	own := make([]Edit, len(edits))
-	for i, e := range edits {
+	var inFile, inKept []Edit
+	for _, e := range edits {
 		start, end, err := m.stretch(e.Start, e.End)
 		if err != nil {
 			return "", err
+		}
+		if m.extendsTag(e) {
+			return "", ErrGenerated
 		}
 		// Jinja would take these marks for its own, also where one begins in the text before or ends in the text after.
 		around := m.compiled.text[max(e.Start-1, 0):e.Start] + e.Text + m.compiled.text[e.End:min(e.End+1, len(m.compiled.text))]
@@ -52,27 +55,43 @@ func (m *Map) Patch(edits []Edit, tags map[string]string) (string, error) {
 			return "", ErrUnclear
 		}
 		text := withTags(e.Text, tags)
+		inKept = append(inKept, Edit{len(kept(m.template.text[:start], m.items)), len(kept(m.template.text[:end], m.items)), text})
 		if len(m.template.dropped) > strings.Count(m.template.text, "\n")/2 {
 			text = strings.ReplaceAll(text, "\n", "\r\n")
 		}
-		own[i] = Edit{m.template.before(start), m.template.before(end), text}
+		inFile = append(inFile, Edit{m.template.before(start), m.template.before(end), text})
 	}
-	patched, ok := apply(m.template.original, own)
-	wanted, apart := apply(m.compiled.text, edits)
 	// A minus sign in a tag may strip space that an edit has put beside it.
-	if again := (&Map{template: newLines(patched), compiled: newLines(wanted), relations: m.relations}); !ok || !apart || !again.withRelations(tags).align() {
+	patched, apart := apply(m.template.original, inFile)
+	wanted, _ := apply(kept(m.template.text, m.items), inKept)
+	text := newLines(patched).text
+	if items, _ := scan(text); !apart || kept(text, items) != wanted {
 		return "", ErrUnclear
 	}
 	return patched, nil
 }
 
-func (m *Map) withRelations(tags map[string]string) *Map {
-	for name := range tags {
-		if m.relations != nil && strings.Contains(m.compiled.text, name) && !slices.Contains(m.relations, name) {
-			m.relations = append(slices.Clip(m.relations), name)
-		}
+// kept returns the start of a template without its comments and the space that is stripped.
+func kept(start string, items []item) string {
+	var b strings.Builder
+	for _, it := range items {
+		b.WriteString(start[min(it.start, len(start)):min(it.end, len(start))])
 	}
-	return m
+	return b.String()
+}
+
+// extendsTag reports whether an edit makes a longer word or number of one that a tag gave, as in 5 to 5.5.
+func (m *Map) extendsTag(e Edit) bool {
+	const joiners = "_.-:"
+	joins := func(r rune, _ int) bool {
+		return strings.ContainsRune(joiners, r) || unicode.IsLetter(r) || unicode.IsDigit(r)
+	}
+	tagAt := func(offset int) bool {
+		i := m.pieceAt(offset)
+		return offset >= 0 && i < len(m.pieces) && m.pieces[i].is(unknown) && joins(rune(m.compiled.text[offset]), 1)
+	}
+	return tagAt(e.Start-1) && joins(utf8.DecodeRuneInString(e.Text)) && !strings.HasPrefix(e.Text, "::") ||
+		tagAt(e.End) && joins(utf8.DecodeLastRuneInString(e.Text))
 }
 
 // apply reports false if the edits overlap.
@@ -100,7 +119,7 @@ func (m *Map) narrowed(e Edit) Edit {
 		e.End, e.Text = e.End-1, e.Text[:len(e.Text)-1]
 	}
 	blank := func(from, to int) bool { return from >= to || strings.TrimSpace(text[from:to]) == "" }
-	if p, ok := m.cut(e.Start); ok && blank(e.Start, p.to) && e.End <= p.to {
+	if p, ok := m.cut(e.Start); ok && blank(e.Start, p.to) && e.End <= p.to && strings.IndexAny(e.Text, " \t\n),") == 0 {
 		return Edit{p.to, p.to, e.Text + text[e.End:p.to]}
 	} else if ok && blank(p.from, start) {
 		e.Start, e.Text = p.from, text[p.from:e.Start]+e.Text
@@ -132,7 +151,10 @@ func (m *Map) movedTags(edits []Edit, given map[string]string) (map[string]strin
 			if p.part == nil || p.kind == literal || !p.whole || p.from < e.Start || p.to > e.End {
 				continue // stretch refuses what it must of these
 			}
-			gave, tag := strings.TrimSpace(m.compiled.text[p.from:p.to]), m.template.text[p.start:p.end]
+			gave, tag := m.compiled.text[p.from:p.to], m.template.text[p.start:p.end]
+			if core := strings.TrimSpace(gave); strings.Count(core, "\n") < strings.Count(gave, "\n") {
+				gave = core // space with a newline in it is a macro's layout, and in no string
+			}
 			if strings.HasPrefix(tag, "{%") {
 				return nil, ErrGenerated
 			}

@@ -162,7 +162,7 @@ func (p *planner) probe(path string, r fileRequest) (*source.File, []string, err
 	if r.names == nil && (r.Header == nil || *r.Header) {
 		options.ColumnTypes = r.columnTypes(r.typed, r.typed) // the first look may fail without them
 	}
-	file, err := p.step.Session.Probe(p.ctx, path, options)
+	file, err := p.step.Session.Probe(p.ctx, p.step.Path(path), options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -190,7 +190,7 @@ func (p *planner) probe(path string, r fileRequest) (*source.File, []string, err
 	}
 	options.ColumnTypes = slices.DeleteFunc(r.columnTypes(own, names), func(c source.ColumnType) bool { return slices.Contains(raw, c.Column) })
 	if len(options.ColumnTypes) > 0 {
-		if file, err = p.step.Session.Probe(p.ctx, path, options); err != nil {
+		if file, err = p.step.Session.Probe(p.ctx, p.step.Path(path), options); err != nil {
 			return nil, nil, err
 		}
 	}

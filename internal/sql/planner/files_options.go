@@ -157,12 +157,13 @@ func (r *fileRequest) setTypes(value any) error {
 	}
 	names, err := someTexts(value)
 	if err == nil {
-		r.types, err = lists.TryMap(names, typeNamed)
+		r.types, err = lists.TryMap(names, TypeNamed)
 	}
 	return err
 }
 
-func typeNamed(name string) (*types.Type, error) {
+// TypeNamed returns the type that SQL knows by a name. Its error is a phrase to follow whatever has the name.
+func TypeNamed(name string) (*types.Type, error) {
 	text, err := syntax.Scan("NULL::"+name, 0)
 	var cast *syntax.Expr
 	if err == nil {

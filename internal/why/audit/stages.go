@@ -18,6 +18,19 @@ const inView = 400
 // Among picks the parts of a large query that are audited, by their roots: those of its stages, and its own. A nil Among picks all.
 type Among func(part plan.Node) bool
 
+type amongKey struct{}
+
+// Only returns a context within which why.Audit looks at some parts of a large query alone. It is for a caller that audits the others too.
+func Only(ctx context.Context, among Among) context.Context {
+	return context.WithValue(ctx, amongKey{}, among)
+}
+
+// AmongIn returns what Only was given, or nil.
+func AmongIn(ctx context.Context) Among {
+	among, _ := ctx.Value(amongKey{}).(Among)
+	return among
+}
+
 // auditors returns one for each part of a query that is picked, the whole query's last.
 func auditors(ctx context.Context, session *lazy.Session, root plan.Node, among Among) (all []*auditor) {
 	stages, needs := compose.StageNeeds(root, nil)

@@ -29,16 +29,16 @@ type Repeat struct {
 
 // String says so in a sentence.
 func (r Repeat) String() string {
+	operator := fmt.Sprint(r.Operator.Name(), " ", r.Operator.ID)
+	if at := r.Operator.Position; at.Model != "" {
+		operator += " (" + at.String() + ")"
+	}
 	rows, most := fmt.Sprintf("%s of %s", wording.Grouped(r.Rows), wording.Counted(r.Of, "row")), "up to "
 	if r.Rows == r.Of {
 		rows = wording.Counted(r.Of, "row")
 	}
 	if r.Rows == 1 {
 		most = ""
-	}
-	operator := fmt.Sprint(r.Operator.Name(), " ", r.Operator.ID)
-	if at := r.Operator.Position; at.Model != "" {
-		operator += " (" + at.String() + ")"
 	}
 	sentence := fmt.Sprintf("%s repeats %s of %s, %s%s times.", operator, rows, r.Input, most, wording.Grouped(r.Most))
 	if len(r.Sums) > 0 {

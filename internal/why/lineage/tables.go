@@ -118,6 +118,9 @@ func (t *tracer) nameInputs(f *lazy.Frame, direct bool, done map[*lazy.Frame][]*
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(call.Tables)) {
+		if direct && call.Model != nil { // dbt's name is the whole one, and a table's own is shorter
+			break
+		}
 		if input := call.Tables[name]; slices.Contains(call.Inputs, input) && len(done[input]) == 1 {
 			if table := done[input][0]; len(input.Call().Inputs) == 0 && input.Call().Name != "SQL" || !direct && ways[table] == 1 {
 				table.call(name)

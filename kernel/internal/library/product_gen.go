@@ -6,6 +6,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/cluster"
 	"github.com/wherefore-kernel/wherefore/display"
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/dbt"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/engine/why"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
@@ -67,6 +68,16 @@ func product() []table {
 				function("SkipRows", engine.SkipRows),
 				typeName[engine.Tables]("Tables"),
 				typeName[engine.WriteOption]("WriteOption"),
+			}
+		}},
+		{"github.com/wherefore-kernel/wherefore/engine/dbt", "dbt", func() []symbol {
+			return []symbol{
+				typeName[dbt.Cause]("Cause"),
+				function("Load", dbt.Load),
+				typeName[dbt.Option]("Option"),
+				typeName[dbt.Project]("Project"),
+				function("Sources", dbt.Sources),
+				typeName[dbt.TestResult]("TestResult"),
 			}
 		}},
 		{"github.com/wherefore-kernel/wherefore/engine/whatif", "whatif", func() []symbol {

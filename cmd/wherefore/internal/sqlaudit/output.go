@@ -22,6 +22,8 @@ type Report struct {
 	Errors   []Remark  `json:"errors"`
 	Notes    []Remark  `json:"notes"`
 	Queries  int       `json:"queries"` // that were audited
+
+	ofModels bool
 }
 
 // Place is a place in a file. What is not known of it is zero.
@@ -49,6 +51,7 @@ type Repair struct {
 	Changes []Change `json:"changes"`
 	Added   int64    `json:"added"`
 	Removed int64    `json:"removed"`
+	Diff    string   `json:"diff,omitempty"` // of a model's file, for git apply
 }
 
 // Change is one edit.
@@ -69,6 +72,9 @@ func newFinding(at Place, f why.Finding) Finding {
 	found := Finding{Remark: Remark{at, f.Message}, Kind: f.Kind, Repairs: []Repair{}}
 	for _, r := range f.Repairs {
 		repair := Repair{Added: r.Added.Min, Removed: r.Removed.Min}
+		if f.Operator.Position.Model != "" {
+			repair.Diff = r.Diff()
+		}
 		for _, c := range r.Changes {
 			repair.Changes = append(repair.Changes, Change{c.Before, c.After})
 		}
@@ -112,7 +118,9 @@ func (r *Report) WriteRemarks(w io.Writer) {
 		fmt.Fprintln(w, failure.line("error"))
 	}
 	queries := wording.Grouped(int64(r.Queries)) + " queries"
-	if r.Queries == 1 {
+	if r.ofModels {
+		queries = wording.Counted(r.Queries, "model")
+	} else if r.Queries == 1 {
 		queries = "1 query"
 	}
 	summary := "Audited " + queries + ": " + wording.Counted(len(r.Findings), "finding")
@@ -134,6 +142,8 @@ func (r Remark) line(label string) string {
 	switch {
 	case r.File == "":
 		place = "wherefore"
+	case r.Line > 0 && r.Column == 0:
+		place += fmt.Sprintf(":%d", r.Line)
 	case r.Line > 0:
 		place += fmt.Sprintf(":%d:%d", r.Line, r.Column)
 	}

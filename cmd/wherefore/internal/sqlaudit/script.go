@@ -22,8 +22,8 @@ type script struct {
 	*syntax.Text
 }
 
-// readScript decodes a file and splits it into tokens. After an error that has a place, the script has the tokens before that.
-func readScript(path string) (script, error) {
+// readScript decodes a file and splits it into tokens, as what asSQL makes of it if that is set. After an error that has a place, the script has the tokens before that.
+func readScript(path string, asSQL func(string) string) (script, error) {
 	s := script{path, &syntax.Text{}}
 	data, err := os.ReadFile(path)
 	if failure, ok := errors.AsType[*os.PathError](err); ok {
@@ -39,6 +39,9 @@ func readScript(path string) (script, error) {
 		if _, size := utf8.DecodeRuneInString(s.Source[at:]); r == 0 || r == utf8.RuneError && size == 1 {
 			return s, syntax.Errorf(s.Span(at, at), "the file is not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8")
 		}
+	}
+	if asSQL != nil {
+		s.Source = asSQL(s.Source)
 	}
 	s.Text, err = syntax.Scan(s.Source, 0)
 	return s, err

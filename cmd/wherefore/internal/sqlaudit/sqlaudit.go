@@ -1,6 +1,7 @@
-// Package sqlaudit audits files of SQL for the command line.
+// Package sqlaudit audits files of SQL, and dbt projects, for the command line.
 //
 // Read sqlaudit.go first. script.go finds the queries in a file, accept.go the comments that accept findings, and output.go prints.
+// project.go audits the models of a project.
 package sqlaudit
 
 import (
@@ -24,7 +25,19 @@ import (
 // Run audits the queries in some files, over tables that are given as paths by name. A mistake in one of those goes into the report,
 // and the rest are audited all the same.
 func Run(ctx context.Context, db *engine.Session, files []string, paths map[string]string) *Report {
-	r, tables := newReport(), engine.Tables{}
+	r := newReport()
+	tables := r.read(ctx, db, paths)
+	for i, path := range files {
+		if !slices.Contains(files[:i], path) {
+			(&fileAudit{Report: r, db: db, tables: maps.Clone(tables)}).run(ctx, path)
+		}
+	}
+	return r
+}
+
+// read returns the tables at some paths. One that has a mistake is nil.
+func (r *Report) read(ctx context.Context, db *engine.Session, paths map[string]string) engine.Tables {
+	tables := engine.Tables{}
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
 		table := unplaced(db.Read(paths[name]))
 		root, _, err := (*lazy.Frame)(table).Result(ctx)
@@ -37,12 +50,7 @@ func Run(ctx context.Context, db *engine.Session, files []string, paths map[stri
 			r.note(Place{}, note)
 		}
 	}
-	for i, path := range files {
-		if !slices.Contains(files[:i], path) {
-			(&fileAudit{Report: r, db: db, tables: maps.Clone(tables)}).run(ctx, path)
-		}
-	}
-	return r
+	return tables
 }
 
 // unplaced keeps the position of this program's own call out of a frame's messages.
@@ -63,7 +71,7 @@ type fileAudit struct {
 
 func (a *fileAudit) run(ctx context.Context, path string) {
 	var unread error
-	a.script, unread = readScript(path)
+	a.script, unread = readScript(path, nil)
 	errorsBefore, queries := len(a.Errors), 0
 	for _, s := range a.statements(unread == nil) {
 		first := a.Key(s.first)
@@ -151,7 +159,7 @@ func (a *fileAudit) settle(complete bool) {
 	for _, f := range a.found {
 		list, lines := &a.Findings, a.linesOf(f.Place)
 		for _, c := range comments {
-			if slices.Contains(lines, c.line) && c.kind == f.Kind {
+			if (slices.Contains(lines, c.line) || f.Line == 0) && c.kind == f.Kind {
 				c.used, list = true, &a.Accepted
 			}
 		}

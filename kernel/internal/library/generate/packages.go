@@ -6,6 +6,7 @@ var product = []string{
 	"cluster",
 	"display",
 	"engine",
+	"engine/dbt",
 	"engine/whatif",
 	"engine/why",
 	"engine/whynot",

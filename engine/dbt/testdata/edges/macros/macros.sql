@@ -1,0 +1,7 @@
+{% macro long_visit() %}
+    minutes > 35
+{% endmacro %}
+
+{% test positive(model, column_name) %}
+select * from {{ model }} where {{ column_name }} <= 0
+{% endtest %}

@@ -1,0 +1,3 @@
+{{ config(materialized='ephemeral') }}
+select id, team from {{ ref('all_teams') }}
+where active

@@ -1,0 +1,4 @@
+{{ config(materialized='ephemeral') }}
+-- with a comment first
+with recursive t as (select * from {{ ref('teams') }})
+select * from t

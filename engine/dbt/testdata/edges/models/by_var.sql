@@ -1,0 +1,3 @@
+select id
+from {{ source('raw', 'visits') }}
+where minutes > {{ var('least') }}

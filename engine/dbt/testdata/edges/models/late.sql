@@ -1,0 +1,3 @@
+select v.id, v.channel
+from {{ ref('crlf') }} as v
+where v.id > 1

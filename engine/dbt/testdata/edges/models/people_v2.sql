@@ -1,0 +1,1 @@
+select team_id / 7 as share, id from {{ source('raw', 'people') }}

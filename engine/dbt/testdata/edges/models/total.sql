@@ -1,0 +1,1 @@
+select sum(minutes) as minutes, (select count(*) from {{ ref('people_history') }}) as people from {{ ref('daily') }}

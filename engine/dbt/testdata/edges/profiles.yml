@@ -1,0 +1,6 @@
+edges:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: edges.duckdb
