@@ -16,6 +16,10 @@ func pasted(r whynot.Repair) (language, before, after string) {
 	if c == nil || c.Original == nil || repaired == nil {
 		return "Go", r.Source(), r.Source()
 	}
+	if witness.OnlyModels(c.Original, repaired) {
+		before, after = witness.Texts(c.Original, repaired) // a model is mended in its file
+		return "SQL", before, after
+	}
 	if notebook, ok := sink.Get().(witness.Notebook); ok {
 		return notebook.Cell(c.Original, repaired)
 	}

@@ -34,6 +34,11 @@ type notebook struct {
 	// latest is the running cell or else the last one, which gets what goroutines print between cells.
 	latest atomic.Pointer[execution]
 
+	asking atomic.Bool // a question's command is running
+
+	lending sync.Mutex
+	lent    map[string]any // the variables that the code of repairs needs, until they are declared
+
 	watching sync.Mutex
 	watchers []func(ending bool) (done bool)
 }
@@ -54,7 +59,7 @@ func (n *notebook) reset() error {
 		n.close()
 	}
 	session.SetInput(n.askInput)
-	n.views = newViews()
+	n.views, n.lent = newViews(), map[string]any{}
 	session.Watch(n.views.statement)
 	cell.BeforeUse[*engine.Frame](session, n.views.beforeUse)
 	cell.Define(session, "db", n.db)
@@ -78,6 +83,8 @@ func (n *notebook) execute(interrupt context.Context, c jupyter.Cell, out *jupyt
 	ctx, stop := watchProgress(ctx, out)
 	defer stop()
 	n.latest.Store(&execution{ctx, out})
+	n.declareLent() // for what a goroutine or a widget has shown
+	defer n.declareLent()
 	defer n.review(false)
 	defer n.streams.Flush()
 	show := func(values []any) error { return n.showResult(ctx, values, out) }

@@ -21,15 +21,17 @@ import (
 
 // sql shows a query over the frames in scope. It binds the name once the query has been planned, so a mistake leaves
 // the name alone, and an interrupt of a slow preview does not lose the frame.
-func (r *run) sql(c command.Command, query string) *cell.Error {
+// A named query that another follows in its cell is not shown.
+func (r *run) sql(c command.Command, next []command.Command) *cell.Error {
+	query := c.Body.Text
 	if strings.TrimSpace(query) == "" {
 		return r.session.Blame(r.cell, c.Line, "CompileError", errors.New("write the query below this line"))
 	}
 	r.rescope()
 	view := &origin{at: r.position(c), query: query, tables: cell.All[*engine.Frame](r.session)}
-	db := cmp.Or(cell.All[*engine.Session](r.session)["db"], r.db)
+	db := r.defaultSession()
 	var used []string
-	err := r.session.Call(r.interrupt, r.cell, func() error {
+	err := r.call(c, func() error {
 		used = planner.FindTables(query, slices.Collect(maps.Keys(view.tables))).Used
 		view.build(sessionOf(used, view.tables, db), view.tables)
 		return r.plan(view.frame)
@@ -48,10 +50,18 @@ func (r *run) sql(c command.Command, query string) *cell.Error {
 		frame = r.views.define(c.Args, view)
 		cell.Define(r.session, c.Args, frame)
 	}
+	if len(next) > 0 && next[0].Name == command.SQL && c.Args != "" {
+		return nil
+	}
 	if err := r.reportViews(true); err != nil {
 		return err
 	}
-	return r.session.Call(r.interrupt, r.cell, func() error { return r.cell.Show([]any{frame}) })
+	return r.call(c, func() error { return r.show(frame, len(next) == 0) })
+}
+
+// defaultSession returns the session that cells call db, or else the kernel's own.
+func (r *run) defaultSession() *engine.Session {
+	return cmp.Or(cell.All[*engine.Session](r.session)["db"], r.db)
 }
 
 // sessionOf returns the session of the frames that a query reads, or else db.

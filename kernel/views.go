@@ -182,6 +182,6 @@ func (v *views) define(name string, view *origin) *engine.Frame {
 		}
 		view.earlier.frame = frame
 	}
-	v.origins[name] = view
+	v.origins[name], v.refreshed[name] = view, false
 	return view.frame
 }

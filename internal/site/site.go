@@ -53,6 +53,9 @@ func (m Mark) siteMark() Mark { return m }
 // Fresh returns a mark of its own for a value that no call of the user's has made.
 func Fresh() Mark { return Mark{position: new(atomic.Pointer[Position])} }
 
+// kernel starts the name of each function of the kernel, which makes calls for a cell's commands.
+const kernel = "github.com/wherefore-kernel/wherefore/kernel."
+
 // Caller marks the caller of the function that calls it. Under an interpreter the position stays unknown until Stamp.
 func Caller() Mark {
 	m := Fresh()
@@ -61,7 +64,7 @@ func Caller() Mark {
 		return m
 	}
 	frame, _ := runtime.CallersFrames(pcs[:]).Next()
-	if !strings.HasPrefix(frame.Function, "reflect.") && !strings.HasPrefix(frame.Function, "runtime.") {
+	if !strings.HasPrefix(frame.Function, "reflect.") && !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, kernel) {
 		m.position.Store(&Position{File: frame.File, Line: frame.Line})
 	}
 	return m

@@ -100,7 +100,7 @@ func (f *Frame) Preview(ctx context.Context, n int) (table Table, more bool, err
 	}
 	rows, err := f.session.Fetch(ctx, first)
 	if err != nil {
-		return Table{}, false, f.Wrap(err)
+		return Table{}, false, f.failed(root, err)
 	}
 	return Table{Columns: columns, Rows: rows[:min(n, len(rows))], Notes: FileNotes(root)}, len(rows) > n, nil
 }
@@ -115,7 +115,7 @@ func (f *Frame) Collect(ctx context.Context) (Table, error) {
 	}
 	rows, err := f.session.Collect(ctx, root)
 	table := Table{Columns: columns, Rows: rows}
-	return table, f.Wrap(cmp.Or(err, table.CheckFinite()))
+	return table, f.failed(root, cmp.Or(err, table.CheckFinite()))
 }
 
 // Count counts the frame's rows in the engine.
@@ -130,5 +130,5 @@ func (f *Frame) Count(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	n, err := f.session.Count(ctx, root)
-	return n, f.Wrap(err)
+	return n, f.failed(root, err)
 }

@@ -5,6 +5,8 @@ package lazy
 import (
 	"crypto/sha256"
 	"fmt"
+	"go/token"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +29,56 @@ func (f *Frame) Code() string {
 			values[s.Name] = append(values[s.Name], s.Value)
 		}
 	}
-	return f.code(values)
+	return f.CodeWith(func() string { return "db" }, func(f *Frame) string {
+		name := f.call.StandIn.Name
+		if len(values[name]) > 1 {
+			name += strconv.Itoa(slices.Index(values[name], f.call.StandIn.Value) + 1)
+		}
+		if name == "" {
+			return ""
+		}
+		return f.call.Code(f.call.Inlined(), []string{name})
+	})
+}
+
+// CodeWith is Code with another name for the session, and with given code for some frames. That must take in all that have
+// a stand-in, and is "" for the others.
+//
+// Where writing out each use of a frame would more than double the code, frames that are used twice get variables of their own.
+func (f *Frame) CodeWith(session func() string, given func(*Frame) string) string {
+	codes, uses, sizes := map[*Frame]string{}, map[*Frame]int{}, map[*Frame]int{}
+	calls := f.calls(func(f *Frame) bool {
+		codes[f] = given(f)
+		return codes[f] != ""
+	})
+	stem := "part"
+	for _, c := range calls {
+		for strings.Contains(codes[c], stem) {
+			stem += "_"
+		}
+		sizes[c] = 1
+		for i := 0; codes[c] == "" && i < len(c.call.Inputs); i++ {
+			uses[c.call.Inputs[i]]++
+			sizes[c] = min(sizes[c]+sizes[c.call.Inputs[i]], math.MaxInt32)
+		}
+	}
+	var declared []string
+	for _, c := range calls {
+		if codes[c] != "" {
+			continue
+		}
+		codes[c] = c.call.Inlined().code(lists.Map(c.call.Inputs, func(input *Frame) string { return codes[input] }))
+		if method, ok := strings.CutPrefix(codes[c], "db."); ok && (len(c.call.Inputs) == 0 || c.call.Name == "SQL") {
+			codes[c] = session() + "." + method
+		}
+		if name := stem + strconv.Itoa(len(declared)+1); uses[c] > 1 && sizes[f] > 2*len(calls) {
+			declared, codes[c] = append(declared, "\t"+name+" := "+Inline(codes[c])+"\n"), name
+		}
+	}
+	if declared == nil {
+		return codes[f]
+	}
+	return "func() *engine.Frame {\n" + strings.Join(declared, "") + "\treturn " + Inline(codes[f]) + "\n}()"
 }
 
 // StandIns lists, from the left, the calls that have a stand-in and do not lie below another.
@@ -54,17 +105,6 @@ func (f *Frame) Key() string {
 	return keys[f]
 }
 
-func (f *Frame) code(values map[string][]any) string {
-	call := f.call.Inlined()
-	if name := call.StandIn.Name; name != "" {
-		if len(values[name]) > 1 {
-			name += strconv.Itoa(slices.Index(values[name], call.StandIn.Value) + 1)
-		}
-		return call.Code(call, []string{name})
-	}
-	return call.code(lists.Map(call.Inputs, func(input *Frame) string { return input.code(values) }))
-}
-
 func (c Call) code(inputs []string) string {
 	if c.Code != nil {
 		return c.Code(c, inputs)
@@ -73,8 +113,11 @@ func (c Call) code(inputs []string) string {
 	return Method(inputs[0], c.Name, append(args, GoStrings(c.Texts)...)...)
 }
 
-// Method writes a call on a line of its own.
+// Method writes a call on a line of its own, unless it is the first after a variable.
 func Method(receiver, name string, args ...string) string {
+	if token.IsIdentifier(receiver) {
+		return receiver + "." + name + "(" + strings.Join(args, ", ") + ")"
+	}
 	return receiver + ".\n\t" + name + "(" + strings.Join(args, ", ") + ")"
 }
 

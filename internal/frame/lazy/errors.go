@@ -12,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 )
 
@@ -23,10 +24,7 @@ func (f *Frame) Wrap(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	if position := f.PositionOf(plan.Span{}).String(); position != "" {
-		return fmt.Errorf("%s: %w", position, err)
-	}
-	return err
+	return &site.Error{Position: f.PositionOf(plan.Span{}), Err: err}
 }
 
 // blame names the call, and the place in its text, that an error comes from.
@@ -34,14 +32,19 @@ func (f *Frame) blame(err error) error {
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	texts := f.call.Texts
+	texts, own := f.call.Texts, &site.Error{Position: f.PositionOf(plan.Span{}), Own: true}
+	saying := func(format string, args ...any) error {
+		own.Err = fmt.Errorf(format, args...)
+		return own
+	}
 	if placed, ok := errors.AsType[*syntax.Error](err); ok && placed.Span.Arg < len(texts) {
 		text := texts[placed.Span.Arg]
+		own.Text, own.Offset = text, min(placed.Span.Start, len(text))
 		if f.call.Name == "SQL" || len(text) > shown || strings.Contains(text, "\n") {
 			start := min(placed.Span.Start, len(text))
 			line, column := f.Place(placed.Span)
 			near, _, _ := strings.Cut(text[start:min(placed.Span.End, len(text))], "\n")
-			return f.Wrap(fmt.Errorf("%s, at %d:%d of its text (%s): %w", f.call.Name, line, column, clip(near), err))
+			return saying("%s, at %d:%d of its text (%s): %w", f.call.Name, line, column, clip(near), err)
 		}
 		texts = []string{text}
 	}
@@ -50,12 +53,12 @@ func (f *Frame) blame(err error) error {
 		quoted = texts
 	}
 	if len(quoted) == 0 {
-		return f.Wrap(fmt.Errorf("%s: %w", f.call.Name, err))
+		return saying("%s: %w", f.call.Name, err)
 	}
 	if len(quoted) > 4 {
 		quoted = append(quoted[:3], "…")
 	}
-	return f.Wrap(fmt.Errorf("%s(%s): %w", f.call.Name, strings.Join(quoted, ", "), err))
+	return saying("%s(%s): %w", f.call.Name, strings.Join(quoted, ", "), err)
 }
 
 // Place returns the line and the column, from 1, at which a span starts within its text. An operator's Position is that

@@ -12,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 type pinKey struct{}
@@ -63,6 +64,9 @@ func FileNotes(root plan.Node) []string {
 			own = from.Notes
 		}
 		for _, note := range own {
+			if f, ok := scan.Origin().Call.(*Frame); ok && f.call.Name == "SQL" {
+				note = wording.ForSQL(note)
+			}
 			if note = scan.Origin().Text + ": " + note; scan.Origin().Known() && !slices.Contains(notes, note) {
 				notes = append(notes, note)
 			}

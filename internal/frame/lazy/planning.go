@@ -176,7 +176,7 @@ func (f *Frame) build(ctx context.Context, p *planning) (plan.Node, error) {
 		err = step.Count(0)
 	}
 	if err != nil {
-		return nil, f.blame(err)
+		return nil, f.blame(step.mended(ctx, err))
 	}
 	step.Planned(ctx, Part{Columns: slices.Concat(lists.Map(inputs, plan.Node.Columns)...), Gives: [][]plan.Column{node.Columns()}})
 	return node, nil

@@ -48,6 +48,8 @@ var common = []string{"struct_pack", "date_part", "unnest", "row", "!~~", "!~~*"
 func (s *Scope) function(e *syntax.Expr) (*plan.Expr, error) {
 	name := strings.ToLower(e.Function)
 	switch {
+	case builtin.Foreign(name) != "" && plan.Lookup(name) == nil:
+		return nil, fmt.Errorf("there is no function %s; write %s", name, builtin.Foreign(name))
 	case e.Export:
 		return nil, errors.New("EXPORT_STATE is not supported")
 	case plan.Lookup(name) != nil && plan.Lookup(name).Is.Any(plan.Windowed):

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
@@ -115,7 +116,8 @@ func (s *Scope) unknown(names []string) error {
 		}
 		paths = paths[:len(fields)]
 	}
-	return fmt.Errorf("no column %q%s", written, nearest.Hint(written, paths))
+	names = lists.Map(fields, func(f types.Field) string { return f.Name })
+	return &syntax.NoColumn{Name: written, Columns: names, Hint: nearest.Hint(written, paths)}
 }
 
 // listHolding finds a list whose members have a field of this name.

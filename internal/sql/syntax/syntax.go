@@ -100,7 +100,7 @@ func (t *Text) Parse(prefix string, tree any) error {
 	case strings.Contains(result.Message, "Max expression depth"):
 		return At(whole, errTooDeep)
 	case strings.Contains(result.Message, "Only SELECT statements"):
-		return Errorf(t.Tokens[0].Span, "only SELECT is supported")
+		return Errorf(t.Tokens[0].Span, "only SELECT is supported%s", t.insteadOfStatement())
 	case result.Message != "":
 		return t.syntaxError(result.Message, result.Position)
 	case len(result.Statements) != 1:
@@ -115,7 +115,7 @@ var errTooDeep = fmt.Errorf("the expression is nested more than %d levels deep; 
 func (t *Text) syntaxError(message, position string) error {
 	characters, err := strconv.Atoi(position)
 	if err != nil {
-		return Errorf(t.Span(0, len(t.Source)), "%s", message)
+		return At(t.Span(0, len(t.Source)), unparsed(message))
 	}
 	masked := []rune(t.masked)
 	offset := len(string(masked[:max(0, min(characters-t.prefix, len(masked)))]))
@@ -123,7 +123,7 @@ func (t *Text) syntaxError(message, position string) error {
 	if token.Kind == Parameter {
 		message = strings.Replace(message, "_", "$", 1)
 	}
-	return Errorf(token.Span, "%s", message)
+	return At(token.Span, unparsed(message))
 }
 
 var parser = sync.OnceValues(func() (*sql.DB, error) {

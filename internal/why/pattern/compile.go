@@ -105,6 +105,8 @@ func (c *compiler) match(n *node, p place) (*plan.Expr, error) {
 	switch n.form {
 	case anything:
 		return plan.Bool(true), nil
+	case written:
+		return n.bound(c.columns)
 	case record:
 		if err := fitsRecord(n, p); err != nil {
 			return nil, err

@@ -39,6 +39,10 @@ func (n *node) outline(b Branch) Branch {
 		b.Test = n.String()
 	case n.form == record:
 		for _, e := range n.parts {
+			if e.form == written {
+				b.Branches = append(b.Branches, Branch{Word: "where", Test: e.name})
+				continue
+			}
 			b.Branches = append(b.Branches, e.parts[0].outline(Branch{Name: e.spelt(), Descendant: e.descendant}))
 		}
 	case n.form == list:

@@ -19,9 +19,10 @@ import (
 //	term     = "?" | record | "[" [member {"," member}] "]" | "(" pattern ")" | "not" term
 //	         | "count" "(" pattern ")" bound | "length" bound
 //	         | [compare] value | "contains" value | "like" value | "in" "(" value {"," value} ")"
+//	         | "is" term | "between" value "and" value
 //	member   = pattern | "*"
 //	bound    = [compare] value
-//	value    = string | number | "true" | "false" | "null" | "$" digits
+//	value    = ["date" | "timestamp"] string | number | "true" | "false" | "null" | "$" digits
 func Parse(at site.Mark, text string, args []any) *Tree {
 	t := &Tree{mark: at, text: text}
 	t.root, t.err = parse(text, args)
@@ -59,6 +60,9 @@ type parser struct {
 	used         []bool
 	depth, nodes int
 	err          error
+
+	sql     bool          // a backslash in quotes is no escape
+	columns []plan.Column // in SQL, the names that are no text though they stand in double quotes
 }
 
 func (p *parser) fail(at int, format string, args ...any) {
@@ -173,6 +177,10 @@ func (p *parser) term() *node {
 		})
 	case p.takes("("):
 		return p.closed()
+	case p.keyword("is"):
+		return p.term()
+	case p.keyword("between"):
+		p.between(n)
 	case p.keyword("not"):
 		n.form, n.parts = negated, []*node{p.term()}
 	case p.keyword("count"):
@@ -205,14 +213,30 @@ func (p *parser) closed() *node {
 	return n
 }
 
+// name reads a word or a name in quotes, if one comes next.
+func (p *parser) name() string {
+	if p.sees(`"`) || p.sees("'") {
+		return p.quoted()
+	}
+	word := p.word()
+	p.advance(len(word))
+	return word
+}
+
+// between reads the two bounds of a range.
+func (p *parser) between(n *node) {
+	low, high := p.start(tested), p.start(tested)
+	if low.op, low.values = plan.OpGe, []*plan.Expr{p.value()}; !p.keyword("and") {
+		p.expected("and")
+	}
+	high.at, high.op, high.values = p.at, plan.OpLe, []*plan.Expr{p.value()}
+	n.form, n.parts = allOf, []*node{low, high}
+}
+
 func (p *parser) edge(descendant bool) *node {
 	n := p.start(edge)
 	n.descendant = descendant
-	if n.name = p.word(); n.name != "" {
-		p.advance(len(n.name))
-	} else if p.sees(`"`) || p.sees("'") {
-		n.name = p.quoted()
-	} else {
+	if n.name = p.name(); p.at == n.at {
 		p.expected("an attribute's name")
 	}
 	if p.takes(":") {
@@ -232,10 +256,12 @@ func (p *parser) edge(descendant bool) *node {
 	return n
 }
 
-var comparisons = []struct {
+type comparison struct {
 	symbol string
 	op     plan.Op
-}{
+}
+
+var comparisons = []comparison{
 	{"<=", plan.OpLe}, {">=", plan.OpGe}, {"<>", plan.OpNe}, {"!=", plan.OpNe}, {"==", plan.OpEq},
 	{"<", plan.OpLt}, {">", plan.OpGt}, {"=", plan.OpEq},
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
+	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -41,6 +42,7 @@ const (
 	allOf                // part and part
 	oneOf                // part or part
 	negated              // not part
+	written              // a condition of SQL on the row, which stands among the edges of the root
 )
 
 type node struct {
@@ -52,6 +54,7 @@ type node struct {
 	op         plan.Op
 	values     []*plan.Expr // constants
 	parts      []*node
+	condition  *syntax.Expr // of a written node, whose name is its text
 }
 
 type mark = site.Mark
@@ -91,6 +94,7 @@ type mistake struct {
 }
 
 func (m *mistake) Error() string { return m.err.Error() }
+func (m *mistake) Unwrap() error { return m.err }
 
 func mistakef(at int, format string, args ...any) error {
 	return &mistake{at: at, err: fmt.Errorf(format, args...)}
@@ -159,6 +163,8 @@ func (n *node) String() string {
 		return "not " + parts[0]
 	case anything:
 		return "?"
+	case written:
+		return n.name
 	}
 	switch n.op {
 	case plan.OpEq:

@@ -3,6 +3,7 @@ package pattern
 // This file reads the values in a pattern: constants, and the arguments that $1 and $2 stand for.
 
 import (
+	"errors"
 	"regexp"
 	"strconv"
 	"strings"
@@ -65,6 +66,10 @@ func (p *parser) expand(n *node) *node {
 var (
 	number = regexp.MustCompile(`^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`)
 	date   = regexp.MustCompile(`^\d{4}-\d\d?-\d`)
+	// typedText is how SQL writes a date. Text is read as the type beside it anyway.
+	typedText = regexp.MustCompile(`(?i)^(?:date|timestamp)\s*'`)
+
+	errBareDate = errors.New("a date goes in quotes")
 )
 
 func (p *parser) value() *plan.Expr {
@@ -72,9 +77,16 @@ func (p *parser) value() *plan.Expr {
 	rest := p.text[at:min(at+512, len(p.text))]
 	switch digits := number.FindString(rest); {
 	case p.sees(`"`) || p.sees("'"):
+		text := p.quoted()
+		if rest[0] == '"' && column(p.columns, text) != "" {
+			p.fail(at, "a value is needed here")
+		}
+		return plan.Text(text)
+	case typedText.MatchString(rest):
+		p.advance(len(p.word()))
 		return plan.Text(p.quoted())
 	case date.MatchString(rest):
-		p.fail(at, "a date goes in quotes")
+		p.fail(at, "%w", errBareDate)
 	case digits != "":
 		p.advance(len(digits))
 		literal, err := plan.ParseLiteral(digits, types.Float)
@@ -94,8 +106,10 @@ func (p *parser) value() *plan.Expr {
 	default:
 		p.expected("a value")
 	}
-	return plan.Literal(nil, types.Null)
+	return null()
 }
+
+func null() *plan.Expr { return plan.Literal(nil, types.Null) }
 
 func (p *parser) argument() *plan.Expr {
 	at := p.at
@@ -105,22 +119,32 @@ func (p *parser) argument() *plan.Expr {
 	n, err := strconv.Atoi(digits)
 	if err != nil || n < 1 || n > len(p.args) {
 		p.fail(at, "there is no $%s: the call has %d arguments", digits, len(p.args))
-		return plan.Literal(nil, types.Null)
+		return null()
 	}
 	p.used[n-1] = true
 	value, t, err := govalue.Of(p.args[n-1])
 	if err != nil {
 		p.fail(at, "$%d: %w", n, err)
-		return plan.Literal(nil, types.Null)
+		return null()
 	}
 	return plan.Literal(value, t)
 }
 
-// quoted reads a string in either kind of quotes, with Go's escapes.
+// quoted reads a string in either kind of quotes, with Go's escapes. As in SQL, a quote that is written twice stands for itself.
 func (p *parser) quoted() string {
 	start, delimiter := p.at, p.text[p.at]
 	var b strings.Builder
 	for rest := p.text[start+1:]; rest != ""; {
+		if len(rest) > 1 && rest[0] == delimiter && rest[1] == delimiter {
+			b.WriteByte(delimiter)
+			rest = rest[2:]
+			continue
+		}
+		if p.sql && rest[0] == '\\' {
+			b.WriteByte('\\')
+			rest = rest[1:]
+			continue
+		}
 		if rest[0] == delimiter {
 			if p.advance(len(p.text) - len(rest) + 1 - start); !utf8.ValidString(b.String()) {
 				p.fail(start, "the bytes of these escapes are not UTF-8")

@@ -84,8 +84,8 @@ func (a *Assistant) IsComplete(code string) (status, indent string) {
 			return "invalid", ""
 		}
 	}
-	switch query := strings.TrimRight(parts.Query, " \t"); {
-	case parts.IsSQL() && !strings.HasSuffix(query, ";") && !strings.HasSuffix(query, "\n"):
+	switch query := strings.TrimRight(parts.Last().Body.Text, " \t"); {
+	case parts.Last().Name == command.SQL && !strings.HasSuffix(query, ";") && !strings.HasSuffix(query, "\n"):
 		return "incomplete", ""
 	case check.Parses(parts.Go):
 		return "complete", ""

@@ -26,6 +26,10 @@ func completeCommand(c command.Command, code string) Completion {
 			name, _, _ := strings.Cut(entry, "=")
 			all = append(all, Match{Text: name, Kind: "instance"})
 		}
+	case c.Name == command.Attach && len(strings.Fields(code[c.Start:start])) == 2:
+		path := strings.TrimLeft(word, `'"`)
+		at, files := completeFile(path)
+		return Completion{len(code) - len(path) + at, files}
 	case c.Name == command.CD || c.Name == command.Shell && start > c.Start:
 		at, files := completeFile(word)
 		return Completion{start + at, slices.DeleteFunc(files, func(m Match) bool {

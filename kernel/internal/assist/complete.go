@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/wherefore-kernel/wherefore/kernel/internal/command"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/machine"
 )
@@ -52,14 +53,16 @@ func (a *Assistant) Complete(code string, cursor int) Completion {
 func (r *request) complete(code string, cursor int) Completion {
 	parts := r.split(code)
 	for _, c := range parts.Commands {
-		if c.Start < cursor && cursor <= c.End {
+		switch inBody := c.HasBody() && c.Body.At <= cursor && cursor <= c.Body.End(); {
+		case inBody && c.Name == command.SQL && cursor > c.End:
+			return r.completeSQL(decode(code, c.Body.At, c.Body.End(), cursor, 0), r.frames())
+		case inBody && c.Name != command.SQL && cursor > c.Body.At:
+			return r.completeQuestion(c, code, cursor)
+		case c.Start < cursor && cursor <= c.End:
 			return completeCommand(c, code[:cursor])
 		}
 	}
-	if parts.IsSQL() {
-		if start := len(code) - len(parts.Query); cursor > parts.Commands[len(parts.Commands)-1].End {
-			return r.completeSQL(decode(code, start, len(code), cursor, 0), r.frames())
-		}
+	if parts.Last().HasBody() {
 		return Completion{}
 	}
 	code = parts.Go
@@ -67,6 +70,9 @@ func (r *request) complete(code string, cursor int) Completion {
 	case token.STRING:
 		t, path := r.draftString(code, l, cursor)
 		defer r.draft.Discard()
+		if c, ok := r.completeWhatIf(t, path); ok {
+			return c
+		}
 		return r.completeString(t, path)
 	case token.ILLEGAL:
 		start, end := wordAt(code, cursor)

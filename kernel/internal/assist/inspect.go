@@ -33,12 +33,12 @@ func (a *Assistant) Inspect(code string, cursor int, detailed bool) string {
 	r, parts := a.begin(), a.split(code)
 	for _, c := range parts.Commands {
 		i := slices.IndexFunc(command.Manuals, func(m command.Manual) bool { return m.Name == c.Name })
-		if i >= 0 && c.Start <= cursor && cursor <= c.End {
+		if i >= 0 && c.Start <= cursor && cursor <= c.End && (c.Tables() == 0 || cursor <= c.Body.At) {
 			return command.Manuals[i].Usage + "\n\nIt " + command.Manuals[i].Effect + "."
 		}
 	}
 	start, end := wordAt(code, cursor)
-	if parts.IsSQL() {
+	if parts.Last().HasBody() {
 		if column := r.inspectColumn(code, start, end); column != "" || r.frames()[code[start:end]] == nil {
 			return column
 		}

@@ -5,6 +5,7 @@ package assist
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,9 @@ var (
 	joinWords    = []string{"INNER", "LEFT", "RIGHT", "FULL", "OUTER", "CROSS", "SEMI", "ANTI", "NATURAL"}
 )
 
+// pathOfFile matches SQL that ends within the path of a file to read.
+var pathOfFile = regexp.MustCompile(`(?i)\b(?:(?:FROM|JOIN)\s+|read_\w+\(\s*)'([^'\n]*)$`)
+
 // query is SQL in which one token stands for the path at the cursor.
 type query struct {
 	*syntax.Text
@@ -26,6 +30,10 @@ type query struct {
 }
 
 func (r *request) completeSQL(t text, tables engine.Tables) Completion {
+	if path := pathOfFile.FindStringSubmatch(t.before()); path != nil {
+		start, matches := completeFile(path[1])
+		return t.offer(t.cursor-len(path[1])+start, matches)
+	}
 	p := pathAtEnd(t.before())
 	if p.naming {
 		return Completion{}
@@ -60,7 +68,8 @@ func (r *request) columnsAround(q query, tables engine.Tables) (columns []plan.C
 	for at := q.cursor; at >= 0; at = q.Tokens[at].Inside {
 		if from := q.from(at); from != "" {
 			inner := slices.Clone(columns)
-			for _, c := range r.columns((*engine.Session)(nil).SQL(q.with()+" SELECT * FROM "+from, tables)) {
+			all := q.with() + " SELECT * FROM " + from
+			for _, c := range r.columns(r.sessionOf(all, tables).SQL(all, tables)) {
 				c.Hidden = c.Hidden || slices.ContainsFunc(inner, func(own plan.Column) bool { return strings.EqualFold(own.Name, c.Name) })
 				columns = append(columns, c)
 			}

@@ -40,6 +40,14 @@ func decode(code string, start, end, cursor int, quote byte) text {
 	return t
 }
 
+// moved returns the text with its offsets that much further on in the cell.
+func (t text) moved(by int) text {
+	for i := range t.offsets {
+		t.offsets[i] += by
+	}
+	return t
+}
+
 func (t text) before() string { return t.value[:t.cursor] }
 
 // offer returns matches for the text from start to the cursor, written as the string needs them.

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rivo/uniseg"
+
 	"github.com/wherefore-kernel/wherefore/kernel/internal/check"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/machine"
 )
@@ -45,6 +47,17 @@ func (s *Session) Blame(c Cell, line int, name string, err error) *Error {
 	return &Error{Name: name, Message: locate(at, err.Error()), Detail: quote([]check.Place{at})}
 }
 
+// BlameAt is Blame with a caret at an offset of the cell.
+func (s *Session) BlameAt(c Cell, offset int, name string, err error) *Error {
+	at := placeAt(s.remember(c), offset)
+	return &Error{Name: name, Message: locate(at, err.Error()), Detail: quote([]check.Place{at})}
+}
+
+// unshown is the failure to show a cell's last expression, which is not that of any one call in it.
+type unshown struct{ error }
+
+func (u unshown) Unwrap() error { return u.error }
+
 // ownPlace matches a message that says where its cause was written, as the engine's do.
 var ownPlace = regexp.MustCompile(`^cell (\d+), line (\d+): `)
 
@@ -61,6 +74,10 @@ func (s *Session) runError(p *machine.Panic) *Error {
 			places = append(places, place)
 		}
 	}
+	failure, _ := p.Value.(error)
+	if _, ok := failure.(unshown); ok && len(places) > 0 { //nolint:errorlint // only the outermost counts
+		places[0].Column = 0
+	}
 	if len(places) > maxPlaces {
 		places = append(places[:maxPlaces-1], places[len(places)-1])
 	}
@@ -70,7 +87,12 @@ func (s *Session) runError(p *machine.Panic) *Error {
 		line, _ := strconv.Atoi(match[2])
 		if source, ok := s.sources.Load(count); ok {
 			cause := check.Place{Source: source.(*check.Source), Line: line}
-			e.Message, cause = placeInSQL(e.Message, cause)
+			if e.Message, cause = placeInSQL(e.Message, cause); cause.Column == 0 && p.Kind == machine.Failed {
+				cause = placeInCall(failure, cause)
+			}
+			for i := range places { // the calls that ran into the fault are not at fault
+				places[i].Column = 0
+			}
 			places = slices.Insert(slices.DeleteFunc(places, sameLine(cause)), 0, cause)
 		}
 	} else if len(places) > 0 {
@@ -152,8 +174,8 @@ func quote(places []check.Place) (lines []string) {
 		expand := strings.NewReplacer("\t", "    ").Replace
 		lines = append(lines, fmt.Sprintf("  %-*s | %s", width, p.Site(), expand(text)))
 		if p.Column > 0 {
-			before := []rune(expand(text[:min(p.Column-1, len(text))]))
-			lines = append(lines, fmt.Sprintf("  %*s | %*s^", width, "", len(before), ""))
+			before := uniseg.StringWidth(expand(text[:min(p.Column-1, len(text))]))
+			lines = append(lines, fmt.Sprintf("  %*s | %*s^", width, "", before, ""))
 		}
 	}
 	return lines

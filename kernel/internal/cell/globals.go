@@ -1,6 +1,6 @@
 package cell
 
-// This file lets the kernel read and set globals between cells. Nothing here runs a cell's code.
+// This file lets the kernel read and set globals between cells, and read them during one. Nothing here runs a cell's code.
 
 import (
 	"go/token"
@@ -59,4 +59,39 @@ func Define[T any](s *Session, name string, value T) {
 	}
 	*s.program.Global(v).Interface().(*T) = value
 	warn(s.scope.Define(v))
+}
+
+// expose settles what Globals gives while a cell runs.
+func (s *Session) expose(running *check.Cell) {
+	objects, visible := s.scope.Names(), map[string]func() any{}
+	for _, f := range running.Funcs {
+		objects = append(objects, f.Object)
+	}
+	for _, stmt := range running.Stmts {
+		for _, v := range stmt.Defines {
+			objects = append(objects, v)
+		}
+	}
+	for _, obj := range objects {
+		visible[obj.Name()] = func() any { return nil }
+		_, isVariable := obj.(*types.Var)
+		if pointer, ok := s.program.Stored(obj); ok && isVariable && (pointer.Elem().Kind() == reflect.Pointer || pointer.Elem().Kind() == reflect.Slice) {
+			visible[obj.Name()] = func() any {
+				return reflect.NewAt(s.machine.View(obj.Type()), pointer.UnsafePointer()).Elem().Interface()
+			}
+		}
+	}
+	s.visible.Store(&visible)
+}
+
+// Globals returns the names in scope, with those that the running cell declares, and the values of the pointers and slices among
+// them. Compiled code may call it while the cell runs.
+func (s *Session) Globals() map[string]any {
+	values := map[string]any{}
+	if visible := s.visible.Load(); visible != nil {
+		for name, value := range *visible {
+			values[name] = value()
+		}
+	}
+	return values
 }

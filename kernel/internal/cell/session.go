@@ -17,6 +17,7 @@ import (
 	"os"
 	"reflect"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wherefore-kernel/wherefore/kernel/internal/check"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
@@ -31,7 +32,8 @@ type Session struct {
 	machine *machine.Machine
 	program *rewrite.Program
 	watcher Watcher
-	sources sync.Map // the latest *check.Source of each execution count
+	sources sync.Map                              // the latest *check.Source of each execution count
+	visible atomic.Pointer[map[string]func() any] // see Globals
 }
 
 // NewSession returns a session in which no cell has run. Cells print to os.Stdout, and warnings go to os.Stderr.
@@ -85,7 +87,9 @@ func (s *Session) Run(ctx context.Context, c Cell) *Error {
 			values[i] = s.machine.Snapshot(value)
 			s.machine.RequirePrintable(values[i])
 		}
-		machine.Fail(c.Show(values))
+		if err := c.Show(values); err != nil {
+			machine.Fail(unshown{err})
+		}
 	})
 	if err == nil {
 		err = s.compile(code)
@@ -95,6 +99,7 @@ func (s *Session) Run(ctx context.Context, c Cell) *Error {
 		return compileError(err)
 	}
 
+	s.expose(checked)
 	ended := s.machine.Run(ctx, c.Cancel, code.Run)
 	warn(checked.Commit(code.Finished()))
 	if ended != nil {
@@ -121,6 +126,7 @@ func warn(warnings []string) {
 // Call runs compiled code in place of a cell's own: until it ends or ctx does, and with a panic as its error.
 func (s *Session) Call(ctx context.Context, c Cell, code func() error) *Error {
 	s.remember(c)
+	s.expose(&check.Cell{})
 	if ended := s.machine.Run(ctx, c.Cancel, func() { machine.Fail(code()) }); ended != nil {
 		return s.runError(ended)
 	}

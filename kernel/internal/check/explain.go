@@ -4,6 +4,8 @@ package check
 
 import (
 	"fmt"
+	"go/ast"
+	"go/token"
 	"go/types"
 	"path"
 	"regexp"
@@ -22,13 +24,30 @@ func (c *Cell) explain(found []types.Error) error {
 	for _, e := range found {
 		// A message that starts with a tab continues the one before.
 		if !c.tolerates(e) && !strings.HasPrefix(e.Msg, "\t") && len(errs) < maxErrors {
-			errs = append(errs, Error{c.scope.Place(e.Pos), c.advise(e.Msg)})
+			errs = append(errs, Error{c.scope.Place(c.lastLink(e)), c.advise(e.Msg)})
 		}
 	}
 	if errs == nil {
 		return nil
 	}
 	return errs
+}
+
+// lastLink moves an error about the result of a chain of calls from the chain's start to its last call.
+func (c *Cell) lastLink(e types.Error) token.Pos {
+	pos := e.Pos
+	for expr := range c.Info.Types {
+		call, ok := expr.(*ast.CallExpr)
+		if !ok || call.Pos() != e.Pos {
+			continue
+		}
+		if method, ok := call.Fun.(*ast.SelectorExpr); ok && strings.Contains(e.Msg, types.ExprString(call)+" (") {
+			if _, chained := method.X.(*ast.CallExpr); chained {
+				pos = max(pos, method.Sel.Pos())
+			}
+		}
+	}
+	return pos
 }
 
 // tolerates reports whether an error is about something that a cell may do.

@@ -1,5 +1,5 @@
 // Package command finds the commands at the top of a cell: lines that start with % or !, and questions such as fmt.Print?.
-// It runs none of them. There is one file.
+// It runs none of them. Read command.go first.
 package command
 
 import (
@@ -27,22 +27,37 @@ const (
 	Env   = "%env"
 	Shell = "!"
 	Ask   = "?"
+
+	Attach   = "%attach"
+	Audit    = "%audit"
+	Why      = "%why"
+	WhyNot   = "%whynot"
+	Unwanted = "%unwanted"
+	Differs  = "%differs"
+	Diff     = "%diff"
 )
 
 // Manual describes one command.
-type Manual struct{ Name, Usage, Effect string }
+type Manual struct{ Name, Usage, Effect, Example string }
 
 // Manuals describes them all.
 var Manuals = []Manual{
-	{SQL, "%%sql [name]", "runs the rest of the cell as SQL over the frames in scope, and binds the result to name"},
-	{Who, "%who", "lists what cells have declared"},
-	{Reset, "%reset", "forgets all that, and ends the goroutines of cells"},
-	{Time, "%time", "says how long the rest of the cell took"},
-	{CD, "%cd [folder]", "changes the working folder, or shows it; - is the one before"},
-	{Env, "%env [NAME[=value]]", "lists the environment, or shows or sets one variable"},
-	{Shell, "!command", "runs the line with sh; write `! ls` if ls is also the name of a variable"},
-	{Ask, "name?", "shows a signature and its documentation, or a frame's schema; ?? adds the source"},
-	{Help, "%help", "shows this"},
+	{SQL, "%%sql [name]", "runs the rest of the cell as SQL over the frames in scope, and binds the result to name", ""},
+	{Attach, "%attach NAME TARGET", "lets SQL read the tables of a DuckDB or SQLite file, or of postgres://…, as NAME.table", "%attach shop 'shop.duckdb'"},
+	{Audit, "%audit NAME", "checks a query for the classic traps, such as a join that counts rows twice", "%audit totals"},
+	{Why, "%why NAME [PATTERN]", "shows the source rows that the matching rows come from", "%why totals region = 'North'"},
+	{WhyNot, "%whynot NAME [PATTERN]", "finds why no row matches, and how to repair that", "%whynot totals region = 'West' AND n > 3"},
+	{Unwanted, "%unwanted NAME PATTERN", "finds why the matching rows are there, and how to repair that", "%unwanted totals region IS NULL"},
+	{Differs, "%differs NAME EXPECTED", "finds why the result is not the expected table, and how to repair that", "%differs totals 'ledger.csv'"},
+	{Diff, "%diff A B [KEYS]", "shows the rows that are added, removed and changed from A to B", "%diff old new region, month"},
+	{Who, "%who", "lists what cells have declared", ""},
+	{Reset, "%reset", "forgets all that, and ends the goroutines of cells", ""},
+	{Time, "%time", "says how long the rest of the cell took", ""},
+	{CD, "%cd [folder]", "changes the working folder, or shows it; - is the one before", ""},
+	{Env, "%env [NAME[=value]]", "lists the environment, or shows or sets one variable", ""},
+	{Shell, "!command", "runs the line with sh; write `! ls` if ls is also the name of a variable", ""},
+	{Ask, "name?", "shows a signature and its documentation, or a frame's schema; ?? adds the source", ""},
+	{Help, "%help", "shows this", ""},
 }
 
 // Command is one line of a cell.
@@ -50,22 +65,31 @@ type Command struct {
 	Name, Args string
 	Line       int // from 1
 	Start, End int // offsets in the cell
+	// Body is the query below %%sql, or all that follows the name of a question, where comments are blanked out. It goes on to the
+	// next line that starts with one of those commands.
+	Body Word
 }
 
-// Cell is commands, and then Go or SQL.
+// Cell is commands, and then Go or else those that have a body.
 type Cell struct {
 	Commands []Command
-	// Go is the cell with its commands blanked out. It is empty after %%sql.
+	// Go is the cell with its commands blanked out. It is empty after a command that has a body.
 	Go string
-	// Query is the lines below %%sql, which is then the last command.
-	Query string
 }
 
-// IsSQL reports whether the cell ends in a query.
-func (c Cell) IsSQL() bool { return len(c.Commands) > 0 && c.Commands[len(c.Commands)-1].Name == SQL }
+// HasBody reports whether the command is %%sql or a question.
+func (c Command) HasBody() bool { return c.Name == SQL || c.Tables() > 0 }
+
+// Last returns the cell's last command, or the zero one.
+func (c Cell) Last() Command {
+	if len(c.Commands) == 0 {
+		return Command{}
+	}
+	return c.Commands[len(c.Commands)-1]
+}
 
 var (
-	preamble = regexp.MustCompile(`^(?:\s|//.*)*`)
+	preamble = regexp.MustCompile(`^(?:\s|//.*|--.*|/\*(?s:.*?)\*/)*`)
 	question = regexp.MustCompile(`^(?:(\?\??)\s*(.+)|(.+?)\s*(\?\??))$`)
 	negated  = regexp.MustCompile(`^!(?:([\pL_][\pL\pN_]*)([.(]?)|[!(*<])`)
 )
@@ -75,14 +99,17 @@ func Split(code string, lookup func(name string) types.Object) (cell Cell) {
 	blanked := []byte(code)
 	for at, number := 0, 1; ; {
 		skipped := preamble.FindString(code[at:])
+		from := at
 		at, number = at+len(skipped), number+strings.Count(skipped, "\n")
 		line, below, _ := strings.Cut(code[at:], "\n")
 		c, text := Command{Line: number, Start: at, End: at + len(line)}, strings.TrimSpace(line)
 		switch asked := question.FindStringSubmatch(text); {
 		case strings.HasPrefix(text, "%"):
-			c.Name = strings.Fields(text)[0]
+			c.Name = strings.TrimRight(strings.Fields(text)[0], ";")
 			if c.Args = strings.TrimSpace(text[len(c.Name):]); c.Name == Time || c.Name == "%"+Time {
 				c.Name, c.Args, c.End = Time, "", at+len(c.Name)
+			} else if c.Body.At = at + len(c.Name); tables[c.Name[1:]] > 0 { // %%why is %why
+				c.Name = c.Name[1:]
 			}
 		case strings.HasPrefix(text, "!") && !isNegation(text, lookup):
 			c.Name, c.Args = Shell, strings.TrimSpace(text[1:])
@@ -92,11 +119,20 @@ func Split(code string, lookup func(name string) types.Object) (cell Cell) {
 			cell.Go = string(blanked)
 			return cell
 		}
-		if cell.Commands = append(cell.Commands, c); c.Name == SQL {
-			cell.Query = below
+		end := c.End
+		if c.Name == SQL {
+			end += bodyEnd(code[end:])
+			c.Args, c.Body.At = strings.TrimSpace(uncommented(" "+c.Args)), min(c.End+1, end)
+			c.Body.Text = code[c.Body.At:end]
+		} else if c.HasBody() {
+			end = c.Body.At + bodyEnd(code[c.Body.At:])
+			c.Body.Text, c.End = uncommented(code[c.Body.At:end]), end
+		}
+		if cell.Commands = append(cell.Commands, c); c.HasBody() && end == len(code) {
 			return cell
 		}
-		at += copy(blanked[at:], strings.Repeat(" ", c.End-at))
+		copy(blanked[from:], Blank(code[from:end]))
+		at, number = end, number+strings.Count(code[at:end], "\n")
 	}
 }
 
@@ -127,6 +163,10 @@ func (c Command) Check() error {
 	}
 	switch {
 	case c.Name == Ask+Ask:
+	case c.Tables() > 0:
+		return c.checkQuestion()
+	case c.Name == SQL[1:]:
+		return errors.New("there is no command %sql; write %%sql on a line of its own, with the query below it")
 	case !slices.Contains(names, c.Name):
 		if near, ok := nearest.Name(c.Name, names); ok {
 			return fmt.Errorf("there is no command %s; did you mean %s?", c.Name, near)

@@ -106,7 +106,11 @@ func (g *function) locate(e ast.Expr, freeze bool) value {
 		return deref(hold(g.expr(e.X)))
 	case *ast.SelectorExpr:
 		if selection := g.info.Selections[e]; selection != nil && selection.Kind() == types.FieldVal {
-			return g.fieldAt(g.locate(e.X, freeze), selection.Index(), hold)
+			base := g.locate(e.X, freeze)
+			if _, afterCall := ast.Unparen(e.X).(*ast.CallExpr); afterCall { // a nil pointer is not the fault of the last call made
+				g.at(e.Sel.Pos())
+			}
+			return g.fieldAt(base, selection.Index(), hold)
 		}
 	case *ast.IndexExpr:
 		switch g.typeOf(e.X).Underlying().(type) {

@@ -47,6 +47,7 @@ func (g *function) showResult(s *ast.ExprStmt, show func(...any)) {
 	g.at(s.Pos())
 	values := g.expressionStatement(s)
 	if len(values) > 0 && !g.countsBytes(s.X) {
+		g.at(s.Pos())
 		g.emit("%s", g.call(show, g.pack(types.NewSlice(anyType), values).code+"..."))
 	}
 }
