@@ -1,0 +1,5 @@
+package notebooks
+
+import "testing"
+
+func TestQuestionsAndPastedRepairs(t *testing.T) { python(t, "questions.py") }
