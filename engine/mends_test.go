@@ -53,7 +53,6 @@ func TestErrorsNameTheMend(t *testing.T) {
 		`FROM emp WHERE "Hire Date" > 2021-01-01`:         `write '2021-01-01'`,
 		`FROM emp WHERE name = 'O'Brien'`:                 `as in 'it''s'`,
 		`FROM emp WHERE name = 1`:                         `in single quotes, or use TRY_CAST`,
-		`SELECT name, count(*) FROM emp`:                  `add it to GROUP BY`,
 		`SELECT name FROM emp a, emp b`:                   `write a.name or b.name`,
 		`FROM data/staff.csv`:                             `write 'data/staff.csv'`,
 		`FROM staff`:                                      `write 'staff.csv'`,

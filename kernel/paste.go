@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/dbt"
 	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -32,11 +33,12 @@ func (n *notebook) Cell(original, repaired *lazy.Frame) (language, before, after
 	n.lending.Lock()
 	defer n.lending.Unlock()
 	names := n.session.Globals()
-	if before, after, ok := n.views.script(original, repaired, names); ok {
+	if before, after, ok := n.views.script(original, repaired, names, n.Asking()); ok {
 		return "SQL", before, after
 	}
 	maps.Copy(names, n.lent)
 	session := func() string { return n.lend(names, "session", (*engine.Session)(repaired.Session())) }
+	model := func(f *lazy.Frame) string { return f.ModelCode(n.lend(names, "project", f.Call().Model.Project)) }
 	held := map[*lazy.Frame]string{}
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(names))) {
 		if frame, ok := names[name].(*engine.Frame); ok {
@@ -45,7 +47,9 @@ func (n *notebook) Cell(original, repaired *lazy.Frame) (language, before, after
 	}
 	given, remarks := map[*lazy.Frame]string{}, ""
 	after = repaired.CodeWith(session, func(f *lazy.Frame) string {
-		if given[f] = held[f]; given[f] == "" && (f.Call().StandIn.Name != "" || f.Call().Model != nil) {
+		if given[f] = held[f]; given[f] == "" && f.Call().Model != nil {
+			given[f] = model(f)
+		} else if given[f] == "" && f.Call().StandIn.Name != "" {
 			if given[f] = sameRows(names, f, session); given[f] == "" {
 				given[f] = n.lend(names, "input", (*engine.Frame)(f))
 			}
@@ -56,7 +60,12 @@ func (n *notebook) Cell(original, repaired *lazy.Frame) (language, before, after
 		}
 		return given[f]
 	})
-	before = original.CodeWith(session, func(f *lazy.Frame) string { return cmp.Or(given[f], f.Call().StandIn.Name) })
+	before = original.CodeWith(session, func(f *lazy.Frame) string {
+		if given[f] == "" && f.Call().Model != nil {
+			return model(f)
+		}
+		return cmp.Or(given[f], f.Call().StandIn.Name)
+	})
 	return "Go", remarks + before, remarks + after
 }
 
@@ -90,7 +99,7 @@ func holder(names map[string]any, pointer any) string {
 	return ""
 }
 
-// lend returns the name of a variable that holds a frame or a session. If there is none, there will be once the cell has ended.
+// lend returns the name of a variable that holds a frame, a session or a project. If there is none, there will be once the cell has ended.
 func (n *notebook) lend(names map[string]any, stem string, value any) string {
 	name := holder(names, value)
 	for i := 1; name == ""; i++ {
@@ -114,6 +123,8 @@ func (n *notebook) declareLent() {
 		case *engine.Frame:
 			cell.Define(n.session, name, value)
 		case *engine.Session:
+			cell.Define(n.session, name, value)
+		case *dbt.Project:
 			cell.Define(n.session, name, value)
 		}
 	}

@@ -21,11 +21,12 @@ type script struct {
 	now           map[string]any         // the variables
 	holds         map[string]*lazy.Frame // those that the commands so far have changed
 	reads         map[string]*lazy.Frame // what the queries so far need each name to go on holding
+	inline        *lazy.Frame            // the query, if it was written within a question
 	before, after []string
 }
 
 // script writes a repaired query as %%sql commands. Those give each changed view its new text, and end with the query's rows.
-func (v *views) script(original, repaired *lazy.Frame, variables map[string]any) (before, after string, ok bool) {
+func (v *views) script(original, repaired *lazy.Frame, variables map[string]any, asking bool) (before, after string, ok bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	s := &script{views: v, originals: original.Calls(), now: variables, holds: map[string]*lazy.Frame{}, reads: map[string]*lazy.Frame{}}
@@ -34,6 +35,9 @@ func (v *views) script(original, repaired *lazy.Frame, variables map[string]any)
 		if o := v.origins[view]; name == "" && o.isView() && (*lazy.Frame)(o.frame) == original && variables[view] == any(o.frame) {
 			name = view
 		}
+	}
+	if asking && holder(variables, (*engine.Frame)(original)) == "" {
+		s.inline = repaired
 	}
 	written, ok := s.define(name, repaired)
 	if !ok || !s.settles() {
@@ -57,8 +61,11 @@ func (s *script) held(name string) *lazy.Frame {
 
 // define makes a name hold a frame, after the names that it reads. It needs no command of its own for a view that follows those.
 func (s *script) define(name string, f *lazy.Frame) (written, ok bool) {
-	call, at := f.Call(), site.Of(f)
-	if call.Name != "SQL" || call.Model != nil || !isCommand(at) || len(call.Inputs) == 0 && s.now["db"] != any((*engine.Session)(f.Session())) {
+	call := f.Call().Inlined()
+	if call.Name != "SQL" || call.Model != nil || !site.InCommand(site.Of(f)) && f != s.inline {
+		return false, false
+	}
+	if len(call.Inputs) == 0 && s.now["db"] != any((*engine.Session)(f.Session())) {
 		return false, false
 	}
 	tables := planner.FindTables(call.Texts[0], slices.Collect(maps.Keys(call.Tables))).Used
@@ -107,6 +114,3 @@ func (s *script) settles() bool {
 	}
 	return ok
 }
-
-// isCommand reports whether a position is that of a command, which unlike a call in Go has no column.
-func isCommand(at site.Position) bool { return at.File == "" && at.Line > 0 && at.Column == 0 }

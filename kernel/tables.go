@@ -47,7 +47,8 @@ func (r *run) table(name command.Word, before []*engine.Frame) (*engine.Frame, *
 		db = (*engine.Session)((*lazy.Frame)(before[0]).Session())
 	}
 	frame := sessionOf(used, frames, db).SQL(query, frames)
-	site.Restamp((*lazy.Frame)(frame), r.positionAbove(name))
+	above := r.cell.Written[:name.At]
+	site.Restamp((*lazy.Frame)(frame), site.Position{Cell: r.cell.Count, Line: strings.Count(above, "\n") + 1, Column: len(above) - strings.LastIndex(above, "\n")})
 	return frame, r.call(command.Command{}, func() error {
 		for _, input := range used { // the error of one has a place of its own
 			if _, err := (*lazy.Frame)(frames[input]).Plan(r.ctx); err != nil {
@@ -60,11 +61,6 @@ func (r *run) table(name command.Word, before []*engine.Frame) (*engine.Frame, *
 		}
 		return nil
 	})
-}
-
-// positionAbove returns the position of the query that a word stands for.
-func (r *run) positionAbove(name command.Word) site.Position {
-	return site.Position{Cell: r.cell.Count, Line: strings.Count(r.cell.Written[:name.At], "\n") + 1}
 }
 
 // evaluated runs an expression of Go where it stands in the cell.

@@ -34,7 +34,6 @@ var forSQL = rewordings(
 	` in a subquery or with With`, " in a subquery",
 	`pass a table, made with Read or From`, "name a table or a file",
 	`leave it out with Select or Drop`, "leave it out of the select list",
-	`is neither a grouping key nor inside an aggregate such as sum or min$`, "$0; add it to GROUP BY",
 	`and use Rename and Union`, "and use UNION ALL",
 
 	`engine\.DateFormat\("([^"']*)"\)`, "read_csv(…, dateformat = '$1')",
@@ -62,6 +61,7 @@ func ForSQL(message string) string { return reword(message, forSQL) }
 var forCommands = rewordings(
 	`(SUMMARIZE is not supported); use Schema`, "$1; NAME? shows a table's columns, %who lists the names, and Tab completes attached tables",
 	`statements, where one is needed$`, "$0; start each with a line %%sql of its own",
+	`is neither a grouping key nor inside an aggregate such as sum or min$`, "$0; add it to GROUP BY",
 	`; Attach a database\b`, "; %attach a database",
 	`\bwhy\.Audit\b`, "%audit",
 	`\bwhy\.Trace\b`, "%why",

@@ -30,6 +30,9 @@ func (f *Frame) Code() string {
 		}
 	}
 	return f.CodeWith(func() string { return "db" }, func(f *Frame) string {
+		if f.call.Model != nil {
+			return f.ModelCode("project")
+		}
 		name := f.call.StandIn.Name
 		if len(values[name]) > 1 {
 			name += strconv.Itoa(slices.Index(values[name], f.call.StandIn.Value) + 1)
@@ -41,8 +44,8 @@ func (f *Frame) Code() string {
 	})
 }
 
-// CodeWith is Code with another name for the session, and with given code for some frames. That must take in all that have
-// a stand-in, and is "" for the others.
+// CodeWith is Code with another name for the session, and with given code for some frames. That must take in the models
+// and all that have a stand-in, and is "" for the others.
 //
 // Where writing out each use of a frame would more than double the code, frames that are used twice get variables of their own.
 func (f *Frame) CodeWith(session func() string, given func(*Frame) string) string {

@@ -32,6 +32,9 @@ func (f *Frame) blame(err error) error {
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
+	if f.call.Model != nil {
+		return f.blameModel(err)
+	}
 	texts, own := f.call.Texts, &site.Error{Position: f.PositionOf(plan.Span{}), Own: true}
 	saying := func(format string, args ...any) error {
 		own.Err = fmt.Errorf(format, args...)

@@ -99,8 +99,8 @@ func (f *Frame) changedModels() []*Frame {
 	})
 }
 
-// modelCode writes a model as Go. It spells only the models that have changed, so that its length does not depend on the lineage.
-func (f *Frame) modelCode(project string) string {
+// ModelCode writes a model as Go. It spells only the models that have changed, so that its length does not depend on the lineage.
+func (f *Frame) ModelCode(project string) string {
 	for _, changed := range f.changedModels() {
 		project += ".With(" + strconv.Quote(changed.call.Model.Name) + ", " + GoString(changed.call.Texts[0]) + ")"
 	}
