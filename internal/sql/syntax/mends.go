@@ -64,7 +64,7 @@ func Mended(source string, err error, columns func() []string) error {
 		}
 	}
 	for _, j := range []int{i, max(0, i-1)} { // the parser may have taken the start of the name for something else
-		if name, span := t.unquotedName(j, names); name != "" && t.helps(span, quote.Path(name), placed.Span) {
+		if name, span := t.unquotedName(j, names); name != "" && t.Key(j+1) != "BY" && t.helps(span, quote.Path(name), placed.Span) {
 			return needsQuotes(span, name)
 		}
 	}
