@@ -20,7 +20,7 @@ type card struct {
 var cardsHTML = markup.Template[[]card](`{{range .}}{{"\n"}}
 	<details class="{{.Class}}"{{with .Group}} name="{{.}}"{{end}}{{if .Open}} open=""{{end}} style="@box;margin-bottom:8px;max-width:860px">
 		<summary style="@fold;@surface;padding:7px 10px;border-radius:5px;line-height:1.6;overflow-wrap:break-word">
-			<b style="@badge;background-color:{{if eq .Number 1}}@accent{{else}}#6b7078{{end}};margin:0 4px 0 2px">{{.Number}}</b>{{" "}}
+			<b class="wherefore-number" style="@badge;background-color:{{if eq .Number 1}}@accent{{else}}#6b7078{{end}};margin:0 4px 0 2px">{{.Number}}</b>{{" "}}
 			{{with .Caveat}}<b class="wherefore-caveat" style="@blamed;padding:1px 6px;border:1px solid @accent;border-radius:4px">{{.}}.</b> {{end}}
 			<b style="white-space:pre-wrap">{{.Sentence}}</b>
 			{{with .Code}} <code style="@inline">{{.}}</code>{{end}}

@@ -47,7 +47,10 @@ func cause(e evidence, ctes []string) string {
 		what = [2]string{"The difference arises", "The difference may arise"}
 	case goal == witness.Unwanted:
 		what = [2]string{"The row gets in", "The row may get in"}
-	case slices.ContainsFunc(e.Operators, func(op whynot.Operator) bool { return drops(op) && e.losses[op.ID].Extra <= e.losses[op.ID].Lost }):
+	case slices.ContainsFunc(e.Operators, func(op whynot.Operator) bool { 
+		loss := e.losses[op.ID]
+		return loss.Lost > 0 && loss.Extra == 0 || drops(op) && loss.Extra <= loss.Lost
+	}):
 		what = [2]string{"The row is lost", "The row may be lost"}
 	}
 	var places []string

@@ -95,7 +95,7 @@ func TestPatternTellsEdgesAndPlaceholdersApart(t *testing.T) {
 └─ g
    └─ not
       └─ h: 1`, shown["text/plain"])
-	assert.Equal(t, `row a ? any valueany depthb > 1 or nullc member d "?"* any other memberse >= 2 members f 1g not h 1`, parse(t, shown).text())
+	assert.Equal(t, `row a ? any valueany depth b > 1 or nullc member d "?"* any other memberse >= 2 members f 1g not h 1`, parse(t, shown).text())
 	assert.Equal(t, 2, strings.Count(shown["text/html"], "dashed"))
 	assert.Equal(t, 1, strings.Count(shown["text/html"], "double"))
 }

@@ -128,6 +128,8 @@ func drawFindings(f *why.Findings, g plan.Graph, rows []table.Table, room markup
 		marks[op.ID] = graph.Mark{Numbers: append(m.Numbers, i+1), Tag: cmp.Or(m.Tag, outer.Kind), Stressed: m.Stressed || i == 0}
 		own := []string{fmt.Sprintf("%d. %s: %s", i+1, outer.Kind, outer.Sentence), strings.TrimSpace(fmt.Sprintf("%s (%s) %s", c.Operator, c.Place, c.Text))}
 		if len(t.Rows) > 0 {
+			t.Weigh(op.Text, table.Asked)
+			t = t.Foremost(0)
 			c.Evidence, own = t.HTML(room), append(own, strings.Split(strings.TrimSuffix(t.Text(room), "\n"), "\n")...)
 		} else {
 			own = append(own, markup.Few(t.Notes, room)...)

@@ -24,7 +24,7 @@ func TestAFindingShowsItsMessagePlaceRowsAndRepair(t *testing.T) {
 	card := parse(t, shown).all(".wherefore-finding")[0]
 	assert.Equal(t, "1 "+found.List[0].Message+" null-comparison", card.all("summary")[0].text())
 	assert.Regexp(t, `Where \(operator 2, line 3 of the SQL at findings_test.go, line \d+\).*105.*The first 5 rows.*coupon IS NULL.*Verified: adds 6 rows.*Repaired SQL`, card.text())
-	assert.Regexp(t, `^1 2 Where coupon = NULL null-comparison`, parse(t, shown).all(".wherefore-mark")[0].text())
+	assert.Regexp(t, `^2 Where coupon = NULL 1 null-comparison`, parse(t, shown).all(".wherefore-mark")[0].text())
 	assert.NotContains(t, card.text(), "106")
 	assert.Regexp(t, `(?s)^1\. null-comparison: .*\n   101 .*\n   Repair: Where coupon = NULL → coupon IS NULL`, shown["text/plain"])
 	assert.Equal(t, shown, render(t, found.List[0]))

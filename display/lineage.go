@@ -99,11 +99,14 @@ func contributors(sum *lineage.Sum, room markup.Room) markup.HTML {
 	return t.HTML(room)
 }
 
-// sourceRows gives the first rows of each table. Their times come first, so that a wide table does not hide them.
+// sourceRows gives the first rows of each table. Their times come first, and the columns that the query names soon after.
 func sourceRows(r *lineage.Result, room markup.Room) (sections []section) {
 	used := slices.DeleteFunc(slices.Clone(r.Tables), func(t *lineage.Table) bool { return t.Count == 0 })
+	code := r.Graph.String()
 	for _, source := range used[:min(len(used), room.After(1).For(12, 1))] {
 		t := table.Table{Columns: table.Of(lastFirst(source.Columns)), Rows: lists.Map(source.First, lastFirst), Untyped: true}
+		t.Weigh(code, table.Computed)
+		t = t.Foremost(2)
 		if len(sections) == room.After(1).For(12, 1)-1 && len(used) > len(sections)+1 {
 			t.Notes = []string{wording.Counted(len(used)-len(sections)-1, "more table") + " not shown" + inGo("; Source gives the rows of each")}
 		}

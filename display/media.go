@@ -108,31 +108,31 @@ func raster(picture image.Image) (bundle, error) {
 	return encoded(b.Bytes())
 }
 
-// gonum shows a plot as SVG, or in pixels if it has too many marks for that.
+// gonum shows a plot as SVG and in pixels, for pages that take no SVG. One with too many marks for that is only in pixels.
 func gonum(p *plot.Plot) (shown bundle, err error) {
 	defer func() {
 		if reason := recover(); reason != nil { // as for a logarithmic axis that reaches zero
 			shown, err = nil, fmt.Errorf("the plot cannot be drawn: %v", reason)
 		}
 	}()
-	for _, format := range []string{"svg", "png", "jpeg"} {
-		canvas, err := p.WriterTo(6*vg.Inch, 3.75*vg.Inch, format)
-		if err != nil {
-			return nil, err
+	for _, formats := range [][]string{{"png", "svg"}, {"png"}, {"jpeg"}} {
+		shown = bundle{markup.Plain: strings.TrimSuffix("Plot: "+markup.Line(p.Title.Text, 200), ": ")}
+		for _, format := range formats {
+			canvas, err := p.WriterTo(6*vg.Inch, 3.75*vg.Inch, format)
+			if err != nil {
+				return nil, err
+			}
+			var b bytes.Buffer
+			if _, err = canvas.WriteTo(&b); err != nil {
+				return nil, err
+			}
+			if format == "svg" {
+				shown[svgType] = b.String()
+			} else {
+				shown["image/"+format] = base64.StdEncoding.EncodeToString(b.Bytes())
+			}
 		}
-		var b bytes.Buffer
-		if _, err = canvas.WriteTo(&b); err != nil {
-			return nil, err
-		}
-		if format == "svg" {
-			shown, err = vector(b.String())
-		} else {
-			shown, err = encoded(b.Bytes())
-		}
-		if err != nil {
-			return nil, err
-		}
-		if shown[markup.Plain] = strings.TrimSuffix("Plot: "+markup.Line(p.Title.Text, 200), ": "); markup.Size(shown) <= markup.MostBytes {
+		if markup.Size(shown) <= markup.MostBytes {
 			break
 		}
 	}

@@ -48,15 +48,18 @@ func TestImages(t *testing.T) {
 func TestGonumPlots(t *testing.T) {
 	p := plot.New()
 	p.Title.Text = "Sales <&>"
-	_, words := page(t, p).all("img")[0].drawing(t)
-	assert.Contains(t, words, "Sales <&>")
+	shown := render(t, p)
+	assert.Contains(t, shown["image/svg+xml"], "Sales &lt;&amp;&gt;")
+	assert.NotEmpty(t, shown["image/png"], "for an untrusted notebook")
 
 	random, points := rand.New(rand.NewPCG(1, 1)), make(plotter.XYs, 1500)
 	for i := range points {
 		points[i] = plotter.XY{X: random.NormFloat64(), Y: random.NormFloat64()}
 	}
 	p.Add(must(plotter.NewScatter(points)))
-	assert.NotEmpty(t, render(t, p)["image/png"], "too many marks for SVG")
+	shown = render(t, p)
+	assert.NotEmpty(t, shown["image/png"])
+	assert.Empty(t, shown["image/svg+xml"], "too many marks")
 
 	p.Y.Scale = plot.LogScale{}
 	_, err := display.Render(t.Context(), p)

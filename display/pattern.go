@@ -16,7 +16,7 @@ type twig struct {
 // The tree grows to the right. Each twig draws its own part of the line that joins its siblings.
 var patternHTML = markup.Template[twig](`
 	{{define "twig"}}
-		<div style="display:flex;align-items:flex-start">
+		<span style="display:flex;align-items:flex-start">
 			{{if or .Name .Word}}
 				<span style="@box;@surface;margin:3px 0;padding:1px 8px">{{with .Name}}<b>{{.}}</b>{{end}}{{with .Word}}<i>{{.}}</i>{{end}}</span>{{" "}}
 			{{end}}
@@ -32,13 +32,13 @@ var patternHTML = markup.Template[twig](`
 						{{if and .First (not .Last)}}<div style="align-self:stretch;margin-top:14px;border-left:1px solid @grey"></div>
 						{{else if and .Last (not .First)}}<div style="height:15px;border-left:1px solid @grey"></div>{{end}}
 						{{if .Descendant}}
-							<div style="flex:none;height:13px;padding:0 8px;font-size:10px;line-height:12px;color:@blue;border-bottom:3px double @blue">any depth</div>
+							<span style="flex:none;height:13px;padding:0 8px;font-size:10px;line-height:12px;color:@blue;border-bottom:3px double @blue">any depth</span>{{" "}}
 						{{else}}<div style="flex:none;width:14px;height:14px;border-bottom:1px solid @grey"></div>{{end}}
 						{{template "twig" .}}
 					</div>
 				{{end}}</blockquote>
 			{{end}}
-		</div>
+		</span>
 	{{end}}
 	<div style="@scroll;white-space:nowrap;line-height:19px">{{template "twig" .}}</div>`)
 

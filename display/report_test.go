@@ -28,7 +28,7 @@ func TestEachExplanationHoldsItsMarksRowsAndSource(t *testing.T) {
 	require.Len(t, cards, 2)
 	assert.Regexp(t, `^1 The row is lost at the filter \(report_test.go, line \d+\): count > 10 → count > 0 \+1 −0$`, cards[0].all("summary")[0].text())
 	graph := parse(t, shown).all(".wherefore-graph")[0]
-	assert.Regexp(t, `2 2 Flatten retweeted ✕ 1 row lost here.*1 3 Where count > 10 ✕ 1 row lost here`, graph.text())
+	assert.Regexp(t, `2 Flatten retweeted 2 ✕ 1 row lost here.*3 Where count > 10 1 ✕ 1 row lost here`, graph.text())
 	require.Len(t, graph.all(".wherefore-mark"), 1, "only the best explanation is stressed")
 	for i, want := range []struct {
 		taken, put string
@@ -44,7 +44,7 @@ func TestEachExplanationHoldsItsMarksRowsAndSource(t *testing.T) {
 		assert.Equal(t, source, cards[i].all(".wherefore-source")[0].verbatim())
 		assert.Contains(t, exported(t, shown).verbatim(), source)
 	}
-	assert.Contains(t, exported(t, shown).verbatim(), "   text  name\n-  ----  ----\n+  Moin  Jay\n−  Hi    Sue\n")
+	assert.Contains(t, exported(t, shown).verbatim(), "   text  name\n─  ────  ────\n+  Moin  Jay\n−  Hi    Sue\n")
 }
 
 func TestACardShowsOnlyTheLinesAroundAChange(t *testing.T) {

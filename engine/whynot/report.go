@@ -36,8 +36,8 @@ type Operator struct {
 	Kind     string          // the builder's name: "Where", "Flatten", "Explode", "Join" (every type), "Select", "With", "Agg", ...
 	Text     string          // as the user wrote it
 	Position engine.Position // Cell or File, Line, Column
-	// For an operator of SQL text, Position is that of the call, and these give its place within the text, from 1. For one of a
-	// dbt model they are 0, and Position is in the model's file.
+	// For an operator of SQL text, these give its place within the text, from 1. Position then has its own line in a %%sql cell,
+	// or else that of the call. For one of a dbt model they are 0, and Position is in the model's file.
 	SQLLine, SQLColumn int
 }
 

@@ -43,10 +43,10 @@ type step struct {
 
 var drawingHTML = markup.Template[[]*step](`
 	{{define "head"}}
-		{{range .Numbers}}<b style="@badge;background-color:{{if $.Stressed}}@accent{{else}}#6b7078{{end}}">{{.}}</b> {{end}}
 		{{with .ID}}<span style="@muted">{{.}}</span> {{end}}<b>{{.Name}}</b>
 		{{with .Text}} <span style="{{if $.ID}}@mono;white-space:pre-wrap{{else}}@muted{{end}}">{{.}}</span>{{end}}
 		{{with .From}} <i style="@muted">from {{.}}</i>{{end}}
+		{{range .Numbers}} <b class="wherefore-number" style="@badge;background-color:{{if $.Stressed}}@accent{{else}}#6b7078{{end}}">{{.}}</b>{{end}}
 		{{with .Tag}} <b class="wherefore-tag" style="@pill;background-color:{{if $.Stressed}}@accent{{else}}#6b7078{{end}}">{{.}}</b>{{end}}
 		{{with .Count}} <b class="wherefore-count" style="@pill;float:right;margin-left:8px;background-color:{{if $.Stressed}}@accent{{else}}#6b7078{{end}}">{{.}}</b>{{end}}
 		{{with .Place}} <span style="@muted;float:right;margin-left:12px">({{.}})</span>{{end}}

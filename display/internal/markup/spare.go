@@ -27,7 +27,7 @@ var inert = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "{", "&#
 
 // around has what stands for the start and the end of an element. Any other leaves only its contents.
 var around = map[string][2]string{
-	"div": {"<div>", "</div>"}, "pre": {"<pre>", "</pre>"}, "code": {"<code>", "</code>"}, "blockquote": {"<blockquote>", "</blockquote>"},
+	"div": {"<div>", "</div>"}, "pre": {"<pre><code>", "</code></pre>"}, "code": {"<code>", "</code>"}, "blockquote": {"<blockquote>", "</blockquote>"},
 	"b": {"<b>", "</b>"}, "ins": {"<b>", "</b>"}, "del": {"<b><i>", "</i></b>"}, "i": {"<i>", "</i>"},
 	"sub": {"[", "]"}, "sup": {"^", ""}, "br": {"<div></div>", ""},
 }
@@ -45,10 +45,12 @@ func (s *spare) node(n *html.Node) {
 	case n.Type == html.TextNode:
 		s.WriteString(inert.Replace(n.Data))
 	case n.Data == "div" && n.FirstChild == nil: // a line or an arrow
+	case attribute(n, "class") == "wherefore-number":
+		s.WriteString("<b>[" + inert.Replace(textOf(n)) + "]</b>")
 	case n.Data == "img":
 		s.WriteString("<div><i>" + inert.Replace(attribute(n, "alt")) + " (a sanitised page has no images)</i></div>")
 	case n.Data == "table":
-		s.WriteString("<pre>" + inert.Replace(columns(n)) + "</pre>")
+		s.WriteString(around["pre"][0] + inert.Replace(columns(n)) + around["pre"][1])
 	case n.Data == "details":
 		s.fold(n)
 	default:
@@ -110,7 +112,7 @@ func columns(table *html.Node) string {
 	lines, used := make([]string, len(rows)+1), 0
 	for i := 0; len(rows) > 0 && i < len(rows[0]); i++ {
 		column := aligned(rows, i, heads)
-		width := len(column[heads]) + 2
+		width := uniseg.StringWidth(column[heads]) + 2
 		if used > 0 && used+width > pageWidth {
 			done, lines, used = append(append(done, lines...), ""), make([]string, len(lines)), 0
 		}
@@ -143,7 +145,7 @@ func aligned(rows [][]*html.Node, column, heads int) []string {
 			texts[j] += padding
 		}
 	}
-	return slices.Insert(texts, heads, strings.Repeat("-", width))
+	return slices.Insert(texts, heads, strings.Repeat("─", width))
 }
 
 // textOf gives a cell on one line. Of a fold it takes the summary.

@@ -3,7 +3,9 @@ package table
 // This file chooses among the columns of a wide table.
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
@@ -13,7 +15,7 @@ import (
 // Weight says how much a column matters to the reader.
 type Weight int
 
-// The weights of a column that the query computes, of one whose values have changed, and of one that the user asked about.
+// The weights of a column that the query computes or reads, of one whose values have changed, and of one that the user asked about.
 const (
 	Computed Weight = iota + 1
 	Differs
@@ -73,4 +75,19 @@ func (t Table) Within(room markup.Room) Table {
 	}
 	t.Notes = slices.Insert(slices.Clone(t.Notes), min(1, len(t.Notes)), cut)
 	return t.only(slices.Sorted(slices.Values(places[:most])))
+}
+
+var word = regexp.MustCompile(`"(?:[^"]|"")+"|[\pL\pN_]+`)
+
+// Weigh gives a weight to each column that some code names, unless it has more.
+func (t Table) Weigh(code string, weight Weight) {
+	named := map[string]bool{}
+	for _, name := range word.FindAllString(strings.ToLower(code), -1) {
+		named[strings.ReplaceAll(strings.Trim(name, `"`), `""`, `"`)] = true
+	}
+	for i, c := range t.Columns {
+		if named[strings.ToLower(c.Name)] {
+			t.Columns[i].Weight = max(c.Weight, weight)
+		}
+	}
 }
