@@ -10,12 +10,10 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -126,7 +124,7 @@ func (b *book) sheet(ctx context.Context, t tab, area Area, glance bool) (*Sheet
 // drain reads on to the end of a part, where its checksum is tested.
 func drain(d *xml.Decoder) error {
 	for {
-		if _, err := d.RawToken(); err == io.EOF {
+		if _, err := d.RawToken(); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -258,76 +256,4 @@ func (r *sheetReader) value(stored, typ string, format Format) (string, Kind, er
 	}
 	value, kind := r.days.spell(stored, x, format.Kind)
 	return value, kind, nil
-}
-
-// content is what a cell or a shared text has within it.
-type content struct {
-	text            string // of all its runs, if it is rich text
-	code            []byte // of its formula, unless it shares that of another cell
-	valued, formula bool
-}
-
-// contentOf reads to the end of an element. It leaves out the phonetic guides that Japanese text has.
-func contentOf(d *xml.Decoder, element string) (c content, err error) {
-	var wanted, coded, guide bool
-	var text []byte
-	for {
-		token, err := d.RawToken()
-		switch token := token.(type) {
-		case xml.StartElement:
-			name := token.Name.Local
-			wanted, guide = !guide && (name == "v" || name == "t"), guide || name == "rPh"
-			coded = name == "f"
-			c.valued, c.formula = c.valued || wanted, c.formula || coded
-		case xml.CharData:
-			if wanted {
-				text = append(text, token...)
-			} else if coded {
-				c.code = append(c.code, token...)
-			}
-		case xml.EndElement:
-			if wanted, coded, guide = false, false, guide && token.Name.Local != "rPh"; token.Name.Local == element {
-				c.text = string(text)
-				return c, nil
-			}
-		}
-		if err != nil {
-			return c, err
-		}
-	}
-}
-
-func (b *book) loadStrings(d *xml.Decoder) error {
-	for {
-		token, err := d.RawToken()
-		if e, ok := token.(xml.StartElement); ok && e.Name.Local == "si" {
-			var in content
-			if in, err = contentOf(d, "si"); err != nil {
-				return err
-			}
-			b.strings = append(b.strings, unescaped(in.text))
-		}
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
-}
-
-// escapes matches how a workbook spells the characters that XML cannot have, in units of UTF-16.
-var escapes = regexp.MustCompile(`(_x[0-9A-Fa-f]{4}_)+`)
-
-func unescaped(text string) string {
-	if !strings.Contains(text, "_x") {
-		return text
-	}
-	return escapes.ReplaceAllStringFunc(text, func(run string) string {
-		var units []uint16
-		for ; run != ""; run = run[len("_x0000_"):] {
-			unit, _ := strconv.ParseUint(run[2:6], 16, 16) // the pattern allows only these digits
-			units = append(units, uint16(unit))
-		}
-		return string(utf16.Decode(units))
-	})
 }

@@ -45,7 +45,7 @@ func Folders() []Case {
 		{[]string{"a.csv.zst", Zstd("n\n1\n") + Zstd("2\n"), "b.csv.gz", Gzipped("n\n3\n"), "c.CSV.ZST", "\x50\x2A\x4D\x18\x01\x00\x00\x00x" + Zstd("n\n4\n")}, "",
 			Case{Name: "zstd in several frames", Columns: "n integer", Rows: `[[1],[2],[3],[4]]`}},
 		{[]string{"a.jsonl.zst", Zstd(`{"x":1}`)}, "a.jsonl.zst", Case{Name: "zstd JSON", Columns: "x integer", Rows: `[[1]]`}},
-		{[]string{"a.csv.zst", Zstd("n\n1\n") + Zstd("2\n3\n")[:11]}, "a.csv.zst", Case{Name: "cut zstd", Err: "the compressed data is cut short"}},
+		{[]string{"a.csv.zst", Zstd("n\n1\n") + Zstd("2\n3\n")[:6]}, "a.csv.zst", Case{Name: "cut zstd", Err: "the compressed data is cut short"}},
 		{[]string{"a.csv", "n\n1\n", "a.csv.gz", Gzipped("n\n1\n")}, "*.csv", Case{Name: "plain without gzipped", Columns: "n integer", Rows: `[[1]]`}},
 		{[]string{"a.csv", "t,T\n1,2\n", "b.csv", "t;T\n3;4\n"}, "",
 			Case{Name: "names that clash alike", Columns: "t integer, T_2 integer", Rows: `[[1,2],[3,4]]`, Notes: []string{"T_2"}}},
