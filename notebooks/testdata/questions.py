@@ -1,16 +1,18 @@
 """Asks with the kernel's commands, and pastes the code of repairs, as a user who writes no Go would."""
 
 import re
+import tempfile
 import unittest
 from html.parser import HTMLParser
+from pathlib import Path
 
 from driver import Driver
 
-SHOP = """%%sql orders
-FROM 'data/shop/orders.csv'
-%%sql staff
-FROM (VALUES (1, 'Ann', 'Sales', DATE '2020-01-05', 10.5), (2, 'O''Brien', 'a\\b', DATE '2021-03-04', 20), (3, 'Cy', NULL, DATE '2022-07-01', 3))
-  t(id, name, dept, "Hire Date", n)"""
+STAFF = """id,name,dept,Hire Date,n
+1,Ann,Sales,2020-01-05,10.5
+2,O'Brien,a\\b,2021-03-04,20
+3,Cy,,2022-07-01,3
+"""
 
 
 class Sources(HTMLParser):
@@ -47,7 +49,9 @@ class Questions(Driver):
         return "\n".join(self.reply(self.client.execute(code, stop_on_error=False)).get("traceback", ["no error"]))
 
     def test_all(self):
-        self.shown(SHOP)
+        staff = Path(self.enterContext(tempfile.TemporaryDirectory()), "staff.csv")
+        staff.write_text(STAFF)
+        self.shown(f"%%sql orders\nFROM 'data/shop/orders.csv'\n%%sql staff\nFROM '{staff}'")
         for part in (self.patterns, self.tables, self.carets, self.pasting):
             with self.subTest(part.__name__):
                 part()
@@ -74,7 +78,7 @@ class Questions(Driver):
             "%whynot paid": "status = 'Paid' → status = 'paid'",
             "%whynot paid id = 999": "%audit checks the query",
             "%whynot (SELECT id, coupon AS code FROM orders) code = 'k-1'": "coupon → sku",
-            "%unwanted (FROM orders WHERE total >= 60) total = 60": "total > 60",
+            "%unwanted (FROM orders WHERE total >= 60) total = 60": "Where total >= 60 → ",
             "%differs paid (SELECT id, channel FROM 'data/shop/orders.csv' WHERE status = 'paid')": "status = 'paid'",
             "%diff orders 'data/shop/orders.csv' id, sku": "compared by id, sku",
             "%diff data/shop/orders.csv orders.Limit(9) ON id sku": "1 row removed",
@@ -120,7 +124,7 @@ class Questions(Driver):
             ([low, "%%sql low\nSELECT id FROM low WHERE id < 104"], "%whynot low id = 104", "%%sql low\n", "102 103 104"),
             ([low, high, 'q := high.Where("id <> 1").Where("id > 102")'], "%whynot q id = 102", "high.Where(", "102 103"),
             ([low, high, 'q := high.Select("id")'], "%whynot q id = 101", "db.SQL(", "101 102 103"),
-            (['%reset\n' + SHOP, 'low := orders.Where("id > 101")', high], "%whynot high id = 101", "db.SQL(", "101 102 103"),
+            (['low := orders.Where("id > 101")', high], "%whynot high id = 101", "db.SQL(", "101 102 103"),
             (["other, err := engine.Open()", 'q := other.SQL("SELECT id FROM \'data/shop/orders.csv\' WHERE id < $1", nil, 103)'],
              "%whynot q id = 103", "other.SQL(", "101 102 103"),
             ([], 'type T struct{ ID int `json:"id"` }\nids := []T{{101}, {102}}\n'
