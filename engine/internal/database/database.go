@@ -21,7 +21,6 @@ type Database interface {
 	// Own is the name that the database has for itself, which SQL written for it may put before a schema.
 	Own() string
 	Open(ctx context.Context) (Snapshot, error)
-	Close()
 }
 
 // Snapshot is one state of a database. It takes one call at a time.
@@ -88,12 +87,12 @@ func Describe(name source.Name, columns []Column) *source.Attached {
 
 // FileVersion returns text that changes whenever a database's file or its log is written, and the size of the two. It opens neither,
 // since to close a file is to give up every lock that the process has on it.
-func FileVersion(ctx context.Context, path, log string) (version string, bytes int64, err error) {
+func FileVersion(ctx context.Context, path string, logs ...string) (version string, bytes int64, err error) {
 	view := disk.Local{}.View(ctx)
-	for _, name := range []string{path, log} {
+	for _, name := range append([]string{path}, logs...) {
 		info, err := view.Stat(name)
-		if name == log && (errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0) { // a reader may make an empty one
-			break
+		if name != path && (errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0) { // a reader may make an empty one
+			continue
 		}
 		if err != nil {
 			return "", 0, fmt.Errorf("%s: %w", name, disk.Cause(err))

@@ -6,15 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/wherefore-kernel/wherefore/engine/internal/database"
-	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
@@ -45,12 +41,6 @@ func (c *catalog) list() []*attachment {
 	return slices.Clone(c.databases)
 }
 
-func (c *catalog) close() {
-	for _, a := range c.list() {
-		a.Close()
-	}
-}
-
 // Attach implements backend.Catalog.
 func (b *Backend) Attach(ctx context.Context, name, target string) error {
 	e, err := b.start(ctx)
@@ -71,7 +61,6 @@ func (b *Backend) Attach(ctx context.Context, name, target string) error {
 		snapshot.Close()
 	}
 	if err != nil {
-		db.Close()
 		return explain(ctx, err, nil)
 	}
 	c, added := &e.attached, &attachment{Database: db, name: name, latest: map[source.Name]*known{}}
@@ -84,36 +73,6 @@ func (b *Backend) Attach(ctx context.Context, name, target string) error {
 		c.databases = append(c.databases, added)
 	}
 	return nil
-}
-
-// open tells the kind of a database by its target, and that of a file by its first bytes.
-func (e *engine) open(target string) (database.Database, error) {
-	path, err := disk.Local{}.Abs(target)
-	if err != nil {
-		return nil, err
-	}
-	head, err := headOf(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", target, disk.Cause(err))
-	}
-	if len(head) >= 12 && head[8:12] == "DUCK" {
-		return newDuckFile(e, path), nil
-	}
-	return nil, fmt.Errorf("%s is neither a DuckDB nor a SQLite database; Read takes files such as CSV, JSON and Parquet", filepath.Base(path))
-}
-
-func headOf(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil {
-		return "", err
-	} else if !info.Mode().IsRegular() {
-		return "", errors.New("it is not a file")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	head, err := io.ReadAll(io.LimitReader(file, 16))
-	return string(head), errors.Join(err, file.Close())
 }
 
 // visiting calls a function with what the context's action holds of the databases.

@@ -186,7 +186,11 @@ func (c *copied) fill(ctx context.Context, from database.Fetcher, table *source.
 		}
 		value, typed := quote.Name(f.Name), quote.NativeType(f.Type)
 		if f.Type.Kind == types.KindList {
-			value = "CAST(CAST(" + value + " AS JSON) AS VARCHAR" + typed[strings.Index(typed, "[]"):] + ")"
+			texts := "VARCHAR"
+			for t := f.Type; t.Elem != nil; t = t.Elem {
+				texts += "[]"
+			}
+			value = "CAST(CAST(" + value + " AS JSON) AS " + texts + ")"
 		}
 		_, err = c.db.ExecContext(ctx, fmt.Sprintf("ALTER TABLE %s ALTER %s TYPE %s USING CAST(%s AS %[3]s)", c.name, quote.Name(f.Name), typed, value))
 		if raw, ok := errors.AsType[*duckdb.Error](err); ok && raw.Type == duckdb.ErrorTypeConversion {

@@ -88,7 +88,6 @@ func (b *Backend) Close() error {
 		return nil
 	}
 	defer b.engine.prober.Close()
-	b.engine.attached.close()
 	return b.engine.db.Close()
 }
 

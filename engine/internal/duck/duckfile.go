@@ -93,8 +93,6 @@ func newDuckFile(e *engine, path string) *duckFile {
 
 func (f *duckFile) Own() string { return database.Stem(f.path) }
 
-func (*duckFile) Close() {}
-
 type duckSnapshot struct {
 	*duckFile
 	version  string

@@ -168,5 +168,4 @@ func (a *attachment) forget() {
 		last.copy.release()
 	}
 	a.latest = nil
-	a.Close()
 }

@@ -1,0 +1,194 @@
+// Package postgres reads a PostgreSQL database. Read postgres.go first; columns.go types the columns, and target.go keeps the password.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wherefore-kernel/wherefore/engine/internal/database"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+)
+
+// Server is a database.Database.
+type Server struct {
+	config    *pgx.ConnConfig
+	described sync.Map // the last *described for each name
+}
+
+type described struct {
+	table   *source.Attached
+	columns map[string]*column // by key
+}
+
+// Own returns the name of the database on its server.
+func (s *Server) Own() string { return cmp.Or(s.config.Database, s.config.User) }
+
+type snapshot struct {
+	*Server
+	conn    *pgx.Conn
+	version string
+	kinds   map[source.Name]kind
+	tables  map[source.Name]*described
+}
+
+type kind struct {
+	oid    uint32
+	view   bool
+	stored bool // its rows change only by a transaction of this server
+}
+
+// begin settles how values are spelt, whatever the server's and the user's settings, and that a table's rows come in the order in which
+// they are stored.
+const begin = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+	SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex;
+	SET LOCAL synchronize_seqscans = off; SET LOCAL enable_indexonlyscan = off; SET LOCAL max_parallel_workers_per_gather = 0`
+
+// Open connects, and begins a transaction that only reads.
+func (s *Server) Open(ctx context.Context) (database.Snapshot, error) {
+	conn, err := pgx.ConnectConfig(ctx, s.config)
+	if err != nil {
+		return nil, s.hidden(err)
+	}
+	opened := &snapshot{Server: s, conn: conn, kinds: map[source.Name]kind{}, tables: map[source.Name]*described{}}
+	if _, err = conn.PgConn().Exec(ctx, begin).ReadAll(); err == nil {
+		err = conn.QueryRow(ctx, "SELECT concat(extract(epoch FROM pg_postmaster_start_time()), ' ', pg_current_snapshot())").Scan(&opened.version)
+	}
+	if err != nil {
+		opened.Close()
+		return nil, s.hidden(err)
+	}
+	return opened, nil
+}
+
+// patience is how long the server may take over a statement that does no work.
+const patience = 2 * time.Second
+
+// Close ends the transaction, so that its locks are gone on return. If that fails, they go with the connection.
+func (s *snapshot) Close() {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	_, _ = s.conn.Exec(ctx, "ROLLBACK")
+	_ = s.conn.Close(ctx)
+}
+
+// try runs statements so that the transaction outlives their failure.
+func (s *snapshot) try(ctx context.Context, do func() error) error {
+	if _, err := s.conn.Exec(ctx, "SAVEPOINT attempt"); err != nil {
+		return s.hidden(err)
+	}
+	err, last := do(), "RELEASE attempt"
+	if err != nil {
+		last = "ROLLBACK TO attempt"
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*patience)
+	defer cancel()
+	_, ending := s.conn.Exec(ctx, last)
+	return cmp.Or(err, s.hidden(ending))
+}
+
+func (s *snapshot) Names(ctx context.Context) (names []source.Name, err error) {
+	rows, _ := s.conn.Query(ctx, `SELECT nspname, relname, c.oid, relkind = 'v', relkind IN ('r', 'm') AND NOT relrowsecurity AND NOT relhassubclass
+		FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+		WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^pg_' AND nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE')
+		ORDER BY 1, 2`) // its error is also that of the rows
+	var name source.Name
+	var k kind
+	_, err = pgx.ForEachRow(rows, []any{&name.Schema, &name.Table, &k.oid, &k.view, &k.stored}, func() error {
+		names, s.kinds[name] = append(names, name), k
+		return nil
+	})
+	return names, s.hidden(err)
+}
+
+func qualified(name source.Name) string { return pgx.Identifier{name.Schema, name.Table}.Sanitize() }
+
+func (s *snapshot) Describe(ctx context.Context, name source.Name) (*source.Attached, error) {
+	k := s.kinds[source.Name{Schema: name.Schema, Table: name.Table}]
+	// This also takes the lock that keeps the table from being emptied or replaced, which a snapshot alone does not.
+	var plans []struct {
+		Plan struct {
+			Rows float64 `json:"Plan Rows"`
+		}
+	}
+	var columns []*column
+	last, known := s.described.Load(name)
+	known = known && k.stored && last.(*described).table.Version == s.version
+	err := s.try(ctx, func() (err error) {
+		var text string
+		if err := s.conn.QueryRow(ctx, "EXPLAIN (FORMAT json) SELECT FROM "+qualified(name)).Scan(&text); err != nil || known {
+			return s.hidden(err)
+		}
+		if err := json.Unmarshal([]byte(text), &plans); err != nil || len(plans) == 0 {
+			return errors.New("the server gives no plan for it")
+		}
+		columns, err = s.columns(ctx, k.oid)
+		return s.hidden(err)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if known {
+		s.tables[name] = last.(*described)
+		return s.tables[name].table, nil
+	}
+	d := &described{columns: map[string]*column{}}
+	var readable []*column
+	var notes []string
+	for _, c := range columns {
+		if d.columns[c.Key] = c; c.allowed {
+			readable = append(readable, c)
+		} else {
+			notes = append(notes, c.Key+": left out, since this user may not read it")
+		}
+	}
+	if len(readable) == 0 {
+		return nil, errors.New("it has no columns")
+	}
+	if err := s.measure(ctx, name, readable); err != nil {
+		return nil, err
+	}
+	d.table = database.Describe(name, lists.Map(readable, func(c *column) database.Column { return c.Column }))
+	d.table.View, d.table.Bytes, d.table.Notes = k.view, 8*int64(min(plans[0].Plan.Rows, 1e12))*int64(len(readable)), append(d.table.Notes, notes...)
+	if s.tables[name] = d; k.stored {
+		d.table.Version = s.version
+		s.described.Store(name, d)
+	}
+	return d.table, nil
+}
+
+// Fetch implements database.Fetcher. It holds one row at a time.
+func (s *snapshot) Fetch(ctx context.Context, table *source.Attached, fields []types.Field, yield func(row []any) error) error {
+	columns := lists.Map(fields, func(f types.Field) *column { return s.tables[table.Name].columns[table.Keys[f.Name]] })
+	query := "SELECT " + strings.Join(lists.Map(columns, (*column).selected), ", ") + " FROM " + qualified(table.Name)
+	return s.try(ctx, func() (err error) {
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		result, row := s.conn.PgConn().ExecParams(ctx, query, nil, nil, nil, nil), make([]any, len(columns))
+		for err == nil && ctx.Err() == nil && result.NextRow() {
+			for i, text := range result.Values() {
+				if row[i], err = columns[i].send(text); err != nil {
+					err = fmt.Errorf("column %q: %w", fields[i].Name, err)
+					break
+				}
+			}
+			if err == nil {
+				err = yield(row)
+			}
+		}
+		if err != nil {
+			stop() // or the server would send the rest
+		}
+		_, closing := result.Close()
+		return cmp.Or(err, ctx.Err(), s.hidden(closing))
+	})
+}
