@@ -1,4 +1,4 @@
-# Each target sets up what it needs. Tools that are not on PATH go into ./.env, ./.spark and ./.tools.
+# Each target sets up what it needs. Tools that are not on PATH go into ./.env, ./.spark, ./.postgres and ./.tools.
 
 export PATH := $(CURDIR)/.env/bin:$(CURDIR)/.tools/bin:$(PATH)
 
@@ -16,7 +16,7 @@ USE_SPARK = for home in "$(CURDIR)"/.spark/lib/python3*/site-packages/pyspark; d
 USE_KERNEL = bin/wherefore install --prefix build >/dev/null || exit; export JUPYTER_PATH="$(CURDIR)/build/share/jupyter$${JUPYTER_PATH:+:$$JUPYTER_PATH}";
 fail = { echo "$(1)" >&2; exit 1; }
 
-.PHONY: build dist lab cluster test test-fast notebooks save-notebooks lint bench bench-quality bench-cluster generate need-go need-lab need-nbconvert need-clients need-browser need-spark need-linter
+.PHONY: build dist lab cluster test test-fast notebooks save-notebooks lint bench bench-quality bench-cluster generate need-go need-lab need-nbconvert need-clients need-browser need-spark need-postgres need-linter
 
 build: need-go
 	go build -o bin/wherefore ./cmd/wherefore
@@ -46,10 +46,10 @@ cluster: build need-spark
 	$(USE_SPARK) exec bin/wherefore cluster up $(CLUSTER_FLAGS)
 
 # The tests share one cluster. The slowest packages start first.
-test: need-go need-clients need-browser need-spark
+test: need-go need-clients need-browser need-spark need-postgres
 	go run ./internal/testkit/testengine/with go test -timeout 40m $(TEST_FLAGS) ./notebooks ./cluster ./...
 
-# Under -short the tests that need Jupyter or Spark are skipped, and the random and the costliest tests take fewer cases.
+# Under -short the tests that need Jupyter, Spark or PostgreSQL are skipped, and the random and the costliest tests take fewer cases.
 # Linking DuckDB into each package's tests is a third of the work, and gold is faster at it.
 test-fast: need-go
 	go test -short -vet=off $(if $(shell command -v ld.gold),-ldflags=-extldflags=-fuse-ld=gold) $(TEST_FLAGS) ./engine/... ./...
@@ -116,6 +116,13 @@ need-spark:
 	else \
 		test -n "$$SPARK_HOME" || command -v spark-submit >/dev/null || \
 			$(call fail,Spark is missing: install micromamba or conda; or set SPARK_HOME to a Spark 4.1.); \
+	fi
+
+need-postgres:
+	@test -x .postgres/bin/initdb || if test -n "$(CONDA)"; then \
+		rm -rf .postgres && $(CONDA) create -y -q -p "$(CURDIR)/.postgres" --override-channels -c conda-forge postgresql=18; \
+	else \
+		command -v initdb >/dev/null || $(call fail,PostgreSQL is missing: install micromamba or conda; or put its initdb on PATH.); \
 	fi
 
 need-linter:

@@ -33,6 +33,7 @@ const (
 	Zoned   Native = "TIMESTAMPTZ"
 	Seconds Native = "TIMESTAMP_S"
 	Millis  Native = "TIMESTAMP_MS"
+	Uncast  Native = "VARCHAR" // the text of a database's value that has no type here, which a query can only cast
 	Unnamed Native = "ROW" // a struct whose fields go by their places
 )
 
@@ -42,6 +43,7 @@ var (
 	Float32       = &Type{Kind: KindFloat, Native: Single}
 	Instant       = &Type{Kind: KindTimestamp, Native: Zoned}
 	JSONText      = &Type{Kind: KindText, Native: JSON}
+	UncastText    = &Type{Kind: KindText, Native: Uncast}
 	Time          = Other("TIME")
 	TimeTZ        = Other("TIMETZ")
 	UUID          = Other("UUID")

@@ -75,7 +75,7 @@ func Describe(name source.Name, columns []Column) *source.Attached {
 			table.Notes = append(table.Notes, name+": renamed, since names cannot be empty or differ only in case")
 		}
 		if c.Refused != "" {
-			c.Type, c.Note, table.Refused[name] = types.Text, "a query cannot read it: "+c.Refused, c.Refused
+			c.Type, c.Note, table.Refused[name] = types.UncastText, "a query can read it only with a cast: "+c.Refused, c.Refused
 		}
 		if c.Note != "" {
 			table.Notes = append(table.Notes, name+": "+c.Note)

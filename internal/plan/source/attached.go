@@ -18,7 +18,7 @@ type Attached struct {
 	Columns []types.Field
 	// Keys has the database's own name for each column, by the name in Columns.
 	Keys map[string]string
-	// Refused says why a query may not read a column, by its name. Such a column is text, which is how an analysis shows it
+	// Refused says why a query may read a column only with a cast, by its name. Its type is types.UncastText, so an analysis shows its text
 	// among the others of a row.
 	Refused map[string]string
 	Notes   []string // the judgements made in reading it, each a phrase for the user

@@ -180,6 +180,9 @@ func (s *Scope) cast(e *syntax.Expr) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if value.Type.Native == types.Uncast { // this tells the user's own cast from one that a comparison makes
+		value, _ = plan.Cast(value, types.Text) // which never fails
+	}
 	if e.TryCast {
 		return plan.WrittenCast(plan.OpTryCast, value, to)
 	}
