@@ -18,6 +18,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/engine/why"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/sink"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
@@ -65,6 +66,8 @@ func (terminal) Fail(err error)           { fmt.Println("error:", err) }
 // Render returns what a notebook shows for a value, by MIME type. There is always a "text/plain" form, and an image is in
 // base64. For a frame it runs the query, and fetches only the rows that it shows.
 func Render(ctx context.Context, value any) (map[string]string, error) {
+	ctx, end := lazy.Begin(ctx)
+	defer end()
 	switch v := value.(type) {
 	case *engine.Frame:
 		return frame(ctx, v)

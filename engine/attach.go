@@ -5,13 +5,9 @@ package engine
 import (
 	"context"
 	"fmt"
-	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/sql/planner"
-	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
 )
 
 // Attach lets Table and SQL read the tables and views of a database under a name, as in shop.main.orders. The target is the path of
@@ -29,22 +25,5 @@ func (s *Session) Attach(ctx context.Context, name, target string) error {
 // database.schema.table, or any end of that which means one table, or database.table. Its parts may have SQL's quotes.
 // The columns have the table's name as their alias, as in orders.id. Each action sees the table as it is then.
 func (s *Session) Table(name string) *Frame {
-	return (*Frame)(lazy.New(s.inner(), site.Caller(), lazy.Call{
-		Name:  "Table",
-		Texts: []string{name},
-		Build: func(ctx context.Context, step *lazy.Step) (plan.Node, error) {
-			table, err := step.Session.Find(ctx, planner.PartsOf(name))
-			if err != nil {
-				return nil, err
-			}
-			if table != nil {
-				return plan.NewScan(step.Origin("Read", strings.Join(table.Name.Parts(), ".")), table), nil
-			}
-			if names := step.Session.TableNames(ctx, name); len(names) > 0 {
-				return nil, fmt.Errorf("no table %q%s", name, nearest.Hint(name, names))
-			}
-			return nil, fmt.Errorf("no table %q; Attach a database that has it, or Read a file", name)
-		},
-		Code: func(lazy.Call, []string) string { return "db.Table(" + lazy.GoString(name) + ")" },
-	}))
+	return (*Frame)(s.inner().Table(site.Caller(), name, planner.PartsOf(name)))
 }

@@ -34,7 +34,7 @@ const (
 	Seconds Native = "TIMESTAMP_S"
 	Millis  Native = "TIMESTAMP_MS"
 	Uncast  Native = "VARCHAR" // the text of a database's value that has no type here, which a query can only cast
-	Unnamed Native = "ROW" // a struct whose fields go by their places
+	Unnamed Native = "ROW"     // a struct whose fields go by their places
 )
 
 // The types that have a native one, other than most integers.

@@ -26,7 +26,7 @@ type Database interface {
 // Snapshot is one state of a database. It takes one call at a time.
 type Snapshot interface {
 	// Names lists the tables and the views, and leaves the database out of their names.
-	Names(ctx context.Context) ([]source.Name, error)
+	Names(ctx context.Context) ([]source.Listed, error)
 	// Describe takes one of those names. The result has no Version if nothing tells when the rows change.
 	Describe(ctx context.Context, name source.Name) (*source.Attached, error)
 	Close()
@@ -35,9 +35,12 @@ type Snapshot interface {
 // Fetcher is a Snapshot whose rows reach the engine through Go.
 type Fetcher interface {
 	// Fetch passes some columns of each row to yield, which must not keep the slice. Each value has the type that Sent gives its
-	// column. If there are no columns, the rows are empty.
-	Fetch(ctx context.Context, table *source.Attached, columns []types.Field, yield func(row []any) error) error
+	// column. If there are no columns, the rows are empty. With a positive most, it stops after that many.
+	Fetch(ctx context.Context, table *source.Attached, columns []types.Field, most int64, yield func(row []any) error) error
 }
+
+// Modest is the most bytes that a database may have to read for a look at a table that no query names.
+const Modest = 64 << 20
 
 // Sent returns the type in which a Fetcher gives the values of t. Where that is text, it is what DuckDB casts to t, and for a list it
 // is a JSON array of such texts.

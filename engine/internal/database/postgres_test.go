@@ -149,13 +149,13 @@ func (s server) columns(t *testing.T) {
 		CREATE VIEW failing AS SELECT a, 1.0 / (a - 1) AS ratio, a * 0.5 AS half FROM wide;
 		CREATE TABLE "Wide" AS SELECT 1 AS "A", 2 AS a; CREATE USER clerk PASSWORD 'desk'; GRANT SELECT (a) ON wide TO clerk`)
 	for query, want := range map[string]string{
-		"WITH w AS (SELECT * FROM wide), x AS (SELECT * FROM w WHERE b = 1) SELECT sum(a) FROM x": "wide(a, b)",
-		"WITH w AS (SELECT * FROM wide) SELECT l.a FROM w l JOIN w r ON l.a = r.c": "wide(a, c)",
-		"SELECT a FROM (SELECT * FROM wide UNION ALL SELECT * FROM wide) ORDER BY b LIMIT 2": "wide(a, b)",
-		"SELECT a FROM wide WHERE EXISTS (SELECT * FROM wide o WHERE o.b = wide.a)": "wide(a, b)",
-		"SELECT a FROM (SELECT *, rank() OVER (ORDER BY b) AS n FROM wide) WHERE n = 1": "wide(a, b)",
+		"WITH w AS (SELECT * FROM wide), x AS (SELECT * FROM w WHERE b = 1) SELECT sum(a) FROM x":         "wide(a, b)",
+		"WITH w AS (SELECT * FROM wide) SELECT l.a FROM w l JOIN w r ON l.a = r.c":                        "wide(a, c)",
+		"SELECT a FROM (SELECT * FROM wide UNION ALL SELECT * FROM wide) ORDER BY b LIMIT 2":              "wide(a, b)",
+		"SELECT a FROM wide WHERE EXISTS (SELECT * FROM wide o WHERE o.b = wide.a)":                       "wide(a, b)",
+		"SELECT a FROM (SELECT *, rank() OVER (ORDER BY b) AS n FROM wide) WHERE n = 1":                   "wide(a, b)",
 		"SELECT a FROM (SELECT *, row_number() OVER (PARTITION BY b ORDER BY a) n FROM wide) WHERE n = 1": "wide(a, b)",
-		"SELECT a FROM (SELECT * FROM wide ORDER BY b LIMIT 2)": "wide(a, b)",
+		"SELECT a FROM (SELECT * FROM wide ORDER BY b LIMIT 2)":                                           "wide(a, b)",
 		"SELECT count(*) FROM wide": "wide()",
 	} {
 		db := attached(t, "pg", s.URL())

@@ -51,7 +51,7 @@ func ask(t *testing.T, db *engine.Session, copied bool, change func(script strin
 	require.NotEmpty(t, findings.List)
 	assert.NotEmpty(t, rows(t, findings.List[0].Evidence))
 	assert.NotContains(t, shown(t, findings), "not shown")
-	assert.Equal(t, "1, 5.50; 2, 20.00", rows(t, findings.List[0].Repairs[0].Frame))
+	assert.Equal(t, "1, 5.50; 2, 20.00", rows(t, findings.List[0].Repairs[0].Query))
 
 	lineage, err := why.Trace(ctx, twice, whynot.Pattern("{customer_id: 1}"))
 	require.NoError(t, err)
@@ -65,19 +65,19 @@ func ask(t *testing.T, db *engine.Session, copied bool, change func(script strin
 	report, err := whynot.Explain(ctx, paid, whynot.Pattern(`{name: 'Cy'}`))
 	require.NoError(t, err)
 	repair := report.Explanations[0].Repairs[0]
-	assert.Contains(t, rows(t, repair.Frame), "Cy")
+	assert.Contains(t, rows(t, repair.Query), "Cy")
 	assert.Contains(t, repair.Source(), `db.Table("orders")`)
 	assert.NotContains(t, shown(t, report), "has changed")
 
 	report, err = why.Unwanted(ctx, db.SQL("SELECT id FROM orders WHERE amount >= 7", nil), whynot.Pattern("{id: 11}"))
 	require.NoError(t, err)
-	assert.Equal(t, "12", rows(t, report.Explanations[0].Repairs[0].Frame))
+	assert.Equal(t, "12", rows(t, report.Explanations[0].Repairs[0].Query))
 
 	// The mend is a join with a table that the query does not name.
 	report, err = why.Differs(ctx, db.SQL("SELECT customer_id, amount FROM shop.orders WHERE status = 'paid'", nil), paid)
 	require.NoError(t, err)
 	if assert.NotEmpty(t, report.Explanations, "%v", report) {
-		assert.Equal(t, "Ann, 5.50; Bo, 20.00", rows(t, report.Explanations[0].Repairs[0].Frame))
+		assert.Equal(t, "Ann, 5.50; Bo, 20.00", rows(t, report.Explanations[0].Repairs[0].Query))
 		assert.Contains(t, report.Explanations[0].Repairs[0].Source(), "JOIN shop.customers")
 	}
 
@@ -89,10 +89,21 @@ func ask(t *testing.T, db *engine.Session, copied bool, change func(script strin
 	require.NoError(t, err)
 	assert.Equal(t, "59", rows(t, outcome.Frame().Select("CAST(total AS INT)")))
 
+	conditional := whatif.Set("rate", 2).Where("status = 'paid' AND id > 0")
+	_, err = provenance.Eval(ctx, conditional)
+	require.NoError(t, err)
+
 	if change("INSERT INTO elsewhere VALUES (1)"); copied {
 		assert.NotContains(t, shown(t, findings), "not shown")
+		_, err = provenance.Eval(ctx, conditional)
+		assert.NoError(t, err)
 	}
 	change("UPDATE orders SET amount = 6 WHERE id = 10")
 	assert.Contains(t, shown(t, findings), "orders has changed since Audit read it")
-	assert.Contains(t, rows(t, repair.Frame), "Ann, 6.00")
+	assert.Contains(t, rows(t, repair.Query), "Ann, 6.00")
+	_, err = provenance.Eval(ctx, conditional)
+	assert.ErrorContains(t, err, "the data has changed since Provision read it")
+	outcome, err = provenance.Eval(ctx, scenario)
+	require.NoError(t, err)
+	assert.Equal(t, "59", rows(t, outcome.Frame().Select("CAST(total AS INT)")))
 }

@@ -108,10 +108,10 @@ func TestATargetThatIsNoDatabase(t *testing.T) {
 	}
 	for target, want := range map[string]string{
 		filepath.Join(folder, "missing.duckdb"): "missing.duckdb: no such file",
-		folder: "it is not a file",
-		"": "the target is empty",
-		file("text.db", "a,b\n1,2\n"): "neither a DuckDB nor a SQLite database",
-		file("empty.db", ""): "neither a DuckDB nor a SQLite database",
+		folder:                                  "it is not a file",
+		"":                                      "the target is empty",
+		file("text.db", "a,b\n1,2\n"):           "neither a DuckDB nor a SQLite database",
+		file("empty.db", ""):                    "neither a DuckDB nor a SQLite database",
 		file("cut.db", "SQLite format 3\x00"+strings.Repeat("x", 200)):  "cut.db cannot be read",
 		file("cut.duckdb", "12345678DUCK"+strings.Repeat("\x00", 5000)): "cut.duckdb cannot be opened",
 	} {

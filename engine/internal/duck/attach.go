@@ -91,8 +91,8 @@ func visiting[T any](ctx context.Context, b *Backend, do func(context.Context, *
 }
 
 // Names implements backend.Catalog.
-func (b *Backend) Names(ctx context.Context) []source.Name {
-	names, _ := visiting(ctx, b, func(ctx context.Context, v *visit) (names []source.Name, _ error) {
+func (b *Backend) Names(ctx context.Context) []source.Listed {
+	names, _ := visiting(ctx, b, func(ctx context.Context, v *visit) (names []source.Listed, _ error) {
 		for _, a := range v.databases {
 			if s, err := v.snapshot(ctx, a); err == nil {
 				names = append(names, s.names...)

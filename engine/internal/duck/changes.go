@@ -5,6 +5,7 @@ package duck
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -25,31 +26,37 @@ type digests struct {
 
 type digest struct {
 	columns []types.Field
+	most    int64 // of the rows, or 0 for all
 	sum     string
 }
 
-func (c *copied) sum(ctx context.Context, columns []types.Field) (sum string, err error) {
-	names := append(lists.Map(columns, func(f types.Field) string { return quote.Name(f.Name) }), "0")
-	err = c.db.QueryRowContext(ctx, "SELECT concat(count(*), ' ', sum(hash(hash("+strings.Join(names, ", ")+")))) FROM "+c.name).Scan(&sum)
+// sum returns the sum of a digest over the rows of a table expression.
+func (v *visit) sum(ctx context.Context, d digest, table string) (sum string, err error) {
+	names := append(lists.Map(d.columns, func(f types.Field) string { return quote.Name(f.Name) }), "0")
+	if d.most > 0 {
+		table = fmt.Sprintf("(FROM %s LIMIT %d)", table, d.most)
+	}
+	err = v.db.QueryRowContext(ctx, "SELECT concat(count(*), ' ', sum(hash(hash("+strings.Join(names, ", ")+")))) FROM "+table).Scan(&sum)
 	return sum, err
 }
 
-// note records that a table has been read.
-func (v *visit) note(ctx context.Context, t *visited) error {
-	key, all := weak.Make(t.table), &v.attached.digests
+// note records that a table has been read, from a copy or, if that is nil, in place.
+func (v *visit) note(ctx context.Context, table *source.Attached, c *copied) error {
+	key, all := weak.Make(table), &v.attached.digests
 	found, had := all.LoadOrStore(key, &digests{})
 	if !had {
-		runtime.AddCleanup(t.table, func(key weak.Pointer[source.Attached]) { all.Delete(key) }, key)
+		runtime.AddCleanup(table, func(key weak.Pointer[source.Attached]) { all.Delete(key) }, key)
 	}
 	d := found.(*digests)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if t.copy == nil || slices.ContainsFunc(d.each, func(earlier digest) bool { return covers(earlier.columns, t.copy.columns) }) {
+	if c == nil || slices.ContainsFunc(d.each, func(had digest) bool { return covers(had.columns, c.columns) && (had.most == 0 || had.most == c.most) }) {
 		return nil
 	}
-	sum, err := t.copy.sum(ctx, t.copy.columns)
-	if err == nil {
-		d.each = append(d.each, digest{t.copy.columns, sum})
+	added := digest{columns: c.columns, most: c.most}
+	var err error
+	if added.sum, err = v.sum(ctx, added, c.name); err == nil {
+		d.each = append(d.each, added)
 	}
 	return err
 }
@@ -72,18 +79,15 @@ func (b *Backend) Unchanged(ctx context.Context, earlier *source.Attached) (bool
 		if len(each) == 0 {
 			return t.table.Version == earlier.Version, nil
 		}
-		var columns []types.Field
-		for _, then := range each {
-			columns = united(columns, then.columns)
-		}
-		if !t.gives(columns) {
-			return false, nil
-		}
-		if _, err := v.place(ctx, t, columns); err != nil || t.copy == nil {
-			return false, err
-		}
-		for _, then := range each {
-			if now, err := t.copy.sum(ctx, then.columns); err != nil || now != then.sum {
+		for _, then := range slices.Backward(each) { // the later are the wider
+			if !t.gives(then.columns) {
+				return false, nil
+			}
+			table, err := v.place(ctx, t, then.columns, then.most)
+			if err != nil {
+				return false, err
+			}
+			if now, err := v.sum(ctx, then, table); err != nil || now != then.sum {
 				return false, err
 			}
 		}

@@ -6,24 +6,18 @@ package duck
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
 
-	"github.com/duckdb/duckdb-go/v2"
-
 	"github.com/wherefore-kernel/wherefore/engine/internal/database"
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
-	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
-	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -32,6 +26,7 @@ type copied struct {
 	db      *sql.DB
 	name    string
 	columns []types.Field
+	most    int64 // if positive, it has only so many of the first rows
 	users   atomic.Int64
 }
 
@@ -103,7 +98,7 @@ func (v *visit) ready(ctx context.Context, root plan.Node) (func(*source.Attache
 			continue
 		}
 		var err error
-		if places[then.Name], err = v.place(ctx, v.tables[then.Name], columnsOf(then.Name, tables)); err != nil {
+		if places[then.Name], err = v.place(ctx, v.tables[then.Name], columnsOf(then.Name, tables), head(root)); err != nil {
 			return nil, err
 		}
 	}
@@ -117,86 +112,73 @@ func (t *visited) gives(columns []types.Field) bool {
 	})
 }
 
-// place returns a table expression that has some columns of a table.
-func (v *visit) place(ctx context.Context, t *visited, columns []types.Field) (string, error) {
-	if file, ok := t.snapshot.(*duckSnapshot); ok && file.inPlace[t.table.Name] != "" {
-		return file.inPlace[t.table.Name], v.note(ctx, t)
-	}
-	if t.copy != nil && covers(t.copy.columns, columns) {
-		return t.copy.name, v.note(ctx, t)
-	}
-	if t.fetched { // an analysis looks beyond the query's columns, and is spared a fetch for each
-		columns = united(t.copy.columns, t.table.Columns)
-	} else {
-		var expected []*source.Attached
-		for _, query := range v.action.Queries() {
-			expected = append(expected, reads(query)...)
+// head returns how many of the first rows of its one table a plan reads, or 0 if it may read them all.
+func head(root plan.Node) (rows int64) {
+	for len(root.Inputs()) > 0 {
+		if limit, ok := root.(*plan.Limit); ok && limit.InOrder && limit.Count != plan.Endless {
+			rows = max(limit.Count+limit.Offset, 1)
+		} else if len(root.Inputs()) > 1 || plan.HasSubquery(root) {
+			return 0
+		} else if !plan.Is[*plan.Project](root) {
+			rows = 0
 		}
-		wanted := united(columns, columnsOf(t.table.Name, expected))
-		columns = slices.DeleteFunc(slices.Clone(t.table.Columns), func(c types.Field) bool { return !covers(wanted, []types.Field{c}) })
+		root = root.Inputs()[0]
 	}
-	if err := v.fetch(ctx, t, columns); err != nil {
+	return rows
+}
+
+// place returns a table expression that has some columns of a table. With a positive most, it may have only so many of the first rows.
+func (v *visit) place(ctx context.Context, t *visited, columns []types.Field, most int64) (string, error) {
+	file, isFile := t.snapshot.(*duckSnapshot)
+	if isFile && file.inPlace[t.table.Name] != "" {
+		return file.inPlace[t.table.Name], v.note(ctx, t.table, nil)
+	}
+	for _, c := range []*copied{t.copy, t.head} {
+		if c != nil && covers(c.columns, columns) && (c.most == 0 || most > 0 && most <= c.most) {
+			return c.name, v.note(ctx, t.table, c)
+		}
+	}
+	if isFile {
+		most = 0
+	}
+	var expected []*source.Attached
+	for _, query := range v.action.Queries() {
+		expected = append(expected, reads(query)...)
+	}
+	wanted := united(columns, columnsOf(t.table.Name, expected))
+	choices := [][]types.Field{slices.DeleteFunc(slices.Clone(t.table.Columns), func(c types.Field) bool { return !covers(wanted, []types.Field{c}) })}
+	if t.fetched && most == 0 { // an analysis looks beyond the query's columns, and is spared a fetch for each, unless one of them fails
+		choices = [][]types.Field{united(t.copy.columns, t.table.Columns), united(t.copy.columns, columns)}
+	}
+	c, err := v.fetch(ctx, t, choices[0], most)
+	if err != nil && len(choices) > 1 && !covers(choices[1], choices[0]) {
+		c, err = v.fetch(ctx, t, choices[1], most)
+	}
+	if err != nil {
 		return "", fmt.Errorf("%s: %w", strings.Join(t.table.Name.Parts(), "."), explain(ctx, err, nil))
 	}
-	return t.copy.name, v.note(ctx, t)
+	return c.name, v.note(ctx, t.table, c)
 }
 
 // fetch gives a table a new copy.
-func (v *visit) fetch(ctx context.Context, t *visited, columns []types.Field) (err error) {
+func (v *visit) fetch(ctx context.Context, t *visited, columns []types.Field, most int64) (_ *copied, err error) {
 	defer progress.Step(ctx, "Fetching "+strings.Join(t.table.Name.Parts(), "."))()
-	c := &copied{db: v.db, name: fmt.Sprint("copy_", lastCopy.Add(1)), columns: columns}
+	c := &copied{db: v.db, name: fmt.Sprint("copy_", lastCopy.Add(1)), columns: columns, most: most}
 	v.use(c)
 	if file, ok := t.snapshot.(*duckSnapshot); ok {
 		err = file.copyView(ctx, t.table, c)
 	} else {
 		err = c.fill(ctx, t.snapshot.(database.Fetcher), t.table)
 	}
-	if err != nil {
-		return err
-	}
-	if t.copy, t.fetched = c, true; !t.passing {
-		t.from.remember(t.known)
-	}
-	return nil
-}
-
-// fill appends the rows as they arrive, and then gives them their types.
-func (c *copied) fill(ctx context.Context, from database.Fetcher, table *source.Attached) error {
-	sent := lists.Map(c.columns, func(f types.Field) types.Field { return types.Field{Name: f.Name, Type: database.Sent(f.Type)} })
-	if len(sent) == 0 {
-		sent = []types.Field{{Name: "row", Type: types.Bool}}
-	}
-	err := create(ctx, c.db, c.name, sent, func(conn *watched) (err error) {
-		appender, err := duckdb.NewAppenderFromConn(conn.Conn, "", c.name)
-		if err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, appender.Close()) }()
-		values := make([]driver.Value, len(sent))
-		return from.Fetch(ctx, table, c.columns, func(row []any) error {
-			for i, value := range row {
-				values[i] = value
-			}
-			return appender.AppendRow(values...)
-		})
-	})
-	for _, f := range c.columns {
-		if err != nil || database.Sent(f.Type).Equal(f.Type) {
-			continue
-		}
-		value, typed := quote.Name(f.Name), quote.NativeType(f.Type)
-		if f.Type.Kind == types.KindList {
-			texts := "VARCHAR"
-			for t := f.Type; t.Elem != nil; t = t.Elem {
-				texts += "[]"
-			}
-			value = "CAST(CAST(" + value + " AS JSON) AS " + texts + ")"
-		}
-		_, err = c.db.ExecContext(ctx, fmt.Sprintf("ALTER TABLE %s ALTER %s TYPE %s USING CAST(%s AS %[3]s)", c.name, quote.Name(f.Name), typed, value))
-		if raw, ok := errors.AsType[*duckdb.Error](err); ok && raw.Type == duckdb.ErrorTypeConversion {
-			reason, _, _ := strings.Cut(strings.TrimPrefix(raw.Msg, "Conversion Error: "), "\n")
-			return fmt.Errorf("column %q cannot be read as %s: %s; leave it out, or cast it in a view of the database", f.Name, f.Type, reason)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.most > 0:
+		t.head = c
+	default:
+		if t.copy, t.fetched = c, true; !t.passing {
+			t.from.remember(t.known)
 		}
 	}
-	return err
+	return c, nil
 }

@@ -141,20 +141,27 @@ func (e *engine) each(ctx context.Context, query string, targets []any, do func(
 	return rows.Err()
 }
 
-func (s *duckSnapshot) Names(ctx context.Context) (names []source.Name, err error) {
+func (s *duckSnapshot) Names(ctx context.Context) (names []source.Listed, err error) {
 	var name source.Name
 	var rows sql.NullInt64
 	var text string
 	query := fmt.Sprintf(`SELECT schema_name, table_name, estimated_size, '' FROM duckdb_tables() WHERE database_name = %s
 		UNION ALL SELECT schema_name, view_name, NULL, sql FROM duckdb_views() WHERE database_name = %[1]s AND NOT internal ORDER BY 1, 2`, quote.Text(s.alias))
 	err = s.each(ctx, query, []any{&name.Schema, &name.Table, &rows, &text}, func() {
-		names, s.rows[name], s.views.texts = append(names, name), rows, append(s.views.texts, text)
+		names = append(names, source.Listed{Name: name, Costly: !rows.Valid && s.bytes > database.Modest})
+		s.rows[name], s.views.texts = rows, append(s.views.texts, text)
 	})
 	return names, err
 }
 
 func (s *duckSnapshot) qualified(name source.Name) string {
 	return strings.Join(lists.Map([]string{s.alias, name.Schema, name.Table}, quote.Name), ".")
+}
+
+// renamed returns a table expression for a table under the plan's names for its columns, since DuckDB tells É from é.
+func (s *duckSnapshot) renamed(table *source.Attached) string {
+	names := lists.Map(table.Columns, func(c types.Field) string { return quote.Name(c.Name) })
+	return "(FROM " + s.qualified(table.Name) + " AS own(" + strings.Join(names, ", ") + "))"
 }
 
 func (s *duckSnapshot) Describe(ctx context.Context, name source.Name) (*source.Attached, error) {
@@ -176,7 +183,7 @@ func (s *duckSnapshot) Describe(ctx context.Context, name source.Name) (*source.
 		return nil, err
 	}
 	table := database.Describe(name, columns)
-	table.Version, table.Bytes, s.inPlace[name] = s.version, min(s.bytes, 8*rows.Int64*int64(len(columns))), s.qualified(name)
+	table.Version, table.Bytes, s.inPlace[name] = s.version, min(s.bytes, 8*rows.Int64*int64(len(columns))), s.renamed(table)
 	return table, nil
 }
 

@@ -112,7 +112,7 @@ func (s *duckSnapshot) describeView(ctx context.Context, name source.Name, descr
 	}
 	table.View, table.Bytes, s.views.unordered[name] = true, s.bytes, !every(steps, step.ordered)
 	if s.views.bound && every(steps, step.plain) {
-		table.Version, s.inPlace[name] = s.version, s.qualified(name)
+		table.Version, s.inPlace[name] = s.version, s.renamed(table)
 		for _, path := range slices.Sorted(maps.Values(s.views.names)) {
 			version, _, _ := database.FileVersion(ctx, path, path+".wal") // it is held, and so is there
 			table.Version += version

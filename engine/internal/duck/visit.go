@@ -32,7 +32,7 @@ type visit struct {
 // snapshot is a database that an action has opened, or has failed to.
 type snapshot struct {
 	database.Snapshot
-	names []source.Name
+	names []source.Listed
 	err   error
 }
 
@@ -47,8 +47,9 @@ type visited struct {
 	known
 	from     *attachment
 	snapshot database.Snapshot
-	fetched  bool // in this action
-	passing  bool // nothing tells when its rows change, so no later action can use a copy
+	head     *copied // of its first rows only
+	fetched  bool    // whole, in this action
+	passing  bool    // nothing tells when its rows change, so no later action can use a copy
 }
 
 func (e *engine) visit(action *backend.Action) *visit {
@@ -94,7 +95,7 @@ func (s *snapshot) endingIn(end []string) (found []source.Name) {
 	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
 		for _, name := range s.names {
 			if slices.EqualFunc(name.Parts()[3-len(end):], end, same) {
-				found = append(found, name)
+				found = append(found, name.Name)
 			}
 		}
 		if found != nil {
@@ -115,7 +116,7 @@ func (v *visit) table(ctx context.Context, name source.Name) (*visited, error) {
 	}
 	a := v.databases[at]
 	s, err := v.snapshot(ctx, a)
-	if err != nil || !slices.Contains(s.names, name) {
+	if err != nil || !slices.ContainsFunc(s.names, func(listed source.Listed) bool { return listed.Name == name }) {
 		return nil, err
 	}
 	table, err := s.Describe(ctx, name)

@@ -35,7 +35,7 @@ type Catalog interface {
 	// Find describes the table or the view whose name ends in these parts. It returns nil if there is none, and fails if there are several.
 	Find(ctx context.Context, name []string) (*source.Attached, error)
 	// Names lists the tables and the views, for hints and completion. It leaves out a database that cannot be read.
-	Names(ctx context.Context) []source.Name
+	Names(ctx context.Context) []source.Listed
 	// Unchanged reports whether what was read of a table in an earlier action is still the same.
 	Unchanged(ctx context.Context, earlier *source.Attached) (bool, error)
 }

@@ -1,6 +1,6 @@
 package lazy
 
-// This file finds the tables of attached databases, and refuses the columns of theirs that cannot be read.
+// This file finds the tables of attached databases.
 
 import (
 	"context"
@@ -12,6 +12,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
+	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
+	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
 )
 
 func (s *Session) catalog() backend.Catalog {
@@ -35,11 +38,15 @@ func (s *Session) Find(ctx context.Context, name []string) (*source.Attached, er
 	if s.catalog() == nil {
 		return nil, nil
 	}
-	return s.catalog().Find(ctx, name)
+	table, err := s.catalog().Find(ctx, name)
+	if table != nil && len(table.Refused) > 0 {
+		pinned(ctx).Store(table, nil) // for withRefusal
+	}
+	return table, err
 }
 
 // Attached lists the tables and the views of the databases that can be read now.
-func (s *Session) Attached(ctx context.Context) []source.Name {
+func (s *Session) Attached(ctx context.Context) []source.Listed {
 	if s.catalog() == nil {
 		return nil
 	}
@@ -58,75 +65,33 @@ func (s *Session) TableNames(ctx context.Context, like string) (names []string) 
 	return slices.Compact(names)
 }
 
-// reading returns the frame's plan if its result can be read, and tells the action to expect it.
-func (f *Frame) reading(ctx context.Context, root plan.Node) (plan.Node, error) {
-	if err := f.readable(root, plan.SetOf(plan.Visible(root.Columns())...)); err != nil {
-		return nil, err
-	}
-	_, action, end := backend.Begin(ctx)
-	defer end()
-	action.Expect(root)
-	return root, nil
-}
-
-// readable fails if the wanted columns of a plan, or its rows, depend on a column that is refused. To break a tie by one is no use of
-// it. The rows that an analysis gives are spared, since they have every column of a table without the user's asking.
-func (f *Frame) readable(root plan.Node, wanted plan.Set) error {
-	scans := slices.DeleteFunc(plan.Scans(root), func(scan *plan.Scan) bool {
-		table, ok := scan.Source.(*source.Attached)
-		return !ok || len(table.Refused) == 0
+// Table returns the frame of an attached table. The name is as the user wrote it, and has these parts.
+func (s *Session) Table(at site.Mark, name string, parts []string) *Frame {
+	return New(s, at, Call{
+		Name:  "Table",
+		Texts: []string{name},
+		Build: func(ctx context.Context, step *Step) (plan.Node, error) {
+			table, err := s.Find(ctx, parts)
+			if err != nil {
+				return nil, err
+			}
+			if table != nil {
+				return plan.NewScan(step.Origin("Read", strings.Join(table.Name.Parts(), ".")), table), nil
+			}
+			if names := s.TableNames(ctx, name); len(names) > 0 {
+				return nil, fmt.Errorf("no table %q%s", name, nearest.Hint(name, names))
+			}
+			if !s.Embedded() {
+				return nil, fmt.Errorf("no table %q in the cluster's catalog; Read takes a file", name)
+			}
+			return nil, fmt.Errorf("no table %q; Attach a database that has it, or Read a file", name)
+		},
+		Code: func(Call, []string) string { return "db.Table(" + GoString(name) + ")" },
 	})
-	if len(scans) == 0 || slices.ContainsFunc(f.StandIns(), func(call *Frame) bool { return call.call.Name != "From" }) {
-		return nil
-	}
-	for before := -1; before < len(wanted); {
-		before = len(wanted)
-		for _, node := range slices.Backward(slices.Collect(plan.Throughout(root))) {
-			addUses(node, wanted)
-		}
-	}
-	for _, scan := range scans {
-		for _, c := range scan.Columns() {
-			if reason := scan.Source.(*source.Attached).Refused[c.Name]; reason != "" && wanted[c.ID] {
-				return f.BlameExpr(scan, &plan.Expr{Span: scan.Origin().Span}, refusedColumn(scan, c.Name, reason))
-			}
-		}
-	}
-	return nil
 }
 
-func refusedColumn(scan *plan.Scan, name, reason string) error {
-	return fmt.Errorf("column %q of %s cannot be read: %s; leave it out, or cast it in a view of the database", name, scan.Origin().Text, reason)
-}
-
-// addUses adds the columns that a node uses to give its rows, and those of its columns that are in the set.
-func addUses(node plan.Node, used plan.Set) {
-	if stage := plan.StageOf(node); stage != nil {
-		for i, c := range node.Columns() {
-			if used[c.ID] {
-				used.Add(stage.Root.Columns()[i])
-			}
-		}
-	}
-	computes := node.Properties().Computes
-	for _, item := range used.Items(computes) {
-		used.AddReads(item.Expr)
-	}
-	switch n := node.(type) {
-	case *plan.Project, *plan.Flatten:
-	case *plan.Union:
-		for _, input := range n.Inputs() {
-			for i, c := range n.Columns() {
-				if used[c.ID] {
-					used.Add(input.Columns()[i])
-				}
-			}
-		}
-	case *plan.Distinct, *plan.Recursion:
-		for _, input := range n.Inputs() {
-			used.Add(plan.Visible(input.Columns())...)
-		}
-	case *plan.Scan, *plan.Filter, *plan.Explode, *plan.Join, *plan.Aggregate, *plan.Sort, *plan.Window, *plan.Limit, *plan.LastRound:
-		used.AddReads(node.Exprs()...)
-	}
+// Listed returns the frame of an attached table at the frame's place in the user's code. It is the same one throughout an action.
+func (f *Frame) Listed(ctx context.Context, name source.Name) *Frame {
+	frame, _ := pinned(ctx).LoadOrStore([...]any{f.session, name}, f.session.Table(f.mark, quote.Path(name.Parts()...), name.Parts()))
+	return frame.(*Frame)
 }

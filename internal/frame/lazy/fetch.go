@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 )
 
 // First fetches up to n rows of a plan, in its order and then the canonical one.
@@ -38,6 +39,13 @@ func (s *Session) Some(ctx context.Context, root plan.Node, n int) ([][]any, err
 }
 
 func (s *Session) fetch(ctx context.Context, root plan.Node, most int) ([][]any, error) {
+	if scans := plan.Scans(root); most > 0 && len(scans) == 1 && plan.InSourceOrder(root) {
+		if _, ok := scans[0].Source.(*source.Attached); ok { // the rest of the table may then stay in its database
+			if first, err := plan.NewFirst(plan.Origin{}, root, int64(most), 0); err == nil {
+				root, most = first, 0
+			}
+		}
+	}
 	var rows [][]any
 	err := s.backend.Query(ctx, root, most, func(row []any) error {
 		rows = append(rows, row)

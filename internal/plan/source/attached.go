@@ -10,6 +10,12 @@ type Name struct{ Database, Schema, Table string }
 // Parts returns the three parts of the name.
 func (n Name) Parts() []string { return []string{n.Database, n.Schema, n.Table} }
 
+// Listed is an entry in the list of a database's tables.
+type Listed struct {
+	Name
+	Costly bool // even a look at its columns and its first rows may take long
+}
+
 // Attached is a table or a view of an attached database, or of a cluster's catalog. It is immutable, and describes one version of
 // the table. A plan that outlives that version reads the rows as they are when it runs, as it does those of a file.
 type Attached struct {

@@ -81,13 +81,16 @@ func Start(t testing.TB) Server {
 	require.NoError(t, listener.Close())
 	log, err := os.Create(s.Log)
 	require.NoError(t, err)
-	server := command(filepath.Join(home, "bin", "postgres"), "-D", data, "-h", "127.0.0.1", "-p", strconv.Itoa(s.Port), "-k", "", "-F",
+	// The shell ends the server with its own input, and so even if the test is killed.
+	server := command("sh", "-c", `"$@" & read line; kill -QUIT $!; wait`, "sh", filepath.Join(home, "bin", "postgres"), "-D", data, "-h", "127.0.0.1", "-p", strconv.Itoa(s.Port), "-k", "", "-F",
 		"-c", "log_statement=all", "-c", "dynamic_shared_memory_type=mmap")
 	server.Stdout, server.Stderr = log, log
+	input, err := server.StdinPipe()
+	require.NoError(t, err)
 	require.NoError(t, server.Start())
 	t.Cleanup(func() {
-		_ = server.Process.Signal(syscall.SIGQUIT) // it ends at once, with its children
-		_ = server.Wait()
+		require.NoError(t, input.Close())
+		require.NoError(t, server.Wait())
 		require.NoError(t, log.Close())
 	})
 	ready := func() bool {

@@ -167,6 +167,8 @@ func (p *Provenance) keptRows(ctx context.Context) (*Provenance, error) {
 		return p.rows, nil
 	}
 	defer progress.Step(ctx, "Reading the rows, since terms cancel")()
+	ctx, end := lazy.Begin(ctx)
+	defer end()
 	err := p.data.Unchanged(ctx)
 	if err == nil {
 		p.rows, err = p.data.KeepRows(ctx)

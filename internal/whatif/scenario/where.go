@@ -36,6 +36,8 @@ func (r *resolver) matching(ctx context.Context, conditions []Condition) ([]int6
 	if data == nil {
 		return nil, fmt.Errorf("%w; a loaded provenance has no data, so a condition can read only the key of %s", err, r.family.Name)
 	}
+	ctx, end := lazy.Begin(ctx)
+	defer end()
 	if err := data.Unchanged(ctx); err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/profile"
 )
 
@@ -146,7 +147,7 @@ func (t *Table) Dropped() Patch {
 	return b.patch("Join", next.anchor(), s.Of(s.Between(t.first, next.last)), s.Of(s.Between(next.name, on-1)), edits...)
 }
 
-// Other is a table that the SQL was given, and that a block could join.
+// Other is a table that a block could join: one that the SQL was given, or one that lies beside those that it reads in a database.
 type Other struct {
 	Name    string
 	Columns []*profile.Column
@@ -160,6 +161,11 @@ const mostOthers = 60
 func (b *Block) Others(known map[*lazy.Frame]*Other) (others []*Other) {
 	given := b.Call.Call().Tables
 	names := slices.Sorted(maps.Keys(given))
+	if beside := b.beside(); len(beside) > 0 {
+		names = append(names, slices.Sorted(maps.Keys(beside))...)
+		maps.Copy(beside, given)
+		given = beside
+	}
 	for _, name := range names[:min(len(names), mostOthers)] {
 		if len(b.Tables) == 0 || slices.ContainsFunc(b.Tables, func(t *Table) bool { return strings.EqualFold(t.Name, name[strings.LastIndex(name, ".")+1:]) }) {
 			continue
@@ -177,13 +183,13 @@ func (b *Block) Others(known map[*lazy.Frame]*Other) (others []*Other) {
 }
 
 func (q *Query) other(name string, table *lazy.Frame) *Other {
-	root, err := table.Plan(q.ctx)
+	root, _, err := table.Shape(q.ctx)
 	if err != nil {
 		return nil
 	}
 	other, sources := &Other{Name: name}, q.Data.Sources(root)
 	for _, c := range plan.Visible(root.Columns()) {
-		if !profile.Plain(c.Type) {
+		if !profile.Plain(c.Type) || c.Type.Native == types.Uncast {
 			continue
 		}
 		if from := sources.Of(c.Ref()); from != nil {

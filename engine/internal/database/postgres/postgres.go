@@ -42,9 +42,9 @@ type snapshot struct {
 }
 
 type kind struct {
-	oid    uint32
-	view   bool
-	stored bool // its rows change only by a transaction of this server
+	oid  uint32
+	view bool
+	open bool // no policy hides rows of it, as one might by the clock
 }
 
 // begin settles how values are spelt, whatever the server's and the user's settings, and that a table's rows come in the order in which
@@ -96,15 +96,16 @@ func (s *snapshot) try(ctx context.Context, do func() error) error {
 	return cmp.Or(err, s.hidden(ending))
 }
 
-func (s *snapshot) Names(ctx context.Context) (names []source.Name, err error) {
-	rows, _ := s.conn.Query(ctx, `SELECT nspname, relname, c.oid, relkind = 'v', relkind IN ('r', 'm') AND NOT relrowsecurity AND NOT relhassubclass
+func (s *snapshot) Names(ctx context.Context) (names []source.Listed, err error) {
+	rows, _ := s.conn.Query(ctx, `SELECT nspname, relname, c.oid, relkind = 'v', NOT relrowsecurity,
+			relkind IN ('v', 'f', 'p') OR relpages > $1 / current_setting('block_size')::int
 		FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
 		WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^pg_' AND nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE')
-		ORDER BY 1, 2`) // its error is also that of the rows
-	var name source.Name
+		ORDER BY 1, 2`, database.Modest) // its error is also that of the rows
+	var name source.Listed
 	var k kind
-	_, err = pgx.ForEachRow(rows, []any{&name.Schema, &name.Table, &k.oid, &k.view, &k.stored}, func() error {
-		names, s.kinds[name] = append(names, name), k
+	_, err = pgx.ForEachRow(rows, []any{&name.Schema, &name.Table, &k.oid, &k.view, &k.open, &name.Costly}, func() error {
+		names, s.kinds[name.Name] = append(names, name), k
 		return nil
 	})
 	return names, s.hidden(err)
@@ -117,12 +118,13 @@ func (s *snapshot) Describe(ctx context.Context, name source.Name) (*source.Atta
 	// This also takes the lock that keeps the table from being emptied or replaced, which a snapshot alone does not.
 	var plans []struct {
 		Plan struct {
+			Kind string  `json:"Node Type"`
 			Rows float64 `json:"Plan Rows"`
 		}
 	}
 	var columns []*column
 	last, known := s.described.Load(name)
-	known = known && k.stored && last.(*described).table.Version == s.version
+	known = known && last.(*described).table.Version == s.version
 	err := s.try(ctx, func() (err error) {
 		var text string
 		if err := s.conn.QueryRow(ctx, "EXPLAIN (FORMAT json) SELECT FROM "+qualified(name)).Scan(&text); err != nil || known {
@@ -159,7 +161,8 @@ func (s *snapshot) Describe(ctx context.Context, name source.Name) (*source.Atta
 	}
 	d.table = database.Describe(name, lists.Map(readable, func(c *column) database.Column { return c.Column }))
 	d.table.View, d.table.Bytes, d.table.Notes = k.view, 8*int64(min(plans[0].Plan.Rows, 1e12))*int64(len(readable)), append(d.table.Notes, notes...)
-	if s.tables[name] = d; k.stored {
+	// Only the rows of a plain table are sure to change by nothing but a transaction of this server.
+	if s.tables[name] = d; k.open && !k.view && plans[0].Plan.Kind == "Seq Scan" {
 		d.table.Version = s.version
 		s.described.Store(name, d)
 	}
@@ -167,10 +170,13 @@ func (s *snapshot) Describe(ctx context.Context, name source.Name) (*source.Atta
 }
 
 // Fetch implements database.Fetcher. It holds one row at a time.
-func (s *snapshot) Fetch(ctx context.Context, table *source.Attached, fields []types.Field, yield func(row []any) error) error {
+func (s *snapshot) Fetch(ctx context.Context, table *source.Attached, fields []types.Field, most int64, yield func(row []any) error) error {
 	columns := lists.Map(fields, func(f types.Field) *column { return s.tables[table.Name].columns[table.Keys[f.Name]] })
 	query := "SELECT " + strings.Join(lists.Map(columns, (*column).selected), ", ") + " FROM " + qualified(table.Name)
-	return s.try(ctx, func() (err error) {
+	if most > 0 && !table.View { // under a limit, a view's rows may come in another order
+		query, most = fmt.Sprint(query, " LIMIT ", most), 0
+	}
+	err := s.try(ctx, func() (err error) {
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
 		result, row := s.conn.PgConn().ExecParams(ctx, query, nil, nil, nil, nil), make([]any, len(columns))
@@ -184,6 +190,9 @@ func (s *snapshot) Fetch(ctx context.Context, table *source.Attached, fields []t
 			if err == nil {
 				err = yield(row)
 			}
+			if most--; most == 0 && err == nil {
+				err = errEnough
+			}
 		}
 		if err != nil {
 			stop() // or the server would send the rest
@@ -191,4 +200,10 @@ func (s *snapshot) Fetch(ctx context.Context, table *source.Attached, fields []t
 		_, closing := result.Close()
 		return cmp.Or(err, ctx.Err(), s.hidden(closing))
 	})
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
 }
+
+var errEnough = errors.New("no more rows are wanted")

@@ -39,18 +39,19 @@ type snapshot struct {
 	db      *sql.DB
 	conn    *sql.Conn
 	version string
+	bytes   int64
 	views   map[string]bool
 	texts   map[string]string // that made each table
 }
 
 // Open begins a transaction that only reads.
 func (f *File) Open(ctx context.Context) (database.Snapshot, error) {
-	before, _, err := database.FileVersion(ctx, f.Path, f.Path+"-wal")
+	before, bytes, err := database.FileVersion(ctx, f.Path, f.Path+"-wal")
 	if err != nil {
 		return nil, err
 	}
 	address := url.URL{Scheme: "file", Path: f.Path, RawQuery: "mode=ro&_pragma=busy_timeout(1000)"}
-	s := &snapshot{File: f, views: map[string]bool{}, texts: map[string]string{}}
+	s := &snapshot{File: f, bytes: bytes, views: map[string]bool{}, texts: map[string]string{}}
 	if s.db, err = sql.Open("sqlite", address.String()); err != nil {
 		return nil, f.explain(err)
 	}
@@ -111,14 +112,20 @@ func (s *snapshot) each(ctx context.Context, query string, yield func(row []any)
 	return s.explain(rows.Err())
 }
 
-func (s *snapshot) Names(ctx context.Context) (names []source.Name, err error) {
+func (s *snapshot) Names(ctx context.Context) (names []source.Listed, err error) {
 	const query = `SELECT name, l.type, coalesce(sql, '') FROM pragma_table_list AS l JOIN sqlite_schema AS s USING (name)
 		WHERE schema = 'main' AND l.type <> 'shadow' AND s.type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`
 	err = s.each(ctx, query, func(row []any) error {
 		name := fmt.Sprint(row[0])
-		names, s.views[name], s.texts[name] = append(names, source.Name{Schema: "main", Table: name}), row[1] == "view", fmt.Sprint(row[2])
+		names, s.views[name], s.texts[name] = append(names, source.Listed{Name: source.Name{Schema: "main", Table: name}}), row[1] == "view", fmt.Sprint(row[2])
 		return nil
 	})
+	for i := 0; s.bytes > database.Modest && i < len(names); i++ {
+		const mostRows = 200_000
+		var span sql.NullInt64 // which a table WITHOUT ROWID lacks
+		query := fmt.Sprintf("SELECT (SELECT max(rowid) FROM %s) - (SELECT min(rowid) FROM %[1]s)", quote.Name(names[i].Table))
+		names[i].Costly = s.views[names[i].Table] || s.conn.QueryRowContext(ctx, query).Scan(&span) != nil || span.Int64 > mostRows
+	}
 	return names, err
 }
 
@@ -169,7 +176,7 @@ func (s *snapshot) Describe(ctx context.Context, name source.Name) (*source.Atta
 }
 
 // Fetch implements database.Fetcher.
-func (s *snapshot) Fetch(ctx context.Context, table *source.Attached, columns []types.Field, yield func(row []any) error) error {
+func (s *snapshot) Fetch(ctx context.Context, table *source.Attached, columns []types.Field, most int64, yield func(row []any) error) error {
 	selected := columns
 	if table.View { // the order of its rows may depend on what is selected
 		selected = table.Columns
@@ -178,7 +185,11 @@ func (s *snapshot) Fetch(ctx context.Context, table *source.Attached, columns []
 		return slices.IndexFunc(selected, func(other types.Field) bool { return other.Name == c.Name })
 	})
 	sent := make([]any, len(columns))
-	return s.each(ctx, selecting(table.Name.Table, lists.Map(selected, func(c types.Field) string { return table.Keys[c.Name] })), func(row []any) error {
+	query := selecting(table.Name.Table, lists.Map(selected, func(c types.Field) string { return table.Keys[c.Name] }))
+	if most > 0 {
+		query += fmt.Sprint(" LIMIT ", most)
+	}
+	return s.each(ctx, query, func(row []any) error {
 		for i, c := range columns {
 			var fits bool
 			if sent[i], fits = send(row[places[i]], c.Type); !fits {
