@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
@@ -22,10 +23,11 @@ import (
 
 // Backend is a session on a Spark Connect server. It connects when it is first needed, and again when it must.
 type Backend struct {
-	client  *connect.Client
-	release func() // what else ends with it
-	sent    sentRows
-	storage *storage.Storage
+	client    *connect.Client
+	release   func() // what else ends with it
+	sent      sentRows
+	storage   *storage.Storage
+	described sync.Map // the last *source.Attached for each name in the catalog
 }
 
 // New returns a backend for the server at an sc:// URL. Closing it also calls release.
@@ -60,6 +62,8 @@ func (b *Backend) SQL(root plan.Node) (string, error) {
 		switch from := scan.Source.(type) {
 		case *source.File:
 			tables[from] = sparksql.Name(from.Name) // which stands for its views
+		case *source.Attached:
+			tables[from] = sparksql.Catalogued(from, false)
 		case *source.Kept:
 			tables[from] = sparksql.Name(from.Name)
 		}
@@ -88,6 +92,8 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 			switch from := from.(type) {
 			case *source.File:
 				tables[from], err = b.storage.Table(ctx, s, from, ordered)
+			case *source.Attached:
+				tables[from] = sparksql.Catalogued(from, ordered && from.Shuffled)
 			case *source.Kept:
 				tables[from], err = keptTable(s, from)
 			case *source.Rows:

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -55,37 +54,6 @@ func Sent(t *types.Type) *types.Type {
 	default:
 		return types.Text
 	}
-}
-
-// Column is what a database says of one column.
-type Column struct {
-	Key     string      // its name there
-	Type    *types.Type // which is unused if it is refused
-	Note    string
-	Refused string // why it cannot be read
-}
-
-// Describe makes the description of a table from those of its columns.
-func Describe(name source.Name, columns []Column) *source.Attached {
-	table := &source.Attached{Name: name, Keys: map[string]string{}, Refused: map[string]string{}}
-	keys := make([]string, len(columns))
-	for i, c := range columns {
-		keys[i] = c.Key
-	}
-	for i, name := range files.DistinctNames(keys) {
-		c := columns[i]
-		if name != c.Key {
-			table.Notes = append(table.Notes, name+": renamed, since names cannot be empty or differ only in case")
-		}
-		if c.Refused != "" {
-			c.Type, c.Note, table.Refused[name] = types.UncastText, "a query can read it only with a cast: "+c.Refused, c.Refused
-		}
-		if c.Note != "" {
-			table.Notes = append(table.Notes, name+": "+c.Note)
-		}
-		table.Columns, table.Keys[name] = append(table.Columns, types.Field{Name: name, Type: c.Type}), c.Key
-	}
-	return table
 }
 
 // FileVersion returns text that changes whenever a database's file or its log is written, and the size of the two. It opens neither,

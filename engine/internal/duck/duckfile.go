@@ -15,6 +15,7 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 
 	"github.com/wherefore-kernel/wherefore/engine/internal/database"
+	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
@@ -165,7 +166,7 @@ func (s *duckSnapshot) renamed(table *source.Attached) string {
 }
 
 func (s *duckSnapshot) Describe(ctx context.Context, name source.Name) (*source.Attached, error) {
-	var columns []database.Column
+	var columns []files.Column
 	describe := func() error {
 		var key, typed string
 		return s.each(ctx, "SELECT column_name, column_type FROM (DESCRIBE FROM "+s.qualified(name)+")", []any{&key, &typed}, func() {
@@ -176,13 +177,13 @@ func (s *duckSnapshot) Describe(ctx context.Context, name source.Name) (*source.
 	if !rows.Valid {
 		return s.describeView(ctx, name, func() (*source.Attached, error) {
 			err := describe()
-			return database.Describe(name, columns), err
+			return files.Describe(name, columns), err
 		})
 	}
 	if err := describe(); err != nil {
 		return nil, err
 	}
-	table := database.Describe(name, columns)
+	table := files.Describe(name, columns)
 	table.Version, table.Bytes, s.inPlace[name] = s.version, min(s.bytes, 8*rows.Int64*int64(len(columns))), s.renamed(table)
 	return table, nil
 }
@@ -191,8 +192,8 @@ func (s *duckSnapshot) Describe(ctx context.Context, name source.Name) (*source.
 var inNanos = regexp.MustCompile(`"(?:[^"]|"")*"|'(?:[^']|'')*'|\bTIMESTAMP_NS([,)\[]|$)`)
 
 // duckColumn gives a column the type that it would have in Parquet, except that an ENUM keeps its order.
-func duckColumn(key, typed string) database.Column {
-	c := database.Column{Key: key}
+func duckColumn(key, typed string) files.Column {
+	c := files.Column{Key: key}
 	if strings.HasPrefix(typed, "GEOMETRY") {
 		typed = "VARCHAR"
 	}

@@ -19,9 +19,11 @@ type Listed struct {
 // Attached is a table or a view of an attached database, or of a cluster's catalog. It is immutable, and describes one version of
 // the table. A plan that outlives that version reads the rows as they are when it runs, as it does those of a file.
 type Attached struct {
-	Name    Name
-	View    bool
-	Columns []types.Field
+	Name Name
+	View bool
+	// Shuffled is set where a cluster gives the rows in another order on each run.
+	Shuffled bool
+	Columns  []types.Field
 	// Keys has the database's own name for each column, by the name in Columns.
 	Keys map[string]string
 	// Refused says why a query may read a column only with a cast, by its name. Its type is types.UncastText, so an analysis shows its text

@@ -82,8 +82,11 @@ func (r *request) completeString(t text, nodes []ast.Node) Completion {
 
 func (r *request) completeOperand(t text, name string, operands []ast.Expr, i int, call *ast.CallExpr) Completion {
 	switch {
-	case name == "Session.Read" && i == 1, name == "Frame.Write" && i == 2:
+	case name == "Session.Read" && i == 1, name == "Frame.Write" && i == 2, name == "Session.Attach" && i == 3:
 		return t.offer(completeFile(t.before()))
+	case name == "Session.Table" && i == 1:
+		p := pathAtEnd(t.before())
+		return t.offer(p.last, r.attachedTables(evaluate[*engine.Session](r, operands[0]), p))
 	case name == "Session.SQL" && i == 1 && len(operands) > 2:
 		return r.completeSQL(t, evaluate[engine.Tables](r, operands[2]))
 	case name == "Session.SQL" && i == 1:

@@ -12,14 +12,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/wherefore-kernel/wherefore/engine/internal/database"
+	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 type column struct {
-	database.Column
+	files.Column
 	base    string      // the name of its type, or of its members', below any domain
 	member  *types.Type // that type here, which is nil for a number until it is measured
 	array   bool

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wherefore-kernel/wherefore/engine/internal/database"
+	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -159,7 +160,7 @@ func (s *snapshot) Describe(ctx context.Context, name source.Name) (*source.Atta
 	if err := s.measure(ctx, name, readable); err != nil {
 		return nil, err
 	}
-	d.table = database.Describe(name, lists.Map(readable, func(c *column) database.Column { return c.Column }))
+	d.table = files.Describe(name, lists.Map(readable, func(c *column) files.Column { return c.Column }))
 	d.table.View, d.table.Bytes, d.table.Notes = k.view, 8*int64(min(plans[0].Plan.Rows, 1e12))*int64(len(readable)), append(d.table.Notes, notes...)
 	// Only the rows of a plain table are sure to change by nothing but a transaction of this server.
 	if s.tables[name] = d; k.open && !k.view && plans[0].Plan.Kind == "Seq Scan" {

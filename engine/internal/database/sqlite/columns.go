@@ -13,7 +13,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/wherefore-kernel/wherefore/engine/internal/database"
+	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -87,8 +87,8 @@ func (s *survey) see(value any) {
 	}
 }
 
-func (s *survey) column() database.Column {
-	c := database.Column{Key: s.key}
+func (s *survey) column() files.Column {
+	c := files.Column{Key: s.key}
 	if text, ok := s.odd.(string); ok && !utf8.ValidString(text) {
 		c.Refused = "it has text that is not UTF-8, such as " + shown(text)
 		return c

@@ -16,6 +16,7 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"github.com/wherefore-kernel/wherefore/engine/internal/database"
+	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
@@ -163,7 +164,7 @@ func (s *snapshot) Describe(ctx context.Context, name source.Name) (*source.Atta
 	if err != nil {
 		return nil, err
 	}
-	table := database.Describe(name, lists.Map(surveys, (*survey).column))
+	table := files.Describe(name, lists.Map(surveys, (*survey).column))
 	table.View, table.Bytes = s.views[name.Table], 8*cells
 	if found := collation.FindStringSubmatch(s.texts[name.Table]); found != nil {
 		table.Notes = append(table.Notes, "text is compared exactly here, though SQLite has COLLATE "+strings.ToUpper(found[1]))
