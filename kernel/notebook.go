@@ -13,7 +13,9 @@ import (
 
 	_ "github.com/wherefore-kernel/wherefore/display" // sets sink.Renderer
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/sink"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/assist"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/capture"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/cell"
@@ -97,7 +99,8 @@ func failure(err *cell.Error) *jupyter.Failure {
 	if err == nil {
 		return nil
 	}
-	return &jupyter.Failure{Name: err.Name, Message: err.Message, Traceback: append([]string{err.Message}, err.Detail...)}
+	lines := lists.Map(append([]string{err.Message}, err.Detail...), wording.WithoutPasswords) // they quote the cell
+	return &jupyter.Failure{Name: err.Name, Message: lines[0], Traceback: lines}
 }
 
 // evaluate returns the value of one of a request's user expressions.

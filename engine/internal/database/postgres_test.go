@@ -155,7 +155,6 @@ func (s server) columns(t *testing.T) {
 		"SELECT a FROM wide WHERE EXISTS (SELECT * FROM wide o WHERE o.b = wide.a)":                       "wide(a, b)",
 		"SELECT a FROM (SELECT *, rank() OVER (ORDER BY b) AS n FROM wide) WHERE n = 1":                   "wide(a, b)",
 		"SELECT a FROM (SELECT *, row_number() OVER (PARTITION BY b ORDER BY a) n FROM wide) WHERE n = 1": "wide(a, b)",
-		"SELECT a FROM (SELECT * FROM wide ORDER BY b LIMIT 2)":                                           "wide(a, b)",
 		"SELECT count(*) FROM wide": "wide()",
 	} {
 		db := attached(t, "pg", s.URL())

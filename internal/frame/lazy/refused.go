@@ -85,7 +85,14 @@ func addUses(node plan.Node, used plan.Set) {
 		for _, input := range n.Inputs() {
 			used.Add(plan.Visible(input.Columns())...)
 		}
-	case *plan.Scan, *plan.Filter, *plan.Explode, *plan.Join, *plan.Aggregate, *plan.Sort, *plan.Window, *plan.Limit, *plan.LastRound:
+	case *plan.Window:
+		addUncast(used, n.Partition...)
+		for _, key := range n.Order {
+			addUncast(used, key.Expr)
+		}
+	case *plan.Aggregate:
+		addUncast(used, n.Exprs()[:len(n.Keys)]...)
+	case *plan.Scan, *plan.Filter, *plan.Explode, *plan.Join, *plan.Sort, *plan.Limit, *plan.LastRound:
 		addUncast(used, node.Exprs()...)
 	}
 }

@@ -50,12 +50,19 @@ func (r *request) completeSQL(t text, tables engine.Tables) Completion {
 	if q.cursor < 0 {
 		return Completion{}
 	}
-	if p.steps == nil && q.wantsTable() {
+	var attached []Match
+	if q.wantsTable() {
+		attached = r.attachedTables(r.sessionOf("", nil), p)
+	}
+	if attached != nil || p.steps == nil && q.wantsTable() {
 		var matches []Match
 		for _, name := range append(q.commonTables(), slices.Sorted(maps.Keys(tables))...) {
-			if hasPrefixFold(name, p.prefix) {
+			if p.steps == nil && hasPrefixFold(name, p.prefix) {
 				matches = add(matches, Match{spell(name), "module", "table"})
 			}
+		}
+		for _, m := range attached {
+			matches = add(matches, m)
 		}
 		return t.offer(p.last, matches)
 	}
