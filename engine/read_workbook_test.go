@@ -197,5 +197,9 @@ func TestReadWorkbooks(t *testing.T) {
 		dir := folderOf(t, "a.xlsx", two, "b.xlsx", workbook(t, [][]any{{"x", "y"}, {2, 1.5}}))
 		query := fmt.Sprintf(`SELECT b, y FROM read_xlsx('%s/a.xlsx', sheet = 'Bob''s', range = 'A:A', header = true) JOIN '%[1]s/b.xlsx' ON b = x`, dir)
 		readCase{Columns: "b integer, y float", Rows: `[[2,1.5]]`}.check(t, db.SQL(query, nil))
+
+		dir = folderOf(t, "a.xlsx", mixed)
+		readCase{Err: "read_xlsx(…, decimal_separator = ',')"}.check(t, db.SQL(fmt.Sprintf(`FROM '%s/a.xlsx'`, dir), nil))
+		readCase{Columns: "b float", Rows: `[[1.234],[1.234]]`, Notes: []string{"read_xlsx's types"}}.check(t, db.SQL(fmt.Sprintf(`SELECT b FROM read_xlsx('%s/a.xlsx', decimal_separator = ',')`, dir), nil))
 	})
 }

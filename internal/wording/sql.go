@@ -44,8 +44,11 @@ var forSQL = rewordings(
 	`engine\.ColumnType\("([^"']*)", "([^"']*)"\)`, "read_csv(…, types = {'$1': '$2'})",
 	`engine\.Header\((\w+)\)`, "read_csv(…, header = $1)",
 	`engine\.SkipRows\((-?\d+)\)`, "read_csv(…, skip = $1)",
-	`engine\.Format\("csv"\), "json" or "parquet"`, "read_csv, read_json or read_parquet",
-	`engine\.Format\("(csv|json|parquet)"\)`, "read_$1",
+	`engine\.Format\("csv"\), "json", "parquet" or "xlsx"`, "read_csv, read_json, read_parquet or read_xlsx",
+	`engine\.Format\("(csv|json|parquet|xlsx)"\)`, "read_$1",
+	`engine\.Sheet\("([^"']*)"\)`, "read_xlsx(…, sheet = '$1')",
+	`engine\.Sheet\b(\(".*?"\))?`, "read_xlsx's sheet",
+	`(engine\.Footer or )?engine\.Range\b`, "read_xlsx's range",
 	`engine\.DateFormat\b`, "read_csv's dateformat",
 	`engine\.NullWords\b`, "read_csv's nullstr",
 	`engine\.DecimalMark\b`, "read_csv's decimal_separator",
@@ -56,7 +59,15 @@ var forSQL = rewordings(
 )
 
 // ForSQL rewords a message for someone who wrote SQL, where it names a builder or an option of Read that SQL has its own form of.
-func ForSQL(message string) string { return reword(message, forSQL) }
+func ForSQL(message string) string {
+	if message = reword(message, forSQL); workbook.MatchString(message) {
+		return csvOption.ReplaceAllString(message, "read_xlsx$1")
+	}
+	return message
+}
+
+// A workbook takes the same options as CSV, through its own function.
+var workbook, csvOption = regexp.MustCompile(`(?i)\.xls[xm][:,#]`), regexp.MustCompile(`read_csv(\(…|'s)`)
 
 var forCommands = rewordings(
 	`(SUMMARIZE is not supported); use Schema`, "$1; NAME? shows a table's columns, %who lists the names, and Tab completes attached tables",

@@ -64,10 +64,11 @@ func FileNotes(root plan.Node) []string {
 			own = from.Notes
 		}
 		for _, note := range own {
+			note = scan.Origin().Text + ": " + note
 			if f, ok := scan.Origin().Call.(*Frame); ok && f.call.Name == "SQL" {
 				note = wording.ForSQL(note)
 			}
-			if note = scan.Origin().Text + ": " + note; scan.Origin().Known() && !slices.Contains(notes, note) {
+			if scan.Origin().Known() && !slices.Contains(notes, note) {
 				notes = append(notes, note)
 			}
 		}
