@@ -3,10 +3,8 @@ package kernel
 // This file finds the frame that a question names.
 
 import (
-	"go/parser"
 	"go/types"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,17 +16,12 @@ import (
 	"github.com/wherefore-kernel/wherefore/kernel/internal/command"
 )
 
-// goStart matches the variable that an expression of Go starts with, if it goes on to call or index something.
-var goStart = regexp.MustCompile(`^([\pL_][\pL\pN_]*)[\pL\pN_.]*[(\[]`)
-
 // table returns the frame that a word of a question stands for: a variable's, that of an expression of Go, or else the rows of
 // whatever FROM would make of the word. A table that needs no particular session is read in that of the frames before it.
 func (r *run) table(name command.Word, before []*engine.Frame) (*engine.Frame, *cell.Error) {
 	frames, scope := cell.All[*engine.Frame](r.session), r.session.Scope()
-	if match := goStart.FindStringSubmatch(name.Text); match != nil && scope.Lookup(match[1]) != nil {
-		if _, err := parser.ParseExpr(name.Text); err == nil {
-			return r.evaluated(name)
-		}
+	if command.IsGo(name.Text, scope.Lookup) {
+		return r.evaluated(name)
 	}
 	query, lead := command.From(name.Text)
 	used := planner.FindTables(query, slices.Collect(maps.Keys(frames))).Used

@@ -147,6 +147,8 @@ func (n *node) bound(columns []plan.Column) (*plan.Expr, error) {
 	switch {
 	case e.Has(plan.IsAggregate):
 		return nil, mistakef(n.at, "a pattern tests one row of the result, so it cannot aggregate%s", nearest.Hint(n.name, namesOf(columns)))
+	case e.Has(plan.IsRandom):
+		return nil, mistakef(n.at, "a pattern is tested many times, so it cannot have random values")
 	case !e.Type.Equal(plan.Bool(true).Type):
 		return nil, mistakef(n.at, "this is %s, where a condition is needed; compare it with a value", e.Type.Brief())
 	}

@@ -3,6 +3,7 @@ package assist
 // This file completes the tables and the columns after a command such as %whynot.
 
 import (
+	"go/ast"
 	"maps"
 	"regexp"
 	"slices"
@@ -85,6 +86,15 @@ func (r *request) named(table string) *engine.Frame {
 	frames := r.frames()
 	if frames[table] != nil {
 		return frames[table]
+	}
+	if command.IsGo(table, r.session.Scope().Lookup) {
+		r.draft = r.session.Scope().Draft(table)
+		defer r.draft.Discard()
+		for _, n := range r.draft.Path(len(table)) {
+			if e, ok := n.(ast.Expr); ok && r.isFrame(e) {
+				return evaluate[*engine.Frame](r, e)
+			}
+		}
 	}
 	query, _ := command.From(table)
 	return r.sessionOf(query, frames).SQL(query, frames)

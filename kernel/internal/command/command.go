@@ -66,7 +66,7 @@ type Command struct {
 	Line       int // from 1
 	Start, End int // offsets in the cell
 	// Body is the query below %%sql, or all that follows the name of a question, where comments are blanked out. It goes on to the
-	// next line that starts with one of those commands.
+	// next line that starts with a % command.
 	Body Word
 }
 

@@ -4,6 +4,7 @@ package command
 
 import (
 	"fmt"
+	"go/types"
 	"regexp"
 	"slices"
 	"strings"
@@ -147,4 +148,13 @@ func (c Command) checkQuestion() error {
 		return rest.Errorf("nothing more is expected here: the usage is %s", manual.Usage)
 	}
 	return nil
+}
+
+// goStart matches the variable that an expression of Go starts with, if it goes on to call or index something.
+var goStart = regexp.MustCompile(`^([\pL_][\pL\pN_]*)[\pL\pN_.]*[(\[]`)
+
+// IsGo reports whether a question's table is an expression of Go, such as project.Model("orders").
+func IsGo(table string, lookup func(name string) types.Object) bool {
+	match := goStart.FindStringSubmatch(table)
+	return match != nil && lookup(match[1]) != nil && isExpression(table)
 }

@@ -14,8 +14,8 @@ import (
 const quoted = `'[^']*'|"(?:[^"\\]|\\.)*"|\$\$(?s:.*?)\$\$|--.*|/\*(?s:.*?)\*/`
 
 var (
-	// A line that starts with one of these commands ends the query or the question above it.
-	following = regexp.MustCompile(quoted + `|\n[ \t]*(%%sql|%%?(?:audit|why|whynot|unwanted|differs|diff))\b`)
+	// A line that starts with a command ends the query or the question above it.
+	following = regexp.MustCompile(quoted + `|\n[ \t]*(%%sql|%%?(?:audit|why|whynot|unwanted|differs|diff)|%(?:attach|who|reset|time|cd|env|help))\b`)
 	comment   = regexp.MustCompile(quoted + `|(?m:^[ \t]*//.*|[ \t](?:#|//) [\pL].*)`)
 )
 
