@@ -55,7 +55,8 @@ var (
 
 // failed is Wrap for an error in running the frame's plan. It places a failed cast of text at that cast, if the plan has only one.
 func (f *Frame) failed(root plan.Node, err error) error {
-	if err == nil || !unreadText.MatchString(err.Error()) {
+	// A scalar subquery with several rows fails by a cast too.
+	if err == nil || !unreadText.MatchString(err.Error()) || strings.Contains(err.Error(), "more than one row") {
 		return f.Wrap(err)
 	}
 	message := sourceColumn.ReplaceAllString(err.Error(), "")

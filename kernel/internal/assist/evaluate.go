@@ -23,7 +23,7 @@ const sampleRows = 1000
 
 // harmless lists the calls that only return a value, apart from the builders of a frame.
 var harmless = []string{
-	"Session.Read", "Session.From", "Session.SQL", "Session.Table", "Grouped.Agg", "engine.Lit", "engine.Name",
+	"Session.Read", "Session.From", "Session.SQL", "Session.Table", "Project.Model", "Grouped.Agg", "engine.Lit", "engine.Name",
 	"whatif.Parameterize", "whatif.Choice", "whatif.Optional", "whynot.Matches", "whynot.Pattern",
 	"fmt.Sprintf", "filepath.Join", "path.Join", "strings.Join", "strconv.Itoa", "os.Getenv",
 }
@@ -188,7 +188,7 @@ func (r *request) literal(e *ast.CompositeLit) reflect.Value {
 }
 
 // callee names the compiled function of a call, as "Frame.Where" or "whynot.Pattern", and lists its operands with any
-// receiver first. The name is empty for a method of a type that is not the engine's.
+// receiver first. The name is empty for a method of a type that is neither the engine's nor dbt's.
 func (r *request) callee(e *ast.CallExpr) (f *types.Func, name string, operands []ast.Expr) {
 	f, _ = typeutil.Callee(r.draft.Info, e).(*types.Func)
 	selector, ok := ast.Unparen(e.Fun).(*ast.SelectorExpr)
@@ -199,7 +199,7 @@ func (r *request) callee(e *ast.CallExpr) (f *types.Func, name string, operands 
 	switch {
 	case s == nil:
 		return f, f.Pkg().Name() + "." + f.Name(), e.Args
-	case s.Kind() == types.MethodVal && f.Pkg().Path() == reflect.TypeFor[engine.Frame]().PkgPath():
+	case s.Kind() == types.MethodVal && (f.Pkg().Path() == reflect.TypeFor[engine.Frame]().PkgPath() || f.Pkg().Name() == "dbt"):
 		return f, memberName(s), append([]ast.Expr{selector.X}, e.Args...)
 	}
 	return nil, "", nil
