@@ -21,8 +21,8 @@ func TestMistakesNameTheirLineAndKeepVariables(t *testing.T) {
 	assert.Equal(t, "before", got[2].Plain())
 	assert.Equal(t, `cell 2, line 2: Where("cuont > 10"): no column "cuont"; did you mean "Count"?
   cell 2, line 2 |     Where("cuont > 10").
-  cell 3, line 2 | n, err := bad.Count(ctx)
-                 |               ^`, got[2].Failure())
+                 |            ^
+  cell 3, line 2 | n, err := bad.Count(ctx)`, got[2].Failure())
 
 	assert.Regexp(t, `^cell 4, line 2: Read\("no-such-file.csv"\)`, got[3].Failure())
 

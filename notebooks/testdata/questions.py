@@ -52,7 +52,7 @@ class Questions(Driver):
         staff = Path(self.enterContext(tempfile.TemporaryDirectory()), "staff.csv")
         staff.write_text(STAFF)
         self.shown(f"%%sql orders\nFROM 'data/shop/orders.csv'\n%%sql staff\nFROM '{staff}'")
-        for part in (self.patterns, self.tables, self.carets, self.pasting):
+        for part in (self.patterns, self.tables, self.carets, self.interrupting, self.pasting):
             with self.subTest(part.__name__):
                 part()
 
@@ -112,6 +112,13 @@ class Questions(Driver):
             self.assertIn(said, report)
             before, after = next(line for line in marked.split("\n") if "‸" in line).split("‸")
             self.assertEqual(re.findall(r"\| (.*)\n *\| ( *)\^", report), [(before + after, " " * len(before))], f"{code}\n{report}")
+
+    def interrupting(self):
+        """A long question shows progress, and an interrupt ends it."""
+        request = self.client.execute("%why (SELECT sum(a.range * b.range) AS s FROM range(1000000) a, range(1000000) b) s > 0", stop_on_error=False)
+        self.assertIn("wherefore-progress", str(self.published(request, until="display_data")))
+        self.kernel.interrupt_kernel()
+        self.assertEqual(self.reply(request)["ename"], "Interrupt")
 
     def pasting(self):
         """The first card's code gives the rows of the query that was meant."""

@@ -83,7 +83,7 @@ func mendedByLook(source string, placed *Error, err error) error {
 	case date != nil && strings.Contains(message, "integer"):
 		return Errorf(placed.Span, "without quotes, %s is a subtraction; write '%[1]s'", date[1])
 	case strings.HasPrefix(message, "in +: ") && strings.Contains(message, " is text"):
-		return Errorf(placed.Span, "%w; to join texts, write ||", placed.Err)
+		return Errorf(placed.Span, "%w; cast it to a number, or to join texts write ||", placed.Err)
 	case message == "the quote ' is never closed" && apostrophe.MatchString(source):
 		return Errorf(placed.Span, "%w; an apostrophe within text is written twice, as in 'it''s'", placed.Err)
 	}
