@@ -37,6 +37,7 @@ var trials = slices.Concat(
 	traceTrials,
 	diffTrials,
 	repairTrials,
+	projectTrials,
 	whatIfTrials,
 	kernelTrials,
 )

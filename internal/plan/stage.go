@@ -18,6 +18,8 @@ type Stage struct {
 	// Light is set for a small stage whose rows keep the order of their sources. An engine computes it where it is used, so that
 	// filters reach into it. Any other is computed once and kept.
 	Light bool
+	// Copies is how many tables the stage unites in full, each use counting again.
+	Copies float64
 
 	columns []Column  // that a use has; the root may have a last one for the order
 	order   []SortKey // over the root's columns
@@ -30,7 +32,7 @@ const mostLightNodes = 200
 // NewStage returns a stage with the rows of a plan, in their order. It returns nil if the plan cannot be run by itself, or if a table
 // would not hold all that it means.
 func NewStage(root Node) *Stage {
-	s := &Stage{Root: root, columns: root.Columns()}
+	s := &Stage{Root: root, Copies: copies(root), columns: root.Columns()}
 	unbound := map[ID]bool{}
 	for node := range Nodes(root) {
 		s.nodes++
@@ -55,6 +57,17 @@ func NewStage(root Node) *Stage {
 		s.Root, s.order = TieBreak(Origin{}, root, Visible(s.columns))
 	}
 	return s
+}
+
+// copies counts the scans that a node unites, with each stage written out. It looks no further than to an operator that can drop rows.
+func copies(node Node) (n float64) {
+	if stage := StageOf(node); stage != nil {
+		return stage.Copies
+	}
+	for i := 0; (Is[*Union](node) || Is[*Project](node) || Is[*Sort](node)) && i < len(node.Inputs()); i++ {
+		n += copies(node.Inputs()[i])
+	}
+	return max(n, 1)
 }
 
 // ties reports whether an expression ties its plan to the operators above it.

@@ -25,6 +25,12 @@ var (
 	ErrTooDeep  = fmt.Errorf("the query has more than %d operators in a row; Write a part of it to a file and Read that", MaxDepth)
 )
 
+// mostCopies bounds the tables that unions of unions stand for. They double at each level, and would fill the disk.
+const mostCopies = 1 << 24
+
+var errCopies = fmt.Errorf("the query has more than %d operators once each use is written out, and its unions read more than %d tables in full; "+
+	"look for a frame or a CTE that is united with itself", MaxOperators, mostCopies)
+
 // Large is how many operators and SELECTs, counted at each use, make a query large. Its rows do not depend on it, and only tests change it.
 var Large = 300
 
@@ -68,6 +74,9 @@ func (f *Frame) PlanAsInput(ctx context.Context) (plan.Node, error) {
 	}
 	if len(plan.NewGraph(root).Operators()) > MaxOperators {
 		return nil, f.Wrap(ErrTooLarge)
+	}
+	if slices.ContainsFunc(plan.Stages(root), func(s *plan.Stage) bool { return s.Copies > mostCopies }) {
+		return nil, f.Wrap(errCopies)
 	}
 	if height(root) > MaxDepth || slices.ContainsFunc(plan.Stages(root), func(s *plan.Stage) bool { return height(s.Root) > MaxDepth }) {
 		return nil, f.Wrap(ErrTooDeep)

@@ -1,7 +1,7 @@
 package gen
 
-// This file computes once the parts that a large plan has several times. Each use of a CTE or a frame is planned anew, so a few
-// dozen CTEs that read each other can stand for thousands of operators.
+// This file computes once the parts that a large plan has several times. Short of stages, each use of a CTE or a frame is planned
+// anew, and an analysis may read a plan many times over.
 
 import (
 	"strconv"
