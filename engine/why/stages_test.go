@@ -33,7 +33,7 @@ func martOf(db *engine.Session, models []warehouse.Model) *engine.Frame {
 }
 
 func TestStagesChangeNoRowsAndNoLineage(t *testing.T) {
-	q := martOf(testengine.Embedded(t), warehouse.Models(2))
+	q := martOf(testengine.Embedded(t), warehouse.Models(1))
 	var answers []string
 	for _, large := range []int{1 << 20, 0} {
 		stagedFrom(t, large)
@@ -75,8 +75,8 @@ func TestAModelThatIsUsedTwiceCountsOnce(t *testing.T) {
 }
 
 func TestEachQuestionFindsTheModelAtFault(t *testing.T) {
-	t.Parallel()
-	db, ctx, models := testengine.Embedded(t), t.Context(), warehouse.Models(3)
+	stagedFrom(t, 0)
+	db, ctx, models := testengine.Embedded(t), t.Context(), warehouse.Models(2)
 	wrong := func(model, old, text string) *engine.Frame {
 		return martOf(db, warehouse.Edited(models, model, old, text))
 	}

@@ -35,7 +35,7 @@ type suspect struct {
 // The signs.
 const (
 	dropsRows     = 3.0
-	passesLabels  = 2.0 // it tests a text, and lets several through
+	passesLabels  = 2.5 // it tests a text, and lets several through
 	computesValue = 1.5
 )
 
@@ -183,7 +183,7 @@ func (l *locator) observe(part plan.Node, stops []stop) {
 			for _, c := range plan.ReadBy(n.Condition).Columns(n.Columns()) {
 				if labels := plan.Must(plan.OpCount, c.Ref()); c.Type.Kind == types.KindText {
 					labels.Distinct = true
-					probe(compose.Filter(n, at.goal...), labels, 2, func() { sign(passesLabels) })
+					probe(n, labels, 2, func() { sign(passesLabels) })
 				}
 			}
 		} else if n, ok := at.node.(*plan.Join); ok && (n.Type == plan.Inner || n.Type == plan.Semi) && len(keyPairs(n, 0)) > 0 {

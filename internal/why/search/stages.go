@@ -97,14 +97,18 @@ func (s *searcher) traceSuspect(first *attempt, at suspect, hope float64) {
 	})
 	s.spend(traceWork * float64(len(slices.Collect(plan.Nodes(root)))) / nodesPerRun)
 	settings, _ := tracer.Find(at.goal) // the other sources of steps remain
-	var shapes []string
+	if at.root != at.part {
+		settings = slices.DeleteFunc(settings, func(setting change.Setting) bool {
+			return len(setting) != 1 || setting[0].Choice.Operator != root.Origin() || setting[0].Kind == change.Swap
+		})
+		slices.SortStableFunc(settings, func(a, b change.Setting) int { return cmp.Compare(b[0].Distance, a[0].Distance) })
+	}
 	var picked []change.Setting
 	for _, setting := range settings {
-		i := slices.Index(shapes, setting.Shape())
-		if i < 0 && len(shapes) < s.scaled(mostTraced) && !slices.ContainsFunc(picked, func(less change.Setting) bool { return outdone(setting, less) }) {
-			shapes, picked = append(shapes, setting.Shape()), append(picked, setting)
-		} else if i >= 0 && at.root != at.part {
-			picked[i] = setting
+		if len(picked) < s.scaled(mostTraced) && !slices.ContainsFunc(picked, func(better change.Setting) bool {
+			return better.Shape() == setting.Shape() || outdone(setting, better)
+		}) {
+			picked = append(picked, setting)
 		}
 	}
 	for i, setting := range picked {
