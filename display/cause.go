@@ -11,6 +11,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/diff"
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/why/witness"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
@@ -47,20 +48,27 @@ func cause(e evidence, ctes []string) string {
 		what = [2]string{"The difference arises", "The difference may arise"}
 	case goal == witness.Unwanted:
 		what = [2]string{"The row gets in", "The row may get in"}
-	case slices.ContainsFunc(e.Operators, func(op whynot.Operator) bool { 
+	case slices.ContainsFunc(e.Operators, func(op whynot.Operator) bool {
 		loss := e.losses[op.ID]
 		return loss.Lost > 0 && loss.Extra == 0 || drops(op) && loss.Extra <= loss.Lost
 	}):
 		what = [2]string{"The row is lost", "The row may be lost"}
 	}
 	var places []string
+	changed := slices.Concat(lists.Map(revisions(r), revision.places)...)
 	for _, op := range e.Operators[:min(len(e.Operators), 3)] {
 		place := "the " + cmp.Or(nouns[op.Kind], op.Kind)
+		if op.Kind == "Select" && !slices.ContainsFunc(r.Changes, func(c whynot.Change) bool { return c.Operator.ID == op.ID && c.Before != "" }) {
+			place = "the SELECT" // which gains a clause
+		}
 		if op.ID <= len(ctes) && ctes[op.ID-1] != "" {
 			place += " in " + markup.Name(ctes[op.ID-1], 80)
 		}
-		if at := placeOf(op); at != "" {
+		// An operator can start far from its change, as an aggregation does at GROUP BY.
+		if at := placeOf(op); at != "" && (changed == nil || slices.Contains(changed, at)) {
 			place += " (" + at + ")"
+		} else if changed != nil && len(e.Operators) == 1 {
+			place += " (" + changed[0] + ")"
 		}
 		places = append(places, place)
 	}

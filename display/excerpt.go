@@ -3,6 +3,7 @@ package display
 // This file sets the lines of the user's own text that a repair changes, among their neighbours.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -21,7 +22,8 @@ import (
 // revision is a text before and after a change.
 type revision struct {
 	place, before, after string
-	first                int // the number of its first line in its cell or file, or 0 if the lines are not the user's own
+	first                int           // the number of its first line in its cell or file, or 0 if the lines are not the user's own
+	at                   site.Position // of the call or the file
 	remarks              []string
 }
 
@@ -56,7 +58,8 @@ func sqlRevision(before, after *lazy.Frame) (v revision, changed bool) {
 		return v, false
 	}
 	v = revision{before: before.Call().Inlined().Texts[0], after: after.Call().Inlined().Texts[0], first: 1}
-	if at := site.Of(before); site.InCommand(at) {
+	v.at = site.Of(before)
+	if at := v.at; site.InCommand(at) {
 		v.place, v.first = fmt.Sprint("cell ", at.Cell), at.Line+1
 	} else if at.Line > 0 {
 		v.place = "the SQL at " + at.String()
@@ -67,11 +70,32 @@ func sqlRevision(before, after *lazy.Frame) (v revision, changed bool) {
 // modelRevisions gives the files of the models that a repair changes, or their compiled SQL where the change is to what Jinja wrote.
 func modelRevisions(repaired *lazy.Frame) (all []revision) {
 	for _, p := range repaired.Patches() {
-		v := revision{place: p.Position.File, before: p.Before, after: p.After, first: 1, remarks: p.Remarks}
+		v := revision{place: p.Position.File, before: p.Before, after: p.After, first: 1, at: p.Position, remarks: p.Remarks}
 		if p.Refusal != nil {
 			v.first, v.remarks = 0, []string{fmt.Sprintf("This is the compiled SQL, since %s.", p.Refusal)}
+		} else if !asked() {
+			v.remarks = append(slices.Clip(v.remarks), "The repair's Diff method gives a patch for git apply.")
 		}
 		all = append(all, v)
+	}
+	return all
+}
+
+// places names each line that changes, or that comes before new ones.
+func (v revision) places() (all []string) {
+	if v.first == 0 {
+		return nil
+	}
+	number := 1
+	for _, line := range slices.Concat(diff.Lines(v.before, v.after, 1)...) {
+		if number = cmp.Or(line.Number, number); line.Sign == "" {
+			continue
+		}
+		op := whynot.Operator{Position: v.at, SQLLine: number}
+		if site.InCommand(v.at) || v.at.Model != "" {
+			op.Position.Line, op.SQLLine = v.first+number-1, 0
+		}
+		all = append(all, placeOf(op))
 	}
 	return all
 }

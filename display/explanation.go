@@ -21,7 +21,7 @@ type repairView struct {
 	Wrong            string // the rows that still are, if any
 	Effects          effects
 	Rows             []markup.HTML
-	Language         string
+	Language, Advice string
 	Source           []diff.Run
 	Others           []repairView
 }
@@ -49,7 +49,7 @@ var repairHTML = markup.Template[repairView](`
 			<pre class="wherefore-source" style="@listing;@surface;margin-top:4px;padding:6px 10px;border-radius:4px;user-select:all;max-height:420px;overflow:auto">
 				{{range .Source}}{{if .Changed}}<ins style="@put">{{.Text}}</ins>{{else}}{{.Text}}{{end}}{{end}}
 			</pre>
-		</details>{{else}}<div style="@note">The repaired {{.Language}} is too long to show here; the repair's Source method gives it.</div>{{end}}
+		</details>{{else}}<div style="@note">The repaired {{.Language}} is too long to show here{{.Advice}}.</div>{{end}}
 	{{end}}
 	{{template "repair" .}}
 	{{with .Others}}
@@ -73,7 +73,7 @@ func explanation(e evidence, first bool, room markup.Room) markup.HTML {
 }
 
 func repair(r whynot.Repair, room markup.Room) repairView {
-	view := repairView{Verified: r.Verified, Fitted: r.Fitted, Effects: effectsOf(r)}
+	view := repairView{Verified: r.Verified, Fitted: r.Fitted, Effects: effectsOf(r), Advice: inGo("; the repair's Source method gives it")}
 	if r.Wrong > 0 {
 		view.Wrong = wording.Counted(r.Wrong, "row")
 	}
@@ -114,7 +114,9 @@ func sampleTables(samples []sample, room markup.Room) []markup.HTML {
 	}
 	var all []markup.HTML
 	for _, t := range tables {
-		weighChanges(t)
+		if weighChanges(t); len(t.Columns) > 0 { // the first column often names the row
+			t.Columns[0].Weight = max(t.Columns[0].Weight, table.Differs)
+		}
 		all = append(all, t.Foremost(0).HTML(room))
 	}
 	return all

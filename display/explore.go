@@ -20,6 +20,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/display/internal/widget"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/sink"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
@@ -30,17 +31,26 @@ import (
 type exploration struct {
 	*provenance.Panel
 	positions []float64
+	names     []string // of the controls, shortened
 }
 
 func newExploration(panel *provenance.Panel) (*exploration, error) {
 	if panel == nil {
 		return nil, errors.New("the explorer is nil; get one from Explore, and check its error")
 	}
-	e := &exploration{Panel: panel}
+	e := &exploration{Panel: panel, names: markup.Names(lists.Map(panel.Controls, func(c provenance.Control) string { return c.Name }), 40)}
 	for _, c := range panel.Controls {
 		e.positions = append(e.positions, c.Start)
 	}
 	return e, nil
+}
+
+func optionLabels(c provenance.Control) []string {
+	labels := make([]string, len(c.Options))
+	for i, o := range c.Options {
+		labels[i] = o.Label
+	}
+	return markup.Names(labels, 60)
 }
 
 var chipsHTML = markup.Template[[]string](`<div style="margin-bottom:6px;line-height:1.9">
@@ -54,15 +64,13 @@ func (e *exploration) scenario() []string {
 	for i, c := range e.Controls {
 		value, sets := stopLabel(e.positions[i]), true
 		if c.Options != nil {
-			option := c.Options[int(e.positions[i])]
-			value, sets = markup.Clip(option.Label, 40), option.Settings != nil
+			at := int(e.positions[i])
+			value, sets = optionLabels(c)[at], c.Options[at].Settings != nil
 		}
 		given = slices.DeleteFunc(given, func(caption string) bool { return sets && strings.HasPrefix(caption, c.Name+" = ") })
-		moved = append(moved, markup.Clip(c.Name, 40)+" = "+value)
+		moved = append(moved, e.names[i]+" = "+value)
 	}
-	for i, caption := range given {
-		given[i] = markup.Clip(caption, 100)
-	}
+	given = markup.Names(given, 100)
 	if len(given) > shownAssignments {
 		given = append(given[:shownAssignments], wording.Counted(len(given)-shownAssignments, "more assignment"))
 	}
@@ -104,8 +112,8 @@ func (e *exploration) follow(ctx context.Context) bundle {
 // ranges stands for the controls where there are no widgets.
 func (e *exploration) ranges() bundle {
 	var ranges []string
-	for _, c := range e.Controls {
-		if name := markup.Clip(c.Name, 40); c.Options != nil {
+	for i, c := range e.Controls {
+		if name := e.names[i]; c.Options != nil {
 			ranges = append(ranges, name+" over "+wording.Counted(len(c.Options), "value"))
 		} else {
 			ranges = append(ranges, name+" from "+table.Text(c.From, types.Float, 0)+" to "+table.Text(c.To, types.Float, 0))
@@ -195,9 +203,9 @@ func (e *exploration) controls(set *widget.Set, refresh func(context.Context) er
 	for i, c := range e.Controls {
 		kind, styleKind, width := "Dropdown", "DescriptionStyle", label+200
 		var positions []float64
-		var labels []string
-		for j, o := range c.Options {
-			positions, labels = append(positions, float64(j)), append(labels, markup.Clip(o.Label, 60))
+		labels := optionLabels(c)
+		for j := range c.Options {
+			positions = append(positions, float64(j))
 		}
 		if c.Options == nil {
 			kind, styleKind, width, positions = "SelectionSlider", "SliderStyle", label+380, stops(c)
@@ -206,7 +214,7 @@ func (e *exploration) controls(set *widget.Set, refresh func(context.Context) er
 			}
 		}
 		model := set.Control(kind, widget.State{
-			"description": untypeset.Replace(markup.Clip(c.Name, 40)), "_options_labels": labels, "index": slices.Index(positions, c.Start),
+			"description": untypeset.Replace(e.names[i]), "_options_labels": labels, "index": slices.Index(positions, c.Start),
 			"style": set.Control(styleKind, style).Ref(), "layout": set.Layout(widget.State{"width": fmt.Sprint(width, "px"), "max_width": "98%"}).Ref(),
 		})
 		model.Changed = func(ctx context.Context, attributes map[string]json.RawMessage) widget.State {

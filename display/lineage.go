@@ -48,11 +48,12 @@ func traced(ctx context.Context, l *why.Lineage) (bundle, error) {
 		for i, op := range r.Graph.Operators() {
 			marks[op.ID] = graph.Mark{Count: r.Count(i)}
 		}
-		view, notes := lineageView{Verdict: markup.Clip(r.Verdict(), 600), Question: markup.Clip(r.Question, 300)}, slices.Clone(l.Notes)
+		view := lineageView{Verdict: markup.Clip(r.Verdict(), 600), Question: markup.Clip(r.Question, 300)}
+		var others []string
 		for _, repeat := range r.Repeats {
 			// The user came for a sum, which this may leave alone.
-			if len(repeat.Sums) == 0 && (r.Sum != nil || len(r.Repeats[0].Sums) > 0) || len(view.Repeats) == room.For(6, 1) {
-				notes = append(notes, repeat.String())
+			if len(repeat.Sums) == 0 && (r.Sum != nil || len(r.Repeats[0].Sums) > 0) || len(view.Repeats) == room.For(3, 1) {
+				others = append(others, repeat.String())
 				continue
 			}
 			op := repeat.Operator
@@ -72,10 +73,10 @@ func traced(ctx context.Context, l *why.Lineage) (bundle, error) {
 		if legend := r.Legend(); legend != "" {
 			found[len(found)-1].Body += markup.Notes(markup.Few([]string{legend}, room))
 		}
-		found = append(append(found, section{"Along the query", drawn(r.Graph, marks, room)}), sourceRows(r, room)...)
+		found = append(append(found, section{"Along the query", drawn(r.Graph, marks, room) + markup.Notes(markup.Few(others, room))}), sourceRows(r, room)...)
 		return bundle{
 			markup.Plain: strings.Join(fitted(strings.Split(l.String(), "\n"), nil, room), "\n"),
-			markup.Rich:  markup.Page(lineageHTML(view), remarksHTML(markup.Few(notes, room)), sectionsHTML(found)),
+			markup.Rich:  markup.Page(lineageHTML(view), remarksHTML(markup.Few(l.Notes, room)), sectionsHTML(found)),
 		}, nil
 	})
 }

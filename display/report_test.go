@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/why"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/site"
@@ -59,6 +60,11 @@ func TestACardShowsOnlyTheLinesAroundAChange(t *testing.T) {
 	assert.Equal(t, strings.Replace(text, "n > 1", "n > 0", 1), card.all(".wherefore-source")[0].verbatim())
 	assert.Contains(t, shown["text/plain"], "Where n > 1  [cell 7, line 106]")
 	assert.NotContains(t, shown["text/html"], "SQL line")
+
+	grouped := func(function string) *engine.Frame {
+		return db.SQL("SELECT id,\n"+function+"(n) AS n\nFROM t\nGROUP BY id", engine.Tables{"t": db.From([]engine.Row{{"id": 1, "n": 3}, {"id": 1, "n": 14}})})
+	}
+	assert.Contains(t, page(t, must(why.Differs(t.Context(), grouped("min"), grouped("sum")))).text(), "at the aggregation (line 2 of the SQL", "the line that changes")
 
 	long := db.SQL("SELECT id"+strings.Repeat(", n + 1", 200)+" FROM t WHERE n > 1", engine.Tables{"t": db.From([]engine.Row{{"id": 1, "n": 1}})})
 	assert.Regexp(t, `^1 − ….{80,120}WHERE n > 1$`, page(t, explain(t, long, "{id: 1}")).all("pre")[0].all("div")[0].text())
@@ -122,4 +128,3 @@ func TestAReportShowsNoRowsOfDataThatHasChanged(t *testing.T) {
 	assert.Contains(t, shown.text(), "t.csv has changed since the search read it")
 	assert.Empty(t, shown.all("td"))
 }
-

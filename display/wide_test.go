@@ -26,8 +26,8 @@ func TestAWideTableKeepsTheColumnThatMatters(t *testing.T) {
 	assert.Equal(t, []string{"c36", "c50", "c58", "c59"}, heads(edited)[36:])
 	assert.Contains(t, page(t, edited).text(), "20 more columns not shown: c37 … c57")
 	assert.Equal(t, []string{"", "c00", "c50", "c01"}, heads(must(why.Diff(t.Context(), wide, edited, "c00")))[:4])
-	assert.Equal(t, []string{"", "c50", "c00"}, heads(must(why.Differs(t.Context(), edited, wide)))[:3])
-	assert.Equal(t, []string{"", "c55", "c50", "c00"}, heads(explain(t, edited.Where("c01 > 1"), "{c55: 55}"))[:4])
+	assert.Equal(t, []string{"", "c00", "c50"}, heads(must(why.Differs(t.Context(), edited, wide)))[:3])
+	assert.Equal(t, []string{"", "c55", "c00", "c50"}, heads(explain(t, edited.Where("c01 > 1"), "{c55: 55}"))[:4])
 
 	pe := provision(t, whatif.Parameterize(wide, "c50", "c50 * p", whatif.Defaults{"p": 1}))
 	assert.Contains(t, heads(pe), "c50")

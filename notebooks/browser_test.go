@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -14,6 +15,8 @@ import (
 func TestInJupyterLab(t *testing.T) {
 	l := startLab(t)
 	t.Run("why-not", func(t *testing.T) { chooseAnExplanation(t, l) })
+	t.Run("a large query", func(t *testing.T) { readALargeReport(t, l) })
+	t.Run("export", func(t *testing.T) { exportSanitised(t, l) })
 	t.Run("what-if", func(t *testing.T) { moveTheControls(t, l) })
 	t.Run("restart", func(t *testing.T) { loseTheKernel(t, l) })
 	t.Run("TeX and media", func(t *testing.T) { typesetOnlyWhatIsTeX(t, l) })
@@ -25,8 +28,8 @@ func assertUntrustedKeepsItsStyles(t *testing.T, p tab) {
 	p.await(`all(".jp-RenderedHTML > .wherefore").length ==
 		notebook().cells.flatMap(c => c.outputs ?? []).filter(o => o.data?.["text/html"]).length`)
 	lost := ask[[]string](p, `notebook().cells.flatMap(c => c.outputs ?? []).filter(o => o.data?.["text/html"]).flatMap((o, i) => {
-		const saved = all("body *", new DOMParser().parseFromString(o.data["text/html"], "text/html"));
-		const shown = all("*", all(".jp-RenderedHTML")[i]);
+		const saved = all(".wherefore *", new DOMParser().parseFromString(o.data["text/html"], "text/html"));
+		const shown = all(".wherefore *", all(".jp-RenderedHTML")[i]);
 		return saved.flatMap((e, j) => e.tagName != shown[j]?.tagName ? [e.tagName] :
 			[...[...e.style].filter(name => e.style[name] != shown[j].style[name]), ...e.getAttributeNames().filter(name => !shown[j].hasAttribute(name))]);
 	})`)
@@ -37,29 +40,65 @@ func chooseAnExplanation(t *testing.T, l *lab) {
 	const (
 		report = `cell("Alternatives")`
 		second = `all(".wherefore-explanation > summary", ` + report + `)[1]`
-		// marked reads the box of the graph that lies under each mark.
-		marked = `marks(` + report + `).map(m => all("div", m.closest(".wherefore-explanation").parentNode.previousSibling)
-			.find(box => JSON.stringify(box.getBoundingClientRect()) == JSON.stringify(m.getBoundingClientRect())).querySelector("b").textContent)`
+		opened = `all(".wherefore-explanation", ` + report + `).map(card => card.open)`
 	)
 	p := l.open(t, "01-why-not.ipynb")
 	assertUntrustedKeepsItsStyles(t, p)
 	p.click(second)
-	assert.Equal(t, []string{"Where", "Flatten"}, ask[[]string](p, marked), "untrusted, both stay open")
+	assert.Equal(t, []bool{true, true}, ask[[]bool](p, opened), "untrusted, both stay open")
 
 	require.Empty(t, p.runAll())
 	p.await(second)
-	assert.Equal(t, []string{"Where"}, ask[[]string](p, marked))
+	assert.Equal(t, []string{"Where"}, ask[[]string](p, `marks(`+report+`).map(m => m.querySelector("b").textContent)`))
 	assert.NotContains(t, ask[string](p, report+".innerText"), "Moin")
 	p.click(second)
-	assert.Equal(t, []string{"Flatten"}, ask[[]string](p, marked))
-	assert.Regexp(t, `(?s)1 row lost here.*\+ quoted.*Moin\s+Jay.*Flatten\("quoted"\)`, ask[string](p, report+".innerText"))
+	assert.Equal(t, []bool{false, true}, ask[[]bool](p, opened))
+	assert.Regexp(t, `(?s)retweeted → quoted.*\+\s+Flatten\("quoted"\).*Moin\s+Jay.*1 row lost here`, ask[string](p, report+".innerText"))
 
-	p.click(`all(".wherefore-explanation", ` + report + `)[1].querySelector(".wherefore-source")`)
+	const source = `all(".wherefore-explanation", ` + report + `)[1].querySelector(".wherefore-source")`
+	p.click(source + ".previousSibling")
+	p.click(source)
 	assert.Equal(t, `db.Read("data/tweets.jsonl").
 	Flatten("quoted").
 	Where("count > 10").
 	Explode("mentions", "m").
 	Select("text", "m.name")`, ask[string](p, "String(getSelection()).trim()"), "one click selects the code")
+}
+
+// readALargeReport asks about a query of 40 CTEs, in a small window.
+func readALargeReport(t *testing.T, l *lab) {
+	query := "%%sql q\nWITH step0 AS (SELECT n FROM range(5) t(n))"
+	for i := 1; i < 40; i++ {
+		query += fmt.Sprintf(",\nstep%d AS (\n  SELECT n FROM step%d\n  %s\n)", i, i-1, map[bool]string{true: "WHERE n > 2", false: "ORDER BY n"}[i == 20])
+	}
+	const report, fold = `cell("%whynot")`, `all(".wherefore-aside", cell("%whynot"))[3]`
+	p := l.open(t, l.write(t, "large.ipynb", query+"\nFROM step39", "%whynot q n = 1"))
+	p.do(chromedp.EmulateViewport(1280, 800))
+	require.Empty(t, p.runAll())
+	p.await(report + `.querySelector(".wherefore-graph")`)
+	assert.Contains(t, ask[string](p, report+`.querySelector("summary").innerText`), "The row is lost at the filter in step20 (cell 1, line 81)")
+	assert.Less(t, ask[float64](p, report+`.querySelector("table").getBoundingClientRect().bottom - `+report+`.getBoundingClientRect().top`),
+		ask[float64](p, `document.querySelector(".jp-Notebook").clientHeight`), "the rows are on the first screen")
+	assert.True(t, ask[bool](p, `all(".jp-OutputArea-output, .wherefore-graph", `+report+`).every(e => e.scrollWidth <= e.clientWidth)`), "nothing is cut off")
+	assert.NotContains(t, ask[string](p, fold+".innerText"), "OrderBy")
+	p.click(fold + ".firstChild")
+	assert.Regexp(t, `(?s)^step3 .*OrderBy n.*cell 1, line 13`, ask[string](p, fold+".innerText"))
+}
+
+// exportSanitised takes the pages that the menu's export gives by default.
+func exportSanitised(t *testing.T, l *lab) {
+	ctx, stop := chromedp.NewContext(l.browser)
+	t.Cleanup(stop)
+	p := tab{t, ctx}
+	for name, want := range map[string]string{
+		"01-why-not.ipynb": `(?s)The row is lost at the filter.*\+ +Hello +Jay`,
+		"02-what-if.ipynb": `(?s)Chart: .*The numbers.*Jan`,
+	} {
+		p.do(chromedp.Navigate(l.root + "/nbconvert/html/" + name + "?sanitize_html=true&token=" + l.token))
+		text := ask[string](p, `all(".jp-OutputArea").map(e => e.innerText).join("\n")`)
+		assert.Regexp(t, want, text)
+		assert.NotRegexp(t, `</\w+>|<(style|details|img|!--)`, text)
+	}
 }
 
 func moveTheControls(t *testing.T, l *lab) {

@@ -73,6 +73,7 @@ func startLab(t *testing.T) *lab {
 	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
+	options = append(options, chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")) // an export names scripts on the network
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
 	l.browser, stop = chromedp.NewContext(allocator)

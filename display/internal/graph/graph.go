@@ -53,7 +53,7 @@ var drawingHTML = markup.Template[[]*step](`
 	{{end}}
 	{{define "steps"}}{{range $i, $step := .}}
 		{{with .Sides}}<blockquote style="@indent;margin-left:13px;padding:1px 0 0 16px;border-left:2px solid @grey">
-			{{range .}}<div style="margin-top:5px">{{template "steps" .}}</div>{{end}}
+			{{range .}}<div style="margin-top:7px">{{template "steps" .}}</div>{{end}}
 		</blockquote>{{end}}
 		{{if .Arrow}}<div style="margin-left:13px;height:4px;border-left:2px solid @grey"></div>
 			<div style="margin-left:10px;width:0;border:4px solid transparent;border-top:5px solid @grey;border-bottom:0"></div>{{end}}
