@@ -15,6 +15,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/dbt"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/engine/why"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
@@ -104,6 +105,8 @@ func Render(ctx context.Context, value any) (map[string]string, error) {
 		return findings(ctx, v)
 	case why.Finding:
 		return findings(ctx, &why.Findings{List: []why.Finding{v}})
+	case *dbt.TestResult:
+		return tested(ctx, v)
 	case *why.Lineage:
 		return traced(ctx, v)
 	case *why.Difference:

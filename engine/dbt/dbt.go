@@ -44,7 +44,7 @@ func Sources(tables engine.Tables) Option { return Option{maps.Clone(tables)} }
 
 // Load reads the manifest.json that `dbt compile` or `dbt build` wrote. The path may also be the project's folder.
 //
-// Sources come from the session's attached databases, and seeds from their files. No model is planned until it is used.
+// Sources and seeds come from the session's attached databases, and failing that seeds from their files. No model is planned until it is used.
 func Load(ctx context.Context, s *engine.Session, manifest string, opts ...Option) (*Project, error) {
 	p, err := load(s, manifest, opts)
 	if err == nil {

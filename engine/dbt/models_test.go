@@ -1,7 +1,9 @@
 package dbt_test
 
 import (
+	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -156,6 +158,21 @@ func TestASeedIsReadAsItIsNow(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, want, n, text)
 		}
+	}
+}
+
+func TestASeedIsItsTableOnlyInTheDatabaseOfDbt(t *testing.T) {
+	db, project := load(t, shop)
+	path := filepath.Join(t.TempDir(), "other.duckdb")
+	bare, err := sql.Open("duckdb", path)
+	require.NoError(t, err)
+	_, err = bare.Exec("CREATE TABLE raw_orders AS SELECT 1 AS id")
+	require.NoError(t, errors.Join(err, bare.Close()))
+	for i, name := range []string{"other", "shop"} {
+		require.NoError(t, db.Attach(t.Context(), name, path))
+		n, err := project.Model("raw_orders").Count(t.Context())
+		require.NoError(t, err)
+		require.Equal(t, []int64{12, 1}[i], n)
 	}
 }
 

@@ -56,7 +56,7 @@ func (p *Project) leaf(n *manifest.Node, build func(context.Context, *lazy.Step)
 // stored reads a node's table from an attached database.
 func (p *Project) stored(n *manifest.Node, what string) *lazy.Frame {
 	return p.leaf(n, func(ctx context.Context, step *lazy.Step) (plan.Node, error) {
-		table, err := p.find(ctx, step, n)
+		table, err := p.find(ctx, step, n, true)
 		if table != nil || err != nil {
 			return table, err
 		}
@@ -74,11 +74,11 @@ func (p *Project) stored(n *manifest.Node, what string) *lazy.Frame {
 	})
 }
 
-// find plans the reading of a node's table, or returns nil. The database may be attached under another name than dbt has for it.
-func (p *Project) find(ctx context.Context, step *lazy.Step, n *manifest.Node) (plan.Node, error) {
+// find plans the reading of a node's table, or returns nil. If renamed is set, the database may have another name than dbt has for it.
+func (p *Project) find(ctx context.Context, step *lazy.Step, n *manifest.Node, renamed bool) (plan.Node, error) {
 	name := n.Table()
 	table, err := step.Session.Find(ctx, name)
-	if table == nil && err == nil && len(name) == 3 {
+	if table == nil && err == nil && renamed && len(name) == 3 {
 		// A table of that schema and name in another of dbt's databases is another table.
 		if table, err = step.Session.Find(ctx, name[1:]); table != nil && p.namesakes(n) {
 			table = nil
@@ -123,7 +123,7 @@ func (p *Project) standIn(n *manifest.Node) *lazy.Frame {
 	})
 }
 
-// seed reads a seed's file as it is at each action. Where the file is missing, it reads the stored table.
+// seed reads the table that dbt has made of a seed or, if no attached database has that, its file as it is at each action.
 func (p *Project) seed(n *manifest.Node) *lazy.Frame {
 	var mu sync.Mutex
 	var seen fs.FileInfo
@@ -133,10 +133,10 @@ func (p *Project) seed(n *manifest.Node) *lazy.Frame {
 		mu.Lock()
 		defer mu.Unlock()
 		info, err := os.Stat(path)
+		if table, err := p.find(ctx, step, n, info == nil); table != nil || err != nil {
+			return table, err
+		}
 		if errors.Is(err, fs.ErrNotExist) {
-			if table, err := p.find(ctx, step, n); table != nil || err != nil {
-				return table, err
-			}
 			return nil, errors.New("the seed's file is missing; keep the manifest in the project's folder, attach the database that `dbt seed` has filled, " +
 				"or give the rows with dbt.Sources")
 		}

@@ -28,7 +28,7 @@ type TestResult struct {
 	Failures int64         // as dbt counts them
 	Rows     *engine.Frame // that the test's own SQL gives
 
-	// These are set if there are such rows, even too few to fail the test.
+	// These are set if there are failures, even too few to fail the test.
 	Causes   []Cause       // those of the most rows first
 	Findings []why.Finding // of an audit of the models, as far as they bear on the rows
 	Lineage  *why.Lineage  // of the rows
@@ -62,7 +62,7 @@ func (p *Project) Test(ctx context.Context, name string) (*TestResult, error) {
 	}
 	r.Notes = lazy.ModelNotes(root)
 	rows, err := r.judge(ctx, p.session, n.Config)
-	if err != nil || rows == 0 {
+	if err != nil || rows == 0 || r.Status == "pass" && r.Failures == 0 {
 		return r.orNil(err)
 	}
 	if err := r.trace(ctx); err != nil {

@@ -39,12 +39,14 @@ func Read(ctx context.Context, session *lazy.Session, table string, data []byte,
 	}
 	texts, typed := &source.Rows{Values: make([][]any, len(records))}, &source.Rows{Name: table}
 	for j, name := range header {
-		t, guessed := o.Types[name], false
-		if t == nil {
-			t, guessed = guess(records, j), true
-		}
 		texts.Columns = append(texts.Columns, types.Field{Name: "c" + strconv.Itoa(j), Type: types.Text})
-		typed.Columns = append(typed.Columns, types.Field{Name: name, Type: t})
+		typed.Columns = append(typed.Columns, types.Field{Name: name, Type: cmp.Or(o.Types[name], guess(records, j))})
+	}
+	if o.Copied && !bytes.Contains(data, []byte(`"`)) {
+		unquote(records)
+	}
+	for j, name := range header {
+		t, guessed := typed.Columns[j].Type, o.Types[name] == nil
 		for i, record := range records {
 			var value any = record[j]
 			if record[j] == "" || isNull(record[j]) && (t.Kind != types.KindText || !o.Copied) {
@@ -109,6 +111,22 @@ func split(data []byte, delimiter string) (header []string, records [][]string, 
 		}
 	}
 	return header, records, nil
+}
+
+// unquote takes apostrophes for quotes, as DuckDB does if each that opens a value also closes it.
+func unquote(records [][]string) {
+	for _, field := range slices.Concat(records...) {
+		if strings.HasPrefix(field, "'") && (len(field) < 2 || !strings.HasSuffix(field, "'")) {
+			return
+		}
+	}
+	for _, record := range records {
+		for j, field := range record {
+			if strings.HasPrefix(field, "'") {
+				record[j] = strings.ReplaceAll(field[1:len(field)-1], "''", "'")
+			}
+		}
+	}
 }
 
 func isNull(text string) bool {

@@ -24,6 +24,9 @@ func (f *Frame) Wrap(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
+	if f.call.Model != nil && len(f.call.Inputs) > 0 { // an engine does not say which model failed
+		err = fmt.Errorf("in it or upstream: %w", err)
+	}
 	return &site.Error{Position: f.PositionOf(plan.Span{}), Err: err}
 }
 

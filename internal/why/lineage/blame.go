@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
@@ -18,6 +19,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
@@ -312,12 +314,26 @@ func (b *blamer) examples(rows plan.Node, exprs ...*plan.Expr) string {
 	groups, keys, _ := compose.Group(rows, exprs)
 	var texts []string
 	for _, row := range compose.Must(b.session.First(b.ctx, compose.Select(groups, keys...), most+1)) {
-		texts = append(texts, tuple(lists.Map(stretch(0, len(row)), func(i int) string { return brief(row[i], keys[i].Type) })))
+		texts = append(texts, tuple(lists.Map(stretch(0, len(row)), func(i int) string { return example(row[i], keys[i].Type) })))
 	}
 	if len(texts) > most {
 		return strings.Join(texts[:most], ", ") + " and " + wording.Grouped(compose.Must(b.session.Count(b.ctx, groups))-most) + " more"
 	}
 	return strings.Join(texts, ", ")
+}
+
+// example writes a value. Text has its quotes, which show the spaces at its ends.
+func example(value any, t *types.Type) string {
+	const most = 40
+	text, isText := value.(string)
+	if !isText || t.Kind != types.KindText {
+		return brief(value, t)
+	}
+	if runes := []rune(text); len(runes) > most {
+		text = string(runes[:most-1]) + "…"
+	}
+	quoted := strconv.Quote(text)
+	return "'" + strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`) + "'"
 }
 
 // tableName names the table that a scan reads.
