@@ -82,6 +82,8 @@ var forCommands = rewordings(
 	`\bwhynot\.Explain\b`, "%whynot",
 	`whynot\.Matches gives the rows that match; there are (\d+)\.`, "%why shows the rows that match and where they come from; there are $1.",
 	`Add whynot\.Effort\(([^)]*)\)`, "Put effort=$1 before the table's name",
+	`add whynot\.Effort\(([^)]*)\)`, "put effort=$1 before the table's name",
+	`; Attach its file\b`, "; %attach its file",
 	`whynot\.Effort\(([^)]*)\)`, "effort=$1",
 	`whynot\.Alternatives\(.*?"\)`, "A group of alternatives",
 	`with whynot\.Alternatives\b`, "by putting alternatives=a,b before the table's name",

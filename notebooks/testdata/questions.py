@@ -60,7 +60,7 @@ class Questions(Driver):
         """A pattern picks the rows that SQL would."""
         for typed, condition in [(c, c) for c in (
             "name = 'O''Brien'", "dept = 'a\\b'", "n > 3 AND name <> 'Ann'", "dept IS NULL", "dept IS NOT NULL", "dept NOT IN ('Sales')",
-            "id NOT BETWEEN 2 AND 3 AND n > 1", "id = 1 OR id = 2 AND n > 100", "NOT (id = 1)", "name LIKE '%n'", "id = n", "3 < n",
+            "id NOT BETWEEN 2 AND 3 AND n > 1", "id = 1 OR id = 2 AND n > 100", "NOT (id = 1)", "name LIKE '%n'", "id = n", "id = 4 // id", "3 < n",
             "lower(name) = 'ann'", "\"Hire Date\" >= DATE '2021-01-01'", "id::TEXT = '1'", "name <> '-- x; y'",
         )] + [
             ("\n  WHERE id > 1 -- it's\n  AND n > 3 /* x */\n;", "id = 2"), ("name = \"Ann\"", "id = 1"), ("s.id = 1, n > 1", "id = 1"),
@@ -92,6 +92,7 @@ class Questions(Driver):
             "%whynot staff {id: 1, ‸nme: 2}": 'did you mean "name"',
             "%whynot staff name = ‸Ann": "single quotes",
             "%whynot staff \"Hire Date\" = ‸2020-01-05": "a date goes in quotes",
+            "%why (SELECT a.id, b.id FROM staff a, staff b) ‸b.id = 1": 'no column "b.id"',
             "%whynot ‸staf id = 1": 'did you mean "staff"',
             "%whynot ‸id = 1": "name comes first",
             "%audit (SELECT ‸nme FROM staff)": 'no column "nme"',

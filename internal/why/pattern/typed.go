@@ -163,6 +163,13 @@ func column(columns []plan.Column, name string) string {
 	return ""
 }
 
+// isAlias reports whether the start of a path can only be the query's name for a table, which its result has lost.
+func isAlias(columns []plan.Column, name string) bool {
+	nested := slices.DeleteFunc(slices.Clone(columns), func(c plan.Column) bool { return !c.Type.Nested() })
+	_, near := nearest.Name(name, namesOf(nested))
+	return !near && column(columns, name) == ""
+}
+
 // test reads a path and a test of it against constants. The parser fails at anything else.
 func (p *parser) test(columns []plan.Column) *node {
 	root := p.start(edge)
@@ -176,8 +183,11 @@ func (p *parser) test(columns []plan.Column) *node {
 	if p.advance(len(root.name)); root.name == "" && !p.sees("'") {
 		root.name = p.name()
 	}
-	if column(columns, root.name) == "" && p.takes(".") { // the alias that the query has for a table is gone from its result
-		root.at, root.name = p.at, p.name()
+	if isAlias(columns, root.name) && p.takes(".") {
+		root.at = p.at
+		if root.name = p.name(); column(columns, root.name+"_1") != "" { // two tables have such a column
+			p.expected("a name")
+		}
 	}
 	if root.name == "" || column(columns, root.name) == "" && strings.Contains("0123456789", root.name[:1]) {
 		p.expected("a name")

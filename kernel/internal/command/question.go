@@ -56,7 +56,7 @@ var tables = map[string]int{Audit: 1, Why: 1, WhyNot: 1, Unwanted: 1, Differs: 2
 // Tables returns how many tables the command asks about. It is 0 for one that is no question.
 func (c Command) Tables() int { return tables[c.Name] }
 
-var option = regexp.MustCompile(`^-{0,2}(\pL+)\s*=\s*`)
+var option = regexp.MustCompile(`^(\pL+)\s*=\s*`)
 
 // Question splits the body of a question, however little of it has been written.
 func (c Command) Question() (q Question) {

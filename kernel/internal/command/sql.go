@@ -16,7 +16,7 @@ const quoted = `'[^']*'|"(?:[^"\\]|\\.)*"|\$\$(?s:.*?)\$\$|--.*|/\*(?s:.*?)\*/`
 var (
 	// A line that starts with a command ends the query or the question above it.
 	following = regexp.MustCompile(quoted + `|\n[ \t]*(%%sql|%%?(?:audit|why|whynot|unwanted|differs|diff)|%(?:attach|who|reset|time|cd|env|help))\b`)
-	comment   = regexp.MustCompile(quoted + `|(?m:^[ \t]*//.*|[ \t](?:#|//) [\pL].*)`)
+	comment   = regexp.MustCompile(quoted + `|(?m:^[ \t]*//.*|[ \t]# .*)`)
 )
 
 // bodyEnd returns the length of the query or the question that some text starts with.
