@@ -25,12 +25,12 @@ func (s *Session) SQL(query string, tables Tables, args ...any) *Frame {
 	for name, table := range tables {
 		given[name] = table.inner()
 	}
-	return (*Frame)(lazy.New(s.inner(), site.Caller(), reading(lazy.Call{Name: "SQL", Texts: []string{query}, Tables: given}).WithArgs(args)))
+	return (*Frame)(lazy.New(s.inner(), site.Caller(), reading(s.inner(), lazy.Call{Name: "SQL", Texts: []string{query}, Tables: given}).WithArgs(args)))
 }
 
 // reading gives a call of SQL the tables that its text reads as its inputs.
-func reading(call lazy.Call) lazy.Call {
-	names := planner.FindTables(call.Texts[0], slices.Collect(maps.Keys(call.Tables)))
+func reading(session *lazy.Session, call lazy.Call) lazy.Call {
+	names := planner.FindTablesIn(session, call.Texts[0], slices.Collect(maps.Keys(call.Tables)))
 	call.Build, call.Inputs = names.Plan, nil
 	for _, name := range names.Used {
 		if call.Tables[name] == nil {
@@ -44,7 +44,7 @@ func reading(call lazy.Call) lazy.Call {
 		for i, input := range edited.Inputs { // they may be edited too
 			edited.Tables[names.Used[i]] = input
 		}
-		return reading(edited)
+		return reading(session, edited)
 	}
 	call.Code = func(call lazy.Call, inputs []string) string {
 		if len(inputs) == 0 {

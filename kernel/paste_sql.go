@@ -68,7 +68,7 @@ func (s *script) define(name string, f *lazy.Frame) (written, ok bool) {
 	if len(call.Inputs) == 0 && s.now["db"] != any((*engine.Session)(f.Session())) {
 		return false, false
 	}
-	tables := planner.FindTables(call.Texts[0], slices.Collect(maps.Keys(call.Tables))).Used
+	tables := planner.FindTablesIn(f.Session(), call.Texts[0], slices.Collect(maps.Keys(call.Tables))).Used
 	if len(tables) != len(call.Inputs) {
 		return false, false
 	}

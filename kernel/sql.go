@@ -32,7 +32,7 @@ func (r *run) sql(c command.Command, next []command.Command) *cell.Error {
 	db := r.defaultSession()
 	var used []string
 	err := r.call(c, func() error {
-		used = planner.FindTables(query, slices.Collect(maps.Keys(view.tables))).Used
+		used = planner.FindTablesIn((*lazy.Session)(db), query, slices.Collect(maps.Keys(view.tables))).Used
 		view.build(sessionOf(used, view.tables, db), view.tables)
 		return r.plan(view.frame)
 	})

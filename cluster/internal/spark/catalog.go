@@ -121,6 +121,16 @@ func (b *Backend) Names(ctx context.Context) (listed []source.Listed) {
 	return listed
 }
 
+// Knows implements backend.Catalog, for the tables that have been read.
+func (b *Backend) Knows(parts []string) bool {
+	for name := range b.described.Range {
+		if len(parts) <= 3 && slices.EqualFunc(name.(source.Name).Parts()[3-len(parts):], parts, strings.EqualFold) {
+			return true
+		}
+	}
+	return false
+}
+
 // Find implements backend.Catalog. As in Spark, a name that leaves out the catalog or the schema is first of the session's own.
 func (b *Backend) Find(ctx context.Context, parts []string) (table *source.Attached, err error) {
 	if len(parts) > 3 || slices.Contains(parts, "") {

@@ -40,7 +40,7 @@ func TestNames(t *testing.T) {
 
 	frames := engine.Tables{"orders": db.SQL("SELECT 5", nil)}
 	assert.Equal(t, "5", rows(t, db.SQL("FROM orders", frames)))
-	assert.Equal(t, "1, 10", rows(t, db.SQL("FROM raw.orders", frames)))
+	assert.Equal(t, "1, 10", rows(t, db.SQL("FROM raw.orders", engine.Tables{"orders": db.SQL("SELECT mistaken", nil)})))
 
 	assert.Contains(t, failure(t, db.Table("orders")), `"orders" could be the table shop.main.orders or shop.raw.orders`)
 	assert.Contains(t, failure(t, db.Table("raw.order")), `no table "raw.order"; did you mean "raw.orders"?`)

@@ -161,6 +161,9 @@ func (s server) columns(t *testing.T) {
 		assert.Equal(t, []string{want}, s.fetches(t, func() { rows(t, db.SQL(query, nil)) }), query)
 	}
 
+	s.run(t, "CREATE VIEW long AS SELECT n, 1 / (n - 900000) AS late FROM (SELECT generate_series(1, 1000000) AS n) AS numbers")
+	assert.Contains(t, shown(t, attached(t, "pg", s.URL()).Table("long")), "late", "a preview stops long before the row that fails")
+
 	const query = "SELECT b, sum(a) AS total FROM wide WHERE a > 7 GROUP BY b"
 	for name, question := range map[string]func(*engine.Session, *engine.Frame) (any, error){
 		"Audit": func(_ *engine.Session, q *engine.Frame) (any, error) { return why.Audit(t.Context(), q) },

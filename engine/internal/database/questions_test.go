@@ -89,6 +89,12 @@ func ask(t *testing.T, db *engine.Session, copied bool, change func(script strin
 	require.NoError(t, err)
 	assert.Equal(t, "59", rows(t, outcome.Frame().Select("CAST(total AS INT)")))
 
+	written := db.SQL("SELECT sum(amount) AS total FROM shop.orders", nil)
+	viewed, err := whatif.Provision(ctx, written, whatif.Using(whatif.Parameterize(db.Table("orders"), "amount", "amount * rate", whatif.Defaults{"rate": 1})))
+	require.NoError(t, err)
+	outcome, err = viewed.Eval(ctx, whatif.Set("rate", 2))
+	require.NoError(t, err)
+	assert.Equal(t, "67", rows(t, outcome.Frame().Select("CAST(total AS INT)")))
 	conditional := whatif.Set("rate", 2).Where("status = 'paid' AND id > 0")
 	_, err = provenance.Eval(ctx, conditional)
 	require.NoError(t, err)

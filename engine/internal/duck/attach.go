@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wherefore-kernel/wherefore/engine/internal/database"
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
@@ -29,7 +30,8 @@ type catalog struct {
 // attachment is a database under the name that the user gave it.
 type attachment struct {
 	database.Database
-	name string
+	name   string
+	listed atomic.Pointer[snapshot] // with only the names that it last had
 
 	mu     sync.Mutex
 	latest map[source.Name]*known
@@ -55,15 +57,14 @@ func (b *Backend) Attach(ctx context.Context, name, target string) error {
 	if err != nil {
 		return err
 	}
-	snapshot, err := db.Open(ctx)
-	if err == nil {
-		_, err = snapshot.Names(ctx)
-		snapshot.Close()
-	}
-	if err != nil {
-		return explain(ctx, err, nil)
-	}
 	c, added := &e.attached, &attachment{Database: db, name: name, latest: map[source.Name]*known{}}
+	first := added.open(ctx)
+	if first.Snapshot != nil {
+		first.Close()
+	}
+	if first.err != nil {
+		return explain(ctx, first.err, nil)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if i := slices.IndexFunc(c.databases, func(a *attachment) bool { return strings.EqualFold(a.name, name) }); i >= 0 {
@@ -106,7 +107,7 @@ func (b *Backend) Names(ctx context.Context) []source.Listed {
 // Find implements backend.Catalog.
 func (b *Backend) Find(ctx context.Context, name []string) (*source.Attached, error) {
 	return visiting(ctx, b, func(ctx context.Context, v *visit) (*source.Attached, error) {
-		found, err := v.find(ctx, name)
+		found, err := find(v.databases, name, func(a *attachment) (*snapshot, error) { return v.snapshot(ctx, a) })
 		switch {
 		case err != nil || len(found) == 0:
 			return nil, err
@@ -122,19 +123,30 @@ func (b *Backend) Find(ctx context.Context, name []string) (*source.Attached, er
 	})
 }
 
+// Knows implements backend.Catalog.
+func (b *Backend) Knows(name []string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.engine == nil {
+		return false
+	}
+	found, _ := find(b.engine.attached.list(), name, func(a *attachment) (*snapshot, error) { return a.listed.Load(), nil })
+	return found != nil
+}
+
 // find returns the tables that a name could mean. A name that starts with that of a database is looked for there first, so that it
 // does not matter whether the others can be read. Only then may the first part be a schema, or a database's own name.
-func (v *visit) find(ctx context.Context, name []string) (found []source.Name, err error) {
+func find(databases []*attachment, name []string, open func(*attachment) (*snapshot, error)) (found []source.Name, err error) {
 	if len(name) > 3 {
 		return nil, nil
 	}
 	look := func(wanted func(*attachment) bool, end []string) {
-		for _, a := range v.databases {
+		for _, a := range databases {
 			if err != nil || !wanted(a) {
 				continue
 			}
 			var s *snapshot
-			if s, err = v.snapshot(ctx, a); err == nil {
+			if s, err = open(a); err == nil {
 				found = append(found, s.endingIn(end)...)
 			}
 		}
@@ -148,7 +160,7 @@ func (v *visit) find(ctx context.Context, name []string) (found []source.Name, e
 	if found == nil && len(name) < 3 {
 		look(func(*attachment) bool { return true }, name)
 	}
-	if found == nil && len(name) > 1 && !slices.ContainsFunc(v.databases, called) {
+	if found == nil && len(name) > 1 && !slices.ContainsFunc(databases, called) {
 		look(func(a *attachment) bool { return strings.EqualFold(a.Own(), name[0]) }, name[1:])
 	}
 	return found, err

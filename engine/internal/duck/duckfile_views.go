@@ -90,6 +90,9 @@ func (s *duckSnapshot) withNames(ctx context.Context, do func() error) error {
 
 var missingCatalog = regexp.MustCompile(`(?:Catalog|because schema) "([^"]*)" does not exist`)
 
+// random matches a view that may give other rows on each run, as may then any other view of its file.
+var random = regexp.MustCompile(`(?i)(random|uuid\w*)\(`)
+
 // describeView completes the description of a view. One that only filters and maps tables is read in place, as they are. Any other is
 // copied, so that it runs once in an action, and its rows are in the same order for each statement.
 func (s *duckSnapshot) describeView(ctx context.Context, name source.Name, describe func() (*source.Attached, error)) (table *source.Attached, err error) {
@@ -111,7 +114,7 @@ func (s *duckSnapshot) describeView(ctx context.Context, name source.Name, descr
 		return nil, explain(ctx, err, nil)
 	}
 	table.View, table.Bytes, s.views.unordered[name] = true, s.bytes, !every(steps, step.ordered)
-	if s.views.bound && every(steps, step.plain) {
+	if s.views.bound && every(steps, step.plain) && !slices.ContainsFunc(s.views.texts, random.MatchString) {
 		table.Version, s.inPlace[name] = s.version, s.renamed(table)
 		for _, path := range slices.Sorted(maps.Values(s.views.names)) {
 			version, _, _ := database.FileVersion(ctx, path, path+".wal") // it is held, and so is there

@@ -72,16 +72,24 @@ func (v *visit) release() {
 	}
 }
 
+func (a *attachment) open(ctx context.Context) *snapshot {
+	s := &snapshot{}
+	if s.Snapshot, s.err = a.Open(ctx); s.err == nil {
+		s.names, s.err = s.Names(ctx)
+	}
+	for i := range s.names {
+		s.names[i].Database = a.name
+	}
+	if s.err == nil {
+		a.listed.Store(&snapshot{names: s.names})
+	}
+	return s
+}
+
 func (v *visit) snapshot(ctx context.Context, a *attachment) (*snapshot, error) {
 	s := v.snapshots[a]
 	if s == nil {
-		s = &snapshot{}
-		if s.Snapshot, s.err = a.Open(ctx); s.err == nil {
-			s.names, s.err = s.Names(ctx)
-		}
-		for i := range s.names {
-			s.names[i].Database = a.name
-		}
+		s = a.open(ctx)
 		v.snapshots[a] = s
 	}
 	if s.err != nil {

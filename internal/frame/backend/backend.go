@@ -34,6 +34,8 @@ type Catalog interface {
 	Attach(ctx context.Context, name, target string) error
 	// Find describes the table or the view whose name ends in these parts. It returns nil if there is none, and fails if there are several.
 	Find(ctx context.Context, name []string) (*source.Attached, error)
+	// Knows reports whether a name meant a table when its database was last seen. It asks no database.
+	Knows(name []string) bool
 	// Names lists the tables and the views, for hints and completion. It leaves out a database that cannot be read.
 	Names(ctx context.Context) []source.Listed
 	// Unchanged reports whether what was read of a table in an earlier action is still the same.

@@ -33,6 +33,9 @@ func (s *Session) Attach(ctx context.Context, name, target string) error {
 	return s.catalog().Attach(ctx, name, target)
 }
 
+// Knows reports whether a name was that of an attached table when its database was last seen. It asks no database.
+func (s *Session) Knows(name []string) bool { return s.catalog() != nil && s.catalog().Knows(name) }
+
 // Find describes the attached table or view whose name ends in these parts. It returns nil if there is none, and fails if there are several.
 func (s *Session) Find(ctx context.Context, name []string) (*source.Attached, error) {
 	if s.catalog() == nil {

@@ -10,7 +10,7 @@ import (
 // attached plans the attached table that a name means, or returns nil. The keys are those of the given tables that the name could
 // mean. They come first, unless the name says more than they do: shop.orders is that database's table even beside a frame called orders.
 func (p *planner) attached(name, keys []string, span plan.Span) (plan.Node, error) {
-	if len(keys) > 0 && len(partsOf(keys[0])) >= len(name) || len(name) == 1 && isFile(name[0]) {
+	if !saysMore(name, keys) || len(name) == 1 && isFile(name[0]) {
 		return nil, nil
 	}
 	table, err := p.step.Session.Find(p.ctx, name)
@@ -21,6 +21,8 @@ func (p *planner) attached(name, keys []string, span plan.Span) (plan.Node, erro
 	origin.Text = dotted(table.Name.Parts())
 	return p.step.Source(plan.NewScan(origin, table)), p.count(1)
 }
+
+func saysMore(name, keys []string) bool { return len(keys) == 0 || len(partsOf(keys[0])) < len(name) }
 
 // PartsOf splits the name of a table at its dots. The parts may have quotes.
 func PartsOf(name string) []string { return partsOf(name) }

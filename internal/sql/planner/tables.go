@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/sql/syntax"
 	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
@@ -19,7 +20,10 @@ type Tables struct {
 }
 
 // FindTables finds which of the given tables a statement reads. If it does not parse there are none, and Plan says why.
-func FindTables(statement string, given []string) Tables {
+func FindTables(statement string, given []string) Tables { return FindTablesIn(nil, statement, given) }
+
+// FindTablesIn is FindTables for a session, in which shop.orders may be an attached table rather than the given one called orders.
+func FindTablesIn(session *lazy.Session, statement string, given []string) Tables {
 	t := Tables{Given: slices.Sorted(slices.Values(given))}
 	text, err := syntax.Scan(statement, 0)
 	if err != nil {
@@ -30,6 +34,7 @@ func FindTables(statement string, given []string) Tables {
 		return t
 	}
 	f := t.finder()
+	f.session = session
 	f.query(q, env{}, nil)
 	t.Used = slices.Sorted(maps.Keys(f.used))
 	return t
@@ -37,10 +42,11 @@ func FindTables(statement string, given []string) Tables {
 
 // finder visits the queries that a statement reads. It notes their tables, and takes the schemas out of their columns' names.
 type finder struct {
-	given []string
-	used  map[string]bool
-	seen  map[*syntax.Query]bool
-	reads map[*syntax.Query]int // how often each CTE is named
+	session *lazy.Session // or nil
+	given   []string
+	used    map[string]bool
+	seen    map[*syntax.Query]bool
+	reads   map[*syntax.Query]int // how often each CTE is named
 }
 
 func (t Tables) finder() finder {
@@ -82,7 +88,7 @@ func (f finder) table(t *syntax.Table, e env, around []*syntax.Table) {
 	if c := e.ctes.find(t); c != nil {
 		f.reads[c.Value.Query.Node]++
 		f.query(c.Value.Query.Node, c.env, around)
-	} else if keys := matches(nameOf(t), f.given); len(keys) == 1 {
+	} else if keys := matches(nameOf(t), f.given); len(keys) == 1 && !(saysMore(nameOf(t), keys) && f.session.Knows(nameOf(t))) {
 		f.used[keys[0]] = true
 	}
 }

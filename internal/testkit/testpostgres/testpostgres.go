@@ -62,11 +62,11 @@ func Start(t testing.TB) Server {
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(folder)) })
 	if os.Geteuid() == 0 {
 		require.NoError(t, os.Chown(folder, nobody, nobody))
-		if command(filepath.Join(home, "bin", "initdb"), "--version").Run() != nil { // the checkout is in a folder that is closed to others
-			copied := filepath.Join(folder, "home")
-			run(t, exec.Command("cp", "-R", home+"/.", copied))
-			run(t, exec.Command("chmod", "-R", "a+rX", copied))
-			home = copied
+		// The checkout may be in a folder that is closed to others. A copy would not do, since the programs know their own path.
+		if command(filepath.Join(home, "bin", "initdb"), "--version").Run() != nil {
+			home = filepath.Join(folder, ".postgres")
+			run(t, exec.Command("make", "-C", folder, "-f", manual.Checkout("Makefile"), "need-postgres"))
+			run(t, exec.Command("chmod", "-R", "a+rX", home))
 		}
 	}
 
