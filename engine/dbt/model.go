@@ -77,7 +77,7 @@ func (p *Project) query(n *manifest.Node) *lazy.Frame {
 	return frame
 }
 
-// replacing returns the edit of the lines between the first and the last in which two texts differ.
+// replacing returns the edit of the bytes from the first to the last in which two texts differ.
 func replacing(frame *lazy.Frame, before, after string) lazy.Edit {
 	start, end := 0, 0
 	for start < min(len(before), len(after)) && before[start] == after[start] {

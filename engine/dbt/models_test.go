@@ -196,6 +196,7 @@ func TestAManifestThatCannotBeUsedSaysWhatToDo(t *testing.T) {
 
 	folder := copied(t, shop)
 	replace(t, filepath.Join(folder, "target/manifest.json"), `"compiled_code": "select\n    id as shipment_id`, `"other": "`)
+	replace(t, filepath.Join(folder, "target/manifest.json"), `"materialized": "view"`, `"limit": "none", "materialized": "view"`)
 	_, project := load(t, folder)
 	_, err = project.Model("orders").Count(t.Context())
 	require.EqualError(t, err, "models/staging/stg_shipments.sql: the manifest has no compiled SQL for it, since dbt's last command left it out; run `dbt compile`")

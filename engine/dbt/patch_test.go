@@ -96,9 +96,8 @@ func TestAMartIsRepairedUpstream(t *testing.T) {
 	require.Contains(t, read(t, folder, "models/staging/stg_orders.sql"), "\n  and placed_at < '2025-04-01'\n")
 
 	// Its code names the one model that has changed, and gives the same rows.
-	patches := (*lazy.Frame)(repair.Query).Calls()
 	var changed string
-	for _, call := range patches {
+	for _, call := range (*lazy.Frame)(repair.Query).Calls() {
 		if m := call.Call().Model; m != nil && m.Name == "stg_orders" {
 			changed = call.Call().Texts[0]
 		}

@@ -35,7 +35,7 @@ func storedAs(n *manifest.Node) string {
 		return n.Type
 	case n.Language == "python":
 		return "Python model"
-	case slices.Contains(queried, n.Config.Materialized) || n.Config.Materialized == "external" && !strings.Contains(n.Raw, "csv"):
+	case slices.Contains(queried, n.Config.Materialized):
 		return ""
 	default:
 		return n.Config.Materialized + " model"

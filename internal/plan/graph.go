@@ -75,9 +75,6 @@ func (g Graph) String() string {
 		if op.Position.Model != "" || site.InCommand(op.Position) {
 			lines[i] += "  [" + op.Position.String() + "]"
 		}
-		if op.Position.Model != "" {
-			lines[i] += "  " + op.Position.String()
-		}
 	}
 	return strings.Join(lines, "\n")
 }

@@ -97,6 +97,17 @@ type Config struct {
 	Limit    *int64
 }
 
+// UnmarshalJSON passes over a setting of another type. A project may have settings of its own, under any name that dbt does not use for
+// that kind of node.
+func (c *Config) UnmarshalJSON(data []byte) error {
+	type plain Config
+	err := json.Unmarshal(data, (*plain)(c))
+	if _, other := errors.AsType[*json.UnmarshalTypeError](err); other {
+		return nil
+	}
+	return err
+}
+
 // Column is one that YAML declares.
 type Column struct {
 	Name string

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/engine/dbt"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
 )
@@ -84,6 +86,15 @@ func (r *request) completeOperand(t text, name string, operands []ast.Expr, i in
 	switch {
 	case name == "Session.Read" && i == 1, name == "Frame.Write" && i == 2, name == "Session.Attach" && i == 3:
 		return t.offer(completeFile(t.before()))
+	case name == "dbt.Load" && i == 2:
+		return t.offer(completeFile(t.before()))
+	case (name == "Project.Model" || name == "Project.With") && i == 1, name == "Project.Test" && i == 2:
+		project := evaluate[*dbt.Project](r, operands[0])
+		names := project.Models()
+		if name == "Project.Test" {
+			names = project.Tests()
+		}
+		return t.offer(0, starting(t.before(), lists.Map(names, func(name string) Match { return Match{Text: name, Kind: "instance"} })))
 	case name == "Session.Table" && i == 1:
 		p := pathAtEnd(t.before())
 		return t.offer(p.last, r.attachedTables(evaluate[*engine.Session](r, operands[0]), p))

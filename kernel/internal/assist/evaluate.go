@@ -23,7 +23,7 @@ const sampleRows = 1000
 
 // harmless lists the calls that only return a value, apart from the builders of a frame.
 var harmless = []string{
-	"Session.Read", "Session.From", "Session.SQL", "Session.Table", "Project.Model", "Project.With", "Project.Model", "Grouped.Agg", "engine.Lit", "engine.Name",
+	"Session.Read", "Session.From", "Session.SQL", "Session.Table", "Project.Model", "Grouped.Agg", "engine.Lit", "engine.Name",
 	"whatif.Parameterize", "whatif.Choice", "whatif.Optional", "whynot.Matches", "whynot.Pattern",
 	"fmt.Sprintf", "filepath.Join", "path.Join", "strings.Join", "strconv.Itoa", "os.Getenv",
 }
