@@ -107,7 +107,15 @@ func gistOf(c whynot.Change) string {
 	}
 	was, is := diff.Words(before, after)
 	taken, put := differing(was), differing(is)
+	var swaps []string // if the change only puts words for others
+	for i := 0; len(was) == len(is) && i < len(was) && was[i].Changed == is[i].Changed; i++ {
+		if was[i].Changed {
+			swaps = append(swaps, was[i].Text+" → "+is[i].Text)
+		}
+	}
 	switch {
+	case len(swaps) > 1 && !strings.ContainsAny(strings.Join(swaps, ""), "()"):
+		return markup.Clip(strings.Join(swaps, ", "), 2*most)
 	case taken == "" && put == "":
 		return "other brackets"
 	case taken == "":

@@ -53,13 +53,12 @@ func chooseAnExplanation(t *testing.T, l *lab) {
 	assert.NotContains(t, ask[string](p, report+".innerText"), "Moin")
 	p.click(second)
 	assert.Equal(t, []bool{false, true}, ask[[]bool](p, opened))
-	assert.Regexp(t, `(?s)retweeted → quoted.*\+\s+Flatten\("quoted"\).*Moin\s+Jay.*1 row lost here`, ask[string](p, report+".innerText"))
+	assert.Regexp(t, `(?s)retweeted → quoted.*\+ tweets.Flatten\("quoted"\).*Moin\s+Jay.*1 row lost here`, ask[string](p, report+".innerText"))
 
 	const source = `all(".wherefore-explanation", ` + report + `)[1].querySelector(".wherefore-source")`
 	p.click(source + ".previousSibling")
 	p.click(source)
-	assert.Equal(t, `db.Read("data/tweets.jsonl").
-	Flatten("quoted").
+	assert.Equal(t, `tweets.Flatten("quoted").
 	Where("count > 10").
 	Explode("mentions", "m").
 	Select("text", "m.name")`, ask[string](p, "String(getSelection()).trim()"), "one click selects the code")
