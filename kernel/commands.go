@@ -172,7 +172,7 @@ func help() error {
 	for _, m := range command.Manuals {
 		fmt.Fprintf(w, "%s\t%s\n", m.Usage, m.Effect)
 	}
-	fmt.Fprint(w, "\nNAME, EXPECTED, A and B are names that %%sql has given, attached tables, 'files' or (queries). A PATTERN is a condition on\n"+
+	fmt.Fprint(w, "\nNAME, EXPECTED, A and B are named queries, attached tables, 'files' or (queries). A PATTERN is a condition on\n"+
 		"the result, and may go on over several lines. Before NAME, effort=4 searches further, and alternatives=a,b names columns\n"+
 		"that may have been mixed up.\n\n")
 	for _, m := range command.Manuals {

@@ -47,6 +47,7 @@ func TestMakeLabKeepsOtherUsersOut(t *testing.T) {
 		require.Less(t, response.StatusCode, 300)
 		return kernel.ID
 	}
+	assertOnlyTutorialsAreListed(t, filepath.Join(folder, "notebooks"), url[1]+"/api/contents"+url[2])
 	first, second := post("kernels", `{"name": "wherefore"}`), post("kernels", `{"name": "wherefore"}`)
 	post("kernels/"+first+"/restart", "") // which waits for the new kernel to answer
 	var file string
@@ -64,6 +65,24 @@ func TestMakeLabKeepsOtherUsersOut(t *testing.T) {
 		return os.IsNotExist(err)
 	}, patience, 100*time.Millisecond)
 	logged("Shutting down 2 kernels")
+}
+
+// assertOnlyTutorialsAreListed gives the folder that JupyterLab serves the names that this one has, and asks for its listing.
+func assertOnlyTutorialsAreListed(t *testing.T, served, url string) {
+	entries, err := os.ReadDir(".")
+	require.NoError(t, err)
+	for _, e := range entries {
+		require.NoError(t, os.WriteFile(filepath.Join(served, e.Name()), nil, 0o600))
+	}
+	response, err := http.Get(url)
+	require.NoError(t, err)
+	var listing struct{ Content []struct{ Name string } }
+	require.NoError(t, json.NewDecoder(response.Body).Decode(&listing))
+	require.NoError(t, response.Body.Close())
+	require.NotEmpty(t, listing.Content)
+	for _, e := range listing.Content {
+		assert.Regexp(t, `^data$|\.ipynb$`, e.Name)
+	}
 }
 
 func TestAnyJupyterKeepsOtherUsersOut(t *testing.T) {
