@@ -176,14 +176,16 @@ func (m *Map) movedTags(edits []Edit, given map[string]string) (map[string]strin
 // occurrences lists the offsets at which a text has a piece that is no part of a longer word or number.
 func occurrences(text, piece string) (found []int) {
 	inWord := func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	glued := func(a, b string) bool {
+		return inWord(utf8.DecodeLastRuneInString(a)) && inWord(utf8.DecodeRuneInString(b))
+	}
 	for at := 0; piece != ""; at++ {
 		n := strings.Index(text[at:], piece)
 		if n < 0 {
 			break
 		}
 		at += n
-		if !(inWord(utf8.DecodeLastRuneInString(text[:at])) && inWord(utf8.DecodeRuneInString(piece))) &&
-			!(inWord(utf8.DecodeLastRuneInString(piece)) && inWord(utf8.DecodeRuneInString(text[at+len(piece):]))) {
+		if !glued(text[:at], piece) && !glued(piece, text[at+len(piece):]) {
 			found = append(found, at)
 		}
 	}

@@ -20,7 +20,7 @@ func TestTextIsWhatDuckDBCopies(t *testing.T) {
 	session := (*lazy.Session)(testengine.Embedded(t))
 	bare, err := sql.Open("duckdb", "")
 	require.NoError(t, err)
-	defer bare.Close()
+	t.Cleanup(func() { require.NoError(t, bare.Close()) })
 	for _, text := range []string{
 		"a,b\n'',x\n'y',z\n", "a,b\n'tis,x\ny,z\n", "a,b\nO'Neil,x\ny,z\n", "a,b\n\"\",x\n\"y,\"\"z\"\"\",z\n", "a,b\n null ,x\nNULL,z\n y,z\n",
 		"a,b\n5\" disk,x\ny,z\n", "\ufeffa,b\r\ny,x\r\n\r\nz,x", "a\ny\n\nz\n", "a,b\n'y',\"x\"\nz,x\n",
