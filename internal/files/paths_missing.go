@@ -19,6 +19,7 @@ import (
 const (
 	nearbySteps   = 3
 	nearbyFolders = 300
+	remoteFolders = 15 // on a cluster, where each is a request
 	nearbyNames   = 30_000
 )
 
@@ -56,11 +57,14 @@ func nearby(view disk.View, path string) (found []string) {
 	if within {
 		level = append(level, working)
 	}
-	seen, names := map[string]bool{}, 0
+	seen, names, most := map[string]bool{}, 0, nearbyFolders
+	if !disk.IsLocal(view) {
+		most = remoteFolders
+	}
 	for step := 0; step <= nearbySteps && found == nil; step++ {
 		var next []string
 		for _, folder := range level {
-			if seen[folder] || folder == filepath.Dir(folder) || len(seen) >= nearbyFolders || names >= nearbyNames {
+			if seen[folder] || folder == filepath.Dir(folder) || len(seen) >= most || names >= nearbyNames {
 				continue
 			}
 			entries, _ := view.ReadDir(folder, 0) // a folder that cannot be read has nothing to offer

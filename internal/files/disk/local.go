@@ -32,6 +32,12 @@ func (Local) View(context.Context) View { return localView{map[string]string{}} 
 
 type localView struct{ reals map[string]string }
 
+// IsLocal reports whether a view is of this machine's file system, where a look at a folder takes no time.
+func IsLocal(v View) bool {
+	_, ok := v.(localView)
+	return ok
+}
+
 func (localView) Stat(path string) (fs.FileInfo, error)               { return os.Stat(path) }
 func (localView) ReadDir(folder string, _ int) ([]fs.DirEntry, error) { return os.ReadDir(folder) }
 func (localView) Identity(path string) string                         { return identity(path) }

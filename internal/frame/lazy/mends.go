@@ -37,7 +37,11 @@ func (s *Step) mended(ctx context.Context, err error) error {
 
 // fileNamed returns the path of a file in the working folder that has a table's name and an ending, or "".
 func (s *Step) fileNamed(ctx context.Context, table string) string {
-	for _, ending := range []string{".csv", ".parquet", ".json", ".jsonl", ".xlsx"} {
+	endings := []string{".csv", ".parquet", ".json", ".jsonl", ".xlsx"}
+	if !s.Session.Embedded() { // each try is slow there
+		endings = endings[:1]
+	}
+	for _, ending := range endings {
 		path := strings.Trim(table, `"'`) + ending
 		if _, err := s.Session.Probe(ctx, path, source.ReadOptions{}); err == nil || strings.HasPrefix(err.Error(), path+", line ") {
 			return path
@@ -48,7 +52,7 @@ func (s *Step) fileNamed(ctx context.Context, table string) string {
 
 var (
 	// unreadText matches an engine's words for text that is not of the type that it was cast to.
-	unreadText = regexp.MustCompile(`^the query failed(?:: Conversion Error: (?:Could not convert string|invalid \w+ field format)| on Spark: .*of the type "STRING" cannot be cast)`)
+	unreadText = regexp.MustCompile(`^the query failed(?:: Conversion Error: (?:Could not convert string|invalid \w+ field format)| on Spark: cannot convert ")`)
 	// sourceColumn matches the end of those that names a column of the generated SQL.
 	sourceColumn = regexp.MustCompile(` when casting from source column \S+$`)
 )
