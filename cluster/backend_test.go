@@ -110,7 +110,7 @@ func TestMaxRowsHoldsOnACluster(t *testing.T) {
 func TestAQueryThatFailsSaysWhyWithoutSparksAdvice(t *testing.T) {
 	db := testengine.Spark(t)
 	for expr, want := range map[string]string{
-		"CAST('x' || N AS BIGINT)":      `the query failed on Spark: cannot convert "x1" to integer`,
+		"CAST('x' || N AS BIGINT)":      `the query failed on Spark: cannot convert "x1" to integer; TRY_CAST gives NULL for such text`,
 		"N + 9223372036854775807":       "the query failed on Spark: long overflow",
 		"(SELECT N FROM t) + N":         "the query failed on Spark: More than one row returned by a subquery used as an expression",
 		"strptime(N || '', '%d/%m/%Y')": `the query failed on Spark: the text "1" does not fit the format "%d/%m/%Y"`,
