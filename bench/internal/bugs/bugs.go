@@ -19,7 +19,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/why"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
-	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/why/profile"
 )
 
 // Case is one line of cases.jsonl. Its labels are a model's, and serve only to group the figures.
@@ -161,7 +161,7 @@ func Bag(ctx context.Context, q *engine.Frame) (map[string]int, error) {
 	for _, row := range rows {
 		var key strings.Builder
 		for _, f := range schema.Columns {
-			if x, ok := number(row[f.Name]); ok {
+			if x, ok := profile.Number(row[f.Name]); ok {
 				key.WriteString(strconv.FormatFloat(x*(1+3e-11), 'g', 9, 64) + "|")
 			} else {
 				fmt.Fprintf(&key, "%#v|", row[f.Name])
@@ -170,17 +170,4 @@ func Bag(ctx context.Context, q *engine.Frame) (map[string]int, error) {
 		bag[key.String()]++
 	}
 	return bag, err
-}
-
-func number(value any) (float64, bool) {
-	switch v := value.(type) {
-	case int64:
-		return float64(v), true
-	case float64:
-		return v, true
-	case types.Decimal:
-		return v.Float64(), true
-	default:
-		return 0, false
-	}
 }

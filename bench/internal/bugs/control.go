@@ -12,6 +12,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine/why"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/why/profile"
 )
 
 // Control asks for a random total within 30% of the right one, with as many decimals. It reports whether a repair was verified
@@ -26,7 +27,7 @@ func (b *Bench) Control(ctx context.Context, c Case, random *rand.Rand) (_ *whyn
 		return nil, false, err
 	}
 	for _, value := range rows[0] {
-		total, isNumber := number(value)
+		total, isNumber := profile.Number(value)
 		_, decimals, _ := strings.Cut(strconv.FormatFloat(total, 'f', -1, 32), ".")
 		unit := math.Pow10(min(2, len(decimals)))
 		for range 20 {

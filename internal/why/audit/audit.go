@@ -218,7 +218,7 @@ func (a *auditor) differs(made []rewrite, more rewrite) (_ bool, err error) {
 // measure compares two results. The query's own is kept after its first use, if that is cheaper than to plan and run it each time.
 func (a *auditor) measure(after, before plan.Node) (e effects.Effects, err error) {
 	const manyNodes, manyRows = 40, 100_000
-	original := effects.Side{Root: before, Match: plan.Bool(false)}
+	original := effects.Whole(before)
 	if before == a.root && a.rows < manyRows && (hold.Worth(a.root) || len(a.nodes) > manyNodes) {
 		if a.held == nil {
 			a.held, _, err = a.store.Keep(a.ctx, a.session, a.root, plan.Visible(a.root.Columns()))
@@ -227,7 +227,7 @@ func (a *auditor) measure(after, before plan.Node) (e effects.Effects, err error
 			return e, err
 		}
 	}
-	return effects.Measure(a.ctx, a.session, effects.Side{Root: after, Match: original.Match}, original)
+	return effects.Measure(a.ctx, a.session, effects.Whole(after), original)
 }
 
 func (a *auditor) note(text string) {

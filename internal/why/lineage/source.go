@@ -72,9 +72,12 @@ func withTimes(fields []types.Field) []types.Field {
 	return lists.Map(plan.UniqueNames(columns), func(c plan.Column) types.Field { return types.Field{Name: c.Name, Type: c.Type} })
 }
 
-// wholeTimes gives a share's times as an integer, of which the largest stands for any more.
+// mostTimes stands for any more.
+const mostTimes = 9e18
+
+// wholeTimes gives a share's times as an integer.
 func wholeTimes(s share) *plan.Expr {
-	return compose.Cast(plan.Must("least", s.times, compose.Float(9e18)), types.Int)
+	return compose.Cast(plan.Must("least", s.times, compose.Float(mostTimes)), types.Int)
 }
 
 // Source returns the rows of a table that are in the lineage. The result may be nil.

@@ -133,7 +133,11 @@ func (table *Table) line(row []any) string {
 	if len(own) > mostColumns {
 		cells = append(cells, "…")
 	}
-	return fmt.Sprintf("  %s × {%s}", wording.Grouped(row[len(own)].(int64)), strings.Join(cells, ", "))
+	times := wording.Grouped(row[len(own)].(int64))
+	if row[len(own)].(int64) == mostTimes {
+		times = "over " + times
+	}
+	return fmt.Sprintf("  %s × {%s}", times, strings.Join(cells, ", "))
 }
 
 // aligned pads texts on the left to one width.

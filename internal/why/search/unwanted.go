@@ -34,6 +34,9 @@ func (u *unwanted) start(s *searcher, first *attempt) (reached bool, err error) 
 	if err != nil {
 		return false, err
 	}
+	if whole {
+		s.rows = int64(len(got.Rows))
+	}
 	matching, others := witness.Split(held(u.original), u.original.Match)
 	if first.wrong = compose.Must(s.query.Session().Count(s.ctx, matching)); first.wrong == 0 {
 		return true, nil
