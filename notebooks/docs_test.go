@@ -87,7 +87,9 @@ func TestTheMessagesInTheDocs(t *testing.T) {
 	const misspelt = "tweets.\n\tWhere(\"cuont > 10\").\n\tSelect(\"text\")"
 	got := runCells(t, "%cd "+dir+"\n"+`tweets := db.Read("data/tweets.jsonl").Flatten("retweeted")`,
 		"q := "+misspelt, "n, err := q.Count(ctx)", "db.SQL(\"SELECT text\\nFROM t\\nWHERE cuont > 10\", engine.Tables{\"t\": tweets})",
-		`db.Read("calls.csv")`, `db.Read("tweets.jsonl")`, `db.Read("prices.csv")`)
+		`db.Read("calls.csv")`, `db.Read("tweets.jsonl")`, `db.Read("prices.csv")`,
+		`db.Attach(ctx, "shop", "postgres://me:hunter2@127.0.0.1:port/shop")`)
+	assert.Contains(t, got[len(got)-1].Failure(), "postgres://me:*******@", "the line is quoted without its password")
 	assert.Equal(t, manual.Example(t, "docs/cells.md", "cell 2, line 2"), got[2].Failure()+"\n")
 
 	var said string

@@ -74,10 +74,9 @@ func (f *Frame) Result(ctx context.Context) (plan.Node, []types.Field, error) {
 
 // Shape is Result for a caller that reads none of the values, and so does not mind a column that cannot be read.
 func (f *Frame) Shape(ctx context.Context) (plan.Node, []types.Field, error) {
-	ctx = Pin(ctx)
 	root, err := f.PlanAsInput(ctx)
 	if err != nil {
-		return nil, nil, withRefusal(ctx, err)
+		return nil, nil, err
 	}
 	root = plan.Uniquely(root)
 	columns, err := plan.Result(root)

@@ -70,7 +70,7 @@ func (f *Frame) PlanAsInput(ctx context.Context) (plan.Node, error) {
 	defer end()
 	root, err := f.planned(ctx)
 	if err != nil {
-		return nil, err
+		return nil, withRefusal(ctx, err)
 	}
 	if len(plan.NewGraph(root).Operators()) > MaxOperators {
 		return nil, f.Wrap(ErrTooLarge)
