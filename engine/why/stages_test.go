@@ -96,6 +96,7 @@ func TestEachQuestionFindsTheModelAtFault(t *testing.T) {
 	}
 	lost := wrong("stg_orders", statuses, "= 'completed'")
 	mends(statuses)(whynot.Explain(ctx, lost, whynot.Pattern("{customer_id: 7}")))
+	mends("true")(whynot.Explain(ctx, wrong("stg_orders", statuses, statuses+" and customer_id <> 7"), whynot.Pattern("{customer_id: 7}")))
 	mends(statuses)(why.Unwanted(ctx, wrong("stg_orders", "'shipped')", "'shipped', 'test')"), whynot.Pattern("{customer_id: 3}")))
 	mends("")(why.Differs(ctx, wrong("int_orders_00_a", "nth <= 100", "nth <= 8"), martOf(db, models)))
 

@@ -141,10 +141,14 @@ func widenTraced(found []candidate) {
 // away the rows which pass now, as from <> to =, is not gentler.
 func needless(s change.Setting, found []candidate) bool {
 	return slices.ContainsFunc(found, func(c candidate) bool {
-		gentler := dropsAny(s) && !dropsAny(c.traced) && sameStory(s, c.traced) &&
-			!slices.ContainsFunc(c.traced, func(o *change.Option) bool { return o.Choice.Condition && o.Kind == change.Adjust && !o.Widens })
+		gentler := dropsAny(s) && !dropsAny(c.traced) && sameStory(s, c.traced) && !slices.ContainsFunc(c.traced, turnsAway)
 		return gentler || outdone(s, c.traced)
 	})
+}
+
+// turnsAway reports whether an option may drop rows that pass its condition now.
+func turnsAway(o *change.Option) bool {
+	return o.Choice.Condition && o.Kind == change.Adjust && !o.Widens
 }
 
 // idle reports whether a candidate adds to a smaller one only discovered swaps that make no difference.

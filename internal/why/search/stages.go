@@ -113,7 +113,10 @@ func (s *searcher) traceSuspect(first *attempt, at suspect, hope float64) {
 	}
 	for i, setting := range picked {
 		st := traced(setting)
-		st.Hope = hope - float64(i)/2
+		st.Hope = hope - float64(i)/4
+		if slices.ContainsFunc(setting, turnsAway) { // only the first that works is sure to be run, so it should keep the other rows
+			st.Hope -= 3
+		}
 		s.propose(first, 0, i+1, st)
 	}
 }
