@@ -64,7 +64,8 @@ func (l *look) ask(ctx context.Context, s *connect.Session, statement string, co
 		rows = append(rows, row)
 		return nil
 	})
-	if failure, ok := errors.AsType[*connect.Failure](err); err != nil && !(ok && strings.HasPrefix(statement, "SHOW") && absent.MatchString(failure.Class)) {
+	failure, ok := errors.AsType[*connect.Failure](err)
+	if noSchema := ok && strings.HasPrefix(statement, "SHOW") && absent.MatchString(failure.Class); err != nil && !noSchema {
 		return nil, err
 	}
 	l.answers[statement] = rows

@@ -88,7 +88,7 @@ func (f finder) table(t *syntax.Table, e env, around []*syntax.Table) {
 	if c := e.ctes.find(t); c != nil {
 		f.reads[c.Value.Query.Node]++
 		f.query(c.Value.Query.Node, c.env, around)
-	} else if keys := matches(nameOf(t), f.given); len(keys) == 1 && !(saysMore(nameOf(t), keys) && f.session.Knows(nameOf(t))) {
+	} else if keys := matches(nameOf(t), f.given); len(keys) == 1 && (!saysMore(nameOf(t), keys) || !f.session.Knows(nameOf(t))) {
 		f.used[keys[0]] = true
 	}
 }

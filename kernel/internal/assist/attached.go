@@ -26,7 +26,8 @@ func (r *request) attachedTables(db *engine.Session, p typed) (matches []Match) 
 			parts := name.Parts()
 			follows := len(p.steps) <= at && slices.EqualFunc(parts[at-len(p.steps):at], p.steps, strings.EqualFold)
 			alone := namesakes[strings.ToLower(name.Table)] == 1
-			if !hasPrefixFold(parts[at], p.prefix) || !follows && !(at == 2 && alone && slices.EqualFunc(parts[:1], p.steps, strings.EqualFold)) {
+			skipsSchema := at == 2 && alone && slices.EqualFunc(parts[:1], p.steps, strings.EqualFold)
+			if !hasPrefixFold(parts[at], p.prefix) || !follows && !skipsSchema {
 				continue
 			}
 			text := spell(parts[at])
