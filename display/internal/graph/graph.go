@@ -209,7 +209,8 @@ func (d *drawing) lines(ids []int) []string {
 		if d.detail == kinds {
 			return op.Name()
 		}
-		return fmt.Sprint(id, " ", op.Name(), " ", markup.Line(op.Text, map[detail]int{longLines: 160, shortLines: 36}[d.detail]))
+		text := markup.Line(op.Text, map[detail]int{longLines: 160, shortLines: 36}[d.detail])
+		return strings.TrimSuffix(fmt.Sprintf("%d %s %s · %s", id, op.Name(), text, d.marks[id].Count), " · ")
 	})
 	if d.detail == kinds {
 		return []string{strings.Join(lines, ", ")}
