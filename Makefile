@@ -7,6 +7,8 @@ DIST := build/dist
 NOTEBOOKS := notebooks
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
 CONDA_CREATE := $(CONDA) $(if $(findstring micromamba,$(notdir $(CONDA))),create -y,env create) -q
+# DuckDB is linked into each package's tests, and gold is faster at that.
+FAST_LINK := $(if $(shell command -v ld.gold),-ldflags=-extldflags=-fuse-ld=gold)
 
 # $(call has,lab) succeeds if `jupyter lab` works and is recent enough.
 has = jupyter $(1) --version 2>/dev/null | awk -F. '$$1 >= $(if $(filter lab,$(1)),4,7) { ok = 1 } END { exit !ok }'
@@ -47,12 +49,11 @@ cluster: build need-spark
 
 # The tests share one cluster. The slowest packages start first.
 test: need-go need-clients need-browser need-spark need-postgres
-	go run ./internal/testkit/testengine/with go test -timeout 40m $(TEST_FLAGS) ./notebooks ./cluster ./...
+	go run ./internal/testkit/testengine/with go test -timeout 40m $(FAST_LINK) $(TEST_FLAGS) ./notebooks ./cluster ./...
 
 # Under -short the tests that need Jupyter, Spark or PostgreSQL are skipped, and the random and the costliest tests take fewer cases.
-# Linking DuckDB into each package's tests is a third of the work, and gold is faster at it.
 test-fast: need-go
-	go test -short -vet=off $(if $(shell command -v ld.gold),-ldflags=-extldflags=-fuse-ld=gold) $(TEST_FLAGS) ./engine/... ./...
+	go test -short -vet=off $(FAST_LINK) $(TEST_FLAGS) ./engine/... ./...
 
 notebooks: build need-nbconvert need-spark
 	@$(USE_SPARK) $(USE_KERNEL) bin/wherefore check --html build/html $(NOTEBOOKS)
