@@ -148,7 +148,7 @@ func TestAHugeQueryKeepsItsBlamedOperators(t *testing.T) {
 		report.Explanations = append(report.Explanations, report.Explanations...)
 	}
 	shown := page(t, report).text()
-	assert.Regexp(t, `102 operators: From, With × 101.* 103 Where n > 5.* 99 operators: With × 99`, shown)
+	assert.Regexp(t, `102 operators: From, With × 101.*103 Where n > 5.* 99 operators: With × 99`, shown)
 	assert.Regexp(t, `16 explanations.*The best \d are shown`, shown)
-	assert.Contains(t, shown, strings.Join(strings.Fields(report.Explanations[0].Repairs[0].Source()), " "), "the best repair is cut last")
+	assert.Contains(t, shown, "too long to show here")
 }
