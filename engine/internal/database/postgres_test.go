@@ -65,6 +65,7 @@ func TestPostgreSQL(t *testing.T) {
 	t.Run("types", s.types)
 	t.Run("columns", s.columns)
 	t.Run("snapshot", s.snapshot)
+	t.Run("reloads", s.reloads)
 	t.Run("passwords", s.passwords)
 	t.Run("interrupt", s.interrupt)
 	t.Run("questions", func(t *testing.T) {
@@ -108,6 +109,7 @@ func (s server) types(t *testing.T) {
 		{"uuid", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'", "uuid: a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"},
 		{"jsonb", `'{"n": 12345678901234567890.10}' | 'null'`, `text: {"n": 12345678901234567890.10}; null`},
 		{"mood", "'ok'", "enum('sad', 'ok'): ok"},
+		{"mood[]", "'{ok,NULL}' | '{}'", "list<enum('sad', 'ok')>: [ok, NULL]; []"},
 		{"inet", "'10.0.0.1'", "text: 10.0.0.1"},
 		{"int4[]", "'{1,NULL}' | '{}' | NULL", "list<integer>: [1, NULL]; []; <nil>"},
 		{"int4[]", "'{{1,2},{3,4}}' | '{}'", "list<list<integer>>: [[1, 2], [3, 4]]; []"},
@@ -207,6 +209,34 @@ func (s server) snapshot(t *testing.T) {
 	assert.Equal(t, 4, one(t.Context(), "SELECT m + credit.n FROM debit, credit"))
 	end()
 	assert.Zero(t, s.others(t, "true"))
+}
+
+// A snapshot that is older than a table's storage sees no rows in it.
+func (s server) reloads(t *testing.T) {
+	s.run(t, `CREATE SCHEMA loads; SET search_path = loads; CREATE TABLE steady AS SELECT 1 AS n; CREATE INDEX ON steady (n);
+		CREATE TABLE loaded AS SELECT 1 AS n; CREATE TABLE swapped AS SELECT 1 AS n; CREATE TABLE spare (n int); CREATE VIEW above AS TABLE loaded;
+		CREATE FUNCTION total() RETURNS bigint LANGUAGE plpgsql AS 'BEGIN RETURN (SELECT sum(n) FROM loads.loaded); END';
+		CREATE VIEW calling AS SELECT total() AS n`)
+	defer s.run(t, "RESET search_path")
+	db := attached(t, "pg", s.URL())
+	const reload = "TRUNCATE loaded; INSERT INTO loaded VALUES (1)"
+	for _, c := range []struct{ table, script string }{
+		{"loaded", reload}, {"above", reload}, {"calling", reload},
+		{"swapped", "ALTER TABLE swapped ALTER n TYPE bigint"},
+		{"swapped", "DROP TABLE swapped; CREATE TABLE swapped AS SELECT 1 AS n"},
+		{"swapped", "INSERT INTO spare VALUES (1); DROP TABLE swapped; ALTER TABLE spare RENAME TO swapped"},
+	} {
+		ctx, end := lazy.Begin(t.Context())
+		_, err := db.Table("no such table").Schema(ctx) // which starts the snapshot
+		require.Error(t, err)
+		s.run(t, c.script+"; REINDEX TABLE steady")
+		_, err = db.Table(c.table).Collect(ctx)
+		assert.ErrorContains(t, err, "reloaded or replaced", c)
+		_, err = db.Table("steady").Collect(ctx)
+		assert.NoError(t, err, c)
+		end()
+		assert.Equal(t, "1", rows(t, db.Table(c.table)), c)
+	}
 }
 
 func (s server) passwords(t *testing.T) {

@@ -45,6 +45,7 @@ func TestSQLiteKeepsEachValueOrRefusesItsColumn(t *testing.T) {
 		{"DATE", "'2024-02-29', '2024-03-01 10:30'", "timestamp: 2024-02-29 00:00:00; 2024-03-01 10:30:00"},
 		{"DATETIME", "'2024-01-01T00:30:00.25+02:00', '2024-01-01 01:02:03Z'", "timestamp: 2023-12-31 22:30:00.25; 2024-01-01 01:02:03"},
 		{"DATETIME", "'2024-01-01 00:00:00.123456789'", "text: 2024-01-01 00:00:00.123456789"},
+		{"DATETIME", "'2024-01-01 10:00:00.000 +00:00', '2024-01-01 10:00 -02:00'", "timestamp: 2024-01-01 10:00:00; 2024-01-01 12:00:00"},
 		{"DATETIME", "1700000000", "integer: 1700000000"},
 		{"DATETIME", "'01/02/2024'", "text: 01/02/2024"},
 	}
@@ -120,4 +121,14 @@ func TestATargetThatIsNoDatabase(t *testing.T) {
 	assert.NoFileExists(t, filepath.Join(folder, "missing.duckdb"))
 	assert.ErrorContains(t, db.Attach(t.Context(), "shop.duckdb", "shop"), "the name comes first")
 	assert.Contains(t, failure(t, db.Table("t")), "Attach a database")
+}
+
+func TestSQLiteRowsComeInOneOrderWhicheverColumnsAreRead(t *testing.T) {
+	for _, kind := range []string{"", "WITHOUT ROWID"} {
+		path := write(t, "sqlite", filepath.Join(t.TempDir(), "s.db"), "CREATE TABLE t (a INTEGER PRIMARY KEY, b INT, c TEXT) "+kind+
+			"; CREATE INDEX by_b ON t (b); INSERT INTO t VALUES (1, 9, 'x'), (2, 8, 'y')")
+		for column, want := range map[string]string{"a": "1; 2", "b": "9; 8", "c": "x; y"} {
+			assert.Equal(t, want, rows(t, attached(t, "s", path).Table("t").Select(column)), kind)
+		}
+	}
 }

@@ -157,8 +157,10 @@ func find(databases []*attachment, name []string, open func(*attachment) (*snaps
 			found = own
 		}
 	}
-	if found == nil && len(name) < 3 {
-		look(func(*attachment) bool { return true }, name)
+	if err == nil && found == nil && len(name) < 3 {
+		if look(func(*attachment) bool { return true }, name); err != nil && len(databases) > 1 {
+			err = fmt.Errorf("%w; if the table is in another database, write that one's name before it", err)
+		}
 	}
 	if found == nil && len(name) > 1 && !slices.ContainsFunc(databases, called) {
 		look(func(a *attachment) bool { return strings.EqualFold(a.Own(), name[0]) }, name[1:])

@@ -48,14 +48,16 @@ func (c *copied) fill(ctx context.Context, from database.Fetcher, table *source.
 			continue
 		}
 		value, typed := quote.Name(f.Name), quote.NativeType(f.Type)
+		statement := "ALTER TABLE %[1]s ALTER %[2]s TYPE %[3]s USING CAST(%[4]s AS %[3]s)"
 		if f.Type.Kind == types.KindList {
+			statement = "CREATE OR REPLACE TABLE %[1]s AS SELECT * REPLACE (CAST(%[4]s AS %[3]s) AS %[2]s) FROM %[1]s" // ALTER takes no list of enums
 			texts := "VARCHAR"
 			for t := f.Type; t.Elem != nil; t = t.Elem {
 				texts += "[]"
 			}
 			value = "CAST(CAST(" + value + " AS JSON) AS " + texts + ")"
 		}
-		_, err = c.db.ExecContext(ctx, fmt.Sprintf("ALTER TABLE %s ALTER %s TYPE %s USING CAST(%s AS %[3]s)", c.name, quote.Name(f.Name), typed, value))
+		_, err = c.db.ExecContext(ctx, fmt.Sprintf(statement, c.name, quote.Name(f.Name), typed, value))
 		if raw, ok := errors.AsType[*duckdb.Error](err); ok && raw.Type == duckdb.ErrorTypeConversion {
 			reason, _, _ := strings.Cut(strings.TrimPrefix(raw.Msg, "Conversion Error: "), "\n")
 			return fmt.Errorf("column %q cannot be read as %s: %s; leave it out, or cast it in a view of the database", f.Name, f.Type, reason)

@@ -114,8 +114,29 @@ func (s *snapshot) Names(ctx context.Context) (names []source.Listed, err error)
 
 func qualified(name source.Name) string { return pgx.Identifier{name.Schema, name.Table}.Sanitize() }
 
+func (s *snapshot) kind(name source.Name) kind {
+	return s.kinds[source.Name{Schema: name.Schema, Table: name.Table}]
+}
+
+// replacedQuery asks whether a name has come to mean another table, or a table that this transaction has locked has other storage
+// than the snapshot knows. The catalog's tables are read in the snapshot, while its functions see the present.
+const replacedQuery = `SELECT $1::text::regclass <> $2::oid OR EXISTS (
+	SELECT FROM pg_catalog.pg_locks LEFT JOIN pg_catalog.pg_class c ON c.oid = relation
+	WHERE pid = pg_backend_pid() AND relation >= 16384 AND pg_get_indexdef(relation) IS NULL
+		AND relfilenode IS DISTINCT FROM coalesce(pg_relation_filenode(relation), 0))`
+
+// intact fails if a table, or one below it, was truncated, rewritten or replaced between the start of the snapshot and its lock.
+// PostgreSQL would show that table as empty, which it may never have been.
+func (s *snapshot) intact(ctx context.Context, name source.Name) error {
+	var replaced bool
+	if err := s.conn.QueryRow(ctx, replacedQuery, qualified(name), s.kind(name).oid).Scan(&replaced); err != nil || !replaced {
+		return s.hidden(err)
+	}
+	return errors.New("it was reloaded or replaced after this action began; ask again")
+}
+
 func (s *snapshot) Describe(ctx context.Context, name source.Name) (*source.Attached, error) {
-	k := s.kinds[source.Name{Schema: name.Schema, Table: name.Table}]
+	k := s.kind(name)
 	// This also takes the lock that keeps the table from being emptied or replaced, which a snapshot alone does not.
 	var plans []struct {
 		Plan struct {
@@ -128,8 +149,11 @@ func (s *snapshot) Describe(ctx context.Context, name source.Name) (*source.Atta
 	known = known && last.(*described).table.Version == s.version
 	err := s.try(ctx, func() (err error) {
 		var text string
-		if err := s.conn.QueryRow(ctx, "EXPLAIN (FORMAT json) SELECT FROM "+qualified(name)).Scan(&text); err != nil || known {
+		if err := s.conn.QueryRow(ctx, "EXPLAIN (FORMAT json) SELECT FROM "+qualified(name)).Scan(&text); err != nil {
 			return s.hidden(err)
+		}
+		if err := s.intact(ctx, name); err != nil || known {
+			return err
 		}
 		if err := json.Unmarshal([]byte(text), &plans); err != nil || len(plans) == 0 {
 			return errors.New("the server gives no plan for it")
@@ -199,7 +223,10 @@ func (s *snapshot) Fetch(ctx context.Context, table *source.Attached, fields []t
 			stop() // or the server would send the rest
 		}
 		_, closing := result.Close()
-		return cmp.Or(err, ctx.Err(), s.hidden(closing))
+		if err = cmp.Or(err, ctx.Err(), s.hidden(closing)); err == nil && table.View { // its functions lock their tables only as they run
+			return s.intact(ctx, table.Name)
+		}
+		return err
 	})
 	if errors.Is(err, errEnough) {
 		return nil

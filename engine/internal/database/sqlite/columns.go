@@ -151,6 +151,9 @@ func moment(text string) (time.Time, bool) {
 	case len(text) == date+6 || text[date+6] != ':':
 		text = text[:date+6] + ":00" + text[date+6:]
 	}
+	for _, sign := range []string{"+", "-", "Z"} { // a space may come before the zone
+		text = text[:date+1] + strings.Replace(text[date+1:], " "+sign, sign, 1)
+	}
 	zone := "Z"
 	if strings.ContainsAny(text[date:], "Z+-") {
 		zone = ""

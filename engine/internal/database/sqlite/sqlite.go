@@ -43,6 +43,7 @@ type snapshot struct {
 	bytes   int64
 	views   map[string]bool
 	texts   map[string]string // that made each table
+	trees   map[string]string // for each table WITHOUT ROWID, the index that holds its rows
 }
 
 // Open begins a transaction that only reads.
@@ -52,7 +53,7 @@ func (f *File) Open(ctx context.Context) (database.Snapshot, error) {
 		return nil, err
 	}
 	address := url.URL{Scheme: "file", Path: f.Path, RawQuery: "mode=ro&_pragma=busy_timeout(1000)"}
-	s := &snapshot{File: f, bytes: bytes, views: map[string]bool{}, texts: map[string]string{}}
+	s := &snapshot{File: f, bytes: bytes, views: map[string]bool{}, texts: map[string]string{}, trees: map[string]string{}}
 	if s.db, err = sql.Open("sqlite", address.String()); err != nil {
 		return nil, f.explain(err)
 	}
@@ -64,7 +65,8 @@ func (f *File) Open(ctx context.Context) (database.Snapshot, error) {
 		return nil, f.explain(err)
 	}
 	// A log is written before its commit counts, so beside one the files do not tell which state this is.
-	if after, _, _ := database.FileVersion(ctx, f.Path); after == before {
+	after, _, _ := database.FileVersion(ctx, f.Path, f.Path+"-wal")
+	if alone, _, _ := database.FileVersion(ctx, f.Path); after == before && alone == before {
 		s.version = before
 	}
 	return s, nil
@@ -114,11 +116,14 @@ func (s *snapshot) each(ctx context.Context, query string, yield func(row []any)
 }
 
 func (s *snapshot) Names(ctx context.Context) (names []source.Listed, err error) {
-	const query = `SELECT name, l.type, coalesce(sql, '') FROM pragma_table_list AS l JOIN sqlite_schema AS s USING (name)
+	const query = `SELECT name, l.type, coalesce(sql, ''),
+			CASE WHEN wr THEN (SELECT i.name FROM pragma_index_list(l.name) AS i WHERE origin = 'pk') END
+		FROM pragma_table_list AS l JOIN sqlite_schema AS s USING (name)
 		WHERE schema = 'main' AND l.type <> 'shadow' AND s.type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`
 	err = s.each(ctx, query, func(row []any) error {
 		name := fmt.Sprint(row[0])
 		names, s.views[name], s.texts[name] = append(names, source.Listed{Name: source.Name{Schema: "main", Table: name}}), row[1] == "view", fmt.Sprint(row[2])
+		s.trees[name], _ = row[3].(string)
 		return nil
 	})
 	for i := 0; s.bytes > database.Modest && i < len(names); i++ {
@@ -131,10 +136,14 @@ func (s *snapshot) Names(ctx context.Context) (names []source.Listed, err error)
 }
 
 // selecting returns the query for some columns of a table. A plus changes no value, but hides the declared type, by which the driver would
-// guess at dates. An index could give the rows in another order for other columns.
-func selecting(table string, keys []string) string {
+// guess at dates. An index could give the rows in another order for other columns, and NOT INDEXED does not keep one from a table WITHOUT ROWID.
+func (s *snapshot) selecting(table string, keys []string) string {
 	columns := append(lists.Map(keys, func(key string) string { return "+t." + quote.Name(key) }), "NULL")
-	return "SELECT " + strings.Join(columns[:max(len(keys), 1)], ", ") + " FROM " + quote.Name(table) + " AS t NOT INDEXED"
+	index := "NOT INDEXED"
+	if s.trees[table] != "" {
+		index = "INDEXED BY " + quote.Name(s.trees[table])
+	}
+	return "SELECT " + strings.Join(columns[:max(len(keys), 1)], ", ") + " FROM " + quote.Name(table) + " AS t " + index
 }
 
 var collation = regexp.MustCompile(`(?i)\bCOLLATE\s+["']?(NOCASE|RTRIM)\b`)
@@ -154,7 +163,7 @@ func (s *snapshot) Describe(ctx context.Context, name source.Name) (*source.Atta
 		return nil, err
 	}
 	var cells int64
-	err = s.each(ctx, selecting(name.Table, lists.Map(surveys, func(c *survey) string { return c.key })), func(row []any) error {
+	err = s.each(ctx, s.selecting(name.Table, lists.Map(surveys, func(c *survey) string { return c.key })), func(row []any) error {
 		for i, c := range surveys {
 			c.see(row[i])
 		}
@@ -186,7 +195,7 @@ func (s *snapshot) Fetch(ctx context.Context, table *source.Attached, columns []
 		return slices.IndexFunc(selected, func(other types.Field) bool { return other.Name == c.Name })
 	})
 	sent := make([]any, len(columns))
-	query := selecting(table.Name.Table, lists.Map(selected, func(c types.Field) string { return table.Keys[c.Name] }))
+	query := s.selecting(table.Name.Table, lists.Map(selected, func(c types.Field) string { return table.Keys[c.Name] }))
 	if most > 0 {
 		query += fmt.Sprint(" LIMIT ", most)
 	}
