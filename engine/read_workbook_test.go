@@ -152,6 +152,14 @@ func TestReadWorkbooks(t *testing.T) {
 			Text: workbook(t, [][]any{{"k", "n"}, {"a", 1}, {"b", 2}, {"Gesamt"}}, func(f *excelize.File) error {
 				return cmp.Or(f.SetCellFormula("Sheet1", "B4", "SUM(B$2:B3)"), f.SetCellFormula("Sheet1", "B5", "SUBTOTAL(101,Table1[n])"))
 			})},
+		{Name: "remarks below totals", Columns: "k text, n integer", Rows: `[["a",1],["b",2]]`,
+			Notes: []string{"left out row 4", `left out 2 rows below the totals, starting with "Source: ERP"`},
+			Text: workbook(t, [][]any{{"k", "n"}, {"a", 1}, {"b", 2}, {"All"}, {}, {"Source: ERP"}, {nil, "in EUR"}}, func(f *excelize.File) error {
+				return f.SetCellFormula("Sheet1", "B4", "SUM(B2:B3)")
+			})},
+		{Name: "dates for names", Text: workbook(t, [][]any{{"Sales"}, {"land", day(45323), day(45292)}, {"CH", 1.5, 2}, {"DE", 3, 4}}),
+			Columns: "land text, 2024-02-01 float, 2024-01-01 integer", Rows: `[["CH",1.5,2],["DE",3,4]]`, Notes: []string{"skipped 1 row", "is read as the header"}},
+		{Name: "an ambiguous date below a stored one", Text: workbook(t, [][]any{{"d"}, {day(45293)}, {"03/04/2024"}}), Err: `row 3: "03/04/2024" in column "d"`},
 		{Name: "subtotals and running totals", Columns: "shared integer, column2 integer", Rows: `[[1,null],[2,null],[3,null],[4,6]]`,
 			Notes: []string{"row 4: read as data"},
 			Text: rows(`<row><c t="s"><v>0</v></c></row><row><c><v>1</v></c></row><row><c><v>2</v></c></row><row><c><f>SUM(A2:A3)</f><v>3</v></c></row>

@@ -98,7 +98,7 @@ func attach(ctx context.Context, db *engine.Session, flags []string) error {
 	for _, flag := range flags {
 		name, target, _ := strings.Cut(flag, "=")
 		switch {
-		case name == "" || target == "" || strings.ContainsAny(name, ":/@"):
+		case name == "" || target == "" || strings.ContainsAny(name, ":/@") || strings.EqualFold(name, "password"):
 			return errors.New("--attach needs a name and a database, as in --attach shop=shop.duckdb")
 		case taken[strings.ToLower(name)]:
 			return fmt.Errorf("--attach names %s twice", name)

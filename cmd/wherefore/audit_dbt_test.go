@@ -64,6 +64,7 @@ func TestAuditGoesOnPastAModelThatItCannotRead(t *testing.T) {
 	for args, message := range map[string]string{
 		"--dbt target --select membres":                        `did you mean "members"?`,
 		"--dbt target --attach postgres://u:secret@h/d?port=1": "--attach needs a name",
+		"--dbt target --attach password=secret":                "--attach needs a name",
 		"--dbt nowhere.json":                                   "run `dbt compile`",
 		"--select members q.sql":                               "needs --dbt",
 	} {

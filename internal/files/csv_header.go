@@ -16,6 +16,8 @@ var (
 	// valueLike matches numbers, amounts, dates and times, which are seldom names.
 	valueLike = regexp.MustCompile(`^([-+(]?\.?\d[\d.,:/'\pZ+-]*([eE][+-]?\d+|T[\d:.+-]+Z?|[%)])?|` + amountPattern(`[A-Z]{0,2}\p{Sc}`) + `)$`)
 	period    = regexp.MustCompile(`^(19|20)\d\d(-\d\d){0,2}$`)
+	dateLike  = regexp.MustCompile(`^(\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4}|\d\d?\.\d\d?\.\d{4})$`)
+	figure    = regexp.MustCompile(`^-?\d+([.,]\d+)?$`)
 	unit      = regexp.MustCompile(`^([\[(].*[\])]|\D{1,8}|\pL{1,3}[23](/\pL{1,3})?)$`)
 
 	// wordyValues match the kinds of value that may have letters: booleans, and dates or times.
@@ -78,7 +80,7 @@ func titleRows(rows []row) int {
 		n := filled(r.cells)
 		if i > 0 && n > 1 && reach(r.cells) <= width && len(r.cells) >= width-1 && !isRemark(r, width) {
 			apart := r.above > rows[i-1].above+1
-			names := couldBeNames(r.cells)
+			names := couldBeNames(r.cells) || datesOverFigures(r.cells, rows[i+1:])
 			switch {
 			case remarks && (outsiders || captions || most == 0),
 				names && n > most && (apart || captions),
@@ -108,7 +110,25 @@ func isRemark(r row, width int) bool {
 
 // isHeader reports whether the first row of a table names its columns. Over nothing but text it is taken to.
 func isHeader(cells []string, below []row) bool {
-	return couldBeNames(cells) && !startsWordyValues(cells, below) || namesOverValues(cells, below)
+	return couldBeNames(cells) && !startsWordyValues(cells, below) || namesOverValues(cells, below) || datesOverFigures(cells, below)
+}
+
+// datesOverFigures reports whether the values in a row are all dates, each over a column of plain numbers, as in a table with a
+// column for each month.
+func datesOverFigures(cells []string, below []row) (found bool) {
+	for i, cell := range cells {
+		if !valueLike.MatchString(cell) {
+			continue
+		}
+		other := func(r row) bool {
+			return i < len(r.cells) && valueLike.MatchString(r.cells[i]) && !figure.MatchString(r.cells[i])
+		}
+		if !dateLike.MatchString(cell) || !columnOfValues(below, i) || slices.ContainsFunc(below, other) {
+			return false
+		}
+		found = true
+	}
+	return found
 }
 
 // startsWordyValues reports whether a row has a value such as true or 31 Jan 2024 over a column of the same kind.

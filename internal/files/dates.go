@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -208,7 +209,8 @@ func (ch chooser) chooseDates(ctx context.Context) error {
 func (ch chooser) eitherOrder(ctx context.Context, c *column, fits []reading) error {
 	options := fmt.Sprintf("engine.DateFormat(%q) or engine.DateFormat(%q)", fits[0].formats[0], fits[1].formats[0])
 	if ch.isCSV() || c.given != nil {
-		return ch.faultIn(ctx, c, c.sample(class.date), "is a date with either the day or the month first; say which, with %s", options)
+		doubtful := cmp.Or(c.sample(among(otherDate, otherTimestamp)), c.sample(class.date)) // not a stored date beside it
+		return ch.faultIn(ctx, c, doubtful, "is a date with either the day or the month first; say which, with %s", options)
 	}
 	ch.notes.about(c.name, "text, since either the day or the month may come first; %s says which", options)
 	return nil

@@ -105,8 +105,12 @@ func (s *sheets) arrange(alone bool) error {
 		}
 	}
 	if s.asked.SkipRows == nil && s.asked.Footer == "" {
-		for _, row := range sheet.CutTotals() {
+		totals, remarks := sheet.CutTotals()
+		for _, row := range totals {
 			s.notes.add("left out row %d, whose formulas total the rows above; engine.SkipRows keeps it", row)
+		}
+		if len(remarks) > 0 {
+			s.notes.add("left out %s below the totals, starting with %s", wording.Counted(len(remarks), "row"), excerpt(remarks[0]))
 		}
 	}
 	if err := sheet.FillDown(); err != nil {

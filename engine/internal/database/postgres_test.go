@@ -248,6 +248,7 @@ func (s server) passwords(t *testing.T) {
 	for _, target := range []string{
 		"postgres://postgres:hunter2@" + address, "postgres://postgres:hunter2@127.0.0.1:port", "postgres://postgres:a@hunter2@" + address,
 		"postgres://" + address + "/hunter2@" + address, "postgres://postgres:%zhunter2@" + address, "postgres://?password=hunter2&sslmode=odd",
+		"user= password=hunter2", "user=postgres;password=hunter2", "postgres://postgres:" + s.Password + "@" + address + "/postgres&password=hunter2",
 		"password=hunter2", "password='hunter2", "password=a hunter2", "mysql://root:hunter2@" + address, "jdbc:postgresql://" + address + "?password=hunter2",
 	} {
 		for _, err := range []error{db.Attach(t.Context(), "pg", target), db.Attach(t.Context(), target, "pg")} {
@@ -255,6 +256,7 @@ func (s server) passwords(t *testing.T) {
 			assert.NotContains(t, fmt.Sprintf("%v %#v", err, err), "hunter2")
 		}
 	}
+	assert.NotContains(t, failure(t, db.Table("postgres://postgres:hunter2@"+address)), "hunter2")
 	assert.ErrorContains(t, db.Attach(t.Context(), "pg", "password=hunter2"), "password authentication failed")
 
 	require.NoError(t, os.WriteFile(os.Getenv("PGPASSFILE"), []byte(address+":*:postgres:"+s.Password+"\n"), 0o600))

@@ -27,8 +27,8 @@ func (r Row) Totals() bool {
 }
 
 // CutTotals removes the rows of totals below which there is only text, and returns their numbers. More than a few are data,
-// as in a forecast by a moving average.
-func (s *Sheet) CutTotals() (removed []int) {
+// as in a forecast by a moving average. If each row below the last total is one cell, those are remarks, and go too.
+func (s *Sheet) CutTotals() (removed []int, remarks []string) {
 	const most = 3
 	from := len(s.Rows)
 	for from > 0 && (s.Rows[from-1].Totals() || !slices.ContainsFunc(s.Rows[from-1].Cells, func(c Cell) bool { return c.Kind != Text })) {
@@ -39,9 +39,16 @@ func (s *Sheet) CutTotals() (removed []int) {
 			removed = append(removed, r.Number)
 		}
 	}
-	if len(removed) > most {
-		return nil
+	if len(removed) == 0 || len(removed) > most {
+		return nil, nil
+	}
+	end := 1 + slices.IndexFunc(s.Rows, func(r Row) bool { return r.Number == removed[len(removed)-1] })
+	if !slices.ContainsFunc(s.Rows[end:], func(r Row) bool { return len(r.Cells) != 1 }) {
+		for _, r := range s.Rows[end:] {
+			remarks = append(remarks, r.Cells[0].Value)
+		}
+		s.Rows = s.Rows[:end]
 	}
 	s.Rows = slices.DeleteFunc(s.Rows, func(r Row) bool { return slices.Contains(removed, r.Number) })
-	return removed
+	return removed, remarks
 }

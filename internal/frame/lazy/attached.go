@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -81,6 +82,7 @@ func (s *Session) Table(at site.Mark, name string, parts []string) *Frame {
 			if table != nil {
 				return plan.NewScan(step.Origin("Read", strings.Join(table.Name.Parts(), ".")), table), nil
 			}
+			name := disk.Redacted(name) // it may be a target that was meant for Attach
 			if names := s.TableNames(ctx, name); len(names) > 0 {
 				return nil, fmt.Errorf("no table %q%s", name, nearest.Hint(name, names))
 			}

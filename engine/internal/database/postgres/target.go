@@ -5,6 +5,7 @@ package postgres
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"time"
@@ -16,6 +17,7 @@ import (
 
 var (
 	scheme   = regexp.MustCompile(`(?i)^\s*postgres(ql)?(\+\w+)?://`) // SQLAlchemy puts its driver after a plus
+	stray    = regexp.MustCompile(`(?i)(password|pwd)\s*=`)
 	settings = regexp.MustCompile(`^\s*(host|hostaddr|port|dbname|database|user|password|passfile|service|ssl\w+|options|connect_timeout|application_name)\s*=`)
 )
 
@@ -23,7 +25,7 @@ var (
 func IsTarget(target string) bool { return scheme.MatchString(target) || settings.MatchString(target) }
 
 var errTarget = errors.New("the PostgreSQL target cannot be read, or names a file that cannot; write it as postgres://user@host:5432/database, " +
-	"with %-escapes for any of @ / ? # % in a password, or as host=... dbname=... with 'quotes' around a value that has spaces")
+	"with %-escapes for any of @ / ? # % in a password, or as host=... dbname=... with 'quotes' around a value that is empty or has spaces")
 
 // New returns the server of a target. What that leaves out comes from the environment and the password file, as it does for psql.
 func New(target string) (*Server, error) {
@@ -36,6 +38,10 @@ func New(target string) (*Server, error) {
 	// After a bare @ or / in a password, the rest of that would be taken for the host or the database.
 	if address, _, _ := strings.Cut(target, "?"); err != nil || isURL && strings.Contains(address, "@") &&
 		(strings.Count(address, "@") > 1 || strings.Contains(address[len("postgres://"):strings.Index(address, "@")], "/")) {
+		return nil, errTarget
+	}
+	// After an empty setting or the wrong separator, the password would be taken for the value of another, which errors repeat.
+	if stray.MatchString(fmt.Sprint(config.Host, config.User, config.Database, config.RuntimeParams)) {
 		return nil, errTarget
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 20*time.Second)
