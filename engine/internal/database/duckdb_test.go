@@ -1,6 +1,7 @@
 package database_test
 
 import (
+	"context"
 	"database/sql"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 )
 
 // jaffle makes a file as dbt does, whose views name the file's stem. Its one order has an amount.
@@ -126,4 +128,21 @@ func TestAViewHasOneOrder(t *testing.T) {
 		CREATE VIEW grouped AS SELECT n, count(*) AS c FROM t GROUP BY n; CREATE VIEW sorted AS FROM grouped ORDER BY n DESC`))
 	assert.Equal(t, "0, 4; 1, 4", rows(t, db.Table("grouped").Where("n < 2")))
 	assert.Equal(t, "1, 4; 0, 4", rows(t, db.Table("sorted").Where("n < 2")))
+}
+
+func TestAViewOfTheClockRunsOnceInAnAction(t *testing.T) {
+	db := attached(t, "t", write(t, "duckdb", filepath.Join(t.TempDir(), "t.db"), `CREATE TABLE t AS SELECT 1 AS n; CREATE MACRO lot() AS random();
+		CREATE VIEW stamped AS SELECT n, current_timestamp AS v FROM t; CREATE VIEW above AS FROM stamped; CREATE VIEW drawn AS SELECT n, lot() AS v FROM t`))
+	for _, view := range []string{"stamped", "above", "drawn"} {
+		read := func(ctx context.Context) []engine.Row {
+			all, err := db.Table(view).Collect(ctx)
+			require.NoError(t, err)
+			return all
+		}
+		ctx, end := lazy.Begin(t.Context())
+		first := read(ctx)
+		assert.Equal(t, first, read(ctx), view)
+		end()
+		assert.NotEqual(t, first, read(t.Context()), view)
+	}
 }

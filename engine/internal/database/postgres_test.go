@@ -187,7 +187,8 @@ func (s server) columns(t *testing.T) {
 	db := attached(t, "pg", s.URL(), "clerk", fmt.Sprintf("host=127.0.0.1 port=%d user=clerk password=desk dbname=postgres", s.Port))
 	assert.Equal(t, "22.5", rows(t, db.Table("pg.failing").Agg("sum(half)")))
 	assert.Contains(t, failure(t, db.Table("pg.failing")), "division by zero")
-	assert.Equal(t, "1, 2", rows(t, db.Table(`pg."Wide"`)))
+	assert.Equal(t, "1, 2", rows(t, db.Table(`pg."Wide"`).Select("A_1", "a_2")))
+	assert.Contains(t, failure(t, db.Table(`pg."Wide"`).Select("a")), `no column "a"`)
 	assert.Equal(t, "1", rows(t, db.Table("clerk.wide").Limit(1)))
 	assert.Contains(t, failure(t, db.Table("clerk.failing")), "permission denied")
 }

@@ -1,10 +1,12 @@
 package database_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -131,4 +133,13 @@ func TestSQLiteRowsComeInOneOrderWhicheverColumnsAreRead(t *testing.T) {
 			assert.Equal(t, want, rows(t, attached(t, "s", path).Table("t").Select(column)), kind)
 		}
 	}
+}
+
+func TestASQLiteViewIsInterruptedAfterItsFirstRow(t *testing.T) {
+	db := attached(t, "s", write(t, "sqlite", filepath.Join(t.TempDir(), "s.db"),
+		"CREATE VIEW endless AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n WHERE i = 1"))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer time.AfterFunc(200*time.Millisecond, cancel).Stop()
+	_, err := db.Table("endless").Collect(ctx)
+	assert.ErrorIs(t, err, context.Canceled)
 }

@@ -90,13 +90,15 @@ func (s *duckSnapshot) withNames(ctx context.Context, do func() error) error {
 
 var missingCatalog = regexp.MustCompile(`(?:Catalog|because schema) "([^"]*)" does not exist`)
 
-// random matches a view that may give other rows on each run, as may then any other view of its file.
-var random = regexp.MustCompile(`(?i)(random|uuid\w*)\(`)
+// changing matches the bound plan of a view that may give other rows on each run, since it reads the clock or draws lots. That plan has
+// macros and other views written out. One that DuckDB cannot give matches too.
+var changing = regexp.MustCompile(`"error":true|"name":"(\w*(random|uuid|current_)\w*|now|today|age|transaction_timestamp|txid_current)"`)
 
 // describeView completes the description of a view. One that only filters and maps tables is read in place, as they are. Any other is
 // copied, so that it runs once in an action, and its rows are in the same order for each statement.
 func (s *duckSnapshot) describeView(ctx context.Context, name source.Name, describe func() (*source.Attached, error)) (table *source.Attached, err error) {
 	var steps []step
+	var bound string
 	err = s.withNames(ctx, func() (err error) {
 		if table, err = describe(); err != nil {
 			return err
@@ -105,7 +107,10 @@ func (s *duckSnapshot) describeView(ctx context.Context, name source.Name, descr
 		if err := s.db.QueryRowContext(ctx, "EXPLAIN (FORMAT json) FROM "+s.qualified(name)).Scan(&kind, &text); err != nil {
 			return err
 		}
-		return json.Unmarshal([]byte(text), &steps)
+		if err := json.Unmarshal([]byte(text), &steps); err != nil || !every(steps, step.plain) {
+			return err
+		}
+		return s.db.QueryRowContext(ctx, "SELECT json_serialize_plan("+quote.Text("FROM "+s.qualified(name))+", optimize := false)::TEXT").Scan(&bound)
 	})
 	if err != nil {
 		if missing := missingCatalog.FindStringSubmatch(err.Error()); missing != nil {
@@ -114,7 +119,7 @@ func (s *duckSnapshot) describeView(ctx context.Context, name source.Name, descr
 		return nil, explain(ctx, err, nil)
 	}
 	table.View, table.Bytes, s.views.unordered[name] = true, s.bytes, !every(steps, step.ordered)
-	if s.views.bound && every(steps, step.plain) && !slices.ContainsFunc(s.views.texts, random.MatchString) {
+	if s.views.bound && every(steps, step.plain) && !changing.MatchString(bound) {
 		table.Version, s.inPlace[name] = s.version, s.renamed(table)
 		for _, path := range slices.Sorted(maps.Values(s.views.names)) {
 			version, _, _ := database.FileVersion(ctx, path, path+".wal") // it is held, and so is there

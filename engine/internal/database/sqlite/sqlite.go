@@ -146,6 +146,15 @@ func (s *snapshot) selecting(table string, keys []string) string {
 	return "SELECT " + strings.Join(columns[:max(len(keys), 1)], ", ") + " FROM " + quote.Name(table) + " AS t " + index
 }
 
+// gathered has a view's query find all its rows before it gives one. The driver can be interrupted only until the first row, and a view
+// may take any time to find the next.
+func (s *snapshot) gathered(table, query string) string {
+	if !s.views[table] {
+		return query
+	}
+	return "WITH sqlite_rows AS MATERIALIZED (" + query + ") SELECT * FROM sqlite_rows" // no table of a user's has such a name
+}
+
 var collation = regexp.MustCompile(`(?i)\bCOLLATE\s+["']?(NOCASE|RTRIM)\b`)
 
 // Describe looks at every value, once for each version of the file.
@@ -163,7 +172,8 @@ func (s *snapshot) Describe(ctx context.Context, name source.Name) (*source.Atta
 		return nil, err
 	}
 	var cells int64
-	err = s.each(ctx, s.selecting(name.Table, lists.Map(surveys, func(c *survey) string { return c.key })), func(row []any) error {
+	query := s.selecting(name.Table, lists.Map(surveys, func(c *survey) string { return c.key }))
+	err = s.each(ctx, s.gathered(name.Table, query), func(row []any) error {
 		for i, c := range surveys {
 			c.see(row[i])
 		}
@@ -199,7 +209,7 @@ func (s *snapshot) Fetch(ctx context.Context, table *source.Attached, columns []
 	if most > 0 {
 		query += fmt.Sprint(" LIMIT ", most)
 	}
-	return s.each(ctx, query, func(row []any) error {
+	return s.each(ctx, s.gathered(table.Name.Table, query), func(row []any) error {
 		for i, c := range columns {
 			var fits bool
 			if sent[i], fits = send(row[places[i]], c.Type); !fits {
