@@ -66,6 +66,7 @@ func TestPostgreSQL(t *testing.T) {
 	t.Run("columns", s.columns)
 	t.Run("snapshot", s.snapshot)
 	t.Run("reloads", s.reloads)
+	t.Run("moved rows", s.movedRows)
 	t.Run("passwords", s.passwords)
 	t.Run("interrupt", s.interrupt)
 	t.Run("questions", func(t *testing.T) {
@@ -238,6 +239,15 @@ func (s server) reloads(t *testing.T) {
 		end()
 		assert.Equal(t, "1", rows(t, db.Table(c.table)), c)
 	}
+}
+
+func (s server) movedRows(t *testing.T) {
+	s.run(t, "CREATE TABLE visits AS SELECT n, 0 AS seen FROM generate_series(1, 4) n")
+	lineage, err := why.Trace(t.Context(), attached(t, "pg", s.URL()).SQL("SELECT n, lag(n) OVER (ORDER BY n) AS last FROM visits", nil), whynot.Pattern("{n: 2}"))
+	require.NoError(t, err)
+	require.Equal(t, "1, 0, 1; 2, 0, 1", rows(t, lineage.Source("visits")))
+	s.run(t, "UPDATE visits SET seen = 0 WHERE n = 1")
+	assert.Contains(t, failure(t, lineage.Source("visits")), "has changed since")
 }
 
 func (s server) passwords(t *testing.T) {

@@ -30,13 +30,15 @@ type digest struct {
 	sum     string
 }
 
-// sum returns the sum of a digest over the rows of a table expression.
+// sum returns the sum of a digest over the rows of a table expression. Their order counts, since a lineage knows rows by their places,
+// and PostgreSQL moves a row whichever of its columns is written.
 func (v *visit) sum(ctx context.Context, d digest, table string) (sum string, err error) {
-	names := append(lists.Map(d.columns, func(f types.Field) string { return quote.Name(f.Name) }), "0")
+	names := append(lists.Map(d.columns, func(f types.Field) string { return quote.Name(f.Name) }), "row_number() OVER ()")
 	if d.most > 0 {
 		table = fmt.Sprintf("(FROM %s LIMIT %d)", table, d.most)
 	}
-	err = v.db.QueryRowContext(ctx, "SELECT concat(count(*), ' ', sum(hash(hash("+strings.Join(names, ", ")+")))) FROM "+table).Scan(&sum)
+	hashes := "SELECT hash(hash(" + strings.Join(names, ", ") + ")) AS one FROM " + table
+	err = v.db.QueryRowContext(ctx, "SELECT concat(count(*), ' ', sum(one)) FROM ("+hashes+")").Scan(&sum)
 	return sum, err
 }
 
