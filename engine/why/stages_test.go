@@ -2,6 +2,7 @@ package why_test
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -105,6 +106,52 @@ func TestEachQuestionFindsTheModelAtFault(t *testing.T) {
 	require.Len(t, findings.List, 1, "%s", findings)
 	assert.Equal(t, "near-miss-constant", findings.List[0].Kind)
 	assert.EqualValues(t, 56, findings.List[0].Repairs[0].Added.Min) // of the 60 customers, 3 have only shipped orders and 1 only tests
+}
+
+// ridesOf chains five models over two tables, after one edit of their text. Riders 25 to 29 have only cancelled trips.
+func ridesOf(db *engine.Session, old, text string) *engine.Frame {
+	tables := engine.Tables{}
+	for _, model := range [][2]string{
+		{"riders", "SELECT i AS rider, i % 3 AS city FROM range(30) t(i)"},
+		{"trips", `SELECT i % 30 AS rider, (i * 7919) % 1009 AS fare, i % 7 = 0 AS is_test,
+			CASE WHEN i % 30 >= 25 OR i % 11 = 0 THEN 'cancelled' ELSE 'done' END AS status FROM range(300) t(i)`},
+		{"stg_trips", "select rider, fare, status from trips where not is_test"},
+		{"spent", "select rider, sum(fare) as spent from stg_trips where status = 'done' group by 1"},
+		{"dim", "select r.rider, r.city, s.spent from riders r left join spent s on r.rider = s.rider"},
+		{"cities", "select city, sum(spent) as total from dim group by 1"},
+		{"mart", "select dim.*, total from dim left join cities using (city)"},
+	} {
+		tables[model[0]] = db.SQL(strings.Replace(model[1], old, text, 1), maps.Clone(tables))
+	}
+	return tables["mart"]
+}
+
+func TestSlipsFarBelowTheResult(t *testing.T) {
+	stagedFrom(t, 0)
+	db, ctx := testengine.Embedded(t), t.Context()
+	right := ridesOf(db, "", "")
+	mends := func(report *whynot.Report, err error) {
+		t.Helper()
+		require.NoError(t, err)
+		require.NotEmpty(t, report.Explanations, "%s", report)
+		d, err := why.Diff(ctx, report.Explanations[0].Repairs[0].Query, right)
+		require.NoError(t, err)
+		assert.Zero(t, d.Added+d.Removed+d.Changed, "%s", report)
+	}
+	mends(whynot.Explain(ctx, ridesOf(db, "left join spent", "join spent"), whynot.Pattern("{rider: 27}")))
+	mends(why.Differs(ctx, ridesOf(db, " where not is_test", ""), right))
+	rows, err := right.Where("rider = 7").Collect(ctx)
+	require.NoError(t, err)
+	mends(whynot.Explain(ctx, ridesOf(db, " where not is_test", ""), whynot.Pattern("{rider: 7, spent: $1}", rows[0]["spent"])))
+}
+
+func TestASumHasNoTermsOfAnotherUse(t *testing.T) {
+	for _, large := range []int{1 << 20, 0} {
+		stagedFrom(t, large)
+		q := ridesOf(testengine.Embedded(t), "", "")
+		assert.NotContains(t, traceOf(t, q, "{rider: 7}").String(), "for spent") // the total reads those of the whole city
+		assert.Contains(t, traceOf(t, q, "{rider: 7, total: > 0}").String(), "for total")
+	}
 }
 
 func TestStagesOnSpark(t *testing.T) {

@@ -66,7 +66,7 @@ func newReport(found search.Result) *Report {
 			x.Repairs = append(x.Repairs, newRepair(r, graph, asked))
 		}
 		for _, c := range x.Repairs[0].Changes {
-			x.Operators = slices.Compact(append(x.Operators, c.Operator))
+			x.Operators = slices.CompactFunc(append(x.Operators, c.Operator), func(a, b Operator) bool { return a.ID == b.ID })
 		}
 		report.Explanations = append(report.Explanations, x)
 	}
@@ -90,6 +90,9 @@ func newRepair(r search.Repair, graph plan.Graph, made witness.Case) Repair {
 			}
 			line, column := lazy.PlaceInSQL(op.Origin)
 			operator := Operator{ID: op.ID, Kind: op.Kind, Text: op.Text, Position: op.Position, SQLLine: line, SQLColumn: column}
+			if o.At.Model != "" && o.At.Line > 0 {
+				operator.Position = o.At
+			}
 			repair.Changes = append(repair.Changes, Change{Operator: operator, Before: o.Choice.Before, After: o.After})
 		}
 	}

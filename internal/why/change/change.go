@@ -15,6 +15,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/site"
 )
 
 // Choice is one part of an operator that can be changed by itself: a condition, a key, a select item, a join's type.
@@ -105,6 +106,8 @@ type Option struct {
 	Kind   Kind
 	Edits  []lazy.Edit
 	After  string
+	// At is where the change starts, if that is known. In a model's long list it can be far from where the operator does.
+	At site.Position
 	// Shape is equal for options that differ only in a constant. Of those, the one with the least Distance is the
 	// smallest change.
 	Shape    string

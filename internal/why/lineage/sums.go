@@ -34,6 +34,37 @@ type summed struct {
 	node   *plan.Aggregate
 	call   int
 	terms  []share
+	way    []edge // from it up to the result
+}
+
+// edge leads from a node to one of the nodes that feed it.
+type edge struct {
+	reader plan.Node
+	input  int
+}
+
+// through adds an edge to the way of some sums.
+func through(sums []*summed, reader plan.Node, input int) []*summed {
+	for _, s := range sums {
+		s.way = append(s.way, edge{reader, input})
+	}
+	return sums
+}
+
+// mingled reports whether a sum's terms include those of groups that another use of its CTE or model reads, for another column.
+func (t *tracer) mingled(sum *summed) bool {
+	own := func(u use) bool {
+		return slices.ContainsFunc(t.sums, func(s *summed) bool {
+			return slices.ContainsFunc(s.way, func(e edge) bool {
+				return t.classes[e.reader] == u.reader && (e.input == u.input || u.input == inFrames)
+			})
+		})
+	}
+	return slices.ContainsFunc(sum.way, func(e edge) bool {
+		c := t.classes[plan.Feeds(e.reader)[e.input]]
+		return slices.ContainsFunc(c.received, func(u use) bool { return !own(u) }) &&
+			!slices.ContainsFunc(c.received, func(u use) bool { return own(u) && u.count == c.total.count })
+	})
 }
 
 // value gives the term that a row adds, over the input of the class's own node.
@@ -87,7 +118,7 @@ func computedFrom(node plan.Node, input int, columns plan.Set) plan.Set {
 func sumsBehind(node plan.Node, columns, seen plan.Set) (sums []*summed) {
 	if stage := plan.StageOf(node); stage != nil {
 		fresh := slices.DeleteFunc(inRoot(node, columns).Columns(stage.Root.Columns()), func(c plan.Column) bool { return seen[c.ID] })
-		return sumsBehind(stage.Root, plan.SetOf(fresh...), seen.Add(fresh...))
+		return through(sumsBehind(stage.Root, plan.SetOf(fresh...), seen.Add(fresh...)), node, 0)
 	}
 	if len(columns.Columns(node.Columns())) == 0 || plan.Is[*plan.Recursion](node) {
 		return nil
@@ -101,13 +132,13 @@ func sumsBehind(node plan.Node, columns, seen plan.Set) (sums []*summed) {
 		}
 		for _, partial := range plan.Find[*plan.Aggregate](n.Input) {
 			if partial.Origin() == n.Origin() {
-				return sumsBehind(n.Input, plan.ReadBy(n.Calls[i].Expr), seen)
+				return through(sumsBehind(n.Input, plan.ReadBy(n.Calls[i].Expr), seen), n, 0)
 			}
 		}
 		return []*summed{{node: n, call: i}}
 	}
 	for i, input := range node.Inputs() {
-		if sums = append(sums, sumsBehind(input, computedFrom(node, i, columns), seen)...); len(sums) > 0 && !plan.Is[*plan.Union](node) {
+		if sums = append(sums, through(sumsBehind(input, computedFrom(node, i, columns), seen), node, i)...); len(sums) > 0 && !plan.Is[*plan.Union](node) {
 			break
 		}
 	}
@@ -116,7 +147,7 @@ func sumsBehind(node plan.Node, columns, seen plan.Set) (sums []*summed) {
 
 // largest fetches the terms furthest from zero, of the first sum that the matching rows come from.
 func (t *tracer) largest() *Sum {
-	i := slices.IndexFunc(t.sums, func(sum *summed) bool { return len(sum.terms) == 1 && sum.terms[0].count > 1 })
+	i := slices.IndexFunc(t.sums, func(sum *summed) bool { return len(sum.terms) == 1 && sum.terms[0].count > 1 && !t.mingled(sum) })
 	if i < 0 {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 	"github.com/wherefore-kernel/wherefore/internal/why/outline"
 	"github.com/wherefore-kernel/wherefore/internal/why/slip"
@@ -47,6 +48,7 @@ type attempt struct {
 	checked        bool           // verify has run
 	reaches        bool
 	clears         bool // no unwanted row is left
+	left           int  // the rows that a trial for unwanted ones gives
 	added, removed Range
 	wrong          int64
 	pair           []int // see witness.Case
@@ -112,12 +114,20 @@ func (s *searcher) changes(a *attempt) (setting change.Setting) {
 				setting[i] = &merged
 			} else if piece.Before != "" || piece.After != "" {
 				choice := &change.Choice{Operator: blamed(operators, piece), Before: piece.Before}
-				setting = append(setting, &change.Option{Choice: choice, After: piece.After, Kind: change.Reshape})
+				setting = append(setting, &change.Option{Choice: choice, After: piece.After, Kind: change.Reshape, At: placeOf(piece)})
 			}
 		}
 	}
 	a.changes = setting
 	return setting
+}
+
+// placeOf gives the position at which a piece starts to change the text.
+func placeOf(piece outline.Piece) site.Position {
+	if len(piece.Edits) == 0 {
+		return site.Position{}
+	}
+	return piece.Call.PositionOf(piece.Edits[0].Span)
 }
 
 // rewrites reports whether a piece changes some text of SQL, which the attempt then no longer has.
@@ -131,6 +141,7 @@ func (a *attempt) rewrites(piece outline.Piece, text string) bool {
 func blamed(operators []plan.Operator, piece outline.Piece) plan.Origin {
 	const otherKind = 1 << 24
 	best, least := operators[len(operators)-1].Origin, math.MaxInt
+	var moved []udiff.Edit
 	for _, op := range operators {
 		call := change.Call(op.Origin)
 		if call == nil || !call.SameCall(piece.Call) {
@@ -138,7 +149,9 @@ func blamed(operators []plan.Operator, piece outline.Piece) plan.Origin {
 		}
 		gap, near := 0, true
 		if op.Span.Known() && piece.At.Known() && op.Span.Arg == piece.At.Arg {
-			moved := udiff.Strings(piece.Call.Call().Texts[piece.At.Arg], call.Call().Texts[op.Span.Arg])
+			if moved == nil {
+				moved = udiff.Strings(piece.Call.Call().Texts[piece.At.Arg], call.Call().Texts[op.Span.Arg])
+			}
 			at := formerly(moved, piece.At.Start)
 			gap = max(op.Span.Start-at, at+1-op.Span.End, 0)
 			near = !piece.Block.Known() || op.Span.End > formerly(moved, piece.Block.Start) && op.Span.Start < formerly(moved, piece.Block.End)

@@ -84,6 +84,9 @@ func (s *searcher) nearest(first *attempt, reaching []*attempt) (near []*attempt
 		case a.reaches:
 			return true
 		case a.clears:
+			if s.staged() && a.depth == 1 && len(reaching) == 0 && a.left == len(a.symptom.Wanted.Rows) && !a.Tuned {
+				return false // the other rows stay, and a total in them no longer counts the unwanted ones
+			}
 			losesMost := 4*a.symptom.Missing > 3*len(a.symptom.Wanted.Rows) && a.cause == ""
 			return a.depth > 1 || a.Among > 0 || a.cost >= likely || losesMost
 		case a.tuned > 0 && a.distance > first.distance/4: // a constant can always be tuned a part of the way

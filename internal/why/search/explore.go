@@ -48,6 +48,7 @@ type task struct {
 	order    int
 	cost     float64 // the least that a repair which comes of it costs
 	try      *attempt
+	misses   int // at its place, for which it has been put off
 	expand   func()
 }
 
@@ -94,6 +95,7 @@ func (s *searcher) explore(first *attempt) error {
 		}
 		switch t := heap.Pop(&s.queue).(task); {
 		case t.cost > s.bound():
+		case t.try != nil && s.putsOff(t):
 		case t.try != nil:
 			s.attempt(t.try, first)
 		default:
@@ -128,6 +130,8 @@ func (s *searcher) bound() float64 {
 		}
 		if s.fitted(a) {
 			room += 2
+		} else if s.harmful(a) {
+			continue
 		} else if s.large() { // only a cause or a far likelier slip is worth another run
 			room = -1
 		}
@@ -136,6 +140,16 @@ func (s *searcher) bound() float64 {
 		}
 	}
 	return most
+}
+
+// harmful reports whether a repair of a large query lets in the missing row at the price of others, so that a better one is likely.
+func (s *searcher) harmful(a *attempt) bool {
+	return s.staged() && a.removed.Max > 0 && s.onlyLetsIn()
+}
+
+// onlyLetsIn reports whether the goal is a missing row of which no aggregate's value is asked.
+func (s *searcher) onlyLetsIn() bool {
+	return s.Goal == witness.Missing && math.IsInf(s.goal.evidence(), 1)
 }
 
 // noteUntried says how much the budget has left out, unless that could not have given a better repair.
@@ -221,9 +235,15 @@ func (s *searcher) expand(a *attempt, promise float64) {
 	c := &slip.Case{
 		Query: outline.Of(s.ctx, a.frame, plan.Opened(a.root, math.MaxInt), s.inView(a), s.data), Symptom: a.symptom, Names: s.goal.names, Engine: learner{s}, Others: s.others,
 	}
+	var r *reach
+	if c.Staged = s.staged(); c.Staged {
+		if r = s.reachOf(a); !s.onlyLetsIn() {
+			c.Read = r.read
+		}
+	}
 	edits := c.Edits()
 	for i, e := range edits {
-		if s.Goal == witness.Missing && e.Cost >= 4 {
+		if s.Goal == witness.Missing && e.Cost >= 4 && c.Read == nil {
 			edits[i].Cost += 2 // to turn a test round or to take a join out brings in almost any row
 		}
 		if a.parent != nil && slip.Alike(e, a.Edit) {
@@ -231,7 +251,8 @@ func (s *searcher) expand(a *attempt, promise float64) {
 		}
 	}
 	if s.staged() {
-		s.reweigh(edits)
+		s.spend(float64(len(edits)) / editsPerRun)
+		edits = s.reweigh(a, r, edits)
 	}
 	s.proposeAll(a, promise, 0, edits)
 }
@@ -265,15 +286,19 @@ func (s *searcher) run(a, first *attempt) {
 	}
 	s.tried = append(s.tried, a)
 	if a.distance == 0 && s.confirm(a) {
-		if s.reached = append(s.reached, a); s.staged() && len(s.reached) == 1 { // there is room for about one more run
-			s.limit *= min(1, s.fraction()+1.0/fewestRuns)
+		if s.reached = append(s.reached, a); s.staged() && !s.harmful(a) { // there is room for about one more run
+			s.limit = min(s.limit, s.limit*s.fraction()+s.wholeWork())
 		}
 		return
 	}
+	s.missed(a)
 	if a.depth == mostSteps || s.Goal == witness.Missing {
 		return
 	}
 	promise := a.hope + fullGain*max(-0.3, 1-a.distance/first.distance)
+	if s.staged() { // what spoke for its place has been put to the test, and the few runs should go to single slips first
+		promise -= max(0, a.hope) + secondSlip
+	}
 	switch {
 	case a.print == a.parent.print:
 		promise -= 1.5
@@ -291,7 +316,7 @@ func (s *searcher) run(a, first *attempt) {
 // confirm verifies an attempt at once if its trial saw only some of the data, or if its side effects decide its rank.
 func (s *searcher) confirm(a *attempt) bool {
 	if a.reaches = true; s.narrowed() || s.Goal == witness.Missing {
-		s.spend(s.wholeWork())
+		s.spend(s.wholeWork() * s.share(a.root))
 		s.check(a)
 	}
 	return a.reaches

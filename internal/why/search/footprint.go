@@ -12,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/why/effects"
 	"github.com/wherefore-kernel/wherefore/internal/why/symptom"
 )
 
@@ -48,12 +49,33 @@ func (s *searcher) footprint(a *attempt) float64 {
 	}
 	before, after := s.footprints[stage], s.printsOf(stage, root)
 	switch {
-	case before[0] != 0 && before[0] == after[0]:
+	case before[0] != 0 && before[0] == after[0], before[0] == 0 && s.changesNothing(stage, root):
 		return leavesWrong
 	case before[1] != 0 && after[1] != 0 && before[1] != after[1]:
 		return harmsRight
 	}
 	return 0
+}
+
+// changesNothing reports whether a plan has the rows of a stage, in the columns that the query reads.
+func (s *searcher) changesNothing(stage *plan.Stage, root plan.Node) bool {
+	use := stage.Use()
+	old, edited := plan.Visible(use.Columns()), plan.Visible(root.Columns())
+	if !slices.EqualFunc(old, edited, func(a, b plan.Column) bool { return a.Name == b.Name && a.Type.Equal(b.Type) }) || plan.Sorted(root) {
+		return false
+	}
+	var before, after []*plan.Expr
+	for i, c := range plan.Visible(stage.Root.Columns())[:len(old)] {
+		if s.needs[stage][c.ID] {
+			before, after = append(before, old[i].Ref()), append(after, edited[i].Ref())
+		}
+	}
+	if len(before) == 0 {
+		return false
+	}
+	s.spend(s.wholeWork() * s.share(root))
+	e, err := effects.Measure(s.ctx, s.query.Session(), effects.Whole(compose.Select(root, after...)), effects.Whole(compose.Select(use, before...)))
+	return err == nil && e.Added+e.Removed == 0
 }
 
 // mostPrinted is the most rows of a stage that a footprint compares.

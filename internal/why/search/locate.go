@@ -103,10 +103,13 @@ func (l *locator) visit(part plan.Node, w wish, empty bool) {
 			l.visit(n.stage.Root, n.wish, n.lacks)
 		}
 	}
-	if l.quiet || excused {
+	if l.quiet {
 		return
 	}
-	if l.observe(part, stops); empty {
+	if excused { // the rows may be rightly lacking below, and a join here wrong to insist on them
+		stops = slices.DeleteFunc(stops, func(at stop) bool { return !at.vital || !plan.Is[*plan.Join](at.node) })
+	}
+	if l.observe(part, stops); empty && !excused {
 		l.lost = append(l.lost, suspect{part, part, plan.And(w.goal...)})
 	}
 }

@@ -33,6 +33,10 @@ func (s *searcher) score(a *attempt) float64 {
 		return a.cost + float64(a.tuned)*max(0, min(3, a.leeway-s.goal.evidence()))
 	}
 	bits := func(rows Range) float64 { return math.Log2(1 + float64(min(rows.Max, 1<<40))) }
+	if s.staged() { // a total over many rows changes them all, which says far less than that they are lost
+		lost := max(0, a.removed.Max-a.added.Max)
+		return a.cost + 0.6*bits(a.added) + 0.3*bits(a.removed) + bits(Range{Max: lost}) + float64(min(1, a.removed.Max))
+	}
 	return a.cost + 0.6*bits(a.added) + 0.6*bits(a.removed) + float64(min(1, a.removed.Max))
 }
 

@@ -6,10 +6,12 @@ package search
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
@@ -23,18 +25,23 @@ import (
 
 const (
 	stagedBudget = 1200
-	mostLost     = 3  // the parts that are traced for all their rows
-	mostDropping = 12 // the filters that are traced for some
-	mostCalls    = 16 // that the rules look at
-	tracedNodes  = 40 // of the stages below a part, which are traced with it
-	mostTraced   = 5  // the steps that one trace gives
+	tableBudget  = 3 * stagedBudget // for an expected table, which says enough to tell many more changes apart
+	editsPerRun  = 20               // that take about as long to find and to weigh as a plain query does to run
+	secondSlip   = 4                // the bits against looking for another step
+	mostLost     = 3                // the parts that are traced for all their rows
+	mostDropping = 12               // the filters that are traced for some
+	mostCalls    = 16               // that the rules look at
+	tracedNodes  = 40               // of the stages below a part, which are traced with it
+	mostTraced   = 5                // the steps that one trace gives
 )
 
 // staging is what a search of a large query knows of its stages.
 type staging struct {
 	wrong, right *location // of the rows in question, and of some that are as they should be
+	reach        *reach
 	byCall       map[*lazy.Frame]*plan.Stage
 	needs        map[*plan.Stage]plan.Set
+	misses       map[plan.Origin]int // the first steps at each operator that were run in vain
 	footprints   map[*plan.Stage][2]uint64
 }
 
@@ -44,11 +51,18 @@ func (s *searcher) staged() bool { return len(s.stages) > 0 }
 func (s *searcher) follow(first *attempt, wrong wish, empty bool, right *wish) (err error) {
 	defer progress.Step(s.ctx, "Following the rows through the models")()
 	s.limit, s.byCall, s.footprints = max(s.limit, stagedBudget), map[*lazy.Frame]*plan.Stage{}, map[*plan.Stage][2]uint64{}
+	if !s.onlyLetsIn() { // the rules need the labels of large tables
+		s.data.Largest = 0
+	}
+	if s.Goal == witness.Expected {
+		s.limit = tableBudget
+	}
 	for _, stage := range s.stages { // that of a call comes after those of its CTEs
 		s.byCall[lazy.CallOf(stage.Root)] = stage
 	}
 	delete(s.byCall, s.query)
 	_, s.needs = compose.StageNeeds(s.root, nil)
+	s.reach, s.misses = s.reachOf(first), map[plan.Origin]int{}
 	if s.wrong, err = s.locate(wrong, empty, false); err == nil && right != nil {
 		s.right, err = s.locate(*right, false, true)
 	}
@@ -65,7 +79,7 @@ func (s *searcher) follow(first *attempt, wrong wish, empty bool, right *wish) (
 	}
 	for _, filter := range s.wrong.dropped[:min(len(s.wrong.dropped), s.scaled(mostDropping))] {
 		if !slices.ContainsFunc(s.wrong.lost, func(part suspect) bool { return part.part == filter.part }) {
-			s.queue.add(task{priority: -1, cost: 2, expand: func() { s.traceSuspect(first, filter, dropsRows) }})
+			s.queue.add(task{priority: s.reach.against(s.reach.operators[filter.root.Origin()]) - 1, cost: 2, expand: func() { s.traceSuspect(first, filter, dropsRows) }})
 		}
 	}
 	return nil
@@ -113,7 +127,7 @@ func (s *searcher) traceSuspect(first *attempt, at suspect, hope float64) {
 	}
 	for i, setting := range picked {
 		st := traced(setting)
-		st.Hope = hope - float64(i)/4
+		st.Hope = hope - float64(i)/4 - s.reach.against(lists.Map(setting, func(o *change.Option) plan.Set { return s.reach.operators[o.Choice.Operator] })...)
 		if slices.ContainsFunc(setting, turnsAway) { // only the first that works is sure to be run, so it should keep the other rows
 			st.Hope -= 3
 		}
@@ -157,21 +171,71 @@ func (s *searcher) inView(a *attempt) []lazy.Part {
 }
 
 // reweigh puts first the edits of the operators against which most speaks. What the symptom says counts for less so far from the result.
-func (s *searcher) reweigh(edits []slip.Edit) {
-	byCall := map[*lazy.Frame][]plan.Operator{}
-	operators := plan.NewGraph(s.root).Operators()
+func (s *searcher) reweigh(a *attempt, r *reach, edits []slip.Edit) (kept []slip.Edit) {
+	was, now := operatorsByCall(s.root), operatorsByCall(a.root)
+	against, least := make([]float64, len(edits)), math.Inf(1)
 	for i, e := range edits {
 		if e.More != nil { // it learns from runs of the whole query
 			edits[i].Hope = -2
 			continue
 		}
-		call := e.Patch[0].Call
+		var reached []plan.Set
+		for _, piece := range e.Patch {
+			if operators := now(piece.Call); len(operators) > 0 && (piece.Before != "" || piece.After != "") {
+				reached = append(reached, r.of(piece, blamed(operators, piece))...)
+			}
+		}
+		against[i] = r.against(reached...)
+		least = min(least, against[i])
+		if operators := was(e.Patch[0].Call); len(operators) > 0 && !e.Guessed {
+			edits[i].Hope = min(e.Hope, 1) + s.wrong.signs[blamed(operators, e.Patch[0])]
+		}
+	}
+	for i, e := range edits {
+		if e.Hope -= max(0, against[i]-least); against[i]-least < leavesAll-1 {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+// perMiss is the bits by which each run in vain speaks against its operator. Runs are few, so they should not all go to one place.
+const perMiss = 1.5
+
+// missed notes that an attempt was run in vain.
+func (s *searcher) missed(a *attempt) {
+	if place, ok := s.soleOperator(a); ok {
+		s.misses[place]++
+	}
+}
+
+// putsOff queues a task again if runs at its operator have been in vain since it was queued.
+func (s *searcher) putsOff(t task) bool {
+	place, ok := s.soleOperator(t.try)
+	if !ok || s.misses[place] == t.misses {
+		return false
+	}
+	t.priority, t.misses = t.priority+perMiss*float64(s.misses[place]-t.misses), s.misses[place]
+	s.queue.add(t)
+	return true
+}
+
+// soleOperator gives the operator that a first step in a large query changes, unless it mends a finding.
+func (s *searcher) soleOperator(a *attempt) (plan.Origin, bool) {
+	if !s.staged() || a.depth > 1 || a.cause != "" || len(s.changes(a)) == 0 {
+		return plan.Origin{}, false
+	}
+	return s.changes(a)[0].Choice.Operator, true
+}
+
+// operatorsByCall returns a function that lists the operators which a call, or another version of it, has in a plan.
+func operatorsByCall(root plan.Node) func(*lazy.Frame) []plan.Operator {
+	operators, byCall := plan.NewGraph(root).Operators(), map[*lazy.Frame][]plan.Operator{}
+	return func(call *lazy.Frame) []plan.Operator {
 		if byCall[call] == nil {
 			byCall[call] = slices.DeleteFunc(slices.Clone(operators), func(op plan.Operator) bool { return !change.Call(op.Origin).SameCall(call) })
 		}
-		if len(byCall[call]) > 0 {
-			edits[i].Hope = min(e.Hope, 1) + s.wrong.signs[blamed(byCall[call], e.Patch[0])]
-		}
+		return byCall[call]
 	}
 }
 
@@ -183,6 +247,30 @@ func (s *searcher) stagedNodes(root plan.Node) (nodes int) {
 		}
 	}
 	return nodes
+}
+
+// share is about how much of a run of the whole query it takes to run a plan, since the original's stages are computed already.
+func (s *searcher) share(root plan.Node) float64 {
+	if !s.staged() {
+		return 1
+	}
+	steps := func(root plan.Node, held []*plan.Stage) (n float64) {
+		parts := []plan.Node{root}
+		for _, stage := range plan.Stages(root) {
+			if !slices.Contains(held, stage) {
+				parts = append(parts, stage.Root)
+			}
+		}
+		for _, part := range parts {
+			for node := range plan.Nodes(part) {
+				if !plan.Is[*plan.Project](node) {
+					n++
+				}
+			}
+		}
+		return n
+	}
+	return min(1, steps(root, s.stages)/steps(s.root, nil))
 }
 
 // tidy frees the stages of the attempts.

@@ -73,7 +73,11 @@ func (s *searcher) narrowed() bool { return s.focus != nil }
 
 // wholeWork is that of a run on all the data. It is the same on every engine, so that a report is too.
 func (s *searcher) wholeWork() float64 {
-	return min(float64(hold.Size(s.root))/bytesPerRun, s.limit/fewestRuns)
+	most := s.limit / fewestRuns
+	if s.staged() {
+		most = stagedBudget / fewestRuns
+	}
+	return min(float64(hold.Size(s.root))/bytesPerRun, most)
 }
 
 // fetch brings the first rows of a plan. It reads the copies of small tables, on an engine in this process, if that is all it needs.
@@ -88,7 +92,7 @@ func (s *searcher) fetch(root plan.Node, most int) (rows [][]any, whole bool, er
 		}
 		return s.fetchLocal(local, most)
 	}
-	s.spend(s.wholeWork())
+	s.spend(s.wholeWork() * s.share(root))
 	return s.fetchFrom(s.query.Session(), root, most, 1)
 }
 

@@ -87,7 +87,7 @@ func (u *unwanted) judge(s *searcher, a *attempt) error {
 	if a.distance = matchWeight * min(1.2, float64(matches)/float64(u.matches)); a.symptom.Missing+a.symptom.Few > 0 {
 		a.distance += (1 - matchWeight) * (0.1 + 0.9*float64(a.symptom.Missing+a.symptom.Few)/float64(len(u.others.Rows)))
 	}
-	a.clears = matches == 0 && len(flagged.Rows) > 0
+	a.clears, a.left = matches == 0 && len(flagged.Rows) > 0, len(flagged.Rows)
 	return nil
 }
 

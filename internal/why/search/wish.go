@@ -104,6 +104,9 @@ func (w wish) across(n *plan.Join, side int) wish {
 		w.vital = w.vital && asked && n.Type != plan.Full
 		w.counted = w.counted && (asked || n.Type == plan.Full || n.Type.Filters())
 	}
+	if len(w.values.Columns(n.Right.Columns())) > 0 { // the keys decide which value a row gets
+		w.values = plan.ReadBy(n.Conditions...).Add(w.values.Columns(n.Columns())...)
+	}
 	goal := w.goal
 	w.goal = nil
 	for _, g := range goal {

@@ -32,7 +32,7 @@ func retypeJoin(c *Case, b *outline.Block) {
 	for _, table := range b.Tables {
 		for _, r := range retypes[table.Join] {
 			hides := r.to == "SEMI" || r.to == "ANTI"
-			if hides && b.IsSQL() && len(uses(table)) > 0 || c.Symptom == nil && r.way == widens && table.Join != "SEMI" {
+			if hides && b.IsSQL() && len(uses(table)) > 0 || c.traced() && r.way == widens && table.Join != "SEMI" {
 				continue
 			}
 			c.offer(Edit{Cost: r.cost, Hope: c.going(r.way), Patch: table.Retyped(r.to)})
@@ -110,11 +110,11 @@ func completeKey(c *Case, b *outline.Block) {
 		before := table.Earlier()
 		words := lists.Map(before, func(column *outline.Column) []string { return profile.Words(column.Name()) })
 		for _, own := range table.Columns() {
+			if !profile.Plain(own.Type()) || slices.ContainsFunc(known, func(k key) bool { return k.own.Column() == own }) {
+				continue
+			}
 			name := profile.Words(own.Name())
 			for i, earlier := range before {
-				if !profile.Plain(own.Type()) || slices.ContainsFunc(known, func(k key) bool { return k.own.Column() == own }) {
-					continue
-				}
 				cost := 5 + c.Data.Link(own.Source(), earlier.Source())
 				if slices.Equal(name, words[i]) && profile.Alike(own.Type(), earlier.Type()) && own.Spelt != earlier.Spelt {
 					cost = min(cost-1.5, 5)

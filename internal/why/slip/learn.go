@@ -20,6 +20,10 @@ func learnConditions(c *Case, b *outline.Block) {
 	if s := c.Symptom; s.SameRows() && s.Many == 0 && s.Few == 0 || len(s.Amiss) == len(s.Pair) {
 		return
 	}
+	if c.far(b) {
+		eachTest(nudge)(c, b)
+		return
+	}
 	if b.Filters() {
 		for i, places := range c.batches(b.Filterable()) {
 			c.offer(Edit{Cost: 5 + float64(i), Hope: 2*c.going(narrows) + promising, More: func() []Edit { return c.learn(hole{block: b}, places) }})

@@ -29,7 +29,7 @@ func (c *Case) orders(b *outline.Block) (keys []outline.Order) {
 // reverseOrder turns a key round.
 func reverseOrder(c *Case, b *outline.Block) {
 	for i, key := range c.orders(b) {
-		if c.Symptom != nil || key.Kind == "OrderBy" && (!b.IsSQL() || !b.Picks() || b.Limit.Expr != nil) { // the trace turns a window's, and that of DISTINCT ON
+		if !c.traced() || key.Kind == "OrderBy" && (!b.IsSQL() || !b.Picks() || b.Limit.Expr != nil) { // the trace turns a window's, and that of DISTINCT ON
 			c.plain(2.5+float64(min(i, 2)), key.Flipped())
 		}
 	}

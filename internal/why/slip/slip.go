@@ -27,6 +27,8 @@ type Edit struct {
 	// Among counts the constants, columns or tables that the rule had to choose from, and is 0 where it had no choice.
 	Among int
 	Tuned bool // its constant was taken from the data, to meet the goal
+	// Guessed is set for a condition that was added with nothing to go by but its column.
+	Guessed bool
 	// More, if set, stands for edits that take a run to find. The edit itself has no patch.
 	More func() []Edit
 }
@@ -40,6 +42,10 @@ type Case struct {
 	Names  func(column string) bool
 	Engine Engine
 	Others map[*lazy.Frame]*outline.Other
+	// Staged is set for a large query, of which only parts are traced. Read is then nil if no row can be too many, and otherwise has
+	// the columns, at any depth, on which the columns in question depend.
+	Staged bool
+	Read   plan.Set
 
 	lean     direction
 	rule     string
@@ -80,6 +86,7 @@ var rules = []rule{
 	{"where or on", moveCondition, false},
 	{"where or having", liftCondition, false},
 	{"missing condition", learnConditions, true},
+	{"guessed condition", guessConditions, false},
 	{"join type", retypeJoin, false},
 	{"subquery for join", joinSubquery, false},
 	{"half a key", completeKey, false},
@@ -131,6 +138,12 @@ var rules = []rule{
 	{"conditions for sets", splitConditions, false},
 }
 
+// traceable names the informed rules that need no symptom.
+var traceable = []string{"comparison", "list", "needless condition", "wrong column", "tested constant"}
+
+// traced reports whether a trace of the whole query tries the changes that let a row through.
+func (c *Case) traced() bool { return c.Symptom == nil && !c.Staged }
+
 // mostBlocks bounds the blocks of one query that the rules look at.
 const mostBlocks = 200
 
@@ -139,7 +152,7 @@ func (c *Case) Edits() []Edit {
 	c.lean, c.edits = c.leaning(), nil
 	for _, r := range rules {
 		for _, b := range c.Blocks[:min(len(c.Blocks), mostBlocks)] {
-			if c.rule = r.name; c.Symptom != nil || !r.informed {
+			if c.rule = r.name; c.Symptom != nil || !r.informed || c.Staged && slices.Contains(traceable, r.name) {
 				r.apply(c, b)
 			}
 		}

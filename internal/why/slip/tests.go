@@ -153,7 +153,7 @@ func (t test) opposite() outline.Patch {
 
 // negate turns a test round, and ANY into ALL and back.
 func negate(c *Case, t test) {
-	if !t.joins() && (c.Symptom != nil || t.Class != "COMPARISON") {
+	if !t.joins() && (!c.traced() || t.Class != "COMPARISON") {
 		c.plain(5.5, t.opposite())
 	}
 	if other := map[string]string{"ANY": "ALL", "SOME": "ALL", "ALL": "ANY"}[t.Text.Key(t.operator+1)]; other != "" {
