@@ -58,6 +58,9 @@ func TestRules(t *testing.T) {
 				Names: func(string) bool { return false }, Others: map[*lazy.Frame]*outline.Other{},
 				Engine: small{ctx, wrong.Session()},
 			}
+			if c.Staged = rule == "guessed condition"; c.Staged {
+				c.Read = plan.Set{}
+			}
 			edits := editsOf(c, rule)
 			if d.Cmd == "quiet" {
 				return fmt.Sprintln(len(edits), "edits")
