@@ -199,3 +199,24 @@ func TestTheColumnsAndTheCopiesOfALargeResultAreMended(t *testing.T) {
 		assert.Equal(t, right, firstRepair(t, report, err).Source())
 	}
 }
+
+func TestUnwantedFindsASpellingBeyondTheRowsThatWereRead(t *testing.T) {
+	t.Parallel()
+	type order struct {
+		ID     int
+		Status string
+	}
+	orders := make([]order, 12_000)
+	for i := range orders {
+		orders[i] = order{i, []string{"paid", "paid", "paid", "open", "void"}[i%5]}
+	}
+	orders[11_000].Status = "Paid "
+	db := testengine.Embedded(t)
+	for _, test := range []string{"Status <> 'paid'", "Status NOT IN ('paid', 'void')"} {
+		q := db.SQL("SELECT ID FROM orders WHERE "+test, engine.Tables{"orders": db.From(orders)})
+		report, err := why.Unwanted(t.Context(), q, whynot.Pattern("{ID: 11000}"))
+		require.NoError(t, err)
+		require.NotEmpty(t, report.Explanations, "%s", report)
+		assert.Contains(t, report.Explanations[0].Repairs[0].Source(), "lower(trim(Status))", "%s", report)
+	}
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/outline"
@@ -134,12 +135,27 @@ func respell(c *Case, t test) {
 	if len(together) > 1 {
 		c.offer(Edit{Cost: worst + 0.4, Hope: 3, Patch: together})
 	}
-	if column := t.source(); column != nil && len(texts) == 1 && t.Class == "COMPARISON" && (t.op() == "=" || t.op() == "<>") {
-		folded := strings.ToLower(strings.TrimSpace(texts[0]))
-		variants := slices.DeleteFunc(slices.Clone(column.Distinct), func(v any) bool { return strings.ToLower(strings.TrimSpace(profile.Key(v))) != folded })
-		if len(variants) > 1 { // the data itself has several spellings
-			c.plain(2, t.Edit(t.subject.Put("lower(trim("+t.subject.Written()+"))"), operands[0].Put(quote.Text(folded))))
-		}
+	if column := t.source(); column != nil && len(texts) > 0 && len(texts) == len(t.others) && slices.Contains([]string{"=", "<>", "IN"}, t.op()) {
+		foldSpellings(c, t, column)
+	}
+}
+
+// foldSpellings tests a column without its letter case and outer spaces, where the data itself has several spellings of a value. A table
+// may have those beyond the rows that were read.
+func foldSpellings(c *Case, t test, column *profile.Column) {
+	fold := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
+	operands, texts := t.texts()
+	edits, variants := []lazy.Edit{t.subject.Put("lower(trim(" + t.subject.Written() + "))")}, map[string]int{}
+	for _, value := range column.Distinct {
+		variants[fold(profile.Key(value))]++
+	}
+	for i, text := range texts {
+		edits = append(edits, operands[i].Put(quote.Text(fold(text))))
+	}
+	if slices.ContainsFunc(texts, func(text string) bool { return variants[fold(text)] > 1 }) {
+		c.plain(2, t.Edit(edits...))
+	} else if !column.Table.Whole && c.Symptom != nil && column.Type.Kind == types.KindText {
+		c.plain(3.5, t.Edit(edits...))
 	}
 }
 
