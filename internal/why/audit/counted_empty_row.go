@@ -72,7 +72,7 @@ func (c *check) countsEmpty(n *plan.Aggregate, o outer) {
 		ofRows = append(ofRows, ofKept...)
 	}
 	if empties == 0 || len(ofRows) == 0 || slices.Contains(totals[5:], partners) || partners == 0 && c.filtersOn(o, n) ||
-		(largest > 1 || len(keys) == 0) && c.looksUp(o) {
+		(largest > 1 || len(keys) == 0) && c.looksUp(o) || mostKept > 1 && c.sharesKeys(o) {
 		return
 	}
 	meant := lists.Map(n.Calls, func(item plan.Item) plan.Item {
@@ -98,6 +98,11 @@ func (c *check) countsEmpty(n *plan.Aggregate, o outer) {
 // looksUp reports whether no row can have several partners.
 func (c *check) looksUp(o outer) bool {
 	return o.join != nil && whole(c.fetch(c.repeats(o.join.Inputs()[o.side], sideOf(keysOf(o.join), o.side)))[0][0][0]) == 0
+}
+
+// sharesKeys reports whether several kept rows seek the same partners. The join then looks something up for them, even if it finds it twice.
+func (c *check) sharesKeys(o outer) bool {
+	return o.join != nil && len(keysOf(o.join)) > 0 && whole(c.fetch(c.repeats(o.join.Inputs()[1-o.side], sideOf(keysOf(o.join), 1-o.side)))[0][0][0]) > 0
 }
 
 // filtersOn reports whether a filter below a node reads the partners.
