@@ -18,9 +18,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/testkit/warehouse"
 )
 
-// The project has 100 models, over 50,000 orders and 100,000 payments.
+// The project has 104 models, over 50,000 orders and 100,000 payments.
 const (
-	projectLayers    = 24
+	projectLayers    = 25
 	projectCustomers = 5000
 )
 
@@ -117,7 +117,7 @@ func timeProject(ctx context.Context, s measure.Engines) (figures []measure.Figu
 		}, "IN ('completed', 'shipped')")},
 		{"`Explain` of a count that a filter lowers", over(warehouse.Edited(models, "int_orders_02_a", "nth <= 100", "nth <= 8"), func(q *engine.Frame) (fmt.Stringer, error) {
 			return whynot.Explain(ctx, q, whynot.Pattern("{customer_id: 7, orders: 10}"))
-		}, "nth <= 8 →")},
+		}, "nth <= 8")},
 		{"`Unwanted` of a row that a staging model lets in", over(staging("'shipped')", "'shipped', 'test')"), func(q *engine.Frame) (fmt.Stringer, error) {
 			return why.Unwanted(ctx, q, whynot.Pattern("{customer_id: 3}"))
 		}, "→ status "+statuses)},

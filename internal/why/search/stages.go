@@ -202,9 +202,9 @@ func (s *searcher) reweigh(a *attempt, r *reach, edits []slip.Edit) (kept []slip
 // perMiss is the bits by which each run in vain speaks against its operator. Runs are few, so they should not all go to one place.
 const perMiss = 1.5
 
-// missed notes that an attempt was run in vain.
+// missed notes that an attempt was run in vain, unless it has come nearer to the goal.
 func (s *searcher) missed(a *attempt) {
-	if place, ok := s.soleOperator(a); ok {
+	if place, ok := s.soleOperator(a); ok && a.distance >= a.parent.distance {
 		s.misses[place]++
 	}
 }
@@ -212,17 +212,33 @@ func (s *searcher) missed(a *attempt) {
 // putsOff queues a task again if runs at its operator have been in vain since it was queued.
 func (s *searcher) putsOff(t task) bool {
 	place, ok := s.soleOperator(t.try)
-	if !ok || s.misses[place] == t.misses {
+	if !ok {
 		return false
 	}
-	t.priority, t.misses = t.priority+perMiss*float64(s.misses[place]-t.misses), s.misses[place]
+	misses := s.misses[place]
+	if s.wrong.signs[place] == dropsRows { // the least change that lets some of them through seldom lets all
+		misses--
+	}
+	if misses <= t.misses {
+		return false
+	}
+	t.priority, t.misses = t.priority+perMiss*float64(misses-t.misses), misses
 	s.queue.add(t)
 	return true
 }
 
-// soleOperator gives the operator that a first step in a large query changes, unless it mends a finding.
+// convinces reports whether a repair leaves little reason to search on. One that may be a coincidence does so where rows were seen to be dropped.
+func (s *searcher) convinces(a *attempt) bool {
+	place, _ := s.soleOperator(a)
+	return !s.harmful(a) && (!s.fitted(a) || s.wrong.signs[place] == dropsRows)
+}
+
+// soleOperator gives the operator that a first step in a large query changes, unless it mends a finding. All later steps count as one place.
 func (s *searcher) soleOperator(a *attempt) (plan.Origin, bool) {
-	if !s.staged() || a.depth > 1 || a.cause != "" || len(s.changes(a)) == 0 {
+	if s.staged() && a.depth > 1 {
+		return plan.Origin{}, true
+	}
+	if !s.staged() || a.cause != "" || len(s.changes(a)) == 0 {
 		return plan.Origin{}, false
 	}
 	return s.changes(a)[0].Choice.Operator, true

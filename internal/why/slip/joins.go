@@ -32,7 +32,8 @@ func retypeJoin(c *Case, b *outline.Block) {
 	for _, table := range b.Tables {
 		for _, r := range retypes[table.Join] {
 			hides := r.to == "SEMI" || r.to == "ANTI"
-			if hides && b.IsSQL() && len(uses(table)) > 0 || c.traced() && r.way == widens && table.Join != "SEMI" {
+			traced := c.traced() || c.Symptom == nil && c.Read != nil // so is each stage in which a value goes wrong
+			if hides && b.IsSQL() && len(uses(table)) > 0 || traced && r.way == widens && table.Join != "SEMI" {
 				continue
 			}
 			c.offer(Edit{Cost: r.cost, Hope: c.going(r.way), Patch: table.Retyped(r.to)})

@@ -139,7 +139,7 @@ var rules = []rule{
 }
 
 // traceable names the informed rules that need no symptom.
-var traceable = []string{"comparison", "list", "needless condition", "wrong column", "tested constant"}
+var traceable = []string{"list", "needless condition", "wrong column", "tested constant"}
 
 // traced reports whether a trace of the whole query tries the changes that let a row through.
 func (c *Case) traced() bool { return c.Symptom == nil && !c.Staged }
