@@ -54,10 +54,11 @@ func difference(ctx context.Context, d *why.Difference) (bundle, error) {
 		if v, changed := sqlRevision(r.Frames[0], r.Frames[1]); changed && v.slight() {
 			view.Edit = sectionsHTML([]section{{"From the first query to the second", v.html(room)}})
 		}
-		lines, columns := []string{view.Verdict + " " + view.Scope}, r.Differing()
+		lines := []string{view.Verdict + " " + view.Scope}
+		columns, most := foremostColumns(r)
 		names := markup.Names(lists.Map(columns, diff.Column.Label), 60)
 		for i, c := range columns {
-			if i == room.After(2).For(40, 4) {
+			if i == min(most, room.After(2).For(40, 4)) {
 				more := wording.Counted(len(columns)-i, "more column") + " not shown" + inGo("; the field Columns has them all")
 				view.Columns, lines = append(view.Columns, columnView{Summary: more}), append(lines, "  "+more)
 				break
@@ -76,9 +77,23 @@ func difference(ctx context.Context, d *why.Difference) (bundle, error) {
 	})
 }
 
+// foremostColumns lists the columns that differ, and says how many to show. Where rows come and go every sum moves, so columns of
+// which there is no more to say come last, and few are shown.
+func foremostColumns(r *diff.Result) (columns []diff.Column, most int) {
+	var sums []diff.Column
+	for _, c := range r.Differing() {
+		if c.Changed == 0 && c.TypeName(0) == c.TypeName(1) {
+			sums = append(sums, c)
+		} else {
+			columns = append(columns, c)
+		}
+	}
+	return append(columns, sums...), len(columns) + 5
+}
+
 // differingRows sets each row once. If there are too many columns to see at once, those that changed follow the keys.
 func differingRows(s diff.Sample, room markup.Room) table.Table {
-	t := table.Table{Untyped: true, Rows: make([][]any, len(s.Rows))}
+	t := table.Table{Untyped: true, Rows: make([][]any, len(s.Rows)), Most: room.For(table.MostColumns, table.MostColumns/2)}
 	for _, row := range s.Rows {
 		t.Marks = append(t.Marks, map[string]table.Mark{diff.Added: table.Added, diff.Removed: table.Removed, diff.Changed: table.Changed}[row.Change])
 	}

@@ -21,9 +21,14 @@ type repairView struct {
 	Wrong            string // the rows that still are, if any
 	Effects          effects
 	Rows             []markup.HTML
-	Language, Advice string
-	Source           []diff.Run
+	Advice           string
+	Sources          []sourceView
 	Others           []repairView
+}
+
+type sourceView struct {
+	Language, Use string
+	Code          []diff.Run
 }
 
 type effects struct {
@@ -45,11 +50,11 @@ var repairHTML = markup.Template[repairView](`
 		</div>
 		{{if .Fitted}}<div style="margin:2px 0"><b>This may be a coincidence.</b> The search would have met many other targets as easily.</div>{{end}}
 		{{range .Rows}}{{.}}{{end}}
-		{{if .Source}}<details style="margin-top:8px"><summary style="@fold"><b>Repaired {{.Language}}</b> <span style="@muted">to copy</span></summary>
+		{{range .Sources}}{{if .Code}}<details style="margin-top:8px"><summary style="@fold"><b>Repaired {{.Language}}</b> <span style="@muted">{{.Use}}</span></summary>
 			<pre class="wherefore-source" style="@listing;@surface;margin-top:4px;padding:6px 10px;border-radius:4px;user-select:all;max-height:420px;overflow:auto">
-				{{range .Source}}{{if .Changed}}<ins style="@put">{{.Text}}</ins>{{else}}{{.Text}}{{end}}{{end}}
+				{{range .Code}}{{if .Changed}}<ins style="@put">{{.Text}}</ins>{{else}}{{.Text}}{{end}}{{end}}
 			</pre>
-		</details>{{else}}<div style="@note">The repaired {{.Language}} is too long to show here{{.Advice}}.</div>{{end}}
+		</details>{{else}}<div style="@note">The repaired {{.Language}} is too long to show here{{$.Advice}}.</div>{{end}}{{end}}
 	{{end}}
 	{{template "repair" .}}
 	{{with .Others}}
@@ -85,9 +90,12 @@ func repair(r whynot.Repair, room markup.Room) repairView {
 		}
 	}
 	// The code is whole or left out, since a part is no use to copy.
-	language, before, after := pasted(r)
-	if view.Language = language; len(after) <= room.For(48_000, 200) {
-		_, view.Source = diff.Words(strings.Trim(before, "\r\n"), strings.Trim(after, "\r\n"))
+	for _, l := range listings(r) {
+		source := sourceView{Language: l.language, Use: l.use}
+		if len(l.after) <= room.For(48_000, 200) {
+			_, source.Code = diff.Words(strings.Trim(l.before, "\r\n"), strings.Trim(l.after, "\r\n"))
+		}
+		view.Sources = append(view.Sources, source)
 	}
 	return view
 }

@@ -53,7 +53,7 @@ func findings(ctx context.Context, f *why.Findings) (bundle, error) {
 	}
 	g := audited(ctx, f.List)
 	return markup.Fit(func(room markup.Room) (bundle, error) {
-		return drawFindings(f, g, rows[:min(len(rows), room.After(3).For(shownFindings, 1))], room), nil
+		return drawFindings(f, g, rows[:min(len(rows), room.After(8).For(shownFindings, 1))], room), nil
 	})
 }
 
@@ -96,6 +96,7 @@ func firstEvidence(ctx context.Context, evidence *engine.Frame) (table.Table, er
 	}
 	preview, more, err := rows.Preview(ctx, evidenceRows)
 	t := table.Table{Columns: table.Of(preview.Columns), Rows: preview.Rows, Untyped: true}
+	weighComputed(t, then)
 	if more {
 		t.Notes = []string{fmt.Sprintf("The first %d rows%s", evidenceRows, inGo("; Evidence gives them all"))}
 	}
@@ -129,7 +130,9 @@ func drawFindings(f *why.Findings, g plan.Graph, rows []table.Table, room markup
 		own := []string{fmt.Sprintf("%d. %s: %s", i+1, outer.Kind, outer.Sentence), strings.TrimSpace(fmt.Sprintf("%s (%s) %s", c.Operator, c.Place, c.Text))}
 		if len(t.Rows) > 0 {
 			t.Weigh(op.Text, table.Asked)
+			t.Weigh(finding.Message, table.Differs)
 			t = t.Foremost(0)
+			t.Most = room.For(table.MostColumns, 8)
 			c.Evidence, own = t.HTML(room), append(own, strings.Split(strings.TrimSuffix(t.Text(room), "\n"), "\n")...)
 		} else {
 			own = append(own, markup.Few(t.Notes, room)...)

@@ -21,22 +21,31 @@ func frame(ctx context.Context, q *engine.Frame) (bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := wording.Counted(len(preview.Rows), "row")
-	if more {
-		size = fmt.Sprintf("The first %d rows; there are more", previewRows)
+	root, err := (*lazy.Frame)(q).Plan(ctx)
+	if err != nil {
+		return nil, err
 	}
-	t := table.Table{Columns: table.Of(preview.Columns), Rows: preview.Rows, Notes: append([]string{size}, preview.Notes...)}
-	if len(t.Columns) > table.MostColumns {
-		root, err := (*lazy.Frame)(q).Plan(ctx)
-		if err != nil {
-			return nil, err
+	t := table.Table{Columns: table.Of(preview.Columns), Rows: preview.Rows}
+	weighComputed(t, root)
+	return markup.Fit(func(room markup.Room) (bundle, error) {
+		if len(t.Columns) > table.MostColumns/2 { // a wide table gives up rows before it cuts names and values
+			t.Rows = preview.Rows[:min(len(preview.Rows), room.For(previewRows, previewRows/2))]
 		}
-		made := computed(root)
-		for i, c := range t.Columns {
-			t.Columns[i].Weight = made[c.Name]
+		size := wording.Counted(len(t.Rows), "row")
+		if more || len(t.Rows) < len(preview.Rows) {
+			size = fmt.Sprintf("The first %d rows; there are more", len(t.Rows))
 		}
+		t.Notes = append([]string{size}, preview.Notes...)
+		return t.Bundle(room), nil
+	})
+}
+
+// weighComputed marks the computed columns in a table of a plan's rows.
+func weighComputed(t table.Table, root plan.Node) {
+	made := computed(root)
+	for i, c := range t.Columns {
+		t.Columns[i].Weight = made[c.Name]
 	}
-	return tabled(t)
 }
 
 // computed weighs, by name, the columns of a result that are not simply those of a table.

@@ -34,6 +34,45 @@ func TestAWideTableKeepsTheColumnThatMatters(t *testing.T) {
 	assert.Equal(t, []string{"c00", "c01", "c50"}, heads(must(pe.Eval(t.Context(), whatif.Set("p", 2))))[:3])
 }
 
+// revenues has 20 rows of so many columns, whose long names differ in three places.
+func revenues(t *testing.T, columns int) *engine.Frame {
+	var items []string
+	for i := range columns {
+		items = append(items, fmt.Sprintf("n * 1234567.25 + %d AS total_recognised_revenue_%s_in_the_books_of_the_group_for_q%d_of_the_year_%d_in_usd",
+			i, []string{"gross", "net", "deferred"}[i%3], i/3%4, 2020+i/12))
+	}
+	db := open(t)
+	rows := must(db.SQL("SELECT n, "+strings.Join(items, ", ")+" FROM range(20) t(n)", nil).Collect(t.Context()))
+	return db.From(rows)
+}
+
+func TestAFullWideTableGivesUpRowsFirst(t *testing.T) {
+	shown := page(t, revenues(t, 45))
+	names := texts(shown.all("tr")[0].all("th"))
+	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(names))), 40)
+	assert.Contains(t, shown.text(), "The first 10 rows; there are more")
+}
+
+func TestADifferenceListsChangedValuesBeforeSums(t *testing.T) {
+	const name = "total_recognised_revenue_net_in_the_books_of_the_group_for_q3_of_the_year_2022_in_usd"
+	before := revenues(t, 45)
+	d := must(why.Diff(t.Context(), before, before.Where("n > 1").With(name, name+" + 1"), "n"))
+	lines := strings.Split(render(t, d)["text/plain"], "\n")
+	assert.Contains(t, lines[1], "18 values changed")
+	assert.Contains(t, lines[7], "39 more columns not shown")
+}
+
+func TestFindingsOutlastTheColumnsOfTheirRows(t *testing.T) {
+	wide := revenues(t, 45)
+	q := wide.Where("n < 0")
+	for i := 1; i < 6; i++ {
+		q = q.Union(wide.Where(fmt.Sprint("n < -", i)))
+	}
+	found := must(why.Audit(t.Context(), q))
+	assert.Len(t, found.List, 6)
+	assert.Contains(t, render(t, found)["text/plain"], "\n6. ")
+}
+
 func TestLongNamesStayApart(t *testing.T) {
 	row, long := engine.Row{}, strings.Repeat("lifetime_value_", 9)
 	for _, kind := range []string{"net", "gross"} {

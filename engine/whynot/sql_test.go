@@ -49,7 +49,7 @@ func TestAwkwardSQL(t *testing.T) {
 		{"SELECT id, rank() OVER (ORDER BY (id)) FROM people QUALIFY rank() OVER (ORDER BY id ASC) = 1", `{id: 4}`, "Window (id) → (id) DESC"},
 		{"SELECT DISTINCT ON(id > 1)id FROM people", `{id: 3}`, "DISTINCT ON(id > 1) keeps only the first row of each key"},
 		{"SELECT buyer, avg(payer) AS a FROM orders GROUP BY ROLLUP (buyer)", `{buyer: 1, a: 1}`, "avg(payer) → avg(buyer)"},
-		{"SELECT id FROM people, orders WHERE id = buyer", `{id: 4}`, "since it is written with a comma"},
+		{"SELECT id FROM people, orders WHERE id = buyer", `{id: 4}`, "that is written with a comma"},
 		{"SELECT id, unnest(tags) AS t FROM people", `{id: 3}`, "Move its unnest to FROM"},
 	} {
 		q := db.SQL(c[0], tables)

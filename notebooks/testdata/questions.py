@@ -103,6 +103,8 @@ class Questions(Driver):
             "-- All.\n‸select * from staff": "put the line %%sql above it",
             "/* All. */ ‸With a AS (FROM staff) FROM a": "put the line %%sql above it",
             "‸FROM 'a.csv'": "put the line %%sql above it",
+            "‸whynot staff id = 1": "write %whynot",
+            "%why ‸not staff id = 1": "write %whynot",
             "from := 1 +‸": "expected operand",
             'staff.Where("id > 1").Where("name <> \\"dept\\" AND ‸nme > 1").\n  Select("id")': "nme",
             'n, err := staff.\n  Join(db.‸Read("absent.csv"), "id").\n  Count(ctx)': "absent.csv",
@@ -113,6 +115,8 @@ class Questions(Driver):
             self.assertIn(said, report)
             before, after = next(line for line in marked.split("\n") if "‸" in line).split("‸")
             self.assertEqual(re.findall(r"\| (.*)\n *\| ( *)\^", report), [(before + after, " " * len(before))], f"{code}\n{report}")
+        for name, mend in {"type": "my_type", "net sales": "net_sales", "q1-2024": "q1_2024"}.items():
+            self.assertIn(f"write %%sql {mend}\n", self.failure(f"%%sql {name}\nFROM staff"))
 
     def interrupting(self):
         """A long question shows progress, and an interrupt ends it."""
@@ -146,6 +150,10 @@ class Questions(Driver):
             self.assertTrue(code.startswith(start), f"{question}\n{code}")
             for _ in range(2):  # a pasted cell can be run again
                 self.assertEqual(" ".join(re.findall(r"(?m)^ *(\d+)$", self.value(code))), wanted, code)
+        self.shown('project, err := dbt.Load(ctx, db, "data/dbt_shop")')
+        file, code = Sources(self.shown('%whynot project.Model("orders") order_id = 110')["text/html"]).texts[:2]
+        self.assertIn("{{ ref(", file)
+        self.assertRegex(self.value(code), r"(?m)^ *110 ")
 
 
 if __name__ == "__main__":

@@ -10,20 +10,26 @@ func Name(name string, n int) string { return Names([]string{name}, n)[0] }
 // Names shortens each of some names to about n characters. One that would then look like another also keeps the places at which
 // it parts from the names that are most like it.
 func Names(names []string, n int) []string {
-	short, alike := make([]string, len(names)), map[string][]string{}
+	// To make room for those places a name gives up some of its ends, so it must be told from all that share the rest of them.
+	short, stubs, alike := make([]string, len(names)), make([]string, len(names)), map[string][]string{}
+	owner, shared := map[string]string{}, map[string]bool{}
 	for i, name := range names {
-		short[i] = keeping([]rune(name), n, nil)
-		alike[short[i]] = append(alike[short[i]], name)
+		short[i], stubs[i] = keeping([]rune(name), n, nil), keeping([]rune(name), n, []int{})
+		alike[stubs[i]] = append(alike[stubs[i]], name)
+		if other, taken := owner[short[i]]; taken && other != name {
+			shared[short[i]] = true
+		}
+		owner[short[i]] = name
 	}
 	for text, group := range alike {
 		slices.Sort(group)
 		alike[text] = slices.Compact(group)
 	}
 	for i, name := range names {
-		group := alike[short[i]]
-		if len(group) == 1 {
+		if !shared[short[i]] {
 			continue
 		}
+		group := alike[stubs[i]]
 		// Going outwards in the sorted list, each earlier parting is one more fork on the way to this name.
 		at, _ := slices.BinarySearch(group, name)
 		own := []rune(name)

@@ -106,7 +106,7 @@ func Few(notes []string, room Room) []string {
 	var kept []string
 	for i, note := range notes {
 		if i == room.After(2).For(12, 3) {
-			return append(kept, strconv.Itoa(len(notes)-i)+" more notes are not shown.")
+			return append(kept, wording.Counted(len(notes)-i, "more note")+" not shown.")
 		}
 		kept = append(kept, Clip(note, room.After(2).For(600, 150)))
 	}

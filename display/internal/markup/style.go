@@ -42,7 +42,7 @@ var styles = map[string]string{
 	"box":     "box-sizing:border-box;border:1px solid rgba(128,128,128,.55);border-radius:6px",
 	"code":    mono + ";white-space:pre-wrap;overflow-wrap:break-word",
 	"inline":  mono + ";white-space:pre-wrap;overflow-wrap:break-word;background-color:rgba(128,128,128,.13);padding:1px 4px;border-radius:4px",
-	"listing": mono + ";white-space:pre-wrap;overflow-wrap:break-word;tab-size:4;line-height:1.45;border:0;margin:0",
+	"listing": mono + ";white-space:pre-wrap;overflow-wrap:break-word;word-break:normal;tab-size:4;line-height:1.45;border:0;margin:0",
 	"indent":  "margin:0;padding:0;border:0",
 	"remark":  "margin-bottom:8px;padding:1px 10px;max-width:860px;border-left:3px solid rgba(128,128,128,.4);white-space:pre-wrap;overflow-wrap:break-word",
 	"vertex":  "border:1px solid rgba(128,128,128,.55);border-radius:6px;padding:3px 8px;overflow:hidden",

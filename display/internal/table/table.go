@@ -23,6 +23,10 @@ type Table struct {
 	Notes []string
 	// Untyped leaves the types out of the heading.
 	Untyped bool
+	// Most, if it is not 0, is the most columns to show. A view sets it to give up columns before it gives up more.
+	Most int
+
+	hidden []string // the names of the columns left out, from which the others must still be told apart
 }
 
 // Column heads a column. In HTML its name stands above its type, unless it has a title and a caption for those places.
@@ -80,7 +84,7 @@ func (t Table) numeric(i int) bool {
 // Text sets the table for a terminal.
 func (t Table) Text(room markup.Room) string {
 	t = t.Within(room)
-	lines, names := make([]string, len(t.Rows)+2), markup.Names(lists.Map(t.Columns, func(c Column) string { return c.Name }), textWidth(room))
+	lines, names := make([]string, len(t.Rows)+2), markup.Names(append(lists.Map(t.Columns, func(c Column) string { return c.Name }), t.hidden...), textWidth(room))
 	for i, c := range t.Columns {
 		if c.Aside {
 			continue
@@ -166,12 +170,12 @@ func (t Table) HTML(room markup.Room) markup.HTML {
 		g.Rows[i].Mark, g.Marked = mark, g.Marked || mark != ""
 	}
 	cells := setter{room: room, line: t.line()}
-	titles := markup.Names(lists.Map(t.Columns, func(c Column) string {
+	titles := markup.Names(append(lists.Map(t.Columns, func(c Column) string {
 		if c.Caption == "" && !c.Aside {
 			return c.Name
 		}
 		return c.Title
-	}), min(60, textWidth(room)))
+	}), t.hidden...), min(60, textWidth(room)))
 	for i, c := range t.Columns {
 		caption, right := c.Caption, t.numeric(i)
 		if c.Caption == "" && !c.Aside {

@@ -3,6 +3,7 @@ package table
 // This file chooses among the columns of a wide table.
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,7 +57,7 @@ func (t Table) Foremost(fixed int) Table {
 // Within leaves out the columns for which there is no room, and keeps the order of the others. The first two stay, which often name
 // the row, then those that matter, and then the last two.
 func (t Table) Within(room markup.Room) Table {
-	most := room.After(5).For(MostColumns, 4)
+	most := min(room.After(5).For(MostColumns, 4), cmp.Or(t.Most, MostColumns))
 	if len(t.Columns) <= most {
 		return t
 	}
@@ -68,10 +69,11 @@ func (t Table) Within(room markup.Room) Table {
 	}
 	places := t.byWeight(2)
 	left := slices.Sorted(slices.Values(places[most:]))
-	names := markup.Names([]string{t.Columns[left[0]].Name, t.Columns[left[len(left)-1]].Name}, 40)
-	cut := wording.Counted(len(left), "more column") + " not shown: " + names[0]
+	t.hidden = lists.Map(left, func(i int) string { return t.Columns[i].Name })
+	names := markup.Names(lists.Map(t.Columns, func(c Column) string { return c.Name }), 60)
+	cut := wording.Counted(len(left), "more column") + " not shown: " + names[left[0]]
 	if len(left) > 1 {
-		cut += " … " + names[1]
+		cut += " … " + names[left[len(left)-1]]
 	}
 	t.Notes = slices.Insert(slices.Clone(t.Notes), min(1, len(t.Notes)), cut)
 	return t.only(slices.Sorted(slices.Values(places[:most])))

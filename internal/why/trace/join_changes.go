@@ -35,7 +35,7 @@ func (t *Tracer) outerJoin(n *plan.Join, kind plan.JoinType, fits bool) *change.
 	case operator.Known() && followsJoin(operator):
 		remark(&t.Gaps, "No outer type was tried for %s, since it is tied to a subquery.", t.name(operator))
 	case operator.Known():
-		remark(&t.Gaps, "No outer type was tried for %s, since it is written with a comma. Write JOIN … ON to have that tried.", t.name(operator))
+		remark(&t.Gaps, "No outer type was tried for a join that is written with a comma. Write JOIN … ON to have that tried.")
 	}
 	return nil
 }

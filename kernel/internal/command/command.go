@@ -155,6 +155,11 @@ func isNegation(line string, lookup func(string) types.Object) bool {
 	return name == "" || next == "(" || lookup(name) != nil || name == "true" || name == "false"
 }
 
+var (
+	looseName = regexp.MustCompile(`^["']?\pL[\pL\pN_ .-]*["']?;?$`)
+	nameWord  = regexp.MustCompile(`[\pL\pN_]+`)
+)
+
 // Check returns what is wrong with a command, if that is plain before it runs.
 func (c Command) Check() error {
 	var names []string
@@ -174,6 +179,10 @@ func (c Command) Check() error {
 		return fmt.Errorf("there is no command %s; %%help lists them", c.Name)
 	case c.Args != "" && (c.Name == Help || c.Name == Who || c.Name == Reset && c.Args != "-f"):
 		return fmt.Errorf("%s takes no arguments", c.Name)
+	case c.Name == SQL && token.IsKeyword(c.Args):
+		return fmt.Errorf("the word %s is reserved in Go, so it cannot name a query; write %%%%sql my_%[1]s", c.Args)
+	case c.Name == SQL && looseName.MatchString(c.Args) && !token.IsIdentifier(c.Args) && !statement.MatchString(c.Args):
+		return fmt.Errorf("a query's name has only letters, digits and _; write %%%%sql %s", strings.Join(nameWord.FindAllString(c.Args, -1), "_"))
 	case c.Name == SQL && c.Args != "" && (!token.IsIdentifier(c.Args) || c.Args == "_"):
 		return fmt.Errorf("%q cannot name a variable; write %%%%sql or %%%%sql name, with the query on the next line", c.Args)
 	case c.Name == SQL && c.Args == "ctx":

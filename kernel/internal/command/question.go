@@ -140,6 +140,8 @@ func (c Command) checkQuestion() error {
 		return c.Body.skip("").Errorf("the table's name comes first, as in %s", manual.Example)
 	case len(q.Tables) > 0 && slices.Contains([]string{"SELECT", "WITH", "FROM"}, strings.ToUpper(q.Tables[0].Text)) && rest.Text != "":
 		return q.Tables[0].Errorf("put the query in brackets, or name it with %%%%sql NAME and give that name here")
+	case c.Name == Why && len(q.Tables) > 0 && strings.EqualFold(q.Tables[0].Text, "not") && rest.Text != "":
+		return q.Tables[0].Errorf("the command is one word; write %s", WhyNot)
 	case len(q.Tables) < c.Tables():
 		return Word{At: min(rest.At, c.Body.Trimmed().End())}.Errorf("a table is needed here: the usage is %s, as in %s", manual.Usage, manual.Example)
 	case rest.Text == "" && c.Name == Unwanted:

@@ -56,12 +56,16 @@ func Blank(text string) string {
 
 var (
 	statement = regexp.MustCompile(`(?i)^[(\s]*(?:select|with|from|values|create|describe|summarize|pivot|unpivot|show)(?:[\s*'"(]|$)`)
+	twoWords  = regexp.MustCompile(`^(\pL+)[ \t]+[\pL_']`)
 	goAfter   = regexp.MustCompile(`^(?:select\s*\{|\w+\s*(?::=|[-+*/]?=|,|\.\D))`)
 )
 
-// BareSQL returns a Mistake if the cell's Go, which has failed to compile, is SQL that lacks its command.
+// BareSQL returns a Mistake if the cell's Go, which has failed to compile, is SQL that lacks its command, or a question that lacks its %.
 func (c Cell) BareSQL(declared func(name string) bool) error {
 	start := Word{Text: c.Go}.from(len(preamble.FindString(c.Go)))
+	if match := twoWords.FindStringSubmatch(start.Text); match != nil && tables["%"+strings.ToLower(match[1])] > 0 {
+		return start.Errorf("a command starts with %%; write %%%s", strings.ToLower(match[1]))
+	}
 	word := strings.Trim(statement.FindString(start.Text), "( \t\r\n*'\"")
 	if word == "" || goAfter.MatchString(start.Text) || declared(word) && check.Parses(c.Go) {
 		return nil
