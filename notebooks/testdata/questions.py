@@ -115,6 +115,9 @@ class Questions(Driver):
             self.assertIn(said, report)
             before, after = next(line for line in marked.split("\n") if "‸" in line).split("‸")
             self.assertEqual(re.findall(r"\| (.*)\n *\| ( *)\^", report), [(before + after, " " * len(before))], f"{code}\n{report}")
+        many = "id + n, " * 30
+        line, indent = re.search(r"\| (.*)\n *\| ( *)\^", self.failure(f"%%sql\nSELECT {many}nme, {many}1 FROM staff")).groups()
+        self.assertEqual((line[0], line[len(indent):][:3], line[-1], len(line)), ("…", "nme", "…", 82))
         for name, mend in {"type": "my_type", "net sales": "net_sales", "q1-2024": "q1_2024"}.items():
             self.assertIn(f"write %%sql {mend}\n", self.failure(f"%%sql {name}\nFROM staff"))
 

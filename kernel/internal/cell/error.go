@@ -172,11 +172,28 @@ func quote(places []check.Place) (lines []string) {
 		}
 		text := strings.TrimRight(all[p.Line-1], "\r")
 		expand := strings.NewReplacer("\t", "    ").Replace
-		lines = append(lines, fmt.Sprintf("  %-*s | %s", width, p.Site(), expand(text)))
-		if p.Column > 0 {
-			before := uniseg.StringWidth(expand(text[:min(p.Column-1, len(text))]))
-			lines = append(lines, fmt.Sprintf("  %*s | %*s^", width, "", before, ""))
+		if p.Column == 0 {
+			lines = append(lines, fmt.Sprintf("  %-*s | %s", width, p.Site(), expand(text)))
+			continue
 		}
+		at := min(p.Column-1, len(text))
+		before, after := around(expand(text[:at]), expand(text[at:]))
+		lines = append(lines, fmt.Sprintf("  %-*s | %s", width, p.Site(), before+after), fmt.Sprintf("  %*s | %*s^", width, "", uniseg.StringWidth(before), ""))
 	}
 	return lines
+}
+
+// quotedWidth is the most characters of a line that fit beside its place in a small window. A line that wraps loses its caret.
+const quotedWidth = 82
+
+// around keeps what is near the caret of a long line.
+func around(before, after string) (string, string) {
+	b, a := []rune(before), []rune(after)
+	if room := quotedWidth - min(len(a), quotedWidth/2); len(b) > room {
+		b = append([]rune("…"), b[len(b)-room+1:]...)
+	}
+	if room := quotedWidth - len(b); len(a) > room {
+		a = append(a[:room-1], '…')
+	}
+	return string(b), string(a)
 }
