@@ -286,8 +286,8 @@ func (s *searcher) run(a, first *attempt) {
 	}
 	s.tried = append(s.tried, a)
 	if a.distance == 0 && s.confirm(a) {
-		if s.reached = append(s.reached, a); s.staged() && s.convinces(a) { // there is room for about one more run
-			s.limit = min(s.limit, s.limit*s.fraction()+s.wholeWork())
+		if s.reached = append(s.reached, a); s.staged() && s.convinces(a) { // another run would cost much, and seldom gives a likelier repair
+			s.limit *= s.fraction()
 		}
 		return
 	}

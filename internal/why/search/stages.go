@@ -25,14 +25,14 @@ import (
 
 const (
 	stagedBudget = 1200
-	tableBudget  = 3 * stagedBudget // for an expected table, which says enough to tell many more changes apart
-	editsPerRun  = 20               // that take about as long to find and to weigh as a plain query does to run
-	secondSlip   = 4                // the bits against looking for another step
-	mostLost     = 3                // the parts that are traced for all their rows
-	mostDropping = 12               // the filters that are traced for some
-	mostCalls    = 16               // that the rules look at
-	tracedNodes  = 40               // of the stages below a part, which are traced with it
-	mostTraced   = 5                // the steps that one trace gives
+	tableRuns    = 2 * fewestRuns // more for an expected table, which says enough to tell many changes apart
+	editsPerRun  = 20             // that take about as long to find and to weigh as a plain query does to run
+	secondSlip   = 4              // the bits against looking for another step
+	mostLost     = 3              // the parts that are traced for all their rows
+	mostDropping = 12             // the filters that are traced for some
+	mostCalls    = 16             // that the rules look at
+	tracedNodes  = 40             // of the stages below a part, which are traced with it
+	mostTraced   = 5              // the steps that one trace gives
 )
 
 // staging is what a search of a large query knows of its stages.
@@ -55,7 +55,7 @@ func (s *searcher) follow(first *attempt, wrong wish, empty bool, right *wish) (
 		s.data.Largest = 0
 	}
 	if s.Goal == witness.Expected {
-		s.limit = tableBudget
+		s.limit = stagedBudget + tableRuns*s.wholeWork()
 	}
 	for _, stage := range s.stages { // that of a call comes after those of its CTEs
 		s.byCall[lazy.CallOf(stage.Root)] = stage
@@ -227,10 +227,10 @@ func (s *searcher) putsOff(t task) bool {
 	return true
 }
 
-// convinces reports whether a repair leaves little reason to search on. One that may be a coincidence does so where rows were seen to be dropped.
+// convinces reports whether a repair leaves little reason to search on. One that may be a coincidence does so at a filter that was suspected.
 func (s *searcher) convinces(a *attempt) bool {
 	place, _ := s.soleOperator(a)
-	return !s.harmful(a) && (!s.fitted(a) || s.wrong.signs[place] == dropsRows)
+	return !s.harmful(a) && (!s.fitted(a) || s.wrong.signs[place] >= passesLabels)
 }
 
 // soleOperator gives the operator that a first step in a large query changes, unless it mends a finding. All later steps count as one place.
