@@ -11,6 +11,7 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 )
@@ -96,5 +97,23 @@ func TestDiscoverInWideInputs(t *testing.T) {
 		require.Equal(t, "{Select}", kinds(report))
 		assert.Equal(t, want.after, report.Explanations[0].Repairs[0].Changes[0].After)
 		assert.Equal(t, want.byName, strings.Contains(report.String(), "only in attributes with the expected names"), value)
+	}
+}
+
+func TestALargeInputsKeyIsSwappedForOneOfALikeName(t *testing.T) {
+	t.Parallel()
+	db := open(t)
+	tables := engine.Tables{
+		"sales": db.From(lists.Map(make([]int, 12_000), func(int) engine.Row {
+			return engine.Row{"quantity": 2, "sold_date_key": 1, "ship_date_key": 2}
+		})),
+		"dates": db.From([]engine.Row{{"date_key": 1, "month": "May"}, {"date_key": 2, "month": "June"}}),
+	}
+	q := db.SQL("SELECT month, count(*) AS n FROM sales JOIN dates ON date_key = sold_date_key GROUP BY month", tables)
+	for effort, guessesAll := range map[float64]bool{1: false, 2: true} {
+		report, err := whynot.Explain(t.Context(), q, whynot.Pattern(`{month: "June", n: 12000}`), whynot.Discover(), whynot.Effort(effort))
+		require.NoError(t, err)
+		assert.Contains(t, report.String(), "date_key = ship_date_key")
+		assert.Equal(t, guessesAll, strings.Contains(report.String(), "date_key = quantity"), "%s", report)
 	}
 }

@@ -84,12 +84,24 @@ func (f *Finder) judge(use Use, a Attribute, h held, rest []string) (alternative
 		return alt, false
 	}
 	if use.Partner != nil {
+		if f.rows > fewRows && use.Effort <= 1 && farFetched(use, h) {
+			f.Unguessed = true
+			return alt, false
+		}
 		alt.score += 4 * similarName(use.Partner.Uncast().Name, h.path.Name)
 	}
 	if use.Role != Carried || !f.sighted(a, h.attribute, use.Operator.Kind == "Flatten") {
 		alt.weight = use.Role.weight
 	}
 	return alt, use.Role != Joined || a.Type.Kind == h.attribute.Type.Kind
+}
+
+// farFetched reports whether a join's keys are named after each other, and a guess after neither. Such guesses mostly have few values, and
+// pair very many rows. Names as short as id say nothing.
+func farFetched(use Use, h held) bool {
+	const alike, unlike, short = 0.4, 0.25, 3
+	own, partner := use.Expr.Uncast().Name, use.Partner.Uncast().Name
+	return min(len(own), len(partner)) > short && similarName(own, partner) >= alike && similarName(partner, h.path.Name) <= unlike
 }
 
 // labels reports whether an attribute is of a type by which people divide rows.
