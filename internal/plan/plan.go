@@ -104,9 +104,9 @@ type Origin struct {
 	Label    string // its fuller name, if it has one: LeftJoin for a Join
 	Text     string
 	Position site.Position
-	Call     any    // the builder call, whose arguments the spans in the node refer to
-	Span     Span   // the part of the call that is this operator, if it is not the whole
-	FromData bool   // its columns were chosen from the rows that its input had when it was planned
+	Call     any  // the builder call, whose arguments the spans in the node refer to
+	Span     Span // the part of the call that is this operator, if it is not the whole
+	FromData bool // its columns were chosen from the rows that its input had when it was planned
 }
 
 // Known reports whether the user wrote the node.
