@@ -148,7 +148,7 @@ func timeProject(ctx context.Context, s measure.Engines) (figures []measure.Figu
 	}
 	fmt.Printf("\nBare DuckDB builds the project in %.2f s. `Collect` of its last mart takes %.2f s.\n", times[0].Seconds(), times[2].Seconds())
 	figures = []measure.Figure{{
-		Work: "Load and plan a dbt project of 100 models and 2,000 operators", Target: "under 2 s",
+		Work: "Load and plan a dbt project of 104 models and over 2,000 operators", Target: "under 2 s",
 		Measured: fmt.Sprintf("%.2f s", times[1].Seconds()), Met: times[1].Seconds() < 2,
 	}}
 	for i, q := range questions {
