@@ -75,7 +75,7 @@ bench-quality: need-go
 	go run ./bench/quality
 
 bench-cluster: need-go need-spark
-	go run ./internal/testkit/testengine/with -brief=false go run ./bench/cluster
+	go run ./internal/testkit/testengine/with -brief=false go run ./bench/cluster $(BENCH_FLAGS)
 
 generate: need-go need-spark
 	$(USE_SPARK) go generate ./...
