@@ -32,6 +32,7 @@ const memoryLimit = 1_000_000_000
 // trials are in the order of the table.
 var trials = slices.Concat(
 	queryTrials,
+	fileTrials,
 	whyNotTrials,
 	auditTrials,
 	traceTrials,

@@ -131,7 +131,7 @@ func (ch chooser) checkGiven(ctx context.Context) error {
 		}
 		trials = append(trials, &trial{column: c, condition: condition})
 	}
-	if err := ch.try(ctx, ch.text, trials); err != nil {
+	if err := ch.try(ctx, ch.text, byValue, trials); err != nil {
 		return err
 	}
 	for _, t := range trials {

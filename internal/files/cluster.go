@@ -39,7 +39,7 @@ type Cluster interface {
 
 // NewClusterProber returns a Prober of a cluster's files. It uses db, a DuckDB database, for what comes back from there.
 func NewClusterProber(db *sql.DB, cluster Cluster) *Prober {
-	p := NewProber(db)
+	p := NewProber(db, nil)
 	p.disk, p.cluster = cluster, cluster
 	return p
 }

@@ -89,6 +89,9 @@ func (w withoutQuotes) Read(p []byte) (int, error) {
 
 // trimmed drops the spaces that DuckDB's trim drops.
 func trimmed(text string) string {
+	if n := len(text) - 1; n >= 0 && text[0]-'!' < '~'-'!' && text[n]-'!' < '~'-'!' {
+		return text
+	}
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.Is(unicode.Zs, r) })
 }
 

@@ -140,7 +140,7 @@ func (ch chooser) readings(c *column) []reading {
 	return readings
 }
 
-// chooseDates types the columns of dates and timestamps. Any that are not in ISO 8601's notation cost one more pass.
+// chooseDates types the columns of dates and timestamps. Any that are not in ISO 8601's notation may cost one more pass.
 func (ch chooser) chooseDates(ctx context.Context) error {
 	if format := ch.asked.DateFormat; format != "" {
 		if _, err := ch.db.ExecContext(ctx, "SELECT try_strptime('', "+quote.Text(format)+")"); err != nil {
@@ -158,7 +158,7 @@ func (ch chooser) chooseDates(ctx context.Context) error {
 			}
 		}
 	}
-	if err := ch.try(ctx, ch.text, trials); err != nil {
+	if err := ch.try(ctx, ch.text, byValue, trials); err != nil {
 		return err
 	}
 

@@ -106,6 +106,12 @@ func (d distant) pass(ctx context.Context, values []Values, query string, dst []
 	})
 }
 
+func (distant) digests(_ context.Context, values []Values, indexes int) ([]digest, []Values, error) {
+	return noDigests(indexes), values, nil
+}
+
+func (distant) weight() string { return "1" }
+
 func (distant) length() string { return "length" }
 
 func (distant) explain(err error, _ *source.File) error { return err }

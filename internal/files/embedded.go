@@ -41,7 +41,10 @@ func (e embedded) sniff(ctx context.Context, f Ends) (separator string) {
 func (e embedded) eachStructure(ctx context.Context, part *source.Part, add addStructure) error {
 	for {
 		records := ducksql.Records(*part)
-		err := e.eachStructureIn(ctx, records, records, add)
+		skeletons, err := e.skeletons(ctx, records)
+		if err == nil {
+			err = e.eachStructureIn(ctx, records, skeletons, add)
+		}
 		room := max(part.JSON.MaxRecordBytes, usualRecordBytes)
 		switch {
 		case err == nil || !aboutInput(err):
@@ -61,8 +64,11 @@ const (
 	fewestColumns = 100
 )
 
-// pass goes through a wide table a share of its columns at a time, if they would not all fit in memory.
-func (e embedded) pass(ctx context.Context, values []Values, query string, dst []any, visit func() error) error {
+// inShares goes through a wide table a share of its columns at a time, if they would not all fit in memory.
+func (e embedded) inShares(ctx context.Context, values []Values, read func([]Values) error) error {
+	if len(values) == 0 {
+		return nil
+	}
 	var indexes []int
 	for _, v := range values {
 		for _, place := range v.Places {
@@ -71,7 +77,7 @@ func (e embedded) pass(ctx context.Context, values []Values, query string, dst [
 	}
 	slices.Sort(indexes)
 	if indexes = slices.Compact(indexes); len(indexes) <= fewestColumns {
-		return e.passOnce(ctx, values, query, dst, visit)
+		return read(values)
 	}
 	var room int
 	const perThread = "SELECT CAST(parse_formatted_bytes(current_setting('memory_limit')) // current_setting('threads') AS BIGINT)"
@@ -91,35 +97,26 @@ func (e embedded) pass(ctx context.Context, values []Values, query string, dst [
 			}
 		}
 	}
+	listed := slices.DeleteFunc(slices.Clone(values), func(v Values) bool { return v.listed == nil })
 	for share := range slices.Chunk(indexes, most) {
-		var some []Values
-		for _, v := range values {
-			v.Places = slices.DeleteFunc(slices.Clone(v.Places), func(p Place) bool { return p.Index < share[0] || p.Index > share[len(share)-1] })
-			if len(v.Places) > 0 {
-				some = append(some, v)
-			}
-		}
-		if err := e.passOnce(ctx, some, query, dst, visit); err != nil {
+		if err := read(append(only(values, func(i int) bool { return i >= share[0] && i <= share[len(share)-1] }), listed...)); err != nil {
 			return err
 		}
+		listed = nil
 	}
 	return nil
 }
 
-func (e embedded) passOnce(ctx context.Context, values []Values, query string, dst []any, visit func() error) error {
-	selects := make([]string, len(values))
-	for i, v := range values {
-		if v.Format == source.CSV {
-			selects[i] = csvValues(v)
-		} else {
-			selects[i] = jsonValues(v)
-		}
-	}
-	// trim decodes every character, so it is spared ASCII that has nothing to lose.
-	return e.each(ctx, `WITH texts AS NOT MATERIALIZED (
-		SELECT i, v, CASE WHEN strlen(v) = length(v) AND NOT starts_with(v, ' ') AND NOT ends_with(v, ' ') THEN v ELSE trim(v) END AS t
-		FROM (`+strings.Join(selects, " UNION ALL ")+") WHERE v IS NOT NULL)\n"+query, dst, visit)
+func (e embedded) pass(ctx context.Context, values []Values, query string, dst []any, visit func() error) error {
+	return e.inShares(ctx, values, func(values []Values) error {
+		// trim decodes every character, so it is spared ASCII that has nothing to lose.
+		return e.each(ctx, `WITH texts AS NOT MATERIALIZED (
+			SELECT i, v, n, CASE WHEN strlen(v) = length(v) AND NOT starts_with(v, ' ') AND NOT ends_with(v, ' ') THEN v ELSE trim(v) END AS t
+			FROM `+valuesTable(values)+")\n"+query, dst, visit)
+	})
 }
+
+func (embedded) weight() string { return "n" }
 
 func (embedded) length() string { return "strlen" }
 

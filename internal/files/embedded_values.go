@@ -11,6 +11,22 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
+// valuesTable returns a table expression of DuckDB's with i and v, and n for the number of values that a row stands for.
+func valuesTable(values []Values) string {
+	selects := make([]string, len(values))
+	for i, v := range values {
+		switch {
+		case v.listed != nil:
+			selects[i] = "SELECT " + listOf(v.listed, `{"i": "INTEGER", "v": "VARCHAR", "n": "BIGINT"}`)
+		case v.Format == source.CSV:
+			selects[i] = "SELECT *, 1 AS n FROM (" + csvValues(v) + ")"
+		default:
+			selects[i] = "SELECT *, 1 AS n FROM (" + jsonValues(v) + ")"
+		}
+	}
+	return "(" + strings.Join(selects, " UNION ALL ") + ") WHERE v IS NOT NULL"
+}
+
 // csvValues selects i and v in DuckDB.
 func csvValues(v Values) string {
 	indexes, cells := make([]string, len(v.Places)), make([]string, len(v.Places))
@@ -21,8 +37,8 @@ func csvValues(v Values) string {
 	rows := fmt.Sprintf("[%s] AS texts FROM %s", strings.Join(cells, ", "), ducksql.Cells(v.Part, v.Width))
 	const unpivot = "SELECT %sunnest([%s]) AS i, unnest(texts) AS v FROM (SELECT %s)"
 	var apart string
-	if leftOut := ducksql.RowLeftOut(v.Part.CSV, v.Width); leftOut != "" {
-		apart = " WHEN " + leftOut + " THEN -1"
+	if condition := ducksql.RowLeftOut(v.Part.CSV, v.Width); condition != "" {
+		apart = fmt.Sprintf(" WHEN %s THEN %d", condition, leftOut)
 	}
 	for _, a := range v.Apart {
 		apart += fmt.Sprintf(" WHEN %s THEN %d", ducksql.RowLeftOut(a.Layout, v.Width), a.Index)

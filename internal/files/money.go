@@ -93,7 +93,7 @@ func (ch chooser) chooseMoney(ctx context.Context) error {
 		}
 		trials = append(trials, &trial{column: c, condition: condition})
 	}
-	if err := ch.try(ctx, ch.text, trials); err != nil {
+	if err := ch.try(ctx, ch.text, byForm, trials); err != nil {
 		return err
 	}
 	var names []string
@@ -141,9 +141,9 @@ func (ch chooser) surveyAmounts(ctx context.Context, columns []*column, name str
 		surveyed[c.index], nulls = &column{}, append(nulls, c.words...)
 	}
 	slices.Sort(nulls)
-	numbers := fmt.Sprintf("(SELECT i, t AS v, %s AS t FROM texts WHERE t NOT IN (%s))",
-		ducksql.Tidied("texts.t", spelling), quote.Texts(slices.Compact(nulls)))
-	if err := ch.surveyOf(ctx, ch.text.values(columns), surveyed, numbers, "v", nil); err != nil {
+	numbers := fmt.Sprintf("(SELECT i, t AS v, %s AS n, %s AS t FROM texts WHERE t NOT IN (%s))",
+		ch.reader.weight(), ducksql.Tidied("texts.t", spelling), quote.Texts(slices.Compact(nulls)))
+	if err := ch.surveyOf(ctx, valuesAt(byForm, ch.text, columns), surveyed, numbers, "v", nil); err != nil {
 		return err
 	}
 	for _, c := range columns {

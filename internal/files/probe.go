@@ -3,6 +3,7 @@
 // DuckDB reads the data. Left alone it guesses from a sample, and some wrong guesses raise no error, so a probe looks
 // at every value once and hands on a source.File that leaves nothing to guess. It goes in three steps: paths.go lists
 // the files; csv.go, json.go or parquet.go finds their layout; survey.go and choose.go find what their text spells.
+// On large files digest.go and json_skeletons.go spare those steps most of the values.
 // Whatever was a judgement becomes a note, and whatever stays ambiguous an error that names the option to settle it.
 //
 // The judgements are the same for the sheets of workbooks, as workbook.go says, and for a cluster's files. Only the passes over the data differ, as reader.go says.
@@ -28,6 +29,7 @@ const remembered = 256
 // Prober settles the layout and types of files, once for each version of them. It is safe for concurrent use.
 type Prober struct {
 	db      *sql.DB
+	stream  Stream
 	disk    disk.Disk
 	cluster Cluster // nil for this machine's files
 	tables  *lru.Cache[string, *table]
@@ -41,10 +43,10 @@ type table struct {
 	file    *source.File
 }
 
-// NewProber returns a Prober that reads with db, a DuckDB database.
-func NewProber(db *sql.DB) *Prober {
+// NewProber returns a Prober that reads with db, a DuckDB database. A stream of that makes it quicker on large files, and may be nil.
+func NewProber(db *sql.DB, stream Stream) *Prober {
 	tables, _ := lru.New[string, *table](remembered) // fails only for a size below 1
-	return &Prober{db: db, disk: disk.Local{}, tables: tables}
+	return &Prober{db: db, stream: stream, disk: disk.Local{}, tables: tables}
 }
 
 // Close removes the copies that were made of files, after which the descriptions of those are void.
@@ -85,7 +87,7 @@ func (p *Prober) Probe(ctx context.Context, path string, options source.ReadOpti
 		if t.file != nil && t.version == found.version {
 			return t.file, nil
 		}
-		file, err := (&probe{db: p.db, asked: asked, found: found, copies: &p.copies}).run(ctx, p.cluster)
+		file, err := (&probe{db: p.db, stream: p.stream, asked: asked, found: found, copies: &p.copies}).run(ctx, p.cluster)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -114,6 +116,7 @@ func (p *Prober) exists(ctx context.Context, path string) bool {
 // probe is one look at one version of a table.
 type probe struct {
 	db     *sql.DB
+	stream Stream
 	reader reader
 	asked  request
 	found  listing

@@ -74,7 +74,7 @@ func scan(t *testing.T, db *sql.DB, f *source.File) string {
 }
 
 func TestProbeIsOncePerVersion(t *testing.T) {
-	p, dir := NewProber(openDB(t)), t.TempDir()
+	p, dir := NewProber(openDB(t), nil), t.TempDir()
 	path := put(t, dir, "calls.csv", "n\n100\n")
 	found := make([]*source.File, 8)
 	var wg sync.WaitGroup
@@ -112,7 +112,7 @@ func TestProbeIsOncePerVersion(t *testing.T) {
 }
 
 func TestProbeForgets(t *testing.T) {
-	p, dir := NewProber(openDB(t)), t.TempDir()
+	p, dir := NewProber(openDB(t), nil), t.TempDir()
 	for i := range remembered + 10 {
 		_, err := p.Probe(t.Context(), put(t, dir, fmt.Sprint(i, ".csv"), ""), source.ReadOptions{})
 		require.ErrorContains(t, err, "empty")
@@ -121,7 +121,7 @@ func TestProbeForgets(t *testing.T) {
 }
 
 func TestProbeDoesNotRememberACancellation(t *testing.T) {
-	p, path := NewProber(openDB(t)), put(t, t.TempDir(), "t.csv", "n\n1\n")
+	p, path := NewProber(openDB(t), nil), put(t, t.TempDir(), "t.csv", "n\n1\n")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err := p.Probe(ctx, path, source.ReadOptions{})
@@ -130,7 +130,7 @@ func TestProbeDoesNotRememberACancellation(t *testing.T) {
 }
 
 func TestScanOfTextHasThePromisedTypes(t *testing.T) {
-	p, dir := NewProber(openDB(t)), t.TempDir()
+	p, dir := NewProber(openDB(t), nil), t.TempDir()
 	csv := put(t, dir, "t.csv", "none,t,n\n,2024-01-31 10:00:00+02,NA\n,2024-01-31 10:00:00,1\n")
 	require.Equal(t, `[{"none":null,"t":"2024-01-31 08:00:00","n":null},{"none":null,"t":"2024-01-31 10:00:00","n":1}]`,
 		scan(t, p.db, mustProbe(t, p, csv)))
@@ -140,7 +140,7 @@ func TestScanOfTextHasThePromisedTypes(t *testing.T) {
 }
 
 func TestScanOfParquetHasThePromisedTypes(t *testing.T) {
-	p := NewProber(openDB(t))
+	p := NewProber(openDB(t), nil)
 	f := mustProbe(t, p, putParquet(t, p.db, t.TempDir(), "t.parquet", `SELECT
 		255::UTINYINT AS small, 18446744073709551615::UBIGINT AS big, 0.5::FLOAT AS f, 1.50::DECIMAL(9,2) AS d,
 		TIME '10:30:00' AS clock, '123e4567-e89b-12d3-a456-426614174000'::UUID AS id, 'b'::ENUM('a', 'b') AS e,
@@ -158,7 +158,7 @@ func TestScanOfParquetHasThePromisedTypes(t *testing.T) {
 
 // PyArrow wrote these files, with types that DuckDB does not write.
 func TestParquetFromArrow(t *testing.T) {
-	p := NewProber(openDB(t))
+	p := NewProber(openDB(t), nil)
 	f := mustProbe(t, p, "testdata/arrow.parquet")
 	require.Equal(t, "struct<price decimal(9,2), nothing null, n integer, clock time_ns, zoned timestamp>", types.StructOf(f.Columns...).String())
 	require.Equal(t, `[{"price":1.5,"nothing":null,"n":7,"clock":"00:00:00.000000001","zoned":"2024-01-31 10:00:00.123456"}]`, scan(t, p.db, f))
@@ -172,7 +172,7 @@ func TestParquetFromArrow(t *testing.T) {
 }
 
 func TestParquetFilesThatDiffer(t *testing.T) {
-	p, dir := NewProber(openDB(t)), t.TempDir()
+	p, dir := NewProber(openDB(t), nil), t.TempDir()
 	putParquet(t, p.db, dir, "a.parquet", "SELECT 1 AS n, {x: 1} AS s")
 	putParquet(t, p.db, dir, "b.parquet", "SELECT {y: 'p'} AS s, 2.6::DOUBLE AS N, true AS late")
 	require.Equal(t, `[{"n":1.0,"s":{"x":1,"y":null},"late":null},{"n":2.6,"s":{"x":null,"y":"p"},"late":true}]`,
@@ -184,7 +184,7 @@ func TestParquetFilesThatDiffer(t *testing.T) {
 }
 
 func TestFiltersAndColumnsReachParquet(t *testing.T) {
-	p, dir := NewProber(openDB(t)), t.TempDir()
+	p, dir := NewProber(openDB(t), nil), t.TempDir()
 	for _, folder := range []string{"y=2023", "y=2024"} {
 		putParquet(t, p.db, dir, folder+"/t.parquet",
 			"SELECT i AS wide, i::INTEGER AS narrow, i::VARCHAR AS label, i * 2 AS unused FROM range(100) r(i)")
@@ -200,7 +200,7 @@ func TestFiltersAndColumnsReachParquet(t *testing.T) {
 
 // Threads start in the middle of a large file, where quoted text can look like rows.
 func TestRowsInsideQuotes(t *testing.T) {
-	p := NewProber(openDB(t))
+	p := NewProber(openDB(t), nil)
 	row := `1,"` + strings.Repeat("2,x\n", 2500) + "\"\n"
 	f := mustProbe(t, p, put(t, t.TempDir(), "t.csv", "n,s\n"+strings.Repeat(row, 2000)))
 	var rows, sum int
@@ -209,7 +209,7 @@ func TestRowsInsideQuotes(t *testing.T) {
 }
 
 func TestExplain(t *testing.T) {
-	p, dir := NewProber(openDB(t)), t.TempDir()
+	p, dir := NewProber(openDB(t), nil), t.TempDir()
 	csv, json := put(t, dir, "t.csv", "a,b\n1,2\n"), put(t, dir, "t.jsonl", `{"a":1}`)
 	parquet := putParquet(t, p.db, dir, "t.parquet", "SELECT i AS a FROM range(5000) r(i)")
 	scanned := []*source.File{mustProbe(t, p, csv), mustProbe(t, p, json), mustProbe(t, p, parquet)}

@@ -28,6 +28,10 @@ type reader interface {
 	// pass runs a query over the values, and calls visit after it has scanned each row into dst. The query calls them
 	// texts, groups them by i, and keeps to the SQL that users can write.
 	pass(ctx context.Context, values []Values, query string, dst []any, visit func() error) error
+	// digests returns a digest, which may be none, of the values under each index, and what a survey is to read in their place.
+	digests(ctx context.Context, values []Values, indexes int) ([]digest, []Values, error)
+	// weight is the expression for the number of values that a row of texts stands for.
+	weight() string
 	// length names the cheapest function for the length of a text, which may count bytes or characters.
 	length() string
 
@@ -50,6 +54,8 @@ type Values struct {
 	Places []Place
 	Apart  []Apart
 	Bare   bool // asks a cluster for only the CSV values that have no quotes
+
+	listed []entry // from digests, in place of all the above
 }
 
 // Place is a CSV column, or a plain value in JSON records.
@@ -71,3 +77,6 @@ type Apart struct {
 	Layout source.CSVLayout
 	Index  int
 }
+
+// leftOut is the Index of rows that give no value.
+const leftOut = -1

@@ -21,7 +21,8 @@ type column struct {
 	someNumbers bool // JSON has some of its values as numbers, so text among them may spell one
 	someFloats  bool // some of those have a fraction or an exponent
 
-	cells tally // what a workbook says of its values
+	cells  tally // what a workbook says of its values
+	digest digest
 
 	count   [classCount]int64
 	example [classCount]string // the least, so that it is the same on every run
@@ -72,7 +73,17 @@ type cells interface {
 
 // survey counts the classes in each column, in one pass whatever their number. It adds to what they have counted.
 func (p *probe) survey(ctx context.Context, values []Values, columns []*column) error {
-	return p.surveyOf(ctx, values, columns, "texts", "t", p.nullWords())
+	digests, values, err := p.reader.digests(ctx, values, len(columns))
+	if err == nil {
+		err = p.surveyOf(ctx, values, columns, "texts", "t", p.nullWords())
+	}
+	if err != nil {
+		return err
+	}
+	for i, c := range columns {
+		c.digest.add(digests[i], len(columns))
+	}
+	return nil
 }
 
 // nullWords lists the words that may mean NULL.
@@ -86,7 +97,7 @@ func (p *probe) nullWords() []string {
 // surveyOf surveys a table that is made from texts and has the same columns, of which one gives the examples.
 func (p *probe) surveyOf(ctx context.Context, values []Values, columns []*column, table, examples string, nullWords []string) error {
 	query := fmt.Sprintf(`
-		SELECT i, class, count(*), min(%[11]s) AS example, bool_or(%[1]s(t) < %[1]s(v)),
+		SELECT i, class, CAST(sum(%[13]s) AS BIGINT), min(%[11]s) AS example, bool_or(%[1]s(t) < %[1]s(v)),
 			bool_or(CASE WHEN starts_with(v, '''') THEN regexp_matches(v, %[12]s) ELSE false END),
 			bool_or(CASE WHEN class IN (%[2]d, %[3]d) AND %[1]s(t) > 26 THEN regexp_matches(t, '\.\d{6}0*[1-9]') ELSE false END),
 			bool_or(CASE WHEN class BETWEEN %[8]d AND %[9]d THEN regexp_full_match(t, '(\D*\d){16,}')
@@ -99,7 +110,7 @@ func (p *probe) surveyOf(ctx context.Context, values []Values, columns []*column
 		GROUP BY i, class, CASE WHEN class = %[7]d THEN t END
 		ORDER BY i, class, example`,
 		p.reader.length(), isoTimestamp, isoZoned, pointOrGroup, spaceGroupsComma, classify(nullWords, p.reader.length()), nullWord,
-		commaGroups, spaceGroups, table, examples, quote.Text(source.Guarded))
+		commaGroups, spaceGroups, table, examples, quote.Text(source.Guarded), p.reader.weight())
 	var (
 		i, whole, scale             int
 		k                           class
@@ -145,8 +156,8 @@ type trial struct {
 	misfit string // the least value that fails
 }
 
-// try runs all the trials in one pass. Empty values and null words take no part.
-func (p *probe) try(ctx context.Context, text cells, trials []*trial) error {
+// try runs all the trials in one pass, given the grain that their conditions need. Empty values and null words take no part.
+func (p *probe) try(ctx context.Context, text cells, needed grain, trials []*trial) error {
 	if len(trials) == 0 {
 		return nil
 	}
@@ -166,17 +177,17 @@ func (p *probe) try(ctx context.Context, text cells, trials []*trial) error {
 	}
 	var i int
 	passes, misfits := make([]int64, len(conditions)), make([]string, len(conditions))
-	tests, summaries, dst := []string{"i", "t"}, []string{"i"}, []any{&i}
+	tests, summaries, dst := []string{"i", "t", p.reader.weight() + " AS n"}, []string{"i"}, []any{&i}
 	for k, condition := range conditions {
 		tests = append(tests, fmt.Sprintf("CASE WHEN i IN (%s) THEN coalesce(%s, false) END AS ok%d",
 			strings.Join(indexes[condition], ", "), condition, k))
-		summaries = append(summaries, fmt.Sprintf("count(CASE WHEN ok%d THEN 1 END), coalesce(min(CASE WHEN NOT ok%[1]d THEN t END), '')", k))
+		summaries = append(summaries, fmt.Sprintf("CAST(sum(CASE WHEN ok%d THEN n ELSE 0 END) AS BIGINT), coalesce(min(CASE WHEN NOT ok%[1]d THEN t END), '')", k))
 		dst = append(dst, &passes[k], &misfits[k])
 	}
 	slices.Sort(nullWords)
 	query := fmt.Sprintf("SELECT %s FROM (SELECT %s FROM texts WHERE t NOT IN (%s)) GROUP BY i",
 		strings.Join(summaries, ", "), strings.Join(tests, ", "), quote.Texts(append(slices.Compact(nullWords), "")))
-	return p.reader.pass(ctx, text.values(columns), query, dst, func() error {
+	return p.reader.pass(ctx, valuesAt(needed, text, columns), query, dst, func() error {
 		for _, t := range byColumn[i] {
 			k := slices.Index(conditions, t.condition)
 			t.passes, t.failed, t.misfit = passes[k], misfits[k] != "", misfits[k]

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"os"
+	"path/filepath"
 
 	_ "github.com/duckdb/duckdb-go/v2" // the baseline's driver
 
@@ -45,7 +46,7 @@ func (b Bare) Rows(ctx context.Context, statement string) (all [][]any, err erro
 	return all, rows.Err()
 }
 
-// Store writes a query's result as Parquet, unless the file exists. A file that exists is whole.
+// Store writes a query's result in the format that the path's extension names, unless the file exists. A file that exists is whole.
 func Store(ctx context.Context, path, query string) (err error) {
 	if _, err := os.Stat(path); err == nil {
 		return nil
@@ -55,8 +56,9 @@ func Store(ctx context.Context, path, query string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	if _, err := db.ExecContext(ctx, "COPY ("+query+") TO "+quote.Text(path+".part")+" (FORMAT parquet)"); err != nil {
+	part := path + ".part" + filepath.Ext(path)
+	if _, err := db.ExecContext(ctx, "COPY ("+query+") TO "+quote.Text(part)); err != nil {
 		return err
 	}
-	return os.Rename(path+".part", path)
+	return os.Rename(part, path)
 }

@@ -75,7 +75,8 @@ func (b *Backend) start(ctx context.Context) (*engine, error) {
 	if _, err := db.ExecContext(ctx, settings); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), db.Close())
 	}
-	b.engine = &engine{db: db, prober: files.NewProber(db), sink: sink{connector: connector}}
+	b.engine = &engine{db: db, sink: sink{connector: connector}}
+	b.engine.prober = files.NewProber(db, b.engine.streamTexts)
 	return b.engine, nil
 }
 

@@ -21,7 +21,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
-	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
@@ -44,7 +43,7 @@ type sink struct {
 }
 
 type stream struct {
-	columns []plan.Column
+	columns []*types.Type
 	yield   func(backend.Batch) error
 	rows    atomic.Int64
 	failure atomic.Pointer[error]
@@ -64,30 +63,43 @@ func (b *Backend) Stream(ctx context.Context, root plan.Node, yield func(backend
 	if err != nil {
 		return err
 	}
-	s := &stream{columns: plan.Visible(root.Columns()), yield: yield}
+	return b.run(ctx, root, func(_ *sql.DB, statement string) error {
+		return e.stream(ctx, statement, lists.Map(plan.Visible(root.Columns()), func(c plan.Column) *types.Type { return c.Type }), yield)
+	})
+}
+
+// streamTexts is a files.Stream.
+func (e *engine) streamTexts(ctx context.Context, statement string, yield func([]int64, []string) error) error {
+	return e.stream(ctx, statement, []*types.Type{types.Int, types.Text}, func(batch backend.Batch) error {
+		return yield(batch.Columns[0].Ints, batch.Columns[1].Texts)
+	})
+}
+
+// stream passes on the first columns of a statement, given their types.
+func (e *engine) stream(ctx context.Context, statement string, columns []*types.Type, yield func(backend.Batch) error) error {
+	if err := e.sink.register(ctx); err != nil {
+		return err
+	}
+	s := &stream{columns: columns, yield: yield}
 	s.spaces.New = func() any { return new(make([]space, len(s.columns))) }
 	number := e.sink.last.Add(1)
 	e.sink.streams.Store(number, s)
 	defer e.sink.streams.Delete(number)
-	names := lists.Map(s.columns, func(c plan.Column) string { return quote.Name(c.Name) })
-	err = b.run(ctx, root, func(db *sql.DB, statement string) error {
-		if err := e.sink.register(ctx); err != nil {
-			return err
-		}
-		var rows, sunk int64
-		statement = fmt.Sprintf("SELECT count(*), count(%s(%d::BIGINT, %s)) FROM (%s)", sinkName, number, strings.Join(names, ", "), statement)
-		if err := db.QueryRowContext(ctx, statement).Scan(&rows, &sunk); err != nil {
-			return err
-		}
-		if rows != s.rows.Load() {
-			return fmt.Errorf("DuckDB handed over %d rows of %d", s.rows.Load(), rows)
-		}
-		return nil
-	})
-	if failure := s.failure.Load(); failure != nil && ctx.Err() == nil {
-		return *failure
+	places := make([]string, len(columns))
+	for i := range places {
+		places[i] = fmt.Sprint("#", i+1)
 	}
-	return err
+	var rows, sunk int64
+	statement = fmt.Sprintf("SELECT count(*), count(%s(%d::BIGINT, %s)) FROM (%s)", sinkName, number, strings.Join(places, ", "), statement)
+	err := e.db.QueryRowContext(ctx, statement).Scan(&rows, &sunk)
+	switch failure := s.failure.Load(); {
+	case failure != nil && ctx.Err() == nil:
+		return *failure
+	case err == nil && rows != s.rows.Load():
+		return fmt.Errorf("DuckDB handed over %d rows of %d", s.rows.Load(), rows)
+	default:
+		return err
+	}
 }
 
 // register gives the function to the database, unless it has it.
@@ -164,8 +176,8 @@ func (k *sink) receive(_ context.Context, state *duckdb.ChunkIteratorState) (err
 	spaces := s.spaces.Get().(*[]space)
 	defer s.spaces.Put(spaces)
 	batch := backend.Batch{Rows: rows, Columns: make([]backend.Vector, len(s.columns))}
-	for i, c := range s.columns {
-		if batch.Columns[i], err = (*spaces)[i].view(mapping.DataChunkGetVector(chunk, mapping.IdxT(i+1)), rows, c.Type); err != nil {
+	for i, t := range s.columns {
+		if batch.Columns[i], err = (*spaces)[i].view(mapping.DataChunkGetVector(chunk, mapping.IdxT(i+1)), rows, t); err != nil {
 			return err
 		}
 	}
