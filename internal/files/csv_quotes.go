@@ -64,10 +64,19 @@ func (w *quoteWalk) step(c rune) bool {
 
 // mayHaveTwoParts reports whether a file has the signs of a value such as "x" "y", which DuckDB would read as x y.
 func mayHaveTwoParts(ctx context.Context, part source.Part) bool {
-	return slices.ContainsFunc(part.Paths, func(path string) bool {
-		return firstLine(ctx, path, part.Compression, part.CSV.Encoding, func(line []byte) bool {
-			return bytes.Contains(line, []byte(`" "`)) || bytes.Contains(line, []byte(`"  `))
-		}) > 0
+	buffer := make([]byte, 64<<10)
+	return slices.ContainsFunc(part.Paths, func(path string) (found bool) {
+		// The survey reports a file that cannot be read.
+		_ = readText(ctx, path, part.Compression, part.CSV.Encoding, func(r io.Reader) (err error) {
+			for kept, n := 0, 0; !found && err == nil; {
+				n, err = r.Read(buffer[kept:])
+				text := buffer[:kept+n]
+				found = bytes.Contains(text, []byte(`" `)) && (bytes.Contains(text, []byte(`" "`)) || bytes.Contains(text, []byte(`"  `)))
+				kept = copy(buffer, text[max(0, len(text)-2):])
+			}
+			return err
+		})
+		return found
 	})
 }
 

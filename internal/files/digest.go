@@ -10,12 +10,20 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
 )
 
-// Stream runs a SELECT of a BIGINT and a text, neither of them NULL. It passes the rows to yield in batches, from several
+// Stream runs a SELECT of a BIGINT that is never NULL, and so many texts. It passes the rows to yield in batches, from several
 // threads at once and in no order. Yield may keep nothing of a batch, and its error ends the query.
-type Stream func(ctx context.Context, statement string, yield func(indexes []int64, texts []string) error) error
+type Stream func(ctx context.Context, statement string, texts int, yield func(Batch) error) error
+
+// Batch is some rows of a Stream, column by column.
+type Batch struct {
+	Numbers []int64
+	Texts   [][]string // empty for NULL
+	Null    func(column, row int) bool
+}
 
 // A thread's digests have at most digestEntries entries, of which one column's has at most columnEntries: the days of 45 years. A
 // long key counts as an entry for each entryBytes.
@@ -58,18 +66,19 @@ type entry struct {
 	V string `json:"v"`
 	N int64  `json:"n"`
 
-	trimmed string
+	key, trimmed string
 }
 
 // gathering is a digest in the making. It turns coarser whenever it runs out of room.
 type gathering struct {
 	grain      grain
 	entries    map[string]*entry
+	latest     *entry
 	room, used int
 }
 
 func newGathering(g grain, room int) *gathering {
-	return &gathering{grain: g, entries: map[string]*entry{}, room: room}
+	return &gathering{grain: g, entries: map[string]*entry{}, latest: &entry{key: "\xFF\xFF"}, room: room}
 }
 
 func (g *gathering) add(f *former, v string, n int64) {
@@ -86,8 +95,11 @@ func (g *gathering) add(f *former, v string, n int64) {
 	case byForm:
 		t = trimmed(v)
 		form := f.form(v, t)
-		if e = g.entries[string(form)]; e != nil {
-			if e.N += n; t < e.trimmed {
+		if e = g.latest; e.key != string(form) {
+			e = g.entries[string(form)]
+		}
+		if e != nil {
+			if e.N, g.latest = e.N+n, e; t < e.trimmed {
 				e.V = strings.Clone(v)
 				e.trimmed = trimmed(e.V)
 			}
@@ -104,7 +116,7 @@ func (g *gathering) add(f *former, v string, n int64) {
 	if e.trimmed = trimmed(e.V); g.grain == byValue {
 		key = e.V
 	}
-	g.entries[key] = e
+	e.key, g.entries[key] = key, e
 }
 
 func (g *gathering) coarsen(f *former) {
@@ -165,17 +177,36 @@ func (e embedded) gather(ctx context.Context, values []Values, indexes int) ([]*
 		}
 	}
 	var threads eachThread[thread]
-	err := e.inShares(ctx, values, func(values []Values) error {
-		return e.stream(ctx, "SELECT CAST(i AS BIGINT), v FROM "+valuesTable(values), func(indexes []int64, texts []string) error {
+	read := func(statement string, texts int, add func(*thread, Batch)) error {
+		return e.stream(ctx, statement, texts, func(b Batch) error {
 			threads.use(func(t *thread) {
 				if t.columns == nil {
 					start(t)
 				}
-				for row, i := range indexes {
-					t.columns[i].add(&t.former, texts[row], 1)
-				}
+				add(t, b)
 			})
 			return nil
+		})
+	}
+	err := e.inShares(ctx, values, func(values []Values) error {
+		if v := values[0]; len(values) == 1 && v.Format == source.CSV {
+			return read(csvColumns(v), len(v.Places), func(t *thread, b Batch) {
+				for at, place := range v.Places {
+					g := t.columns[place.Index]
+					for row, text := range b.Texts[at] {
+						if apart := b.Numbers[row]; apart >= 0 {
+							t.columns[apart].add(&t.former, "x", 1)
+						} else if apart != leftOut && (text != "" || !b.Null(at, row)) {
+							g.add(&t.former, text, 1)
+						}
+					}
+				}
+			})
+		}
+		return read("SELECT CAST(i AS BIGINT), v FROM "+valuesTable(values), 1, func(t *thread, b Batch) {
+			for row, i := range b.Numbers {
+				t.columns[i].add(&t.former, b.Texts[0][row], 1)
+			}
 		})
 	})
 	if err != nil {

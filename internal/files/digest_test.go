@@ -17,13 +17,24 @@ import (
 
 // streamOf is a Stream that deals the rows to two threads.
 func streamOf(db *sql.DB) Stream {
-	return func(ctx context.Context, statement string, yield func([]int64, []string) error) error {
-		var i int64
-		var text string
-		var indexes []int64
-		var texts []string
-		err := (&probe{db: db}).each(ctx, statement, []any{&i, &text}, func() error {
-			indexes, texts = append(indexes, i), append(texts, text)
+	return func(ctx context.Context, statement string, texts int, yield func(Batch) error) error {
+		var number int64
+		var halves [2]Batch
+		var nulls [2][][]bool
+		row, dst, rows := make([]sql.NullString, texts), []any{&number}, 0
+		for i := range row {
+			dst = append(dst, &row[i])
+		}
+		for h := range halves {
+			halves[h] = Batch{Texts: make([][]string, texts), Null: func(column, row int) bool { return nulls[h][row][column] }}
+		}
+		err := (&probe{db: db}).each(ctx, statement, dst, func() error {
+			half, null := &halves[rows%2], make([]bool, texts)
+			for i, text := range row {
+				half.Texts[i], null[i] = append(half.Texts[i], text.String), !text.Valid
+			}
+			half.Numbers, nulls[rows%2] = append(half.Numbers, number), append(nulls[rows%2], null)
+			rows++
 			return nil
 		})
 		if err != nil {
@@ -31,9 +42,8 @@ func streamOf(db *sql.DB) Stream {
 		}
 		var wg sync.WaitGroup
 		var other error
-		half := len(texts) / 2
-		wg.Go(func() { other = yield(indexes[half:], texts[half:]) })
-		err = yield(indexes[:half], texts[:half])
+		wg.Go(func() { other = yield(halves[1]) })
+		err = yield(halves[0])
 		if wg.Wait(); err != nil {
 			return err
 		}

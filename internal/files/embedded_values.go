@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen/ducksql"
 	"github.com/wherefore-kernel/wherefore/internal/sql/quote"
@@ -36,18 +37,30 @@ func csvValues(v Values) string {
 	// Each step of a query keeps a vector for each column that it is given, so the cells become one list at once.
 	rows := fmt.Sprintf("[%s] AS texts FROM %s", strings.Join(cells, ", "), ducksql.Cells(v.Part, v.Width))
 	const unpivot = "SELECT %sunnest([%s]) AS i, unnest(texts) AS v FROM (SELECT %s)"
-	var apart string
-	if condition := ducksql.RowLeftOut(v.Part.CSV, v.Width); condition != "" {
-		apart = fmt.Sprintf(" WHEN %s THEN %d", condition, leftOut)
-	}
-	for _, a := range v.Apart {
-		apart += fmt.Sprintf(" WHEN %s THEN %d", ducksql.RowLeftOut(a.Layout, v.Width), a.Index)
-	}
+	apart := whenApart(v)
 	if apart == "" {
 		return fmt.Sprintf(unpivot, "", strings.Join(indexes, ", "), rows)
 	}
 	return fmt.Sprintf("SELECT coalesce(apart, i) AS i, CASE WHEN apart IS NULL THEN v WHEN apart >= 0 THEN 'x' END AS v FROM ("+unpivot+")",
 		"apart, ", strings.Join(indexes, ", "), "CASE"+apart+" END AS apart, "+rows)
+}
+
+// csvColumns selects the Index under which a row is set apart, or one below leftOut, and then the cell at each place.
+func csvColumns(v Values) string {
+	cells := lists.Map(v.Places, func(p Place) string { return ducksql.Cell(p.Cell) })
+	return fmt.Sprintf("SELECT CAST(CASE WHEN false THEN 0%s ELSE %d END AS BIGINT), %s FROM %s",
+		whenApart(v), leftOut-1, strings.Join(cells, ", "), ducksql.Cells(v.Part, v.Width))
+}
+
+// whenApart returns the branches of a CASE that gives the Index of a row which is set apart.
+func whenApart(v Values) (branches string) {
+	if condition := ducksql.RowLeftOut(v.Part.CSV, v.Width); condition != "" {
+		branches = fmt.Sprintf(" WHEN %s THEN %d", condition, leftOut)
+	}
+	for _, a := range v.Apart {
+		branches += fmt.Sprintf(" WHEN %s THEN %d", ducksql.RowLeftOut(a.Layout, v.Width), a.Index)
+	}
+	return branches
 }
 
 // anyApart asks DuckDB whether some CSV row would be set apart if only its first cells counted.

@@ -27,12 +27,12 @@ func (e embedded) skeletons(ctx context.Context, records string) (string, error)
 		bytes int
 	}
 	var threads eachThread[thread]
-	err := e.stream(ctx, "SELECT CAST(0 AS BIGINT), coalesce(CAST(json AS VARCHAR), 'null') FROM "+records, func(_ []int64, texts []string) (err error) {
+	err := e.stream(ctx, "SELECT CAST(0 AS BIGINT), coalesce(CAST(json AS VARCHAR), 'null') FROM "+records, 1, func(b Batch) (err error) {
 		threads.use(func(t *thread) {
 			if t.seen == nil {
 				t.seen = map[string]bool{}
 			}
-			for _, record := range texts {
+			for _, record := range b.Texts[0] {
 				if skeleton := t.strip(record); !t.seen[string(skeleton)] {
 					if t.bytes += len(skeleton); t.bytes > skeletonBytes {
 						err = errVaried

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -18,6 +19,7 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 	"github.com/duckdb/duckdb-go/v2/mapping"
 
+	"github.com/wherefore-kernel/wherefore/internal/files"
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -69,9 +71,12 @@ func (b *Backend) Stream(ctx context.Context, root plan.Node, yield func(backend
 }
 
 // streamTexts is a files.Stream.
-func (e *engine) streamTexts(ctx context.Context, statement string, yield func([]int64, []string) error) error {
-	return e.stream(ctx, statement, []*types.Type{types.Int, types.Text}, func(batch backend.Batch) error {
-		return yield(batch.Columns[0].Ints, batch.Columns[1].Texts)
+func (e *engine) streamTexts(ctx context.Context, statement string, texts int, yield func(files.Batch) error) error {
+	return e.stream(ctx, statement, append([]*types.Type{types.Int}, slices.Repeat([]*types.Type{types.Text}, texts)...), func(b backend.Batch) error {
+		return yield(files.Batch{
+			Numbers: b.Columns[0].Ints, Texts: lists.Map(b.Columns[1:], func(v backend.Vector) []string { return v.Texts }),
+			Null: func(column, row int) bool { return b.Columns[1+column].Null(row) },
+		})
 	})
 }
 
