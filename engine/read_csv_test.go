@@ -108,6 +108,17 @@ func TestReadBankStatements(t *testing.T) {
 	}
 }
 
+func TestAmountsKeepTheirDigitsOnEitherSideOf64Bits(t *testing.T) {
+	t.Parallel()
+	want := []string{"9999999999999999.99", "10000000000000000.00", "-9999999999999999.99", "-123456789012345678901234567890.01", "0.10"}
+	rows, err := open(t).Read(folderOf(t, "t.csv", "a\n$"+strings.Join(want, "\n$")+"\n")).Select("a::VARCHAR AS a").Collect(t.Context())
+	require.NoError(t, err)
+	require.Len(t, rows, len(want))
+	for i, row := range rows {
+		require.Equal(t, want[i], row["a"])
+	}
+}
+
 // Wherever a statement is cut, no row is left out as its footer unless all the data is there.
 func TestReadTakesNoCutRowForAFooter(t *testing.T) {
 	t.Parallel()

@@ -145,6 +145,9 @@ func Tidied(text string, s source.Spelling) string {
 	return text
 }
 
+// narrowDigits is the most that a decimal of 64 bits holds. DuckDB parses a wider one forty times more slowly.
+const narrowDigits = 18
+
 // spelledValue returns the value of type t that text spells.
 func spelledValue(text string, s source.Spelling, t *types.Type) string {
 	text = Tidied(text, s)
@@ -160,6 +163,9 @@ func spelledValue(text string, s source.Spelling, t *types.Type) string {
 		// A cast to TIMESTAMP drops an offset without applying it, and one to TIMESTAMPTZ assumes the session's zone.
 		return fmt.Sprintf(`CASE WHEN regexp_matches(%[1]s, ':.*[+-]') THEN make_timestamp(epoch_us(CAST(%[1]s AS TIMESTAMPTZ))) `+
 			"ELSE CAST(%[1]s AS TIMESTAMP) END", text)
+	case t.Kind == types.KindDecimal && t.Precision > narrowDigits && t.Scale < narrowDigits:
+		return fmt.Sprintf("coalesce(CAST(TRY_CAST(%[1]s AS %[2]s) AS %[3]s), CAST(%[1]s AS %[3]s))",
+			text, quote.Type(types.DecimalOf(narrowDigits, t.Scale)), quote.Type(t))
 	}
 	return "CAST(" + text + " AS " + quote.Type(t) + ")"
 }
