@@ -11,6 +11,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
@@ -47,9 +48,15 @@ var figureText = markup.Template[string](`{{.}}`)
 
 // groupedIf gives a value as a table is to show it. Plain text, which programs compare, keeps the bare digits.
 func groupedIf(grouped bool, value any, t *types.Type) any {
-	if _, isNumber := provenance.Number(value); !grouped || !isNumber {
+	if _, isNumber := provenance.Number(value); !isNumber {
 		return value
 	}
-	text := types.Show(value, t)
-	return table.Typeset{Text: text, HTML: figureText(chart.Grouped(text)), Number: true}
+	text := figure.Show(value, t)
+	if grouped {
+		return table.Typeset{Text: text, HTML: figureText(chart.Grouped(text)), Number: true}
+	}
+	if text != types.Show(value, t) {
+		return table.Typeset{Text: text, HTML: figureText(text), Number: true}
+	}
+	return value
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/display/internal/markup"
 	"github.com/wherefore-kernel/wherefore/display/internal/table"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
@@ -105,7 +106,7 @@ func differs(before, after any, t *types.Type) bool {
 	a, hasA := before.(float64)
 	b, hasB := after.(float64)
 	if hasA && hasB && !math.IsNaN(b-a) {
-		return provenance.Difference(a, b) != 0
+		return figure.Change(a, b) != 0
 	}
 	return types.Show(before, t) != types.Show(after, t)
 }
@@ -208,7 +209,7 @@ func change(before, after any, grouped bool) table.Typeset {
 		_, fraction, _ := strings.Cut(before.String(), ".")
 		text = new(big.Rat).Sub(after.(types.Decimal).Rat(), before.Rat()).FloatString(len(fraction))
 	default:
-		text = types.Show(provenance.Difference(a, b), types.Float)
+		text = figure.Show(figure.Change(a, b), types.Float)
 	}
 	if strings.Trim(text, "0.") != "" && text[0] != '-' && text[0] != '+' {
 		text = "+" + text
@@ -237,11 +238,11 @@ var trendHTML = markup.Template[trendView](`
 func trend(before, after any) table.Typeset {
 	a, hasA := provenance.Number(before)
 	b, hasB := provenance.Number(after)
-	if !hasA || !hasB || math.IsNaN(b-a) || provenance.Difference(a, b) == 0 {
+	if !hasA || !hasB || math.IsNaN(b-a) || figure.Change(a, b) == 0 {
 		return table.Typeset{}
 	}
 	view := trendView{Up: b > a}
-	if percent := plotted(100 * math.Abs(provenance.Difference(a, b)/a)); percent < 0.1 {
+	if percent := plotted(100 * math.Abs(figure.Change(a, b)/a)); percent < 0.1 {
 		view.Percent = "< 0.1%"
 	} else if chart.Drawable(percent) {
 		view.Percent = chart.Number(math.Round(10*percent)/10, 6) + "%"

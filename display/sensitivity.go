@@ -11,7 +11,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/types"
-	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
@@ -29,7 +29,7 @@ func ranking(r *whatif.Ranking) (bundle, error) {
 	for _, e := range effects {
 		value, valueType, _ := govalue.Of(e.Value)
 		setting := types.Show(value, valueType)
-		bar := chart.Bar{Name: e.Variable + " = " + setting, Value: provenance.Difference(r.Baseline, e.Result)}
+		bar := chart.Bar{Name: e.Variable + " = " + setting, Value: figure.Change(r.Baseline, e.Result)}
 		result := groupedIf(grouped, e.Result, types.Float)
 		switch bar.Label = chart.Number(bar.Value, 6); {
 		case math.IsNaN(e.Result):
@@ -39,7 +39,7 @@ func ranking(r *whatif.Ranking) (bundle, error) {
 		}
 		bars, numbers.Rows = append(bars, bar), append(numbers.Rows, []any{e.Variable, setting, result, change(r.Baseline, e.Result, grouped)})
 	}
-	baseline, note := types.Show(r.Baseline, types.Float), "; "+wording.Counted(len(r.Effects), "variable")
+	baseline, note := figure.Show(r.Baseline, types.Float), "; "+wording.Counted(len(r.Effects), "variable")
 	if len(effects) < len(r.Effects) {
 		note += fmt.Sprintf(", the first %d shown", len(effects))
 	}
@@ -53,5 +53,5 @@ func ranking(r *whatif.Ranking) (bundle, error) {
 	if grouped {
 		baseline = chart.Grouped(baseline)
 	}
-	return charted(figure{Subject: r.Cell, Relation: "as each variable moves alone"}, svg, numbers, "Baseline "+baseline+note)
+	return charted(drawing{Subject: r.Cell, Relation: "as each variable moves alone"}, svg, numbers, "Baseline "+baseline+note)
 }

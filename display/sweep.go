@@ -21,21 +21,21 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
-// figure is a chart, with its numbers in a fold.
-type figure struct {
+// drawing is a chart, with its numbers in a fold.
+type drawing struct {
 	Subject, Relation string
 	Image             template.URL
 	Notes, Numbers    markup.HTML
 }
 
-var figureHTML = markup.Template[figure](`
+var figureHTML = markup.Template[drawing](`
 	<div style="@heading"><b>{{.Subject}}</b> {{.Relation}}</div>
 	<img alt="Chart: {{.Subject}} {{.Relation}}" src="{{.Image}}" style="display:block;max-width:100%;margin:0"/>
 	{{.Notes}}
 	<details style="margin-top:4px"><summary style="@fold;@muted;font-size:12px">The numbers</summary>{{.Numbers}}</details>`)
 
 // charted shows a chart, whose plain text is the table of its numbers.
-func charted(f figure, svg []byte, numbers table.Table, notes ...string) (bundle, error) {
+func charted(f drawing, svg []byte, numbers table.Table, notes ...string) (bundle, error) {
 	f.Subject, f.Relation = markup.Clip(f.Subject, 100), markup.Clip(f.Relation, 140)
 	f.Image, f.Notes = markup.Image(svgType, svg), markup.Notes(markup.Few(notes, 0))
 	return markup.Fit(func(room markup.Room) (bundle, error) {
@@ -117,7 +117,7 @@ func series(ctx context.Context, s *whatif.Series) (bundle, error) {
 	if slices.ContainsFunc(lines, func(l chart.Line) bool { return slices.ContainsFunc(l.Values, math.IsNaN) }) {
 		notes[0] += "; a line breaks off where its row is absent or its value NULL"
 	}
-	return charted(figure{Subject: subject, Relation: "as " + s.Variable + " moves"}, svg, numbers, notes...)
+	return charted(drawing{Subject: subject, Relation: "as " + s.Variable + " moves"}, svg, numbers, notes...)
 }
 
 // spread picks at most n evenly spaced members, the first and the last among them.

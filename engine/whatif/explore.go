@@ -9,6 +9,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/explore"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
@@ -101,7 +102,7 @@ func (p *Provenance) Sensitivity(ctx context.Context, cell Cell, families ...str
 	}
 	ranking := &Ranking{Cell: c.Name, Baseline: baseline, Effects: make([]Effect, len(effects))}
 	for i, e := range effects {
-		ranking.Effects[i] = Effect{Variable: e.Variable, Value: e.Value, Result: e.Result, Change: e.Result - baseline}
+		ranking.Effects[i] = Effect{Variable: e.Variable, Value: e.Value, Result: e.Result, Change: figure.Change(baseline, e.Result)}
 	}
 	return ranking, nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/saved"
@@ -20,7 +21,7 @@ type Outcome provenance.Outcome
 func (o *Outcome) inner() *provenance.Outcome { return (*provenance.Outcome)(o) }
 
 // Collect returns the rows, with the query's own columns. They are sorted by the query's order, and then by each column
-// in turn.
+// in turn. Computed floats have no noise in their last digits.
 func (o *Outcome) Collect(ctx context.Context) ([]engine.Row, error) {
 	rows, err := o.inner().Rows(ctx)
 	if err != nil {
@@ -50,11 +51,11 @@ func (o *Outcome) Frame() *engine.Frame {
 			if err != nil {
 				return nil, err
 			}
-			root, err := o.inner().PlanOf(finish)
+			root, columns, err := o.inner().CleanPlan(finish)
 			if err != nil {
 				return nil, err
 			}
-			items := plan.Keep(root.Columns()...)
+			items := compose.Items(columns...)
 			for i, c := range model.Finish.Columns() {
 				items[i].Name, items[i].Table = c.Name, c.Table
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/capture"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
@@ -127,6 +128,7 @@ func (s *settings) capture(ctx context.Context, session *lazy.Session, request c
 	if err != nil {
 		return nil, err
 	}
+	model.Computed = figure.Computed(request.Query)
 	p, err := provenance.New(ctx, session, model, s.budget, data)
 	if err == nil && request.Cautious {
 		err = p.Baseline().Try(ctx) // the query itself may be what fails

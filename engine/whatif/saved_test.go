@@ -105,7 +105,7 @@ func TestDamagedSaves(t *testing.T) {
 		{"manifest.json", "it has no manifest.json", nil},
 		{"manifest.json", "damaged: manifest.json is not JSON", func(b []byte) []byte { return b[:len(b)/2] }},
 		{"manifest.json", "damaged: manifest.json has changed", swap(`"30"`, `"31"`)},
-		{"manifest.json", "format version 3, and this Wherefore reads up to version 2", swap(`"version": 2`, `"version": 3`)},
+		{"manifest.json", "format version 4, and this Wherefore reads up to version 3", swap(`"version": 3`, `"version": 4`)},
 		{"manifest.json", "not that of a provenance", swap("wherefore-provenance", "other")},
 		{table, "damaged: " + table + " is missing", nil},
 		{table, "has changed since it was written", func(b []byte) []byte { b[len(b)/3] ^= 1; return b }},

@@ -15,6 +15,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/scenario"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
@@ -31,6 +32,7 @@ type Cell struct {
 	keyColumns []int
 	// sources are the rows of the provenance that give the cell's row in the baseline, where each row can be finished alone.
 	sources []int32
+	digits  provenance.Digits
 }
 
 // NewCell finds a numeric column and checks a key.
@@ -79,7 +81,7 @@ func (c *Cell) advice() string {
 
 func (c *Cell) picks(row []any) bool {
 	for i, value := range c.key {
-		if types.Compare(row[c.keyColumns[i]], value) != 0 {
+		if own := row[c.keyColumns[i]]; types.Compare(own, value) != 0 && types.Compare(figure.Within(own), value) != 0 {
 			return false
 		}
 	}
@@ -90,7 +92,7 @@ var errAmbiguous = errors.New("in more than one row")
 
 // read gives NaN for a cell that is NULL or whose row is not there.
 func (c *Cell) read(ctx context.Context, o *provenance.Outcome) (float64, error) {
-	rows, err := o.RowsNear(ctx, c.sources)
+	rows, err := o.RowsNear(ctx, c.sources, c.digits)
 	if err != nil {
 		return 0, err
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/scenario"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
@@ -61,7 +62,7 @@ func Sensitivity(ctx context.Context, c *Cell, names []string) (float64, []Effec
 			if err != nil {
 				return fmt.Errorf("moving %s: %w", v.Name(), err)
 			}
-			size := math.Abs(provenance.Difference(baseline, result))
+			size := math.Abs(figure.Change(baseline, result))
 			if math.IsNaN(size) {
 				size = math.Inf(1)
 			}

@@ -42,6 +42,7 @@ func Solve(ctx context.Context, axis *Axis, cell *Cell, target float64) (float64
 	if math.IsNaN(target) || math.IsInf(target, 0) {
 		return 0, fmt.Errorf("the target must be a finite number, not %v", target)
 	}
+	cell.digits = provenance.Raw
 	s := &solver{axis: axis, cell: cell, target: target}
 	start, err := cell.under(ctx, s.eval, axis.at(axis.start))
 	if err != nil {

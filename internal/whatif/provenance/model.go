@@ -57,6 +57,8 @@ type Model struct {
 	Finish plan.Node
 	// Steps names the user's operators that are in Finish.
 	Steps []string
+	// Computed marks the columns of the result whose floats may have the noise of a summation.
+	Computed []bool
 }
 
 // One is the factor whose value is always 1. It pads monomials of less than the highest degree. The variables come next,

@@ -14,9 +14,10 @@ func (p *Provenance) rowwise() bool { return p.FinishesInGo() && p.compiled.fini
 
 // Sources numbers the rows of the provenance from which the baseline's wanted rows come, for RowsNear.
 func (p *Provenance) Sources(wanted func(row []any) bool) (sources []int32) {
-	for i := 0; p.rowwise() && i < len(p.compiled.rows); i++ {
-		rows, ok := p.compiled.finish.Run([][]any{p.compiled.row(p.model.Parts[0], p.baseline.result, i)})
-		if !ok || slices.ContainsFunc(rows, wanted) {
+	f := p.finishing(Clean)
+	for i := 0; p.rowwise() && f.program != nil && i < len(p.compiled.rows); i++ {
+		rows, ok := f.program.Run([][]any{p.compiled.row(p.model.Parts[0], p.baseline.result, i)})
+		if !ok || slices.ContainsFunc(f.Clean(rows), wanted) {
 			sources = append(sources, int32(i))
 		}
 	}
@@ -24,10 +25,11 @@ func (p *Provenance) Sources(wanted func(row []any) bool) (sources []int32) {
 }
 
 // RowsNear gives at least those rows of the result that come from the sources or that differ from the baseline.
-func (o *Outcome) RowsNear(ctx context.Context, sources []int32) ([][]any, error) {
+func (o *Outcome) RowsNear(ctx context.Context, sources []int32, digits Digits) ([][]any, error) {
 	p := o.provenance
-	if !p.rowwise() || o.result.Dense || o.fromRows != nil {
-		return o.Rows(ctx)
+	f := p.finishing(digits)
+	if !p.rowwise() || f.program == nil || o.result.Dense || o.fromRows != nil {
+		return o.rows(ctx, digits)
 	}
 	part, numbers := p.model.Parts[0], slices.Clone(sources)
 	for _, polynomial := range o.result.Changed {
@@ -38,10 +40,10 @@ func (o *Outcome) RowsNear(ctx context.Context, sources []int32) ([][]any, error
 	for _, number := range slices.Compact(numbers) {
 		scanned = append(scanned, p.compiled.row(part, o.result, int(number)))
 	}
-	if rows, ok := p.compiled.finish.Run(scanned); ok {
-		return rows, nil
+	if rows, ok := f.program.Run(scanned); ok {
+		return f.Clean(rows), nil
 	}
-	return o.Rows(ctx)
+	return o.rows(ctx, digits)
 }
 
 // Restrict gives n polynomials from the given one as polynomials in one unknown, which stands for count variables from

@@ -10,13 +10,13 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/flat"
 )
 
@@ -95,29 +95,33 @@ func (m *Model) Columns() []types.Field {
 	return fields
 }
 
-// Rows gives the query's result, in its own order and then the canonical one.
-func (o *Outcome) Rows(ctx context.Context) ([][]any, error) {
+// Rows gives the query's result, in its own order and then the canonical one. Its figures are clean.
+func (o *Outcome) Rows(ctx context.Context) ([][]any, error) { return o.rows(ctx, Clean) }
+
+func (o *Outcome) rows(ctx context.Context, digits Digits) ([][]any, error) {
 	if err := cmp.Or(o.Check(), ctx.Err()); err != nil {
 		return nil, err
 	}
 	o = o.Source()
 	p := o.provenance
-	if p.FinishesInGo() {
+	f := p.finishing(digits)
+	if f.program != nil {
 		scanned := make([][]any, len(p.compiled.rows))
 		for i := range scanned {
 			scanned[i] = p.compiled.row(p.model.Parts[0], o.result, i)
 		}
-		if rows, ok := p.compiled.finish.Run(scanned); ok {
+		if rows, ok := f.program.Run(scanned); ok {
 			cloneBytes(rows)
-			return rows, nil
+			return f.Clean(rows), nil
 		}
 	}
-	root, err := o.Plan()
+	root, err := o.PlanOf(f.Node)
 	if err != nil {
 		return nil, err
 	}
 	// A limit that cuts nothing gives the canonical order even where the rows have an order of their source.
-	return p.session.Collect(ctx, compose.Limit(root, math.MaxInt32, 0))
+	rows, err := p.session.Collect(ctx, compose.Limit(root, math.MaxInt32, 0))
+	return f.Clean(rows), err
 }
 
 // cloneBytes keeps a caller who changes a row from changing the provenance.
@@ -158,26 +162,31 @@ func (o *Outcome) Pairs(ctx context.Context) ([]Pair, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.provenance.model.match(before, after), nil
+	return o.provenance.model.Match(before, after), nil
 }
 
-// match pairs the rows of two results that agree on the columns that do not vary. Where several do, nothing says which
-// became which, so only those that are wholly the same pair.
-func (m *Model) match(before, after [][]any) []Pair {
+// Identity writes the values of a row that vary, or those that do not, so that rows can be compared by them.
+func (m *Model) Identity() func(row []any, ofVarying bool) string {
 	columns, varying := m.Columns(), m.Varying()
-	identity := func(row []any, ofVarying bool) string {
+	return func(row []any, ofVarying bool) string {
 		var b strings.Builder
 		for i, c := range columns {
 			switch {
 			case varying[i] != ofVarying:
 			case ofVarying: // up to the digits that the order of a summation decides
-				fmt.Fprintf(&b, "%t%q", row[i] == nil, types.Show(row[i], c.Type))
+				fmt.Fprintf(&b, "%t%q", row[i] == nil, figure.Show(row[i], c.Type))
 			default:
 				fmt.Fprintf(&b, "%q", Spell(row[i], c.Type))
 			}
 		}
 		return b.String()
 	}
+}
+
+// Match pairs the rows of two results that agree on the columns that do not vary. Where several do, nothing says which
+// became which, so only those that are wholly the same pair.
+func (m *Model) Match(before, after [][]any) []Pair {
+	identity := m.Identity()
 	// kin lists, for each key, the places of its rows before and after.
 	kin := map[string][2][]int{}
 	for side, rows := range [][][]any{before, after} {
@@ -232,25 +241,6 @@ func Number(value any) (float64, bool) {
 	default:
 		return 0, false
 	}
-}
-
-// Difference gives after − before, without the digits that the order of a summation decides. It is rounded to the twelfth
-// significant digit of the larger, or to the fourteenth if it lies beyond. That of two whole numbers is exact.
-func Difference(before, after float64) float64 {
-	size := max(math.Abs(before), math.Abs(after))
-	unit := math.Pow(10, math.Floor(math.Log10(size))-11)
-	if math.Abs(after-before) < unit {
-		unit /= 100
-	}
-	whole := size < 1<<50 && before == math.Trunc(before) && after == math.Trunc(after)
-	if whole || unit == 0 || math.IsInf(unit, 0) {
-		return after - before
-	}
-	if math.Abs(after-before) < unit {
-		return 0
-	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(math.Round((after-before)/unit)*unit, 'g', 14, 64), 64)
-	return rounded
 }
 
 // Cell is the place of one number in a result.

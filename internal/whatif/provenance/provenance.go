@@ -30,6 +30,7 @@ type Provenance struct {
 	// rows is Data.KeepRows, once a scenario has needed it.
 	rows        *Provenance
 	keepingRows sync.Mutex
+	finishings  [2]finishing // by Digits
 }
 
 // Data is what a provenance was made from. A loaded one has none.

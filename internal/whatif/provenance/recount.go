@@ -12,6 +12,8 @@ import (
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/flat"
 )
 
@@ -66,6 +68,7 @@ type recount struct {
 	Expansion
 	model   *Model
 	written float64 // NaN for NULL
+	floats  bool    // the slot is not of integers or decimals
 
 	value      tally   // from the roots
 	atDefaults tally   // if the form is unknown
@@ -80,8 +83,9 @@ type recount struct {
 // recount takes the polynomial's Written, if it has one.
 func (m *Model) recount(polynomial int64, written float64) recount {
 	part := m.Parts[slices.IndexFunc(m.Parts, func(p *Part) bool { return polynomial < p.End() })]
+	slot := int((polynomial - part.First) % int64(part.Slots))
 	return recount{
-		Expansion: part.Expansions[(polynomial-part.First)%int64(part.Slots)], model: m, written: written,
+		Expansion: part.Expansions[slot], model: m, written: written, floats: part.Columns[part.Plain()+slot].Type.Kind == types.KindFloat,
 		coefficients: [2]float64{math.Inf(1), 0}, degrees: [2]int{math.MaxInt, 0},
 	}
 }
@@ -139,11 +143,17 @@ const lastDigits = 1e-13
 
 func (r *recount) result() (float64, flat.Doubt) {
 	value := r.value.float()
-	if r.Form == Product || !r.value.cancels() {
+	if !r.value.cancels() {
 		return value, flat.Sure
 	}
 	// A term as small as the rounding of the others may have been lost in them.
 	faint := r.coefficients[0] < lastDigits*max(r.value.size, r.atDefaults.size)
+	if r.Form == Product {
+		if !faint && r.floats {
+			value = figure.Settle(value, r.value.size) // as where debits and credits balance
+		}
+		return value, flat.Sure
+	}
 	written, known := r.written, true
 	if math.IsNaN(written) {
 		written = 0

@@ -20,7 +20,7 @@ import (
 // needs a new version, and the old ones must still load.
 const (
 	formatName = "wherefore-provenance"
-	version    = 2
+	version    = 3
 )
 
 type envelope struct {
@@ -39,6 +39,7 @@ type manifest struct {
 	Monomials monomials `json:"monomials"`
 	Finish    node      `json:"finish"`
 	Steps     []string  `json:"steps,omitempty"`
+	Computed  []bool    `json:"computed,omitempty"` // from version 3 on
 }
 
 // table is a Parquet file whose columns are c0, c1 and so on.
@@ -113,7 +114,7 @@ func encode(p *provenance.Provenance, store func(*source.Kept) (string, error)) 
 	}
 	all := model.Monomials
 	m := manifest{
-		Budget: p.Budget(), Finish: encodeFinish(model), Steps: model.Steps,
+		Budget: p.Budget(), Finish: encodeFinish(model), Steps: model.Steps, Computed: model.Computed,
 		Monomials: monomials{string(all.Layout), all.Degree, all.Count, tables[all.Table]},
 	}
 	for _, f := range model.Families {
@@ -232,6 +233,8 @@ func decode(text []byte, fetch func(table, []*types.Type) (*source.Kept, error))
 		polynomial, d.model.Parts = polynomial+saved.Table.Rows*int64(p.Slots), append(d.model.Parts, p)
 	}
 	d.model.Monomials, d.model.Finish, d.model.Steps = d.monomials(m.Monomials), d.node(m.Finish), m.Steps
+	d.model.Computed = m.Computed
+	d.check(d.err != nil || m.Computed == nil || len(m.Computed) == len(d.model.Finish.Columns()), "list of computed columns")
 	return &d.model, m.Budget, d.err
 }
 
