@@ -103,7 +103,7 @@ func (s sizes) of(e *plan.Expr) *plan.Expr {
 	if e.Op == plan.OpColumn {
 		return s[e.Column]
 	}
-	args, larger := slices.Clone(e.Args), e.Op == plan.OpAdd || e.Op == plan.OpSub
+	args, larger := slices.Clone(e.Args), 0
 	switch e.Op {
 	case plan.OpNegate, "abs":
 		return s.of(args[0])
@@ -118,12 +118,14 @@ func (s sizes) of(e *plan.Expr) *plan.Expr {
 		if args[i] = s.of(arg); args[i] == nil {
 			args[i] = magnitude(arg)
 		} else {
-			larger = true
+			larger++
 		}
 	}
 	switch {
-	case !larger:
+	case larger == 0 && e.Op != plan.OpAdd && e.Op != plan.OpSub:
 		return nil
+	case e.Op == plan.OpMul && larger == 2:
+		return nil // a product of differences, such as a squared error, is no amount, and keeps the digits of a rerun
 	case e.Op == plan.OpMul:
 		return call("greatest", call(plan.OpMul, args[0], magnitude(e.Args[1])), call(plan.OpMul, magnitude(e.Args[0]), args[1]))
 	case e.Op == plan.OpDiv:
