@@ -128,7 +128,7 @@ func (s *settings) capture(ctx context.Context, session *lazy.Session, request c
 	if err != nil {
 		return nil, err
 	}
-	model.Computed = figure.Computed(request.Query)
+	model.Noise = figure.NoiseOf(request.Query)
 	p, err := provenance.New(ctx, session, model, s.budget, data)
 	if err == nil && request.Cautious {
 		err = p.Baseline().Try(ctx) // the query itself may be what fails

@@ -11,18 +11,44 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// Computed reports, for each column of a query's result, whether it comes from a value variable or from a summation.
-func Computed(query plan.Node) []bool {
-	computed := map[plan.ID]bool{}
-	sums := func(e *plan.Expr) bool {
-		return e.Op == plan.OpVariable || plan.IsAggregate(e) && e.Op != plan.OpMin && e.Op != plan.OpMax && e.Type.Kind == types.KindFloat
-	}
-	reads := func(e *plan.Expr) bool {
-		return e.Has(sums) || slices.ContainsFunc(e.Reads(), func(id plan.ID) bool { return computed[id] })
+// Noise says which noise a column's floats may have. Saved provenance holds these numbers.
+type Noise int
+
+// The kinds of noise. Floats in the data are exact, so a difference of them has no noise, however little is left.
+const (
+	None      Noise = iota
+	Own             // that of its own last digits
+	OfSums          // also that of the sums which it is a difference of
+	OfAnyTerm       // also that of each row's terms, since the data has decimals or integers that floats only stand for
+)
+
+// What a column is made of.
+const (
+	variables = 1 << iota
+	sums
+	floats
+)
+
+// NoiseOf gives the noise in each column of a query's result. A column has some if it comes from a value variable or from a summation.
+func NoiseOf(query plan.Node) []Noise {
+	made := map[plan.ID]int{}
+	of := func(e *plan.Expr) (parts int) {
+		if e.Has(func(e *plan.Expr) bool { return e.Op == plan.OpVariable }) {
+			parts |= variables
+		}
+		if e.Has(func(e *plan.Expr) bool {
+			return plan.IsAggregate(e) && e.Op != plan.OpMin && e.Op != plan.OpMax && e.Type.Kind == types.KindFloat
+		}) {
+			parts |= sums
+		}
+		for _, id := range e.Reads() {
+			parts |= made[id]
+		}
+		return parts
 	}
 	mark := func(items []plan.Item) {
 		for _, item := range items {
-			computed[item.ID] = reads(item.Expr)
+			made[item.ID] = of(item.Expr)
 		}
 	}
 	for node := range plan.Nodes(query) {
@@ -36,18 +62,40 @@ func Computed(query plan.Node) []bool {
 			mark(n.Calls)
 		case *plan.Union:
 			for i, c := range n.Columns() {
-				computed[c.ID] = slices.ContainsFunc(n.Inputs(), func(in plan.Node) bool { return computed[in.Columns()[i].ID] })
+				for _, in := range n.Inputs() {
+					made[c.ID] |= made[in.Columns()[i].ID]
+				}
 			}
 		case *plan.Scan, *plan.Flatten, *plan.Explode, *plan.Recursion, *plan.LastRound:
-			from := compose.StageFor(n) != nil || slices.ContainsFunc(n.Exprs(), reads)
+			from := 0
+			if compose.StageFor(n) != nil {
+				from = variables
+			}
+			for _, e := range n.Exprs() {
+				from |= of(e)
+			}
 			for _, c := range n.Columns() {
-				if len(n.Inputs()) == 0 || plan.Index(n.Inputs()[0].Columns(), c.ID) < 0 {
-					computed[c.ID] = from
+				if len(n.Inputs()) > 0 && plan.Index(n.Inputs()[0].Columns(), c.ID) >= 0 {
+					continue
+				}
+				if made[c.ID] = from; c.Type.Has(func(t *types.Type) bool { return t.Kind == types.KindFloat }) {
+					made[c.ID] |= floats
 				}
 			}
 		}
 	}
-	return lists.Map(plan.Visible(query.Columns()), func(c plan.Column) bool { return computed[c.ID] })
+	return lists.Map(plan.Visible(query.Columns()), func(c plan.Column) Noise {
+		switch parts := made[c.ID]; {
+		case parts&^floats == 0:
+			return None
+		case parts&floats == 0:
+			return OfAnyTerm
+		case parts&sums != 0:
+			return OfSums
+		default:
+			return Own
+		}
+	})
 }
 
 func isDouble(t *types.Type) bool { return t.Kind == types.KindFloat && t.Native != types.Single }
@@ -63,21 +111,23 @@ type column struct {
 	size     int // the position of the column with the size of its terms, or 0
 }
 
-// NewFinish takes what Computed gave for the query.
-func NewFinish(finish plan.Node, computed []bool) Finish {
+// NewFinish takes what NoiseOf gave for the query.
+func NewFinish(finish plan.Node, noise []Noise) Finish {
 	// These cannot be built anew in a plan, and a 32-bit float has no digits to spare.
 	apart := func(t *types.Type) bool {
 		return t.Kind == types.KindMap || t.Native == types.Single || t.Nested() && t.Native != ""
 	}
 	f, own, wanted := Finish{Node: finish}, finish.Columns(), plan.Set{}
+	inRows := true
 	for i, c := range own {
-		f.columns = append(f.columns, column{computed: computed[i] && c.Type.Has(isDouble) && !c.Type.Has(apart)})
-		wanted[c.ID] = f.columns[i].computed
+		f.columns = append(f.columns, column{computed: noise[i] != None && c.Type.Has(isDouble) && !c.Type.Has(apart)})
+		wanted[c.ID] = f.columns[i].computed && noise[i] >= OfSums
+		inRows = inRows && (!wanted[c.ID] || noise[i] == OfAnyTerm)
 	}
-	root, sizes := withSizes(finish, wanted)
+	root, sizes := withSizes(finish, wanted, inRows)
 	items := plan.Keep(own...)
 	for i, c := range own {
-		if size := sizes[c.ID]; size != nil && f.columns[i].computed {
+		if size := sizes[c.ID]; size != nil && wanted[c.ID] {
 			f.columns[i].size, items = len(items), append(items, plan.Compute("size of terms "+compose.Name(i), size))
 		}
 	}

@@ -15,8 +15,9 @@ import (
 // sizes has, for each column whose terms may be larger than itself, their size.
 type sizes map[plan.ID]*plan.Expr
 
-// withSizes adds columns for the sizes of the wanted ones. It looks no further down than a join or a union.
-func withSizes(node plan.Node, wanted plan.Set) (plan.Node, sizes) {
+// withSizes adds columns for the sizes of the wanted ones. It looks no further down than a join or a union, and at the terms
+// within each row of a sum only if inRows is set.
+func withSizes(node plan.Node, wanted plan.Set, inRows bool) (plan.Node, sizes) {
 	below := func(input plan.Node, items []plan.Item) (plan.Node, sizes) {
 		read := maps.Clone(wanted)
 		for _, item := range items {
@@ -24,7 +25,7 @@ func withSizes(node plan.Node, wanted plan.Set) (plan.Node, sizes) {
 				read[id] = read[id] || wanted[item.ID]
 			}
 		}
-		return withSizes(input, read)
+		return withSizes(input, read, inRows)
 	}
 	// extended appends an item for each size that there is.
 	extended := func(items []plan.Item, size func(*plan.Expr) *plan.Expr) ([]plan.Item, sizes) {
@@ -52,12 +53,12 @@ func withSizes(node plan.Node, wanted plan.Set) (plan.Node, sizes) {
 	case *plan.Aggregate:
 		input, s := below(n.Input, n.Calls)
 		var calls []plan.Item
-		calls, found = extended(n.Calls, s.ofCall)
+		calls, found = extended(n.Calls, s.ofCalls(inRows))
 		rebuilt, err = plan.NewAggregate(n.Origin(), input, n.Keys, calls)
 	case *plan.Window:
 		window, s := *n, sizes(nil)
 		window.Input, s = below(n.Input, n.Calls)
-		window.Calls, found = extended(n.Calls, s.ofCall)
+		window.Calls, found = extended(n.Calls, s.ofCalls(inRows))
 		maps.Copy(found, s)
 		rebuilt, err = window.Complete(n.Origin())
 	case *plan.Filter:
@@ -79,11 +80,17 @@ func withSizes(node plan.Node, wanted plan.Set) (plan.Node, sizes) {
 	return rebuilt, found
 }
 
-func (s sizes) ofCall(e *plan.Expr) *plan.Expr {
-	if e.Op != plan.OpSum && e.Op != plan.OpAvg || e.Distinct || e.HasClauses() || !isDouble(e.Args[0].Type) {
-		return nil
+func (s sizes) ofCalls(inRows bool) func(*plan.Expr) *plan.Expr {
+	return func(e *plan.Expr) *plan.Expr {
+		switch {
+		case e.Op != plan.OpSum && e.Op != plan.OpAvg || e.Distinct || e.HasClauses() || !isDouble(e.Args[0].Type):
+			return nil
+		case inRows:
+			return call(e.Op, s.orOwn(e.Args[0]))
+		default:
+			return call(e.Op, magnitude(e.Args[0]))
+		}
 	}
-	return call(e.Op, s.orOwn(e.Args[0]))
 }
 
 func magnitude(e *plan.Expr) *plan.Expr { return call("abs", compose.Cast(e, types.Float)) }
@@ -103,7 +110,7 @@ func (s sizes) of(e *plan.Expr) *plan.Expr {
 	if e.Op == plan.OpColumn {
 		return s[e.Column]
 	}
-	args, larger := slices.Clone(e.Args), 0
+	args, larger := slices.Clone(e.Args), e.Op == plan.OpAdd || e.Op == plan.OpSub
 	switch e.Op {
 	case plan.OpNegate, "abs":
 		return s.of(args[0])
@@ -118,14 +125,12 @@ func (s sizes) of(e *plan.Expr) *plan.Expr {
 		if args[i] = s.of(arg); args[i] == nil {
 			args[i] = magnitude(arg)
 		} else {
-			larger++
+			larger = true
 		}
 	}
 	switch {
-	case larger == 0 && e.Op != plan.OpAdd && e.Op != plan.OpSub:
+	case !larger:
 		return nil
-	case e.Op == plan.OpMul && larger == 2:
-		return nil // a product of differences, such as a squared error, is no amount, and keeps the digits of a rerun
 	case e.Op == plan.OpMul:
 		return call("greatest", call(plan.OpMul, args[0], magnitude(e.Args[1])), call(plan.OpMul, magnitude(e.Args[0]), args[1]))
 	case e.Op == plan.OpDiv:

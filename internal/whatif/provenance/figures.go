@@ -5,6 +5,7 @@ package provenance
 import (
 	"sync"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/interpret"
@@ -29,11 +30,11 @@ type finishing struct {
 func (p *Provenance) finishing(digits Digits) *finishing {
 	f := &p.finishings[digits]
 	f.once.Do(func() {
-		computed := p.model.computed()
+		noise := p.model.noise()
 		if digits == Raw {
-			computed = make([]bool, len(computed))
+			noise = make([]figure.Noise, len(noise))
 		}
-		if f.Finish = figure.NewFinish(p.model.Finish, computed); p.FinishesInGo() {
+		if f.Finish = figure.NewFinish(p.model.Finish, noise); p.FinishesInGo() {
 			if f.program = p.compiled.finish; f.Node != p.model.Finish {
 				f.program = interpret.Plan(f.Node)
 			}
@@ -42,17 +43,17 @@ func (p *Provenance) finishing(digits Digits) *finishing {
 	return f
 }
 
-// computed falls back on what varies, for a folder that was saved before format version 3.
-func (m *Model) computed() []bool {
-	if m.Computed == nil {
-		return m.Varying()
+// noise falls back on what varies, for a folder that was saved before format version 3.
+func (m *Model) noise() []figure.Noise {
+	if m.Noise == nil {
+		return lists.Map(m.Varying(), func(varies bool) figure.Noise { return map[bool]figure.Noise{true: figure.Own}[varies] })
 	}
-	return m.Computed
+	return m.Noise
 }
 
 // CleanPlan gives the result from a copy of the source's finish, with an expression for each of its columns.
 func (o *Outcome) CleanPlan(finish plan.Node) (plan.Node, []*plan.Expr, error) {
-	f := figure.NewFinish(finish, o.Source().provenance.model.computed())
+	f := figure.NewFinish(finish, o.Source().provenance.model.noise())
 	root, err := o.PlanOf(f.Node)
 	if err != nil {
 		return nil, nil, err

@@ -16,6 +16,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
@@ -57,8 +58,8 @@ type Model struct {
 	Finish plan.Node
 	// Steps names the user's operators that are in Finish.
 	Steps []string
-	// Computed marks the columns of the result whose floats may have the noise of a summation.
-	Computed []bool
+	// Noise says how each column of the result is cleaned.
+	Noise []figure.Noise
 }
 
 // One is the factor whose value is always 1. It pads monomials of less than the highest degree. The variables come next,

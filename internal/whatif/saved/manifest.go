@@ -13,6 +13,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
@@ -32,14 +33,14 @@ type envelope struct {
 
 // manifest is a model. Factors and polynomials are numbered in the order of its lists.
 type manifest struct {
-	Budget    int64     `json:"memory_budget"`
-	Families  []family  `json:"families"`
-	Guards    []guard   `json:"guards,omitempty"`
-	Parts     []part    `json:"parts"`
-	Monomials monomials `json:"monomials"`
-	Finish    node      `json:"finish"`
-	Steps     []string  `json:"steps,omitempty"`
-	Computed  []bool    `json:"computed,omitempty"` // from version 3 on
+	Budget    int64          `json:"memory_budget"`
+	Families  []family       `json:"families"`
+	Guards    []guard        `json:"guards,omitempty"`
+	Parts     []part         `json:"parts"`
+	Monomials monomials      `json:"monomials"`
+	Finish    node           `json:"finish"`
+	Steps     []string       `json:"steps,omitempty"`
+	Noise     []figure.Noise `json:"noise,omitempty"` // from version 3 on
 }
 
 // table is a Parquet file whose columns are c0, c1 and so on.
@@ -114,7 +115,7 @@ func encode(p *provenance.Provenance, store func(*source.Kept) (string, error)) 
 	}
 	all := model.Monomials
 	m := manifest{
-		Budget: p.Budget(), Finish: encodeFinish(model), Steps: model.Steps, Computed: model.Computed,
+		Budget: p.Budget(), Finish: encodeFinish(model), Steps: model.Steps, Noise: model.Noise,
 		Monomials: monomials{string(all.Layout), all.Degree, all.Count, tables[all.Table]},
 	}
 	for _, f := range model.Families {
@@ -233,8 +234,8 @@ func decode(text []byte, fetch func(table, []*types.Type) (*source.Kept, error))
 		polynomial, d.model.Parts = polynomial+saved.Table.Rows*int64(p.Slots), append(d.model.Parts, p)
 	}
 	d.model.Monomials, d.model.Finish, d.model.Steps = d.monomials(m.Monomials), d.node(m.Finish), m.Steps
-	d.model.Computed = m.Computed
-	d.check(d.err != nil || m.Computed == nil || len(m.Computed) == len(d.model.Finish.Columns()), "list of computed columns")
+	d.model.Noise = m.Noise
+	d.check(d.err != nil || m.Noise == nil || len(m.Noise) == len(d.model.Finish.Columns()), "list of noise")
 	return &d.model, m.Budget, d.err
 }
 
