@@ -40,6 +40,7 @@ var trials = slices.Concat(
 	repairTrials,
 	projectTrials,
 	whatIfTrials,
+	whatIfTPCHTrials,
 	kernelTrials,
 )
 

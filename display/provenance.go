@@ -58,7 +58,7 @@ func closing(p *provenance.Provenance, omitted int) (notes []string) {
 	if steps := p.Model().Steps; len(steps) > 0 {
 		notes = append(notes, "After evaluation: "+strings.Join(steps, ", "))
 	}
-	return append(notes, p.Summary())
+	return append(append(notes, p.Method()...), p.Summary())
 }
 
 // sheetTable typesets a sheet as a table, and as an array of LaTeX.

@@ -33,7 +33,7 @@ func Example() {
 	// ---  ---------------------------------------------------------
 	// Feb  5.7·p[Plan1] + 33.4·p[Plan2] + 57·s[Plan1] + 167·s[Plan2]
 	// Jan  4.3·p[Plan1] + 23.2·p[Plan2] + 43·s[Plan1] + 116·s[Plan2]
-	// 2 polynomials, 8 monomials, 4 variables; separated layout, compiled
+	// Scenarios are computed in Go, with no query. 2 polynomials, 8 monomials, 4 variables; separated layout, compiled
 	// Mo   baseline  Revenue  change
 	// ---  --------  -------  ------
 	// Feb      39.1    55.23  +16.13

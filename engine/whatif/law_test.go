@@ -139,6 +139,9 @@ func (tally *lawTally) check(t *testing.T, seed int, db, rerunning *engine.Sessi
 	if seed%3 > 0 {
 		opts = append(opts, whatif.FoldAtAnySize())
 	}
+	if seed%5 < 2 {
+		opts = append(opts, whatif.SpreadAtAnySize())
+	}
 	code := (*lazy.Frame)(q).Code()
 	pe, err := whatif.Provision(t.Context(), q, opts...)
 	if errors.Is(err, whatif.ErrUnanswerable) {

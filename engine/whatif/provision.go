@@ -37,6 +37,7 @@ type settings struct {
 	budget       int64
 	maxMonomials int64
 	foldFrom     int64
+	spreadFrom   int64
 	views        []*lazy.Frame
 	coarser      []capture.Coarser
 }
@@ -76,7 +77,7 @@ func MaxMonomials(n int64) Option { return Option{func(s *settings) { s.maxMonom
 func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenance, error) {
 	ctx, end := lazy.Begin(ctx)
 	defer end()
-	s := settings{budget: 256 << 20, maxMonomials: 100_000_000, foldFrom: capture.FoldFrom}
+	s := settings{budget: 256 << 20, maxMonomials: 100_000_000, foldFrom: capture.FoldFrom, spreadFrom: capture.SpreadFrom}
 	for _, opt := range opts {
 		if opt.apply != nil {
 			opt.apply(&s)
@@ -98,6 +99,7 @@ func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenanc
 	}
 	request := capture.Request{
 		Query: root, Declared: data.Plans, Layout: layouts[s.layout], MaxMonomials: s.maxMonomials, Budget: s.budget, FoldFrom: s.foldFrom,
+		SpreadFrom: s.spreadFrom,
 	}
 	asWritten := request
 	asWritten.AsWritten, asWritten.MaxMonomials = true, math.MaxInt64 // the limit is for the polynomials that were asked for

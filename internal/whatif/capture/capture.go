@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
@@ -31,6 +32,8 @@ type Request struct {
 	MaxMonomials int64
 	// Budget is the bytes that the provenance may take in Go. Its rows may be summed there if a family has FoldFrom variables.
 	Budget, FoldFrom int64
+	// SpreadFrom is the number of kept rows from which they get no polynomials.
+	SpreadFrom int64
 	// Cautious keeps rows for every expression that may fail, rather than compute it where the query might not.
 	Cautious bool
 	// AsWritten keeps rows for every number whose terms may cancel within a row.
@@ -107,14 +110,12 @@ func (c *capturer) cuts(ctx context.Context) (_ []*summand, folded bool, _ error
 		}
 		inexact, shapes := len(c.options.Inexact), &shapes{families: c.options.Families}
 		var summands []*summand
-		var first int64
 		for _, cut := range result.Cuts {
-			cut.Part.First, c.model.Parts = first, append(c.model.Parts, cut.Part)
 			more, err := c.cut(ctx, cut, shapes)
 			if err != nil {
 				return nil, false, err
 			}
-			summands, first = append(summands, more...), cut.Part.End()
+			summands = append(summands, more...)
 		}
 		if len(c.options.Inexact) == inexact {
 			return summands, false, nil
@@ -126,12 +127,24 @@ func (c *capturer) cuts(ctx context.Context) (_ []*summand, folded bool, _ error
 	}
 }
 
+const sampledKeys = 2048
+
 // uniqueness answers rewrite.Options.Unique. An answer holds for one rewrite only, since another may give the same join
 // more rows.
 func (c *capturer) uniqueness(ctx context.Context) func(plan.Node, []*plan.Expr) (bool, error) {
 	return func(side plan.Node, key []*plan.Expr) (bool, error) {
 		for _, e := range key {
 			side = compose.Filter(side, plan.Must(plan.OpIsNotNull, e))
+		}
+		// A key that repeats mostly does so in the first rows, which spares a pass over them all.
+		seen, first := map[string]bool{}, compose.Select(side, append(slices.Clip(key), plan.Bool(true))...)
+		rows := 0
+		err := c.session.Backend().Query(ctx, first, sampledKeys, func(row []any) error {
+			seen[fmt.Sprintf("%#v", row)], rows = true, rows+1
+			return nil
+		})
+		if err != nil || len(seen) < rows {
+			return false, err
 		}
 		grouped, _, counts := compose.Group(side, key, plan.Must(plan.OpCountRows))
 		repeated, err := c.session.Count(ctx, compose.Filter(grouped, plan.Must(plan.OpGt, counts[0], plan.Int(1))))

@@ -4,7 +4,7 @@ package capture
 
 import (
 	"context"
-	"errors"
+	"maps"
 	"math"
 	"slices"
 
@@ -24,22 +24,29 @@ type summand struct {
 	slot                    int
 	rows                    plan.Node
 	polynomial, coefficient *plan.Expr
-	size                    *plan.Expr // what the coefficient was summed from, without signs
 	factors                 []factor
 	spare                   bool
+
+	number *plan.Expr // of the part's row
+	exact  *plan.Expr // the coefficient as a decimal, if the engine summed it so
+	size   *plan.Expr // what the coefficient was summed from in floats, without signs
+	// unnumbered is the rows without their number, and group tells apart those of different polynomials.
+	unnumbered plan.Node
+	group      []*plan.Expr
 }
 
 // cut keeps a part's rows, and returns the terms of its slots.
 func (c *capturer) cut(ctx context.Context, cut *rewrite.Cut, shapes *shapes) (summands []*summand, err error) {
-	if cut.Grouped {
-		summands, err = c.grouped(ctx, cut, shapes)
-	} else {
-		cut.Part.Rows, err = c.number(ctx, compose.Select(cut.Input, cut.Keys...))
+	part, capture := cut.Part, c.rowByRow
+	if len(c.model.Parts) > 0 {
+		part.First = c.model.Polynomials()
 	}
-	if err != nil {
-		return nil, err
+	if cut.Input, c.model.Parts = cut.Trimmed(), append(c.model.Parts, part); cut.Grouped {
+		capture = c.grouped
 	}
-	part := cut.Part
+	if summands, err = capture(ctx, cut, shapes); err != nil || part.Slots == 0 {
+		return summands, err
+	}
 	scan, columns := compose.Scan(part.Rows)
 	rows := compose.Alias(scan, append(slices.Clone(part.Columns[:part.Plain()]), columns[part.Plain()]), plan.Refs(columns))
 	var once []*summand
@@ -53,7 +60,8 @@ func (c *capturer) cut(ctx context.Context, cut *rewrite.Cut, shapes *shapes) (s
 			}
 		}
 		for _, term := range slot.Terms {
-			s := &summand{slot: i, rows: rows, polynomial: part.Polynomial(columns[part.Plain()].Ref(), i), spare: slot.Spare}
+			s := &summand{slot: i, rows: rows, unnumbered: rows, number: columns[part.Plain()].Ref(), spare: slot.Spare}
+			s.group = []*plan.Expr{s.number}
 			s.coefficient, s.size = term.Coefficient(), plan.Must("abs", term.Coefficient())
 			for _, e := range term.Factors {
 				s.factors = append(s.factors, shapes.factor(e))
@@ -61,7 +69,35 @@ func (c *capturer) cut(ctx context.Context, cut *rewrite.Cut, shapes *shapes) (s
 			once = append(once, s)
 		}
 	}
-	return append(summands, once...), errors.Join(c.checkSizes(ctx, cut, summands), c.checkSizes(ctx, cut, once))
+	limbs, err := c.checkSizes(ctx, cut, summands)
+	if err == nil {
+		_, err = c.checkSizes(ctx, cut, once) // these are floats
+	}
+	summands = slices.Concat(summands, once, limbs)
+	for _, s := range summands {
+		s.polynomial = part.Polynomial(s.number, s.slot)
+	}
+	return summands, err
+}
+
+// rowByRow keeps each row of the input.
+func (c *capturer) rowByRow(ctx context.Context, cut *rewrite.Cut, shapes *shapes) (_ []*summand, err error) {
+	rows := compose.Select(cut.Input, cut.Keys...)
+	if cut.OfRows && len(cut.Slots) > 0 {
+		table, err := c.keep(ctx, rows)
+		if err != nil {
+			return nil, err
+		}
+		defer table.Release()
+		rows, _ = compose.Scan(table)
+		if spreads, err := c.spreads(ctx, cut, table); err != nil {
+			return nil, err
+		} else if spreads {
+			return c.spread(ctx, cut, rows, nil, shapes)
+		}
+	}
+	cut.Part.Rows, err = c.number(ctx, rows)
+	return nil, err
 }
 
 // grouped makes the one pass over the data.
@@ -82,12 +118,15 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 			calls.Add(plan.Must(plan.OpSum, slot.Net))
 			calls.Add(plan.Must(plan.OpSum, slot.Gross))
 		}
+		whole := slot.Column != 0 && cut.Part.Columns[cut.Part.Plain()+i].Type.Kind != types.KindFloat
+		exact := whole && !slices.ContainsFunc(slot.Terms, func(t rewrite.Term) bool { return t.Exact() == nil })
+		sum := func(e *plan.Expr) *plan.Expr { return calls.List[calls.Add(plan.Must(plan.OpSum, e))] }
 		for _, term := range slot.Terms {
-			s := &summand{slot: i, coefficient: plan.Must(plan.OpSum, term.Coefficient())}
-			calls.Add(s.coefficient)
-			if slot.Column != 0 && cut.Part.Columns[cut.Part.Plain()+i].Type.Kind != types.KindFloat {
-				s.size = plan.Must(plan.OpSum, plan.Must("abs", term.Coefficient()))
-				calls.Add(s.size)
+			s := &summand{slot: i}
+			if exact {
+				s.exact = sum(term.Exact())
+			} else if s.coefficient = sum(term.Coefficient()); whole {
+				s.size = sum(plan.Must("abs", term.Coefficient()))
 			}
 			for _, e := range term.Factors {
 				s.factors = append(s.factors, shapes.factor(e).over(func(e *plan.Expr) *plan.Expr { return keys.List[keys.Add(e)] }))
@@ -106,6 +145,28 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 	refs := plan.Refs(columns)
 	key := func(e *plan.Expr) *plan.Expr { return refs[keys.Add(e)] }
 	call := func(e *plan.Expr) *plan.Expr { return refs[len(keys.List)+calls.Add(e)] }
+	for _, s := range summands {
+		s.unnumbered, s.group = scan, refs[:len(cut.Keys)]
+		if s.exact != nil {
+			s.exact = call(s.exact)
+			s.coefficient = shifted(s.exact, cut.Part.Columns[cut.Part.Plain()+s.slot].Type.Scale)
+		} else {
+			s.coefficient = call(s.coefficient)
+		}
+		if s.size != nil {
+			s.size = call(s.size)
+		} else {
+			s.size = plan.Must("abs", s.coefficient)
+		}
+		for i, f := range s.factors {
+			s.factors[i] = f.over(key)
+		}
+	}
+	if spreads, err := c.spreads(ctx, cut, partial); err != nil {
+		return nil, err
+	} else if spreads {
+		return c.spread(ctx, cut, scan, summands, shapes)
+	}
 	for _, slot := range cut.Slots {
 		if slot.Net == nil || slot.Once {
 			continue
@@ -131,15 +192,7 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 	numbered, numberedColumns := compose.Scan(cut.Part.Rows)
 	rows := compose.Join(plan.Inner, scan, numbered, compose.Same(refs[:len(cut.Keys)], plan.Refs(numberedColumns))...)
 	for _, s := range summands {
-		s.rows, s.polynomial = rows, cut.Part.Polynomial(numberedColumns[len(plain)].Ref(), s.slot)
-		if s.coefficient = call(s.coefficient); s.size != nil {
-			s.size = call(s.size)
-		} else {
-			s.size = plan.Must("abs", s.coefficient)
-		}
-		for i, f := range s.factors {
-			s.factors[i] = f.over(key)
-		}
+		s.rows, s.number = rows, numberedColumns[len(plain)].Ref()
 	}
 	return summands, nil
 }
@@ -160,31 +213,45 @@ func (c *capturer) checkCancelling(ctx context.Context, column plan.ID, rows pla
 }
 
 // checkSizes finds the columns that polynomials would get wrong. A coefficient that is NaN or infinite spoils a sum even
-// once its row is deleted, and a float drops the last digits of a very large integer. The summands share their rows.
-func (c *capturer) checkSizes(ctx context.Context, cut *rewrite.Cut, summands []*summand) error {
+// once its row is deleted, and a float drops the last digits of a very large integer. It returns the summands of the limbs that
+// mend the latter. The summands share their rows.
+func (c *capturer) checkSizes(ctx context.Context, cut *rewrite.Cut, summands []*summand) (limbs []*summand, err error) {
 	summands = slices.DeleteFunc(slices.Clone(summands), func(s *summand) bool { return cut.Slots[s.slot].Column == 0 })
 	if len(summands) == 0 {
-		return nil
+		return nil, nil
 	}
+	// All polynomials together are seldom too large, and that is quicker to learn.
+	sizes, rows, err := c.oversized(ctx, cut, summands, nil)
+	if len(sizes) > 0 && err == nil && len(summands[0].group) > 0 {
+		sizes, rows, err = c.oversized(ctx, cut, summands, summands[0].group)
+	}
+	for _, slot := range slices.Sorted(maps.Keys(sizes)) {
+		terms := slices.DeleteFunc(slices.Clone(summands), func(s *summand) bool { return s.slot != slot })
+		if sizes[slot] < mostWideUnits && terms[0].exact != nil {
+			limbs = append(limbs, c.widen(cut.Part, slot, terms, sizes[slot], rows*int64(len(terms)))...)
+		} else {
+			c.options.Inexact[cut.Slots[slot].Column] = true
+		}
+	}
+	return limbs, err
+}
+
+// oversized gives the size of each slot that floats cannot carry in some group of rows, and counts the rows of the largest group.
+func (c *capturer) oversized(ctx context.Context, cut *rewrite.Cut, summands []*summand, group []*plan.Expr) (map[int]float64, int64, error) {
 	sums := lists.Map(summands, func(s *summand) *plan.Expr { return plan.Must(plan.OpSum, s.size) })
-	grouped, _, sums := compose.Group(summands[0].rows, []*plan.Expr{summands[0].polynomial}, sums...)
+	grouped, _, sums := compose.Group(summands[0].unnumbered, group, append(sums, plan.Must(plan.OpCountRows))...)
 	row, err := c.totals(ctx, grouped, lists.Map(sums, func(sum *plan.Expr) *plan.Expr { return plan.Must(plan.OpMax, sum) })...)
 	if err != nil {
-		return err
+		return nil, 0, err
 	}
 	sizes := map[int]float64{}
 	for i, s := range summands {
 		size, _ := row[i].(float64)
 		sizes[s.slot] += size
 	}
-	for slot, size := range sizes {
-		most := float64(mostUnits)
-		if cut.Part.Columns[cut.Part.Plain()+slot].Type.Kind == types.KindFloat {
-			most = math.MaxFloat64
-		}
-		if fits := size <= most; !fits {
-			c.options.Inexact[cut.Slots[slot].Column] = true
-		}
-	}
-	return nil
+	maps.DeleteFunc(sizes, func(slot int, size float64) bool {
+		return size <= mostUnits || size <= math.MaxFloat64 && cut.Part.Columns[cut.Part.Plain()+slot].Type.Kind == types.KindFloat
+	})
+	rows, _ := row[len(summands)].(int64)
+	return sizes, rows, nil
 }

@@ -39,7 +39,7 @@ func (f *folding) total(e *plan.Expr) int {
 
 // folding returns nil unless the cut is a grouping with counts and sums, whose terms have at most one variable each.
 func (c *capturer) folding(cut *rewrite.Cut) *folding {
-	f := &folding{Job: fold.Job{Input: cut.Input, Keys: cut.Keys, Slots: len(cut.Slots), Budget: c.Budget}}
+	f := &folding{Job: fold.Job{Input: cut.Input, Keys: cut.Keys, Slots: len(cut.Slots), Budget: c.Budget, Most: map[int]float64{}}}
 	for _, total := range cut.Totals {
 		switch arg := total.Args[0]; {
 		case total.Op == plan.OpCount, total.Op == plan.OpSum && total.Type.Kind == types.KindFloat && arg.Type.Kind == types.KindFloat:
@@ -72,6 +72,9 @@ func (c *capturer) folding(cut *rewrite.Cut) *folding {
 			if f.Terms = append(f.Terms, t); slot.Column != 0 && cut.Part.Columns[cut.Part.Plain()+i].Type.Kind != types.KindFloat {
 				sizes = append(sizes, f.total(plan.Must("abs", t.Coefficient)))
 			}
+		}
+		for _, size := range sizes {
+			f.Most[size] = mostUnits
 		}
 		f.exact = append(f.exact, sizes)
 	}

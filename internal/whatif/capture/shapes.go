@@ -41,6 +41,10 @@ type shapes struct {
 	inputs   map[string]plan.Column
 }
 
+func (c *capturer) family(v *plan.Expr) *provenance.Family {
+	return c.options.Families[strings.ToLower(v.Name)]
+}
+
 func (s *shapes) factor(e *plan.Expr) factor {
 	if e.Op == plan.OpVariable {
 		return factor{variables: []variable{{s.families[strings.ToLower(e.Name)], e.Args}}}

@@ -72,6 +72,11 @@ func (w *worker) add(batch backend.Batch) error {
 		return err
 	}
 	w.addTotals(measures, groups, leaders, firsts)
+	for t, most := range w.Most {
+		if len(firsts) > 0 && w.totals[int(w.owners[0])*len(w.folder.totals)+t].Sum > most { // one group a batch costs nothing
+			return ErrUnfit
+		}
+	}
 	for i, l := range w.lookups {
 		if l.family != nil {
 			w.space = w.words.tuples(w.space, l.keys, firsts)

@@ -23,7 +23,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
-// ErrUnfit says that a job is for the engine: it has a key of another type, a result past its budget, a coefficient that
+// ErrUnfit says that a job is for the engine: it has a key of another type, a result past its budget or a limit, a coefficient that
 // is nearly or wholly infinite, or a key without a variable.
 var ErrUnfit = errors.New("the rows cannot be summed in Go")
 
@@ -33,6 +33,8 @@ type Job struct {
 	Keys  []*plan.Expr
 	// Totals are integers or floats. Each is counted by group, and a float is summed too.
 	Totals []*plan.Expr
+	// Most has a limit for some of the totals, by their positions. The job ends early if it sees a group pass one.
+	Most   map[int]float64
 	Terms  []Term
 	Slots  int   // polynomials in a group
 	Budget int64 // in bytes, for the result

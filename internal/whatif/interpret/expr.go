@@ -1,6 +1,6 @@
-// Package interpret runs the simplest plans in Go, so that a scenario need not go to the engine for a ratio, a HAVING or a
-// top-k. It supports only the functions that cannot fail and that give exactly the engine's results. Read expr.go first.
 package interpret
+
+// This file computes an expression for one row.
 
 import (
 	"math"

@@ -23,9 +23,7 @@ import (
 type compiled struct {
 	*flat.Evaluator
 	numbers map[*Family]*numbering
-	// finish is set if the finish runs in Go too. It then has one part, whose plain columns are in rows.
-	finish *interpret.Program
-	rows   [][]any
+	finish  *finish // nil if that stays in the engine
 }
 
 // What the copy takes besides its monomials, in bytes. Text and nested values are counted on top as they arrive.
@@ -68,37 +66,28 @@ func (c *compiler) hold(values []any) error {
 	return nil
 }
 
-// compile returns nil for a model that does not fit the budget, or that has a guard which only the engine can test.
+// compile copies as much as it can. An engineOnly says why that is not all.
 func (p *Provenance) compile(ctx context.Context) (*compiled, error) {
 	m, c := p.model, &compiler{Provenance: p, left: p.budget}
 	entries := m.Monomials.Count * int64(m.Monomials.Degree)
 	size := m.Monomials.Count*flat.BytesEach(m.Monomials.Degree, m.Polynomials()) + m.Polynomials()*bytesPerPolynomial + m.Factors()*bytesPerFactor
 	unknown := func(g *Guard) bool { return interpret.Expr(g.Condition, g.Inputs) == nil }
-	if c.spend(size) != nil || max(entries, m.Polynomials(), m.Factors()) >= math.MaxInt32/2 || slices.ContainsFunc(m.Guards, unknown) {
-		return nil, nil
+	if i := slices.IndexFunc(m.Guards, unknown); i >= 0 {
+		return nil, engineOnly("only it can test " + Write(m.Guards[i].Condition))
+	}
+	const tooLarge = engineOnly("the polynomials do not fit MemoryBudget")
+	if c.spend(size) != nil || max(entries, m.Polynomials(), m.Factors()) >= math.MaxInt32/2 {
+		return nil, tooLarge
 	}
 	result, err := c.polynomials(ctx)
 	if errors.Is(err, errOverBudget) {
-		return nil, nil
+		return nil, tooLarge
 	}
 	if err != nil {
 		return nil, err
 	}
-	if finish := interpret.Plan(m.Finish); finish != nil {
-		scan, columns := compose.Scan(m.Parts[0].Rows)
-		last := len(columns) - 1
-		var rows [][]any
-		err := p.query(ctx, scan, plan.Refs(slices.Concat(columns[last:], columns[:last])), 1, func(row []any) error {
-			rows = append(rows, row[1:])
-			return c.hold(row)
-		})
-		if err == nil {
-			result.finish, result.rows = finish, rows
-		} else if !errors.Is(err, errOverBudget) {
-			return nil, err
-		}
-	}
-	return result, nil
+	result.finish, err = c.finish(ctx, result.Evaluator)
+	return result, err
 }
 
 func (c *compiler) polynomials(ctx context.Context) (*compiled, error) {
@@ -213,15 +202,6 @@ func (c *compiler) guards(ctx context.Context, g *Guard) (flat.Guards, error) {
 		}
 	}
 	return run, err
-}
-
-// row gives a row of the only part.
-func (c *compiled) row(part *Part, r flat.Result, number int) []any {
-	row := append(make([]any, 0, len(part.Columns)), c.rows[number]...)
-	for slot, column := range part.Columns[part.Plain():] {
-		row = append(row, SlotValue(c.Value(r, number*part.Slots+slot), column.Type))
-	}
-	return row
 }
 
 // SlotValue gives a polynomial's value the type of its slot.

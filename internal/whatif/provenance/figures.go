@@ -8,7 +8,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
-	"github.com/wherefore-kernel/wherefore/internal/whatif/interpret"
 )
 
 // Digits says what becomes of the last digits of floats.
@@ -24,7 +23,6 @@ const (
 type finishing struct {
 	once sync.Once
 	figure.Finish
-	program *interpret.Program // if it runs in Go
 }
 
 func (p *Provenance) finishing(digits Digits) *finishing {
@@ -34,11 +32,7 @@ func (p *Provenance) finishing(digits Digits) *finishing {
 		if digits == Raw {
 			noise = make([]figure.Noise, len(noise))
 		}
-		if f.Finish = figure.NewFinish(p.model.Finish, noise); p.FinishesInGo() {
-			if f.program = p.compiled.finish; f.Node != p.model.Finish {
-				f.program = interpret.Plan(f.Node)
-			}
-		}
+		f.Finish = figure.NewFinish(p.model.Finish, noise)
 	})
 	return f
 }

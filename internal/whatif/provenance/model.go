@@ -147,6 +147,8 @@ func (g *Guard) Scan() (n plan.Node, inputs []*plan.Expr, factor *plan.Expr) {
 // Part is an input of Finish: a table in which each row has some plain values and then some polynomials.
 type Part struct {
 	Name string // of the operator whose result or input it is
+	// Why says, in words that follow "since", why that operator needs rows. It is empty for the result of one that needs none.
+	Why string
 	// Columns are the plain ones, and then the slots. A slot's type may be an integer or a decimal, and its coefficients
 	// then count units of its last digit, so that sums are exact.
 	Columns []plan.Column
@@ -176,6 +178,18 @@ func (p *Part) Fields() []types.Field {
 		fields[i] = types.Field{Name: compose.Name(i), Type: c.Type}
 	}
 	return fields
+}
+
+// Scan reads the part under its own columns, as the finish does.
+func (p *Part) Scan() plan.Node {
+	scan, columns := compose.Scan(p)
+	return compose.Alias(scan, p.Columns, plan.Refs(columns))
+}
+
+// ScanRows reads the kept rows under the plain columns.
+func (p *Part) ScanRows() plan.Node {
+	scan, columns := compose.Scan(p.Rows)
+	return compose.Alias(scan, p.Columns[:p.Plain()], plan.Refs(columns[:p.Plain()]))
 }
 
 // Plain is the count of columns that are not slots.

@@ -10,15 +10,17 @@ import (
 
 // This file serves questions about one cell, which need only a little of each outcome.
 
-func (p *Provenance) rowwise() bool { return p.FinishesInGo() && p.compiled.finish.Rowwise }
+func (p *Provenance) rowwise() bool {
+	return p.FinishesInGo() && p.compiled.finish.programs[Clean].Rowwise
+}
 
 // Sources numbers the rows of the provenance from which the baseline's wanted rows come, for RowsNear.
 func (p *Provenance) Sources(wanted func(row []any) bool) (sources []int32) {
 	f := p.finishing(Clean)
-	for i := 0; p.rowwise() && f.program != nil && i < len(p.compiled.rows); i++ {
-		rows, ok := f.program.Run([][]any{p.compiled.row(p.model.Parts[0], p.baseline.result, i)})
+	for i := int32(0); p.rowwise() && int64(i) < p.model.Parts[0].Rows.Count; i++ {
+		rows, ok := p.compiled.finish.rowsFrom(Clean, p.baseline.result, i)
 		if !ok || slices.ContainsFunc(f.Clean(rows), wanted) {
-			sources = append(sources, int32(i))
+			sources = append(sources, i)
 		}
 	}
 	return sources
@@ -28,7 +30,7 @@ func (p *Provenance) Sources(wanted func(row []any) bool) (sources []int32) {
 func (o *Outcome) RowsNear(ctx context.Context, sources []int32, digits Digits) ([][]any, error) {
 	p := o.provenance
 	f := p.finishing(digits)
-	if !p.rowwise() || f.program == nil || o.result.Dense || o.fromRows != nil {
+	if !p.rowwise() || o.result.Dense || o.fromRows != nil {
 		return o.rows(ctx, digits)
 	}
 	part, numbers := p.model.Parts[0], slices.Clone(sources)
@@ -36,11 +38,7 @@ func (o *Outcome) RowsNear(ctx context.Context, sources []int32, digits Digits) 
 		numbers = append(numbers, polynomial/int32(part.Slots))
 	}
 	slices.Sort(numbers)
-	var scanned [][]any
-	for _, number := range slices.Compact(numbers) {
-		scanned = append(scanned, p.compiled.row(part, o.result, int(number)))
-	}
-	if rows, ok := f.program.Run(scanned); ok {
+	if rows, ok := p.compiled.finish.rowsFrom(digits, o.result, slices.Compact(numbers)...); ok {
 		return f.Clean(rows), nil
 	}
 	return o.rows(ctx, digits)

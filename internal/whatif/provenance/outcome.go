@@ -105,13 +105,8 @@ func (o *Outcome) rows(ctx context.Context, digits Digits) ([][]any, error) {
 	o = o.Source()
 	p := o.provenance
 	f := p.finishing(digits)
-	if f.program != nil {
-		scanned := make([][]any, len(p.compiled.rows))
-		for i := range scanned {
-			scanned[i] = p.compiled.row(p.model.Parts[0], o.result, i)
-		}
-		if rows, ok := f.program.Run(scanned); ok {
-			cloneBytes(rows)
+	if p.FinishesInGo() {
+		if rows, ok := p.compiled.finish.rows(digits, o.result); ok {
 			return f.Clean(rows), nil
 		}
 	}
@@ -122,17 +117,6 @@ func (o *Outcome) rows(ctx context.Context, digits Digits) ([][]any, error) {
 	// A limit that cuts nothing gives the canonical order even where the rows have an order of their source.
 	rows, err := p.session.Collect(ctx, compose.Limit(root, math.MaxInt32, 0))
 	return f.Clean(rows), err
-}
-
-// cloneBytes keeps a caller who changes a row from changing the provenance.
-func cloneBytes(rows [][]any) {
-	for _, row := range rows {
-		for i, value := range row {
-			if raw, ok := value.([]byte); ok {
-				row[i] = slices.Clone(raw)
-			}
-		}
-	}
 }
 
 // Try runs the finish only to learn whether it fails.

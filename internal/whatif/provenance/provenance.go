@@ -21,12 +21,13 @@ import (
 
 // Provenance is a model that is ready to evaluate. It is safe for concurrent use.
 type Provenance struct {
-	session  *lazy.Session
-	model    *Model
-	budget   int64
-	data     *Data
-	compiled *compiled // nil if evaluation stays in the engine
-	baseline *Outcome
+	session    *lazy.Session
+	model      *Model
+	budget     int64
+	data       *Data
+	compiled   *compiled  // nil if evaluation stays in the engine
+	engineOnly engineOnly // why that or the finish does
+	baseline   *Outcome
 	// rows is Data.KeepRows, once a scenario has needed it.
 	rows        *Provenance
 	keepingRows sync.Mutex
@@ -62,7 +63,7 @@ func New(ctx context.Context, session *lazy.Session, model *Model, budget int64,
 	p := &Provenance{session: session, model: model, budget: budget, data: data}
 	var err error
 	p.compiled, err = p.compile(ctx)
-	if model.Monomials.Flat = nil; err != nil {
+	if model.Monomials.Flat = nil; err != nil && !errors.As(err, &p.engineOnly) {
 		return nil, err
 	}
 	if p.compiled != nil && !flat.Finite(p.compiled.Baseline()) {

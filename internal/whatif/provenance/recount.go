@@ -39,6 +39,7 @@ const (
 	Linear   Form = "linear"   // as x·p − y·q, whose products a rerun rounds before it subtracts
 	Delicate Form = "delicate" // as x − g or (x·p − y)², which a rerun may keep to the last digit
 	Unknown  Form = "unknown"  // of a folder in format version 1
+	Limb     Form = "limb"     // some digits of an exact sum, which another slot shows whole
 )
 
 // HasWritten reports whether Written is set.
@@ -148,7 +149,7 @@ func (r *recount) result() (float64, flat.Doubt) {
 	}
 	// A term as small as the rounding of the others may have been lost in them.
 	faint := r.coefficients[0] < lastDigits*max(r.value.size, r.atDefaults.size)
-	if r.Form == Product {
+	if r.Form == Product || r.Form == Limb {
 		if !faint && r.floats {
 			value = figure.Settle(value, r.value.size) // as where debits and credits balance
 		}

@@ -138,7 +138,9 @@ func (p *Part) slotName(slot int) string {
 func (p *Provenance) monomialsOf(part *Part, fields []types.Field, named *source.Rows) plan.Node {
 	slots := &source.Rows{Columns: []types.Field{pairs[0], {Name: "name", Type: types.Text}, {Name: "unit", Type: types.Float}}}
 	for slot, c := range part.Columns[part.Plain():] {
-		slots.Values = append(slots.Values, []any{int64(slot), part.slotName(slot), math.Pow10(c.Type.Scale)})
+		if part.Expansions[slot].Form != Limb {
+			slots.Values = append(slots.Values, []any{int64(slot), part.slotName(slot), math.Pow10(c.Type.Scale)})
+		}
 	}
 	rows, columns := compose.Scan(part.Rows)
 	scan, slot := compose.Scan(slots)

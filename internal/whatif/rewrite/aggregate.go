@@ -54,8 +54,8 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 	if !polynomial || len(rest) > 0 {
 		var err error
 		if len(in.present) == 0 && !slices.ContainsFunc(slices.Concat(keys, rest), varies) {
-			others, err = w.cutRows(n.Origin(), group(in, keys, rest), false)
-		} else if others, err = w.cutRows(n.Origin(), reads(rest), false); err == nil {
+			others, err = w.cutRows(n.Origin(), group(in, keys, rest), "")
+		} else if others, err = w.cutAs(n.Origin(), reads(rest), keepingFor(rest), w.whyRows(polynomial, rest)); err == nil {
 			others = group(others, keys, rest)
 			w.step(n)
 		}
@@ -87,6 +87,32 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 		}
 	}
 	return r, nil
+}
+
+// whyRows says why some calls are computed from rows.
+func (w *rewriter) whyRows(fixedKeys bool, calls []plan.Item) string {
+	switch {
+	case !fixedKeys:
+		return "its keys vary"
+	case w.Inexact[calls[0].ID]:
+		return "floats cannot carry the terms of " + provenance.Write(calls[0].Expr)
+	case calls[0].Expr.Distinct:
+		return "an aggregate of distinct values is no polynomial"
+	default:
+		return provenance.Write(calls[0].Expr) + " is no polynomial"
+	}
+}
+
+// keepingFor says which rows some calls need.
+func keepingFor(calls []plan.Item) keeping {
+	counts := func(call plan.Item) bool {
+		e := call.Expr
+		return e.HasClauses() || !e.Distinct && !slices.Contains([]plan.Op{plan.OpMin, plan.OpMax, "bool_and", "bool_or"}, e.Op)
+	}
+	if slices.ContainsFunc(calls, counts) {
+		return allRows
+	}
+	return distinctRows
 }
 
 // settled makes the order of a relation part of the calls that follow it, since no cut keeps it. Its keys become columns.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
@@ -23,6 +24,11 @@ type Cut struct {
 	// Totals are calls of count, sum, min and max that no scenario changes.
 	Totals []*plan.Expr
 	Slots  []Slot
+	// OfRows says that the part has rows for an operator of the finish. Each slot is then one variable, or else counts its row.
+	OfRows bool
+	// Repeat is the member of the Explode that repeats a row by that count, if there is one.
+	Repeat plan.ID
+	bounds []bound
 }
 
 // Slot is a column of polynomials.
@@ -103,10 +109,17 @@ func (w *rewriter) close(c *cutter) relation {
 	}
 	delete(w.labels, 0)
 	w.Cuts = append(w.Cuts, &c.Cut)
-	scan, columns := compose.Scan(c.Part)
-	return relation{
-		node:      compose.Alias(scan, c.Part.Columns, plan.Refs(columns)),
-		columns:   map[plan.ID]*plan.Expr{},
-		finishing: c.Part.Name,
-	}
+	return relation{node: c.Part.Scan(), columns: map[plan.ID]*plan.Expr{}, finishing: c.Part.Name}
+}
+
+// Values gives a cut with a row for each variable of a family: its factor, its key, and a slot with its value.
+func Values(family *provenance.Family) *Cut {
+	variables := family.Scan()
+	c := newCutter(plan.Origin{}, variables.Node, false)
+	c.Part.Name = "the values of " + family.Name
+	c.key(variables.Factor)
+	v := plan.Variable(family.Name, lists.Map(variables.Key, c.key), family.Default, types.Float)
+	c.show(0, family.Name, c.slot(family.Name, types.Float, Slot{Terms: single(v), Once: true}))
+	(&rewriter{labels: map[plan.ID]*string{}}).close(c)
+	return &c.Cut
 }

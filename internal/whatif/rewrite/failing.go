@@ -31,5 +31,6 @@ func Fallible(root plan.Node) bool {
 
 // shield cuts an input that varies, if the operator above it may fail. That operator then runs as the query runs it.
 func (w *rewriter) shield(node plan.Node, in relation) (relation, error) {
-	return w.cutUnless(in.fixed() || !slices.ContainsFunc(lists.Map(node.Exprs(), in.bind), fallible), node, in)
+	return w.cutUnless(in.fixed() || !slices.ContainsFunc(lists.Map(node.Exprs(), in.bind), fallible), node, in,
+		"it may fail for a row that a scenario leaves out")
 }

@@ -7,35 +7,59 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
+
+const otherInputIsLate = "its other input is known only after evaluation"
 
 // join rewrites a join. A pair is present when both of its rows are. An outer or an anti join also depends on there being no
 // match, and stays below the cut only if it is known which rows could match. Otherwise both inputs are cut, and the join
 // goes to the finish.
-func (w *rewriter) join(n *plan.Join, left, right relation) (relation, error) {
-	r, err := w.joinOrCut(n, left, right)
+func (w *rewriter) join(n *plan.Join, left, right relation, need plan.Set) (relation, error) {
+	r, err := w.joinOrCut(n, left, right, need)
 	if join, ok := r.node.(*plan.Join); ok {
 		join.Domain = n.Domain // so that the finish, too, computes the outer rows' sums once
 	}
 	return r, err
 }
 
-func (w *rewriter) joinOrCut(n *plan.Join, left, right relation) (relation, error) {
+func (w *rewriter) joinOrCut(n *plan.Join, left, right relation, need plan.Set) (relation, error) {
 	left.order, right.order = nil, nil
+	why := otherInputIsLate
 	if left.late() == right.late() {
+		why = "which rows have a match varies"
 		if r, ok, err := w.tryJoin(n, left, right); ok || err != nil {
 			return r, err
 		}
 	}
-	left, err := w.cutRows(n.Origin(), left, false)
+	rest := *n
+	if n.Type == plan.Left || n.Type == plan.Semi || n.Type == plan.Anti {
+		right, rest.Conditions = screened(right, n.Conditions, need)
+	}
+	left, err := w.cutRows(n.Origin(), left, why)
 	if err != nil {
 		return left, err
 	}
-	if right, err = w.cutRows(n.Origin(), right, false); err != nil {
+	if right, err = w.cutAs(n.Origin(), right, map[bool]keeping{true: distinctRows}[n.Type.Filters()], why); err != nil {
 		return right, err
 	}
-	r, _, err := w.tryJoin(n, left, right)
+	r, _, err := w.tryJoin(&rest, left, right)
 	return r, err
+}
+
+// screened applies to the right input the conditions that read nothing else, and returns the others. Then neither the rows that
+// fail them are kept, nor the columns that only they read.
+func screened(right relation, conditions []*plan.Expr, need plan.Set) (_ relation, rest []*plan.Expr) {
+	for _, c := range conditions {
+		reads := c.Reads()
+		own := len(reads) > 0 && !slices.ContainsFunc(reads, func(id plan.ID) bool { return right.columns[id] == nil })
+		if own && !right.late() && !compose.Varies(right.bind(c)) && !fallible(c) {
+			right = right.where(right.bind(c))
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	return right.only(maps.Clone(need).AddReads(rest...)), rest
 }
 
 func (w *rewriter) tryJoin(n *plan.Join, left, right relation) (r relation, ok bool, err error) {
@@ -67,7 +91,7 @@ func (w *rewriter) tryJoin(n *plan.Join, left, right relation) (r relation, ok b
 	case kind == plan.NotIn || kind == plan.Full && len(matches)+len(left.present) > 0:
 		return r, false, nil
 	}
-	if len(matches) > 0 {
+	if len(matches) > 0 && n != w.padded {
 		if ok, err = w.Unique(right.node, equated(fixed, right.node)); !ok || err != nil {
 			return r, false, err
 		}
@@ -87,6 +111,8 @@ func (w *rewriter) tryJoin(n *plan.Join, left, right relation) (r relation, ok b
 		r = r.where(negate(match))
 	case len(matches) == 0:
 		r.pad(right, hasRight, false)
+	case n == w.padded:
+		r.pad(right, match, true)
 	default:
 		// With one possible match at most, a row comes out either with that match or with NULLs.
 		var paired *plan.Expr
@@ -95,6 +121,37 @@ func (w *rewriter) tryJoin(n *plan.Join, left, right relation) (r relation, ok b
 		r.pad(right, paired, true)
 	}
 	return r, true, nil
+}
+
+// notePadding finds the outer join, if there is one, of which an aggregation only counts and sums the matches. A match that is
+// absent may then stand as a row of NULLs, however many others there are. The result undoes the note.
+//
+// It is sound if the keys read only the other side, and each call passes over such a row. count(*) would count it.
+func (w *rewriter) notePadding(n *plan.Aggregate, need plan.Set) (undo func()) {
+	before, node := w.padded, n.Input
+	keys, calls := plan.Exprs(n.Keys), plan.Exprs(need.Items(n.Calls))
+	for plan.Is[*plan.Project](node) && !slices.ContainsFunc(node.Exprs(), func(e *plan.Expr) bool { return compose.Varies(e) || fallible(e) }) &&
+		!slices.ContainsFunc(slices.Concat(keys, calls), func(e *plan.Expr) bool { return compose.Longer(e, mostParts) }) {
+		keys, calls = provenance.Substituted(keys, node.Columns(), node.Exprs()), provenance.Substituted(calls, node.Columns(), node.Exprs())
+		node = node.Inputs()[0]
+	}
+	w.padded = nil
+	if join, ok := node.(*plan.Join); ok && (join.Type == plan.Left || join.Type == plan.Right) {
+		side := plan.SetOf(map[plan.JoinType]plan.Node{plan.Left: join.Right, plan.Right: join.Left}[join.Type].Columns()...)
+		notices := func(call *plan.Expr) bool {
+			return !slices.Contains([]plan.Op{plan.OpCount, plan.OpSum, plan.OpAvg}, call.Op) || call.Distinct || call.HasClauses() || !nullWith(call.Args[0], side)
+		}
+		if !slices.ContainsFunc(keys, side.Feeds) && !slices.ContainsFunc(calls, notices) {
+			w.padded = join
+		}
+	}
+	return func() { w.padded = before }
+}
+
+// nullWith reports whether an expression is NULL where some columns all are.
+func nullWith(e *plan.Expr, columns plan.Set) bool {
+	strict := e.Op == plan.OpCast || e.Op == plan.OpField || e.Function().Is.Any(plan.Strict)
+	return e.Op == plan.OpColumn && columns[e.Column] || strict && slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return nullWith(arg, columns) })
 }
 
 // marked adds a column that tells a row from the NULLs of an outer join, and returns the condition that does so.

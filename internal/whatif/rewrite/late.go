@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
@@ -55,41 +54,13 @@ func (w *rewriter) declareLate(d *declare.Declaration, r relation, e *plan.Expr)
 // trace follows a key down the finish to rows of the data that have every value which it can take in any scenario. It
 // gives nil if the key depends on polynomials, or on more than one part.
 func (w *rewriter) trace(node plan.Node, key []*plan.Expr) (plan.Node, []*plan.Expr) {
-	reads := plan.ReadBy(key...)
-	within := func(columns []plan.Column) bool { return len(reads.Columns(columns)) == len(reads) }
-	lower := func(columns []plan.Column, exprs []*plan.Expr) []*plan.Expr {
-		below := plan.Bind(columns, exprs)
-		return lists.Map(key, func(e *plan.Expr) *plan.Expr { return compose.Substitute(e, below) })
-	}
-	if len(reads) == 0 {
+	if len(plan.ReadBy(key...)) == 0 {
 		one, _ := compose.Scan(&source.Rows{Columns: []types.Field{{Name: "row", Type: types.Bool}}, Values: [][]any{{true}}})
 		return one, key
 	}
-	if !within(node.Columns()) || slices.ContainsFunc(key, func(e *plan.Expr) bool { return compose.Longer(e, mostParts) }) {
+	cut, key := w.keysOf(node, key, false)
+	if cut == nil {
 		return nil, nil
 	}
-	switch n := node.(type) {
-	case *plan.Scan:
-		cut := w.Cuts[slices.IndexFunc(w.Cuts, func(c *Cut) bool { return c.Part == n.Source })]
-		if keys := n.Columns()[:len(cut.Keys)]; within(keys) {
-			return cut.Input, lower(keys, cut.Keys)
-		}
-	case *plan.Project:
-		return w.trace(n.Input, lower(n.Columns(), n.Exprs()))
-	case *plan.Aggregate:
-		if keys := n.Columns()[:len(n.Keys)]; within(keys) {
-			return w.trace(n.Input, lower(keys, n.Exprs()))
-		}
-	case *plan.Join:
-		if n.Type == plan.Inner && within(n.Right.Columns()) {
-			return w.trace(n.Right, key)
-		}
-		if n.Type != plan.Full && n.Type != plan.Right {
-			return w.trace(n.Left, key)
-		}
-	case *plan.Filter, *plan.Sort, *plan.Limit, *plan.Explode, *plan.Window:
-		return w.trace(n.Inputs()[0], key)
-	case *plan.Flatten, *plan.Union, *plan.Distinct, *plan.Recursion, *plan.LastRound:
-	}
-	return nil, nil
+	return cut.Input, cut.overInput(key)
 }

@@ -21,7 +21,8 @@ func (w *rewriter) operator(node plan.Node, inputs []relation, need plan.Set) (r
 	case *plan.Project:
 		return w.project(r, n.Items, need), nil
 	case *plan.Filter:
-		r, err := w.cutUnless(guardable(r.bind(n.Condition)) && (len(r.present) == 0 || !partial(r.bind(n.Condition))), n, r)
+		r, err := w.cutUnless(guardable(r.bind(n.Condition)) && (len(r.present) == 0 || !partial(r.bind(n.Condition))), n, r,
+			"its condition may fail, or reads a list that varies")
 		return r.where(r.bind(n.Condition)), err
 	case *plan.Flatten:
 		for _, c := range need.Columns(n.Fields) {
@@ -43,7 +44,7 @@ func (w *rewriter) operator(node plan.Node, inputs []relation, need plan.Set) (r
 	case *plan.Distinct:
 		return w.aggregate(n, r, plan.Keep(n.Columns()...), nil)
 	case *plan.Join:
-		return w.join(n, inputs[0], inputs[1])
+		return w.join(n, inputs[0], inputs[1], need)
 	case *plan.Union:
 		return w.union(n, inputs, need)
 	case *plan.Window:
@@ -79,7 +80,7 @@ func (w *rewriter) explode(n *plan.Explode, r relation) (relation, error) {
 	}
 	data, each, ok := mapped(list)
 	if !ok {
-		r, err := w.cutRows(n.Origin(), r, false)
+		r, err := w.cutRows(n.Origin(), r, "the members of its list vary")
 		if err != nil {
 			return r, err
 		}
@@ -110,7 +111,7 @@ func (w *rewriter) open(r *relation, list *plan.Expr, outer bool) (member *plan.
 // limit needs to know which rows there are and how they compare. It breaks ties by every column, as the query does, and
 // that order lasts.
 func (w *rewriter) limit(n *plan.Limit, r relation) (relation, error) {
-	r, err := w.cutUnless(r.fixed(), n, r)
+	r, err := w.cutUnless(r.fixed(), n, r, "which rows come first varies")
 	if err != nil {
 		return r, err
 	}

@@ -58,11 +58,12 @@ func Query(root plan.Node, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r, err = w.cutRows(root.Origin(), r, true); err != nil {
+	if r, err = w.cutAs(root.Origin(), r, resultRows, ""); err != nil {
 		return nil, err
 	}
 	items := lists.Map(result, func(c plan.Column) plan.Item { return plan.Compute(c.Name, r.columns[c.ID]) })
 	w.Finish = compose.Project(compose.Sort(r.node, r.order...), items...)
+	w.trim()
 	return &w.Result, nil
 }
 
@@ -84,6 +85,8 @@ type rewriter struct {
 	// uses counts the readers of each node that sums floats, and cut has the relations of those with several.
 	uses map[string]int
 	cut  map[string]relation
+	// padded is an outer join whose reader takes no notice of how often a row comes with NULLs for a match.
+	padded *plan.Join
 }
 
 func newRewriter(root plan.Node, options Options) *rewriter {
@@ -115,6 +118,9 @@ func (w *rewriter) node(node plan.Node, need plan.Set) (relation, error) {
 		w.inOrder = true
 		defer func() { w.inOrder = false }()
 	}
+	if groups, ok := node.(*plan.Aggregate); ok {
+		defer w.notePadding(groups, need)()
+	}
 	below := compose.NeededBelow(node, need)
 	inputs := make([]relation, len(node.Inputs()))
 	for i, input := range node.Inputs() {
@@ -136,7 +142,7 @@ func (w *rewriter) node(node plan.Node, need plan.Set) (relation, error) {
 	r = r.only(need).pin()
 	for _, e := range r.columns {
 		if compose.Longer(e, mostParts) {
-			return w.cutRows(node.Origin(), r, false)
+			return w.cutRows(node.Origin(), r, "an expression has grown too long to expand")
 		}
 	}
 	return r, nil

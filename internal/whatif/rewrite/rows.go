@@ -14,17 +14,30 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
-// cutRows makes a relation part of the finish. Equal rows are kept once, with a polynomial that counts them.
+// cutRows makes a relation part of the finish, for a reason that the user may read. Equal rows are kept once, with a polynomial that counts them.
 //
 // In the query's result a number that varies becomes a polynomial. Anywhere else an operator may compare it, and 3·(x+y)
 // need not be the very float that 3·x + 3·y is. So there the part holds each variable, and the finish computes the
 // expression as the query does.
-func (w *rewriter) cutRows(at plan.Origin, r relation, result bool) (relation, error) {
+func (w *rewriter) cutRows(at plan.Origin, r relation, why string) (relation, error) {
+	return w.cutAs(at, r, allRows, why)
+}
+
+// keeping says what the reader of a cut needs of its rows.
+type keeping int
+
+const (
+	allRows      keeping = iota
+	distinctRows         // it makes no difference how often a row is there
+	resultRows           // they are the query's result
+)
+
+func (w *rewriter) cutAs(at plan.Origin, r relation, as keeping, why string) (relation, error) {
 	if r.late() {
 		return r, nil
 	}
-	c := &rowCutter{cutter: newCutter(at, r.node, len(r.present) > 0), variables: map[string]*plan.Expr{}}
-	polynomials := result && !slices.ContainsFunc(r.order, func(key plan.SortKey) bool { return compose.Varies(key.Expr) })
+	c := &rowCutter{cutter: newCutter(at, r.node, len(r.present) > 0 || as == distinctRows), variables: map[string]*plan.Expr{}}
+	polynomials := as == resultRows && !slices.ContainsFunc(r.order, func(key plan.SortKey) bool { return compose.Varies(key.Expr) })
 	columns := map[plan.ID]*plan.Expr{}
 	for _, id := range r.ids() {
 		e := r.columns[id]
@@ -57,10 +70,14 @@ func (w *rewriter) cutRows(at plan.Origin, r relation, result bool) (relation, e
 		order[i].Expr = c.exact(key.Expr)
 	}
 	var count *plan.Expr
-	if c.Grouped {
+	if len(r.present) > 0 {
 		count = c.slot("provenance", types.Int, Slot{Terms: (&expander{families: w.Families}).presence(r.present)})
 		c.show(0, "provenance", count)
 	}
+	if as == distinctRows && len(c.keys) == 0 {
+		c.key(plan.Bool(true)) // without a key, no rows would still be a group
+	}
+	c.Part.Why, c.OfRows = why, as != resultRows && len(c.lookups) == 0
 	cut := w.close(c.cutter)
 	cut.columns, cut.order = columns, order
 	for _, l := range c.lookups {
@@ -70,18 +87,22 @@ func (w *rewriter) cutRows(at plan.Origin, r relation, result bool) (relation, e
 		}
 		cut.node = w.joinLookup(at, cut.node, r.node, l)
 	}
-	if count != nil {
-		cut.node, _ = compose.Explode(cut.node, plan.Must(plan.OpRange, count), false)
+	if count != nil && as == distinctRows {
+		cut.node = compose.Filter(cut.node, plan.Must(plan.OpGt, count, plan.Int(0)))
+	} else if count != nil {
+		var member *plan.Expr
+		cut.node, member = compose.Explode(cut.node, plan.Must(plan.OpRange, count), false)
+		c.Repeat = member.Column
 	}
 	return cut.pin(), nil
 }
 
 // cutUnless cuts the input of an operator that polynomials cannot pass. On an error it gives the input as it is.
-func (w *rewriter) cutUnless(passes bool, node plan.Node, r relation) (relation, error) {
+func (w *rewriter) cutUnless(passes bool, node plan.Node, r relation, why string) (relation, error) {
 	if passes {
 		return r, nil
 	}
-	cut, err := w.cutRows(node.Origin(), r, false)
+	cut, err := w.cutRows(node.Origin(), r, why)
 	if err != nil {
 		return r, err
 	}

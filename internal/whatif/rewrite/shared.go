@@ -50,7 +50,7 @@ func (w *rewriter) once(node plan.Node, need plan.Set) (r relation, err error) {
 	r, done := w.cut[summing(node)]
 	if !done {
 		if r, err = w.node(node, plan.SetOf(node.Columns()...)); err == nil {
-			r, err = w.cutRows(node.Origin(), r, false)
+			r, err = w.cutRows(node.Origin(), r, "the query reads its sums twice")
 		}
 		w.cut[summing(node)] = r
 	}

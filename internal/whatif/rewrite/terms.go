@@ -25,12 +25,37 @@ const (
 type Term struct {
 	when        []*plan.Expr
 	coefficient *plan.Expr
+	exact       *plan.Expr // the same as a decimal, and not in units, if it is one value of the data
 	// Factors are variables, and conditions on variables.
 	Factors []*plan.Expr
 }
 
 // Coefficient is a float without variables. It is NULL for a row to which the term does not apply.
 func (t Term) Coefficient() *plan.Expr { return compose.When(plan.And(t.when...), t.coefficient) }
+
+// Exact is the coefficient as a decimal, which does not count units. It is nil if the coefficient is not known exactly.
+func (t Term) Exact() *plan.Expr {
+	exact := t.exact
+	if whole, ok := t.coefficient.Value.(float64); exact == nil && ok && (whole == 0 || math.Abs(whole) == 1) {
+		exact = asDecimal(plan.Int(int64(whole)))
+	}
+	if exact == nil {
+		return nil
+	}
+	return compose.When(plan.And(t.when...), exact)
+}
+
+// asDecimal gives nil for a number that is not exact.
+func asDecimal(e *plan.Expr) *plan.Expr {
+	switch e.Type.Kind {
+	case types.KindInt:
+		return compose.Cast(e, types.DecimalOf(types.MaxPrecision, 0))
+	case types.KindDecimal:
+		return compose.Cast(e, e.Type)
+	default:
+		return nil
+	}
+}
 
 // expander turns expressions into sums of terms.
 type expander struct {
@@ -106,7 +131,7 @@ func (x *expander) value(e *plan.Expr, scale int) []Term {
 		if scale > 0 {
 			coefficient = plan.Must("round", plan.Must(plan.OpMul, coefficient, compose.Float(math.Pow10(scale))))
 		}
-		return []Term{{coefficient: coefficient}}
+		return []Term{{coefficient: coefficient, exact: asDecimal(e)}}
 	}
 	if e.RoundsToSingle() || e.Op == plan.OpCast && e.Type.Native == types.Single {
 		return x.fail()
@@ -214,10 +239,13 @@ func (x *expander) times(a, b []Term) []Term {
 // multiply reports false for a product that holds both a condition and its negation.
 func multiply(s, t Term) (Term, bool) {
 	product := Term{coefficient: plan.Must(plan.OpMul, s.coefficient, t.coefficient)}
-	if s.coefficient.Value == 1.0 {
-		product.coefficient = t.coefficient
-	} else if t.coefficient.Value == 1.0 {
-		product.coefficient = s.coefficient
+	switch {
+	case s.coefficient.Value == 1.0:
+		product.coefficient, product.exact = t.coefficient, t.exact
+	case t.coefficient.Value == 1.0:
+		product.coefficient, product.exact = s.coefficient, s.exact
+	case t.coefficient.Value == -1.0 && s.exact != nil:
+		product.exact = plan.Must(plan.OpNegate, s.exact)
 	}
 	held := map[string]bool{}
 	for _, e := range slices.Concat(s.when, t.when, s.Factors, t.Factors) {

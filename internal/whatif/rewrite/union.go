@@ -17,7 +17,7 @@ func (w *rewriter) union(n *plan.Union, inputs []relation, need plan.Set) (relat
 			inputs[i].order = nil
 		}
 		var err error
-		if inputs[i], err = w.cutUnless(!late, n, inputs[i]); err != nil {
+		if inputs[i], err = w.cutUnless(!late, n, inputs[i], otherInputIsLate); err != nil {
 			return r, err
 		}
 		r.finishing = inputs[i].finishing

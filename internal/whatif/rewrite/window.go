@@ -27,7 +27,7 @@ func (w *rewriter) window(n *plan.Window, r relation, need plan.Set) (relation, 
 	if ranks {
 		reads.present = nil
 	}
-	r, err := w.cutUnless(reads.fixed(), n, r)
+	r, err := w.cutUnless(reads.fixed(), n, r, "a window compares rows that vary")
 	if err != nil {
 		return r, err
 	}

@@ -81,6 +81,7 @@ type part struct {
 	Table   table   `json:"table"`
 	// Expansions has one for each slot, from version 2 on.
 	Expansions []expansion `json:"expansions,omitempty"`
+	Why        string      `json:"why,omitempty"` // from version 3 on
 }
 
 type expansion struct {
@@ -132,7 +133,7 @@ func encode(p *provenance.Provenance, store func(*source.Kept) (string, error)) 
 		m.Guards = append(m.Guards, guard{encodeColumns(g.Inputs), g.Variables, encodeExpr(g.Condition, g.Inputs), tables[g.Table]})
 	}
 	for _, p := range model.Parts {
-		saved := part{Name: p.Name, Columns: encodeColumns(p.Columns), Slots: p.Slots, Table: tables[p.Rows]}
+		saved := part{Name: p.Name, Why: p.Why, Columns: encodeColumns(p.Columns), Slots: p.Slots, Table: tables[p.Rows]}
 		for _, shown := range p.Shown {
 			saved.Shown = append(saved.Shown, item{shown.Name, encodeExpr(shown.Expr, p.Columns)})
 		}
@@ -223,7 +224,7 @@ func decode(text []byte, fetch func(table, []*types.Type) (*source.Kept, error))
 		factor, d.model.Guards = factor+saved.Table.Rows, append(d.model.Guards, g)
 	}
 	for _, saved := range m.Parts {
-		p := &provenance.Part{Name: saved.Name, Columns: d.columns(saved.Columns), Slots: saved.Slots, First: polynomial}
+		p := &provenance.Part{Name: saved.Name, Why: saved.Why, Columns: d.columns(saved.Columns), Slots: saved.Slots, First: polynomial}
 		for _, shown := range saved.Shown {
 			p.Shown = append(p.Shown, provenance.Shown{Name: shown.Name, Expr: d.expr(shown.Expr, p.Columns)})
 		}
@@ -248,7 +249,7 @@ func (d *decoder) expansions(saved []expansion, p *provenance.Part) (all []prove
 		} else if c.Type.Kind == types.KindFloat {
 			x.Form = provenance.Unknown
 		}
-		d.check(slices.Contains([]provenance.Form{provenance.Product, provenance.Linear, provenance.Delicate, provenance.Unknown}, x.Form) &&
+		d.check(slices.Contains([]provenance.Form{provenance.Product, provenance.Linear, provenance.Delicate, provenance.Unknown, provenance.Limb}, x.Form) &&
 			(!x.HasWritten() || x.Written >= 0 && x.Written < p.Plain() && p.Columns[x.Written].Type.Kind == types.KindFloat), "expansion")
 		all = append(all, x)
 	}
