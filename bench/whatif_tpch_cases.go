@@ -41,6 +41,7 @@ var (
 	dearerAir      = variation{table: "lineitem", key: "l_shipmode", keys: []any{"AIR"}, price: "l_extendedprice"}
 	dearerSupplies = variation{table: "partsupp", key: "ps_suppkey", keys: everyTenthSupplier, price: "ps_supplycost"}
 	dearerUrgent   = variation{table: "orders", key: "o_orderpriority", keys: []any{"1-URGENT"}, price: "o_totalprice"}
+	largerBalances = variation{table: "customer", key: "c_mktsegment", keys: []any{"AUTOMOBILE"}, price: "c_acctbal"}
 )
 
 // tpchVariations has those of each query, from Q1 on.
@@ -66,7 +67,7 @@ var tpchVariations = [][]variation{
 	{noBrand, dearerAir},
 	{noAirOrMail},
 	{noAirOrMail},
-	{noSegment},
+	{noSegment, largerBalances},
 }
 
 // family gives the name of the variables, and the scenario's value for them.

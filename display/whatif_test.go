@@ -21,7 +21,7 @@ func TestPolynomialsAreTypeset(t *testing.T) {
 	assert.Equal(t, `total
 -------------------------------------------------------------------
 4e-18·p[jam]^2·[2e-09·p[jam] < 1] + 0.25·p[tea]^2·[-0.5·p[tea] < 1]
-After evaluation: Where(total > 0). 2 polynomials, 4 monomials, 2 variables; separated layout, compiled`, shown["text/plain"])
+After evaluation: Where(total > 0). Scenarios are computed in Go, with no query. 2 polynomials, 4 monomials, 2 variables; separated layout, compiled`, shown["text/plain"])
 	root := parse(t, shown)
 	assert.Equal(t, []string{"jam", "jam", "tea", "tea"}, texts(root.all("sub")))
 	assert.Equal(t, []string{"−18", "2", "−9", "2"}, texts(root.all("sup")))

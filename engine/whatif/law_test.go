@@ -127,6 +127,8 @@ func roll(seed int, stream uint64) dice { return dice{rand.New(rand.NewPCG(uint6
 type lawTally struct {
 	refused, moved int
 	features       map[string]int
+	// query stands in for randomQuery, if it is set.
+	query func(seed int, t tables, view bool) (*engine.Frame, bool, string)
 }
 
 // check provisions one random case in db, and holds it to a rerun in another session or the same.
@@ -134,7 +136,11 @@ func (tally *lawTally) check(t *testing.T, seed int, db, rerunning *engine.Sessi
 	d := roll(seed, 1)
 	w, v := newWorld(d), newDeclarations(d)
 	declared, opts := v.declare(w.tables(db))
-	q, ordered, feature := randomQuery(seed, declared, v.view)
+	query := randomQuery
+	if tally.query != nil {
+		query = tally.query
+	}
+	q, ordered, feature := query(seed, declared, v.view)
 	opts = append(opts, whatif.WithLayout(whatif.Layout(d.IntN(4))), whatif.MemoryBudget(pick[int64](d, 0, 1<<20, 1<<20)))
 	if seed%3 > 0 {
 		opts = append(opts, whatif.FoldAtAnySize())
@@ -165,7 +171,7 @@ func (tally *lawTally) check(t *testing.T, seed int, db, rerunning *engine.Sessi
 	baseline := eval(t, pe)
 	for range 2 {
 		s := &scenario{dice: d, families: families, values: map[string]any{}}
-		rerun, _, _ := randomQuery(seed, s.modify(rerunning, w, v), v.view)
+		rerun, _, _ := query(seed, s.modify(rerunning, w, v), v.view)
 		want, got := collect(t, rerun), eval(t, pe, s.assignments...)
 		require.True(t, sameRows(want, got, ordered), "%s\n%+v\n%v\nwant %v\n got %v", code, v, s.values, want, got)
 		if !sameRows(baseline, got, false) {
