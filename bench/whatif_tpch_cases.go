@@ -63,7 +63,7 @@ var tpchVariations = [][]variation{
 	{noAirOrMail, dearerAir},
 	{noMaker},
 	{noAirOrMail, dearerAir},
-	{noSegment, dearerUrgent},
+	{noAirOrMail, noSegment, dearerUrgent},
 	{noBrand, dearerAir},
 	{noAirOrMail},
 	{noAirOrMail},

@@ -25,6 +25,7 @@ var manyMatches = []string{
 		"(SELECT ID, «max(Dur)|sum(Fee)|rank() OVER (ORDER BY count(*))» AS x FROM q GROUP BY ID) g ON g.ID «=|IS NOT DISTINCT FROM» c.ID",
 	"WITH g AS (SELECT ID, sum(Dur / 4) AS x FROM q GROUP BY ID) SELECT a.ID, b.ID AS other, a.x FROM g a JOIN g b ON a.x <= b.x " +
 		"WHERE EXISTS (FROM calls WHERE calls.ID = a.ID AND calls.Dur = b.ID «|+ 1»)",
+	"SELECT No, Mo FROM calls WHERE ID IN (SELECT ID FROM q GROUP BY ID HAVING «sum(Fee)|sum(Dur - 3)|count(*)|sum(Price)|sum(Dur / 4)» «>|>=|<|<=» «2|-1|5.5»)",
 	"SELECT «Mo|Zip» AS k, «median(Price)|count(DISTINCT Dur), min(Price)|max(Dur)», «sum(Fee)|count(*)» FROM q GROUP BY k",
 }
 
@@ -55,6 +56,19 @@ func TestKeptRowsOnSpark(t *testing.T) {
 	want := collect(t, ask(changed))
 	require.False(t, sameRows(before, want, false))
 	requireRows(t, want, eval(t, provision(t, ask(spark), whatif.SpreadAtAnySize()), whatif.Set("t[Feb]", 0)))
+}
+
+func TestGroupsThatNoScenarioShowsAreLeftOut(t *testing.T) {
+	rows := whatif.Optional(open(t).SQL("FROM (VALUES (1, 1, 5.0), (1, 2, -9), (2, 1, 2), (2, 2, 2.9), (3, 1, -5), (3, 2, 1)) v(g, k, x)", nil), "t[k]")
+	for condition, groups := range map[string][]int64{"x >= 5": {1, 1}, "4.8 < x": {2, 1}, "x <= -5": {2, 3}, "-5.1 >= x": {1}} {
+		pe := provision(t, rows.GroupBy("g").Agg("sum(x) AS x").Where(condition).Select("g"), whatif.SpreadAtAnySize())
+		require.Equal(t, groups[0], (*provenance.Provenance)(pe).Model().Parts[0].Rows.Count, condition)
+		var want []engine.Row
+		for _, g := range groups[1:] {
+			want = append(want, engine.Row{"g": g})
+		}
+		requireRows(t, want, eval(t, pe, whatif.Set("t[2]", 0)))
+	}
 }
 
 func TestAProvenanceSaysHowItsScenariosAreComputed(t *testing.T) {

@@ -146,7 +146,6 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 	key := func(e *plan.Expr) *plan.Expr { return refs[keys.Add(e)] }
 	call := func(e *plan.Expr) *plan.Expr { return refs[len(keys.List)+calls.Add(e)] }
 	for _, s := range summands {
-		s.unnumbered, s.group = scan, refs[:len(cut.Keys)]
 		if s.exact != nil {
 			s.exact = call(s.exact)
 			s.coefficient = shifted(s.exact, cut.Part.Columns[cut.Part.Plain()+s.slot].Type.Scale)
@@ -160,6 +159,11 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 		}
 		for i, f := range s.factors {
 			s.factors[i] = f.over(key)
+		}
+	}
+	if len(cut.Hurdles) > 0 && partial.Count >= c.SpreadFrom {
+		if scan, err = c.clearing(ctx, cut, scan, summands); err != nil {
+			return nil, err
 		}
 	}
 	if spreads, err := c.spreads(ctx, cut, partial); err != nil {
@@ -192,9 +196,36 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 	numbered, numberedColumns := compose.Scan(cut.Part.Rows)
 	rows := compose.Join(plan.Inner, scan, numbered, compose.Same(refs[:len(cut.Keys)], plan.Refs(numberedColumns))...)
 	for _, s := range summands {
-		s.rows, s.number = rows, numberedColumns[len(plain)].Ref()
+		s.rows, s.number, s.unnumbered, s.group = rows, numberedColumns[len(plain)].Ref(), scan, refs[:len(cut.Keys)]
 	}
 	return summands, nil
+}
+
+// clearing keeps the rows of those groups that may clear the cut's hurdles. The scan has the cut's keys first.
+func (c *capturer) clearing(ctx context.Context, cut *rewrite.Cut, scan plan.Node, summands []*summand) (plan.Node, error) {
+	var calls, conditions []*plan.Expr
+	for _, h := range cut.Hurdles {
+		sum, size := compose.Float(0), compose.Float(0)
+		for _, s := range summands {
+			if x := plan.Must(plan.OpCoalesce, s.coefficient, compose.Float(0)); s.slot == h.Slot {
+				sum, size = plan.Must(plan.OpAdd, sum, x), plan.Must(plan.OpAdd, size, plan.Must("abs", x))
+			}
+		}
+		calls = append(calls, plan.Must(plan.OpSum, sum), plan.Must(plan.OpSum, size))
+	}
+	keys := plan.Refs(scan.Columns()[:len(cut.Keys)])
+	groups, found, sums := compose.Group(scan, keys, calls...)
+	for i, h := range cut.Hurdles {
+		conditions = append(conditions, h.Cleared(sums[2*i], sums[2*i+1]))
+	}
+	rows := compose.Join(plan.Semi, scan, compose.Filter(groups, conditions...), compose.Same(keys, found)...)
+	kept, err := c.keep(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
+	c.scratch = append(c.scratch, kept)
+	rows, columns := compose.Scan(kept)
+	return compose.Alias(rows, scan.Columns(), plan.Refs(columns)), nil
 }
 
 // mostCancelling is how many times larger than their values a polynomial's terms may be, and still leave ten digits.

@@ -53,6 +53,9 @@ type Dictionary struct {
 // NewDictionary returns an empty one.
 func NewDictionary() *Dictionary { return &Dictionary{codes: map[any]int64{}} }
 
+// Len counts the values that have a code.
+func (d *Dictionary) Len() int { return len(d.values) }
+
 type blob string
 
 // Encode gives the word of a value. It reports false for a number that has none. A program must not be running, unless it has

@@ -31,6 +31,7 @@ const (
 	bytesPerPolynomial = 80
 	bytesPerFactor     = 48
 	bytesPerValue      = 32
+	bytesPerWord       = 8
 )
 
 var errOverBudget = errors.New("over budget")

@@ -88,8 +88,8 @@ func (m *Model) keptRows() (n int64) {
 
 // plain fetches the plain columns of a part. The rows of one that has polynomials are put in the order of their numbers.
 func (c *compiler) plain(ctx context.Context, part *Part, words *interpret.Dictionary) ([]interpret.Vector, error) {
-	if part.Rows.Count*int64(part.Plain())*bytesPerValue > c.left {
-		return nil, errOverBudget
+	if err := c.spend(part.Rows.Count * int64(part.Plain()) * bytesPerWord); err != nil {
+		return nil, err
 	}
 	vectors := lists.Map(part.Columns[:part.Plain()], func(plan.Column) interpret.Vector { return make(interpret.Vector, part.Rows.Count) })
 	scan, columns := compose.Scan(part.Rows)
@@ -102,12 +102,15 @@ func (c *compiler) plain(ctx context.Context, part *Part, words *interpret.Dicti
 			return fmt.Errorf("the rows kept for %s are not numbered from 0", part.Name)
 		}
 		for i, v := range vectors {
-			var ok bool
+			known, ok := words.Len(), false
 			if v[place], ok = words.Encode(row[i], part.Columns[i].Type); !ok {
 				return engineOnly("a kept number has more than 18 digits")
 			}
+			if words.Len() > known && cmp.Or(c.hold(row[i:i+1]), c.spend(bytesPerValue)) != nil { // it is in a list and in a map
+				return errOverBudget
+			}
 		}
-		return c.hold(row[:len(vectors)])
+		return nil
 	})
 }
 

@@ -27,8 +27,9 @@ type Cut struct {
 	// OfRows says that the part has rows for an operator of the finish. Each slot is then one variable, or else counts its row.
 	OfRows bool
 	// Repeat is the member of the Explode that repeats a row by that count, if there is one.
-	Repeat plan.ID
-	bounds []bound
+	Repeat  plan.ID
+	Hurdles []Hurdle
+	bounds  []bound
 }
 
 // Slot is a column of polynomials.

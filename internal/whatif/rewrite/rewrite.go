@@ -64,6 +64,7 @@ func Query(root plan.Node, options Options) (*Result, error) {
 	items := lists.Map(result, func(c plan.Column) plan.Item { return plan.Compute(c.Name, r.columns[c.ID]) })
 	w.Finish = compose.Project(compose.Sort(r.node, r.order...), items...)
 	w.trim()
+	w.hurdles()
 	return &w.Result, nil
 }
 
