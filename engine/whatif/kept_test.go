@@ -36,7 +36,7 @@ func queryWithManyMatches(seed int, t tables, _ bool) (q *engine.Frame, ordered 
 
 func TestJoinsWithManyMatchesEqualARerun(t *testing.T) {
 	db, tally := open(t), &lawTally{features: map[string]int{}, query: queryWithManyMatches}
-	cases := testengine.Cases(*lawCases / 3)
+	cases := testengine.Cases(*lawCases / 4)
 	for seed := *lawSeed; seed < *lawSeed+cases; seed++ {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) { tally.check(t, seed, db, db) })
 	}

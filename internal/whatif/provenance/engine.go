@@ -187,12 +187,15 @@ func finishPlan(finish plan.Node, values source.Source) (plan.Node, error) {
 	})
 }
 
-// slotExpr is SlotValue in the engine.
+// slotExpr is SlotValue in the engine. A slot that has limbs may be too large for an integer, and nothing reads it.
 func slotExpr(value *plan.Expr, t *types.Type) *plan.Expr {
+	if t.Kind != types.KindFloat {
+		value = compose.Must(plan.TryCast(value, types.Int))
+	}
 	if t.Kind != types.KindDecimal {
 		return compose.Cast(value, t)
 	}
 	unit := types.NewDecimal(big.NewInt(1), t.Scale)
-	units := compose.Cast(compose.Cast(value, types.Int), types.DecimalOf(types.MaxPrecision, 0))
+	units := compose.Cast(value, types.DecimalOf(types.MaxPrecision, 0))
 	return compose.Cast(plan.Must(plan.OpMul, units, plan.Literal(unit, types.TypeOfDecimal(unit))), t)
 }
