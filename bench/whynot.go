@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 	"github.com/wherefore-kernel/wherefore/bench/internal/worked"
@@ -11,7 +12,8 @@ import (
 )
 
 var whyNotTrials = []measure.Trial{
-	{Name: "explain", Prepare: func(_ context.Context, s measure.Setup) error { return s.EnsureTPCH(1) }, Run: measure.WithEngines(timeExplain)},
+	explainTrial("flat"),
+	explainTrial("nested"),
 	alternativesTrial,
 	explainGrowthTrial,
 	explainSizeTrial,
@@ -26,14 +28,34 @@ func explaining(ctx context.Context, c worked.Case, faulty *engine.Frame, missin
 	}
 }
 
-func timeExplain(ctx context.Context, s measure.Engines) (figures []measure.Figure, err error) {
+// explainTrial times the questions of one form. The two are kept apart, since the nested queries are slow themselves.
+func explainTrial(form string) measure.Trial {
+	run := func(ctx context.Context, s measure.Engines) ([]measure.Figure, error) {
+		cases := worked.Form(form == "nested")
+		quick, verified, err := timeExplain(ctx, s, cases)
+		if err != nil {
+			return nil, err
+		}
+		worst := slices.Index(verified, slices.Max(verified))
+		return []measure.Figure{
+			measure.AtMost("`Explain` with `Quick`, "+form+": geometric mean of 6", measure.GeometricMean(quick), 2.5),
+			measure.AtMost("`Explain`, verified, "+form+": geometric mean of 6", measure.GeometricMean(verified), 4),
+			measure.AtMost(fmt.Sprintf("`Explain`, verified, %s: the worst, Q%d", form, cases[worst].Number), verified[worst], 6),
+		}, nil
+	}
+	return measure.Trial{
+		Name: "explain-" + form, Prepare: func(_ context.Context, s measure.Setup) error { return s.EnsureTPCH(1) }, Run: measure.WithEngines(run),
+	}
+}
+
+// timeExplain gives each question's ratios to the plain query.
+func timeExplain(ctx context.Context, s measure.Engines, cases []worked.Case) (quick, verified []float64, err error) {
 	fmt.Print("\n| Faulty query | Bare DuckDB | `Quick` | Verified |\n|---|--:|--:|--:|\n")
-	var quick, verified []float64
-	for _, c := range worked.Cases() {
+	for _, c := range cases {
 		_, faulty := c.Queries(s.DB, s.TPCH(1))
 		size, err := faulty.Count(ctx)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		missing := whynot.Pattern(c.Question)
 		times, err := s.Race(func() error {
@@ -44,14 +66,11 @@ func timeExplain(ctx context.Context, s measure.Engines) (figures []measure.Figu
 			return err
 		}, explaining(ctx, c, faulty, missing, whynot.Quick()), explaining(ctx, c, faulty, missing))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		q, v := measure.Ratio(times[1], times[0]), measure.Ratio(times[2], times[0])
 		quick, verified = append(quick, q), append(verified, v)
 		fmt.Printf("| %s | %.2f s | %.1f× | %.1f× |\n", c, times[0].Seconds(), q, v)
 	}
-	return []measure.Figure{
-		measure.AtMost("`Explain` with `Quick`, geometric mean", measure.GeometricMean(quick), 3),
-		measure.AtMost("`Explain`, verified, geometric mean", measure.GeometricMean(verified), 8),
-	}, nil
+	return quick, verified, nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
@@ -22,13 +21,9 @@ var explainGrowthTrial = measure.Trial{
 	Run:     measure.WithEngines(timeExplainGrowth),
 }
 
-func flatCases() []worked.Case {
-	return slices.DeleteFunc(worked.Cases(), func(c worked.Case) bool { return c.Nested })
-}
-
 func timeExplainGrowth(ctx context.Context, s measure.Engines) (figures []measure.Figure, err error) {
 	var worst float64
-	for _, c := range flatCases() {
+	for _, c := range worked.Form(false) {
 		var works []func() error
 		for _, dir := range []string{s.TPCH(0.1), s.TPCH(1)} {
 			missing, err := c.Ask(ctx, s.DB, dir)
@@ -82,7 +77,7 @@ func explainWithinLimit(ctx context.Context, s measure.Engines) (figures []measu
 		return nil, err
 	}
 	start := time.Now()
-	for _, c := range flatCases() {
+	for _, c := range worked.Form(false) {
 		var missing *whynot.Tree
 		if missing, err = c.Ask(ctx, s.DB, repeatedDir(s.Setup)); err != nil {
 			return nil, err

@@ -62,6 +62,11 @@ func Cases() []Case {
 	return cases
 }
 
+// Form lists the nested cases, or the flat ones.
+func Form(nested bool) []Case {
+	return slices.DeleteFunc(Cases(), func(c Case) bool { return c.Nested != nested })
+}
+
 func (c Case) String() string {
 	if c.Nested {
 		return fmt.Sprintf("Q%d nested", c.Number)

@@ -47,9 +47,12 @@ type kind struct {
 	loses bool // the trap takes rows away
 }
 
+// FanOut is the kind of finding in which a join repeats rows.
+const FanOut = "fan-out"
+
 // kinds has the gravest first.
 var kinds = []kind{
-	{"fan-out", fanOut, false},
+	{FanOut, fanOut, false},
 	{"not-in-null", notInNull, true},
 	{undoneKind, undoneOuterJoin, true},
 	{"near-miss-key", nearMissKey, true},
@@ -87,8 +90,9 @@ type auditor struct {
 
 // Run audits a query, whose plan is root. It returns the findings, the gravest first, and notes on what it could not check. The options
 // of the fixes are offered to choices. Rows is the size of the result, or negative if the query has not been run yet. It fails if
-// the query itself does.
-func Run(ctx context.Context, query *lazy.Frame, root plan.Node, rows int64, choices *change.Choices, among Among) (found []Finding, notes []string, err error) {
+// the query itself does. It leaves out the kinds that except names.
+func Run(ctx context.Context, query *lazy.Frame, root plan.Node, rows int64, choices *change.Choices, among Among, except ...string,
+) (found []Finding, notes []string, err error) {
 	defer progress.Step(ctx, "Auditing the query")()
 	if err := query.Repeatable(root); err != nil {
 		return nil, nil, err
@@ -104,7 +108,7 @@ func Run(ctx context.Context, query *lazy.Frame, root plan.Node, rows int64, cho
 	for _, a := range parts {
 		a.choices, a.notes, a.total = choices, notes, rows
 		earlier := len(all)
-		all = a.find(kinds, all)
+		all = a.find(slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return slices.Contains(except, k.name) }), all)
 		var offers []*check
 		for _, f := range all[earlier:] {
 			if f.offer != nil && len(f.check.then(f.offer).work) == 1 {

@@ -1,7 +1,7 @@
 // Package effects compares two results in the engine, and counts the rows that a repair adds and removes.
 //
 // Read effects.go first. pairs.go says when two values are the same, slack.go how far the order of a summation can move a
-// float, and bags.go how rows cancel each other.
+// float, and bags.go how rows cancel each other. together.go measures several repairs in one run, which merge.go plans.
 package effects
 
 import (
@@ -59,11 +59,20 @@ func Minus(origin plan.Origin, a, b Side) (_ plan.Node, err error) {
 // an aggregate of an expression over a's rows. If the two have different columns, then no row of one equals a row of the other.
 func difference(a, b Side, over *plan.Expr, aggregate plan.Op) (groups plan.Node, net, total *plan.Expr) {
 	c := Compare(a, b)
-	if len(c.Only[0])+len(c.Only[1]) > 0 || slices.ContainsFunc(c.Pairs, func(p Pair) bool { return p.AsText }) {
+	if !c.sameColumns() {
 		own := plan.Tuple(plan.Refs(plan.Visible(a.Root.Columns()))...)
 		c.Pairs = []Pair{Exactly(own, compose.Null(own.Type))}
 	}
-	c.Pairs = append(c.Pairs, Exactly(plan.Must(plan.OpCoalesce, a.Match, plan.Bool(false)), plan.Must(plan.OpCoalesce, b.Match, plan.Bool(false))))
+	c.Pairs = append(c.Pairs, bothMatch(a, b))
 	groups, net, totals := c.Bags(Carried{Of: [2]*plan.Expr{over, compose.Null(over.Type)}, By: aggregate})
 	return groups, net, totals[0]
+}
+
+func (c Comparison) sameColumns() bool {
+	return len(c.Only[0])+len(c.Only[1]) == 0 && !slices.ContainsFunc(c.Pairs, func(p Pair) bool { return p.AsText })
+}
+
+// bothMatch pairs whether the rows match the pattern.
+func bothMatch(a, b Side) Pair {
+	return Exactly(plan.Must(plan.OpCoalesce, a.Match, plan.Bool(false)), plan.Must(plan.OpCoalesce, b.Match, plan.Bool(false)))
 }

@@ -52,6 +52,10 @@ func Compare(a, b Side) Comparison {
 			c.Inputs[i], c.slacks[i] = side.Held, s.slacks.roughly()
 		}
 	}
+	return c.paired(a, b)
+}
+
+func (c Comparison) paired(a, b Side) Comparison {
 	c.Only[1] = slices.Clone(plan.Visible(b.Root.Columns()))
 	for _, column := range plan.Visible(a.Root.Columns()) {
 		i := slices.IndexFunc(c.Only[1], func(other plan.Column) bool { return strings.EqualFold(column.Name, other.Name) })

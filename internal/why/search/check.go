@@ -96,7 +96,10 @@ func (e *explainer) search() ([]candidate, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := e.check(nil, settings)
+	if err := e.runTogether(settings); err != nil {
+		return nil, err
+	}
+	found, err := e.check(nil, settings, e.try)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +111,7 @@ func (e *explainer) search() ([]candidate, error) {
 		if settings, err = e.tracer.FindRanked(e.question.Condition); err != nil {
 			return nil, err
 		}
-		if found, err = e.check(found, settings); err != nil {
+		if found, err = e.check(found, settings, e.try); err != nil {
 			return nil, err
 		}
 		widenTraced(found)
@@ -161,7 +164,7 @@ func idle(c candidate, found []candidate) bool {
 
 // check adds to found the settings that work. Each set of operators first gets one repair, the smallest sets first, and
 // only then does any get more.
-func (e *explainer) check(found []candidate, settings []change.Setting) ([]candidate, error) {
+func (e *explainer) check(found []candidate, settings []change.Setting, try func(change.Setting) (candidate, bool, error)) ([]candidate, error) {
 	stories := storiesOf(settings)
 	for wanted := 1; wanted <= maxRepairs; wanted++ {
 		for _, st := range stories {
@@ -188,7 +191,7 @@ func (e *explainer) check(found []candidate, settings []change.Setting) ([]candi
 					}
 					return found, nil
 				}
-				c, works, err := e.try(s)
+				c, works, err := try(s)
 				if err != nil {
 					return nil, err
 				}

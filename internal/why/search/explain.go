@@ -3,6 +3,7 @@ package search
 // This file finds the settings under which a missing row appears, by a trace.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -14,6 +15,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/why/attribute"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
+	"github.com/wherefore-kernel/wherefore/internal/why/effects"
 	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
 	"github.com/wherefore-kernel/wherefore/internal/why/trace"
@@ -27,7 +29,9 @@ type explainer struct {
 	finder   *attribute.Finder
 	tracer   *trace.Tracer
 	original original
-	failed   string // why the last repair that gave an error did so
+	joint    bool                       // the repairs may run together
+	measured map[string]effects.Effects // by the key of a setting
+	failed   string                     // why the last repair that gave an error did so
 	runs     int
 	skipped  []change.Setting // left untried, since too many like them had failed
 	// passedOver is set once a row was traced that no larger count lets through a Limit, as when it lies before an offset.
@@ -35,7 +39,7 @@ type explainer struct {
 }
 
 func newExplainer(s *searcher, missing *pattern.Tree) (e *explainer, err error) {
-	e = &explainer{searcher: s, missing: missing}
+	e = &explainer{searcher: s, missing: missing, original: original{rows: trace.Unknown}, measured: map[string]effects.Effects{}}
 	if e.question, err = e.missing.Compile(e.root.Columns()); err != nil {
 		return nil, err
 	}
@@ -85,10 +89,10 @@ func (e *explainer) look() error {
 
 // explain gives the settings that work, or else notes on why none can.
 func (e *explainer) explain() (found []candidate, notes []string, err error) {
-	if err := e.look(); err != nil {
-		return nil, nil, err
+	if err = e.look(); err == nil {
+		found, err = e.searchSparingly()
 	}
-	if found, err = e.search(); err != nil {
+	if err = cmp.Or(e.absent(), err); err != nil { // the query's own failure says more than that of its trace
 		return nil, nil, err
 	}
 	if len(found) == 0 {
@@ -99,6 +103,32 @@ func (e *explainer) explain() (found []candidate, notes []string, err error) {
 		return append(found, more...), nil, err
 	}
 	return found, nil, nil
+}
+
+// searchSparingly first tries a cheaper trace of large inputs if an exact total is asked for, and stops there if that gives a plain
+// repair. A tuned constant that met the same total would most likely do so by coincidence.
+func (e *explainer) searchSparingly() ([]candidate, error) {
+	t, cuts := e.tracer, len(e.cuts)
+	t.Sparing = e.Effort <= 1 && hold.Worth(e.root) && e.pinsTotal()
+	found, err := e.search()
+	if !t.Sparing || errors.Is(err, errPresent) || e.ctx.Err() != nil {
+		return found, err
+	}
+	if err == nil && (len(t.Spared) == 0 || slices.ContainsFunc(found, plain)) {
+		for _, operator := range t.Spared {
+			e.cuts = append(e.cuts, fmt.Sprintf("The inputs are large, and a repair gives the value with the constants as they are, "+
+				"so no others were tried below %s. Add whynot.Effort(2) to try those too.", operator))
+		}
+		return found, nil
+	}
+	t.Sparing, t.Cuts, t.Beyond = false, nil, nil
+	e.cuts, e.skipped, e.runs = e.cuts[:cuts], nil, 0
+	return e.search()
+}
+
+// plain reports whether a repair is convincing, and changes a comparison only at its boundary.
+func plain(c candidate) bool {
+	return convincing(c) && !slices.ContainsFunc(c.setting, func(o *change.Option) bool { return o.Shape == "comparison" && o.Distance > 0 })
 }
 
 // propose gives the settings that the trace alone speaks for, or none if it fails.

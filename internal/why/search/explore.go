@@ -87,7 +87,9 @@ func (s *searcher) explore(first *attempt) error {
 		s.cuts = append(s.cuts, "No change was tried at or below the recursive CTE, since it might then never end.")
 	}
 	s.pairs = s.data.Rows(s.root)
-	s.expand(first, 0)
+	if m, ok := s.goal.(*missing); !ok || !m.flawless() {
+		s.expand(first, 0)
+	}
 	for s.queue.Len() > 0 && !s.satisfied() {
 		if s.exhausted() {
 			s.noteUntried()
@@ -167,7 +169,11 @@ func (s *searcher) noteUntried() {
 
 // proposeCauses starts with the fixes of the audit's findings, each alone and the likeliest of all together.
 func (s *searcher) proposeCauses(first *attempt) (err error) {
-	if s.causes, _, err = audit.Run(s.ctx, s.query, s.root, s.rows, &s.choices, s.suspected()); err != nil {
+	var except []string
+	if m, ok := s.goal.(*missing); ok && m.needsNoFanOut() { // to look for one takes a grouping of each table that is joined
+		except = []string{audit.FanOut}
+	}
+	if s.causes, _, err = audit.Run(s.ctx, s.query, s.root, s.rows, &s.choices, s.suspected(), except...); err != nil {
 		return err
 	}
 	var all step

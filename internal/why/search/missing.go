@@ -3,12 +3,16 @@ package search
 // This file has the goal that some row matches a pattern.
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/why/hold"
+	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
+	"github.com/wherefore-kernel/wherefore/internal/why/profile"
 	"github.com/wherefore-kernel/wherefore/internal/why/symptom"
 	"github.com/wherefore-kernel/wherefore/internal/why/trace"
 )
@@ -16,8 +20,8 @@ import (
 // missing leaves most of the work to the trace. The rules add the changes of shape, one at a time.
 type missing struct {
 	*explainer
-	found  []candidate
-	absent []string // why the trace found nothing
+	found   []candidate
+	nothing []string // why the trace found nothing
 }
 
 func newMissing(s *searcher) (goal, error) {
@@ -27,15 +31,17 @@ func newMissing(s *searcher) (goal, error) {
 }
 
 func (m *missing) start(s *searcher, first *attempt) (reached bool, err error) {
-	matches, err := m.runOriginal()
-	if err != nil || matches > 0 {
-		s.notes = []string{fmt.Sprintf("whynot.Matches gives the rows that match; there are %d.", matches)}
-		return true, err
+	if m.joint = m.postpones(); !m.joint {
+		err = m.absent()
 	}
-	if !s.staged() {
-		if m.found, m.absent, err = m.explain(); err != nil {
-			return false, err
-		}
+	if err == nil && !s.staged() {
+		m.found, m.nothing, err = m.explain()
+	}
+	if errors.Is(err, errPresent) {
+		s.notes = []string{fmt.Sprintf("whynot.Matches gives the rows that match; there are %d.", m.original.matches)}
+		return true, nil
+	} else if err != nil {
+		return false, err
 	}
 	if first.distance, s.limit = 1, budget/3; m.original.rows != trace.Unknown {
 		s.rows = m.original.rows
@@ -73,18 +79,31 @@ func (m *missing) verify(s *searcher, a *attempt) error {
 	return err
 }
 
+// needsNoFanOut reports whether a large query has a repair beside which repeated rows would explain nothing: either no count of rows
+// bears on the answer, or a convincing repair gives a total too exact to be met by chance.
+func (m *missing) needsNoFanOut() bool {
+	if m.staged() || !hold.Worth(m.root) || len(m.reached) == 0 {
+		return false
+	}
+	return !m.tracer.Counts && !m.tracer.Limited() ||
+		m.pinsTotal() && slices.ContainsFunc(m.found, func(c candidate) bool { return convincing(c) && !m.fitted(new(attempt).next(traced(c.setting), 0)) })
+}
+
+// flawless reports whether a large query has a convincing repair that adds the missing row and does nothing else.
+func (m *missing) flawless() bool {
+	return m.large() && slices.ContainsFunc(m.found, func(c candidate) bool {
+		return convincing(c) && c.setting.Tuned() == 0 && c.added.Max == 1 && c.removed.Max == 0
+	})
+}
+
 func (m *missing) names(string) bool { return true }
 
 // evidence is that of the aggregates' values in the pattern. A row that is only let through is no coincidence.
 func (m *missing) evidence() float64 {
 	bits, asked := 0.0, false
-	sources := m.data.Sources(m.root)
 	for _, clue := range m.question.Clues {
-		for _, group := range plan.Find[*plan.Aggregate](plan.Opened(m.root, math.MaxInt)) {
-			if clue.Value != nil && clue.Value.Type.Numeric() && slices.ContainsFunc(group.Calls, func(call plan.Item) bool { return sources.Derives(clue.Column.ID, call.ID) }) {
-				bits, asked = bits+symptom.Bits(clue.Value.Value), true
-				break
-			}
+		if clue.Value != nil && clue.Value.Type.Numeric() && m.isTotal(clue.Column) {
+			bits, asked = bits+symptom.Bits(clue.Value.Value), true
 		}
 	}
 	if !asked {
@@ -93,14 +112,46 @@ func (m *missing) evidence() float64 {
 	return bits
 }
 
+// isTotal reports whether a column of the result is computed from an aggregate.
+func (e *explainer) isTotal(column plan.Column) bool {
+	sources := e.data.Sources(e.root)
+	return slices.ContainsFunc(plan.Find[*plan.Aggregate](plan.Opened(e.root, math.MaxInt)), func(group *plan.Aggregate) bool {
+		return slices.ContainsFunc(group.Calls, func(call plan.Item) bool { return sources.Derives(column.ID, call.ID) })
+	})
+}
+
+// exactBits is how hard an exact total is to hit by accident: one in a thousand.
+const exactBits = 10
+
+// pinsTotal reports whether the pattern gives an aggregate's value to several digits, by itself or between two bounds.
+func (e *explainer) pinsTotal() bool {
+	exact := func(clue pattern.Clue) bool {
+		return clue.Value != nil && symptom.Bits(clue.Value.Value) >= exactBits && e.isTotal(clue.Column)
+	}
+	return slices.ContainsFunc(e.question.Clues, exact) || slices.ContainsFunc(e.root.Columns(), func(c plan.Column) bool {
+		low, high := math.Inf(-1), math.Inf(1)
+		for _, test := range plan.Conjuncts(e.question.Condition) {
+			if len(test.Args) != 2 || test.Args[0].Uncast().Column != c.ID {
+				continue
+			}
+			if bound, ok := profile.Number(test.Args[1].Uncast().Value); ok && (test.Op == plan.OpGt || test.Op == plan.OpGe) {
+				low = max(low, bound)
+			} else if ok && (test.Op == plan.OpLt || test.Op == plan.OpLe) {
+				high = min(high, bound)
+			}
+		}
+		return (high-low)*(1<<exactBits) < min(math.Abs(low), math.Abs(high)) && e.isTotal(c)
+	})
+}
+
 // around adds the notes that only a missing row has.
 func (m *missing) around(notes []string, listed []*attempt) []string {
 	if len(listed) == 0 && m.staged() {
 		sightings, _ := m.finder.Look(m.ctx, m.query.Session(), m.question.Clues) // the report stands without
-		m.absent, _ = m.lacking(sightings)
+		m.nothing, _ = m.lacking(sightings)
 	}
 	if len(listed) == 0 {
-		notes = append(m.absent, notes...)
+		notes = append(m.nothing, notes...)
 	}
 	notes = append(displaced(m.found), notes...)
 	if m.failed != "" {

@@ -1,8 +1,11 @@
 package search
 
 import (
+	"errors"
+
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/why/effects"
 	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 	"github.com/wherefore-kernel/wherefore/internal/why/trace"
 )
@@ -11,14 +14,41 @@ import (
 type original struct {
 	held plan.Node // gives its rows without running it again; nil if they were not kept
 	rows int64     // trace.Unknown if they were not counted
+	// matches counts the rows that match the pattern, once the query has run by itself or together with some repairs.
+	matches       int64
+	run, together bool
 }
 
-// runOriginal counts the rows that match the pattern. It comes first, so that Explain fails if the query itself does.
+// errPresent ends a search that began before the query had run.
+var errPresent = errors.New("the answer is not missing")
+
+// absent runs the query by itself, unless it has run. It fails if the query does, or if a row matches.
+func (e *explainer) absent() (err error) {
+	if !e.original.run && !e.original.together {
+		e.original.matches, err = e.runOriginal()
+		e.original.run = err == nil
+	}
+	if err == nil && e.original.matches > 0 {
+		return errPresent
+	}
+	return err
+}
+
+// postpones reports whether the query is best run after the trace, together with the repairs that come of that.
+func (e *explainer) postpones() bool {
+	own := e.side()
+	return !e.Quick && !e.staged() && hold.Worth(e.root) && effects.Joins(own, own)
+}
+
+func (e *explainer) side() effects.Side {
+	return effects.Side{Root: e.root, Match: e.question.Condition, Held: e.original.held}
+}
+
+// runOriginal counts the rows that match the pattern.
 //
 // The pattern prunes that run. But where later steps would run the whole query again, one run serves them all.
 func (e *explainer) runOriginal() (matches int64, err error) {
 	defer progress.Step(e.ctx, "Looking for the answer in the result")()
-	e.original = original{rows: trace.Unknown}
 	match := e.question.Condition
 	switch {
 	case !hold.Worth(e.root):

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,10 +54,68 @@ func (e *explainer) run(c *candidate) (works bool, err error) {
 
 // measure runs a candidate beside the original, for its matches and its side effects.
 func (e *explainer) measure(c *candidate) (works bool, err error) {
-	measured, err := effects.Measure(e.ctx, e.query.Session(),
-		effects.Side{Root: c.root, Match: c.match}, effects.Side{Root: e.root, Match: e.question.Condition, Held: e.original.held})
+	measured, known := e.measured[c.setting.Key()]
+	if !known && e.original.together && !e.original.run { // its rows were not kept
+		_, err = e.runOriginal()
+		e.original.run = true
+	}
+	if !known && err == nil {
+		measured, err = effects.Measure(e.ctx, e.query.Session(), c.side(), e.side())
+	}
+	if err == nil && len(c.setting) > 0 {
+		e.measured[c.setting.Key()] = measured
+	}
 	c.added, c.removed = Range{measured.Added, measured.Added}, Range{measured.Removed, measured.Removed}
 	return measured.Matches > 0, err
+}
+
+func (q *edited) side() effects.Side { return effects.Side{Root: q.root, Match: q.match} }
+
+// mostTogether is how many repairs one run measures.
+const mostTogether = 8
+
+// runTogether measures in one run with the original the settings that would be checked if all of them worked. It leaves the others, and
+// all if that run fails, to runs of their own.
+func (e *explainer) runTogether(settings []change.Setting) error {
+	if !e.joint || len(settings) == 0 {
+		return nil
+	}
+	if len(settings[0]) == 0 { // the trace has seen the answer
+		if err := e.absent(); err != nil {
+			return err
+		}
+	}
+	var batch []candidate
+	var others bool
+	cuts, skipped, full := e.cuts, e.skipped, errors.New("the batch is full")
+	_, _ = e.check(nil, settings, func(s change.Setting) (candidate, bool, error) {
+		c := candidate{setting: s, traced: s, edited: e.edit(s)}
+		_, known := e.measured[s.Key()]
+		switch {
+		case c.edited == nil || len(s) == 0:
+			return c, false, nil
+		case known:
+			return c, e.measured[s.Key()].Matches > 0, nil
+		case len(batch) == mostTogether:
+			return c, false, full
+		case effects.Joins(c.side(), e.side()):
+			batch = append(batch, c)
+		default:
+			others = true
+		}
+		return c, true, nil
+	})
+	if e.cuts, e.skipped = cuts, skipped; len(batch) > 1 || len(batch) == 1 && !others && !e.original.run {
+		defer progress.Step(e.ctx, "Checking the repairs")()
+		sides := lists.Map(batch, func(c candidate) effects.Side { return c.side() })
+		if j, err := effects.Together(e.ctx, e.query.Session(), sides, e.side()); err == nil {
+			e.original.rows, e.original.matches, e.original.together = j.Rows, j.Matches, true
+			for i, c := range batch {
+				e.measured[c.setting.Key()] = j.Repairs[i]
+			}
+		}
+	}
+	return e.absent()
 }
 
 // count counts the rows of a plan that match.

@@ -164,9 +164,9 @@ func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls [
 		}
 	}
 	var s survey
+	var columns []*plan.Expr
 	if merge != nil {
-		s, partials = t.reduce(g, partials)
-		calls = merge(partials)
+		s, columns = t.reduce(operator, g, partials)
 	} else {
 		s, calls = t.surveyRows(g, calls)
 	}
@@ -197,7 +197,12 @@ func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls [
 		}
 		return -1
 	})
-	if len(keys) == 0 && merge == nil {
+	if merge != nil {
+		if t.large && slices.Max(s.estimates)*int64(len(settings)) > manyPairs {
+			columns = g.coarsen(settings, partials, columns)
+		}
+		calls = merge(columns)
+	} else if len(keys) == 0 {
 		calls = presentOnly(r, calls)
 	}
 	settle(r, settings, len(keys) == 0, g.view, g.viewOf)

@@ -10,7 +10,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
-	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 )
 
 const (
@@ -39,7 +38,7 @@ func (t *Tracer) crossing(operator plan.Origin, sides [2]*relation) *plan.Expr {
 			possible *= float64(len(m.settings))
 		}
 	}
-	if possible <= fewCrossed && !hold.Worth(t.root) {
+	if possible <= fewCrossed && !t.large {
 		return nil
 	}
 	var rows, settings [2]float64

@@ -86,8 +86,12 @@ func (t *Tracer) guard(r *relation, c condition) {
 	if !g.Count {
 		options = append(options, t.dropped(c))
 	}
-	m := newMark(r.with("passes", bits(append(tests, plan.Bool(true)))), each(options), false)
+	tests = append(tests, plan.Bool(true))
+	m := newMark(r.with("passes", bits(tests)), each(options), false)
 	m.guard, m.choices[c.choice] = g, true
+	if t.large {
+		m.recipe = newRecipe(g, tests, options)
+	}
 	if r.marks = append(r.marks, m); len(g.Atoms) > maxWitnessSize {
 		remark(&t.Beyond, "No constant was taken from a row for %s, which has more than %d tests.", t.name(c.choice.Operator), maxWitnessSize)
 		return

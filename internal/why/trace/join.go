@@ -46,7 +46,7 @@ func (t *Tracer) join(n *plan.Join, d demand) *relation {
 	if n.Type.Filters() {
 		return t.semi(j, sides, keys, d)
 	}
-	return t.pairs(j, sides, keys)
+	return t.pairs(j, sides, keys, d)
 }
 
 // keysOf computes the keys of a join's traced sides.

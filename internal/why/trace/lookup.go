@@ -71,7 +71,7 @@ func (t *Tracer) lookUp(n *plan.Join, totals *plan.Aggregate, d demand) *relatio
 		keys[left], keys[right], j.equal = append(keys[left], own), append(keys[right], m.column), append(j.equal, plan.OpEq)
 	}
 	inner.marks = kept
-	return t.pairs(j, sides, keys)
+	return t.pairs(j, sides, keys, d)
 }
 
 // beside is what the outer rows bring to the subquery that is being traced.

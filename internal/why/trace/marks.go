@@ -33,6 +33,7 @@ type mark struct {
 	// operands hold the result and the tested value of each of its atoms, from which a repair's constants are made.
 	guard            *change.Guard
 	passed, operands []*plan.Expr
+	recipe           *recipe // kept only for a large input, and until its rows are joined or regrouped
 }
 
 func newMark(column *plan.Expr, settings []change.Setting, single bool) *mark {
@@ -67,7 +68,9 @@ func each(options []*change.Option) []change.Setting {
 
 func (m *mark) remap(to func(*plan.Expr) *plan.Expr) *mark {
 	mapped := *m
-	mapped.column = to(m.column)
+	if mapped.column = to(m.column); mapped.column != m.column {
+		mapped.recipe = nil
+	}
 	for _, list := range []*[]*plan.Expr{&mapped.passed, &mapped.operands} {
 		*list = slices.Clone(*list)
 		for i, e := range *list {

@@ -34,7 +34,12 @@ func (g *grouping) conditions() []*mark {
 func (g *grouping) near(m *mark) *plan.Expr {
 	var tests []*plan.Expr
 	for _, other := range g.conditions() {
-		if !other.choices[m.guard.Choice] {
+		if other.choices[m.guard.Choice] {
+			continue
+		}
+		if c := g.r.recipeOf(other); c != nil {
+			tests = append(tests, c.tests[0])
+		} else {
 			tests = append(tests, other.asWritten())
 		}
 	}
@@ -66,9 +71,17 @@ func (g *grouping) viewOf(s change.Setting) int {
 
 // reduce groups the rows into partials, and surveys those. It returns the partials' columns, and a survey whose estimates
 // count them: all together or, past fewCells, in each view.
-func (t *Tracer) reduce(g *grouping, partials []*plan.Expr) (survey, []*plan.Expr) {
+func (t *Tracer) reduce(operator plan.Origin, g *grouping, partials []*plan.Expr) (survey, []*plan.Expr) {
 	columns, calls := []*plan.Expr(nil), partials
-	if !t.crowded(g) {
+	few := len(g.tunable) < 2 || !hold.Worth(g.r.plan())
+	if !few && t.Sparing && t.meeting {
+		var cells int64
+		if columns, cells, few = t.reduceUntuned(g, partials); !few {
+			remark(&t.Spared, "%s", t.name(operator))
+			return survey{estimates: []int64{cells}}, columns
+		}
+	}
+	if few || !t.crowded(g) {
 		columns = g.regroup(partials, func(m *mark) *plan.Expr { return m.operands[0] })
 		cells := t.hold(g.r, slices.Concat(g.keys, columns))
 		if len(g.tunable) == 0 && cells != Unknown {
@@ -93,12 +106,26 @@ func (t *Tracer) reduce(g *grouping, partials []*plan.Expr) (survey, []*plan.Exp
 	return t.survey(g.r, g.r.marks, counts...), columns
 }
 
+// reduceUntuned groups the rows by no tested value, which gives far fewer partials and allows no other constants. If the rows
+// turn out to be few, it leaves them as they are.
+func (t *Tracer) reduceUntuned(g *grouping, partials []*plan.Expr) (columns []*plan.Expr, cells int64, few bool) {
+	untuned := &grouping{r: &relation{node: g.r.plan()}, keys: g.keys}
+	for _, m := range g.r.marks {
+		copied := *m
+		copied.guard, untuned.r.marks = nil, append(untuned.r.marks, &copied)
+	}
+	columns = untuned.regroup(append(slices.Clip(partials), call(plan.OpCountRows)), nil)
+	cells = t.keep(untuned.r, slices.Concat(untuned.keys, columns))
+	if _, rows := t.look(untuned.r, nil, []*plan.Expr{call(plan.OpSum, columns[len(partials)])}); rows[0] <= fewCells {
+		return nil, 0, true
+	}
+	g.r.node, g.r.marks, g.keys, g.tunable = untuned.r.plan(), untuned.r.marks, untuned.keys, nil
+	return columns[:len(partials)], cells, false
+}
+
 // crowded reports whether the first rows of a large input already make more than fewCells partials. Grouping by several
 // tested values can make about as many partials as there are rows, which would be slow to find out from all the rows.
 func (t *Tracer) crowded(g *grouping) bool {
-	if len(g.tunable) < 2 || !hold.Worth(g.r.plan()) {
-		return false
-	}
 	by := g.identity()
 	for _, m := range g.tunable {
 		by = append(by, m.operands[0])
@@ -176,14 +203,22 @@ func (g *grouping) forget(view *plan.Expr) {
 
 // regroup groups by the keys, the marks, and an operand for each tunable mark.
 func (g *grouping) regroup(calls []*plan.Expr, operand func(*mark) *plan.Expr) []*plan.Expr {
+	operands := make([]*plan.Expr, len(g.r.marks))
+	for i, m := range g.r.marks {
+		if m.tunable() != nil {
+			operands[i] = operand(m)
+		}
+	}
+	if columns, made := g.histogram(calls, operands); made {
+		calls = mergedAll(calls, columns)
+	}
 	by := g.identity()
 	marks := make([]*mark, len(g.r.marks))
 	for i, m := range g.r.marks {
 		copied := *m
 		copied.passed, copied.operands = nil, nil
-		if m.tunable() != nil {
-			copied.operands = []*plan.Expr{operand(m)}
-			by = append(by, copied.operands[0])
+		if operands[i] != nil {
+			copied.operands, by = operands[i:i+1], append(by, operands[i])
 		}
 		marks[i] = &copied
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 )
 
@@ -53,41 +54,18 @@ func (r *relation) number() *plan.Expr { return r.window(nil, nil, call(plan.OpR
 //
 // Whether a row is alone depends on the changes too: it may have partners in the trace that the other side's filters
 // would drop. So a lone row is made beside its pairs, and marked with the settings under which none of those exists.
-func (t *Tracer) pairs(j *joining, sides [2]*relation, keys [2][]*plan.Expr) *relation {
+func (t *Tracer) pairs(j *joining, sides [2]*relation, keys [2][]*plan.Expr, d demand) *relation {
 	if !j.lone[left] && !j.lone[right] {
 		r, _ := t.match(j, plan.Inner, sides, j.equalities(keys))
 		return r
 	}
-	var present [2]*plan.Expr
-	var varies [2]bool
-	for side, r := range sides {
-		if varies[side] = j.lone[side] && (len(sides[1-side].marks) > 0 || j.guarded()); varies[side] {
-			present[side] = r.number()
-		} else {
-			present[side] = r.with("present", plan.Int(1))
-		}
+	var made roles
+	if t.byKeys(j, sides, keys, d.goal) {
+		made = t.rolesByKeys(j, sides, keys, d.need)
+	} else {
+		made = t.rolesByRows(j, sides, keys)
 	}
-	kind := map[[2]bool]plan.JoinType{{true, false}: plan.Left, {false, true}: plan.Right, {true, true}: plan.Full}[j.lone]
-	r, guards := t.match(j, kind, sides, j.equalities(keys))
-	paired := plan.And(call(plan.OpIsNotNull, present[left]), call(plan.OpIsNotNull, present[right]))
-
-	// A row's role is the side that stands alone in it, or this for a pair.
-	const pair = 2
-	roles := []*plan.Expr{plan.If(paired, plan.Int(pair))}
-	var alone [2]*mark
-	for side := range sides {
-		lone := call(plan.OpIsNull, present[1-side])
-		if varies[side] {
-			var first *plan.Expr
-			alone[side], first = t.loneness(j, side, r, slices.Concat(sides[1-side].marks, guards), present[side], paired)
-			lone = plan.And(call(plan.OpIsNotNull, present[side]), first, call(plan.OpNe, alone[side].column, plan.Int(0)))
-		}
-		if j.lone[side] {
-			roles = append(roles, plan.If(lone, integer(side)))
-		}
-	}
-	role := r.explode("role", call("list_value", roles...), false)
-	r.where(call(plan.OpIsNotNull, role))
+	r, role, guards, alone := made.relation, made.role, made.guards, made.alone
 	only := func(condition *plan.Expr) func(*plan.Expr) *plan.Expr {
 		return func(e *plan.Expr) *plan.Expr { return r.with(e.Name, plan.If(condition, e)) }
 	}
@@ -106,7 +84,7 @@ func (t *Tracer) pairs(j *joining, sides [2]*relation, keys [2][]*plan.Expr) *re
 		r.marks = append(r.marks, m.remap(only(equals(role, pair))))
 	}
 	for i, key := range j.keys {
-		if id := key[left].expr.Column; j.merged()[id] && j.lone[right] {
+		if id := key[left].expr.Column; j.merged()[id] && j.lone[right] && r.env[id] != nil {
 			r.env[id] = r.with("key", call(plan.OpCase, equals(role, right), keys[right][i], r.env[id]))
 		}
 	}
@@ -120,6 +98,55 @@ func (t *Tracer) pairs(j *joining, sides [2]*relation, keys [2][]*plan.Expr) *re
 	}
 	t.limitPartings(r)
 	return r
+}
+
+// pair is the role of a row that has both sides. That of any other is the side that stands alone in it.
+const pair = 2
+
+// roles is a join's pairs and its lone rows.
+type roles struct {
+	*relation
+	role   *plan.Expr
+	guards []*mark  // of the join's other conditions
+	alone  [2]*mark // for a side that varies
+}
+
+// varies reports whether a change can decide if a row of one side is alone.
+func (j *joining) varies(side int, sides [2]*relation) bool {
+	return j.lone[side] && (len(sides[1-side].marks) > 0 || j.guarded())
+}
+
+// rolesByRows makes each lone row from the first of that row's pairs.
+func (t *Tracer) rolesByRows(j *joining, sides [2]*relation, keys [2][]*plan.Expr) roles {
+	var present [2]*plan.Expr
+	var varies [2]bool
+	for side, r := range sides {
+		if varies[side] = j.varies(side, sides); varies[side] {
+			present[side] = r.number()
+		} else {
+			present[side] = r.with("present", plan.Int(1))
+		}
+	}
+	kind := map[[2]bool]plan.JoinType{{true, false}: plan.Left, {false, true}: plan.Right, {true, true}: plan.Full}[j.lone]
+	r, guards := t.match(j, kind, sides, j.equalities(keys))
+	paired := plan.And(call(plan.OpIsNotNull, present[left]), call(plan.OpIsNotNull, present[right]))
+
+	parts := []*plan.Expr{plan.If(paired, plan.Int(pair))}
+	var alone [2]*mark
+	for side := range sides {
+		lone := call(plan.OpIsNull, present[1-side])
+		if varies[side] {
+			var first *plan.Expr
+			alone[side], first = t.loneness(j, side, r, slices.Concat(sides[1-side].marks, guards), present[side], paired)
+			lone = plan.And(call(plan.OpIsNotNull, present[side]), first, call(plan.OpNe, alone[side].column, plan.Int(0)))
+		}
+		if j.lone[side] {
+			parts = append(parts, plan.If(lone, integer(side)))
+		}
+	}
+	role := r.explode("role", call("list_value", parts...), false)
+	r.where(call(plan.OpIsNotNull, role))
+	return roles{r, role, guards, alone}
 }
 
 // maxPartings is the most outer joins in which one repair takes a row's partners away.
@@ -141,21 +168,23 @@ func (t *Tracer) limitPartings(r *relation) {
 }
 
 // loneness marks the settings under which a row of one side has no partner. First is true for just one of that row's pairs,
-// from which the lone row is made. Only the query as written is judged, unless the join already keeps lone rows or the goal
-// asks for a NULL.
+// from which the lone row is made.
 func (t *Tracer) loneness(j *joining, side int, r *relation, partner []*mark, row, paired *plan.Expr) (m *mark, first *plan.Expr) {
-	settings := []change.Setting{nil}
-	if keepsLone(j.Type, side) || j.wantsNull {
-		operator := j.Origin()
-		if !operator.Known() && j.Type == plan.Full { // it gives a rollup its grand total
-			operator = j.Left.Origin()
-		}
-		settings = t.fewSettings(operator, r, partner)
-	}
-	t.Rough = true
+	settings := t.loneSettings(j, side, &relation{node: compose.Filter(r.plan(), paired)}, partner)
 	matched := r.with("matched", call(plan.OpCase, paired, satisfied(partner, settings), plan.Int(0)))
 	columns := r.window([]*plan.Expr{row}, nil, call(plan.OpBitOrAll, matched), call(plan.OpRowNumber))
-	m = newMark(r.with("alone", call(plan.OpBitXor, columns[0], plan.Int(1<<len(settings)-1))), settings, false).covering(partner)
-	m.nullable, m.lenient, m.parts = true, true, len(settings) > 1
-	return m, equals(columns[1], 1)
+	return aloneMark(r, columns[0], settings, partner), equals(columns[1], 1)
+}
+
+// loneSettings lists the settings under which a side's rows are tested for partners. Only the query as written is, unless the join
+// already keeps lone rows or the goal asks for a NULL.
+func (t *Tracer) loneSettings(j *joining, side int, pairs *relation, partner []*mark) []change.Setting {
+	if t.Rough = t.Rough || len(partner) > 0; len(partner) == 0 || !keepsLone(j.Type, side) && !j.wantsNull {
+		return []change.Setting{nil}
+	}
+	operator := j.Origin()
+	if !operator.Known() && j.Type == plan.Full { // it gives a rollup its grand total
+		operator = j.Left.Origin()
+	}
+	return t.fewSettings(operator, pairs, partner)
 }

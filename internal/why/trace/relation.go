@@ -176,5 +176,9 @@ func joined(kind plan.JoinType, left, right *relation, conditions []*plan.Expr) 
 		maps.Copy(r.env, right.env)
 		r.marks = append(r.marks, right.marks...)
 	}
+	for i, m := range r.marks { // bits are cheaper to carry through a join than the columns that they test
+		copied := *m
+		copied.recipe, r.marks[i] = nil, &copied
+	}
 	return r
 }

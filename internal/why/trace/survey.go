@@ -90,7 +90,8 @@ func (t *Tracer) look(r *relation, operands, estimates []*plan.Expr) (values []c
 			few, _ := found["0"].([]any)
 			values = append(values, change.Survey{Values: few, Min: found["1"], Max: found["2"]})
 		} else {
-			totals = append(totals, value.(int64))
+			total, _ := value.(int64) // the sum of no rows is NULL
+			totals = append(totals, total)
 		}
 	}
 	return values, totals

@@ -36,10 +36,17 @@ type Tracer struct {
 	Beyond []string
 	// Rough is set if the trace may claim that a change gives a row when it does not. Each repair must then be run.
 	Rough bool
+	// Sparing lets a trace of large inputs leave out what is costly and seldom needed: other constants for several conditions below an
+	// aggregate whose value is asked for, and room for products that overflow. Spared names the aggregates below which it has.
+	Sparing bool
+	Spared  []string
+	// Counts is set if it matters to the answer how often some row occurs.
+	Counts bool
 
 	ctx     context.Context // of the one Explain that the tracer serves
 	session *lazy.Session
 	root    plan.Node
+	large   bool // its inputs are
 	finder  *attribute.Finder
 	store   *hold.Store
 	choices change.Choices
@@ -62,7 +69,10 @@ type Tracer struct {
 
 // New returns a tracer for a query's plan. What it keeps in the engine goes into the store.
 func New(ctx context.Context, session *lazy.Session, root plan.Node, finder *attribute.Finder, store *hold.Store) *Tracer {
-	return &Tracer{Effort: 1, ctx: ctx, session: session, root: root, finder: finder, store: store, folded: map[string]any{}, depths: map[plan.Node]int{}}
+	return &Tracer{
+		Effort: 1, ctx: ctx, session: session, root: root, large: hold.Worth(root), finder: finder, store: store,
+		folded: map[string]any{}, depths: map[plan.Node]int{},
+	}
 }
 
 // interest says why the operators above want a column.
@@ -119,6 +129,7 @@ func (d demand) want(why interest, exprs ...*plan.Expr) {
 
 func (t *Tracer) trace(node plan.Node, d demand) *relation {
 	compose.Check(t.ctx.Err())
+	t.Counts = t.Counts || d.counted
 	if origin := node.Origin(); origin.Kind == "Generate" {
 		t.postponeSteps(origin, origin.Span)
 	}
@@ -171,7 +182,7 @@ func (t *Tracer) trace(node plan.Node, d demand) *relation {
 // makes the trace rough: a frame below the operator may also be used above it, and a repair would change both uses.
 func (t *Tracer) opaque(node plan.Node) *relation {
 	remark(&t.Gaps, "No change was tried at or below %s, which cannot be traced.", t.name(node.Origin()))
-	t.Rough = true
+	t.Rough, t.Counts = true, true
 	return newRelation(node)
 }
 

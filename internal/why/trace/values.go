@@ -64,7 +64,9 @@ func (t *Tracer) value(use attribute.Use, choice func() *change.Choice, adjust f
 		remark(&t.Beyond, "Discover tried only the likeliest attributes in each place. Name others with whynot.Alternatives.")
 	}
 	for i, swap := range v.swaps {
-		v.options, v.swaps[i].Expr = append(v.options, options[swap.Expr]), roomy(swap.Expr)
+		if v.options = append(v.options, options[swap.Expr]); !t.Sparing {
+			v.swaps[i].Expr = roomy(swap.Expr)
+		}
 	}
 	return v
 }
