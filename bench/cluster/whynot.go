@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 	"github.com/wherefore-kernel/wherefore/bench/internal/worked"
 	"github.com/wherefore-kernel/wherefore/engine/whynot"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
@@ -18,8 +20,15 @@ func (b bench) whyNot(ctx context.Context) error {
 		return err
 	}
 	fmt.Print("\n| Query | The query | `Quick` | Verified | Jobs | MB shuffled |\n|---|--:|--:|--:|--:|--:|\n")
-	for _, c := range worked.Cases() {
-		if !strings.HasPrefix(c.String()+" |", *only) {
+	return errors.Join(b.whyNotRows(ctx, dir, "flat"), b.whyNotRows(ctx, dir, "nested"))
+}
+
+// whyNotRows prints the questions of one form, and their means. The form also serves as a name for all its rows.
+func (b bench) whyNotRows(ctx context.Context, dir, form string) error {
+	var ratios [2][]float64
+	cases := worked.Form(form == "nested")
+	for _, c := range cases {
+		if *only != form && !strings.HasPrefix(c.String()+" |", *only) {
 			continue
 		}
 		_, faulty := c.Queries(b.spark, dir)
@@ -29,7 +38,7 @@ func (b bench) whyNot(ctx context.Context) error {
 			return err
 		}
 		times, jobs, shuffled := fmt.Sprintf("%.1f s", plain.took.Seconds()), fmt.Sprint(plain.jobs), plain.megabytes()
-		for _, opts := range [][]whynot.Option{{whynot.Quick()}, nil} {
+		for i, opts := range [][]whynot.Option{{whynot.Quick()}, nil} {
 			want, err := c.Report(ctx, model, whynot.Pattern(c.Question), opts...)
 			if err != nil {
 				return err
@@ -44,10 +53,14 @@ func (b bench) whyNot(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			times += fmt.Sprintf(" | %.1f s (%.1f×)", explained.took.Seconds(), explained.took.Seconds()/plain.took.Seconds())
+			ratio := measure.Ratio(explained.took, plain.took)
+			times, ratios[i] = times+fmt.Sprintf(" | %.1f s (%.1f×)", explained.took.Seconds(), ratio), append(ratios[i], ratio)
 			jobs, shuffled = fmt.Sprint(jobs, " / ", explained.jobs), shuffled+" / "+explained.megabytes()
 		}
 		fmt.Printf("| %s | %s | %s | %s |\n", c, times, jobs, shuffled)
+	}
+	if len(ratios[0]) == len(cases) {
+		fmt.Printf("| geometric mean, %s | | %.1f× | %.1f× | | |\n", form, measure.GeometricMean(ratios[0]), measure.GeometricMean(ratios[1]))
 	}
 	return nil
 }

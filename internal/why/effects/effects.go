@@ -9,8 +9,10 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // Effects is what one run of a repair shows.
@@ -29,43 +31,53 @@ type Side struct {
 }
 
 // Measure finds the effects of a repair, by running it and the original in one query.
-func Measure(ctx context.Context, session *lazy.Session, repaired, original Side) (e Effects, err error) {
+func Measure(ctx context.Context, session *lazy.Session, repaired, original Side) (Effects, error) {
+	j, err := beside(ctx, session, repaired, original)
+	return j.Repairs[0], err
+}
+
+// beside is Measure, which also says what it has seen of the original.
+func beside(ctx context.Context, session *lazy.Session, repaired, original Side) (j Joint, err error) {
 	defer compose.Recover(&err)
-	zero := plan.Int(0)
-	groups, net, matched := difference(repaired, original, plan.Must(plan.OpCase, repaired.Match, plan.Int(1), zero), plan.OpSum)
+	j.Repairs = make([]Effects, 1)
+	zero, none := plan.Int(0), compose.Null(types.Int)
+	groups, net, carried := difference(repaired, original,
+		Carried{Of: [2]*plan.Expr{plan.If(repaired.Match, zero), none}, By: plan.OpCount},
+		Carried{Of: [2]*plan.Expr{none, plan.If(original.Match, zero)}, By: plan.OpCount})
 	added, removed := plan.Must("greatest", net, zero), plan.Must("greatest", plan.Must(plan.OpNegate, net), zero)
-	sums := compose.Named("total", plan.Must(plan.OpSum, matched), plan.Must(plan.OpSum, added), plan.Must(plan.OpSum, removed))
-	totals := compose.Must(session.Totals(ctx, groups, sums...))
-	for i, total := range []*int64{&e.Matches, &e.Added, &e.Removed} {
+	sums := lists.Map([]*plan.Expr{carried[0], added, removed, carried[1], plan.Must(plan.OpSub, carried[2], net)},
+		func(count *plan.Expr) *plan.Expr { return plan.Must(plan.OpSum, count) })
+	totals, e := compose.Must(session.Totals(ctx, groups, compose.Named("total", sums...)...)), &j.Repairs[0]
+	for i, total := range []*int64{&e.Matches, &e.Added, &e.Removed, &j.Matches, &j.Rows} {
 		*total, _ = totals[i].(int64) // the sum of no rows is NULL
 	}
-	return e, nil
+	return j, nil
 }
 
 // Minus returns the rows of a that are left when each row of b takes one equal row away.
 func Minus(origin plan.Origin, a, b Side) (_ plan.Node, err error) {
 	defer compose.Recover(&err)
 	columns := plan.Visible(a.Root.Columns())
-	groups, net, row := difference(a, b, plan.Tuple(plan.Refs(columns)...), plan.OpMin)
+	row := plan.Tuple(plan.Refs(columns)...)
+	groups, net, least := difference(a, b, Carried{Of: [2]*plan.Expr{row, compose.Null(row.Type)}, By: plan.OpMin})
 	copies := compose.Must(plan.NewExplode(plan.Origin{}, groups, plan.Must(plan.OpRange, net), "", "copy", false))
 	items := make([]plan.Item, len(columns))
 	for i, c := range columns {
-		items[i] = plan.Compute(c.Name, plan.Part(row, i))
+		items[i] = plan.Compute(c.Name, plan.Part(least[0], i))
 	}
 	return plan.NewProject(origin, copies, items)
 }
 
-// difference groups the rows of both plans by their values. For each group it gives how many more rows a has than b, and
-// an aggregate of an expression over a's rows. If the two have different columns, then no row of one equals a row of the other.
-func difference(a, b Side, over *plan.Expr, aggregate plan.Op) (groups plan.Node, net, total *plan.Expr) {
+// difference groups the rows of both plans by their values. It gives what Bags does.
+// If the two have different columns, then no row of one equals a row of the other.
+func difference(a, b Side, carried ...Carried) (groups plan.Node, net *plan.Expr, totals []*plan.Expr) {
 	c := Compare(a, b)
 	if !c.sameColumns() {
 		own := plan.Tuple(plan.Refs(plan.Visible(a.Root.Columns()))...)
 		c.Pairs = []Pair{Exactly(own, compose.Null(own.Type))}
 	}
 	c.Pairs = append(c.Pairs, bothMatch(a, b))
-	groups, net, totals := c.Bags(Carried{Of: [2]*plan.Expr{over, compose.Null(over.Type)}, By: aggregate})
-	return groups, net, totals[0]
+	return c.Bags(carried...)
 }
 
 func (c Comparison) sameColumns() bool {

@@ -18,17 +18,19 @@ type Joint struct {
 	Repairs       []Effects
 }
 
-// Joins reports whether Together can run a repair with the original.
+// Joins reports whether a repair can share the original's scans, joins and groups.
 func Joins(repaired, original Side) bool {
 	_, _, err := jointly([]Side{repaired}, original)
 	return err == nil
 }
 
-// Together gives what Measure would for each repair. It may fail although none of them does, since it computes the values of each
-// for the rows of all.
+// Together gives what Measure would for each repair. If there are several, each must join the original. It may fail although none of
+// them does, since it computes the values of each for the rows of all.
 func Together(ctx context.Context, session *lazy.Session, repairs []Side, original Side) (Joint, error) {
 	rows, calls, err := jointly(repairs, original)
-	if err != nil {
+	if err != nil && len(repairs) == 1 {
+		return beside(ctx, session, repairs[0], original)
+	} else if err != nil {
 		return Joint{}, err
 	}
 	totals, err := session.Totals(ctx, rows, compose.Items(calls...)...)

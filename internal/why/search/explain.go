@@ -116,8 +116,8 @@ func (e *explainer) searchSparingly() ([]candidate, error) {
 	}
 	if err == nil && (len(t.Spared) == 0 || slices.ContainsFunc(found, plain)) {
 		for _, operator := range t.Spared {
-			e.cuts = append(e.cuts, fmt.Sprintf("The inputs are large, and a repair gives the value with the constants as they are, "+
-				"so no others were tried below %s. Add whynot.Effort(2) to try those too.", operator))
+			e.cuts = append(e.cuts, fmt.Sprintf("The inputs are large and a plain change gives the value, so no other constants were tried below %s, "+
+				"and no changes of several conditions at once. Add whynot.Effort(2) to try those too.", operator))
 		}
 		return found, nil
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/site"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 	"github.com/wherefore-kernel/wherefore/internal/why/profile"
@@ -107,6 +108,7 @@ func Run(ctx context.Context, asked witness.Case, options Options) (_ Result, er
 	ctx, end := lazy.Begin(ctx)
 	defer end()
 	s := &searcher{Options: options, Case: asked, ctx: ctx, query: asked.Original, rows: -1, store: &hold.Store{}}
+	s.store.Embedded = s.near
 	defer progress.Step(ctx, "Explaining")()
 	defer s.store.Release()
 	defer func() { err = errors.Join(err, s.close()) }()
@@ -135,7 +137,10 @@ func Run(ctx context.Context, asked witness.Case, options Options) (_ Result, er
 	}
 	result := Result{Case: s.Case}
 	if err := s.answer(first, &result); err != nil {
-		return Result{}, cmp.Or(ctx.Err(), s.query.Wrap(err))
+		if _, placed := errors.AsType[*site.Error](err); !placed {
+			err = s.query.Wrap(err)
+		}
+		return Result{}, cmp.Or(ctx.Err(), err)
 	}
 	return result, nil
 }

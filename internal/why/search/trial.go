@@ -102,14 +102,19 @@ func (s *searcher) fetchLocal(root plan.Node, most int) (rows [][]any, whole boo
 		factor = sliceWork
 	}
 	if !session.Embedded() {
-		if s.embedded == nil {
-			if s.embedded, err = s.Embedded(); err != nil {
-				return nil, false, err
-			}
+		if session, err = s.near(); err != nil {
+			return nil, false, err
 		}
-		session = s.embedded
 	}
 	return s.fetchFrom(session, root, most, factor)
+}
+
+// near returns the engine in this process, which it opens at first.
+func (s *searcher) near() (_ *lazy.Session, err error) {
+	if s.embedded == nil {
+		s.embedded, err = s.Embedded()
+	}
+	return s.embedded, err
 }
 
 func (s *searcher) fetchFrom(session *lazy.Session, root plan.Node, most int, factor float64) (rows [][]any, whole bool, err error) {

@@ -85,8 +85,7 @@ func (e *explainer) runTogether(settings []change.Setting) error {
 			return err
 		}
 	}
-	var batch []candidate
-	var others bool
+	var batch, others []candidate
 	cuts, skipped, full := e.cuts, e.skipped, errors.New("the batch is full")
 	_, _ = e.check(nil, settings, func(s change.Setting) (candidate, bool, error) {
 		c := candidate{setting: s, traced: s, edited: e.edit(s)}
@@ -101,11 +100,16 @@ func (e *explainer) runTogether(settings []change.Setting) error {
 		case effects.Joins(c.side(), e.side()):
 			batch = append(batch, c)
 		default:
-			others = true
+			others = append(others, c)
 		}
 		return c, true, nil
 	})
-	if e.cuts, e.skipped = cuts, skipped; len(batch) > 1 || len(batch) == 1 && !others && !e.original.run {
+	e.cuts, e.skipped = cuts, skipped
+	only := len(batch)+len(others) == 1 && !e.original.run // otherwise the original is kept, so that no repair runs it again
+	if only {
+		batch = append(batch, others...)
+	}
+	if len(batch) > 1 || only {
 		defer progress.Step(e.ctx, "Checking the repairs")()
 		sides := lists.Map(batch, func(c candidate) effects.Side { return c.side() })
 		if j, err := effects.Together(e.ctx, e.query.Session(), sides, e.side()); err == nil {
@@ -124,7 +128,7 @@ func (e *explainer) count(root plan.Node, match *plan.Expr) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return e.query.Session().Count(e.ctx, matching)
+	return e.store.Near(e.query.Session(), matching).Count(e.ctx, matching)
 }
 
 // bound gives unverified candidates their side effects. Each adds at least the missing answer.

@@ -190,12 +190,15 @@ func (t *Tracer) groupBySetting(operator plan.Origin, r *relation, keys, calls [
 		above = sortCost * min(counts[0], share(r.marks, s.estimates[0]))
 	}
 	settings := t.combine(operator, r.marks, s, most, func(setting change.Setting) int64 {
-		if view := g.viewOf(setting); g.view == nil {
+		view := g.viewOf(setting)
+		switch {
+		case g.view == nil && (view >= 0 || g.spared == nil):
 			return above + share(r.marks, s.estimates[0])
-		} else if view >= 0 {
+		case view >= 0:
 			return above + share(r.marks, s.estimates[view])
+		default:
+			return -1
 		}
-		return -1
 	})
 	if merge != nil {
 		if t.large && slices.Max(s.estimates)*int64(len(settings)) > manyPairs {

@@ -2,12 +2,10 @@ package trace
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/why/change"
 	"github.com/wherefore-kernel/wherefore/internal/why/hold"
 )
@@ -20,6 +18,8 @@ type grouping struct {
 	// view is set if the partials were too many and were split into sets, called views. It numbers the view of each row. View 0
 	// is grouped by no tested value, and view i only by that of tunable[i-1].
 	view *plan.Expr
+	// spared lists the conditions of which a setting may change only one.
+	spared []*change.Choice
 }
 
 // fewCells is the most partial aggregates for which every combination of constants is judged.
@@ -52,6 +52,9 @@ func (g *grouping) identity() []*plan.Expr {
 
 // viewOf returns the view that judges a setting, or -1 if none can.
 func (g *grouping) viewOf(s change.Setting) int {
+	if len(s.Only(func(o *change.Option) bool { return slices.Contains(g.spared, o.Choice) })) > 1 {
+		return -1
+	}
 	for i, m := range g.tunable {
 		for _, o := range s {
 			if _, listed := m.indexes[change.Setting{o}.Key()]; listed || o.Choice != m.guard.Choice {
@@ -73,15 +76,14 @@ func (g *grouping) viewOf(s change.Setting) int {
 // count them: all together or, past fewCells, in each view.
 func (t *Tracer) reduce(operator plan.Origin, g *grouping, partials []*plan.Expr) (survey, []*plan.Expr) {
 	columns, calls := []*plan.Expr(nil), partials
-	few := len(g.tunable) < 2 || !hold.Worth(g.r.plan())
-	if !few && t.Sparing && t.meeting {
-		var cells int64
-		if columns, cells, few = t.reduceUntuned(g, partials); !few {
-			remark(&t.Spared, "%s", t.name(operator))
-			return survey{estimates: []int64{cells}}, columns
-		}
+	// Without keys, no goal has pruned the rows.
+	sparing, several := t.Sparing && t.meeting, len(g.tunable) > 1 && hold.Worth(g.r.plan())
+	crowded := several && (sparing && len(g.keys) == 0 || t.crowded(g, partials))
+	if crowded && sparing {
+		remark(&t.Spared, "%s", t.name(operator))
+		return t.reduceSparingly(g, partials)
 	}
-	if few || !t.crowded(g) {
+	if !crowded {
 		columns = g.regroup(partials, func(m *mark) *plan.Expr { return m.operands[0] })
 		cells := t.hold(g.r, slices.Concat(g.keys, columns))
 		if len(g.tunable) == 0 && cells != Unknown {
@@ -106,40 +108,37 @@ func (t *Tracer) reduce(operator plan.Origin, g *grouping, partials []*plan.Expr
 	return t.survey(g.r, g.r.marks, counts...), columns
 }
 
-// reduceUntuned groups the rows by no tested value, which gives far fewer partials and allows no other constants. If the rows
-// turn out to be few, it leaves them as they are.
-func (t *Tracer) reduceUntuned(g *grouping, partials []*plan.Expr) (columns []*plan.Expr, cells int64, few bool) {
-	untuned := &grouping{r: &relation{node: g.r.plan()}, keys: g.keys}
-	for _, m := range g.r.marks {
-		copied := *m
-		copied.guard, untuned.r.marks = nil, append(untuned.r.marks, &copied)
+// reduceSparingly leaves only what it takes to change one of the tunable conditions, with its constants as they are: the rows that
+// pass all the others, grouped by no tested value.
+func (t *Tracer) reduceSparingly(g *grouping, partials []*plan.Expr) (survey, []*plan.Expr) {
+	g.r.where(plan.Or(lists.Map(g.tunable, g.near)...))
+	for i, m := range g.r.marks {
+		if copied := *m; m.tunable() != nil {
+			g.spared = append(g.spared, m.guard.Choice)
+			copied.guard, g.r.marks[i] = nil, &copied
+		}
 	}
-	columns = untuned.regroup(append(slices.Clip(partials), call(plan.OpCountRows)), nil)
-	cells = t.keep(untuned.r, slices.Concat(untuned.keys, columns))
-	if _, rows := t.look(untuned.r, nil, []*plan.Expr{call(plan.OpSum, columns[len(partials)])}); rows[0] <= fewCells {
-		return nil, 0, true
-	}
-	g.r.node, g.r.marks, g.keys, g.tunable = untuned.r.plan(), untuned.r.marks, untuned.keys, nil
-	return columns[:len(partials)], cells, false
+	columns := g.regroup(partials, nil)
+	return survey{estimates: []int64{t.keep(g.r, slices.Concat(g.keys, columns))}}, columns
 }
 
 // crowded reports whether the first rows of a large input already make more than fewCells partials. Grouping by several
 // tested values can make about as many partials as there are rows, which would be slow to find out from all the rows.
-func (t *Tracer) crowded(g *grouping) bool {
+// If there are no other rows, these take the input's place.
+func (t *Tracer) crowded(g *grouping, partials []*plan.Expr) bool {
 	by := g.identity()
 	for _, m := range g.tunable {
 		by = append(by, m.operands[0])
 	}
-	cells := map[string]bool{}
-	compose.Check(t.session.Backend().Query(t.ctx, g.r.selecting("cell", by...), 2*fewCells, func(row []any) error {
-		var cell strings.Builder
-		for i, value := range row {
-			cell.WriteString(types.Format(value, by[i].Type) + ",")
-		}
-		cells[cell.String()] = true
-		return nil
-	}))
-	return len(cells) > fewCells
+	first, rows, err := hold.First(t.ctx, t.session, g.r.plan(), plan.ReadBy(by...).AddReads(partials...).Columns(g.r.plan().Columns()), 2*fewCells)
+	compose.Check(err)
+	cells, _, _ := compose.Group(first, by)
+	count := compose.Must(t.store.Near(t.session, cells).Count(t.ctx, cells))
+	if rows < 2*fewCells {
+		t.noteTries(g.r.plan())
+		g.r.node = first
+	}
+	return count > fewCells
 }
 
 // surveyRows takes the place of reduce for calls that cannot be split into partials. It returns the calls, rewritten to read

@@ -90,8 +90,7 @@ func (t *Tracer) look(r *relation, operands, estimates []*plan.Expr) (values []c
 			few, _ := found["0"].([]any)
 			values = append(values, change.Survey{Values: few, Min: found["1"], Max: found["2"]})
 		} else {
-			total, _ := value.(int64) // the sum of no rows is NULL
-			totals = append(totals, total)
+			totals = append(totals, value.(int64))
 		}
 	}
 	return values, totals

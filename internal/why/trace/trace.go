@@ -36,8 +36,8 @@ type Tracer struct {
 	Beyond []string
 	// Rough is set if the trace may claim that a change gives a row when it does not. Each repair must then be run.
 	Rough bool
-	// Sparing lets a trace of large inputs leave out what is costly and seldom needed: other constants for several conditions below an
-	// aggregate whose value is asked for, and room for products that overflow. Spared names the aggregates below which it has.
+	// Sparing lets a trace of large inputs leave out what is costly and seldom needed: room for products that overflow and, below
+	// an aggregate of many rows and conditions, other constants and changes of several conditions. Spared names those aggregates.
 	Sparing bool
 	Spared  []string
 	// Counts is set if it matters to the answer how often some row occurs.
@@ -227,7 +227,9 @@ func (t *Tracer) name(operator plan.Origin) string {
 }
 
 // fetch runs a plan that gives few rows.
-func (t *Tracer) fetch(node plan.Node) [][]any { return compose.Must(t.session.Fetch(t.ctx, node)) }
+func (t *Tracer) fetch(node plan.Node) [][]any {
+	return compose.Must(t.store.Near(t.session, node).Fetch(t.ctx, node))
+}
 
 func call(op plan.Op, args ...*plan.Expr) *plan.Expr { return compose.Must(plan.Call(op, args...)) }
 
