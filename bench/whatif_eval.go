@@ -94,7 +94,7 @@ func evalManyRate(ctx context.Context, b callsBench) ([]measure.Figure, error) {
 	rate := count / times[1].Seconds()
 	thousands := func(x float64) string { return wording.Grouped(int64(x/1000) * 1000) }
 	return []measure.Figure{{
-		Work: "`EvalMany`, scenarios that set 10 variables", Target: "at least 200,000 a second", Met: rate >= 200_000,
+		Work: "`EvalMany`, scenarios that set 10 variables", Target: "at least 1,000,000 a second", Met: rate >= 1_000_000,
 		Measured: fmt.Sprintf("%s a second (%s× a rerun)", thousands(rate), thousands(rate*times[0].Seconds())),
 	}}, nil
 }

@@ -28,7 +28,7 @@ func provisionAgainstQuery(ctx context.Context, b callsBench) ([]measure.Figure,
 	}
 	order, limit := "stored by customer", 2.1
 	if b.calls[0].Shuffled {
-		order, limit = "shuffled", 4
+		order, limit = "shuffled", 2.5
 	}
 	f := measure.AtMost("`Provision`, benchmark 1, calls "+order, measure.Ratio(times[1], times[0]), limit)
 	f.Measured += fmt.Sprintf(" (%.2f s against %.2f s)", times[1].Seconds(), times[0].Seconds())

@@ -10,9 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wherefore-kernel/wherefore/engine"
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // Few rows are written into the statement, more are sent as Arrow, and very many in several pieces.
@@ -100,6 +102,44 @@ func TestKeptRowsAreNumberedAcrossPartitions(t *testing.T) {
 		require.Error(t, err)
 	}
 	require.Equal(t, fmt.Sprint(tables[0]), fmt.Sprint(tables[1]))
+}
+
+func TestAStreamStopsAtItsBound(t *testing.T) {
+	db := testengine.Spark(t)
+	root, err := (*lazy.Frame)(testengine.Numbers(db, 5000).Distinct()).Plan(t.Context())
+	require.NoError(t, err)
+	remote, sum := (*lazy.Session)(db).Backend().(backend.Remote), int64(0)
+	add := func(batch backend.Batch) error {
+		for _, n := range batch.Columns[0].Ints {
+			sum += n
+		}
+		return nil
+	}
+	require.NoError(t, remote.StreamWithin(t.Context(), root, 8*6000, add))
+	assert.EqualValues(t, 4999*5000/2, sum)
+	assert.ErrorIs(t, remote.StreamWithin(t.Context(), root, 8*4000, add), backend.ErrTooLarge)
+}
+
+// Few rows stay on the driver, and more go to the executors.
+func TestHeldRowsReachPlans(t *testing.T) {
+	session := (*lazy.Session)(testengine.Spark(t))
+	for _, count := range []int{0, 25_000} {
+		kept, err := session.Backend().Hold(t.Context(), []types.Field{{Name: "n", Type: types.Int}}, count, func() func(backend.Batch) {
+			var next int64
+			return func(batch backend.Batch) {
+				for i := range batch.Rows {
+					batch.Columns[0].Ints[i], next = next, next+1
+				}
+			}
+		})
+		require.NoError(t, err)
+		sum := 0
+		require.NoError(t, session.Backend().Query(t.Context(), plan.NewScan(plan.Origin{}, kept), 0, func(row []any) error {
+			sum += int(row[0].(int64)) + 1
+			return nil
+		}))
+		assert.Equal(t, count*(count+1)/2, sum)
+	}
 }
 
 func TestMaxRowsHoldsOnACluster(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 
 var (
 	runs   = flag.Int("runs", 1, "how many times each thing is timed, of which the best counts")
-	tables = flag.String("tables", "layouts,whatif,whynot", "the tables to print")
+	tables = flag.String("tables", "layouts,whatif,curve,whynot", "the tables to print")
 	only   = flag.String("only", "", "time only the rows whose names start with this")
 )
 
@@ -45,7 +45,7 @@ func run(ctx context.Context, dir string) (err error) {
 	}
 	defer func() { err = errors.Join(err, b.embedded.Close(), b.spark.Close()) }()
 	for name := range strings.SplitSeq(*tables, ",") {
-		table := map[string]func(context.Context) error{"whynot": b.whyNot, "whatif": b.whatIf, "layouts": b.layouts}[name]
+		table := map[string]func(context.Context) error{"whynot": b.whyNot, "whatif": b.whatIf, "curve": b.curve, "layouts": b.layouts}[name]
 		if table == nil {
 			return fmt.Errorf("there is no table %q", name)
 		}

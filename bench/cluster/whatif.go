@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/bench/internal/measure"
 	"github.com/wherefore-kernel/wherefore/bench/internal/telephony"
 	"github.com/wherefore-kernel/wherefore/engine"
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
+	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
 
 var layouts = []whatif.Layout{whatif.Combined, whatif.Separated, whatif.Hybrid}
@@ -31,7 +33,7 @@ func (b bench) provision(ctx context.Context, db *engine.Session, d telephony.Da
 		return p, err
 	}
 	all := whatif.Set("c", slices.Repeat([]float64{factor}, s.Customers))
-	p.eval, err = b.measure(ctx, func() error {
+	eval := func() error {
 		outcome, err := pe.Eval(ctx, all)
 		if err != nil {
 			return err
@@ -41,40 +43,89 @@ func (b bench) provision(ctx context.Context, db *engine.Session, d telephony.Da
 			return err
 		}
 		return telephony.Check(want, got)
-	})
+	}
+	if err := eval(); err != nil { // as for the query, the first run does not count
+		return p, err
+	}
+	p.eval, err = b.measure(ctx, eval)
 	return p, err
 }
 
 // whatIf times benchmark 1, at 128 calls a customer.
 func (b bench) whatIf(ctx context.Context) error {
-	d, err := telephony.Ensure(ctx, b.dir, telephony.Calls{Each: 128})
+	d, err := b.warm(ctx)
 	if err != nil {
 		return err
 	}
-	s := telephony.Monthly
-	plain, err := b.baseline(ctx, d.Plain(b.spark, s, 1))
-	if err != nil {
+	fmt.Print("\n| Provenance | The query | `Provision` | Jobs | MB shuffled | `Eval` | Jobs |\n|---|--:|--:|--:|--:|--:|--:|\n")
+	if err := b.row(ctx, "compiled", d); err != nil {
 		return err
 	}
-	fmt.Print("\n| Work | Time | Jobs | MB shuffled | `Eval` |\n|---|--:|--:|--:|--:|\n")
-	fmt.Printf("| the query | %.1f s | %d | %s | |\n", plain.took.Seconds(), plain.jobs, plain.megabytes())
-	row := func(name string, opts ...whatif.Option) error {
-		if !strings.HasPrefix(name, *only) {
-			return nil
-		}
-		p, err := b.provision(ctx, b.spark, d, s, opts...)
-		if err == nil {
-			fmt.Printf("| `Provision`, %s | %.1f s (%.1f×) | %d | %s | %.0f ms, %d jobs |\n", name, p.provision.took.Seconds(),
-				p.provision.took.Seconds()/plain.took.Seconds(), p.provision.jobs, p.provision.megabytes(), 1000*p.eval.took.Seconds(), p.eval.jobs)
-		}
-		return err
-	}
-	for _, layout := range layouts {
-		if err := row(layout.String(), whatif.WithLayout(layout), whatif.MemoryBudget(0)); err != nil {
+	for _, layout := range []whatif.Layout{whatif.Separated, whatif.Combined, whatif.Hybrid} {
+		if err := b.row(ctx, layout.String(), d, whatif.WithLayout(layout), whatif.MemoryBudget(0)); err != nil {
 			return err
 		}
 	}
-	return row("hybrid, then compiled", whatif.WithLayout(whatif.Hybrid))
+	return nil
+}
+
+// curve times benchmark 1 at ever more calls, which leaves the provenance as large as it was.
+func (b bench) curve(ctx context.Context) error {
+	if _, err := b.warm(ctx); err != nil {
+		return err
+	}
+	fmt.Print("\n| Calls a customer | The query | `Provision` | Jobs | MB shuffled | `Eval` | Jobs |\n|--:|--:|--:|--:|--:|--:|--:|\n")
+	for each := 128; each <= 2048; each *= 2 {
+		name := wording.Grouped(int64(each))
+		if !strings.HasPrefix(name, *only) {
+			continue
+		}
+		d, err := telephony.Ensure(ctx, b.dir, telephony.Calls{Each: each})
+		if err == nil {
+			err = b.row(ctx, name, d)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// warm runs both sides of benchmark 1, since a new cluster is several times slower. It returns the data.
+func (b bench) warm(ctx context.Context) (telephony.Data, error) {
+	d, err := telephony.Ensure(ctx, b.dir, telephony.Calls{Each: 128})
+	if err != nil {
+		return d, err
+	}
+	for range 2 {
+		if _, err := d.Plain(b.spark, telephony.Monthly, 1).Collect(ctx); err != nil {
+			return d, err
+		}
+	}
+	_, err = whatif.Provision(ctx, d.Varying(b.spark, telephony.Monthly))
+	return d, err
+}
+
+// row times the query of benchmark 1, and right after it Provision and Eval.
+func (b bench) row(ctx context.Context, name string, d telephony.Data, opts ...whatif.Option) error {
+	if !strings.HasPrefix(name, *only) {
+		return nil
+	}
+	q := d.Plain(b.spark, telephony.Monthly, 1)
+	if _, err := q.SQL(ctx); err != nil { // which probes the files
+		return err
+	}
+	plain, err := b.measure(ctx, func() error { _, err := q.Collect(ctx); return err })
+	if err != nil {
+		return err
+	}
+	p, err := b.provision(ctx, b.spark, d, telephony.Monthly, opts...)
+	if err == nil {
+		fmt.Printf("| %s | %.1f s | %.1f s (%.1f×) | %d | %s | %.0f ms (%.2g×) | %d |\n", name, plain.took.Seconds(),
+			p.provision.took.Seconds(), measure.Ratio(p.provision.took, plain.took), p.provision.jobs, p.provision.megabytes(),
+			1000*p.eval.took.Seconds(), measure.Ratio(p.eval.took, plain.took), p.eval.jobs)
+	}
+	return err
 }
 
 // layouts times benchmark 2, which is one polynomial, and then the same monomials in ever more polynomials.

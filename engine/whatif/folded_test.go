@@ -16,6 +16,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/testkit/testengine"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/capture"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
@@ -76,6 +77,8 @@ func TestSummingInGoAgreesWithTheEngine(t *testing.T) {
 		{"no rows", priced("Price * c[ID]").Where("Units > 99").Agg("sum(Price)", "sum(Units)", "count(*)"), true},
 		{"deleted rows", whatif.Optional(data, "c[ID]").GroupBy("ID % 50 AS k").Agg("sum(Units)", "avg(Price)"), true},
 		{"many repeats", priced("Price * c[ID]").With("each", "[1, 2, 3, 4, 5, 6]").Explode("each", "k").GroupBy("k % 4 AS m").Agg("sum(k * Price)"), true},
+		{"far groups", priced("Price * c[ID // 3]").GroupBy("ID * 100003 AS k", "Units").Agg("sum(Price)"), true},
+		{"late NULLs", priced("Price * c[coalesce(ID, 2) // 3]").GroupBy("nullif(coalesce(ID, 0), 3002) % 4 AS k").Agg("sum(Price)"), true},
 		{"infinite", priced("Price * c[ID]").Agg("sum(Price * 1e308)"), false},
 		{"huge integers", whatif.Optional(data, "c[ID]").Agg("sum(Units * 123456789012345)"), false},
 		{"huge totals", priced("Price * c[ID]").Agg("sum(Price)", "sum(Units * 123456789012345)"), false},
@@ -101,6 +104,19 @@ func TestSummingInGoAgreesWithTheEngine(t *testing.T) {
 	require.ErrorContains(t, err, "the limit is 100 monomials")
 	_, err = whatif.Provision(t.Context(), priced("Price * c[ID]").Agg("sum(Price * Shop::INT)"), whatif.FoldAtAnySize())
 	require.ErrorContains(t, err, "Could not convert")
+}
+
+// A cluster sums each variable's rows before Go does.
+func TestSummingInGoOnSpark(t *testing.T) {
+	query := func(db *engine.Session) *engine.Frame {
+		return whatif.Parameterize(sales(db), "Price", "Price * c[coalesce(ID, 0)] + d[Units]", whatif.Defaults{"c": 1, "d": 0}).
+			GroupBy("Shop", "Moment").Agg("sum(Units * Price)", "avg(Price)", "sum(Units)", "count(*)")
+	}
+	q, want := query(testengine.Spark(t)), provision(t, query(open(t)), whatif.MemoryBudget(0))
+	got, scenario := provision(t, q), []whatif.Assignment{whatif.Set("c[2]", 3), whatif.Set("d", 0.5), whatif.Set("d[NULL]", 2)}
+	require.NotNil(t, (*provenance.Provenance)(got).Model().Families[0].Integers)
+	require.Equal(t, eval(t, want, scenario...), eval(t, got, scenario...))
+	require.Equal(t, collect(t, want.Monomials()), collect(t, got.Monomials()))
 }
 
 func TestSummingInGoStopsWhenCancelled(t *testing.T) {

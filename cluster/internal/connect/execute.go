@@ -10,9 +10,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
 
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -20,6 +22,15 @@ import (
 // Query passes each row of a relation to yield, in the forms of package types. A nil error means that the server said
 // the result was complete, and that no row is missing from it.
 func (s *Session) Query(ctx context.Context, relation Message, columns []*types.Type, yield func(row []any) error) error {
+	return s.records(ctx, relation, len(columns), func(record arrow.RecordBatch) error { return readRows(record, columns, yield) })
+}
+
+// Stream is Query in vectors, which last until yield returns.
+func (s *Session) Stream(ctx context.Context, relation Message, columns []*types.Type, yield func(backend.Batch) error) error {
+	return s.records(ctx, relation, len(columns), func(record arrow.RecordBatch) error { return readVectors(record, columns, yield) })
+}
+
+func (s *Session) records(ctx context.Context, relation Message, width int, yield func(arrow.RecordBatch) error) error {
 	var seen int64
 	return s.execute(ctx, Message{"root": relation}, func(r reply) error {
 		if !r.has("arrow_batch") {
@@ -30,9 +41,9 @@ func (s *Session) Query(ctx context.Context, relation Message, columns []*types.
 			return s.client.cut(fmt.Sprintf("row %d came after %d rows", batch.get("start_offset").Int()+1, seen))
 		}
 		promised := seen + batch.get("row_count").Int()
-		err := readRows(batch.get("data").Bytes(), columns, func(row []any) error {
-			seen++
-			return yield(row)
+		err := readRecords(batch.get("data").Bytes(), width, func(record arrow.RecordBatch) error {
+			seen += record.NumRows()
+			return yield(record)
 		})
 		if err == nil && seen != promised {
 			return s.client.cut(fmt.Sprintf("%d rows came of %d", seen, promised))

@@ -15,37 +15,44 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-func readRows(data []byte, columns []*types.Type, yield func(row []any) error) error {
+func readRecords(data []byte, width int, yield func(arrow.RecordBatch) error) error {
 	reader, err := ipc.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return fmt.Errorf("the rows from Spark cannot be read: %w", err)
 	}
 	defer reader.Release()
 	for reader.Next() {
-		batch := reader.RecordBatch()
-		if int(batch.NumCols()) != len(columns) {
-			return fmt.Errorf("the rows from Spark have %d columns, not %d", batch.NumCols(), len(columns))
+		record := reader.RecordBatch()
+		if int(record.NumCols()) != width {
+			return fmt.Errorf("the rows from Spark have %d columns, not %d", record.NumCols(), width)
 		}
-		var misfit error
-		cells := make([]cell, len(columns))
-		for i, t := range columns {
-			if cells[i], err = newCell(batch.Column(i), t, &misfit); err != nil {
-				return fmt.Errorf("column %q: %w", batch.ColumnName(i), err)
-			}
-		}
-		for at := range int(batch.NumRows()) {
-			row := make([]any, len(cells))
-			for i, read := range cells {
-				if row[i] = read(at); misfit != nil {
-					return fmt.Errorf("column %q: %w", batch.ColumnName(i), misfit)
-				}
-			}
-			if err := yield(row); err != nil {
-				return err
-			}
+		if err := yield(record); err != nil {
+			return err
 		}
 	}
 	return reader.Err()
+}
+
+func readRows(record arrow.RecordBatch, columns []*types.Type, yield func(row []any) error) (err error) {
+	var misfit error
+	cells := make([]cell, len(columns))
+	for i, t := range columns {
+		if cells[i], err = newCell(record.Column(i), t, &misfit); err != nil {
+			return fmt.Errorf("column %q: %w", record.ColumnName(i), err)
+		}
+	}
+	for at := range int(record.NumRows()) {
+		row := make([]any, len(cells))
+		for i, read := range cells {
+			if row[i] = read(at); misfit != nil {
+				return fmt.Errorf("column %q: %w", record.ColumnName(i), misfit)
+			}
+		}
+		if err := yield(row); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // cell reads the value at an index of one array.

@@ -21,20 +21,24 @@ const pieceBytes = 16 << 20
 
 // Rows returns a relation that carries the first of these rows, and how many those are.
 func Rows(columns []types.Field, rows [][]any) (relation Message, taken int, err error) {
-	schema := arrow.NewSchema(arrowFields(columns), nil)
-	builder := array.NewRecordBuilder(memory.DefaultAllocator, schema)
+	builder := array.NewRecordBuilder(memory.DefaultAllocator, arrow.NewSchema(arrowFields(columns), nil))
 	defer builder.Release()
 	for size := 0; taken < len(rows) && size < pieceBytes; taken++ {
 		for i, value := range rows[taken] {
 			size += appendValue(builder.Field(i), value, columns[i].Type)
 		}
 	}
+	relation, err = localRelation(builder)
+	return relation, taken, err
+}
+
+func localRelation(builder *array.RecordBuilder) (Message, error) {
 	batch := builder.NewRecordBatch()
 	defer batch.Release()
 	var data bytes.Buffer
-	writer := ipc.NewWriter(&data, ipc.WithSchema(schema))
-	err = errors.Join(writer.Write(batch), writer.Close())
-	return Message{"local_relation": Message{"data": data.Bytes()}}, taken, err
+	writer := ipc.NewWriter(&data, ipc.WithSchema(builder.Schema()))
+	err := errors.Join(writer.Write(batch), writer.Close())
+	return Message{"local_relation": Message{"data": data.Bytes()}}, err
 }
 
 func arrowFields(fields []types.Field) []arrow.Field {

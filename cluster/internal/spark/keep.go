@@ -27,6 +27,11 @@ func (b *Backend) Keep(ctx context.Context, root plan.Node, number string) (*sou
 		root = compose.Sort(root, compose.Ascending(plan.Refs(plan.Visible(root.Columns()))...)...)
 	}
 	return backend.Keep(root, number, func(kept *source.Kept) error {
+		if scan, ok := root.(*plan.Scan); ok && len(scan.Columns()) == len(kept.Columns) {
+			if rows, ok := scan.Source.(*source.Rows); ok && len(rows.Columns) == len(kept.Columns) && b.holdRows(kept, rows.Values) {
+				return nil
+			}
+		}
 		return b.run(ctx, root, func(s *connect.Session, statement string) error {
 			err := keep(ctx, s, kept, connect.SQL(statement), number)
 			if err != nil && kept.Release != nil {
@@ -37,9 +42,10 @@ func (b *Backend) Keep(ctx context.Context, root plan.Node, number string) (*sou
 	})
 }
 
+// A row's monotonically_increasing_id is its partition times 2^33, plus its place there.
+const partitionBits = 33
+
 func keep(ctx context.Context, s *connect.Session, kept *source.Kept, rows connect.Message, number string) error {
-	// Each row's place is its partition times 2^33, plus its place there.
-	const partitionBits = 33
 	name, partition := kept.Name, "0L"
 	if number != "" {
 		rows = connect.Select(rows, "*", "monotonically_increasing_id() AS "+sparksql.Name(number))
@@ -95,7 +101,10 @@ func keep(ctx context.Context, s *connect.Session, kept *source.Kept, rows conne
 var errLost = errors.New("the cluster has lost a result that it kept, as happens when it restarts, several workers " +
 	"fail, or the session goes unused for eight hours; run Provision or Load again")
 
-func keptTable(s *connect.Session, kept *source.Kept) (string, error) {
+func (b *Backend) keptTable(ctx context.Context, s *connect.Session, kept *source.Kept) (string, error) {
+	if err := b.sendHeld(ctx, s, kept); err != nil {
+		return "", err
+	}
 	if !s.Has(kept.Name) {
 		return "", errLost
 	}

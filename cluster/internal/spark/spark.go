@@ -13,7 +13,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/cluster/internal/connect"
 	"github.com/wherefore-kernel/wherefore/cluster/internal/storage"
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
-	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/sql/gen"
@@ -26,13 +25,14 @@ type Backend struct {
 	client    *connect.Client
 	release   func() // what else ends with it
 	sent      sentRows
+	held      *sync.Map // a *held for the name of each kept table whose rows are in Go
 	storage   *storage.Storage
 	described sync.Map // the last *source.Attached for each name in the catalog
 }
 
 // New returns a backend for the server at an sc:// URL. Closing it also calls release.
 func New(url string, release func()) *Backend {
-	b := &Backend{client: connect.New(url, sparksql.Settings, sparksql.Tuning...), release: release}
+	b := &Backend{client: connect.New(url, sparksql.Settings, sparksql.Tuning...), release: release, held: &sync.Map{}}
 	b.storage = storage.New(b.client)
 	// A cell that is run again drops its session without closing it.
 	client := b.client
@@ -95,7 +95,7 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 			case *source.Attached:
 				tables[from] = sparksql.Catalogued(from, ordered && from.Shuffled)
 			case *source.Kept:
-				tables[from], err = keptTable(s, from)
+				tables[from], err = b.keptTable(ctx, s, from)
 			case *source.Rows:
 				if worthSending(from) {
 					tables[from], err = b.sent.table(ctx, s, from)
@@ -122,12 +122,14 @@ func (b *Backend) run(ctx context.Context, root plan.Node, do func(s *connect.Se
 	})
 }
 
+const tinyRows = 20_000
+
 // tiny reports whether a source is so small that one task should read it. Spark then knows that its rows are all in one
 // place, and groups and sorts them with no shuffle, each of which would be a job.
 func tiny(from source.Source) bool {
 	switch from := from.(type) {
 	case *source.Kept:
-		return from.Count <= 20_000 && !slices.ContainsFunc(from.Columns, func(c types.Field) bool { return c.Type.Elem != nil })
+		return from.Count <= tinyRows && !slices.ContainsFunc(from.Columns, func(c types.Field) bool { return c.Type.Elem != nil })
 	case *source.File:
 		return len(from.Sizes) == 1 && from.Sizes[from.Parts[0].Paths[0]] <= 256<<10
 	default:
@@ -137,7 +139,7 @@ func tiny(from source.Source) bool {
 
 // Query passes each row of the result to yield.
 func (b *Backend) Query(ctx context.Context, root plan.Node, most int, yield func(row []any) error) error {
-	columns := lists.Map(plan.Visible(root.Columns()), func(c plan.Column) *types.Type { return c.Type })
+	columns := visibleTypes(root)
 	return b.run(ctx, root, func(s *connect.Session, statement string) error {
 		if most > 0 {
 			// A bare LIMIT gathers the partitions in the order in which they arrive.

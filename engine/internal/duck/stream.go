@@ -26,8 +26,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-var _ backend.Vectors = (*Backend)(nil)
-
 const sinkName = "wherefore_sink"
 
 var vectorTypes = map[types.Kind]mapping.Type{

@@ -3,6 +3,7 @@ package backend
 
 import (
 	"context"
+	"errors"
 
 	"github.com/wherefore-kernel/wherefore/internal/files/disk"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -11,6 +12,7 @@ import (
 
 // Backend runs plans. It is safe for concurrent use, and stops its work when a context ends.
 type Backend interface {
+	Vectors
 	// Probe settles how the files at a path are read. It returns the same *source.File until they change.
 	Probe(ctx context.Context, path string, options source.ReadOptions) (*source.File, error)
 	// SQL returns the statement that the engine would run.
@@ -41,6 +43,17 @@ type Catalog interface {
 	// Unchanged reports whether what was read of a table in an earlier action is still the same.
 	Unchanged(ctx context.Context, earlier *source.Attached) (bool, error)
 }
+
+// Remote is a Backend that runs on other machines. A query costs it tens of milliseconds however little it reads. It gathers a
+// result however slowly that is read, so Stream is for those that are known to fit in memory.
+type Remote interface {
+	// StreamWithin is Stream for a grouping of unknown size. It gives up with ErrTooLarge, perhaps after some batches, rather than
+	// gather much more than so many bytes. The batches come one at a time.
+	StreamWithin(ctx context.Context, root plan.Node, bytes int64, yield func(Batch) error) error
+}
+
+// ErrTooLarge is the error of StreamWithin.
+var ErrTooLarge = errors.New("the result is too large to fetch")
 
 // MemoryLimiter is a Backend whose memory a session can bound.
 type MemoryLimiter interface {

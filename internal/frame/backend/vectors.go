@@ -11,10 +11,10 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
-// Vectors is a backend that shares memory with Go, so that a row costs nanoseconds to hand over.
+// Vectors is the part of a Backend that hands over many rows, without a Go value for each.
 type Vectors interface {
-	// Stream passes the visible columns of the result to yield while the query runs, in no order and from several
-	// threads at once. Each must be Streamable. Yield must neither change a batch nor keep any of it, text included.
+	// Stream passes the visible columns of the result to yield while the query runs, in no order and perhaps from
+	// several threads at once. Each must be Streamable. Yield must neither change a batch nor keep any of it, text included.
 	Stream(ctx context.Context, root plan.Node, yield func(Batch) error) error
 	// Hold keeps count rows of integers and floats, none of them NULL. It copies them only when a plan first reads
 	// them: batches then gives a function that writes each batch in turn.
@@ -51,39 +51,12 @@ type Vector struct {
 // Null reports whether a row is NULL.
 func (v *Vector) Null(row int) bool { return v.Valid != nil && v.Valid[row>>6]>>(row&63)&1 == 0 }
 
-// Numbers passes a result of integers and floats to yield, one batch at a time and in no order. It works on any backend.
+// Numbers is Stream with one batch at a time.
 func Numbers(ctx context.Context, b Backend, root plan.Node, yield func(Batch) error) error {
-	if vectors, ok := b.(Vectors); ok {
-		var turn sync.Mutex
-		return vectors.Stream(ctx, root, func(batch Batch) error {
-			turn.Lock()
-			defer turn.Unlock()
-			return yield(batch)
-		})
-	}
-	columns := plan.Visible(root.Columns())
-	batch := Batch{Rows: 1, Columns: make([]Vector, len(columns))}
-	for i, c := range columns {
-		if c.Type.Kind == types.KindFloat {
-			batch.Columns[i].Floats = make([]float64, 1)
-		} else {
-			batch.Columns[i].Ints = make([]int64, 1)
-		}
-	}
-	null := []uint64{0}
-	return b.Query(ctx, root, 0, func(row []any) error {
-		for i, value := range row {
-			v := &batch.Columns[i]
-			v.Valid = nil
-			switch value := value.(type) {
-			case int64:
-				v.Ints[0] = value
-			case float64:
-				v.Floats[0] = value
-			default:
-				v.Valid = null
-			}
-		}
+	var turn sync.Mutex
+	return b.Stream(ctx, root, func(batch Batch) error {
+		turn.Lock()
+		defer turn.Unlock()
 		return yield(batch)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
 	"github.com/wherefore-kernel/wherefore/internal/notebook/progress"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
@@ -164,6 +165,9 @@ func (c *capturer) list(ctx context.Context, f *provenance.Family, sighted plan.
 	key := refs[:len(f.Key)]
 	if f.Kind != provenance.Choice {
 		distinct, key, _ := compose.Group(sighted, key)
+		if err := c.listInGo(ctx, f, distinct); err != nil || f.Table != nil {
+			return err
+		}
 		f.Table, err = c.number(ctx, compose.Select(distinct, append(key, compose.Float(f.Default))...))
 		return err
 	}
@@ -184,5 +188,42 @@ func (c *capturer) list(ctx context.Context, f *provenance.Family, sighted plan.
 	variables := f.Scan()
 	n, err := c.session.Count(ctx, compose.Filter(variables.Node, plan.Must(plan.OpEq, variables.Default, compose.Float(provenance.Own))))
 	c.options.KeepsOwn[f] = n > 0
+	return err
+}
+
+// listInGo makes the table of a family whose keys are integers, if they fit the budget. A cluster takes five jobs to number them,
+// and two more to send them. It leaves other families, and one that has the key NULL.
+func (c *capturer) listInGo(ctx context.Context, f *provenance.Family, distinct plan.Node) error {
+	remote, ok := c.session.Backend().(backend.Remote)
+	if !ok || c.Budget == 0 || len(f.Key) != 1 || f.Key[0].Type.Kind != types.KindInt {
+		return nil
+	}
+	var keys []int64
+	null := false
+	err := remote.StreamWithin(ctx, distinct, c.Budget/8, func(batch backend.Batch) error {
+		keys, null = append(keys, batch.Columns[0].Ints...), null || batch.Columns[0].Valid != nil
+		return nil
+	})
+	if errors.Is(err, backend.ErrTooLarge) || err == nil && null {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	slices.Sort(keys)
+	columns := []types.Field{
+		{Name: compose.Name(0), Type: distinct.Columns()[0].Type}, {Name: compose.Name(1), Type: types.Float}, {Name: compose.Name(2), Type: types.Int},
+	}
+	start := f.Default
+	f.Integers = keys
+	f.Table, err = c.session.Backend().Hold(ctx, columns, len(keys), func() func(backend.Batch) {
+		var next int64
+		return func(batch backend.Batch) {
+			for i := range batch.Rows {
+				batch.Columns[0].Ints[i], batch.Columns[1].Floats[i], batch.Columns[2].Ints[i] = keys[next], start, next
+				next++
+			}
+		}
+	})
 	return err
 }

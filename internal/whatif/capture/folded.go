@@ -1,7 +1,8 @@
 package capture
 
-// This file captures a query in Go, if the engine can stream its rows and package fold can sum them. Where a check on the
-// size of the numbers fails, it gives up, and cuts.go captures the query in the engine.
+// This file captures a query in Go, if package fold can sum its rows. The embedded engine streams the data itself. A cluster
+// streams one grouping of it, which spares it some thirty jobs. Where a check on the size of the numbers fails, this
+// gives up, and cuts.go captures the query in the engine.
 
 import (
 	"context"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -20,13 +22,15 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/whatif/rewrite"
 )
 
-// FoldFrom is the number of variables from which summing in Go is faster. With fewer, the engine's groups fit in the
-// processor's cache.
+// FoldFrom is the number of variables from which summing in Go is faster than in the embedded engine. With fewer, its groups
+// fit in the processor's cache.
 const FoldFrom = 4096
 
 // folding is a cut as a job. Its numbers are positions among the job's totals.
 type folding struct {
 	fold.Job
+	variables  int64    // in the largest family
+	summed     bool     // each row is a group of a pass, so that counts are added up
 	totals     []int    // of each of the cut's totals
 	exact      [][]int  // each a list of sizes whose largest values must sum to at most mostUnits
 	cancelling [][2]int // a net and a gross size
@@ -38,10 +42,23 @@ func (f *folding) total(e *plan.Expr) int {
 }
 
 // folding returns nil unless the cut is a grouping with counts and sums, whose terms have at most one variable each.
-func (c *capturer) folding(cut *rewrite.Cut) *folding {
-	f := &folding{Job: fold.Job{Input: cut.Input, Keys: cut.Keys, Slots: len(cut.Slots), Budget: c.Budget, Most: map[int]float64{}}}
+// It reads the data, unless it is given a pass.
+func (c *capturer) folding(cut *rewrite.Cut, p *pass) *folding {
+	f := &folding{Job: fold.Job{Input: cut.Input, Slots: len(cut.Slots), Budget: c.Budget, Most: map[int]float64{}}, summed: p != nil}
+	key := func(e *plan.Expr) *plan.Expr { return e }
+	sum := key
+	if p != nil {
+		key, sum = p.key, func(e *plan.Expr) *plan.Expr { return p.call(plan.Must(plan.OpSum, e)) }
+	}
+	f.Keys = lists.Map(cut.Keys, key)
 	for _, total := range cut.Totals {
-		switch arg := total.Args[0]; {
+		arg := total.Args[0]
+		if p != nil {
+			arg = p.call(total)
+		}
+		switch {
+		case total.Op == plan.OpCount && f.summed:
+			f.totals = append(f.totals, f.total(compose.Cast(arg, types.Float)))
 		case total.Op == plan.OpCount, total.Op == plan.OpSum && total.Type.Kind == types.KindFloat && arg.Type.Kind == types.KindFloat:
 			f.totals = append(f.totals, f.total(arg))
 		case total.Op == plan.OpSum && total.Type.Kind == types.KindInt:
@@ -51,26 +68,25 @@ func (c *capturer) folding(cut *rewrite.Cut) *folding {
 			return nil
 		}
 	}
-	var variables int64
 	for i, slot := range cut.Slots {
 		if slot.Once {
 			return nil
 		}
 		if slot.Net != nil {
-			f.cancelling = append(f.cancelling, [2]int{f.total(slot.Net), f.total(slot.Gross)})
+			f.cancelling = append(f.cancelling, [2]int{f.total(sum(slot.Net)), f.total(sum(slot.Gross))})
 		}
 		var sizes []int
 		for _, term := range slot.Terms {
-			t := fold.Term{Slot: i, Coefficient: term.Coefficient()}
+			t := fold.Term{Slot: i, Coefficient: sum(term.Coefficient())}
 			for _, e := range term.Factors {
 				if e.Op != plan.OpVariable || t.Family != nil {
 					return nil
 				}
-				t.Family, t.Key = c.options.Families[strings.ToLower(e.Name)], e.Args
-				variables = max(variables, t.Family.Table.Count)
+				t.Family, t.Key = c.options.Families[strings.ToLower(e.Name)], lists.Map(e.Args, key)
+				f.variables = max(f.variables, t.Family.Table.Count)
 			}
 			if f.Terms = append(f.Terms, t); slot.Column != 0 && cut.Part.Columns[cut.Part.Plain()+i].Type.Kind != types.KindFloat {
-				sizes = append(sizes, f.total(plan.Must("abs", t.Coefficient)))
+				sizes = append(sizes, f.total(sum(plan.Must("abs", term.Coefficient()))))
 			}
 		}
 		for _, size := range sizes {
@@ -78,9 +94,42 @@ func (c *capturer) folding(cut *rewrite.Cut) *folding {
 		}
 		f.exact = append(f.exact, sizes)
 	}
-	if !cut.Grouped || len(f.Terms) == 0 || variables < c.FoldFrom {
+	if !cut.Grouped || len(f.Terms) == 0 {
 		return nil
 	}
+	return f
+}
+
+// pass is a grouping of a cut's input by all that a folding reads as a key. Until it has columns, it notes what is asked of it.
+type pass struct {
+	keys, calls compose.Exprs
+	columns     []*plan.Expr
+}
+
+func (p *pass) key(e *plan.Expr) *plan.Expr {
+	if i := p.keys.Add(e); p.columns != nil {
+		return p.columns[i]
+	}
+	return e
+}
+
+func (p *pass) call(e *plan.Expr) *plan.Expr {
+	if i := p.calls.Add(e); p.columns != nil {
+		return p.columns[len(p.keys.List)+i]
+	}
+	return plan.NewColumn("call", e.Type).Ref()
+}
+
+// foldingPass is folding for an engine that first sums the rows which agree on all keys.
+func (c *capturer) foldingPass(cut *rewrite.Cut) *folding {
+	p := &pass{}
+	if c.folding(cut, p) == nil {
+		return nil
+	}
+	grouped, _, _ := compose.Group(cut.Input, p.keys.List, p.calls.List...)
+	p.columns = plan.Refs(grouped.Columns())
+	f := c.folding(cut, p)
+	f.Input = grouped
 	return f
 }
 
@@ -112,13 +161,17 @@ func (f *folding) sound(groups []fold.Group) bool {
 
 // fold keeps the rows and the monomials of a query's only cut, and reports whether it could.
 func (c *capturer) fold(ctx context.Context, cuts []*rewrite.Cut) (bool, error) {
-	engine, ok := c.session.Backend().(backend.Vectors)
-	if !ok || len(cuts) != 1 || c.Budget == 0 {
+	if len(cuts) != 1 || c.Budget == 0 {
 		return false, nil
 	}
-	cut := cuts[0]
-	f := c.folding(cut)
-	if f == nil {
+	engine, cut := c.session.Backend(), cuts[0]
+	var f *folding
+	if _, remote := engine.(backend.Remote); remote {
+		f = c.foldingPass(cut)
+	} else {
+		f = c.folding(cut, nil)
+	}
+	if f == nil || !f.summed && f.variables < c.FoldFrom {
 		return false, nil
 	}
 	result, err := fold.Run(ctx, engine, f.Job)
@@ -145,6 +198,8 @@ func (f *folding) rows(cut *rewrite.Cut, groups []fold.Group) *source.Rows {
 		row := slices.Grow(g.Key, len(f.totals)+1)
 		for i, call := range cut.Totals {
 			switch total := g.Totals[f.totals[i]]; {
+			case call.Op == plan.OpCount && f.summed:
+				row = append(row, int64(total.Sum))
 			case call.Op == plan.OpCount:
 				row = append(row, total.Count)
 			case total.Count == 0:

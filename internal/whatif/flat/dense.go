@@ -98,7 +98,7 @@ func (e *Evaluator) all(values window) Result {
 			read = e.sumShared(e.pass.order[t.start:t.end], values, sums)
 		}
 		for j, p := range e.pass.order[t.start:t.end] {
-			if t.shared && !cancels(sums[p], t.lengths[j]*read) {
+			if t.shared && !Cancels(sums[p], t.lengths[j]*read) {
 				continue
 			}
 			var doubt Doubt

@@ -30,13 +30,13 @@ const (
 	Lost          // a rerun may keep digits that it lacks
 )
 
-// cancels reports whether a sum needs a recount. One that has overflowed does not.
-func cancels(sum, size float64) bool { return math.Abs(sum) < LeastShare*size }
+// Cancels reports whether a sum needs a recount. One that has overflowed does not.
+func Cancels(sum, size float64) bool { return math.Abs(sum) < LeastShare*size }
 
 // checked sums a polynomial, and recounts it if its terms cancel.
 func (e *Evaluator) checked(polynomial int32, values window) (float64, Doubt) {
 	sum, size := e.sum(polynomial, values)
-	if !cancels(sum, size) {
+	if !Cancels(sum, size) {
 		return sum, Sure
 	}
 	return e.recount(int64(polynomial), func(yield func(float64, []Factor) bool) {

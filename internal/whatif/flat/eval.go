@@ -4,7 +4,6 @@ package flat
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 	"sort"
 )
@@ -17,23 +16,24 @@ const (
 	// A corrected value is trusted while it is at least this share of what was added and taken away. Below that the
 	// rounding errors of the baseline would show, as when every term is set to 0.
 	leastCorrected = 1e-3
+	// A result of at most this many values is searched from end to end, and so needs no sorting.
+	mostUnsorted = 256
 )
 
-// scratch is the memory of one evaluation. Between two, it holds the defaults and zeros.
+// scratch is the memory of one evaluation. Between two, it holds the defaults.
 type scratch struct {
 	values      []float64
 	set         []bool
-	changed     []int32 // the factors that are set
-	corrections []correction
-	touched     []int32  // the polynomials that have a correction
-	marks       []uint64 // the same, as bits
-	read        float64  // keeps the compiler from dropping what prefetch reads
+	changed     []int32      // the factors that are set
+	touched     []int32      // the polynomials that have a correction
+	corrections []correction // of each of those
+	// places has for each polynomial its place among the touched, plus passed. What earlier evaluations left there is less.
+	places []int
+	passed int
+	read   float64 // keeps the compiler from dropping what prefetch reads
 }
 
-type correction struct {
-	sum, size float64
-	touched   bool
-}
+type correction struct{ sum, size float64 }
 
 // Eval applies the settings in order, and evaluates.
 func (e *Evaluator) Eval(settings []Setting) Result {
@@ -113,58 +113,79 @@ func (e *Evaluator) correct(s *scratch) Result {
 	if c := e.columns; c != nil {
 		for _, factor := range s.changed {
 			start, end, before, after := c.starts[factor], c.starts[factor+1], e.defaults[factor], s.values[factor]
-			polynomials := c.polynomials[start:end]
-			for i, coefficient := range c.coefficients[start:end] {
-				s.change(int32(polynomials[i]), coefficient*before, coefficient*after)
-			}
+			s.changeAll(c.polynomials[start:end], c.coefficients[start:end], after-before, math.Abs(after)+math.Abs(before))
 		}
 	} else {
 		for _, factor := range s.changed {
 			for _, u := range e.uses.of(factor) {
 				if e.firstSet(s, u.monomial) == factor { // or else it is counted under that other factor
-					s.change(u.polynomial, e.term(u.monomial, window{values: e.defaults}), e.term(u.monomial, window{values: s.values}))
+					before, after := e.term(u.monomial, window{values: e.defaults}), e.term(u.monomial, window{values: s.values})
+					s.change(u.polynomial, after-before, math.Abs(after)+math.Abs(before))
 				}
 			}
 		}
 	}
-	s.sortTouched()
-	r := Result{Changed: slices.Clone(s.touched), Values: make([]float64, len(s.touched))}
-	for i, p := range s.touched {
-		c := s.corrections[p]
-		r.Values[i] = e.baseline[p] + c.sum
-		trusted := math.Abs(r.Values[i]) >= leastCorrected*c.size && !cancels(r.Values[i], e.sizes[p]+c.size)
-		if !trusted || e.Starts[p+1]-e.Starts[p] <= fewMonomials {
-			value, doubt := e.checked(p, window{values: s.values})
-			r.Values[i], r.Doubt = value, max(r.Doubt, doubt)
-		}
-		s.corrections[p], s.marks[p>>6] = correction{}, 0
+	if len(s.touched) > mostUnsorted {
+		s.sortTouched()
 	}
-	s.touched = s.touched[:0]
+	r := Result{Changed: slices.Clone(s.touched), Values: make([]float64, len(s.touched))}
+	for i := e.addBaseline(r, s.corrections, 0); i < len(r.Values); i = e.addBaseline(r, s.corrections, i+1) {
+		value, doubt := e.checked(r.Changed[i], window{values: s.values})
+		r.Values[i], r.Doubt = value, max(r.Doubt, doubt)
+	}
+	s.passed, s.touched, s.corrections = s.passed+len(s.touched), s.touched[:0], s.corrections[:0]
 	return r
 }
 
-// change notes the values of one monomial.
-func (s *scratch) change(polynomial int32, before, after float64) {
-	s.marks[polynomial>>6] |= 1 << (polynomial & 63)
-	c := &s.corrections[polynomial]
-	if !c.touched {
-		c.touched, s.touched = true, append(s.touched, polynomial)
+// addBaseline writes a result's values from one on, and returns the place of the first that cannot be trusted.
+func (e *Evaluator) addBaseline(r Result, corrections []correction, from int) int {
+	changed, baseline := r.Changed, e.baseline
+	values, corrections, floors := r.Values[:len(changed)], corrections[:len(changed)], e.floors[:len(baseline)]
+	for i := from; i < len(changed); i++ {
+		p, c := changed[i], corrections[i]
+		value := baseline[p] + c.sum
+		if trusted := math.Abs(value) >= floors[p]+leastCorrected*c.size; !trusted {
+			return i
+		}
+		values[i] = value
 	}
-	c.sum += after - before
-	c.size += math.Abs(after) + math.Abs(before)
+	return len(changed)
 }
 
-// sortTouched reads the order off the marks, unless they are too many to look through.
-func (s *scratch) sortTouched() {
-	if len(s.marks) > 16*len(s.touched) {
-		slices.Sort(s.touched)
+// change notes how much one monomial changes, and the size of its two values.
+func (s *scratch) change(polynomial int32, by, size float64) {
+	if at := s.places[polynomial] - s.passed; at >= 0 {
+		s.corrections[at].sum += by
+		s.corrections[at].size += size
 		return
 	}
-	s.touched = s.touched[:0]
-	for i, mark := range s.marks {
-		for ; mark != 0; mark &= mark - 1 {
-			s.touched = append(s.touched, int32(i<<6+bits.TrailingZeros64(mark)))
+	s.places[polynomial] = s.passed + len(s.touched)
+	s.touched, s.corrections = append(s.touched, polynomial), append(s.corrections, correction{by, size})
+}
+
+// changeAll is change for the first-degree monomials of one factor, in a loop that calls nothing.
+func (s *scratch) changeAll(polynomials []uint16, coefficients []float64, by, size float64) {
+	n, places, passed := len(s.touched), s.places, s.passed
+	touched := s.touched[:cap(s.touched)]
+	corrections, coefficients := s.corrections[:len(touched)], coefficients[:len(polynomials)]
+	for i, p := range polynomials {
+		c := correction{coefficients[i] * by, math.Abs(coefficients[i]) * size}
+		if at := places[p] - passed; at >= 0 {
+			corrections[at].sum += c.sum
+			corrections[at].size += c.size
+		} else {
+			places[p], touched[n], corrections[n] = passed+n, int32(p), c
+			n++
 		}
+	}
+	s.touched, s.corrections = s.touched[:n], s.corrections[:n]
+}
+
+func (s *scratch) sortTouched() {
+	slices.Sort(s.touched)
+	unsorted := slices.Clone(s.corrections)
+	for i, p := range s.touched {
+		s.corrections[i] = unsorted[s.places[p]-s.passed]
 	}
 }
 

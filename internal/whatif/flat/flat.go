@@ -34,8 +34,8 @@ type Setting struct {
 
 // Result is the values of the polynomials under a scenario.
 type Result struct {
-	// Dense says that Values has every polynomial. Otherwise it has those in Changed, which ascends, and the others are
-	// at their baseline.
+	// Dense says that Values has every polynomial. Otherwise it has those in Changed, and the others are at their
+	// baseline.
 	Dense   bool
 	Changed []int32
 	Values  []float64
@@ -48,7 +48,7 @@ type Evaluator struct {
 	guards   []Guards
 	defaults []float64 // of every factor
 	baseline []float64
-	sizes    []float64 // of each polynomial's terms at the defaults
+	floors   []float64 // below which a corrected polynomial is summed afresh; NaN if it always is
 	recount  Recount
 	columns  *columns     // if hasColumns; otherwise there are uses
 	uses     index[use]   // from a factor to its monomials
@@ -148,16 +148,20 @@ func New(p Polynomials, defaults []float64, guards []Guards, recount Recount) *E
 	}
 	e.pass = newPass(p)
 	e.testGuards(defaults)
-	e.baseline, e.sizes = e.all(window{values: defaults}).Values, make([]float64, len(p.Starts)-1)
-	for i := range e.sizes {
-		_, e.sizes[i] = e.sum(int32(i), window{values: defaults})
+	e.baseline, e.floors = e.all(window{values: defaults}).Values, make([]float64, len(p.Starts)-1)
+	for i := range e.floors {
+		if e.floors[i] = math.NaN(); p.Starts[i+1]-p.Starts[i] > fewMonomials {
+			_, size := e.sum(int32(i), window{values: defaults})
+			e.floors[i] = LeastShare * size
+		}
 	}
 	indexing.Wait()
 	e.spaces.New = func() any { return new(make([]float64, len(defaults))) }
 	e.scratch.New = func() any {
 		return &scratch{
 			values: slices.Clone(defaults), set: make([]bool, len(defaults)),
-			corrections: make([]correction, len(e.baseline)), marks: make([]uint64, len(e.baseline)/64+1),
+			touched: make([]int32, 0, len(e.baseline)), corrections: make([]correction, 0, len(e.baseline)),
+			places: make([]int, len(e.baseline)), passed: 1,
 		}
 	}
 	return e
@@ -182,7 +186,11 @@ func (e *Evaluator) Value(r Result, polynomial int) float64 {
 	if r.Dense {
 		return r.Values[polynomial]
 	}
-	if i, ok := slices.BinarySearch(r.Changed, int32(polynomial)); ok {
+	if len(r.Changed) <= mostUnsorted {
+		if i := slices.Index(r.Changed, int32(polynomial)); i >= 0 {
+			return r.Values[i]
+		}
+	} else if i, ok := slices.BinarySearch(r.Changed, int32(polynomial)); ok {
 		return r.Values[i]
 	}
 	return e.baseline[polynomial]

@@ -4,6 +4,7 @@ package fold
 
 import (
 	"math"
+	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 )
@@ -40,23 +41,30 @@ type worker struct {
 	counts  [batchRows]uint16      // by first row
 	sums    [][batchRows]float64   // by measure and first row
 
-	space   []int64
-	owners  [batchRows]int32   // by cell: its group
-	factors [][batchRows]int32 // by lookup and cell: its variable
+	space      []int64
+	grid       grid
+	groupNulls [batchRows]int64   // by row
+	owners     [batchRows]int32   // by cell: its group
+	factors    [][batchRows]int32 // by lookup and cell: its variable
 
-	totals  []Total      // by group and total
-	pending [][]monomial // by bucket
+	totals    []Total // by group and total
+	monomials [batchRows]monomial
+	pending   [][blockSize]monomial // by bucket
+	filled    []uint16              // by bucket
 }
 
 func newWorker(f *folder) *worker {
 	return &worker{
 		folder: f, sums: make([][batchRows]float64, len(f.measures.List)), factors: make([][batchRows]int32, len(f.lookups)),
-		pending: make([][]monomial, len(f.buckets)),
+		pending: make([][blockSize]monomial, len(f.buckets)), filled: make([]uint16, len(f.buckets)),
 	}
 }
 
 func (w *worker) add(batch backend.Batch) error {
 	keys, measures := batch.Columns[:len(w.keys.List)], batch.Columns[len(w.keys.List):]
+	if batch.Rows == 0 {
+		return nil
+	}
 	if err := w.words.read(keys, batch.Rows, &w.texts, &w.room); err != nil {
 		return err
 	}
@@ -66,21 +74,23 @@ func (w *worker) add(batch backend.Batch) error {
 			sum(&w.sums[m], &measures[m], leaders)
 		}
 	}
-	w.space = w.words.tuples(w.space, w.groupKeys, firsts)
-	groups, err := w.numberGroups(w.space, w.owners[:len(firsts)])
-	if err != nil {
+	if err := w.findGroups(firsts); err != nil {
 		return err
 	}
-	w.addTotals(measures, groups, leaders, firsts)
+	w.addTotals(measures, leaders, firsts)
 	for t, most := range w.Most {
-		if len(firsts) > 0 && w.totals[int(w.owners[0])*len(w.folder.totals)+t].Sum > most { // one group a batch costs nothing
+		if w.totals[int(w.owners[0])*len(w.folder.totals)+t].Sum > most { // one group a batch costs nothing
 			return ErrUnfit
 		}
 	}
 	for i, l := range w.lookups {
-		if l.family != nil {
+		switch factors := w.factors[i][:len(firsts)]; {
+		case l.family == nil:
+		case l.variables.span > 0:
+			l.variables.near(&w.words, l.keys[0], firsts, factors)
+		default:
 			w.space = w.words.tuples(w.space, l.keys, firsts)
-			l.variables.factorsOf(w.space, w.factors[i][:len(firsts)])
+			l.variables.hashed(w.space, factors)
 		}
 	}
 	for _, t := range w.terms {
@@ -89,6 +99,29 @@ func (w *worker) add(batch backend.Batch) error {
 		}
 	}
 	return nil
+}
+
+// findGroups leaves the group of each cell in owners, and makes room for its totals.
+func (w *worker) findGroups(firsts []uint16) error {
+	// The keys of groups come first. From the first NULL on, the grid has a column that tells NULL from 0.
+	owners, columns := w.owners[:len(firsts)], slices.Clip(w.words.columns[:w.groupColumns])
+	if len(w.words.nulls) > 0 || len(w.grid.least) > len(columns) {
+		clear(w.groupNulls[:])
+		for i, nulls := range w.words.nulls {
+			w.groupNulls[i] = nulls & (1<<len(columns) - 1)
+		}
+		columns = append(columns, w.groupNulls[:])
+	}
+	if w.grid.find(columns, firsts, owners) {
+		return nil
+	}
+	w.space = w.words.tuples(w.space, w.groupKeys, firsts)
+	groups, err := w.numberGroups(w.space, owners)
+	if err == nil {
+		w.grid.learn(owners)
+		w.totals = append(w.totals, make([]Total, groups*len(w.folder.totals)-len(w.totals))...)
+	}
+	return err
 }
 
 // cells gives the first row of each row's cell, and the first row of each cell. It leaves their sizes in the worker.
@@ -185,9 +218,8 @@ func sum(sums *[batchRows]float64, v *backend.Vector, leaders []uint16) {
 	}
 }
 
-func (w *worker) addTotals(measures []backend.Vector, groups int, leaders, firsts []uint16) {
+func (w *worker) addTotals(measures []backend.Vector, leaders, firsts []uint16) {
 	width := len(w.folder.totals)
-	w.totals = append(w.totals, make([]Total, groups*width-len(w.totals))...)
 	for t, m := range w.folder.totals {
 		counts := &w.sizes
 		if v := &measures[m]; v.Valid != nil {
@@ -199,34 +231,53 @@ func (w *worker) addTotals(measures []backend.Vector, groups int, leaders, first
 				}
 			}
 		}
-		sums := &w.sums[m]
+		sums, totals, owners := &w.sums[m], w.totals, w.owners[:len(firsts)]
 		for cell, first := range firsts {
-			total := &w.totals[int(w.owners[cell])*width+t]
-			total.Sum += sums[first]
-			total.Count += int64(counts[first])
+			total := &totals[int(owners[cell])*width+t]
+			total.Sum += sums[first%batchRows]
+			total.Count += int64(counts[first%batchRows])
 		}
 	}
 }
 
 func (w *worker) addTerm(t term, firsts []uint16) error {
-	sums, factors := &w.sums[t.measure], &w.factors[t.lookup]
-	slots := int32(w.Slots)
+	sums, factors, owners := &w.sums[t.measure], w.factors[t.lookup][:len(firsts)], w.owners[:len(firsts)]
+	slots, count := int32(w.Slots), 0
 	for cell, first := range firsts {
-		m := monomial{polynomial: w.owners[cell]*slots + int32(t.slot), factor: factors[cell], coefficient: sums[first]}
+		m := monomial{polynomial: owners[cell]*slots + int32(t.slot), factor: factors[cell], coefficient: sums[first%batchRows]}
 		if m.coefficient == 0 {
 			continue
 		}
 		if small := math.Abs(m.coefficient) < largest; !small || m.factor < 0 {
 			return ErrUnfit
 		}
-		at := m.factor >> bucketBits
-		block := &w.pending[at]
-		if len(*block) == cap(*block) {
-			if err := w.deliver(&w.buckets[at], block, &w.room); err != nil {
+		w.monomials[count%batchRows] = m
+		count++
+	}
+	for left := w.monomials[:count]; len(left) > 0; {
+		if left = scatter(left, w.pending, w.filled); len(left) > 0 {
+			at := left[0].factor >> bucketBits
+			if err := w.deliver(&w.buckets[at], w.pending[at][:], &w.room); err != nil {
 				return err
 			}
+			w.filled[at] = 0
 		}
-		*block = append(*block, m)
+	}
+	return nil
+}
+
+// scatter puts each monomial in the block of its bucket. It stops at a full one, and returns those that are left. It calls
+// nothing, so that its loop stays in registers.
+//
+//go:noinline
+func scatter(monomials []monomial, blocks [][blockSize]monomial, filled []uint16) []monomial {
+	for i, m := range monomials {
+		at := m.factor >> bucketBits
+		n := filled[at]
+		if n >= blockSize {
+			return monomials[i:]
+		}
+		blocks[at][n], filled[at] = m, n+1
 	}
 	return nil
 }

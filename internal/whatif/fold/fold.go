@@ -2,8 +2,8 @@
 //
 // An engine that groups by a large family's key builds a hash table of every monomial, which costs several times the query.
 // Here the rows of a batch that agree on all keys are summed first, into a cell (batch.go). The cell's group and variable
-// are then looked up as dense numbers (tuples.go, variables.go). Its monomial goes to a bucket of neighbouring variables,
-// where a counting sort merges the monomials that have the same group and variable (buckets.go).
+// are then looked up as dense numbers (grid.go, tuples.go, variables.go). Its monomial goes to a bucket of neighbouring variables,
+// where the monomials that have the same group and variable are merged (buckets.go).
 package fold
 
 import (
@@ -92,6 +92,7 @@ type folder struct {
 	Job
 	keys, measures compose.Exprs
 	groupKeys      []int // positions among the keys
+	groupColumns   int   // how many different ones those are
 	totals         []int // positions among the measures
 	terms          []term
 	lookups        []lookup
@@ -136,11 +137,17 @@ func Run(ctx context.Context, engine backend.Vectors, job Job) (*Result, error) 
 		return nil, ErrUnfit
 	}
 	f.buckets = make([]bucket, factors>>bucketBits+1)
-	err = engine.Stream(ctx, compose.Select(job.Input, slices.Concat(f.keys.List, f.measures.List)...), func(batch backend.Batch) error {
+	add := func(batch backend.Batch) error {
 		w := f.hire()
 		defer f.dismiss(w)
 		return w.add(batch)
-	})
+	}
+	rows := compose.Select(job.Input, slices.Concat(f.keys.List, f.measures.List)...)
+	if remote, ok := engine.(backend.Remote); !ok {
+		err = engine.Stream(ctx, rows, add)
+	} else if err = remote.StreamWithin(ctx, rows, job.Budget, add); errors.Is(err, backend.ErrTooLarge) {
+		err = ErrUnfit
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -152,6 +159,7 @@ func newFolder(job Job) (*folder, error) {
 	f.room.left.Store(job.Budget)
 
 	f.groupKeys, f.totals = lists.Map(job.Keys, f.keys.Add), lists.Map(job.Totals, f.measures.Add)
+	f.groupColumns = len(f.keys.List)
 	for _, t := range job.Terms {
 		l := lookup{family: t.Family, keys: lists.Map(t.Key, f.keys.Add)}
 		for i, part := range t.Key {
@@ -203,8 +211,9 @@ func (f *folder) dismiss(w *worker) {
 
 func (f *folder) result(ctx context.Context) (*Result, error) {
 	for _, w := range f.workers {
-		for i, block := range w.pending {
-			f.buckets[i].blocks = append(f.buckets[i].blocks, block)
+		for i, n := range w.filled {
+			b, block := &f.buckets[i], w.pending[i][:n]
+			b.blocks, b.loose = append(b.blocks, block), b.loose+len(block)
 		}
 	}
 	shares := shareOut(f.buckets)
@@ -213,6 +222,7 @@ func (f *folder) result(ctx context.Context) (*Result, error) {
 		var m merger
 		for i := 0; i < len(shares[s]) && failures[s] == nil && ctx.Err() == nil; i++ {
 			failures[s] = m.merge(&shares[s][i], &f.room)
+			m.sort(&shares[s][i])
 			m.spare = nil // no more blocks are filled
 		}
 	})

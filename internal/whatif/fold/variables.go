@@ -17,32 +17,40 @@ import (
 type variables struct {
 	tuples
 	factors []int32 // by the number of the tuple
-	// direct has the factors by the key's distance from least, in place of the tuples, if keys are single words that lie
-	// close together. That of NULL is apart.
-	direct []int32
-	least  int64
-	null   int32
+	// If keys are single words that lie close together, span is positive, and direct has the factors by the key's distance
+	// from least. It is nil if those count up from first. That of NULL is apart.
+	span        uint64
+	least       int64
+	direct      []int32
+	first, null int32
 }
 
-// factorsOf writes the factor of each of the tuples, or provenance.Missing.
-func (v *variables) factorsOf(all []int64, factors []int32) {
-	if v.direct == nil {
-		v.find(all, factors)
-		for i, number := range factors {
-			if number >= 0 {
-				factors[i] = v.factors[number]
-			}
+// hashed writes the factor of each of the tuples, or provenance.Missing.
+func (v *variables) hashed(all []int64, factors []int32) {
+	v.find(all, factors)
+	for i, number := range factors {
+		if number >= 0 {
+			factors[i] = v.factors[number]
 		}
-		return
 	}
-	for i := range factors {
-		switch at := uint64(all[2*i] - v.least); {
-		case all[2*i+1] != 0:
-			factors[i] = v.null
-		case at < uint64(len(v.direct)):
-			factors[i] = v.direct[at]
-		default:
+}
+
+// near is hashed for some rows of one column, if there is a span.
+func (v *variables) near(keys *keyWords, column int, rows []uint16, factors []int32) {
+	words := keys.columns[column]
+	for i, row := range rows {
+		switch at := uint64(words[row] - v.least); {
+		case at >= v.span:
 			factors[i] = provenance.Missing
+		case v.direct == nil:
+			factors[i] = v.first + int32(at)
+		default:
+			factors[i] = v.direct[at]
+		}
+	}
+	for i := 0; i < len(rows) && len(keys.nulls) > 0; i++ {
+		if keys.nulls[rows[i]]>>column&1 != 0 {
+			factors[i] = v.null
 		}
 	}
 }
@@ -70,6 +78,13 @@ func (v *variables) index(all []int64) {
 			v.null = factor
 		}
 	}
+	v.span, v.first = uint64(len(v.direct)), v.direct[0]
+	for i, factor := range v.direct {
+		if factor != v.first+int32(i) {
+			return
+		}
+	}
+	v.direct = nil
 }
 
 // list reads a family's variables from the engine.
@@ -87,6 +102,13 @@ func (f *folder) list(ctx context.Context, engine backend.Vectors, family *prove
 	var keys keyWords
 	var some []int64
 	all := make([]int64, 0, cap(v.factors)*v.width)
+	if family.Integers != nil {
+		for i, key := range family.Integers {
+			all, v.factors = append(all, key, 0), append(v.factors, int32(family.First)+int32(i))
+		}
+		v.index(all)
+		return v, nil
+	}
 	scan := family.Scan()
 	err := engine.Stream(ctx, compose.Select(scan.Node, append(scan.Key, scan.Factor)...), func(batch backend.Batch) error {
 		turn.Lock()
@@ -104,7 +126,7 @@ func (f *folder) list(ctx context.Context, engine backend.Vectors, family *prove
 	if err != nil {
 		return nil, err
 	}
-	if v.index(all); v.direct == nil && v.count != len(v.factors) {
+	if v.index(all); v.span == 0 && v.count != len(v.factors) {
 		return nil, ErrUnfit // the engine tells apart keys that have the same words
 	}
 	return v, nil

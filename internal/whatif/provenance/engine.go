@@ -4,10 +4,10 @@ package provenance
 
 import (
 	"context"
-	"maps"
 	"math"
 	"math/big"
 
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -18,35 +18,31 @@ import (
 // pairs are the columns of a table of numbered values: factors or polynomials.
 var pairs = []types.Field{{Name: "number", Type: types.Int}, {Name: "value", Type: types.Float}}
 
+// mostFetched is the most polynomials whose values come to Go to be checked, which spares the engine a table and a query.
+const mostFetched = 10_000
+
 // evalInEngine keeps the value of each polynomial that has monomials.
 func (p *Provenance) evalInEngine(ctx context.Context, settings []Setting) (*source.Kept, flat.Doubt, error) {
-	values, err := p.factorValues(ctx, settings)
+	values, err := p.valuation(ctx, settings)
 	if err != nil {
 		return nil, 0, err
 	}
-	defer values.Release()
-	kept, err := p.session.Backend().Keep(ctx, p.model.Monomials.evaluate(values), "")
-	if err != nil {
-		return nil, 0, err
+	defer values.release()
+	terms := p.model.Monomials.Scan()
+	rows, product := values.times(terms)
+	sums, keys, calls := compose.Group(rows, []*plan.Expr{terms.Polynomial}, plan.Must(plan.OpSum, product), plan.Must(plan.OpSum, plan.Must("abs", product)))
+	keep := p.keepSums
+	if p.model.Polynomials() <= mostFetched {
+		keep = p.fetchSums
 	}
-	scan, columns := compose.Scan(kept)
-	polynomial, value, size := columns[0].Ref(), columns[1].Ref(), columns[2].Ref()
-	overflows := plan.Or(plan.Must("isnan", value), plan.Must("isinf", value))
-	cancels := plan.Must(plan.OpLt, plan.Must("abs", value), plan.Must(plan.OpMul, size, compose.Float(flat.LeastShare)))
-	count := func(e *plan.Expr) *plan.Expr { return plan.Must(plan.OpCount, compose.When(e, plan.Int(1))) }
-	counts, _, _ := compose.Group(scan, nil, count(overflows), count(cancels))
-	found, err := p.session.First(ctx, counts, 1)
-	if err == nil && found[0][0] != int64(0) {
-		err = errOverflow
-	}
-	if err == nil && found[0][1] == int64(0) {
-		return kept, flat.Sure, nil
+	kept, doubtful, err := keep(ctx, compose.Select(sums, append(keys, calls...)...))
+	if err != nil || !doubtful {
+		return kept, flat.Sure, err
 	}
 	defer kept.Release()
-	if err != nil {
-		return nil, 0, err
-	}
-	recounted, doubt, err := p.recountInEngine(ctx, values, compose.Filter(scan, cancels), polynomial)
+	scan, columns := compose.Scan(kept)
+	polynomial, value := columns[0].Ref(), columns[1].Ref()
+	recounted, doubt, err := p.recountInEngine(ctx, values, compose.Filter(scan, cancels(columns)), polynomial)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -56,28 +52,80 @@ func (p *Provenance) evalInEngine(ctx context.Context, settings []Setting) (*sou
 	return result, doubt, err
 }
 
+// cancels is flat.Cancels for rows of a polynomial, its value and the size of its terms.
+func cancels(columns []plan.Column) *plan.Expr {
+	return plan.Must(plan.OpLt, plan.Must("abs", columns[1].Ref()), plan.Must(plan.OpMul, columns[2].Ref(), compose.Float(flat.LeastShare)))
+}
+
+// keepSums keeps such rows unless a value overflows, and reports whether the terms of any cancel.
+func (p *Provenance) keepSums(ctx context.Context, sums plan.Node) (_ *source.Kept, doubtful bool, _ error) {
+	kept, err := p.session.Backend().Keep(ctx, sums, "")
+	if err != nil {
+		return nil, false, err
+	}
+	scan, columns := compose.Scan(kept)
+	overflows := plan.Or(plan.Must("isnan", columns[1].Ref()), plan.Must("isinf", columns[1].Ref()))
+	count := func(e *plan.Expr) *plan.Expr { return plan.Must(plan.OpCount, compose.When(e, plan.Int(1))) }
+	counts, _, _ := compose.Group(scan, nil, count(overflows), count(cancels(columns)))
+	found, err := p.session.Fetch(ctx, counts)
+	if err == nil && found[0][0] != int64(0) {
+		err = errOverflow
+	}
+	if err != nil {
+		kept.Release()
+		return nil, false, err
+	}
+	return kept, found[0][1] != int64(0), nil
+}
+
+// fetchSums is keepSums for few polynomials.
+func (p *Provenance) fetchSums(ctx context.Context, sums plan.Node) (_ *source.Kept, doubtful bool, _ error) {
+	var polynomials []int64
+	var values, sizes []float64
+	err := backend.Numbers(ctx, p.session.Backend(), sums, func(batch backend.Batch) error {
+		polynomials = append(polynomials, batch.Columns[0].Ints...)
+		values, sizes = append(values, batch.Columns[1].Floats...), append(sizes, batch.Columns[2].Floats...)
+		return nil
+	})
+	if err == nil && !flat.Finite(values) {
+		err = errOverflow
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	for i, value := range values {
+		doubtful = doubtful || flat.Cancels(value, sizes[i])
+	}
+	kept, err := p.session.Backend().Hold(ctx, append(pairs[:2:2], types.Field{Name: "size", Type: types.Float}), len(values), func() func(backend.Batch) {
+		next := 0
+		return func(batch backend.Batch) {
+			copy(batch.Columns[0].Ints, polynomials[next:])
+			copy(batch.Columns[1].Floats, values[next:])
+			next += copy(batch.Columns[2].Floats, sizes[next:])
+		}
+	})
+	return kept, doubtful, err
+}
+
 // recountInEngine streams the monomials of some polynomials through a recount, and lists their values.
-func (p *Provenance) recountInEngine(ctx context.Context, values *source.Kept, wanted plan.Node, polynomial *plan.Expr) (*source.Rows, flat.Doubt, error) {
-	defaults, err := p.factorValues(ctx, nil)
+func (p *Provenance) recountInEngine(ctx context.Context, values *valuation, wanted plan.Node, polynomial *plan.Expr) (*source.Rows, flat.Doubt, error) {
+	defaults, err := p.valuation(ctx, nil)
 	if err != nil {
 		return nil, 0, err
 	}
-	defer defaults.Release()
+	defer defaults.release()
 	terms := p.model.Monomials.Scan()
 	n := compose.Join(plan.Semi, terms.Node, wanted, plan.Must(plan.OpEq, terms.Polynomial, polynomial))
-	lookUp := func(table plan.Node, number *plan.Expr) *plan.Expr {
-		pair := table.Columns()
-		n = compose.Join(plan.Left, n, table, plan.Must(plan.OpEq, number, pair[0].Ref()))
-		return pair[1].Ref()
-	}
 	exprs := []*plan.Expr{terms.Polynomial, terms.Coefficient, compose.Float(0)}
 	if written := p.model.written(); written != nil {
-		exprs[2] = lookUp(written, terms.Polynomial)
+		pair := written.Columns()
+		n, exprs[2] = compose.Join(plan.Left, n, written, plan.Must(plan.OpEq, terms.Polynomial, pair[0].Ref())), pair[1].Ref()
 	}
 	for _, factor := range terms.Factors {
-		now, _ := compose.Scan(values)
-		before, _ := compose.Scan(defaults)
-		exprs = append(exprs, factor, lookUp(now, factor), lookUp(before, factor))
+		var now, before *plan.Expr
+		n, now = values.of(n, factor)
+		n, before = defaults.of(n, factor)
+		exprs = append(exprs, factor, now, before)
 	}
 	recounted, doubt, factors := &source.Rows{Columns: pairs}, flat.Sure, make([]flat.Factor, len(terms.Factors))
 	var r recount
@@ -105,67 +153,6 @@ func (p *Provenance) recountInEngine(ctx context.Context, values *source.Kept, w
 	})
 	finish()
 	return recounted, doubt, err
-}
-
-// factorValues keeps the value of every factor.
-func (p *Provenance) factorValues(ctx context.Context, settings []Setting) (*source.Kept, error) {
-	b := p.session.Backend()
-	variables, err := b.Keep(ctx, p.variableValues(settings), "")
-	if err != nil || len(p.model.Guards) == 0 {
-		return variables, err
-	}
-	defer variables.Release()
-	all, _ := compose.Scan(variables)
-	branches := []plan.Node{all}
-	for _, g := range p.model.Guards {
-		n, inputs, factor := g.Scan()
-		bound := map[plan.ID]*plan.Expr{}
-		for i, input := range inputs {
-			if i < g.Variables {
-				scan, pair := compose.Scan(variables)
-				n, input = compose.Join(plan.Left, n, scan, plan.Must(plan.OpEq, input, pair[0].Ref())), pair[1].Ref()
-			}
-			bound[g.Inputs[i].ID] = input
-		}
-		holds := compose.If(compose.Substitute(g.Condition, bound), compose.Float(1), compose.Float(0))
-		branches = append(branches, compose.Select(n, factor, holds))
-	}
-	return b.Keep(ctx, compose.Union(branches...), "")
-}
-
-// variableValues gives One and each variable with its value. One value for a whole family stays a constant of the plan.
-func (p *Provenance) variableValues(settings []Setting) plan.Node {
-	whole, single := map[*Family]float64{}, map[int64]float64{}
-	for _, s := range settings {
-		if s.Values == nil && s.Count > 1 {
-			whole[p.model.familyOf(s.First)] = s.Value
-			maps.DeleteFunc(single, func(factor int64, _ float64) bool { return s.First <= factor && factor < s.First+s.Count })
-			continue
-		}
-		for i := range s.Count {
-			if single[s.First+i] = s.Value; s.Values != nil {
-				single[s.First+i] = s.Values[i]
-			}
-		}
-	}
-	one, _ := compose.Scan(&source.Rows{Columns: pairs, Values: [][]any{{int64(One), 1.0}}})
-	branches := []plan.Node{one}
-	for _, f := range p.model.Families {
-		variables := f.Scan()
-		if value, ok := whole[f]; ok {
-			variables.Default = compose.Float(value)
-		}
-		branches = append(branches, compose.Select(variables.Node, variables.Factor, variables.Default))
-	}
-	all := compose.Union(branches...)
-	set := &source.Rows{Columns: pairs}
-	for factor, value := range single {
-		set.Values = append(set.Values, []any{factor, value})
-	}
-	scan, pair := compose.Scan(set)
-	factor, value := all.Columns()[0].Ref(), all.Columns()[1].Ref()
-	joined := compose.Join(plan.Left, all, scan, plan.Must(plan.OpEq, factor, pair[0].Ref()))
-	return compose.Select(joined, factor, plan.Must(plan.OpCoalesce, pair[1].Ref(), value))
 }
 
 // finishPlan gives the finish over the engine's tables, given a table of the polynomials' values.

@@ -92,6 +92,8 @@ type Family struct {
 	// number that counts the variables in the order of their keys.
 	Table *source.Kept
 	First int64 // the factor of the variable numbered 0
+	// Integers is the table's keys in order, if they are single integers that were listed in Go.
+	Integers []int64
 }
 
 // KeyPart is one value of a key.

@@ -66,16 +66,16 @@ func (p *Provenance) Restrict(ctx context.Context, settings []Setting, first, co
 			}
 		}
 	}
-	values, err := p.factorValues(ctx, settings)
+	values, err := p.valuation(ctx, settings)
 	if err != nil {
 		return nil, false, err
 	}
-	defer values.Release()
+	defer values.release()
 	degree := plan.Int(0)
 	for _, factor := range terms.Factors {
 		degree = plan.Must(plan.OpAdd, degree, compose.If(unknown(factor), plan.Int(1), plan.Int(0)))
 	}
-	rows, product := terms.Times(values)
+	rows, product := values.times(terms)
 	grouped, keys, sums := compose.Group(rows, []*plan.Expr{terms.Polynomial, degree}, plan.Must(plan.OpSum, product))
 	restricted := make([][]float64, n)
 	for i := range restricted {

@@ -27,10 +27,11 @@ func (n *numbering) find(text string) (int32, bool) {
 	if number, ok := n.texts[text]; ok || n.count == 0 {
 		return number, ok
 	}
-	key, err := strconv.ParseInt(text, 10, 64)
+	parsed, err := strconv.Atoi(text) // which is quicker than ParseInt
 	if err != nil {
 		return 0, false
 	}
+	key := int64(parsed)
 	if n.integers == nil {
 		return int32(key - n.first), n.first <= key && key <= n.first+(n.count-1)
 	}
@@ -52,6 +53,14 @@ func (c *compiler) variables(ctx context.Context, f *Family, defaults []float64)
 	if err := c.spend(8 * f.Table.Count); err != nil {
 		return nil, err
 	}
+	if f.Integers != nil {
+		for i := range defaults {
+			defaults[i] = f.Default
+		}
+		n.integers = f.Integers
+		n.condense()
+		return n, nil
+	}
 	n.integers = make([]int64, f.Table.Count)
 	err := backend.Numbers(ctx, c.session.Backend(), compose.Select(variables.Node, exprs...), func(batch backend.Batch) error {
 		keys := &batch.Columns[2]
@@ -67,8 +76,13 @@ func (c *compiler) variables(ctx context.Context, f *Family, defaults []float64)
 	if null, ok := n.texts[f.keyText([]any{nil})]; err == nil && (ok && int(null) != len(n.integers) || !slices.IsSorted(n.integers)) {
 		err = fmt.Errorf("the variables of %s are not numbered in the order of their keys", f.Name)
 	}
+	n.condense()
+	return n, err
+}
+
+// condense counts the integers, and drops their list if it has no gaps.
+func (n *numbering) condense() {
 	if n.count = int64(len(n.integers)); n.count > 0 && n.integers[n.count-1]-n.integers[0] == n.count-1 {
 		n.first, n.integers = n.integers[0], nil
 	}
-	return n, err
 }

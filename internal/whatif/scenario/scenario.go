@@ -38,6 +38,9 @@ type Condition struct {
 
 // Resolve appends the settings that an assignment stands for.
 func Resolve(ctx context.Context, p *provenance.Provenance, settings []provenance.Setting, a Assignment) ([]provenance.Setting, error) {
+	if factor, value := plain(p, &a); factor != provenance.Missing {
+		return append(settings, provenance.Setting{First: factor, Count: 1, Value: value}), nil
+	}
 	r := resolver{p: p, settings: settings}
 	if err := r.assign(ctx, a); err != nil {
 		if ctx.Err() != nil {
@@ -46,6 +49,22 @@ func Resolve(ctx context.Context, p *provenance.Provenance, settings []provenanc
 		return nil, fmt.Errorf("Set(%s): %w", lazy.GoString(a.Variable), err)
 	}
 	return r.settings, nil
+}
+
+// plain is a shortcut for the assignment that comes by the million: a finite float for one value variable, spelt as Variables
+// spells it. For any other it gives provenance.Missing.
+func plain(p *provenance.Provenance, a *Assignment) (factor int64, value float64) {
+	value, isFloat := a.Value.(float64)
+	last := len(a.Variable) - 1
+	if !isFloat || value-value != 0 || a.HasKey || len(a.Conditions) > 0 || last < 0 || a.Variable[last] != ']' {
+		return provenance.Missing, 0
+	}
+	for _, f := range p.Model().Families {
+		if n := len(f.Name); n < last && a.Variable[n] == '[' && a.Variable[:n] == f.Name && f.Kind == provenance.Value && len(f.Key) > 0 {
+			return p.FindText(f, a.Variable[n+1:last]), value
+		}
+	}
+	return provenance.Missing, 0
 }
 
 type resolver struct {
@@ -175,6 +194,11 @@ func (r *resolver) numberFor(ctx context.Context, first, count int64, value any)
 	if err == nil || r.family.Kind != provenance.Choice || count != 1 {
 		return number, err
 	}
+	return r.own(ctx, first, value, err)
+}
+
+// own returns err unless the value is the one that a choice starts at.
+func (r *resolver) own(ctx context.Context, first int64, value any, err error) (float64, error) {
 	cell, failure := provenance.Convert(value, r.family.Cell)
 	if failure != nil {
 		return 0, err
