@@ -16,13 +16,13 @@ import (
 // be copied for each monomial by some joins.
 const pageSize = 16
 
-// valuation is a scenario in the form that plans read. It costs the engine no query unless there are guards.
+// valuation is a scenario in the form that plans read. It costs the engine no query unless there are choices or guards.
 type valuation struct {
 	model *Model
 	whole map[*Family]float64 // the families that are set to one value
 	// pages has the values that are set singly: factor / pageSize, and a list with NULL for those that are not.
 	pages  *source.Rows
-	guards *source.Kept // each guard's factor and value, if there are guards
+	listed *source.Kept // the factor and value of each choice and guard, if there are any
 }
 
 // valuation makes the settings in order. The caller must release it.
@@ -54,10 +54,14 @@ func (p *Provenance) valuation(ctx context.Context, settings []Setting) (*valuat
 			}
 		}
 	}
-	if len(p.model.Guards) == 0 {
-		return v, nil
-	}
 	var branches []plan.Node
+	for _, f := range p.model.Families {
+		if f.Kind == Choice {
+			variables := f.Scan()
+			n, value := v.ofVariable(variables.Node, variables.Factor, true)
+			branches = append(branches, compose.Select(n, variables.Factor, value))
+		}
+	}
 	for _, g := range p.model.Guards {
 		n, inputs, factor := g.Scan()
 		bound := map[plan.ID]*plan.Expr{}
@@ -69,28 +73,32 @@ func (p *Provenance) valuation(ctx context.Context, settings []Setting) (*valuat
 		}
 		branches = append(branches, compose.Select(n, factor, compose.If(compose.Substitute(g.Condition, bound), compose.Float(1), compose.Float(0))))
 	}
+	if len(branches) == 0 {
+		return v, nil
+	}
 	var err error
-	v.guards, err = p.session.Backend().Keep(ctx, compose.Union(branches...), "")
+	v.listed, err = p.session.Backend().Keep(ctx, compose.Union(branches...), "")
 	return v, err
 }
 
 func (v *valuation) release() {
-	if v.guards != nil {
-		v.guards.Release()
+	if v.listed != nil {
+		v.listed.Release()
 	}
 }
 
 // of extends rows with the value of a monomial's factor.
 func (v *valuation) of(n plan.Node, factor *plan.Expr) (plan.Node, *plan.Expr) {
 	n, value := v.ofVariable(n, factor, false)
-	if v.guards == nil {
+	if v.listed == nil {
 		return n, value
 	}
-	scan, pair := compose.Scan(v.guards)
+	scan, pair := compose.Scan(v.listed)
 	return compose.Join(plan.Left, n, scan, plan.Must(plan.OpEq, factor, pair[0].Ref())), plan.Must(plan.OpCoalesce, pair[1].Ref(), value)
 }
 
-// ofVariable extends rows with the value of a variable or of One, which is NULL for any other factor. Only a guard reads choices.
+// ofVariable extends rows with the value of a variable or of One, which is NULL for any other factor. That of a choice
+// takes a join, and is right only if choices is set.
 func (v *valuation) ofVariable(n plan.Node, factor *plan.Expr, choices bool) (plan.Node, *plan.Expr) {
 	value := compose.Null(types.Float)
 	for _, f := range slices.Backward(v.model.Families) {
