@@ -98,3 +98,11 @@ func TestAProvenanceSaysHowItsScenariosAreComputed(t *testing.T) {
 		}
 	}
 }
+
+func TestSpreadRowsKeepTheirOwnChoicesInTheEngine(t *testing.T) {
+	rows := open(t).SQL("SELECT i, i % 3 AS k FROM range(9) r(i)", nil)
+	q := whatif.Choice(rows, "k", "n[i]").Where("k = 1").Agg("median(i) AS m")
+	pe := provision(t, q, whatif.SpreadAtAnySize(), whatif.MemoryBudget(0))
+	require.Equal(t, []engine.Row{{"m": 4.0}}, eval(t, pe))
+	require.Equal(t, []engine.Row{{"m": 5.5}}, eval(t, pe, whatif.Set("n[8]", 1)))
+}
