@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"github.com/wherefore-kernel/wherefore/engine/whatif"
 	"github.com/wherefore-kernel/wherefore/internal/wording"
 )
+
+var mostCalls = flag.Int("calls", 2048, "the most calls a customer on the curve")
 
 var layouts = []whatif.Layout{whatif.Combined, whatif.Separated, whatif.Hybrid}
 
@@ -51,16 +54,13 @@ func (b bench) provision(ctx context.Context, db *engine.Session, d telephony.Da
 	return p, err
 }
 
-// whatIf times benchmark 1, at 128 calls a customer.
+// whatIf times benchmark 1 at 128 calls a customer, with the provenance left on the cluster.
 func (b bench) whatIf(ctx context.Context) error {
 	d, err := b.warm(ctx)
 	if err != nil {
 		return err
 	}
-	fmt.Print("\n| Provenance | The query | `Provision` | Jobs | MB shuffled | `Eval` | Jobs |\n|---|--:|--:|--:|--:|--:|--:|\n")
-	if err := b.row(ctx, "compiled", d); err != nil {
-		return err
-	}
+	fmt.Print("\n| Layout | The query | `Provision` | Jobs | MB shuffled | `Eval` | Jobs |\n|---|--:|--:|--:|--:|--:|--:|\n")
 	for _, layout := range []whatif.Layout{whatif.Separated, whatif.Combined, whatif.Hybrid} {
 		if err := b.row(ctx, layout.String(), d, whatif.WithLayout(layout), whatif.MemoryBudget(0)); err != nil {
 			return err
@@ -75,7 +75,7 @@ func (b bench) curve(ctx context.Context) error {
 		return err
 	}
 	fmt.Print("\n| Calls a customer | The query | `Provision` | Jobs | MB shuffled | `Eval` | Jobs |\n|--:|--:|--:|--:|--:|--:|--:|\n")
-	for each := 128; each <= 2048; each *= 2 {
+	for each := 128; each <= *mostCalls; each *= 2 {
 		name := wording.Grouped(int64(each))
 		if !strings.HasPrefix(name, *only) {
 			continue
