@@ -91,7 +91,7 @@ func (q plainQuery) race(ctx context.Context, s measure.Engines) (baseline, full
 		if err != nil {
 			return 0, 0, 0, err
 		}
-		if err := sameRows(want[i], got[i], schema); err != nil {
+		if err := sameRows(want[i], got[i], schema, 1e-12); err != nil {
 			return 0, 0, 0, fmt.Errorf("%s: %w", filepath.Base(dir), err)
 		}
 	}
@@ -99,7 +99,7 @@ func (q plainQuery) race(ctx context.Context, s measure.Engines) (baseline, full
 }
 
 // sameRows compares two results in order. Only floats may differ, by rounding.
-func sameRows(want [][]any, got []engine.Row, schema engine.Schema) error {
+func sameRows(want [][]any, got []engine.Row, schema engine.Schema, within float64) error {
 	if len(want) != len(got) || len(want) == 0 {
 		return fmt.Errorf("the result has %d rows, and bare DuckDB's %d", len(got), len(want))
 	}
@@ -108,7 +108,7 @@ func sameRows(want [][]any, got []engine.Row, schema engine.Schema) error {
 			return fmt.Errorf("the result has %d columns, and bare DuckDB's %d", len(schema.Columns), len(row))
 		}
 		for j, c := range schema.Columns {
-			if !sameValue(row[j], got[i][c.Name]) {
+			if !sameValue(row[j], got[i][c.Name], within) {
 				return fmt.Errorf("row %d has %s = %v, and bare DuckDB's %v", i+1, c.Name, got[i][c.Name], row[j])
 			}
 		}
@@ -116,14 +116,14 @@ func sameRows(want [][]any, got []engine.Row, schema engine.Schema) error {
 	return nil
 }
 
-func sameValue(want, got any) bool {
+func sameValue(want, got any, within float64) bool {
 	switch w := want.(type) {
 	case duckdb.Decimal:
 		g, ok := got.(engine.Decimal)
 		return ok && g.Cmp(types.NewDecimal(w.Value, int(w.Scale))) == 0
 	case float64:
 		g, ok := got.(float64)
-		return ok && math.Abs(g-w) <= 1e-12*math.Abs(w)
+		return ok && math.Abs(g-w) <= within*math.Abs(w)
 	case *big.Int:
 		g, ok := got.(int64)
 		return ok && w.IsInt64() && w.Int64() == g

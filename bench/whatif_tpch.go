@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/testkit/tpch"
 )
 
+// tenDigits is what an outcome promises of a float.
+const tenDigits = 1e-10
+
 var whatIfTPCHTrials = []measure.Trial{{
 	Name:    "whatif-tpch",
 	Prepare: func(_ context.Context, s measure.Setup) error { return s.EnsureTPCH(fullScale) },
@@ -26,19 +30,24 @@ var whatIfTPCHTrials = []measure.Trial{{
 func raceVariations(ctx context.Context, s measure.Engines) ([]measure.Figure, error) {
 	fmt.Print("\n| TPC-H | Varies | Query | `Provision` | Ratio | Rerun | Scenario | Faster by |\n|---|---|--:|--:|--:|--:|--:|--:|\n")
 	var names []string
+	var failures []error
 	var provisions, scenarios []float64
 	for i, variations := range tpchVariations {
 		for _, v := range variations {
 			name := fmt.Sprintf("Q%d with %s", i+1, v.variable())
 			times, err := v.race(ctx, s, tpch.Query(i+1))
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
+				failures = append(failures, fmt.Errorf("%s: %w", name, err))
+				continue
 			}
 			provision, scenario := measure.Ratio(times[1], times[0]), measure.Ratio(times[3], times[2])
 			names, provisions, scenarios = append(names, name), append(provisions, provision), append(scenarios, scenario)
 			fmt.Printf("| Q%d | `%s` | %d ms | %d ms | %.1f× | %d ms | %.2f ms | %.1f× |\n", i+1, v.variable(), times[0].Milliseconds(),
 				times[1].Milliseconds(), provision, times[2].Milliseconds(), 1000*times[3].Seconds(), 1/scenario)
 		}
+	}
+	if failures != nil {
+		return nil, errors.Join(failures...)
 	}
 	faster, slowest := 1/measure.GeometricMean(scenarios), slices.Max(scenarios)
 	return []measure.Figure{
@@ -84,8 +93,8 @@ func (v variation) race(ctx context.Context, s measure.Engines, text string) ([]
 	if err != nil {
 		return nil, err
 	}
-	if sameRows(before, got, schema) == nil {
+	if sameRows(before, got, schema, tenDigits) == nil {
 		return nil, fmt.Errorf("the scenario changes none of the %d rows", len(got))
 	}
-	return times, sameRows(want, got, schema)
+	return times, sameRows(want, got, schema, tenDigits)
 }

@@ -25,7 +25,7 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 		return group(in, keys, calls), nil
 	}
 	a := &aggregation{
-		cutter: newCutter(n.Origin(), in.node, true), families: w.Families, counts: map[string]*plan.Expr{},
+		cutter: newCutter(n.Origin(), in.node, true), families: w.Families, counts: map[string]*plan.Expr{}, sums: map[string]*plan.Expr{},
 		certain: len(in.present) == 0, present: in.present, presence: (&expander{families: w.Families}).presence(in.present),
 	}
 	columns, rest := map[plan.ID]*plan.Expr{}, calls
@@ -146,11 +146,11 @@ func group(in relation, keys, calls []plan.Item) relation {
 // aggregation is the cut at one aggregate.
 type aggregation struct {
 	*cutter
-	families map[string]*provenance.Family
-	certain  bool // every row is there in every scenario
-	present  []*plan.Expr
-	presence []Term // 1 for a row that is there
-	counts   map[string]*plan.Expr
+	families     map[string]*provenance.Family
+	certain      bool // every row is there in every scenario
+	present      []*plan.Expr
+	presence     []Term // 1 for a row that is there
+	counts, sums map[string]*plan.Expr
 }
 
 // call adds the columns that a bound call needs, and reports whether it could.
@@ -176,8 +176,12 @@ func (a *aggregation) call(item plan.Item, call *plan.Expr, columns map[plan.ID]
 	x := &expander{families: a.families}
 	x.times(a.presence, x.indicator(notNull(arg)))
 	var terms []Term
+	sum := call
+	if call.Op == plan.OpAvg && arg.Type.Numeric() {
+		sum = a.sumOfMean(arg)
+	}
 	if call.Op != plan.OpCount {
-		terms = x.times(a.presence, x.value(arg, call.Type.Scale))
+		terms = x.times(a.presence, x.value(arg, sum.Type.Scale))
 	}
 	if x.failed || !call.Type.Numeric() {
 		return false
@@ -186,20 +190,32 @@ func (a *aggregation) call(item plan.Item, call *plan.Expr, columns map[plan.ID]
 	if call.Op == plan.OpCount {
 		return give(count, count)
 	}
-	var value *plan.Expr
+	value := a.sums[sum.Key()]
 	if a.certain && !compose.Varies(arg) {
-		value = a.total(plan.Must(plan.OpSum, compose.Cast(arg, types.Float)))
-	} else {
+		value = a.total(sum)
+	} else if value == nil {
 		slot := numberSlot(terms, expansion(arg), arg, item.ID)
 		if slot.Net != nil {
 			slot.written = a.total(plan.Must(plan.OpSum, a.written(a.families, a.present, arg)))
 		}
-		value = a.slot("sum("+argText+")", call.Type, slot)
+		value = a.slot("sum("+argText+")", sum.Type, slot)
+		a.sums[sum.Key()] = value
 	}
 	if call.Op == plan.OpAvg {
 		value = plan.Must(plan.OpDiv, value, count)
 	}
 	return give(compose.When(plan.Must(plan.OpGt, count, plan.Int(0)), value), value)
+}
+
+// sumOfMean gives the sum that an average divides. That of decimals is exact, as in the query, if it expands so.
+func (a *aggregation) sumOfMean(arg *plan.Expr) *plan.Expr {
+	if arg.Type.Kind == types.KindDecimal {
+		x := &expander{families: a.families}
+		if x.value(arg, arg.Type.Scale); !x.failed {
+			return plan.Must(plan.OpSum, arg)
+		}
+	}
+	return plan.Must(plan.OpSum, compose.Cast(arg, types.Float))
 }
 
 // count gives the count of the rows that are there and meet a condition.
