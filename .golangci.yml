@@ -191,7 +191,7 @@ linters:
             - github.com/wherefore-kernel/wherefore/internal/plan
             - github.com/wherefore-kernel/wherefore/internal/whatif
             - github.com/wherefore-kernel/wherefore/internal/frame
-            - github.com/wherefore-kernel/wherefore/internal/files/disk
+            - github.com/wherefore-kernel/wherefore/internal/files
             - github.com/wherefore-kernel/wherefore/internal/notebook/progress
             - github.com/wherefore-kernel/wherefore/engine$
           deny:

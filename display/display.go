@@ -88,6 +88,8 @@ func Render(ctx context.Context, value any) (map[string]string, error) {
 			return nil, err
 		}
 		return e.outcome(ctx)
+	case *whatif.Comparison:
+		return compared(v)
 	case *whatif.Outcomes:
 		return outcomes(ctx, (*provenance.Outcomes)(v).All())
 	}
@@ -115,6 +117,8 @@ func Render(ctx context.Context, value any) (map[string]string, error) {
 		return series(ctx, v)
 	case *whatif.Ranking:
 		return ranking(v)
+	case *whatif.Waterfall:
+		return waterfall(v)
 	case HTML:
 		return bundle{markup.Plain: string(v), markup.Rich: string(v)}, nil
 	case Markdown:

@@ -59,7 +59,7 @@ var chipsHTML = markup.Template[[]string](`<div style="margin-bottom:6px;line-he
 
 // scenario says what is set. It leaves out an assignment that a control of the same name overrides.
 func (e *exploration) scenario() []string {
-	given := slices.Clone(e.Captions)
+	given := lists.Map(e.Given, func(s provenance.Step) string { return s.Caption })
 	var moved []string
 	for i, c := range e.Controls {
 		value, sets := stopLabel(e.positions[i]), true

@@ -60,3 +60,11 @@ func groupedIf(grouped bool, value any, t *types.Type) any {
 	}
 	return value
 }
+
+// signed labels a change in a chart.
+func signed(change float64, digits int) string {
+	if change > 0 {
+		return "+" + chart.Number(change, digits)
+	}
+	return chart.Number(change, digits)
+}

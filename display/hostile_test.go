@@ -23,8 +23,11 @@ func views(t *testing.T, text string) map[string]any {
 	q := rows.Where("k <> " + quoted)
 	missing := whynot.Pattern(fmt.Sprintf("{%q: ?, k: $1}", text), text)
 	pe := provision(t, whatif.Parameterize(rows.Drop("nest"), text, name+" * p[k]", whatif.Defaults{"p": 1}).Where(name+" > 0"))
+	require.NoError(t, pe.Define(ctx, text, whatif.Set("p", 2).At(text)))
 	return map[string]any{
-		"frame": rows, "schema": must(rows.Schema(ctx)), "plan": must(q.Plan(ctx)), "pattern": missing,
+		"comparison": must(pe.Compare(ctx)),
+		"waterfall":  must(pe.Split(ctx, whatif.CellOf(text), whatif.Named(text))),
+		"frame":      rows, "schema": must(rows.Schema(ctx)), "plan": must(q.Plan(ctx)), "pattern": missing,
 		"report":      must(whynot.Explain(ctx, q, missing)),
 		"difference":  must(why.Diff(ctx, rows.With("s", quoted), rows.With(text, name+" + 1").With("s", "k || 'x'"), "k")),
 		"findings":    must(why.Audit(ctx, rows.Where("nullif(k, "+quoted+") = NULL").Select(name, "k"))),

@@ -111,10 +111,12 @@ func differs(before, after any, t *types.Type) bool {
 	return types.Show(before, t) != types.Show(after, t)
 }
 
+const unpaired = "Rows that differ only in what varies cannot be paired, so they show as removed and added; select a key to pair them"
+
 func (c comparison) table(pairs []provenance.Pair, note string) table.Table {
 	t := table.Table{Columns: c.header(), Notes: []string{note}}
 	if slices.ContainsFunc(pairs, func(pair provenance.Pair) bool { return pair.Unsure }) {
-		t.Notes = append(t.Notes, "Rows that differ only in what varies cannot be paired, so they show as removed and added; select a key to pair them")
+		t.Notes = append(t.Notes, unpaired)
 	}
 	for _, pair := range pairs {
 		var mark table.Mark

@@ -31,11 +31,8 @@ func ranking(r *whatif.Ranking) (bundle, error) {
 		setting := types.Show(value, valueType)
 		bar := chart.Bar{Name: e.Variable + " = " + setting, Value: figure.Change(r.Baseline, e.Result)}
 		result := groupedIf(grouped, e.Result, types.Float)
-		switch bar.Label = chart.Number(bar.Value, 6); {
-		case math.IsNaN(e.Result):
+		if bar.Label = signed(bar.Value, 6); math.IsNaN(e.Result) {
 			result, bar.Label = table.Absent, "no value"
-		case bar.Value > 0:
-			bar.Label = "+" + bar.Label
 		}
 		bars, numbers.Rows = append(bars, bar), append(numbers.Rows, []any{e.Variable, setting, result, change(r.Baseline, e.Result, grouped)})
 	}

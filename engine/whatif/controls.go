@@ -45,7 +45,7 @@ func (p *Provenance) Explore(ctx context.Context, controls ...Control) (*Explore
 	for _, c := range controls {
 		switch c := c.(type) {
 		case Assignment:
-			given, panel.Captions = append(given, c), append(panel.Captions, explore.Caption(c.written))
+			given = append(given, c)
 		case movable:
 			requests = append(requests, explore.Request(c))
 		default:
@@ -53,11 +53,20 @@ func (p *Provenance) Explore(ctx context.Context, controls ...Control) (*Explore
 		}
 	}
 	var err error
-	if panel.Given, err = p.resolve(ctx, given); err != nil {
+	if panel.Given, err = p.steps(ctx, given); err != nil {
 		return nil, err
 	}
-	if panel.Controls, err = explore.Controls(ctx, p.inner(), requests, panel.Given); err != nil {
+	if panel.Controls, err = explore.Controls(ctx, p.inner(), requests, provenance.Settings(panel.Given)); err != nil {
 		return nil, fmt.Errorf("Explore: %w", err)
 	}
 	return (*Explorer)(provenance.NewExplorer(panel)), nil
+}
+
+// Keep names the scenario at which the controls stand, as [Provenance.Define] would.
+func (e *Explorer) Keep(name string) error {
+	panel := (*provenance.Explorer)(e).Panel()
+	if panel == nil {
+		return errors.New("the explorer is nil; get one from Explore, and check its error")
+	}
+	return panel.Provenance.Book().Put(provenance.Named{Name: name, Steps: panel.Steps()})
 }

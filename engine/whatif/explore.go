@@ -132,3 +132,47 @@ func (p *Provenance) Solve(ctx context.Context, variable string, cell Cell, targ
 	}
 	return x, nil
 }
+
+// Waterfall is the change in a cell, split among the assignments that made it. It displays as a chart.
+type Waterfall struct {
+	Cell                     string // such as Revenue[Jan]
+	Baseline, Result, Change float64
+	Parts                    []Part // one for each assignment; as decimal numbers they add up to Change
+	Notes                    []string
+}
+
+// Part is what one assignment adds to a cell.
+type Part struct {
+	Assignment string
+	Change     float64
+}
+
+// Split says how much of the change in a cell each assignment makes. A [Named] scenario counts as its own assignments.
+//
+// A part is the mean of what the assignment adds over all the orders in which they could be made, which is its Shapley value. So what two
+// assignments do only together is shared equally. A variable that several set belongs to the last.
+//
+// Any cell can be split among 16 assignments, or 10 where each scenario needs the engine. A sum can be split among many more.
+func (p *Provenance) Split(ctx context.Context, cell Cell, scenario ...Assignment) (*Waterfall, error) {
+	defer progress.Step(ctx, "Splitting the change")()
+	steps, err := p.steps(ctx, scenario)
+	var c *explore.Cell
+	if err == nil {
+		c, err = explore.NewCell(ctx, p.inner(), cell.column, cell.key)
+	}
+	var shares explore.Shares
+	if err == nil {
+		shares, err = explore.Split(ctx, c, steps)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("Split: %w", err)
+	}
+	w := &Waterfall{Cell: c.Name, Baseline: shares.Baseline, Result: shares.Result, Change: figure.Change(shares.Baseline, shares.Result)}
+	for i, step := range steps {
+		w.Parts = append(w.Parts, Part{step.Caption, shares.Parts[i]})
+	}
+	if shares.Vanishes {
+		w.Notes = []string{c.Name + " counts as 0 where it has no rows"}
+	}
+	return w, nil
+}

@@ -169,7 +169,8 @@ func (tally *lawTally) check(t *testing.T, seed int, db, rerunning *engine.Sessi
 		families[row["family"].(string)] = true
 	}
 	baseline := eval(t, pe)
-	for range 2 {
+	var reruns [][]engine.Row
+	for n := range 2 {
 		s := &scenario{dice: d, families: families, values: map[string]any{}}
 		rerun, _, _ := query(seed, s.modify(rerunning, w, v), v.view)
 		want, got := collect(t, rerun), eval(t, pe, s.assignments...)
@@ -178,6 +179,13 @@ func (tally *lawTally) check(t *testing.T, seed int, db, rerunning *engine.Sessi
 			tally.features[feature]++
 			tally.moved++
 		}
+		if seed%3 == 0 {
+			require.NoError(t, pe.Define(t.Context(), strconv.Itoa(n), s.assignments...))
+			reruns = append(reruns, want)
+		}
+	}
+	if reruns != nil {
+		checkComparison(t, pe, baseline, reruns)
 	}
 }
 

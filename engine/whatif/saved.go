@@ -14,7 +14,7 @@ import (
 
 // Save stores the provenance as a folder of Parquet files with a manifest. The path must be new, an empty folder or an
 // earlier save, which is replaced only on success. The folder holds keys, coefficients, and whatever rows the operators
-// after evaluation read.
+// after evaluation read. It also keeps the named scenarios.
 func (p *Provenance) Save(ctx context.Context, path string) error {
 	err := p.inner().Check()
 	if err == nil {

@@ -143,7 +143,9 @@ func (r request) suits(format source.Format) error {
 func (r request) giveTypes(columns []*column) error {
 	names := make([]string, len(columns))
 	for i, c := range columns {
-		names[i] = c.name
+		if names[i] = c.name; r.AsTyped {
+			c.given = types.Text
+		}
 	}
 	for i, given := range r.ColumnTypes {
 		at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, given.Column) })

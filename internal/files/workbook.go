@@ -178,6 +178,8 @@ func (s *sheets) appendCell(line []byte, c xlsx.Cell) []byte {
 	switch {
 	case c.Kind == xlsx.Text, c.Kind == xlsx.Error:
 		return append(append(append(line, '"'), strings.ReplaceAll(c.Value, `"`, `""`)...), '"')
+	case c.Kind == xlsx.Number && s.asked.AsTyped:
+		return append(line, asTyped(c.Value, s.sheet.Format(c), s.asked.DecimalMark)...)
 	case c.Kind == xlsx.Number && s.asked.DecimalMark == ",":
 		return append(line, strings.Replace(c.Value, ".", ",", 1)...)
 	default:

@@ -14,9 +14,10 @@ import (
 
 // Format is what the style of a cell says of its value.
 type Format struct {
-	Kind     Kind   // of a number in it
-	Text     bool   // what is typed into it is text
-	Padded   bool   // it shows zeros before a number
+	Kind     Kind // of a number in it
+	Text     bool // what is typed into it is text
+	Padded   bool // it shows zeros before a number
+	Percent  bool
 	Currency string // the sign that it shows
 	Places   int    // the digits after the point in a format such as 0 or 0.00, or else -1
 }
@@ -41,6 +42,8 @@ func builtIn(id int) string {
 		return "0"
 	case id == 2:
 		return "0.00"
+	case id == 9, id == 10:
+		return "0%"
 	case id == 49:
 		return "@"
 	case id == 22, id == 77:
@@ -101,7 +104,7 @@ func parseFormat(code string) Format {
 	case bare == "@":
 		f.Text = true
 	case digit.MatchString(bare):
-		f.Padded = strings.HasPrefix(bare, "00")
+		f.Padded, f.Percent = strings.HasPrefix(bare, "00"), strings.Contains(bare, "%")
 	case clock && (strings.ContainsAny(bare, "yd") || strings.Contains(bare, "mmm")):
 		f.Kind = Timestamp
 	case clock:

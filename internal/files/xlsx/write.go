@@ -21,6 +21,8 @@ type Table struct {
 	Columns []types.Field
 	// Rows passes each row to yield, with its values in the forms of package types.
 	Rows func(yield func(row []any) error) error
+	// Formats has the code of a format for some columns of floats, by their positions.
+	Formats map[int]string
 }
 
 // Write makes a workbook with a sheet for each table. It has no formulas, and each value is exact or else an error. Scratch
@@ -98,7 +100,7 @@ func (w writer) sheet(t Table) error {
 			if value == nil {
 				continue
 			}
-			cell, err := w.cell(value, t.Columns[i].Type)
+			cell, err := w.cell(value, t.Columns[i].Type, t.Formats[i])
 			if err != nil {
 				return fmt.Errorf("row %d of column %.60q %w", n, t.Columns[i].Name, err)
 			}
@@ -127,9 +129,9 @@ func layOut(stream *excelize.StreamWriter, widths []int) error {
 	return stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"})
 }
 
-func (w writer) cell(value any, t *types.Type) (excelize.Cell, error) {
+func (w writer) cell(value any, t *types.Type, format string) (excelize.Cell, error) {
 	stored, code, err := store(value, t)
-	if err != nil || code == "" {
+	if code = cmp.Or(code, format); err != nil || code == "" {
 		return excelize.Cell{Value: stored}, err
 	}
 	if _, known := w.styles[code]; !known {

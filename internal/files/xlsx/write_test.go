@@ -12,7 +12,7 @@ import (
 )
 
 func repeated(name string, value any, times int) Table {
-	return Table{name, []types.Field{{Name: "n", Type: types.Int}}, func(yield func([]any) error) error {
+	return Table{Name: name, Columns: []types.Field{{Name: "n", Type: types.Int}}, Rows: func(yield func([]any) error) error {
 		for range times {
 			if err := yield([]any{value}); err != nil {
 				return err

@@ -19,6 +19,7 @@ type ReadOptions struct {
 	ColumnTypes []ColumnType
 
 	KeepApostrophes bool // even those that Write would have put before text
+	AsTyped         bool // every column is text, and a sheet's percentages have their sign
 }
 
 // ColumnType is the type that the user gave a column, in the user's words.

@@ -1,5 +1,5 @@
-// Package explore asks questions that take many scenarios: sweeps, sensitivity and solving. Read cell.go first, then
-// sensitivity.go or solve.go.
+// Package explore asks questions that take many scenarios: sweeps, sensitivity, solving, comparisons and splits. Read
+// cell.go first, and then the file of one of those.
 package explore
 
 import (

@@ -10,10 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wherefore-kernel/wherefore/internal/frame/govalue"
 	"github.com/wherefore-kernel/wherefore/internal/frame/lazy"
-	"github.com/wherefore-kernel/wherefore/internal/lists"
-	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/scenario"
 )
@@ -85,7 +82,7 @@ func asked(ctx context.Context, p *provenance.Provenance, r Request, given []pro
 		if err != nil {
 			return c, errors.Unwrap(err) // without the name of Set, which the user did not call
 		}
-		options = append(options, provenance.Option{Label: spell(value, fmt.Sprint("values ", len(options)+1)), Settings: settings})
+		options = append(options, provenance.Option{Label: scenario.Spell(value, fmt.Sprint("values ", len(options)+1)), Settings: settings})
 	}
 	return dropdown(c, v, given, options)
 }
@@ -167,32 +164,4 @@ func dropdown(c provenance.Control, v provenance.Variable, given []provenance.Se
 	}
 	c.Options, c.Start = options, float64(start)
 	return c, nil
-}
-
-// spell writes a scalar, and gives other words for any other value.
-func spell(value any, otherwise string) string {
-	if _, isFrame := value.(interface {
-		Count(context.Context) (int64, error)
-	}); isFrame {
-		return otherwise
-	}
-	converted, t, err := govalue.Of(value)
-	if err != nil || t.Nested() {
-		return otherwise
-	}
-	return types.Show(converted, t)
-}
-
-// Caption says what an assignment does.
-func Caption(a scenario.Assignment) string {
-	text := strings.TrimSpace(a.Variable)
-	if a.HasKey {
-		parts := lists.Map(a.Key, func(part any) string { return spell(part, "…") })
-		text += "[" + strings.Join(parts, ", ") + "]"
-	}
-	text += " = " + spell(a.Value, "the given values")
-	for i, condition := range a.Conditions {
-		text += []string{" where ", " and "}[min(i, 1)] + lazy.Call{Texts: []string{condition.Text}, Args: condition.Args}.Inlined().Texts[0]
-	}
-	return text
 }

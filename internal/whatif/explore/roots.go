@@ -34,20 +34,8 @@ func (s *solver) roots(ctx context.Context) (roots []float64, complete bool, err
 		return nil, false, nil
 	}
 	plain := part.Columns[:part.Plain()]
-	scan, stored := compose.Scan(part.Rows)
-	rows := compose.Alias(scan, append(slices.Clone(plain), stored[len(plain)]), plan.Refs(stored))
-	for i, value := range s.cell.key {
-		e := columns[s.cell.keyColumns[i]]
-		if e == nil {
-			return nil, false, nil
-		}
-		rows = compose.Filter(rows, plan.Must(plan.OpSame, e, plan.Literal(value, e.Type)))
-	}
-	sources, err := p.Session().First(ctx, rows, mostSources+1)
-	if err == nil && len(sources) == 0 {
-		err = fmt.Errorf("no scenario has a row for %s; %s", s.cell.Name, s.cell.advice())
-	}
-	if err != nil || len(sources) > mostSources || columns[s.cell.column] == nil {
+	sources, err := s.cell.partRows(ctx, part, columns, mostSources+1)
+	if err != nil || len(sources) == 0 || len(sources) > mostSources || columns[s.cell.column] == nil {
 		return nil, false, err
 	}
 	complete = true
@@ -77,6 +65,24 @@ func (s *solver) roots(ctx context.Context) (roots []float64, complete bool, err
 		}
 	}
 	return roots, complete, nil
+}
+
+// partRows fetches some of the rows of a part that can give the cell's row, with their numbers last. It gives none if it cannot tell them.
+func (c *Cell) partRows(ctx context.Context, part *provenance.Part, columns []*plan.Expr, most int) ([][]any, error) {
+	scan, stored := compose.Scan(part.Rows)
+	rows := compose.Alias(scan, append(slices.Clone(part.Columns[:part.Plain()]), stored[part.Plain()]), plan.Refs(stored))
+	for i, value := range c.key {
+		e := columns[c.keyColumns[i]]
+		if e == nil {
+			return nil, nil
+		}
+		rows = compose.Filter(rows, plan.Must(plan.OpSame, e, plan.Literal(value, e.Type)))
+	}
+	sources, err := c.p.Session().First(ctx, rows, most)
+	if err == nil && len(sources) == 0 {
+		err = fmt.Errorf("no scenario has a row for %s; %s", c.Name, c.advice())
+	}
+	return sources, err
 }
 
 // inline gives the result's columns in terms of the only part's, if each row of the result comes from one of its rows. A column

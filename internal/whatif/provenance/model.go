@@ -225,8 +225,8 @@ func (m *Model) Factors() int64 {
 // Polynomials counts the polynomials.
 func (m *Model) Polynomials() int64 { return m.Parts[len(m.Parts)-1].End() }
 
-// familyOf returns the family of a factor, or nil if it is not a variable.
-func (m *Model) familyOf(factor int64) *Family {
+// FamilyOf returns the family of a factor, or nil if it is not a variable.
+func (m *Model) FamilyOf(factor int64) *Family {
 	for _, f := range m.Families {
 		if f.First <= factor && factor < f.End() {
 			return f

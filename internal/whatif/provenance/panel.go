@@ -5,15 +5,18 @@ package provenance
 import (
 	"context"
 	"slices"
+	"sync/atomic"
+
+	"github.com/wherefore-kernel/wherefore/internal/lists"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 )
 
 // Panel is a provenance with some controls, whose positions make a scenario.
 type Panel struct {
 	Provenance *Provenance
-	// Given holds throughout, before the controls, and Captions say what it is.
-	Given    []Setting
-	Captions []string
-	Controls []Control
+	Given      []Step // which hold throughout, before the controls
+	Controls   []Control
+	shown      atomic.Pointer[[]float64] // the positions that were last evaluated
 }
 
 // Explorer hides a panel's fields from the public type that is defined from it.
@@ -47,17 +50,42 @@ type Option struct {
 	Settings []Setting
 }
 
+// at is the control at a position.
+func (c Control) at(position float64) Step {
+	if c.Options != nil {
+		o := c.Options[int(position)]
+		return Step{c.Name + " = " + o.Label, o.Settings}
+	}
+	return Step{c.Name + " = " + types.Format(position, types.Float), []Setting{{First: c.First, Count: c.Count, Value: position}}}
+}
+
 // Eval gives the outcome with each control at a position.
 func (p *Panel) Eval(ctx context.Context, positions []float64) (*Outcome, error) {
-	settings := slices.Clone(p.Given)
+	p.shown.Store(new(slices.Clone(positions)))
+	return p.Provenance.Eval(ctx, Settings(p.Steps()))
+}
+
+// Steps gives the scenario of the positions that were last evaluated, or else of the first ones. It leaves out the controls that change
+// nothing, and the given steps that a control overrides.
+func (p *Panel) Steps() []Step {
+	steps, positions := slices.Clone(p.Given), lists.Map(p.Controls, func(c Control) float64 { return c.Start })
+	if shown := p.shown.Load(); shown != nil {
+		positions = *shown
+	}
 	for i, c := range p.Controls {
-		if c.Options != nil {
-			settings = append(settings, c.Options[int(positions[i])].Settings...)
-		} else {
-			settings = append(settings, Setting{First: c.First, Count: c.Count, Value: positions[i]})
+		step := c.at(positions[i])
+		if len(step.Settings) == 1 && step.Settings[0].Count == c.Count {
+			outside := func(s Setting) bool { return s.First < c.First || s.First+s.Count > c.First+c.Count }
+			steps = slices.DeleteFunc(steps, func(s Step) bool { return !slices.ContainsFunc(s.Settings, outside) })
+		}
+		touched := func(s Setting) bool { return s.First < c.First+c.Count && c.First < s.First+s.Count }
+		idle := c.Options == nil && positions[i] == c.Default && !slices.ContainsFunc(Settings(steps), touched) ||
+			c.Options != nil && positions[i] == c.Start && !slices.ContainsFunc(slices.Concat(Settings(p.Given), Settings(steps)), touched)
+		if !idle && len(step.Settings) > 0 {
+			steps = append(steps, step)
 		}
 	}
-	return p.Provenance.Eval(ctx, settings)
+	return steps
 }
 
 // ValueOf gives a variable's value once the settings are made.

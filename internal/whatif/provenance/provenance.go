@@ -32,6 +32,7 @@ type Provenance struct {
 	rows        *Provenance
 	keepingRows sync.Mutex
 	finishings  [2]finishing // by Digits
+	book        Book
 }
 
 // Data is what a provenance was made from. A loaded one has none.

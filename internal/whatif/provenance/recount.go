@@ -99,7 +99,7 @@ func (r *recount) add(coefficient float64, factors []flat.Factor) {
 		if f.Number == One {
 			continue
 		}
-		family := r.model.familyOf(f.Number)
+		family := r.model.FamilyOf(f.Number)
 		if math.IsNaN(r.written) && (family == nil || family.Kind != Value) {
 			f.Default = f.Value
 		}

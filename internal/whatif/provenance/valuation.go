@@ -31,14 +31,14 @@ func (p *Provenance) valuation(ctx context.Context, settings []Setting) (*valuat
 	v.pages = &source.Rows{Columns: []types.Field{pairs[0], {Name: "values", Type: types.ListOf(types.Float)}}}
 	wholeFrom := map[*Family]int{} // the last setting that covers the family with one value
 	for i, s := range settings {
-		if s.Values == nil && s.Count > 1 {
-			f := p.model.familyOf(s.First)
+		if p.model.IsWhole(s) {
+			f := p.model.FamilyOf(s.First)
 			v.whole[f], wholeFrom[f] = s.Value, i
 		}
 	}
 	pages := map[int64][]any{}
 	for i, s := range settings {
-		if s.Values == nil && s.Count > 1 || i < wholeFrom[p.model.familyOf(s.First)] {
+		if p.model.IsWhole(s) || i < wholeFrom[p.model.FamilyOf(s.First)] {
 			continue
 		}
 		var page []any

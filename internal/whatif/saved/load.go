@@ -44,13 +44,17 @@ func Load(ctx context.Context, session *lazy.Session, path string) (p *provenanc
 	if err != nil {
 		return nil, err
 	}
+	m, err := open(text)
+	if err != nil {
+		return nil, err
+	}
 	var tables []*source.Kept
 	defer func() {
 		for i := 0; err != nil && i < len(tables); i++ {
 			tables[i].Release()
 		}
 	}()
-	model, budget, err := decode(text, func(t table, columns []*types.Type) (*source.Kept, error) {
+	model, err := decode(m, func(t table, columns []*types.Type) (*source.Kept, error) {
 		kept, err := readTable(ctx, session.Backend(), path, t, columns)
 		if err == nil {
 			tables = append(tables, kept)
@@ -63,7 +67,10 @@ func Load(ctx context.Context, session *lazy.Session, path string) (p *provenanc
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	return provenance.New(ctx, session, model, budget, nil)
+	if p, err = provenance.New(ctx, session, model, m.Budget, nil); err != nil {
+		return nil, err
+	}
+	return p, restoreNamed(p, m.Scenarios)
 }
 
 // readTable keeps a table's file, with the types that it was written from. Parquet does not record all of them.

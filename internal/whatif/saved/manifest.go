@@ -40,7 +40,8 @@ type manifest struct {
 	Monomials monomials      `json:"monomials"`
 	Finish    node           `json:"finish"`
 	Steps     []string       `json:"steps,omitempty"`
-	Noise     []figure.Noise `json:"noise,omitempty"` // from version 3 on
+	Noise     []figure.Noise `json:"noise,omitempty"`     // from version 3 on
+	Scenarios []named        `json:"scenarios,omitempty"` // likewise
 }
 
 // table is a Parquet file whose columns are c0, c1 and so on.
@@ -117,6 +118,7 @@ func encode(p *provenance.Provenance, store func(*source.Kept) (string, error)) 
 	all := model.Monomials
 	m := manifest{
 		Budget: p.Budget(), Finish: encodeFinish(model), Steps: model.Steps, Noise: model.Noise,
+		Scenarios: encodeNamed(p.Book().All()),
 		Monomials: monomials{string(all.Layout), all.Degree, all.Count, tables[all.Table]},
 	}
 	for _, f := range model.Families {
@@ -202,12 +204,8 @@ func typesOf(columns []plan.Column) []*types.Type {
 	return lists.Map(columns, func(c plan.Column) *types.Type { return c.Type })
 }
 
-// decode reads a manifest, and has fetch read each table, whose columns must have the given types.
-func decode(text []byte, fetch func(table, []*types.Type) (*source.Kept, error)) (*provenance.Model, int64, error) {
-	m, err := open(text)
-	if err != nil {
-		return nil, 0, err
-	}
+// decode makes a manifest's model, and has fetch read each table, whose columns must have the given types.
+func decode(m manifest, fetch func(table, []*types.Type) (*source.Kept, error)) (*provenance.Model, error) {
 	d := &decoder{fetch: fetch}
 	factor, polynomial := int64(provenance.One+1), int64(0)
 	for _, saved := range m.Families {
@@ -237,7 +235,7 @@ func decode(text []byte, fetch func(table, []*types.Type) (*source.Kept, error))
 	d.model.Monomials, d.model.Finish, d.model.Steps = d.monomials(m.Monomials), d.node(m.Finish), m.Steps
 	d.model.Noise = m.Noise
 	d.check(d.err != nil || m.Noise == nil || len(m.Noise) == len(d.model.Finish.Columns()), "list of noise")
-	return &d.model, m.Budget, d.err
+	return &d.model, d.err
 }
 
 func (d *decoder) expansions(saved []expansion, p *provenance.Part) (all []provenance.Expansion) {

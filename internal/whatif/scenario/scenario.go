@@ -1,5 +1,5 @@
 // Package scenario turns the user's assignments into values for numbered variables. Read scenario.go first; a whole
-// family's values are in family.go, and conditions in where.go.
+// family's values are in family.go, and conditions in where.go. named.go and sheet.go are for named scenarios.
 package scenario
 
 import (
@@ -27,6 +27,7 @@ type Assignment struct {
 	Key        []any // from At
 	HasKey     bool
 	Conditions []Condition // from Where, all of which must hold
+	Named      bool        // Variable is the name of a scenario, all of which the assignment stands for
 }
 
 // Condition is the arguments of one Where.
@@ -38,6 +39,10 @@ type Condition struct {
 
 // Resolve appends the settings that an assignment stands for.
 func Resolve(ctx context.Context, p *provenance.Provenance, settings []provenance.Setting, a Assignment) ([]provenance.Setting, error) {
+	if a.Named {
+		named, err := a.named(p)
+		return append(settings, provenance.Settings(named.Steps)...), err
+	}
 	if factor, value := plain(p, &a); factor != provenance.Missing {
 		return append(settings, provenance.Setting{First: factor, Count: 1, Value: value}), nil
 	}
