@@ -193,7 +193,7 @@ func (v sideBySide) drawing(measure int) (drawing, error) {
 			}
 		}
 		for s, name := range names {
-			bar := chart.Bar{Name: name, Value: math.NaN(), Label: cmp.Or(row.Fate(s), "no value"), Series: 1 + s}
+			bar := chart.Bar{Name: name, Value: math.NaN(), Label: cmp.Or(row.Fate(s), "no value"), Series: 3 + s} // the first two colours mean rise and fall
 			if change, _ := (explored.Column{Field: types.Field{Type: types.Float}, Role: explored.Change, Source: measure, Scenario: s}).Of(row); change != nil {
 				bar.Value, bar.Label = plotted(change), signed(plotted(change), 6)
 			}

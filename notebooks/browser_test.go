@@ -193,7 +193,8 @@ func watchALongQuery(t *testing.T, l *lab) {
 func loseTheKernel(t *testing.T, l *lab) {
 	explorer := func(n int) string {
 		return fmt.Sprintf(`pe, err := whatif.Provision(ctx, whatif.Parameterize(db.From([]engine.Row{{"n": %d}}), "n", "n * g", whatif.Defaults{"g": 1}))
-			pe.Explore(ctx, whatif.Slider("g", 0.25, 2)) // of %[1]d`, n)
+			explorer, err := pe.Explore(ctx, whatif.Slider("g", 0.25, 2))
+			explorer // of %[1]d`, n)
 	}
 	const first, second = `cell("// of 10")`, `cell("// of 20")`
 	sliders := func(within string) string {
@@ -205,7 +206,7 @@ func loseTheKernel(t *testing.T, l *lab) {
 	says := func(within, text string) string {
 		return fmt.Sprintf(` %s.innerText.includes(%q) && %s.length == 0 `, within, text, sliders(within))
 	}
-	p := l.open(t, l.write(t, "restart.ipynb", explorer(10), explorer(20), "%reset"))
+	p := l.open(t, l.write(t, "restart.ipynb", explorer(10), explorer(20), "%reset", `explorer.Keep("Low"); pe.Compare(ctx) // kept`))
 	run := func(cell int) {
 		ask[bool](p, fmt.Sprintf(`(jupyterapp.shell.currentWidget.content.activeCellIndex = %d, await jupyterapp.commands.execute("notebook:run-cell"), true)`, cell))
 	}
@@ -213,6 +214,8 @@ func loseTheKernel(t *testing.T, l *lab) {
 	p.await(first + `.querySelector(".widget-readout").textContent == "1" && ` + sliders(first) + `.length == 1 && !` + first + `.innerText.includes("restarted")`)
 	p.drag(sliders(first)+"[0]", -300)
 	p.await(shows(first, "10,2.5"))
+	run(3)
+	p.await(shows(`cell("// kept")`, "10,2.5"))
 
 	ask[bool](p, `(await jupyterapp.shell.currentWidget.sessionContext.restartKernel(), true)`)
 	p.await(says(first, "The kernel has restarted."))

@@ -133,6 +133,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 		"a,p,110%\nb,p,+10 %\nc,p,−2.5%\nd,p,(5%)\ne,s,10%\nf,p,1.125\ng,p,1.2x\nh,s,\"-$1,200.50\"\ni,s,\"1,100\"\nj,t,No\nk,s,1e-3": "a: p=1.1; b: p=1.1; " +
 			"c: p=0.975; d: p=0.95; e: s=0.1; f: p=1.125; g: p=1.2; h: s=-1200.5; i: s=1100; j: t=0; k: s=0.001",
 		"a,p,\"1,1\"\nb,p,\"1,125\"\nc,s,\"1 200,5 €\"\nd,s,1.200": "a: p=1.1; b: p=1.125; c: s=1200.5; d: s=1200",
+		"a,s,3.25-\nb,p,１１０％\nTotal,s,'-5":                         "a: s=-3.25; b: p=1.1; Total: s=-5",
 		"a,,\n,p,2\nb,p,3\n A ,s,1":                                "a: p=2; a: s=1; b: p=3",
 	} {
 		path := sheetFile(t, "scenario,variable,value\n"+text+"\n")
@@ -158,7 +159,8 @@ func TestAMistakeNamesItsRow(t *testing.T) {
 		"a,n[555-777],Plan9,\na,t,2,\na,p,#REF!,\na,,1,\na,p,1.1.1,": {
 			"row 7: Plan9 is outside the domain", "row 8: t takes 1", `row 9: p takes a number, such as 1.1 or 110%, not "#REF!"`, "row 10: the value", "row 11: 1.1.1 has",
 		},
-		"b,,,\nc,p,1,": {`row 7: the scenario "b" sets no variable`},
+		"a,p[Plan1],2,\na,p,3,": {"row 8: p would undo p[Plan1] in row 7"},
+		"b,,,\nc,p,1,":          {`row 7: the scenario "b" sets no variable`},
 	} {
 		err := pe.ReadScenarios(t.Context(), sheetFile(t, head+rows+"\n"))
 		for _, message := range messages {
@@ -166,6 +168,8 @@ func TestAMistakeNamesItsRow(t *testing.T) {
 		}
 	}
 	assert.ErrorContains(t, pe.ReadScenarios(t.Context(), sheetFile(t, "variable,Low,High\np,1,2\n")), `no column is headed "scenario"`)
+
+	assert.ErrorContains(t, pe.ReadScenarios(t.Context(), sheetFile(t, "a,p,1\nb,q,2\n")), `row 2: no variable "q"`)
 
 	book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "book.xlsx")
 	percent, err := book.NewStyle(&excelize.Style{NumFmt: 9})

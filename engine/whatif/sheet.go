@@ -111,7 +111,7 @@ func (r *sheetReader) sheet(ctx context.Context) (s scenario.Sheet, err error) {
 		return s, errors.New("scenarios are read from one CSV file or one sheet of a workbook")
 	}
 	s = scenario.Sheet{Path: r.name, DecimalMark: r.options.DecimalMark, Semicolons: r.file.Parts[0].CSV.Separator == ";"}
-	if r.options.Header == nil || *r.options.Header {
+	if (r.options.Header == nil || *r.options.Header) && r.file.Parts[0].CSV.Skip > 0 {
 		s.Header = lists.Map(r.file.Columns, func(c types.Field) string { return c.Name })
 	}
 	scan, _ := compose.Scan(r.file)

@@ -68,7 +68,7 @@ func (p *probe) findFooter(f Ends, part *csvPart, data []row) error {
 		part.footer = append(part.footer, fitted(r.cells, width))
 	}
 	part.CSV.LeftOut = slices.Clip(part.footer)
-	if part.loose && n < len(last)-1 && (part.written == nil || !last[n].quoted) &&
+	if part.loose && !p.asked.AsTyped && n < len(last)-1 && (part.written == nil || !last[n].quoted) &&
 		len(last[n].cells) == width && totalsLabel.MatchString(label(last[n].cells)) {
 		part.totals = last[n].cells
 	}

@@ -104,7 +104,7 @@ func (s *sheets) arrange(alone bool) error {
 			s.notes.add("the merged headings in row %d are put before the names below them; engine.SkipRows says where the header is", row)
 		}
 	}
-	if s.asked.SkipRows == nil && s.asked.Footer == "" {
+	if s.asked.SkipRows == nil && s.asked.Footer == "" && !s.asked.AsTyped {
 		totals, remarks := sheet.CutTotals()
 		for _, row := range totals {
 			s.notes.add("left out row %d, whose formulas total the rows above; engine.SkipRows keeps it", row)

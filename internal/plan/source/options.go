@@ -19,7 +19,7 @@ type ReadOptions struct {
 	ColumnTypes []ColumnType
 
 	KeepApostrophes bool // even those that Write would have put before text
-	AsTyped         bool // every column is text, and a sheet's percentages have their sign
+	AsTyped         bool // every column is text, no row is one of totals, and a sheet's percentages have their sign
 }
 
 // ColumnType is the type that the user gave a column, in the user's words.

@@ -55,13 +55,17 @@ func indexOf(all []Named, name string) int {
 	return slices.IndexFunc(all, func(n Named) bool { return Fold(n.Name) == name })
 }
 
-// MostNamed is the most scenarios in a book.
-const MostNamed = 1000
+const mostNamed = 1000
+
+var errTooMany = fmt.Errorf("a provenance has at most %d named scenarios; EvalMany takes any number", mostNamed)
 
 // Put adds all of some scenarios or none. Each replaces any of its name. Those of a sheet also replace all that came from it before.
 func (b *Book) Put(scenarios ...Named) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if len(scenarios) > mostNamed {
+		return errTooMany
+	}
 	all := slices.Clone(b.all)
 	if len(scenarios) > 0 && scenarios[0].Sheet != "" {
 		all = slices.DeleteFunc(all, func(n Named) bool { return n.Sheet == scenarios[0].Sheet && indexOf(scenarios, n.Name) < 0 })
@@ -72,8 +76,8 @@ func (b *Book) Put(scenarios ...Named) error {
 		}
 		if i := indexOf(all, n.Name); i >= 0 {
 			all[i] = n
-		} else if all = append(all, n); len(all) > MostNamed {
-			return fmt.Errorf("a provenance has at most %d named scenarios; EvalMany takes any number", MostNamed)
+		} else if all = append(all, n); len(all) > mostNamed {
+			return errTooMany
 		}
 	}
 	b.all = all

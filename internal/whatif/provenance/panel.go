@@ -62,16 +62,20 @@ func (c Control) at(position float64) Step {
 // Eval gives the outcome with each control at a position.
 func (p *Panel) Eval(ctx context.Context, positions []float64) (*Outcome, error) {
 	p.shown.Store(new(slices.Clone(positions)))
-	return p.Provenance.Eval(ctx, Settings(p.Steps()))
+	return p.Provenance.Eval(ctx, Settings(p.stepsAt(positions)))
 }
 
-// Steps gives the scenario of the positions that were last evaluated, or else of the first ones. It leaves out the controls that change
-// nothing, and the given steps that a control overrides.
+// Steps gives the scenario of the positions that were last evaluated, or else of the first ones.
 func (p *Panel) Steps() []Step {
-	steps, positions := slices.Clone(p.Given), lists.Map(p.Controls, func(c Control) float64 { return c.Start })
 	if shown := p.shown.Load(); shown != nil {
-		positions = *shown
+		return p.stepsAt(*shown)
 	}
+	return p.stepsAt(lists.Map(p.Controls, func(c Control) float64 { return c.Start }))
+}
+
+// stepsAt leaves out the controls that change nothing, and the given steps that a control overrides.
+func (p *Panel) stepsAt(positions []float64) []Step {
+	steps := slices.Clone(p.Given)
 	for i, c := range p.Controls {
 		step := c.at(positions[i])
 		if len(step.Settings) == 1 && step.Settings[0].Count == c.Count {

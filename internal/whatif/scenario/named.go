@@ -101,7 +101,7 @@ type assumption struct {
 	value, usual any
 }
 
-// assumed spells out each of some lists of settings. A name that is set again is listed only where it is set last.
+// assumed spells out each of some lists of settings. It leaves out a name that a later one overrides.
 func assumed(ctx context.Context, p *provenance.Provenance, scenarios [][]provenance.Setting) ([][]assumption, error) {
 	m := p.Model()
 	wanted, variables := map[*provenance.Family][]int64{}, map[int64]provenance.Variable{}
@@ -129,7 +129,7 @@ func assumed(ctx context.Context, p *provenance.Provenance, scenarios [][]proven
 					a.usual = v.Chosen(provenance.Own)
 				}
 			}
-			if !seen[name] {
+			if !seen[name] && !seen[v.Family.Name] {
 				seen[name], all = true, append(all, a)
 			}
 		}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
@@ -19,8 +21,8 @@ var headings = [...]string{"scenario", "variable", "value"}
 // Sheet is a table as it was typed.
 type Sheet struct {
 	Path   string
-	Header []string // nil if it has none
-	Rows   [][]string
+	Header []string   // nil if it has none
+	Rows   [][]string // without spaces around the cells
 	// Place names a row as the user sees it.
 	Place func(row int) string
 	// DecimalMark is that which the user gave, if any. Semicolons says that they part the cells, as where the mark is a comma.
@@ -54,7 +56,25 @@ type entry struct {
 	first, count    int64
 }
 
-// FromSheet gives the scenarios in the order of their first rows. A row with no scenario belongs to the one above it.
+// entries also lists the scenarios, as yet without steps, and the first row of each. A row with no scenario belongs to the one above it.
+func (s Sheet) entries(places [3]int) (scenarios []provenance.Named, starts []int, entries []entry) {
+	numbers, current := map[string]int{}, -1
+	for i, row := range s.Rows {
+		if name := row[places[0]]; name != "" {
+			if _, known := numbers[provenance.Fold(name)]; !known {
+				numbers[provenance.Fold(name)] = len(scenarios)
+				scenarios, starts = append(scenarios, provenance.Named{Name: name, Sheet: s.Path}), append(starts, i)
+			}
+			current = numbers[provenance.Fold(name)]
+		}
+		if e := (entry{row: i, scenario: current, variable: row[places[1]], value: row[places[2]]}); e.variable != "" || e.value != "" {
+			entries = append(entries, e)
+		}
+	}
+	return scenarios, starts, entries
+}
+
+// FromSheet gives the scenarios in the order of their first rows.
 func FromSheet(ctx context.Context, p *provenance.Provenance, s Sheet) ([]provenance.Named, error) {
 	if len(s.Rows) == 0 {
 		return nil, errors.New("the sheet has no rows below its header")
@@ -63,28 +83,12 @@ func FromSheet(ctx context.Context, p *provenance.Provenance, s Sheet) ([]proven
 	if err != nil {
 		return nil, err
 	}
-	var scenarios []provenance.Named
-	var entries []entry
-	var starts []int // the first row of each scenario
+	scenarios, starts, entries := s.entries(places)
 	var faults []error
 	failed := 0
 	fail := func(row int, err error) {
 		if failed++; failed <= mostFaults {
 			faults = append(faults, fmt.Errorf("%s: %w", s.Place(row), err))
-		}
-	}
-	numbers, current := map[string]int{}, -1
-	for i, row := range s.Rows {
-		name, e := strings.TrimSpace(row[places[0]]), entry{row: i, variable: strings.TrimSpace(row[places[1]]), value: strings.TrimSpace(row[places[2]])}
-		if name != "" {
-			if _, known := numbers[provenance.Fold(name)]; !known {
-				numbers[provenance.Fold(name)] = len(scenarios)
-				scenarios, starts = append(scenarios, provenance.Named{Name: name, Sheet: s.Path}), append(starts, i)
-			}
-			current = numbers[provenance.Fold(name)]
-		}
-		if e.scenario = current; e.variable != "" || e.value != "" {
-			entries = append(entries, e)
 		}
 	}
 	var numerals []string
@@ -94,7 +98,13 @@ func FromSheet(ctx context.Context, p *provenance.Provenance, s Sheet) ([]proven
 		}
 	}
 	style := styleOf(numerals, s.DecimalMark, s.Semicolons)
-	earlier, used := map[[3]int64]entry{}, map[int]bool{}
+	// A run with no variables stands for any of its family.
+	type run struct {
+		scenario     int
+		family       *provenance.Family
+		first, count int64
+	}
+	earlier, used := map[run]entry{}, map[int]bool{}
 	for _, e := range entries {
 		used[e.scenario] = true
 		step, err := e.step(ctx, p, style)
@@ -105,11 +115,13 @@ func FromSheet(ctx context.Context, p *provenance.Provenance, s Sheet) ([]proven
 			fail(e.row, err)
 			continue
 		}
-		key := [3]int64{int64(e.scenario), e.first, e.count}
-		if before, twice := earlier[key]; twice && e.count > 0 {
+		same, kin := run{e.scenario, e.family, e.first, e.count}, run{scenario: e.scenario, family: e.family}
+		if before, twice := earlier[same]; twice {
 			fail(e.row, fmt.Errorf("%s is set for %q in %s too; keep one of them", e.variable, scenarios[e.scenario].Name, s.Place(before.row)))
+		} else if before, some := earlier[kin]; some && e.count > 1 {
+			fail(e.row, fmt.Errorf("%s would undo %s in %s; put the whole family first", e.variable, before.variable, s.Place(before.row)))
 		}
-		earlier[key], scenarios[e.scenario].Steps = e, append(scenarios[e.scenario].Steps, step)
+		earlier[same], earlier[kin], scenarios[e.scenario].Steps = e, e, append(scenarios[e.scenario].Steps, step)
 	}
 	for i, n := range scenarios {
 		if !used[i] && failed == 0 {
@@ -134,7 +146,13 @@ func (e *entry) step(ctx context.Context, p *provenance.Provenance, style style)
 	case e.value == "":
 		return step, fmt.Errorf("%.100s has no value", e.variable)
 	}
-	if e.family, e.first, e.count, err = Named(ctx, p, e.variable); err != nil {
+	// An accent may be part of its letter in the sheet and apart from it in the data, or the other way round.
+	for _, name := range slices.Compact([]string{e.variable, norm.NFC.String(e.variable), norm.NFD.String(e.variable)}) {
+		if e.family, e.first, e.count, err = Named(ctx, p, name); err == nil {
+			break
+		}
+	}
+	if err != nil {
 		return step, err
 	}
 	value, err := style.value(e.value, e.family)

@@ -9,13 +9,15 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
 
 var (
 	// numeral has an opening bracket, a sign, a sign after a currency, the digits, the exponent, a unit and a closing bracket.
 	numeral = regexp.MustCompile(`^(\(?)\pZ*([-+−–]?)\pZ*(?:\p{Sc}\pZ*([-+−–]?)|[x×]\pZ*)?([.,]?\d(?:[\d.,'’\pZ]*\d)?)([eE][-+]?\d{1,3})?` +
-		`\pZ*([%％x×]|\p{Sc}|)\pZ*(\)?)$`)
+		`\pZ*([%x×]|\p{Sc}|)\pZ*(\)?)$`)
 	// digitsUnder says, for each decimal mark, how digits may be parted.
 	digitsUnder = map[string]*regexp.Regexp{
 		".": regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([,'’\pZ]\d{3})+)(\.\d+)?$`),
@@ -24,6 +26,15 @@ var (
 	notDigit = regexp.MustCompile(`\D`)
 	presence = map[string]float64{"true": 1, "yes": 1, "present": 1, "false": 0, "no": 0, "deleted": 0}
 )
+
+// partsOf matches numeral, also after an apostrophe, with full-width digits, or with a minus at the end as ledgers have it.
+func partsOf(text string) []string {
+	text = strings.TrimPrefix(text, "'")
+	if digits, negative := strings.CutSuffix(text, "-"); negative {
+		text = "-" + digits
+	}
+	return numeral.FindStringSubmatch(width.Fold.String(text))
+}
 
 // style is how a sheet writes numbers.
 type style struct {
@@ -39,7 +50,7 @@ func styleOf(numerals []string, given string, semicolons bool) style {
 	}
 	shown := map[string]bool{}
 	for _, text := range numerals {
-		if m := numeral.FindStringSubmatch(text); m != nil && digitsUnder["."].MatchString(m[4]) != digitsUnder[","].MatchString(m[4]) {
+		if m := partsOf(text); m != nil && digitsUnder["."].MatchString(m[4]) != digitsUnder[","].MatchString(m[4]) {
 			shown[map[bool]string{true: ".", false: ","}[digitsUnder["."].MatchString(m[4])]] = true
 		}
 	}
@@ -67,7 +78,7 @@ func (s style) value(text string, f *provenance.Family) (any, error) {
 	if x, known := presence[strings.ToLower(text)]; known && f.Kind == provenance.Row {
 		return x, nil
 	}
-	m := numeral.FindStringSubmatch(text)
+	m := partsOf(text)
 	if m == nil || len(m[1]) != len(m[7]) || len(text) > 100 || m[2] != "" && m[3] != "" || m[1] != "" && m[2]+m[3] != "" {
 		if f.Kind == provenance.Row {
 			return nil, fmt.Errorf("%s takes 1 or yes for a row that is present, and 0 or no for one that is deleted, not %.60q", f.Name, text)
@@ -82,7 +93,7 @@ func (s style) value(text string, f *provenance.Family) (any, error) {
 	if sign != "" && sign != "+" {
 		x.Neg(x)
 	}
-	if m[6] == "%" || m[6] == "％" {
+	if m[6] == "%" {
 		x.Quo(x, big.NewRat(100, 1))
 		err = percentage(x, text, sign != "", f)
 	}
