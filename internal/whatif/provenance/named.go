@@ -55,15 +55,15 @@ func indexOf(all []Named, name string) int {
 	return slices.IndexFunc(all, func(n Named) bool { return Fold(n.Name) == name })
 }
 
-const mostNamed = 1000
+const mostInBook = 1000
 
-var errTooMany = fmt.Errorf("a provenance has at most %d named scenarios; EvalMany takes any number", mostNamed)
+var errTooMany = fmt.Errorf("a provenance has at most %d named scenarios; EvalMany takes any number", mostInBook)
 
 // Put adds all of some scenarios or none. Each replaces any of its name. Those of a sheet also replace all that came from it before.
 func (b *Book) Put(scenarios ...Named) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(scenarios) > mostNamed {
+	if len(scenarios) > mostInBook {
 		return errTooMany
 	}
 	all := slices.Clone(b.all)
@@ -76,7 +76,7 @@ func (b *Book) Put(scenarios ...Named) error {
 		}
 		if i := indexOf(all, n.Name); i >= 0 {
 			all[i] = n
-		} else if all = append(all, n); len(all) > mostNamed {
+		} else if all = append(all, n); len(all) > mostInBook {
 			return errTooMany
 		}
 	}
