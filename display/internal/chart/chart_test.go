@@ -48,7 +48,7 @@ func TestLabelsNeverOverlap(t *testing.T) {
 		var lines []Line
 		for i := range 1 + r.IntN(MostLines) {
 			name, value := fmt.Sprint(stem, i), (r.Float64()-shift)*scale
-			bars = append(bars, Bar{name, Number(value, 6), value})
+			bars = append(bars, Bar{Name: name, Label: Number(value, 6), Value: value})
 			lines = append(lines, Line{Name: name, Measure: strconv.Itoa(i % 2), Values: []float64{value, value * math.Pow(10, float64(r.IntN(3)))}})
 		}
 		svg, err := Bars("x", "y", bars)
