@@ -112,6 +112,16 @@ func TestManyAssignments(t *testing.T) {
 	assert.ErrorContains(t, err, "101 assignments can act together on v in more than")
 }
 
+func TestSplittingAWideSum(t *testing.T) {
+	rows := open(t).SQL("SELECT i, 'a' AS k, (1000000000.25 + i)::DECIMAL(30, 8) AS v FROM range(20) t(i)", nil)
+	var scenario whatif.Scenario
+	for i := range 20 {
+		scenario = append(scenario, whatif.Set("t", 0).At(i))
+	}
+	w := split(t, provision(t, whatif.Optional(rows, "t[i]").GroupBy("k").Agg("sum(v) AS v")), whatif.CellOf("v", "a"), scenario...)
+	assert.Equal(t, whatif.Part{Assignment: "t[19] = 0", Change: -1000000019.25}, w.Parts[19])
+}
+
 func TestSplittingACellThatVanishes(t *testing.T) {
 	rows := whatif.Optional(whatif.Parameterize(open(t).From([]engine.Row{{"k": "a", "v": 10}}), "v", "v * p", whatif.Defaults{"p": 1}), "t[k]").GroupBy("k")
 	cell, scenario := whatif.CellOf("v", "a"), whatif.Scenario{whatif.Set("p", 2), whatif.Set("t[a]", 0)}

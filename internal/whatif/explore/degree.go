@@ -37,12 +37,33 @@ func testsCount(part *provenance.Part, e *plan.Expr) bool {
 	return slot >= 0 && strings.HasPrefix(part.Columns[part.Plain()+slot].Name, "count(")
 }
 
-// isSum reports whether an expression is a slot, or NULL where that has no rows.
+// isSum reports whether an expression is a multiple of slots, or NULL where those have no rows.
 func isSum(part *provenance.Part, e *plan.Expr) bool {
 	if value := valueOrNull(e); value != nil {
-		return part.SlotOf(value) >= 0 && (testsCount(part, e.Args[0]) || !readsSlot(part, e.Args[0]))
+		return isMultiple(part, value) && (testsCount(part, e.Args[0]) || !readsSlot(part, e.Args[0]))
 	}
-	return part.SlotOf(e) >= 0
+	return isMultiple(part, e)
+}
+
+// isMultiple also takes the limbs of a wide sum.
+func isMultiple(part *provenance.Part, e *plan.Expr) bool {
+	switch {
+	case e.Op == plan.OpAdd:
+		return isMultiple(part, e.Args[0]) && isMultiple(part, e.Args[1])
+	case widens(e), e.Op == plan.OpMul && e.Args[1].Op == plan.OpLiteral:
+		return isMultiple(part, e.Args[0])
+	default:
+		return part.SlotOf(e) >= 0
+	}
+}
+
+// widens reports whether an expression is a cast that rounds no more than a float does.
+func widens(e *plan.Expr) bool {
+	if e.Op != plan.OpCast || !e.Args[0].Type.Numeric() {
+		return false
+	}
+	from, to := e.Args[0].Type, e.Type
+	return to.Kind == types.KindFloat && to.Native != types.Single || to.Kind == types.KindDecimal && from.Kind != types.KindFloat && to.Scale >= from.Scale
 }
 
 // valueOrNull gives the only value of a CASE that is otherwise NULL.
@@ -90,7 +111,7 @@ func degreeInSlots(part *provenance.Part, e *plan.Expr) int {
 		return max(of(0), of(1))
 	case e.Op == plan.OpMul:
 		return min(unbounded, of(0)+of(1))
-	case e.Op == plan.OpNegate, e.Op == plan.OpCast && e.Type.Kind == types.KindFloat, e.Op == plan.OpDiv && e.Type.Kind == types.KindFloat && of(1) == 0:
+	case e.Op == plan.OpNegate, widens(e), e.Op == plan.OpDiv && e.Type.Kind == types.KindFloat && of(1) == 0:
 		return of(0)
 	default:
 		return unbounded
