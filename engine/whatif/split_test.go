@@ -94,9 +94,14 @@ func TestASplitEqualsThatOfRerunsOnSpark(t *testing.T) {
 }
 
 func TestAVariableBelongsToTheLastAssignmentThatSetsIt(t *testing.T) {
-	pe := provision(t, amounts(open(t), 100, 10, 1))
-	assert.Equal(t, []whatif.Part{{"p[2] = 9", 0}, {"p = 2", 11}, {"p[0] = 1.1", 10}},
-		split(t, pe, whatif.CellOf("v"), whatif.Set("p[2]", 9), whatif.Set("p", 2), whatif.Set("p", map[int]float64{0: 1.1})).Parts)
+	db := open(t)
+	for _, budget := range []int64{0, 1 << 20} {
+		pe := provision(t, amounts(db, 100, 10, 1), whatif.MemoryBudget(budget))
+		for all, caption := range map[any]string{2: "p = 2", [3]int{7, 2, 2}: "p[0] = 7, p[1] = 2, p[2] = 2"} {
+			assert.Equal(t, []whatif.Part{{"p[2] = 9", 0}, {caption, 11}, {"p[0] = 1.1", 10}},
+				split(t, pe, whatif.CellOf("v"), whatif.Set("p[2]", 9), whatif.Set("p", all), whatif.Set("p", map[int]float64{0: 1.1})).Parts)
+		}
+	}
 }
 
 func TestManyAssignments(t *testing.T) {
