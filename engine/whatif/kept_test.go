@@ -71,6 +71,19 @@ func TestGroupsThatNoScenarioShowsAreLeftOut(t *testing.T) {
 	}
 }
 
+func TestGroupsTooManyForTheBudgetAreSummedFromRows(t *testing.T) {
+	rows := open(t).SQL("SELECT i // 3 AS g, i % 4 AS k, i * 0.25 AS x FROM range(6000) r(i)", nil)
+	ask := func(rows *engine.Frame) *engine.Frame {
+		return rows.GroupBy("g").Agg("sum(x) AS x").Agg("count(*) AS n", "median(x) AS x")
+	}
+	want := collect(t, ask(rows.Where("k = 0")))
+	for budget, kept := range map[int64]bool{1 << 16: true, 1 << 24: false} {
+		pe := provision(t, ask(whatif.Optional(rows, "t[k]")), whatif.SpreadAtAnySize(), whatif.MemoryBudget(budget))
+		require.Equal(t, kept, strings.Contains(strings.Join((*provenance.Provenance)(pe).Method(), ""), "6,000 rows kept"))
+		requireRows(t, want, eval(t, pe, whatif.Set("t", []int{1, 0, 0, 0})))
+	}
+}
+
 func TestAProvenanceSaysHowItsScenariosAreComputed(t *testing.T) {
 	db := open(t)
 	tables := engine.Tables{

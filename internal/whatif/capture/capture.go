@@ -51,7 +51,7 @@ type capturer struct {
 func newCapturer(ctx context.Context, session *lazy.Session, request Request) *capturer {
 	c := &capturer{Request: request, session: session, model: &provenance.Model{}}
 	c.options = rewrite.Options{
-		Families: map[string]*provenance.Family{}, KeepsOwn: map[*provenance.Family]bool{}, Inexact: plan.Set{},
+		Families: map[string]*provenance.Family{}, KeepsOwn: map[*provenance.Family]bool{}, Inexact: plan.Set{}, Scattered: plan.Set{},
 		Cautious: request.Cautious, AsWritten: request.AsWritten, Unique: c.uniqueness(ctx),
 	}
 	return c
@@ -95,7 +95,7 @@ func (c *capturer) release() {
 	c.scratch = nil
 }
 
-// cuts rewrites the query and captures its cuts. It starts again if a column proves unfit for polynomials. A query
+// cuts rewrites the query and captures its cuts. It starts again if a column or an aggregation proves unfit for polynomials. A query
 // that it folded has its monomials already.
 func (c *capturer) cuts(ctx context.Context) (_ []*summand, folded bool, _ error) {
 	defer progress.Step(ctx, "Running the query with its variables")()
@@ -108,20 +108,26 @@ func (c *capturer) cuts(ctx context.Context) (_ []*summand, folded bool, _ error
 		if folded, err := c.fold(ctx, result.Cuts); folded || err != nil {
 			return nil, folded, err
 		}
-		inexact, shapes := len(c.options.Inexact), &shapes{families: c.options.Families}
+		inexact, scattered, shapes := len(c.options.Inexact), false, &shapes{families: c.options.Families}
 		var summands []*summand
 		for _, cut := range result.Cuts {
 			more, err := c.cut(ctx, cut, shapes)
+			if scattered = errors.Is(err, errScattered); scattered {
+				c.options.Scattered[cut.Aggregation] = true
+				break
+			}
 			if err != nil {
 				return nil, false, err
 			}
 			summands = append(summands, more...)
 		}
-		if len(c.options.Inexact) == inexact {
+		if len(c.options.Inexact) == inexact && !scattered {
 			return summands, false, nil
 		}
 		for _, part := range c.model.Parts {
-			part.Rows.Release()
+			if part.Rows != nil {
+				part.Rows.Release()
+			}
 		}
 		c.release()
 	}

@@ -166,6 +166,9 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 			return nil, err
 		}
 	}
+	if err := c.checkScatter(ctx, cut, scan, partial.Count, summands); err != nil {
+		return nil, err
+	}
 	if spreads, err := c.spreads(ctx, cut, partial); err != nil {
 		return nil, err
 	} else if spreads {

@@ -5,6 +5,7 @@ package capture
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
@@ -42,6 +43,32 @@ func (c *capturer) spreads(ctx context.Context, cut *rewrite.Cut, table *source.
 	groups, _, _ := compose.Group(scan, plan.Refs(columns[:len(cut.Keys)]))
 	n, err := c.session.Count(ctx, groups)
 	return n >= c.SpreadFrom, err
+}
+
+var errScattered = errors.New("the polynomials are as large as the data")
+
+// checkScatter fails if an aggregation of many groups would have about as many monomials as it has rows, and too many for Go. The
+// engine groups those rows faster than it evaluates the monomials. The scan has the cut's keys first, and at most so many rows.
+func (c *capturer) checkScatter(ctx context.Context, cut *rewrite.Cut, scan plan.Node, rows int64, summands []*summand) error {
+	fits := func(groups, rows int64) bool {
+		return groups < c.SpreadFrom || provenance.Size(groups*int64(len(cut.Slots)), rows*int64(len(summands)), 1) <= c.Budget
+	}
+	if cut.Aggregation == 0 || c.Budget == 0 || c.Layout != provenance.Auto || fits(rows, rows) {
+		return nil // whoever asks for the engine or for a layout wants monomials
+	}
+	groups, _, counts := compose.Group(scan, plan.Refs(scan.Columns()[:len(cut.Keys)]), plan.Must(plan.OpCountRows))
+	sizes, err := c.totals(ctx, groups, plan.Must(plan.OpCountRows), plan.Must(plan.OpSum, counts[0]))
+	if err != nil {
+		return err
+	}
+	if rows, _ = sizes[1].(int64); fits(sizes[0].(int64), rows) {
+		return nil
+	}
+	input, err := c.session.Count(ctx, cut.Input)
+	if err == nil && input <= mostRepeated*rows {
+		return errScattered
+	}
+	return err
 }
 
 // spreading is a part that is being spread.

@@ -26,6 +26,23 @@ type compiled struct {
 	finish  *finish // nil if that stays in the engine
 }
 
+// values gives every polynomial of a result. The caller must not change them.
+func (c *compiled) values(r flat.Result) []float64 {
+	if r.Dense {
+		return r.Values
+	}
+	values := slices.Clone(c.Baseline())
+	for i, polynomial := range r.Changed {
+		values[polynomial] = r.Values[i]
+	}
+	return values
+}
+
+// Size is the bytes that a copy takes for so many polynomials and monomials, without their factors and plain columns.
+func Size(polynomials, monomials int64, degree int) int64 {
+	return monomials*flat.BytesEach(degree, polynomials) + polynomials*bytesPerPolynomial
+}
+
 // What the copy takes besides its monomials, in bytes. Text and nested values are counted on top as they arrive.
 const (
 	bytesPerPolynomial = 80
@@ -71,7 +88,7 @@ func (c *compiler) hold(values []any) error {
 func (p *Provenance) compile(ctx context.Context) (*compiled, error) {
 	m, c := p.model, &compiler{Provenance: p, left: p.budget}
 	entries := m.Monomials.Count * int64(m.Monomials.Degree)
-	size := m.Monomials.Count*flat.BytesEach(m.Monomials.Degree, m.Polynomials()) + m.Polynomials()*bytesPerPolynomial + m.Factors()*bytesPerFactor
+	size := Size(m.Polynomials(), m.Monomials.Count, m.Monomials.Degree) + m.Factors()*bytesPerFactor
 	unknown := func(g *Guard) bool { return interpret.Expr(g.Condition, g.Inputs) == nil }
 	if i := slices.IndexFunc(m.Guards, unknown); i >= 0 {
 		return nil, engineOnly("only it can test " + Write(m.Guards[i].Condition))
@@ -87,7 +104,7 @@ func (p *Provenance) compile(ctx context.Context) (*compiled, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.finish, err = c.finish(ctx, result.Evaluator)
+	result.finish, err = c.finish(ctx, result)
 	return result, err
 }
 

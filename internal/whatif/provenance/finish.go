@@ -27,7 +27,7 @@ const rowsPerPolynomial = 8
 // finish is a model's finish with the plain columns of its parts.
 type finish struct {
 	programs  [2]*interpret.Program // by Digits
-	evaluator *flat.Evaluator
+	evaluator *compiled
 	plain     map[*Part][]interpret.Vector
 }
 
@@ -37,7 +37,7 @@ type engineOnly string
 func (e engineOnly) Error() string { return string(e) }
 
 // finish compiles the finish, and fetches the parts that it scans. Its error may be an engineOnly.
-func (c *compiler) finish(ctx context.Context, evaluator *flat.Evaluator) (*finish, error) {
+func (c *compiler) finish(ctx context.Context, evaluator *compiled) (*finish, error) {
 	regroups := plan.HasNode(c.model.Finish, func(n plan.Node) bool { return plan.Is[*plan.Join](n) || plan.Is[*plan.Aggregate](n) })
 	if regroups && c.model.keptRows() > max(mostJoinedInGo, rowsPerPolynomial*c.model.Polynomials()) {
 		return nil, engineOnly("it is faster at joining and grouping " + wording.Counted(c.model.keptRows(), "row"))
@@ -116,13 +116,7 @@ func (c *compiler) plain(ctx context.Context, part *Part, words *interpret.Dicti
 
 // rows gives the query's result. It reports false if that is work for the engine after all.
 func (f *finish) rows(digits Digits, result flat.Result) ([][]any, bool) {
-	values := result.Values
-	if !result.Dense {
-		values = slices.Clone(f.evaluator.Baseline())
-		for i, polynomial := range result.Changed {
-			values[polynomial] = result.Values[i]
-		}
-	}
+	values := f.evaluator.values(result)
 	return f.programs[digits].Run(func(from source.Source) []interpret.Vector {
 		part := from.(*Part)
 		vectors, own := slices.Clip(f.plain[part]), values[part.First:]

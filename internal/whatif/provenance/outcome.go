@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
@@ -75,15 +76,34 @@ func (o *Outcome) Plan() (plan.Node, error) { return o.PlanOf(o.Source().provena
 // PlanOf is Plan with a copy of the source's finish.
 func (o *Outcome) PlanOf(finish plan.Node) (plan.Node, error) {
 	o = o.Source()
-	m := o.provenance.model
 	if o.kept != nil {
 		return finishPlan(finish, o.kept)
 	}
-	values := &source.Rows{Columns: pairs}
-	for i := range m.Polynomials() {
-		values.Values = append(values.Values, []any{i, o.provenance.compiled.Value(o.result, int(i))})
+	values, err := o.provenance.numbered(o.provenance.compiled.values(o.result))
+	if err != nil {
+		return nil, err
 	}
 	return finishPlan(finish, values)
+}
+
+// numbered gives a table of some values with their positions. A few stand in the plan, and more go to the engine in vectors.
+func (p *Provenance) numbered(values []float64) (source.Source, error) {
+	if len(values) <= backend.BatchRows {
+		rows := &source.Rows{Columns: pairs}
+		for i, value := range values {
+			rows.Values = append(rows.Values, []any{int64(i), value})
+		}
+		return rows, nil
+	}
+	return p.session.Backend().Hold(context.Background(), pairs, len(values), func() func(backend.Batch) { // it only waits for a reader
+		next := 0
+		return func(batch backend.Batch) {
+			for i := range batch.Rows {
+				batch.Columns[0].Ints[i], batch.Columns[1].Floats[i] = int64(next+i), values[next+i]
+			}
+			next += batch.Rows
+		}
+	})
 }
 
 // Columns lists the result's columns.

@@ -31,7 +31,16 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 	columns, rest := map[plan.ID]*plan.Expr{}, calls
 	// A call that is written again, as in a share or a rank, has the polynomials and the label of the first like it.
 	firsts, repeats := map[string]plan.ID{}, map[plan.ID]plan.ID{}
-	polynomial := !slices.ContainsFunc(keys, varies)
+	var why string // there are no polynomials at all
+	if len(keys) > 0 {
+		a.Aggregation = keys[0].ID
+	}
+	if slices.ContainsFunc(keys, varies) {
+		why = "its keys vary"
+	} else if w.Scattered[a.Aggregation] {
+		why = "its polynomials would be as large, and not fit MemoryBudget"
+	}
+	polynomial := why == ""
 	if polynomial {
 		for _, key := range keys {
 			columns[key.ID] = a.key(in.bind(key.Expr))
@@ -55,7 +64,7 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 		var err error
 		if len(in.present) == 0 && !slices.ContainsFunc(slices.Concat(keys, rest), varies) {
 			others, err = w.cutRows(n.Origin(), group(in, keys, rest), "")
-		} else if others, err = w.cutAs(n.Origin(), reads(rest), keepingFor(rest), w.whyRows(polynomial, rest)); err == nil {
+		} else if others, err = w.cutAs(n.Origin(), reads(rest), keepingFor(rest), w.whyRows(why, rest)); err == nil {
 			others = group(others, keys, rest)
 			w.step(n)
 		}
@@ -89,11 +98,11 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 	return r, nil
 }
 
-// whyRows says why some calls are computed from rows.
-func (w *rewriter) whyRows(fixedKeys bool, calls []plan.Item) string {
+// whyRows says why some calls are computed from rows, unless that is known.
+func (w *rewriter) whyRows(known string, calls []plan.Item) string {
 	switch {
-	case !fixedKeys:
-		return "its keys vary"
+	case known != "":
+		return known
 	case w.Inexact[calls[0].ID]:
 		return "floats cannot carry the terms of " + provenance.Write(calls[0].Expr)
 	case calls[0].Expr.Distinct:

@@ -24,6 +24,8 @@ type Cut struct {
 	// Totals are calls of count, sum, min and max that no scenario changes.
 	Totals []*plan.Expr
 	Slots  []Slot
+	// Aggregation is the first column of the aggregation that the part stands for, if it does.
+	Aggregation plan.ID
 	// OfRows says that the part has rows for an operator of the finish. Each slot is then one variable, or else counts its row.
 	OfRows bool
 	// Repeat is the member of the Explode that repeats a row by that count, if there is one.

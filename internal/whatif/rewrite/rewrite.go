@@ -28,6 +28,8 @@ type Options struct {
 	KeepsOwn map[*provenance.Family]bool
 	// Inexact holds the columns whose polynomials turned out to be more than floats can carry.
 	Inexact plan.Set
+	// Scattered holds, by their first columns, the aggregations whose polynomials turned out to be as large as their input.
+	Scattered plan.Set
 	// Cautious leaves to the finish every expression that may fail and that meets rows or values that vary.
 	Cautious bool
 	// AsWritten leaves to the finish every number whose terms may cancel within a row.
