@@ -1,5 +1,5 @@
 # The default target is for Binder, and `--target spark` adds Spark for the cluster tutorial. See docs/install.md.
-# cmd/wherefore/image_test.go runs the RUN and CMD lines that follow the first `USER ${NB_USER}`, so keep each on one line.
+# cmd/wherefore/image_test.go runs the RUN and CMD lines that follow the archive's COPY, so keep each on one line.
 
 FROM golang:1.26.0-bookworm AS build
 WORKDIR /src
@@ -14,16 +14,18 @@ USER root
 ENTRYPOINT []
 SHELL ["/bin/sh", "-c"]
 COPY environment.yml /tmp/environment.yml
-RUN micromamba create -y -q -p /opt/jupyter -f /tmp/environment.yml 'notebook>=7' && micromamba clean -y --all
-COPY --from=build /src/build/dist/wherefore /opt/wherefore
+RUN micromamba create -y -q -p /opt/jupyter -f /tmp/environment.yml && micromamba clean -y --all
 ARG NB_USER=jovyan
 ARG NB_UID=1000
 RUN useradd --create-home --shell /bin/bash --uid "${NB_UID}" "${NB_USER}"
 ENV NB_USER=${NB_USER} NB_UID=${NB_UID} USER=${NB_USER} HOME=/home/${NB_USER} PATH=/opt/wherefore:/opt/jupyter/bin:${PATH}
+COPY --from=build /src/build/dist/wherefore /opt/wherefore
+# A hub may mount a volume over the home, so the kernel is registered outside it.
+RUN wherefore install --prefix /opt/jupyter --papermill
 USER ${NB_USER}
 WORKDIR ${HOME}
-RUN cp -R /opt/wherefore/notebooks/. . && jupyter trust *.ipynb
-RUN wherefore install --user --papermill && wherefore doctor
+# A link to Binder names a path in the repository.
+RUN cp -R /opt/wherefore/notebooks /opt/wherefore/docs /opt/wherefore/*.md . && jupyter trust notebooks/*.ipynb && wherefore doctor
 EXPOSE 8888
 CMD ["jupyter", "lab", "--no-browser"]
 

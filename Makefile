@@ -98,7 +98,7 @@ need-lab:
 	fi
 
 need-clients:
-	@{ $(call has,lab) && $(call has,nbconvert) && python -c 'import jupyter_kernel_test, jupyterlab_widgets, papermill, psutil' 2>/dev/null; } || { \
+	@{ $(call has,lab) && $(call has,nbconvert) && python -c 'import jupyter_kernel_test, jupyterhub, jupyterlab_widgets, notebook, papermill, psutil' 2>/dev/null; } || { \
 		test -n "$(CONDA)" || $(call fail,The tests need the packages of environment.yml: install them or micromamba or conda.); \
 		rm -rf .env && $(CONDA_CREATE) -p "$(CURDIR)/.env" -f environment.yml; }
 

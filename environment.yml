@@ -5,6 +5,8 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - jupyterlab>=4
+  - notebook>=7 # which repo2docker starts
+  - jupyterhub-singleuser # which JupyterHub starts
   - nbconvert>=7
   - jupyterlab_widgets>=3
   - papermill>=2.6

@@ -10,10 +10,17 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/wherefore-kernel/wherefore/internal/testkit/manual"
 )
 
 func TestInJupyterLab(t *testing.T) {
 	l := startLab(t)
+	t.Run("Binder's link", func(t *testing.T) {
+		p := l.visit(t, "/lab/tree/"+manual.BinderPath(t)) // where Binder sends a labpath
+		require.Empty(t, p.runAll())
+		p.await(`all(".wherefore-explanation").length`)
+	})
 	t.Run("why-not", func(t *testing.T) { chooseAnExplanation(t, l) })
 	t.Run("a large query", func(t *testing.T) { readALargeReport(t, l) })
 	t.Run("export", func(t *testing.T) { exportSanitised(t, l) })
@@ -93,7 +100,7 @@ func exportSanitised(t *testing.T, l *lab) {
 		"01-why-not.ipynb": `(?s)The row is lost at the filter.*\+ +Hello +Jay`,
 		"02-what-if.ipynb": `(?s)Chart: .*The numbers.*Jan`,
 	} {
-		p.do(chromedp.Navigate(l.root + "/nbconvert/html/" + name + "?sanitize_html=true&token=" + l.token))
+		p.do(chromedp.Navigate(l.root + "/nbconvert/html/notebooks/" + name + "?sanitize_html=true&token=" + l.token))
 		text := ask[string](p, `all(".jp-OutputArea").map(e => e.innerText).join("\n")`)
 		assert.Regexp(t, want, text)
 		assert.NotRegexp(t, `</\w+>|<(style|details|img|!--)`, text)

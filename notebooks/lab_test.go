@@ -29,10 +29,11 @@ type lab struct {
 	folder, root, token string
 }
 
-// startLab serves a copy of this folder, with settings and a store of trust of its own.
+// startLab serves a copy of this folder, with settings and a store of trust of its own. It starts Jupyter with repo2docker's command,
+// and under a base URL as Binder does.
 func startLab(t *testing.T) *lab {
 	program := chromium(t)
-	l, home := &lab{folder: t.TempDir(), token: uuid.NewString()}, t.TempDir()
+	l, home := &lab{folder: filepath.Join(t.TempDir(), "notebooks"), token: uuid.NewString()}, t.TempDir()
 	require.NoError(t, os.CopyFS(l.folder, os.DirFS(".")))
 	for name, settings := range map[string]string{
 		"notebook-extension/tracker":      `{"windowingMode": "none"}`, // so that all cells are in the page
@@ -46,9 +47,9 @@ func startLab(t *testing.T) *lab {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	require.NoError(t, free.Close())
-	l.root = "http://" + free.Addr().String()
-	server := jupyter(t, "lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", fmt.Sprint("--port=", free.Addr().(*net.TCPAddr).Port),
-		"--ServerApp.port_retries=0", "--ServerApp.root_dir="+l.folder, "--IdentityProvider.token="+l.token,
+	l.root = "http://" + free.Addr().String() + "/user/ada"
+	server := jupyter(t, "notebook", "--no-browser", "--allow-root", "--ip=127.0.0.1", fmt.Sprint("--port=", free.Addr().(*net.TCPAddr).Port),
+		"--ServerApp.port_retries=0", "--ServerApp.root_dir="+filepath.Dir(l.folder), "--ServerApp.base_url=/user/ada/", "--IdentityProvider.token="+l.token,
 		"--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly",
 		"--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
 	server.Env = append(server.Env, "JUPYTER_DATA_DIR="+home,
@@ -113,10 +114,14 @@ type tab struct {
 
 // open shows a notebook in a new tab, once its kernel is ready.
 func (l *lab) open(t *testing.T, name string) tab {
+	return l.visit(t, "/lab/workspaces/"+uuid.NewString()+"/tree/notebooks/"+name)
+}
+
+func (l *lab) visit(t *testing.T, path string) tab {
 	ctx, stop := chromedp.NewContext(l.browser)
 	t.Cleanup(stop)
 	p := tab{t, ctx}
-	p.do(chromedp.Navigate(l.root + "/lab/workspaces/" + uuid.NewString() + "/tree/" + name + "?token=" + l.token))
+	p.do(chromedp.Navigate(l.root + path + "?token=" + l.token))
 	p.await(`window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == "idle" &&
 		!document.querySelector("#jupyterlab-splash") && document.querySelector(".jp-CodeCell")`)
 	return p

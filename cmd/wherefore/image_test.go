@@ -6,6 +6,11 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -24,21 +29,42 @@ func instructions(dockerfile, keyword string) (arguments []string) {
 	return arguments
 }
 
-// testImage runs the lines that the image runs as its user, with the archive in the place of /opt/wherefore.
+// testImage runs the image's last lines, with the archive in the place of /opt/wherefore, and starts the result in each way.
 func testImage(t *testing.T, m machine, archive string) {
 	succeed(t, exec.Command("tar", "-xzf", archive, "-C", m.root))
 	n := m.newcomer(t, m.at("wherefore"))
-	_, stage, _ := strings.Cut(read(t, manual.Checkout("Dockerfile")), "\nUSER ${NB_USER}\n")
+	_, stage, _ := strings.Cut(read(t, manual.Checkout("Dockerfile")), "\nCOPY --from=build ")
 	stage, _, _ = strings.Cut(stage, "\nFROM ")
-	log := n.run(strings.ReplaceAll("("+strings.Join(instructions(stage, "RUN"), ")\n(")+")", "/opt/wherefore", m.at("wherefore")))
+	// The tests' Jupyter is shared, so what belongs in it goes into a folder that it is told to look in.
+	prefix := m.newcomer(t).home
+	inImage := "export PYTHONUSERBASE=" + prefix + " JUPYTER_PATH=" + prefix + "/share/jupyter\n"
+	places := strings.NewReplacer("/opt/wherefore", m.at("wherefore"), "/opt/jupyter", prefix)
+	log := n.run(inImage + places.Replace("("+strings.Join(instructions(stage, "RUN"), ")\n(")+")"))
 	for _, part := range []string{"kernel", "DuckDB", "JupyterLab", "widgets", "nbconvert", "papermill"} {
 		assert.Regexp(t, "(?m)^ok +"+part, log)
 	}
-	n.run("test -w 01-why-not.ipynb; test -w data")
+	n.run("test -w " + manual.BinderPath(t) + "; test -w notebooks/data; test -f docs/install.md")
 
 	var command []string
 	require.NoError(t, json.Unmarshal([]byte(instructions(stage, "CMD")[0]), &command))
-	assertServesTheTutorials(t, n.command("exec "+strings.Join(command, " ")+" --port=0"))
+	assertServesTheTutorials(t, n.command(inImage+"exec "+strings.Join(command, " ")+" --port=0"), "/notebooks")
+
+	// A hub gives its user an empty home, and tells the server who holds a token.
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/hub/api/user" && !strings.HasSuffix(r.Header.Get("Authorization"), " sesame") {
+			w.WriteHeader(http.StatusForbidden)
+		}
+		_, _ = io.WriteString(w, `{"kind": "user", "name": "ada", "scopes": ["access:servers!user=ada"]}`)
+	}))
+	t.Cleanup(hub.Close)
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, errors.Join(err, free.Close()))
+	url := "http://" + free.Addr().String() + "/user/ada/"
+	serve(t, m.newcomer(t).command(inImage+"JUPYTERHUB_API_URL="+hub.URL+"/hub/api JUPYTERHUB_API_TOKEN=server JUPYTERHUB_USER=ada "+
+		"JUPYTERHUB_CLIENT_ID=jupyterhub-user-ada JUPYTERHUB_SERVICE_PREFIX=/user/ada/ JUPYTERHUB_SERVICE_URL="+url+
+		` JUPYTERHUB_OAUTH_ACCESS_SCOPES='["access:servers!user=ada"]' exec jupyterhub-singleuser`), "is running at")
+	assert.Contains(t, get(t, url+"api/kernelspecs", "sesame"), "Go (Wherefore)")
+	assert.Contains(t, get(t, url+"api/kernelspecs", "guess"), "Forbidden")
 }
 
 func TestDockerfileAgreesWithTheBuild(t *testing.T) {

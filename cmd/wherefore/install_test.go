@@ -30,7 +30,10 @@ const (
 // tests in notebooks run them all from an archive.
 func TestFromAClone(t *testing.T) {
 	m := newMachine(t)
-	clone := cloneCheckout(t)
+	// `wherefore build` later unpacks its source in the same place, and so finds most of it compiled.
+	cache := t.TempDir()
+	clone := filepath.Join(cache, "wherefore", "source")
+	cloneCheckout(t, clone)
 	inClone := func(args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(t.Context(), manual.Tool(t, args[0]), args[1:]...)
 		cmd.Dir = clone
@@ -50,7 +53,7 @@ func TestFromAClone(t *testing.T) {
 	t.Run("make lab", func(t *testing.T) {
 		lab := inClone("make", "-o", "build", "lab", "LAB_FLAGS=--no-browser --port=0")
 		lab.Env = append(lab.Env, "HOME="+t.TempDir())
-		assertServesTheTutorials(t, lab)
+		assertServesTheTutorials(t, lab, "")
 	})
 	t.Run("make cluster", func(t *testing.T) {
 		up := inClone("make", "-o", "build", "-o", "need-spark", "cluster", "CLUSTER_FLAGS=--workers 1 --port 0")
@@ -89,6 +92,7 @@ func TestFromAClone(t *testing.T) {
 		n.run("cp " + archive + " .\n" + manual.Example(t, "docs/install.md", "tar "))
 		assert.Equal(t, "ok    02-what-if.ipynb\n", n.run("cd wherefore/notebooks; ../wherefore check 02-what-if.ipynb"))
 	})
+	t.Run("build", func(t *testing.T) { testBuild(t, m, cache) })
 	t.Run("image", func(t *testing.T) { testImage(t, m, archive) })
 	t.Run("guard", func(t *testing.T) { testGuard(t, m) })
 }
@@ -99,8 +103,8 @@ func words(script string) []string {
 }
 
 // cloneCheckout commits the working tree to a repository of its own, and clones that through a URL.
-func cloneCheckout(t *testing.T) string {
-	origin, clone := t.TempDir(), filepath.Join(t.TempDir(), "wherefore")
+func cloneCheckout(t *testing.T, clone string) {
+	origin := t.TempDir()
 	for _, args := range [][]string{
 		{"init", "-q", "--bare", origin},
 		{"--git-dir", origin, "--work-tree", manual.Checkout(), "add", "-A"},
@@ -112,7 +116,6 @@ func cloneCheckout(t *testing.T) string {
 		cmd.Dir, cmd.Env = manual.Checkout(), []string{"PATH=" + os.Getenv("PATH")} // with none of the user's settings
 		succeed(t, cmd)
 	}
-	return clone
 }
 
 func TestAsALibrary(t *testing.T) {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -52,7 +53,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(installCommand(), uninstallCommand(), doctorCommand(), checkCommand(), auditCommand(), kernelCommand(), clusterCommand(), versionCommand())
+	root.AddCommand(installCommand(), uninstallCommand(), buildCommand(), doctorCommand(), checkCommand(), auditCommand(), kernelCommand(), clusterCommand(), versionCommand())
 	return root
 }
 
@@ -87,11 +88,17 @@ func versionCommand() *cobra.Command {
 	}
 }
 
-// version gives the tag or commit that Go stamped into the binary, and what it was built with and for.
 func version() string {
-	stamp := "(devel)"
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		stamp = build.Main.Version
+	return fmt.Sprintf("wherefore %s %s %s/%s", stamp(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+// builtFrom is the stamp of the binary whose `build` made this one. The linker sets it.
+var builtFrom string
+
+// stamp gives the tag or commit that Go stamped into the binary.
+func stamp() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(builtFrom, build.Main.Version, "(devel)")
 	}
-	return fmt.Sprintf("wherefore %s %s %s/%s", stamp, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return "(devel)"
 }

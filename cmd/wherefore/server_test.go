@@ -51,23 +51,33 @@ func serve(t *testing.T, cmd *exec.Cmd, ready string) (match []string) {
 	return match
 }
 
-// assertServesTheTutorials runs a command that starts JupyterLab.
-func assertServesTheTutorials(t *testing.T, lab *exec.Cmd) {
+// get waits for an answer, since Jupyter prints its address before it listens.
+func get(t *testing.T, url, token string) string {
 	t.Helper()
-	url := serve(t, lab, `(http://127\.0\.0\.1:[1-9]\d*)/lab(\?token=\w+)\s`)
-	require.Eventually(t, func() bool { // Jupyter prints its address before it listens
-		response, err := http.Get(url[1] + "/api")
-		return err == nil && response.Body.Close() == nil
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "token "+token)
+	var body []byte
+	require.Eventually(t, func() bool {
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return false
+		}
+		body, err = io.ReadAll(response.Body)
+		return errors.Join(err, response.Body.Close()) == nil
 	}, time.Minute, 100*time.Millisecond)
+	return string(body)
+}
+
+// assertServesTheTutorials runs a command that starts JupyterLab, which has them in a folder.
+func assertServesTheTutorials(t *testing.T, lab *exec.Cmd, folder string) {
+	t.Helper()
+	url := serve(t, lab, `(http://127\.0\.0\.1:[1-9]\d*)/lab\?token=(\w+)\s`)
 	for path, want := range map[string]string{
-		"/api/kernelspecs": "Go (Wherefore)",
-		"/api/contents":    "01-why-not.ipynb",
-		"/lab":             "@jupyter-widgets/jupyterlab-manager",
+		"/api/kernelspecs":       "Go (Wherefore)",
+		"/api/contents" + folder: "01-why-not.ipynb",
+		"/lab":                   "@jupyter-widgets/jupyterlab-manager",
 	} {
-		response, err := http.Get(url[1] + path + url[2])
-		require.NoError(t, err)
-		body, err := io.ReadAll(response.Body)
-		require.NoError(t, errors.Join(err, response.Body.Close()))
-		assert.Contains(t, string(body), want)
+		assert.Contains(t, get(t, url[1]+path, url[2]), want)
 	}
 }

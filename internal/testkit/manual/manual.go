@@ -60,6 +60,13 @@ func Example(t testing.TB, page, beginning string) string {
 	return blocks[0]
 }
 
+// BinderPath returns the path that the manual's link to Binder opens.
+func BinderPath(t testing.TB) string {
+	_, path, found := strings.Cut(Example(t, "docs/install.md", "https://mybinder.org/"), "?labpath=")
+	require.True(t, found)
+	return strings.TrimSpace(path)
+}
+
 // Notebook returns a notebook for the kernel with these cells, of which the first has the tag "parameters".
 func Notebook(t testing.TB, sources ...string) []byte {
 	t.Helper()

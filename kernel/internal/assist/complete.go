@@ -7,7 +7,6 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -115,27 +114,16 @@ func (r *request) names(nodes []ast.Node, begun bool) (matches []Match) {
 	if !begun {
 		return matches
 	}
-	for _, p := range library.Paths() {
-		if name := packageName(p); visible[name] == nil && importable(name) == p {
-			matches = append(matches, Match{name, "module", `import "` + p + `"`})
+	paths := library.ByName()
+	for _, name := range slices.Sorted(maps.Keys(paths)) {
+		if visible[name] == nil {
+			matches = append(matches, Match{name, "module", `import "` + paths[name] + `"`})
 		}
 	}
 	for tok := token.BREAK; tok <= token.VAR; tok++ {
 		matches = append(matches, Match{Text: tok.String(), Kind: "keyword"})
 	}
 	return matches
-}
-
-func packageName(importPath string) string { return path.Base(strings.TrimSuffix(importPath, "/v2")) }
-
-// importable returns the path of the package that a name most likely means, or nothing.
-func importable(name string) (found string) {
-	for _, p := range library.Paths() {
-		if path.Base(p) == name {
-			found = p
-		}
-	}
-	return found
 }
 
 func (r *request) matches(objects []types.Object) (matches []Match) {
@@ -172,10 +160,10 @@ func (r *request) packageOf(e ast.Expr) *types.Package {
 	if imported, ok := obj.(*types.PkgName); ok {
 		return imported.Imported()
 	}
-	if obj != nil || importable(name.Name) == "" {
+	if obj != nil || library.ByName()[name.Name] == "" {
 		return nil
 	}
-	pkg, _ := r.session.Library().Import(importable(name.Name)) // it is on the library's own list
+	pkg, _ := r.session.Library().Import(library.ByName()[name.Name]) // it is on the library's own list
 	return pkg
 }
 

@@ -7,9 +7,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
@@ -69,10 +67,8 @@ func (c *Cell) advise(message string) string {
 		if c.scope.library.LacksGeneric(name) {
 			return name + " is not available: cells cannot use generic code from compiled packages"
 		}
-		paths := library.Paths()
-		paths = slices.DeleteFunc(paths, func(p string) bool { return path.Base(p) != name })
-		if len(paths) > 0 {
-			return fmt.Sprintf("%s; for the package, add import %q", message, paths[len(paths)-1])
+		if path := library.ByName()[name]; path != "" {
+			return fmt.Sprintf("%s; for the package, add import %q", message, path)
 		}
 	}
 	if m := mismatch.FindStringSubmatch(message); m != nil && m[1] == m[2] {

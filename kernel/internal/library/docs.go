@@ -33,6 +33,10 @@ func Docs(path string) (docs map[string]Doc) {
 	if docs, ok := ownDocs()[path]; ok {
 		return docs
 	}
+	if text, ok := added.docs[path]; ok {
+		_ = json.Unmarshal([]byte(text), &docs) // the generator has marshalled it
+		return docs
+	}
 	archive, err := zip.NewReader(bytes.NewReader(standardDocs), int64(len(standardDocs)))
 	if err != nil {
 		return nil

@@ -12,7 +12,6 @@ package library
 
 import (
 	"embed"
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -78,14 +77,30 @@ func Preimported() []string {
 // Paths returns the paths of all importable packages, in order.
 func Paths() []string {
 	paths := slices.Clone(sourcePaths)
-	for _, t := range slices.Concat(standard(), product()) {
+	for _, t := range tables() {
 		paths = append(paths, t.path)
 	}
 	slices.Sort(paths)
 	return paths
 }
 
-// Import returns a package, or an error that lists those there are.
+// ByName returns the path of the package that each name most likely means.
+func ByName() map[string]string {
+	paths := map[string]string{}
+	for _, name := range sourcePaths {
+		paths[name] = name
+	}
+	for _, t := range tables() {
+		if !strings.HasPrefix(t.path, paths[t.name]+"/") { // math/rand/v2 does not displace math/rand
+			paths[t.name] = t.path
+		}
+	}
+	return paths
+}
+
+func tables() []table { return slices.Concat(added.tables, standard(), product()) }
+
+// Import returns a package, or an error that says how to add it.
 func (l *Library) Import(path string) (*types.Package, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -99,7 +114,7 @@ func (l *Library) load(path string) (*types.Package, error) {
 	if slices.Contains(sourcePaths, path) {
 		return l.loadSource(path)
 	}
-	for _, t := range slices.Concat(standard(), product()) {
+	for _, t := range tables() {
 		if t.path == path {
 			pkg := l.pkg(t.path, t.name)
 			for _, add := range t.symbols() {
@@ -109,7 +124,7 @@ func (l *Library) load(path string) (*types.Package, error) {
 			return pkg, nil
 		}
 	}
-	return nil, fmt.Errorf("package %q is not built into the kernel; these are: %s", path, strings.Join(Paths(), ", "))
+	return nil, notBuiltIn(path)
 }
 
 // pkg returns the one Package for a path. It stays empty unless it is imported.

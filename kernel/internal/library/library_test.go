@@ -53,7 +53,11 @@ func TestEveryPackageLoads(t *testing.T) {
 		require.NotEmpty(t, pkg.Scope().Names(), path)
 	}
 	_, err := lib.Import("example.com/absent")
-	require.ErrorContains(t, err, "these are: archive/tar, ")
+	require.ErrorContains(t, err, "run `wherefore build --with example.com/absent` and start a new kernel\nIt has: archive/tar, ")
+	for _, path := range []string{"unsafe", "a;b", "internal/abi"} {
+		_, err = lib.Import(path)
+		require.EqualError(t, err, `cells cannot import "`+path+`"`)
+	}
 }
 
 func TestEveryFunctionIsDocumented(t *testing.T) {

@@ -68,9 +68,18 @@ func untypedConstant(name string, value any) symbol {
 		kind = types.UntypedString
 	case rune:
 		kind = types.UntypedRune
+	case complex128:
+		kind = types.UntypedComplex
 	}
 	return func(_ *Library, pkg *types.Package) {
 		pkg.Scope().Insert(types.NewConst(token.NoPos, pkg, name, types.Typ[kind], exact(value)))
+	}
+}
+
+// untypedInteger takes the digits of one that an int does not hold.
+func untypedInteger(name, text string) symbol {
+	return func(_ *Library, pkg *types.Package) {
+		pkg.Scope().Insert(types.NewConst(token.NoPos, pkg, name, types.Typ[types.UntypedInt], constant.MakeFromLiteral(text, token.INT, 0)))
 	}
 }
 
@@ -94,6 +103,8 @@ func exact(value any) constant.Value {
 		return constant.MakeUint64(v.Uint())
 	case v.CanFloat():
 		return constant.MakeFloat64(v.Float())
+	case v.CanComplex():
+		return constant.BinaryOp(exact(real(v.Complex())), token.ADD, constant.MakeImag(exact(imag(v.Complex()))))
 	case v.Kind() == reflect.Bool:
 		return constant.MakeBool(v.Bool())
 	default:

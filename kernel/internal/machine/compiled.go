@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+
+	"github.com/wherefore-kernel/wherefore/kernel/internal/library"
 )
 
 // keepers are the packages that only store, compare or print what they are given, so that a Box serves them as it is.
@@ -35,7 +37,7 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 	if replacement := m.replacement(pkg + "." + name); replacement != nil {
 		f = reflect.ValueOf(replacement)
 	}
-	if full == "strings.Repeat" || full == "bytes.Repeat" {
+	if name == "Repeat" && (pkg == "strings" || pkg == "bytes") {
 		f = reserveRepeat(f)
 	}
 	f = m.fitStreams(pkg, f)
@@ -43,11 +45,13 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 	for i := range t.NumIn() {
 		takesAny = takesAny || mayHoldBox(t.In(i))
 	}
-	if !takesAny || slices.Contains(keepers, pkg) || full == "reflect.DeepEqual" {
+	if !takesAny || slices.Contains(keepers, pkg) || pkg == "reflect" && name == "DeepEqual" {
 		return f
 	}
 	var prepare func([]reflect.Value)
 	switch {
+	case !library.Familiar(pkg):
+		return exporting(f, exporter{machine: m, callee: pkg + "." + name, fills: true})
 	case path.Base(pkg) == "display":
 		prepare = func(args []reflect.Value) {
 			for i, arg := range args {

@@ -42,9 +42,9 @@ func hooksOf(pkg string) hooks {
 type exporter struct {
 	machine  *Machine
 	callee   string
-	hooks    hooks
-	restores bool // it puts back the boxes that a template's data has lost, and takes none out
-	fills    bool // the callee writes through a pointer that it is given
+	hooks    hooks // nil if it may look for any method
+	restores bool  // it puts back the boxes that a template's data has lost, and takes none out
+	fills    bool  // the callee writes through a pointer that it is given
 	seen     map[visit]bool
 }
 
@@ -118,7 +118,8 @@ func (e *exporter) requireFaithful(m *Machine, t types.Type) {
 			refuse(name)
 		}
 	}
-	if _, isMap := t.Underlying().(*types.Map); isMap && e.isTemplate() { // it would take the name for a missing key
+	if _, isMap := t.Underlying().(*types.Map); isMap && e.isTemplate() || e.hooks == nil && !types.IsInterface(t) {
+		// A template would take a method's name for a missing key.
 		for _, s := range typeutil.IntuitiveMethodSet(t, nil) {
 			if s.Obj().Exported() {
 				refuse(s.Obj().Name())

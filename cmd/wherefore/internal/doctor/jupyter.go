@@ -63,18 +63,31 @@ func application(subcommand, pkg string, oldest int) func(context.Context) (stri
 	}
 }
 
-// kernelspec asks Jupyter which binary it would start, since one kernelspec can hide another.
-func kernelspec(ctx context.Context) (string, error) {
-	var list struct {
-		Kernelspecs map[string]struct {
-			Folder string `json:"resource_dir"`
-			Spec   struct{ Argv []string }
-		}
+type registration struct {
+	Folder string `json:"resource_dir"`
+	Spec   struct{ Argv []string }
+}
+
+// registered asks Jupyter which kernelspec it would use, since one can hide another.
+func registered(ctx context.Context) (registration, error) {
+	var list struct{ Kernelspecs map[string]registration }
+	err := decodeJupyter(ctx, &list, "kernelspec", "list")
+	return list.Kernelspecs["wherefore"], err
+}
+
+// Hiding returns the folder of the kernelspec that the Jupyter on PATH would use in place of one, if there is such.
+func Hiding(ctx context.Context, folder string) string {
+	if entry, err := registered(ctx); err == nil && !sameFile(entry.Folder, folder) {
+		return entry.Folder
 	}
-	if err := decodeJupyter(ctx, &list, "kernelspec", "list"); err != nil {
+	return ""
+}
+
+func kernelspec(ctx context.Context) (string, error) {
+	entry, err := registered(ctx)
+	if err != nil {
 		return "", err
 	}
-	entry := list.Kernelspecs["wherefore"]
 	if len(entry.Spec.Argv) == 0 {
 		return "", errors.New("it is not registered with this Jupyter; run `wherefore install`")
 	}
@@ -83,6 +96,9 @@ func kernelspec(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("%s starts %s, which is gone or cannot be run; run `wherefore install` again", entry.Folder, entry.Spec.Argv[0])
 	}
 	if self, err := os.Executable(); err == nil && !sameFile(self, binary) {
+		if sameFile(filepath.Dir(binary), entry.Folder) {
+			return entry.Folder + ", made by `wherefore build`; build it again after an upgrade", nil
+		}
 		return fmt.Sprintf("%s, but it starts %s and not this binary; `wherefore install` changes that", entry.Folder, binary), nil
 	}
 	return entry.Folder, nil

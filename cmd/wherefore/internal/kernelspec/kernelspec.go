@@ -26,10 +26,15 @@ func Install(prefix string) (string, error) {
 	if strings.HasPrefix(filepath.Base(filepath.Dir(filepath.Dir(filepath.Dir(binary)))), "go-build") {
 		return "", errors.New("`go run` does not keep its binary; use `go install` or `go build` first")
 	}
-	folder, err := specFolder(prefix)
+	folder, err := Folder(prefix)
 	if err != nil {
 		return "", err
 	}
+	return folder, Register(folder, binary)
+}
+
+// Register writes the kernelspec of a binary into its folder.
+func Register(folder, binary string) error {
 	spec, err := json.MarshalIndent(map[string]any{
 		"argv":           []string{binary, "kernel", "{connection_file}"},
 		"display_name":   "Go (Wherefore)",
@@ -37,18 +42,18 @@ func Install(prefix string) (string, error) {
 		"interrupt_mode": "signal", // which reaches the commands that a cell has started too
 	}, "", "  ")
 	if err != nil {
-		return "", err
+		return err
 	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return "", err
+		return err
 	}
-	return folder, atomicwriter.WriteFile(filepath.Join(folder, "kernel.json"), append(spec, '\n'), 0o644)
+	return atomicwriter.WriteFile(filepath.Join(folder, "kernel.json"), append(spec, '\n'), 0o644)
 }
 
 // Uninstall removes the kernelspec that Install wrote for the same prefix, and returns its folder. If there is none, the
 // error is fs.ErrNotExist.
 func Uninstall(prefix string) (string, error) {
-	folder, err := specFolder(prefix)
+	folder, err := Folder(prefix)
 	if err != nil {
 		return "", err
 	}
@@ -58,12 +63,16 @@ func Uninstall(prefix string) (string, error) {
 	return folder, os.RemoveAll(folder)
 }
 
-func specFolder(prefix string) (string, error) {
+// Folder returns the absolute path of the kernelspec under a prefix.
+func Folder(prefix string) (string, error) {
 	if prefix != "" {
 		return filepath.Abs(filepath.Join(prefix, "share", "jupyter", "kernels", name))
 	}
 	data, err := userData()
-	return filepath.Join(data, "kernels", name), err
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(filepath.Join(data, "kernels", name))
 }
 
 func userData() (string, error) {

@@ -30,7 +30,7 @@ type entryDoc struct {
 
 // standardDocs returns an archive with a file for each package, and the licences that their text is under.
 func standardDocs() ([]byte, error) {
-	all, err := readDocs(slices.Concat(standard, []string{"builtin", "cmp", "iter", "maps", "slices"}))
+	all, err := readDocs(slices.Concat(standard, generic, []string{"builtin"}))
 	if err != nil {
 		return nil, err
 	}
@@ -111,13 +111,13 @@ func productDocs(module string, packages []*types.Package) ([]byte, error) {
 }
 
 func readDocs(paths []string) (map[string]docs, error) {
-	listing, err := goCommand(append([]string{"list", "-f", `{{.ImportPath}}	{{.Dir}}	{{join .GoFiles "\t"}}`}, paths...)...)
+	listing, err := goCommand(append([]string{"list", "-f", `{{.ImportPath}}	{{.Dir}}	{{join .GoFiles "\t"}}	{{join .CgoFiles "\t"}}`}, paths...)...)
 	if err != nil {
 		return nil, err
 	}
 	all := map[string]docs{}
 	for line := range strings.SplitSeq(listing, "\n") {
-		fields, fset := strings.Split(line, "\t"), token.NewFileSet()
+		fields, fset := strings.FieldsFunc(line, func(r rune) bool { return r == '\t' }), token.NewFileSet()
 		var files []*ast.File
 		for _, name := range fields[2:] {
 			file, err := parser.ParseFile(fset, filepath.Join(fields[1], name), nil, parser.ParseComments)

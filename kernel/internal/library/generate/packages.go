@@ -1,5 +1,7 @@
 package main
 
+const modulePath = "github.com/wherefore-kernel/wherefore"
+
 // product lists the folders of this module that cells have imported from the start. To add one, add its line and run
 // `go generate ./...`.
 var product = []string{
@@ -12,8 +14,17 @@ var product = []string{
 	"engine/whynot",
 }
 
-// standard lists the compiled packages that cells can import, nearly all of the standard library. The generic ones are
-// in ../source.
+func productPaths() (paths []string) {
+	for _, folder := range product {
+		paths = append(paths, modulePath+"/"+folder)
+	}
+	return paths
+}
+
+// generic lists the packages in ../source.
+var generic = []string{"cmp", "iter", "maps", "slices"}
+
+// standard lists the compiled packages that cells can import, nearly all of the standard library.
 var standard = []string{
 	"archive/tar", "archive/zip", "bufio", "bytes", "compress/bzip2", "compress/gzip", "container/heap",
 	"container/list", "container/ring", "context", "crypto/hmac", "crypto/md5", "crypto/rand", "crypto/sha1",
