@@ -24,7 +24,7 @@ var rates = fstest.MapFS{
 		type Rate float64
 		// Of converts an amount.
 		func (r Rate) Of(amount float64) int { return int(float64(r) * amount) }
-		func Big(db *engine.Session) *engine.Frame { return db.SQL("SELECT * FROM range(3) t(n) WHERE n > 1") }
+		func Big(db *engine.Session) *engine.Frame { return db.SQL("SELECT * FROM range(3) t(n) WHERE n > 1", nil) }
 		func Fill(p any) { if _, ok := p.(interface{ Skip() bool }); !ok { reflect.ValueOf(p).Elem().Field(0).SetInt(7) } }
 		func First[T any](list []T) T { return list[0] }`)},
 	"my rates/broken/broken.go":   {Data: []byte("package broken\nvar N int = ``")},
@@ -46,7 +46,7 @@ func testBuild(t *testing.T, m machine, cache string) {
 		cmd.Env = append(cmd.Environ(), "XDG_CACHE_HOME="+cache, "GOCACHE="+goCache, "GOFLAGS="+cloneFlags)
 		return cmd
 	}
-	log := succeed(t, build("example.com/go-rates/v2=my rates", "gonum.org/v1/gonum/stat"))
+	log := succeed(t, build("example.com/go-rates/v2=my rates", "gonum.org/v1/gonum/stat@v0.16.0"))
 	assert.Contains(t, log, "Added example.com/go-rates/v2, without what is generic: First\n")
 	assert.Regexp(t, "Left out example.com/go-rates/v2/broken: .*broken.go:2", log)
 	assert.NotRegexp(t, "internal/x|cmd/rates", log)

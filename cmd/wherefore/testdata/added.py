@@ -27,4 +27,4 @@ with run_kernel(kernel_name="wherefore") as client:
     check(run("type Cell struct{ N int }\nvar c Cell\ntable.Fill(&c)\nc.N + 1"), "8")
     check(run("func (Cell) Skip() bool { return true }\ntable.Fill(&c)"), "cannot call the method Skip")
     check(run('import "example.com/go-rates/v2/broken"'), "was left out of the kernel")
-    check(run('import "example.com/other"'), "/my rates' --with gonum.org/v1/gonum/stat --with example.com/other`")
+    check(run('import "example.com/other"'), "/my rates' --with gonum.org/v1/gonum/stat@v0.16.0 --with example.com/other`")
