@@ -18,9 +18,9 @@ import (
 )
 
 var (
-	goBlock = regexp.MustCompile("(?ms)^```go\n(.*?)^```")
+	cellBlock = regexp.MustCompile("(?ms)^```(go\n|sql\n%)(.*?)^```")
 	// A line that ends in such a comment ends a cell, whose output must hold the comment's text.
-	shows = regexp.MustCompile(`// shows (.*)\n`)
+	shows = regexp.MustCompile(`(?://|--) shows (.*)\n`)
 	link  = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
 )
 
@@ -47,14 +47,14 @@ func exampleFolder(t *testing.T) string {
 	return dir
 }
 
-// The Go blocks of each page run in order, as the cells of a new notebook. The tests of cmd/wherefore build the one whole program.
+// The blocks of Go, and of SQL with commands, of each page run in order, as the cells of a new notebook. The tests of cmd/wherefore build the one whole program.
 func TestTheExamplesInTheDocs(t *testing.T) {
 	type example struct{ page, shown string }
 	cells, examples := []string{"%cd " + exampleFolder(t)}, []example{{}}
 	for page, text := range pages(t) {
 		cells, examples = append(cells, "%reset"), append(examples, example{page: page})
-		for _, block := range goBlock.FindAllStringSubmatch(text, -1) {
-			code := strings.ReplaceAll(block[1], "sc://host:15002", testengine.Cluster(t).URL)
+		for _, block := range cellBlock.FindAllStringSubmatch(text, -1) {
+			code := strings.ReplaceAll(strings.TrimLeft(block[1], "gosql\n")+block[2], "sc://host:15002", testengine.Cluster(t).URL)
 			for code != "" && !strings.HasPrefix(code, "package main") {
 				end, shown := len(code), ""
 				if at := shows.FindStringSubmatchIndex(code); at != nil {
@@ -104,7 +104,7 @@ func TestTheMessagesInTheDocs(t *testing.T) {
 func TestTheLinksInTheDocs(t *testing.T) {
 	unlinkable := regexp.MustCompile(`[^a-z0-9 -]`)
 	for page, text := range pages(t) {
-		for _, found := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(text, ""), -1) {
+		for _, found := range link.FindAllStringSubmatch(cellBlock.ReplaceAllString(text, ""), -1) {
 			target := page
 			if found[1] != "" {
 				target = filepath.Join(filepath.Dir(page), found[1])

@@ -74,13 +74,13 @@ class Questions(Driver):
     def tables(self):
         self.shown("%%sql paid\nSELECT id, channel FROM orders WHERE status = 'Paid'")
         for code, said in {
-            "-- Is it right?\n%audit PAID;": "near-miss-constant",
+            "-- Is it right?\n%audit PAID; -- Ann's query": "near-miss-constant",
             "%whynot paid": "status = 'Paid' → status = 'paid'",
             "%whynot paid id = 999": "%audit checks the query",
             "%whynot (SELECT id, coupon AS code FROM orders) code = 'k-1'": "coupon → sku",
             "%unwanted (FROM orders WHERE total >= 60) total = 60": "Where total >= 60 → ",
             "%differs paid (SELECT id, channel FROM 'data/shop/orders.csv' WHERE status = 'paid')": "status = 'paid'",
-            "%diff orders 'data/shop/orders.csv' id, sku": "compared by id, sku",
+            "%diff orders 'data/shop/orders.csv' id, -- isn't enough\n sku": "compared by id, sku",
             "%diff data/shop/orders.csv orders.Limit(9) ON id sku": "1 row removed",
         }.items():
             self.assertIn(said, self.value(code), code)

@@ -74,8 +74,24 @@ func (c Command) Question() (q Question) {
 		}
 		q.Tables, rest = append(q.Tables, table), after.skip(",")
 	}
-	q.Rest = rest
+	if q.Rest = rest; c.Name == Audit || c.Name == Differs || c.Name == Diff { // a pattern's reader knows comments
+		q.Rest = rest.uncommented()
+	}
 	return q
+}
+
+// uncommented has spaces in the place of SQL's line comments.
+func (w Word) uncommented() Word {
+	text := []byte(w.Text)
+	for rest := w.skip(""); rest.Text != ""; rest = rest.skip("") {
+		if line, _, _ := strings.Cut(rest.Text, "\n"); strings.HasPrefix(line, "--") {
+			copy(text[rest.At-w.At:], strings.Repeat(" ", len(line)))
+			rest = rest.from(len(line))
+		} else {
+			_, rest = rest.next("")
+		}
+	}
+	return Word{string(text), w.At}
 }
 
 // Trimmed returns the word without the semicolons and space that it ends in.
@@ -147,7 +163,7 @@ func (c Command) checkQuestion() error {
 	case rest.Text == "" && c.Name == Unwanted:
 		return Word{At: c.Body.Trimmed().End()}.Errorf("say which rows should not be there, as in %s", manual.Example)
 	case rest.Text != "" && (c.Name == Audit || c.Name == Differs):
-		return rest.Errorf("nothing more is expected here: the usage is %s", manual.Usage)
+		return rest.skip("").Errorf("nothing more is expected here: the usage is %s", manual.Usage)
 	}
 	return nil
 }
