@@ -201,3 +201,21 @@ func TestSortAgreesWithComparing(t *testing.T) {
 	}
 	require.Equal(t, want, got)
 }
+
+// The two variables touch more polynomials than a result leaves unsorted, and the later ones first.
+func TestAScenarioThatTouchesManyPolynomials(t *testing.T) {
+	const count, factors = 600, 40
+	p := Polynomials{Starts: []int32{0}, Factors: make([][]int32, 1)}
+	for i := range count {
+		for _, factor := range []int{1 + i/200, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20} {
+			p.Coefficients, p.Factors[0] = append(p.Coefficients, float64(i+1)), append(p.Factors[0], int32(factor))
+		}
+		p.Starts = append(p.Starts, int32(len(p.Coefficients)))
+	}
+	e := New(p, slices.Repeat([]float64{1}, factors), nil, nil)
+	r := e.Eval([]Setting{{First: 3, Count: 1, Value: 5}, {First: 1, Count: 1, Value: 2}})
+	require.Len(t, r.Changed, 400)
+	for i := range count {
+		require.Equal(t, float64((i+1)*(17+[]int{2, 1, 5}[i/200])), e.Value(r, i))
+	}
+}
