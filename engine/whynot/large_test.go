@@ -94,6 +94,7 @@ func total(t *testing.T, q *engine.Frame) *whynot.Tree {
 func TestTheShortcutsForLargeInputsChangeNoReport(t *testing.T) {
 	db := open(t)
 	tables := ledger(db, 400)
+	const exists = "SELECT sum(c) AS n FROM customers WHERE %s EXISTS (FROM orders WHERE id = c AND qty < %d)"
 	const counts = "SELECT c, count(id) AS n FROM customers %s JOIN orders ON cust = c AND qty > 6 AND tier < 3 AND area LIKE '%%th' GROUP BY c"
 	for _, c := range []struct {
 		query   string
@@ -104,6 +105,8 @@ func TestTheShortcutsForLargeInputsChangeNoReport(t *testing.T) {
 		{fmt.Sprintf(counts, "LEFT"), whynot.Pattern("{n: > 30}"), "qty > "},
 		{"SELECT sum(v) AS n FROM orders WHERE day < 200", total(t, db.SQL("SELECT sum(v) AS n FROM orders WHERE day < 230", tables)), "day < 230"},
 		{"SELECT cust FROM orders JOIN customers ON cust = c GROUP BY cust HAVING sum(qty) < 200", whynot.Pattern("{cust: 1}"), "customers repeats"},
+		{fmt.Sprintf(exists, "", 5), total(t, db.SQL(fmt.Sprintf(exists, "", 3), tables)), "qty < 3"},
+		{fmt.Sprintf(exists, "NOT", 5), total(t, db.SQL(fmt.Sprintf(exists, "NOT", 2), tables)), "qty < 2"},
 		{"SELECT qty, sum(v) AS n FROM orders WHERE day < 400 GROUP BY qty", whynot.Pattern("{qty: 2}"), "there are 1"},
 		// The run of all the repairs fails, since one lets a negative number through.
 		{"SELECT qty, max(sqrt(id - 2)) AS n FROM orders WHERE qty > 1 GROUP BY qty", whynot.Pattern("{qty: 1}"), "was left out"},

@@ -63,6 +63,19 @@ func (r *relation) recipeOf(m *mark) *recipe {
 	return m.recipe
 }
 
+// late returns a mark that makes its tests where it is asked, and not in each row of the relation, if they read few and small columns.
+func (r *relation) late(m *mark) *mark {
+	const few = 4
+	c := r.recipeOf(m)
+	if c == nil {
+		return m
+	}
+	read := plan.ReadBy(c.tests...).Columns(r.plan().Columns())
+	copied := *m
+	copied.late = len(read) <= few && !slices.ContainsFunc(read, func(c plan.Column) bool { return !c.Type.Numeric() && !c.Type.Temporal() })
+	return &copied
+}
+
 // comparisons returns the parts that the tests join by AND, OR and the like, once each, but for those that read only some known columns. A
 // condition of many parts has no more to gain, so its tests count as its parts.
 func (c *recipe) comparisons(known plan.Set) (parts []*plan.Expr) {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	bitwise "math/bits"
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/lists"
@@ -34,6 +35,7 @@ type mark struct {
 	guard            *change.Guard
 	passed, operands []*plan.Expr
 	recipe           *recipe // kept only for a large input, and until its rows are joined or regrouped
+	late             bool    // a constant request is answered from the recipe
 }
 
 func newMark(column *plan.Expr, settings []change.Setting, single bool) *mark {
@@ -164,6 +166,9 @@ func (m *mark) admits(p parameters) *plan.Expr {
 	passes := call(plan.OpEq, m.column, p.want)
 	if !m.single {
 		passes = call(plan.OpNe, call(plan.OpBitAnd, m.column, p.want), plan.Int(0))
+	}
+	if want, constant := p.want.Value.(int64); m.late && constant && want != 0 {
+		passes = m.recipe.tests[bitwise.TrailingZeros64(uint64(want))]
 	}
 	if m.tunable() != nil {
 		passes = change.Admits(passes, m.operands[0], p.slots)

@@ -5,6 +5,7 @@ package trace
 import (
 	"slices"
 
+	"github.com/wherefore-kernel/wherefore/internal/lists"
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 )
@@ -29,8 +30,9 @@ func (t *Tracer) semi(j *joining, sides [2]*relation, keys [2][]*plan.Expr, d de
 	if j.Type == plan.Semi {
 		kind = plan.Inner
 	}
+	late := lists.Map(sides[right].marks, sides[right].late)
 	r, guards := t.match(j, kind, sides, conditions)
-	partner := slices.Concat(sides[right].marks, guards)
+	partner := slices.Concat(late, guards)
 	settings := t.fewSettings(j.Origin(), r, partner)
 	matched := call(plan.OpCase, call(plan.OpIsNotNull, present), satisfied(partner, settings), plan.Int(0))
 	r.env, r.marks = own.env, own.marks
