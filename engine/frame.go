@@ -13,6 +13,39 @@ import (
 )
 
 // Frame is a query. It is immutable, and runs only when an action asks for its result.
+//
+// # Large queries
+//
+// Past about 300 operators, with each use counted, a query is cut into stages: each frame or model that SQL names, and each
+// frame or CTE that is used twice or is large itself. A stage is planned once. The engine computes it once for an action, with
+// only the columns that the query reads, and keeps it until the action ends. So a filter does not reach into a stage, unless
+// that only filters and maps one table.
+//
+//   - Trace gives the same answer as without stages.
+//   - Audit checks each stage with the nearest ones below it in view. It reports a trap that changes the columns which are read
+//     of that stage, even if a later one hides the change.
+//   - Explain, Unwanted and Differs first follow the rows in question down through the stages. They try changes where those
+//     rows are dropped, where a filter lets several labels through, and where a wrong value is computed. A change comes first
+//     if it reaches all the wrong columns and few of the right ones. A question about one row has room for about eight runs of
+//     the query, and Differs for up to three times as many. Each repair is still run on the whole query.
+//   - What-if cuts no stage that reads a variable, and none at all with Using. Each use of those counts, up to 15,000 operators
+//     and SELECTs.
+//
+// # Limits
+//
+// A query past one of these is refused before any rows are fetched.
+//
+//   - Operators in a query, with a frame or a CTE counted once however often it is used: 5,000
+//   - Operators in a row, within one stage: 500
+//   - Tables that unions of unions read in full: 16,777,216
+//   - Nodes of a plan, once its subqueries are joins: 5,000
+//   - Columns that a `PIVOT` makes: 2,000; `PIVOT`s or their keys in one text: 100
+//   - Keys in grouping sets: 47
+//   - Depth of an expression, or of brackets: 200
+//   - Bytes in one text: 1 MiB
+//   - Terms that a statement's aliases stand for: 50,000
+//   - Fields in a struct that a query makes, at all depths: 20,000
+//   - Depth of a Go value: 64
 type Frame lazy.Frame
 
 type build = func(context.Context, *lazy.Step) (plan.Node, error)

@@ -68,6 +68,10 @@ func KeepApostrophes() ReadOption {
 }
 
 // DateFormat says how dates or timestamps are written, in strftime's notation: "%d/%m/%Y", "%m/%d/%Y %H:%M".
+//
+// It applies to each column that it fits. A time may follow a date, and numbers that touch, as in %d%m%y, need their leading
+// zeros. It refuses `%M`, the minute, in the place of `%m`, the month. Its `%Z` takes `UTC`, `GMT` and names such as
+// `Europe/London`, but not `BST` or `CST`, which have several meanings.
 func DateFormat(format string) ReadOption {
 	return ReadOption{fmt.Sprintf("engine.DateFormat(%q)", format), func(o *source.ReadOptions) { o.DateFormat = format }}
 }
@@ -85,6 +89,8 @@ func Records(pointer string) ReadOption {
 
 // NullWords lists the words that mean NULL in every column of a CSV or JSON file. They take the place of the usual
 // ones, such as NA and NULL, which count only in CSV columns that are not text.
+//
+// They match as text, so -999 is not -999.0.
 func NullWords(words ...string) ReadOption {
 	words = append([]string{}, words...)
 	quoted := lists.Map(words, strconv.Quote)

@@ -53,6 +53,72 @@ func (s *Session) inner() *lazy.Session { return (*lazy.Session)(s) }
 // Read returns the rows of a CSV, TSV, JSON, JSON Lines, Parquet or Excel file, or of all such files in a folder or a
 // glob. CSV and JSON may be compressed with gzip or zstd. Its columns have the file's stem as their alias, as in
 // calls.Num. Each action sees the file as it is then.
+//
+// # Paths
+//
+// The extensions are .csv, .tsv, .tab, .psv and .txt; .json, .jsonl and .ndjson; .parquet, .parq and .pq; .xlsx and .xlsm. A
+// pattern has `*`, `**`, `?`, `[a-z]` or `{a,b}`, and a path that exists is never taken for one.
+//
+//   - Rows come in file order, and files in the order of their names, with `part-2` before `part-10`.
+//   - Names that start with `.`, `_` or `~$`, such as `_SUCCESS`, are passed over. So are empty CSV and JSON files and, beside
+//     the data in a folder, `.txt` files, workbooks and files of no known format, with a note.
+//   - Links are followed, and each file is read once: beside `2024`, a link `latest` to it adds only a note. A link back to a
+//     folder above it is passed over. `a.csv` beside `a.csv.gz` is an error.
+//   - Columns match by name across files, in any letter case. One that a file lacks is NULL in its rows. Where a file has both
+//     `t` and `T`, another that has only `T`, or has it first, is an error.
+//   - Folders such as `year=2024` below the one that you name become columns. Files that have such a column keep their own,
+//     with a note. `Year=` beside `year=` is an error.
+//
+// # Types
+//
+// A column has a type other than text only if all its values have that type. The judgements are in docs/files.md.
+//
+// An empty field is NULL. In a text column `""` is empty text, unless the file quotes everything, as its header shows. `a;b`
+// over `x;y` is two columns, unless each is in quotes or `Separator(",")` says otherwise. A row of words at the top is the
+// header, so a file of nothing but text that has none needs `Header(false)`.
+//
+// JSON keeps its own kinds, so `"12"` is text. Text that is all dates becomes dates, at any depth. A field that is always null
+// has the type null, a list that is always empty is `list<null>`, and an object that is always empty is `map<text, null>`.
+// Numbers have the types that they would in CSV. One that is read as text or as a decimal has the file's digits: `19.90` stays
+// `19.90`.
+//
+// Parquet's integers and floats are read as 64 bits, and compare as in DuckDB. Unsigned 64-bit integers are `decimal(20,0)`,
+// and timestamps are in UTC. Times of day, intervals, UUIDs and JSON keep their types, and enums are text. A duration from
+// pandas, Polars or Arrow is a struct with one exact decimal, so `avg(wait.seconds)` is the mean wait. A pandas period is the
+// date or timestamp at which it starts, and a named index is a column.
+//
+// A footer's rows have a label: a balance, a total or, in a row with no figures, any word under numbers or dates. They also
+// have a shape that no cut could give: too few fields and then a line end, or an empty row above. For any other, use Footer. A
+// JSON object with one key twice is an error. A file that is cut in the last field of a CSV row, or between two rows or lines,
+// looks whole unless it is compressed.
+//
+// # Limits
+//
+//   - CSV columns: 10,000, with the header within the first 256 KB
+//   - A CSV row: 256 MB; a JSON record: 1 GB
+//   - A workbook, unzipped: 1 GB; the rectangle of a sheet's values: 100 million cells
+//   - zstd's window: 128 MB
+//   - JSON nesting: 64 levels
+//   - Keys of a JSON object: 10,000, above which it is a map
+//   - Tables whose schemas a session keeps: the last 256
+//
+// Further:
+//
+//   - A query takes memory for each column that it reads, however few rows there are: 2,000 fit in a MemoryLimit of 256 MiB.
+//     Where a CSV file has rows to leave out, every query reads all its columns, and 1,000 fit.
+//   - Without a cluster, only local files are read. Delta Lake and Hudi folders and their partitions are refused, as are zip
+//     archives, `.xls` and `.xlsb` files, and workbooks with a password.
+//   - The embedded engine reads a workbook, a file that is not UTF-8, and a few that have a byte order mark, from a private
+//     copy under `TMPDIR`. Frame.SQL names that copy, which goes when the session closes.
+//   - Quotes are double quotes, at most one space after the separator. Any others stay in the text. In a title or a header, a
+//     quoted value must end its cell, even in rows that SkipRows leaves out. Lower down, spaces after it may be refused.
+//   - A Parquet map that repeats a key cannot be shown or collected; Explode gives each entry. Keys that are bytes are
+//     collected as `0x00ff`.
+//   - An infinite date or timestamp shows as `infinity`. Collect and Scan refuse it, since a `time.Time` has no such value. On
+//     a cluster, functions such as `year` take it for the furthest date.
+//   - Timestamps keep microseconds, and a note says where a file has, or in Parquet can have, finer ones.
+//   - A Parquet file with a variant, a decimal of over 38 digits, a map with nested keys, a struct with an unnamed field, or
+//     periods of business days or nanoseconds is refused, with the column's name.
 func (s *Session) Read(path string, opts ...ReadOption) *Frame {
 	var options source.ReadOptions
 	args := []string{lazy.GoString(path)}

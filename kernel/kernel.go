@@ -1,7 +1,3 @@
-// Package kernel is the Jupyter kernel. It joins the protocol (internal/jupyter) to the evaluator of Go cells
-// (internal/cell), and gives cells their session and their display. Only the wherefore command uses it.
-//
-// Read kernel.go first.
 package kernel
 
 import (

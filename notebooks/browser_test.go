@@ -98,7 +98,7 @@ func exportSanitised(t *testing.T, l *lab) {
 	p := tab{t, ctx}
 	for name, want := range map[string]string{
 		"01-why-not.ipynb": `(?s)The row is lost at the filter.*\+ +Hello +Jay`,
-		"02-what-if.ipynb": `(?s)Chart: .*The numbers.*Jan`,
+		"07-what-if.ipynb": `(?s)Chart: .*The numbers.*Jan`,
 	} {
 		p.do(chromedp.Navigate(l.root + "/nbconvert/html/notebooks/" + name + "?sanitize_html=true&token=" + l.token))
 		text := ask[string](p, `all(".jp-OutputArea").map(e => e.innerText).join("\n")`)
@@ -120,7 +120,7 @@ func moveTheControls(t *testing.T, l *lab) {
 		require.NoError(t, err)
 		return value
 	}
-	p := l.open(t, "02-what-if.ipynb")
+	p := l.open(t, "07-what-if.ipynb")
 	assertUntrustedKeepsItsStyles(t, p)
 	assert.Equal(t, "27.5", ask[string](p, january(sliders)), "the static outcome")
 
@@ -137,7 +137,7 @@ func moveTheControls(t *testing.T, l *lab) {
 	p.await(january(menus) + ` == "22.7"`) // customer 555-465 has left
 
 	ask[bool](p, `(await jupyterapp.commands.execute("docmanager:save"), true)`)
-	again := l.open(t, "02-what-if.ipynb")
+	again := l.open(t, "07-what-if.ipynb")
 	again.drag(sliders+`.querySelector(".noUi-handle")`, -120)
 	assert.Less(t, follows(again, value), value, "a page that is loaded anew follows too")
 }

@@ -1,4 +1,4 @@
-// Command cluster prints the tables of docs/cluster.md as Markdown. It starts a cluster of two workers, makes its own data,
+// Command cluster prints the tables of docs/performance.md as Markdown. It starts a cluster of two workers, makes its own data,
 // and checks every result against the embedded engine. Read main.go first.
 package main
 

@@ -61,7 +61,7 @@ func TestAuditPlacesFindingsHoweverTheFileWasSaved(t *testing.T) {
 }
 
 func TestTheManualsAudit(t *testing.T) {
-	const page = "docs/audit.md"
+	const page = "docs/regression.md"
 	accepted, want := manual.Example(t, page, "SELECT o.channel"), manual.Example(t, page, "revenue.sql:")
 	args := strings.TrimPrefix(manual.Example(t, page, "wherefore audit"), "wherefore")
 	data := os.DirFS(manual.Checkout("notebooks/data"))

@@ -90,7 +90,7 @@ func TestFromAClone(t *testing.T) {
 	t.Run("archive", func(t *testing.T) {
 		n := m.newcomer(t)
 		n.run("cp " + archive + " .\n" + manual.Example(t, "docs/install.md", "tar "))
-		assert.Equal(t, "ok    02-what-if.ipynb\n", n.run("cd wherefore/notebooks; ../wherefore check 02-what-if.ipynb"))
+		assert.Equal(t, "ok    07-what-if.ipynb\n", n.run("cd wherefore/notebooks; ../wherefore check 07-what-if.ipynb"))
 	})
 	t.Run("build", func(t *testing.T) { testBuild(t, m, cache) })
 	t.Run("image", func(t *testing.T) { testImage(t, m, archive) })

@@ -45,6 +45,30 @@ func Sources(tables engine.Tables) Option { return Option{maps.Clone(tables)} }
 // Load reads the manifest.json that `dbt compile` or `dbt build` wrote. The path may also be the project's folder.
 //
 // Sources and seeds come from the session's attached databases, and failing that seeds from their files. No model is planned until it is used.
+//
+//   - Manifests of versions 7 to 12 are read, as dbt Core 1.3 to 1.11 write them. Only version 12 has been tried.
+//   - `dbt run --select` and a `dbt build` that skips models leave those uncompiled. Using one is an error that says to run
+//     `dbt compile`.
+//   - The SQL is read as DuckDB's. A project that was compiled for another database gets a note, since `1 / 2` and the order of
+//     NULLs may differ.
+//   - A seed's file has dbt's types, but not DuckDB's guesses at a date's format or at comment lines. Attach the database for
+//     those.
+//   - Hooks are not run, so a function or a setting that one makes is unknown. Unit tests are not read.
+//
+// # Lines and patches
+//
+// Wherefore does not run Jinja. It matches a file against the SQL that dbt compiled from it, and gives a line or a patch only
+// where just one reading fits.
+//
+//   - Text of the file itself, within `{% if %}` or not, gets its line and a patch, in which a table is `{{ ref('x') }}`.
+//   - Text from a macro, a loop or a variable gets the line of that tag, and comments with the compiled lines. A tag that is
+//     only moved, wrapped or dropped is patched.
+//   - Text that is open to two readings, or whose file is missing or has changed since the compile, gets the file's name and
+//     comments.
+//   - Text in an installed package gets its line under `dbt_packages`, and a patch with a comment that `dbt deps` will undo it.
+//
+// A repair is patched as a whole or not at all. It may add a join with one of the 24 nearest tables of the layers before its
+// model.
 func Load(ctx context.Context, s *engine.Session, manifest string, opts ...Option) (*Project, error) {
 	p, err := load(s, manifest, opts)
 	if err == nil {

@@ -45,6 +45,16 @@ type Cause struct {
 
 // Test runs a data test by its name, as dbt prints it and Tests lists it. It runs the test's own compiled SQL over the models as they are
 // planned, not over their stored tables.
+//
+// The kind of test is read from its SQL.
+//
+//   - If it asks for a unique key, a cause is the join, `unnest`, union, grouping, `DISTINCT`, window or expression that gives
+//     several rows for it, or the source that has them.
+//   - If it asks for no NULL, a cause is the outer join, subquery or expression that gives it, or the source that has it.
+//   - If it asks for a parent for each row, a cause is the condition, join or limit that drops the parent, or the source that
+//     has the orphan.
+//   - If it asks for anything else of some values, a cause is a join that makes a sum count rows twice; otherwise the
+//     expression or the source that each value comes from.
 func (p *Project) Test(ctx context.Context, name string) (*TestResult, error) {
 	if err := p.check(); err != nil {
 		return nil, err

@@ -28,6 +28,10 @@ type Comparison explore.Compared
 func (c *Comparison) inner() (*explore.Comparison, error) { return (*explore.Compared)(c).Comparison() }
 
 // Compare evaluates named scenarios, or all of them if it is given no names. Their rows are paired as in [Outcome.Changes].
+//
+// For a scenario named Cut, the frame's column `row (Cut)` says `added`, `removed`, or `absent` for a row that only other
+// scenarios have. A change is NULL unless both sides have a number. A percentage is of the baseline's size, and is NULL for a
+// change from 0.
 func (p *Provenance) Compare(ctx context.Context, names ...string) (*Comparison, error) {
 	if err := p.inner().Check(); err != nil {
 		return nil, err

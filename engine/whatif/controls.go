@@ -38,6 +38,24 @@ type Explorer provenance.Explorer
 // Explore makes controls for some variables. Each starts at its variable's present value, or as near as it can, and takes
 // effect after the assignments. Without a Slider or a Dropdown it makes a control for each variable, or for each family
 // if there are more than 12 variables.
+//
+// Each kind of argument gives:
+//
+//   - `Slider(variable, from, to)`: a slider for a value variable or a whole family, which stops at both ends, at the default,
+//     at its start and at about 100 round numbers
+//   - `Dropdown(variable, values...)`: a list of up to 1,000 values; with none, a choice's domain, or present and deleted for a
+//     row
+//   - an assignment: holds throughout, and the controls take effect after it
+//   - no slider or drop-down: a control for each variable, or for each family if there are more than 12 variables. A slider
+//     runs from 0 to twice its value, or from −1 to 1 around 0.
+//
+// A control starts at its variable's present value, or at the nearer end of its range. The outcome states its own scenario, and
+// a scenario that fails shows its error in the outcome's place. Controls answer between cells, not while one runs. They are
+// standard Jupyter widgets, for which JupyterLab needs `jupyterlab_widgets`; without it only the outcome shows. In a page that
+// is loaded anew, the outcome that follows the controls appears above the saved one.
+//
+// After a restart, a shutdown, `%reset`, or Close on the provenance's session, a notice takes the place of the controls. The
+// last outcome stays.
 func (p *Provenance) Explore(ctx context.Context, controls ...Control) (*Explorer, error) {
 	panel := &provenance.Panel{Provenance: p.inner()}
 	var given []Assignment

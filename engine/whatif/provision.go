@@ -64,16 +64,40 @@ func (l Layout) String() string {
 }
 
 // WithLayout sets the layout. It is Auto by default.
+//
+// Auto is Separated at every size. The others cost a copy of the monomials, which measurements show repaid in one case only:
+// Combined on a cluster, for millions of monomials in many polynomials that are evaluated there often.
 func WithLayout(l Layout) Option { return Option{func(s *settings) { s.layout = l }} }
 
 // MemoryBudget sets the most bytes that the provenance may take in Go, where scenarios are fastest. One that needs more is
 // evaluated in the engine. It is 256 MiB by default, and 0 keeps all evaluation in the engine.
+//
+// A provenance that fits MemoryBudget is also compiled to flat arrays in Go. A first-degree monomial takes 22 bytes there, or
+// 20 if there are more than 65,536 polynomials, and one of degree d takes 8 + 12d. Arithmetic, comparisons, filters, joins, the
+// common aggregates, orders and limits after evaluation run in Go too, and a function of kept values is computed once. A
+// window, a nested value, a number of more than 18 digits, or a join or grouping of over 250,000 kept rows costs an engine
+// query when an outcome's rows are read. Past the budget, or with a guard that calls another function, all evaluation stays in
+// the engine.
+//
+// While it sums in Go, Provision can take a few times MemoryBudget, which engine.MemoryLimit does not count. The engine gets
+// its copy of the monomials when they are first displayed, listed or saved.
 func MemoryBudget(bytes int64) Option { return Option{func(s *settings) { s.budget = bytes }} }
 
 // MaxMonomials sets the size past which Provision fails. It is 100,000,000 by default.
 func MaxMonomials(n int64) Option { return Option{func(s *settings) { s.maxMonomials = n }} }
 
 // Provision runs a query once, and returns its result in terms of the variables that its frames declare.
+//
+// Rows that the other side of a join can never match are not kept. From 100,000 rows on, neither are groups that a `HAVING` on
+// a sum or a count drops whichever rows are deleted, and kept rows get no polynomials: each scenario joins them to its values.
+// An aggregation of that many groups keeps its rows too, if its monomials would be about as many as its rows and not fit
+// MemoryBudget. A layout or a budget of 0 keeps those.
+//
+// A cast or a function such as `ln` may fail for a row that a guard removes, or in a branch of `CASE` that is not taken. So
+// `ln`, `log2`, `log10`, `sqrt` and casts from floats to exact numbers are applied after evaluation if they read a variable,
+// except in a filter or a join whose input has the same rows in every scenario. If any other expression fails while the
+// provenance is built, Provision tries once more, with all that could fail applied after evaluation. A scenario that reaches
+// such a row then fails when its rows are read.
 func Provision(ctx context.Context, q *engine.Frame, opts ...Option) (*Provenance, error) {
 	ctx, end := lazy.Begin(ctx)
 	defer end()
@@ -188,6 +212,18 @@ func (p *Provenance) frame(at site.Mark, name string, build func(context.Context
 //
 // Wherever the query reads a column that the view parameterizes, it must make the inner join that lies below that
 // declaration, with at least the same conditions. Otherwise it is unanswerable. Several views apply in their order.
+//
+// A declaration in a view changes one column of one table, and its context is the inner joins and filters below it. What stands
+// above a view's declarations has no effect.
+//
+//   - A query that does not read the changed column is answerable, and unaffected.
+//   - A query that reads it inside inner joins that have the context's tables and conditions, in any order, is answerable.
+//   - A query that reads it anywhere else, or can be matched in two ways, is unanswerable.
+//
+// Tables match when they read the same source in the same way. Two calls of From are the same source if their rows are equal
+// and in the same order, unless that is in doubt, as docs/scenarios.md says. A condition matches if the query states it, or if
+// it is an equality that follows from the query's equalities. Optional in a view touches every table of its context. A query's
+// own declarations on a table apply first, then the views without value variables, and then the other views, each in order.
 func Using(view *engine.Frame) Option {
 	return Option{func(s *settings) { s.views = append(s.views, (*lazy.Frame)(view)) }}
 }
@@ -196,6 +232,10 @@ func Using(view *engine.Frame) Option {
 // customer. An empty key merges them into one. The provenance is smaller, and exact for the scenarios that it can still
 // express: those that give one value to all the variables that were merged. The key reads the frame that the family was
 // declared on, and each old key must have only one new key, whatever a choice or a deleted row does.
+//
+// Coarsen is exact for the scenarios that give merged variables one value, and can express no others. Its key reads the frame
+// that the family was declared on, where a list's name stands for its member as in Parameterize. The old key must determine it
+// in every scenario, so customers cannot be merged by a plan that is itself a choice.
 func Coarsen(family, key string) Option {
 	return Option{func(s *settings) { s.coarser = append(s.coarser, capture.Coarser{Family: family, Key: key}) }}
 }

@@ -36,6 +36,38 @@ type Finding struct {
 
 // Audit reports the classic traps that q falls into on its data, such as a join that makes a sum count rows twice. A finding needs both
 // a shape in the query and rows that it affects, so the same join is no finding where each key occurs once.
+//
+// # What is taken to be meant
+//
+//   - `count(*)` or `sum(CASE WHEN … THEN 1 END)` over a join. It counts pairs.
+//   - `count(o.id) … GROUP BY o.id` over a join. It would otherwise always be 1.
+//   - `sum(o.total) … GROUP BY p.method`. An order counts once in each group, unless it has two payments of one method.
+//   - `sum(p.price) FROM items JOIN products p`. Each item looks up one price. A note says that this was assumed.
+//   - `count(c.id) FROM orders LEFT JOIN customers c`. It counts the orders that have a customer. It gets the same note.
+//   - `sum(o.total / n)`, where `n` is a count. The total is shared out among its copies.
+//   - `LEFT JOIN … WHERE o.id IS NOT NULL`, or a test on `coalesce`. The NULLs were thought of.
+//   - `count(*)` over a `LEFT JOIN` that only looks up, or beside a count of the partners. It counts the kept rows.
+//   - `IN ('paid', 'Paid')`. It lists both spellings.
+//   - `'2023'` for `'2024'`, `'AKO'` for `'APO'`. Numbers and short codes differ by design.
+//   - `<= '2024-03-31 00:00:00'`. It says midnight.
+//   - `LIMIT` with no `ORDER BY`; tied rows that agree in all that the result takes from them. Any row will do.
+//
+// The audit cannot know what a column stands for, so it goes by the name. A price has `price`, `rate`, `unit` or `per` in its
+// name, and no `total`; any other value that is looked up and summed is a fan-out. A repair picks a partner by a flag only if
+// that has a name such as `is_current`, `deleted` or `status`, or is the open end of a period.
+//
+// # Limits
+//
+//   - A query with `random()` is refused, since it gives other rows on each run.
+//   - The step of a recursive query is not checked, and a note says so.
+//   - A tie in `lag`, `lead` or the order of a list is not looked for. Nor is a near miss in the key of a subquery that gives
+//     one value.
+//   - A join that lacks a part of its key is no finding if the result shows both its sides. Where an aggregate takes values
+//     from both, the key must repeat within the first 100,000 rows of each table.
+//   - A fan-out has no repair if it comes from `LATERAL` or from an `unnest` in the select list, or if a window sums the
+//     repeated rows.
+//   - A near miss in a key has no repair if the join would gain more than 100 million rows, and a note says so.
+//   - Evidence keeps the columns that the files had at the audit. Audit again after they change.
 func Audit(ctx context.Context, q *engine.Frame) (*Findings, error) {
 	at, query := site.Caller(), (*lazy.Frame)(q)
 	ctx, end := lazy.Begin(ctx)

@@ -43,6 +43,36 @@ type ColumnChange struct {
 //
 // NULL is the same as NULL, and NaN as NaN. A float that either query sums may differ by as much as the order of the summation
 // can cause. All other values must be equal.
+//
+// # What counts as the same
+//
+//   - Columns pair by name, in any order and letter case. One that a side lacks is reported, and the others are compared.
+//   - NULL and NaN are each the same as itself, also in a key. In a total, NULL counts as 0.
+//   - Numbers of two types compare by value. The decimal 19.99 is the float 19.99, but an integer that no float holds differs
+//     from every float.
+//   - Types that do not mix, as text and integer, are reported, and compare as text.
+//   - Text must be equal, whatever its collation.
+//   - Intervals compare as in SQL, so a month is 30 days.
+//   - Nested values: lists compare in order, structs by field name, and maps in any order.
+//   - Floats must be equal, unless either query sums them.
+//
+// A sum of floats depends on the order of its terms, which can change from run to run. So beside each sum, Diff has the engine
+// compute how far any order could move it: n × 2⁻⁵² of the sum of the n terms' sizes, and at most 10⁻¹¹ of it. Values within
+// that are the same, and a note gives the largest allowance. This holds when the other side is a file, and when the terms
+// cancel. Sums of whole numbers, rounded sums and all other columns get none. The allowance follows a sum through arithmetic,
+// joins and further sums. Behind other functions, for statistics such as `stddev`, and inside nested values, it is 10⁻¹¹ of the
+// value.
+//
+// # Limits
+//
+//   - A key must be unique on each side. If it is not, the error shows the keys that repeat most.
+//   - Both frames must belong to one session. Write one to a file, and Read that in the other's session.
+//   - Values are compared as they were read, so timestamps to the microsecond. Notes repeats what reading each file had to
+//     decide.
+//   - Two files are compared exactly, since neither says how it was computed. Round both, or compare a file with the query.
+//   - A sum of millions of equal fractions can drift by more than 10⁻¹¹, and then shows as changed. Decimals add up exactly.
+//   - Without keys, sums inside a list are compared in fixed steps, so two that are close can fall either side of one. With
+//     keys they cannot.
 func Diff(ctx context.Context, before, after *engine.Frame, keys ...string) (*Difference, error) {
 	r, err := diff.Run(ctx, site.Caller(), [2]*lazy.Frame{(*lazy.Frame)(before), (*lazy.Frame)(after)}, keys)
 	if err != nil {

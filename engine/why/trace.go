@@ -37,6 +37,38 @@ type Step struct {
 //
 // A joined row comes from both its parts, a group from all its rows, and a window's value from its frame. A row that a semi join
 // kept comes from its partners too, and one that an anti join or a limit kept from itself alone.
+//
+//   - A row of a join comes from both its parts; one that an outer join padded, from its own side alone.
+//   - A row of a group, a rollup's total, Distinct or `UNION` comes from all the rows that it stands for, whichever aggregates
+//     it has.
+//   - A row of Explode or `UNION ALL` comes from the one row that it was made of.
+//   - A row of Limit or `DISTINCT ON` comes from itself, and not the rows that it beat.
+//   - A row of a semi join, `IN` or `EXISTS` comes from itself and all its partners, written
+//     `orders[101]·any(payments[1] + payments[2])`.
+//   - A row of an anti join, `NOT IN`, `NOT EXISTS` or `EXCEPT` comes from its own side alone.
+//   - A row of `INTERSECT` comes from the equal rows of both sides.
+//   - A row of `ASOF JOIN` comes from itself and its one partner.
+//   - A row of an operator with any other subquery, such as a scalar one or one under `OR`, comes from itself, and the rows
+//     that the subquery's value was computed from for that row: for `IN`, its partners if it has any.
+//   - A row of a window comes from itself and its frame, written `t[3]·over(t[1] + t[2])`, if anything reads the window's
+//     value.
+//
+// `lag` and `lead` come from the row that they read. `row_number` comes from the rows before it, `rank` and `dense_rank` from
+// those and the row's peers, and other functions without a frame from the whole partition. If more rows in a table can only add
+// rows to the result, then the query gives the matching rows from their lineage alone.
+//
+// In the view, a row is named by its column `id`, or else its first, and by a second if that is needed. Rows that still look
+// alike get `#1` and `#2`. The polynomial is shown up to 40 rows at an operator. Models that read each other twice multiply the
+// uses: counts past 2⁵³ are rounded, and 9×10¹⁸ stands for any more.
+//
+// # Limits
+//
+//   - Rows are not traced through `WITH RECURSIVE`. A note says so, the operators inside count 0, and Source refuses the tables
+//     that they read.
+//   - A query with random values is refused, since it gives other rows on each run.
+//   - Inside a subquery that reads the outer row other than in an equality, an operator counts a row once for each outer value.
+//   - Under a `LIMIT` or a window the whole query runs once, since other rows decide which are kept. Elsewhere the pattern
+//     narrows the work.
 func Trace(ctx context.Context, q *engine.Frame, rows *whynot.Tree) (*Lineage, error) {
 	found, err := lineage.Trace(ctx, (*lazy.Frame)(q), (*pattern.Tree)(rows))
 	if err != nil {

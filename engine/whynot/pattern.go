@@ -15,6 +15,8 @@ type Tree pattern.Tree
 
 // Pattern reads a tree pattern such as {name: "Jay", text: ?}, in which $1 and $2 stand for args. A mistake in it comes
 // back from the call that uses it.
+//
+// A float equals a constant of up to 12 digits if a table would show it so, and a longer one to within one part in 10¹³.
 func Pattern(text string, args ...any) *Tree {
 	return (*Tree)(pattern.Parse(site.Caller(), text, args))
 }

@@ -3,6 +3,12 @@
 // A scenario that sets much is one pass over all monomials, on all cores (dense.go). One that sets little goes through an
 // index by factor, and corrects the baseline by only those monomials that it touches (eval.go). Either way, a
 // polynomial whose terms cancel is left to the caller (doubt.go).
+//
+//   - A scenario that sets up to 16 variables, or up to a sixteenth of the variables and guards, is evaluated as a correction
+//     of the baseline, from an index by variable
+//   - A scenario that sets more is evaluated in one pass on all cores. Long first-degree polynomials over exactly the same
+//     variables share the reading of their values, and are multiplied with AVX if the processor has it. Benchmark 1 has that
+//     shape; on polynomials of another shape the pass takes about four times as long.
 package flat
 
 import (

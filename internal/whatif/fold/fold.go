@@ -4,6 +4,17 @@
 // Here the rows of a batch that agree on all keys are summed first, into a cell (batch.go). The cell's group and variable
 // are then looked up as dense numbers (grid.go, tuples.go, variables.go). Its monomial goes to a bucket of neighbouring variables,
 // where the monomials that have the same group and variable are merged (buckets.go).
+//
+// Grouping by the key of a large family costs the embedded engine several times the query, and making the monomials costs a
+// cluster some thirty jobs. So Provision sums in Go, from the joined rows or from a cluster's one grouping of them, when all of
+// these hold:
+//
+//   - the provenance fits MemoryBudget, and on the embedded engine a family in the result has at least 4,096 variables;
+//   - the query has one aggregation over the variables, and no monomial has a guard or more than one variable;
+//   - the keys of groups and variables are integers, text, booleans, dates or timestamps;
+//   - the aggregates that no scenario changes are counts, and sums or averages of integers or floats.
+//
+// Any other query is grouped by the engine, with the same result; one that proves too large is read a second time.
 package fold
 
 import (

@@ -3,6 +3,21 @@
 // Read saved.go first; manifest.go defines the format. The folder has one Parquet file for each table, named by its
 // checksum, and a manifest that lists them. New tables are written beside the old ones and the manifest is replaced last,
 // in one rename, so the folder always holds either the old provenance or the new.
+//
+// `manifest.json` has the format's name and version, a checksum of itself, the operators that run after evaluation, and the
+// checksum of each table. A folder opens in every later release. A damaged one, or one of a later version, is refused. The
+// tables are Parquet files named by their SHA-256, with columns `c0`, `c1` and so on:
+//
+//   - each family: the key, the default, for a choice the cell's own value and whether its cells differ, a number
+//   - each form of guard: the factors of its variables, its constants, a number
+//   - each part: the plain columns, a number
+//   - monomials, separated: polynomial, coefficient, factors
+//   - monomials, combined or hybrid: polynomial, a list of structs of the factors and the coefficient
+//
+// Factor 0 is the constant 1. The variables and then the guards follow, in the manifest's order and by their numbers.
+// Polynomials are numbered part by part, row by row and column by column. A choice's value is its position in the domain from
+// 1, or 0 for the cell's own value. Save writes version 3, whose manifest also has the form of each sum, and the named
+// scenarios.
 package saved
 
 import (

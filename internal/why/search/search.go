@@ -4,6 +4,53 @@
 // Read search.go first, then explore.go. Three sources propose steps: the audit, the rules of package slip, and the trace of a missing
 // row, for which explain.go, check.go and guess.go pick and run settings. trial.go tries steps on few rows, needed.go weeds out
 // those that a repair can do without, and choose.go and rank.go list what is left.
+//
+// The audit's fixes, the edits of each rule and, for a missing row, the settings of a trace go into one queue, the likeliest
+// first. The symptom moves them up or down: duplicates speak for `DISTINCT`, and a wanted value for the column that holds it.
+// An edit that brings the result nearer is built upon. A condition is learnt from one run that shows, for each row, whether it
+// should stay or what it adds to a total. Of repairs that also agree with a third of the rows left out, only the likeliest is
+// listed.
+//
+// # A missing row
+//
+//  1. The query runs, to see that the answer is missing. That run also counts or keeps a grouped result, for step 6.
+//  2. The pattern is backtraced to conditions on the inputs, which prune them.
+//  3. One traced query covers all changes. Filters keep their rows, joins and explodes turn outer, and a swap repeats a row.
+//     Each row carries bits that say under which changes it exists. Joins keep their keys, so there is no cross product.
+//  4. Where a value depends on many rows, as in an aggregate, the rows are reduced to partial aggregates. Those show which
+//     other constants are worth trying, and are summed under each combination of changes. An anti join takes a pass of its own
+//     for that. A window is computed under each combination too, over just the partitions that hold a compatible row. A window
+//     or a subquery whose value nothing needs is left out.
+//  5. The matching rows are grouped by their bits. Only those groups reach Go, each with the row that came closest to passing.
+//  6. Each repair runs in one query with the original, which counts the matches and the side effects.
+//
+// From 4 MiB of input, the engine keeps the partial aggregates and a grouped result until Explain returns, instead of computing
+// them again, and Explain takes these shortcuts:
+//
+//   - A query that groups runs after the trace, in one pass with its repairs. They share its scans, joins and groups where they
+//     differ only in conditions and values.
+//   - If the pattern gives a total to about four digits, and several conditions on many rows lie below it, a first trace
+//     changes one of those at a time and tunes no constant. If a suggested swap or another plain change gives the total, the
+//     search ends with a note. `Effort(2)` goes on.
+//   - The audit seeks no fan-out if no count of rows bears on the answer, or a plain repair gives such a total. No edit of the
+//     shape is tried if a plain repair adds the missing row and does nothing else.
+//
+// Past 100 attributes as well, Discover first seeks the pattern's values in attributes with the expected names. If those hold
+// the missing ones it reads no others, makes at most three guesses in a place, and says so in a note. A deep trace is run in
+// parts, each kept in the engine, since DuckDB's planning time doubles with each aggregation or window in a statement.
+//
+// A Limit is left out of the trace at first, since it would stop all pruning, and each repair is then ranked by itself. If the
+// answer exists and is only cut off, a second trace ranks all rows, and finds changes that push others out.
+//
+// Explanations rank by how likely the slip is, and by the rows added and removed. So `state IN ('a', 'b')` comes before
+// `state = 'b'`, unless no row has `'a'`. None is a superset of another with the same swaps. A swap that the answer does not
+// need is listed only if it changes a value that the pattern asks about, and either you suggested it or the wanted value occurs
+// there.
+//
+// A constant below an aggregate can be tuned to give almost any value, so a repair has at most one such constant for each
+// aggregated number in the pattern. A range that moves as a whole is one. A constant that lets all the compatible rows through
+// is not tuned, and combines freely, as do a label among at most three, a dropped condition, another comparison, a join's type
+// and a swap.
 package search
 
 import (

@@ -102,7 +102,7 @@ func TestGolden(t *testing.T) {
 // author went on to write must be on offer.
 func TestTutorials(t *testing.T) {
 	t.Chdir(notebooks)
-	for _, name := range []string{"01-why-not.ipynb", "02-what-if.ipynb"} {
+	for _, name := range []string{"01-why-not.ipynb", "07-what-if.ipynb"} {
 		data, err := os.ReadFile(name)
 		require.NoError(t, err)
 		var notebook struct {

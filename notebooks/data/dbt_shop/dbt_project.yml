@@ -1,4 +1,4 @@
-# A made-up shop, with three bugs planted in its models. notebooks/08-dbt.ipynb finds them.
+# A made-up shop, with three bugs planted in its models. notebooks/06-dbt.ipynb finds them.
 name: shop
 profile: shop
 

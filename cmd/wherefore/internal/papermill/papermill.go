@@ -1,6 +1,19 @@
 // Package papermill installs the Python module that lets papermill write parameters as Go.
 //
 // Read wherefore_papermill.py first.
+//
+// Values are written so:
+//
+//   - a number, string or boolean: a constant; `-p` reads True and False, and `-r` keeps `007` a string
+//   - a date: a string
+//   - a list: `[]string`, `[]int`, `[]bool`, `[]float64` if any number has a fraction, a slice of slices or maps, or else
+//     `[]any`
+//   - a mapping: `map[string]T`, with `T` chosen likewise
+//   - null, or an empty list or mapping: `nil`
+//   - infinity or NaN: refused
+//
+// For a `[]float64`, write at least one member as `1.0`. `papermill --help-notebook` lists the variables that are declared one
+// to a line, with their comments. papermill warns that any others are unknown, and sets them all the same.
 package papermill
 
 import (

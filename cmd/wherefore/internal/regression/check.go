@@ -1,6 +1,11 @@
 // Package regression runs notebooks under nbconvert, and holds their outputs to the saved ones.
 //
 // Read check.go first, then compare.go.
+//
+// By default every form of an output is compared: text, HTML and pictures. The diff shows the text if that has changed, and at
+// most 60 lines for a cell. A table shows only its first rows, so assert on the rest. The id of an explorer's controls is
+// neither compared nor saved. Save with `--save` rather than from JupyterLab, where outputs depend on the order in which cells
+// were run.
 package regression
 
 import (

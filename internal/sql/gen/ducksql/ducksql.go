@@ -1,5 +1,19 @@
 // Package ducksql is the dialect of the embedded engine, whose SQL gives a plan its meaning. Read ducksql.go first; files.go calls
 // DuckDB's readers.
+//
+// A statement's shape can differ from the plan's, with the same rows.
+//
+//   - Inner and semi joins in a row: one `FROM`, which DuckDB orders by cost; a condition that can fail, such as a cast from
+//     text, is tested after the joins before it
+//   - A correlated aggregate or `EXISTS` over filtered rows: computed only for the keys of those rows
+//   - An unordered part that a plan of over 300 nodes has twice, such as a CTE: computed once
+//   - A grouping used twice, once for a total over all its groups: computed once
+//
+// The last three do not apply within a subquery that stays correlated in the statement, where DuckDB cannot read a shared
+// table.
+//
+// DuckDB 1.5 can push a join's filter below a `LIMIT` and so keep the wrong rows. The generated SQL prevents that, and the
+// session turns off two optimisers with known faults, `common_subplan` and `window_self_join`.
 package ducksql
 
 import (
