@@ -126,10 +126,10 @@ func (b Box) adapt(iface reflect.Type) any {
 // Equal is == for interfaces, structs and arrays.
 func Equal(x, y any) bool {
 	if b, ok := x.(boxed); ok {
-		x = b.box()
+		x, y = b.box(), b.box().t.machine.regain(y, b.box().t)
 	}
 	if b, ok := y.(boxed); ok {
-		y = b.box()
+		x, y = b.box().t.machine.regain(x, b.box().t), b.box()
 	}
 	return x == y
 }
@@ -149,6 +149,7 @@ func Holds(t *Type, dst, x any) bool {
 	if x == nil {
 		return false
 	}
+	x = t.machine.regain(x, t)
 	b, isBox := x.(boxed)
 	switch {
 	case t.Erased.Kind() == reflect.Interface:

@@ -41,6 +41,9 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 		f = reserveRepeat(f)
 	}
 	f = m.fitStreams(pkg, f)
+	if !library.Familiar(pkg) {
+		return m.fitForeign(pkg+"."+name, f)
+	}
 	t, takesAny := f.Type(), false
 	for i := range t.NumIn() {
 		takesAny = takesAny || mayHoldBox(t.In(i))
@@ -50,8 +53,6 @@ func (m *Machine) fit(pkg, name string, f reflect.Value) reflect.Value {
 	}
 	var prepare func([]reflect.Value)
 	switch {
-	case !library.Familiar(pkg):
-		return exporting(f, exporter{machine: m, callee: pkg + "." + name, fills: true})
 	case path.Base(pkg) == "display":
 		prepare = func(args []reflect.Value) {
 			for i, arg := range args {

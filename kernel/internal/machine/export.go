@@ -42,9 +42,11 @@ func hooksOf(pkg string) hooks {
 type exporter struct {
 	machine  *Machine
 	callee   string
-	hooks    hooks // nil if it may look for any method
-	restores bool  // it puts back the boxes that a template's data has lost, and takes none out
-	fills    bool  // the callee writes through a pointer that it is given
+	hooks    hooks
+	foreign  bool // the callee is of an added package, so it may look for any method, and keep what it is given
+	restores bool // it puts back the boxes that a template's data has lost, and takes none out
+	fills    bool // the callee writes through a pointer that it is given
+	inside   bool // unbox is inside a compiled struct
 	seen     map[visit]bool
 }
 
@@ -68,14 +70,19 @@ func (e *exporter) argument(v reflect.Value) reflect.Value {
 		v, _ = e.unbox(v)
 		return v
 	}
+	if v = e.opened(v); v.Kind() != reflect.Pointer || !e.fills {
+		v, _ = e.unbox(v)
+	}
+	return v
+}
+
+// opened returns an argument without the interface and the Box around it.
+func (e *exporter) opened(v reflect.Value) reflect.Value {
 	if v.Kind() == reflect.Interface && !v.IsNil() {
 		v = v.Elem()
 	}
 	if b, ok := v.Interface().(boxed); ok && v.Type().Kind() == reflect.Struct {
-		v = e.faithful(b.box())
-	}
-	if v.Kind() != reflect.Pointer || !e.fills {
-		v, _ = e.unbox(v)
+		return e.faithful(b.box())
 	}
 	return v
 }
@@ -94,7 +101,11 @@ func (e *exporter) faithful(b Box) reflect.Value {
 			}
 			return true
 		})
-		return m.publicView(b.t.Go)
+		view := m.publicView(b.t.Go)
+		if e.foreign {
+			m.strays.add(view, b.t, e.callee)
+		}
+		return view
 	})
 	held := reflect.New(b.t.Erased)
 	held.Elem().Set(reflect.ValueOf(b.value))
@@ -118,7 +129,7 @@ func (e *exporter) requireFaithful(m *Machine, t types.Type) {
 			refuse(name)
 		}
 	}
-	if _, isMap := t.Underlying().(*types.Map); isMap && e.isTemplate() || e.hooks == nil && !types.IsInterface(t) {
+	if _, isMap := t.Underlying().(*types.Map); isMap && e.isTemplate() || e.foreign && !types.IsInterface(t) {
 		// A template would take a method's name for a missing key.
 		for _, s := range typeutil.IntuitiveMethodSet(t, nil) {
 			if s.Obj().Exported() {
@@ -176,11 +187,18 @@ func (e *exporter) unboxInterface(x any) (result reflect.Value, changed bool) {
 	return result, changed || isBox
 }
 
+// seeks reports whether unbox has work in a value of a type.
+func (e *exporter) seeks(t reflect.Type) bool {
+	return isAny(t) || e.isTemplate() && t.Kind() == reflect.Func || e.foreign && hasOpenPart(t)
+}
+
 func (e *exporter) unbox(v reflect.Value) (result reflect.Value, changed bool) {
-	if !mayHold(v.Type(), 0, func(t reflect.Type) bool { return isAny(t) || e.isTemplate() && t.Kind() == reflect.Func }) {
+	if !mayHold(v.Type(), 0, e.seeks) {
 		return v, false
 	}
 	switch k := v.Kind(); {
+	case k == reflect.Pointer && e.foreign && e.inside && v.Type().Elem().Name() != "":
+		return v, false // a package's own graph, with too many ways through it
 	case (k == reflect.Interface || k == reflect.Func) && v.IsNil():
 		return v, false
 	case k == reflect.Interface:
@@ -205,8 +223,13 @@ func (e *exporter) unbox(v reflect.Value) (result reflect.Value, changed bool) {
 		e.seen[here] = true
 		defer delete(e.seen, here)
 	}
+	if v.Kind() == reflect.Struct && v.Type().Name() != "" && !e.inside {
+		e.inside = true
+		defer func() { e.inside = false }()
+	}
 	if v.Kind() == reflect.Map {
 		defer e.machine.leave(e.machine.enter(v, false))
+		e.requirePlainKeys(v)
 	}
 	return replaceParts(v, e.unbox)
 }

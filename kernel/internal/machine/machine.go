@@ -42,6 +42,7 @@ type Machine struct {
 	calls   atomic.Int64 // in progress, in all goroutines
 	maps    accesses
 	handed  handed
+	strays  strays
 
 	superseded chan struct{} // closed when the next cell starts
 

@@ -137,14 +137,13 @@ func (m *Machine) restore(arg reflect.Value) reflect.Value {
 	if _, known := m.handed.original(arg.Interface()); known || i < 0 {
 		return restored
 	}
-	t, held := candidates[i], reflect.New(arg.Elem().Type())
-	if len(candidates) > 1 || !isOwnStruct(held.Type()) {
+	t := candidates[i]
+	if len(candidates) > 1 || !isOwnStruct(arg.Elem().Type()) {
 		// A panic would become the template's error, which the cell may not read.
 		m.halt(Unsupported, fmt.Sprintf("a template cannot tell whether the value that it passes as an interface is a %s, a type that "+
 			"a cell declares; give the function's parameter a concrete type", t))
 	}
-	held.Elem().Set(reflect.ValueOf(restored.Interface()))
-	return reflect.ValueOf(Box{t, reflect.NewAt(t.Erased, held.UnsafePointer()).Elem().Interface()})
+	return reflect.ValueOf(t.rebox(reflect.ValueOf(restored.Interface())))
 }
 
 // isOwnStruct reports whether a type is a struct that no compiled package names, or a container of such.
