@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -190,6 +191,17 @@ func TestLongNumbersKeepEveryDigit(t *testing.T) {
 	require.NoError(t, one.Select("16777217::HUGEINT").Scan(t.Context(), &wide))
 	require.NoError(t, one.Select("16777217").Scan(t.Context(), &wide))
 	assert.Equal(t, 16777217.0, wide)
+}
+
+func TestAnArrayWithAValueMethodIsOneValue(t *testing.T) {
+	type keyed struct {
+		ID     uuid.UUID
+		Parent *uuid.UUID
+	}
+	in := []keyed{{uuid.NameSpaceDNS, nil}, {uuid.NameSpaceURL, &uuid.NameSpaceDNS}}
+	var out []keyed
+	require.NoError(t, open(t).From(in).Scan(t.Context(), &out))
+	assert.Equal(t, in, out)
 }
 
 func TestAnEmbeddedNullStringHidesNoOtherField(t *testing.T) {

@@ -38,7 +38,7 @@ func merge(a, b *types.Type) (*types.Type, error) {
 
 // declared is what a Go type says of its values when there are none to look at. Open lists the types being expanded.
 func declared(t reflect.Type, open []reflect.Type) *types.Type {
-	if slices.Contains(open, t) {
+	if slices.Contains(open, t) || t.Kind() != reflect.Pointer && t.Implements(reflect.TypeFor[driver.Valuer]()) {
 		return types.Null
 	}
 	open = append(open, t)
@@ -51,14 +51,11 @@ func declared(t reflect.Type, open []reflect.Type) *types.Type {
 		}
 		return types.ListOf(declared(t.Elem(), open))
 	case reflect.Struct:
-		if fields := fieldsOf(t); len(fields) > 0 && !t.Implements(reflect.TypeFor[driver.Valuer]()) {
+		if fields := fieldsOf(t); len(fields) > 0 {
 			result := lists.Map(fields, func(f field) types.Field { return types.Field{Name: f.name, Type: declared(f.typ, open)} })
 			return types.StructOf(result...)
 		}
 	case reflect.Interface, reflect.Map:
-		return types.Null
-	}
-	if t.Implements(reflect.TypeFor[driver.Valuer]()) {
 		return types.Null
 	}
 	if _, zero, err := of(reflect.Zero(t), 0); err == nil {
