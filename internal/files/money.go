@@ -112,7 +112,7 @@ func (ch chooser) chooseMoney(ctx context.Context) error {
 			return ch.faultIn(ctx, c, t.misfit, "is in another currency than %s, so they cannot be one column of numbers", excerpt(amounts[c]))
 		case c.given != nil:
 			return ch.misfit(ctx, c, t.misfit)
-		case !surelyMoney(amounts[c]):
+		case !surelyMoney(amounts[c]) && (!isAmount || !surelyMoney(t.misfit)):
 		case isAmount && other == "":
 			c.typ = types.Text
 			ch.notes.about(c.name, "text, since %s has a currency and %s has none; engine.ColumnType can say that they are numbers",

@@ -223,6 +223,7 @@ func CSVValues() []Case {
 	add(column(",", "$5", "€6"), "text", `"$5"|"€6"`, nil, `"$5" and "€6" are in different currencies`)
 	add(column(",", "$5", "CA$6"), "text", `"$5"|"CA$6"`, nil, "different currencies")
 	add(column(",", "5.00 EUR", "6.00 USD"), "text", `"5.00 EUR"|"6.00 USD"`, nil, "different currencies")
+	add(column(",", "CAD 5.00", "USD 6.00"), "text", `"CAD 5.00"|"USD 6.00"`, nil, "different currencies")
 	add(column(",", "$5", "6"), "text", `"$5"|"6"`, nil, `"6" has none`)
 	add(column(",", "$5", "-$-6"), "text", `"$5"|"-$-6"`, nil, `is not a`)
 	add(column(",", "$5", "$1.2.3"), "text", `"$5"|"$1.2.3"`, nil, `"$1.2.3" is not an amount`)
