@@ -146,6 +146,12 @@ func TestAuditTakesMistakesInItsArgumentsForErrors(t *testing.T) {
 	}
 }
 
+func TestAuditWithNoTablesNamesTheFlag(t *testing.T) {
+	audit(t, map[string]string{"q.sql": "FROM sales"}, "q.sql")
+	_, _, remarks := runCommand("audit q.sql")
+	assert.Contains(t, remarks, `no table "sales"; give it with --table NAME=PATH`)
+}
+
 func TestAuditTakesACommentOnTheLineThatOpensTheClause(t *testing.T) {
 	for _, text := range []string{
 		"SELECT sum(a.id) FROM orders a\nJOIN orders b -- wherefore:accept fan-out\n  ON b.id <= a.id",

@@ -21,7 +21,12 @@ func buildCommand() *cobra.Command {
 		Long: "Make a kernel with more Go packages compiled in, and register it as the kernel \"wherefore\". It needs Go and a C compiler.\n" +
 			"Name all the modules each time; `wherefore install` goes back to the plain kernel.",
 		Example: "  wherefore build --with gonum.org/v1/gonum/stat@v0.16.0 --with example.com/rates=../rates",
-		Args:    cobra.NoArgs,
+		Args: func(_ *cobra.Command, loose []string) error {
+			if len(loose) > 0 {
+				return fmt.Errorf("each module needs its own flag, as in --with %s", loose[0])
+			}
+			return nil
+		},
 	}
 	with := cmd.Flags().StringArray("with", nil, "a module, or a package in one, with all packages below it: `MODULE[@VERSION][=FOLDER]`")
 	return withPrefix(cmd, func(prefix string) (err error) {

@@ -54,6 +54,7 @@ func TestMistakes(t *testing.T) {
 		"uninstall --prefix=p":           "there is no kernelspec in",
 		"build":                          "name a module with --with",
 		"build --with ./a":               "write MODULE=FOLDER",
+		"build log/slog":                 "as in --with log/slog",
 		"build --with -x":                "is not an import path",
 		"build --with example.com/a=a":   "must be the root of a module",
 		"check":                          "name a notebook",

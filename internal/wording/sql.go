@@ -93,5 +93,14 @@ var forCommands = rewordings(
 	`; give each table a name, as in engine\.Tables.*`, "; name a query with %%sql NAME, or put a file's path in single quotes",
 )
 
+var forFlags = rewordings(
+	`; give each table a name, as in engine\.Tables.*`, "; give it with --table NAME=PATH, or put a file's path in single quotes",
+	`; Attach (a database|its file)\b`, "; --attach $1",
+	`, or Read a file$`, ", or give a file with --table",
+)
+
+// ForFlags rewords a message for someone who gives tables on the command line.
+func ForFlags(message string) string { return reword(message, forFlags) }
+
 // ForCommands is ForSQL for someone who asks with the kernel's commands too.
 func ForCommands(message string) string { return reword(ForSQL(message), forCommands) }

@@ -3,12 +3,15 @@ package library
 // This file serves the packages that `wherefore build` adds. It writes added_gen.go in its own copy of the source.
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/module"
+
+	"github.com/wherefore-kernel/wherefore/internal/wording/nearest"
 )
 
 // additions is what a kernel has beyond the built-in packages.
@@ -43,5 +46,10 @@ func notBuiltIn(path string) error {
 		}
 		command += " --with " + with
 	}
-	return fmt.Errorf("package %q is not built into the kernel; to add it, run `%s` and start a new kernel\nIt has: %s", path, command, strings.Join(Paths(), ", "))
+	advice := "to add it"
+	if near, _ := nearest.Name(path, Paths()); near != "" || ByName()[path] != "" {
+		advice = fmt.Sprintf("did you mean %q? If not", cmp.Or(ByName()[path], near))
+	}
+	return fmt.Errorf("package %q is not built into the kernel; %s, run `%s` and start a new kernel\nIt has: %s",
+		path, advice, command, strings.Join(Paths(), ", "))
 }

@@ -54,6 +54,10 @@ func TestEveryPackageLoads(t *testing.T) {
 	}
 	_, err := lib.Import("example.com/absent")
 	require.ErrorContains(t, err, "run `wherefore build --with example.com/absent` and start a new kernel\nIt has: archive/tar, ")
+	for _, slip := range []string{"json", "encoding/jsn"} {
+		_, err = lib.Import(slip)
+		require.ErrorContains(t, err, `did you mean "encoding/json"?`)
+	}
 	for _, path := range []string{"unsafe", "a;b", "internal/abi"} {
 		_, err = lib.Import(path)
 		require.EqualError(t, err, `cells cannot import "`+path+`"`)

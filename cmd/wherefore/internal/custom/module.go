@@ -26,7 +26,7 @@ func Parse(text string) (m Module, err error) {
 	name, m.version, _ = strings.Cut(name, "@")
 	m.path = strings.TrimSuffix(strings.TrimSuffix(name, "..."), "/")
 	if err := module.CheckImportPath(m.path); err != nil || strings.HasPrefix(m.path, ".") {
-		return m, fmt.Errorf("--with %s: %q is not an import path; for a module on this machine, write MODULE=FOLDER", text, name)
+		return m, fmt.Errorf("--with %s: %q is not an import path, such as github.com/google/uuid; for a module on this machine, write MODULE=FOLDER", text, name)
 	}
 	if !local {
 		return m, nil

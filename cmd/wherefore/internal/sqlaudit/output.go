@@ -83,7 +83,9 @@ func newFinding(at Place, f why.Finding) Finding {
 	return found
 }
 
-func (r *Report) fail(at Place, err error) { r.Errors = append(r.Errors, Remark{at, err.Error()}) }
+func (r *Report) fail(at Place, err error) {
+	r.Errors = append(r.Errors, Remark{at, wording.ForFlags(err.Error())})
+}
 
 func (r *Report) note(at Place, text string) {
 	if !slices.Contains(r.Notes, Remark{at, text}) {
