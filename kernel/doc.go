@@ -72,7 +72,8 @@
 // These still end the kernel:
 //
 //   - a goroutine that collides on a map with compiled code, other than code that prints it, shows it or encodes it as JSON;
-//   - one allocation by compiled code that is larger than memory.
+//   - one allocation by compiled code that is larger than memory;
+//   - in an added module, `os.Exit`, or a panic of its own code on a goroutine that it has started.
 //
 // # Differences from compiled Go
 //
@@ -81,6 +82,13 @@
 //   - The wording of run-time errors, and whether a library's message names a cell's type or spells it out.
 //   - The format of the built-in `print` and `println`, which here is that of `fmt`.
 //   - The order of calls and reads of variables in one expression. Here the calls come first.
+//
+// # Added modules
+//
+// A module that `wherefore build` adds sees a cell's type without its name: to it, a `type Celsius float64` is a float64, and
+// comes back as one. A value in which an `any` holds a cell's type is passed as a copy. Where such a type reaches the module's
+// `any` in another way, as a callback's result or through its variables, the module can keep it, print it and encode it as
+// JSON, but sees an empty struct by reflection.
 //
 // # Clients
 //

@@ -35,11 +35,7 @@ func Dropdown(variable string, values ...any) Control {
 // displays as the outcome at which the controls start.
 type Explorer provenance.Explorer
 
-// Explore makes controls for some variables. Each starts at its variable's present value, or as near as it can, and takes
-// effect after the assignments. Without a Slider or a Dropdown it makes a control for each variable, or for each family
-// if there are more than 12 variables.
-//
-// Each kind of argument gives:
+// Explore makes controls for some variables. Each kind of argument gives:
 //
 //   - `Slider(variable, from, to)`: a slider for a value variable or a whole family, which stops at both ends, at the default,
 //     at its start and at about 100 round numbers

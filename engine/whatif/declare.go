@@ -35,9 +35,7 @@ type Defaults map[string]float64
 // stands for the member at hand, as in "items.price * p[items.sku]".
 //
 // A variable cannot have a column's name. Declarations that use one name share the family, and must agree on its kind, default
-// and domain. Parameterize and Choice take a path into structs. Parameterize also passes through lists, whose name then stands
-// for the member at hand: `Parameterize(orders, "items.price", "items.price * p[items.sku]", ...)`. Value and row variables may
-// stand above an aggregate, keyed by its grouping keys.
+// and domain. Value and row variables may stand above an aggregate, keyed by its grouping keys.
 func Parameterize(f *engine.Frame, column, expr string, defaults Defaults) *engine.Frame {
 	defaults = maps.Clone(defaults)
 	var entries []string
@@ -53,8 +51,8 @@ func Parameterize(f *engine.Frame, column, expr string, defaults Defaults) *engi
 // "n[Num]", starts at the cell's own value. Joins, filters and groups on the column follow the choice. A domain has at
 // most 1,000 values.
 //
-// A choice starts at its cell's own value, even one outside the domain. If cells with different values share a variable, each
-// keeps its own until the variable is set.
+// The column may be a path into structs. The cell's own value may lie outside the domain. If cells with different values share
+// a variable, each keeps its own until the variable is set.
 func Choice(f *engine.Frame, column, variable string, domain ...any) *engine.Frame {
 	values, code := make([]any, len(domain)), make([]string, len(domain))
 	var failure error

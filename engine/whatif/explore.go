@@ -117,10 +117,8 @@ var ErrNoSolution = explore.ErrNoSolution
 // value, or [ErrNoSolution]. Otherwise, as under a filter on the variable, it searches outwards from that value, and gives
 // [ErrUnanswerable] if it finds none, since it may have missed one.
 //
-// Where the cell is a polynomial or a ratio in the variable, Solve gives the root nearest to the present value, or
-// ErrNoSolution. Under a guard on the variable, a function such as `round`, or a join or a window after evaluation it searches
-// outwards, and gives ErrUnanswerable if it finds nothing. It searches too if a root misses so narrowly that rounding may be
-// the cause, and passes over values at which the query fails. Every answer is checked by evaluating it: the cell is within 10⁻⁹
+// It searches too under a function such as `round`, a join or a window after evaluation, and if a root misses so narrowly that
+// rounding may be the cause. It passes over values at which the query fails. At an answer, the cell is within 10⁻⁹
 // of the target, relative to the target. For a target that is 0 or tiny, it may instead be that close relative to its start, if
 // changing the variable by one part in 10⁷ moves it by more than it misses.
 func (p *Provenance) Solve(ctx context.Context, variable string, cell Cell, target float64, given ...Assignment) (float64, error) {
@@ -161,7 +159,7 @@ type Part struct {
 //
 // Any cell can be split among 16 assignments, or 10 where each scenario needs the engine. A sum can be split among many more.
 //
-// A variable that is set twice belongs to the later assignment. A plain sum or count is taken as 0 where it has no rows, and
+// A plain sum or count is taken as 0 where it has no rows, and
 // any other cell that lacks a value under some of the assignments is refused. Split evaluates every subset of the assignments.
 // For a polynomial it needs only those up to its degree, so it takes 361 assignments at the second degree.
 func (p *Provenance) Split(ctx context.Context, cell Cell, scenario ...Assignment) (*Waterfall, error) {

@@ -75,8 +75,7 @@ type Change struct {
 // those, only equal rows are paired, and the others count as added and removed. The pairs come in the order of Collect,
 // and then the rows that the scenario removes.
 //
-// Where several rows agree on the columns that do not vary, only equal rows are paired, and the others count as removed and
-// added. Select a key to pair them. A choice's column tells rows apart, so a row whose choice changes is removed and added too.
+// Select a key to pair rows that agree. A choice's column tells rows apart, so a row whose choice changes is removed and added too.
 // A window's column counts as one that varies.
 func (o *Outcome) Changes(ctx context.Context) ([]Change, error) {
 	pairs, err := o.inner().Pairs(ctx)

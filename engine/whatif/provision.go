@@ -233,9 +233,7 @@ func Using(view *engine.Frame) Option {
 // express: those that give one value to all the variables that were merged. The key reads the frame that the family was
 // declared on, and each old key must have only one new key, whatever a choice or a deleted row does.
 //
-// Coarsen is exact for the scenarios that give merged variables one value, and can express no others. Its key reads the frame
-// that the family was declared on, where a list's name stands for its member as in Parameterize. The old key must determine it
-// in every scenario, so customers cannot be merged by a plan that is itself a choice.
+// So customers cannot be merged by a plan that is itself a choice. In the key, a list's name stands for its member as in Parameterize.
 func Coarsen(family, key string) Option {
 	return Option{func(s *settings) { s.coarser = append(s.coarser, capture.Coarser{Family: family, Key: key}) }}
 }

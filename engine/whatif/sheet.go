@@ -29,9 +29,7 @@ import (
 // A value may be typed as 1.1, 1,1 or 110%, and for a variable whose default is 1 as a change, such as +10%. If any row has a mistake,
 // the error names it and nothing is defined.
 //
-// A sheet has the columns scenario, variable and value, and any others are passed over. A row with no scenario belongs to the
-// one above, and a whole family comes before its variables. If a row has a mistake, the error gives its number in the sheet,
-// and nothing is defined.
+// Other columns are passed over. A whole family comes before its variables.
 func (p *Provenance) ReadScenarios(ctx context.Context, path string, opts ...engine.ReadOption) error {
 	if err := p.readScenarios(ctx, path, opts); err != nil {
 		return fmt.Errorf("ReadScenarios(%s): %w", lazy.GoString(disk.Redacted(path)), err)

@@ -41,9 +41,6 @@ type ColumnChange struct {
 // Diff compares two results. Rows pair by the keys, which are columns or paths into structs and must be unique on each side.
 // Without keys it compares whole rows, and counts duplicates. Columns pair by name.
 //
-// NULL is the same as NULL, and NaN as NaN. A float that either query sums may differ by as much as the order of the summation
-// can cause. All other values must be equal.
-//
 // # What counts as the same
 //
 //   - Columns pair by name, in any order and letter case. One that a side lacks is reported, and the others are compared.

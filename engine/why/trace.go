@@ -35,8 +35,7 @@ type Step struct {
 
 // Trace finds the source rows that the matching rows of q come from. A nil pattern matches every row.
 //
-// A joined row comes from both its parts, a group from all its rows, and a window's value from its frame. A row that a semi join
-// kept comes from its partners too, and one that an anti join or a limit kept from itself alone.
+// Each operator has its rule:
 //
 //   - A row of a join comes from both its parts; one that an outer join padded, from its own side alone.
 //   - A row of a group, a rollup's total, Distinct or `UNION` comes from all the rows that it stands for, whichever aggregates
