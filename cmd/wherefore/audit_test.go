@@ -147,7 +147,7 @@ func TestAuditTakesMistakesInItsArgumentsForErrors(t *testing.T) {
 }
 
 func TestAuditWithNoTablesNamesTheFlag(t *testing.T) {
-	audit(t, map[string]string{"q.sql": "FROM sales"}, "q.sql")
+	_, _, _ = audit(t, map[string]string{"q.sql": "FROM sales"}, "q.sql")
 	_, _, remarks := runCommand("audit q.sql")
 	assert.Contains(t, remarks, `no table "sales"; give it with --table NAME=PATH`)
 }
