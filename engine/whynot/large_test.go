@@ -163,3 +163,52 @@ func TestASwapThatOverflowsDoesNotHideAnotherRepairOfLargeInputs(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, report.String(), "day < 25")
 }
+
+// A mean hardly moves, so that some other constant meets its first digits too.
+func TestACoincidenceDoesNotHideTheFanOutBelowAMeanOfLargeInputs(t *testing.T) {
+	largeFrom(t, 0)
+	db := open(t)
+	var orders, items []engine.Row
+	for i := range 40 {
+		orders, items = append(orders, engine.Row{"id": i, "day": i, "v": 1000}), append(items, engine.Row{"order_id": i})
+	}
+	items = append(items, items[0], items[0])
+	orders[0]["v"], orders[20]["v"] = 1020, 963 // one more day makes up for the repeats
+	tables := engine.Tables{"orders": db.From(orders), "items": db.From(items)}
+	for _, mean := range []string{"avg(v)", "sum(v) / count(*)"} {
+		q := db.SQL("SELECT "+mean+" AS n FROM orders JOIN items ON order_id = id WHERE day < 20", tables)
+		report, err := whynot.Explain(t.Context(), q, whynot.Pattern("{n: > 1000.9 and < 1001.1}"))
+		require.NoError(t, err)
+		assert.Contains(t, report.Explanations[0].Cause, "items repeats", mean)
+		assert.Contains(t, report.String(), "day < 21", mean)
+	}
+}
+
+func TestTheNullsOfATableThatIsTooLargeToLookAtAreStillSuspected(t *testing.T) {
+	t.Parallel()
+	db := open(t)
+	var rows []engine.Row
+	for i := range 5000 {
+		rows = append(rows, engine.Row{"v": []any{nil, i, i}[i%3]})
+	}
+	tables := engine.Tables{"t": db.From(rows)}
+	for wrong, right := range map[string]string{"count(*)": "count(v)", "avg(v)": "avg(COALESCE(v, 0))"} {
+		q := func(call string) *engine.Frame { return db.SQL("SELECT "+call+" AS n FROM t", tables) }
+		report, err := whynot.Explain(t.Context(), q(wrong), total(t, q(right)))
+		require.NoError(t, err)
+		require.NotEmpty(t, report.Explanations, wrong)
+		assert.Contains(t, report.Explanations[0].Repairs[0].Source(), right)
+	}
+}
+
+func TestOtherConstantsInAJoinDoNotCrowdOutItsOuterType(t *testing.T) {
+	t.Parallel()
+	db := open(t)
+	tables := ledger(db, 200)
+	q := db.SQL("SELECT c, count(id) AS n FROM customers JOIN orders ON cust = c AND v > 990 GROUP BY c", tables)
+	lone, err := db.SQL("SELECT cust FROM orders WHERE cust BETWEEN 1 AND 20 GROUP BY cust HAVING max(v) <= 990 ORDER BY cust", tables).Collect(t.Context())
+	require.NoError(t, err)
+	report, err := whynot.Explain(t.Context(), q, whynot.Pattern("{c: $1}", lone[0]["cust"]))
+	require.NoError(t, err)
+	assert.Contains(t, report.String(), "LEFT JOIN")
+}

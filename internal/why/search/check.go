@@ -209,14 +209,19 @@ func (e *explainer) check(found []candidate, settings []change.Setting, try func
 	return found, nil
 }
 
-// repairsLike counts the repairs that change the same operators as a setting, and have swaps if it has.
+// repairsLike counts the repairs that change the same operators as a setting, have swaps if it has, and only retype joins if it does.
 func repairsLike(s change.Setting, found []candidate) (repairs int) {
 	for _, c := range found {
-		if (s.Weight() > 0) == (c.traced.Weight() > 0) && sameOperators(s, c.traced) && !needless(c.traced, found) {
+		if (s.Weight() > 0) == (c.traced.Weight() > 0) && retypes(s) == retypes(c.traced) && sameOperators(s, c.traced) && !needless(c.traced, found) {
 			repairs++
 		}
 	}
 	return repairs
+}
+
+// retypes reports whether a setting only makes joins outer. That is another explanation than a change of their conditions.
+func retypes(s change.Setting) bool {
+	return !slices.ContainsFunc(s, func(o *change.Option) bool { return o.Shape != "outer" })
 }
 
 // storiesOf groups settings, which come with the smallest changes first.
@@ -233,7 +238,7 @@ func storiesOf(settings []change.Setting) []*story {
 			operators = append(operators, numbers[operator])
 		}
 		slices.Sort(operators)
-		key := fmt.Sprint(operators, swaps(s).Key())
+		key := fmt.Sprint(operators, swaps(s).Key(), retypes(s))
 		if byKey[key] == nil {
 			byKey[key] = &story{shapes: map[string]bool{}}
 			stories = append(stories, byKey[key])

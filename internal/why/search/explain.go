@@ -109,7 +109,7 @@ func (e *explainer) explain() (found []candidate, notes []string, err error) {
 // repair. A tuned constant that met the same total would most likely do so by coincidence.
 func (e *explainer) searchSparingly() ([]candidate, error) {
 	t, cuts := e.tracer, len(e.cuts)
-	t.Sparing = e.Effort <= 1 && hold.Worth(e.root) && e.pinsTotal()
+	t.Sparing = e.Effort <= 1 && hold.Worth(e.root) && e.exactness() >= exactBits
 	found, err := e.search()
 	if !t.Sparing || errors.Is(err, errPresent) || e.ctx.Err() != nil {
 		return found, err

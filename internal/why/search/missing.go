@@ -11,8 +11,6 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/why/hold"
-	"github.com/wherefore-kernel/wherefore/internal/why/pattern"
-	"github.com/wherefore-kernel/wherefore/internal/why/profile"
 	"github.com/wherefore-kernel/wherefore/internal/why/symptom"
 	"github.com/wherefore-kernel/wherefore/internal/why/trace"
 )
@@ -85,8 +83,9 @@ func (m *missing) needsNoFanOut() bool {
 	if m.staged() || !hold.Worth(m.root) || len(m.reached) == 0 {
 		return false
 	}
-	return !m.tracer.Counts && !m.tracer.Limited() ||
-		m.pinsTotal() && slices.ContainsFunc(m.found, func(c candidate) bool { return convincing(c) && !m.fitted(new(attempt).next(traced(c.setting), 0)) })
+	return !m.tracer.Counts && !m.tracer.Limited() || slices.ContainsFunc(m.found, func(c candidate) bool {
+		return convincing(c) && m.exactness()-new(attempt).next(traced(c.setting), 0).leeway >= exactBits
+	})
 }
 
 // flawless reports whether a large query has a convincing repair that adds the missing row and does nothing else.
@@ -102,7 +101,7 @@ func (m *missing) names(string) bool { return true }
 func (m *missing) evidence() float64 {
 	bits, asked := 0.0, false
 	for _, clue := range m.question.Clues {
-		if clue.Value != nil && clue.Value.Type.Numeric() && m.isTotal(clue.Column) {
+		if clue.Value != nil && clue.Value.Type.Numeric() && len(m.totalsOf(clue.Column)) > 0 {
 			bits, asked = bits+symptom.Bits(clue.Value.Value), true
 		}
 	}
@@ -110,38 +109,6 @@ func (m *missing) evidence() float64 {
 		return math.Inf(1)
 	}
 	return bits
-}
-
-// isTotal reports whether a column of the result is computed from an aggregate.
-func (e *explainer) isTotal(column plan.Column) bool {
-	sources := e.data.Sources(e.root)
-	return slices.ContainsFunc(plan.Find[*plan.Aggregate](plan.Opened(e.root, math.MaxInt)), func(group *plan.Aggregate) bool {
-		return slices.ContainsFunc(group.Calls, func(call plan.Item) bool { return sources.Derives(column.ID, call.ID) })
-	})
-}
-
-// exactBits is how hard an exact total is to hit by accident: one in a thousand.
-const exactBits = 10
-
-// pinsTotal reports whether the pattern gives an aggregate's value to several digits, by itself or between two bounds.
-func (e *explainer) pinsTotal() bool {
-	exact := func(clue pattern.Clue) bool {
-		return clue.Value != nil && symptom.Bits(clue.Value.Value) >= exactBits && e.isTotal(clue.Column)
-	}
-	return slices.ContainsFunc(e.question.Clues, exact) || slices.ContainsFunc(e.root.Columns(), func(c plan.Column) bool {
-		low, high := math.Inf(-1), math.Inf(1)
-		for _, test := range plan.Conjuncts(e.question.Condition) {
-			if len(test.Args) != 2 || test.Args[0].Uncast().Column != c.ID {
-				continue
-			}
-			if bound, ok := profile.Number(test.Args[1].Uncast().Value); ok && (test.Op == plan.OpGt || test.Op == plan.OpGe) {
-				low = max(low, bound)
-			} else if ok && (test.Op == plan.OpLt || test.Op == plan.OpLe) {
-				high = min(high, bound)
-			}
-		}
-		return (high-low)*(1<<exactBits) < min(math.Abs(low), math.Abs(high)) && e.isTotal(c)
-	})
 }
 
 // around adds the notes that only a missing row has.

@@ -104,7 +104,7 @@ func recount(c *Case, e outline.Expr) {
 			if source := column.Source(); c.Symptom != nil || source != nil && source.Unique() {
 				with(5+choice(len(columns)), len(columns), func(outline.Expr) string { return distinct + column.Spelt })
 			}
-			if source := column.Source(); source != nil && source.Nulls > 0 || outer(e.Block) {
+			if source := column.Source(); source != nil && c.mayBeNull(source) || outer(e.Block) {
 				with(4.95+choice(len(columns)), len(columns), func(outline.Expr) string { return column.Spelt })
 			}
 		}
@@ -120,6 +120,11 @@ func recount(c *Case, e outline.Expr) {
 	case name == "sum" || name == "avg" || name == "list":
 		with(6.5, 0, func(call outline.Expr) string { return distinct + operand(call) })
 	}
+}
+
+// mayBeNull reports whether a column has a NULL, or was not read. The stages of a large query have too many of those to try.
+func (c *Case) mayBeNull(source *profile.Column) bool {
+	return source.Nulls > 0 || source.Rows == 0 && !source.Table.Whole && !c.Staged
 }
 
 // dropKey takes out a key of the grouping, with the item that shows it, or all keys.

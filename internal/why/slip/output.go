@@ -146,7 +146,7 @@ func fillNull(c *Case, b *outline.Block) {
 	eachExpr(func(c *Case, e outline.Expr) {
 		if e.Called() == "+" || e.Called() == "-" || e.Called() == "avg" {
 			for _, child := range e.Children {
-				if column := e.Part(child).Column(); column != nil && column.Type().Numeric() && (column.Source() == nil || column.Source().Nulls > 0 || outer(b)) {
+				if column := e.Part(child).Column(); column != nil && column.Type().Numeric() && (column.Source() == nil || c.mayBeNull(column.Source()) || outer(b)) {
 					c.offer(Edit{Cost: 3.5, Hope: c.suspect(e), Patch: filled(e.Part(child), "0")})
 				}
 			}
