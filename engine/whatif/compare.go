@@ -17,7 +17,9 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/site"
+	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/explore"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/scenario"
 )
@@ -104,6 +106,7 @@ func (c *Comparison) Write(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	asNumbers(columns, rows)
 	first := sheetOf("Comparison", rows)
 	first.Formats = numberFormats(columns, rows.Values)
 	return files.WriteWorkbook(ctx, d, target, first, sheetOf("Assumptions", assumptions))
@@ -120,7 +123,19 @@ func sheetOf(name string, rows *source.Rows) xlsx.Table {
 	}}
 }
 
-// numberFormats shows two places of percentages, and of the floats of a column that reaches thousands. The cells keep every digit.
+// asNumbers rounds figures of many digits to the 15 that Excel has. They would be stored as text, which its SUM passes over. One that would
+// lose a cent stays as it is.
+func asNumbers(columns []explore.Column, table *source.Rows) {
+	for _, row := range table.Values {
+		for i, c := range columns {
+			if exact, ok := row[i].(types.Decimal); ok && c.Role != explore.Key && math.Abs(exact.Float64()) < 1e13 {
+				row[i] = figure.Shortened(exact, 15)
+			}
+		}
+	}
+}
+
+// numberFormats shows two places of percentages, and of the floats of a column that reaches thousands. The cells keep their digits.
 func numberFormats(columns []explore.Column, rows [][]any) map[int]string {
 	formats, large := map[int]string{}, map[int]bool{}
 	for i, c := range columns {

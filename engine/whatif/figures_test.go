@@ -64,6 +64,25 @@ func TestFiguresAreCleanOnSpark(t *testing.T) {
 	checkCleanFigures(t, testengine.Spark(t), open(t))
 }
 
+// Amounts that repeat are rounded the same way in each addition, so few rows have the noise of millions.
+func checkLongSums(t *testing.T, db *engine.Session, keys ...string) {
+	rows := db.SQL("SELECT i, i % 5000 AS sku, 1000000.1::DECIMAL(12, 2) AS price, 700000.7::DOUBLE AS cost FROM range(60001) t(i)", nil)
+	for _, key := range keys {
+		priced := whatif.Parameterize(rows, "price", "price * p["+key+"]", whatif.Defaults{"p": 1})
+		pe := provision(t, priced.Agg("sum(price) AS sales", "sum(cost) AS costs", "sum(price - cost) AS profit"))
+		assert.Equal(t, []engine.Row{{"sales": 66001106600.11, "costs": 42000742000.7, "profit": 24000364599.41}}, eval(t, pe, whatif.Set("p", 1.1)), key)
+		outcome, err := provision(t, priced.Agg("sum(round(price, 2)) AS sales")).Eval(t.Context(), whatif.Set("p", 1.1))
+		require.NoError(t, err)
+		got, err := outcome.Collect(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, []engine.Row{{"sales": 66001106600.11}}, got, key)
+		assert.Equal(t, got, collect(t, outcome.Frame()), key)
+	}
+}
+
+func TestLongSumsAreClean(t *testing.T)        { checkLongSums(t, open(t), "i % 2", "sku", "i") }
+func TestLongSumsAreCleanOnSpark(t *testing.T) { checkLongSums(t, testengine.Spark(t), "i % 2") }
+
 func TestWhatBalancesIsZero(t *testing.T) {
 	db := open(t)
 	assert.Equal(t, []engine.Row{{"v": 0.0}}, eval(t, provision(t, amounts(db, 0.1, 0.2, -0.3)), whatif.Set("p", 1.1)))
@@ -91,7 +110,7 @@ func TestOnlyComputedFloatsAreCleaned(t *testing.T) {
 // Numbers of up to 12 digits come back from a hundred last bits of noise, and amounts keep their cents, in Go and in the engine alike.
 func TestTheRuleForFigures(t *testing.T) {
 	d := roll(1, 1)
-	want := []float64{1e12 + 0.01, 9876543210987.65, 12345678901234.56, 1<<53 - 1, 1e20, 1000000.000001, 1e-300, -1.25e-40, 1020654.6765625}
+	want := []float64{1e12 + 0.01, 9876543210987.65, 12345678901234.56, 1<<53 - 1, 1e20, 1000000.000001, 1e-300, -1.25e-40, 1020654.6765625, 15822669814.996}
 	noisy := append([]float64{}, want...)
 	for range 2000 {
 		digits := 1 + d.IntN(12)

@@ -84,6 +84,19 @@ func TestGroupsTooManyForTheBudgetAreSummedFromRows(t *testing.T) {
 	}
 }
 
+func TestAGuardForEachRowIsTestedOnTheRows(t *testing.T) {
+	rows := open(t).SQL("SELECT i % 3 AS k, i * 0.25 AS price, i % 10 * 0.25 AS few, 100 AS cost FROM range(600) r(i)", nil)
+	for column, kept := range map[string]bool{"price": true, "few": false} {
+		ask := func(rows *engine.Frame) *engine.Frame {
+			return rows.Where(column+" * 80 > cost").Agg("count(*) AS n", "sum("+column+") AS x")
+		}
+		pe := provision(t, ask(whatif.Parameterize(rows, column, column+" * p[k]", whatif.Defaults{"p": 1})), whatif.SpreadAtAnySize())
+		require.Equal(t, kept, strings.Contains(strings.Join((*provenance.Provenance)(pe).Method(), ""), "as large as its rows"))
+		want := collect(t, ask(rows.With(column, column+" * if(k = 1, 2, 1)::DOUBLE")))
+		requireRows(t, want, eval(t, pe, whatif.Set("p[1]", 2)))
+	}
+}
+
 func TestAProvenanceSaysHowItsScenariosAreComputed(t *testing.T) {
 	db := open(t)
 	tables := engine.Tables{

@@ -134,6 +134,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 			"c: p=0.975; d: p=0.95; e: s=0.1; f: p=1.125; g: p=1.2; h: s=-1200.5; i: s=1100; j: t=0; k: s=0.001",
 		"a,p,\"1,1\"\nb,p,\"1,125\"\nc,s,\"1 200,5 €\"\nd,s,1.200": "a: p=1.1; b: p=1.125; c: s=1200.5; d: s=1200",
 		"a,s,3.25-\nb,p,１１０％\nTotal,s,'-5":                         "a: s=-3.25; b: p=1.1; Total: s=-5",
+		"a,s,\"$ (1,200.50)\"\nb,p,$ -  ":                          "a: s=-1200.5; b: p=0",
 		"a,,\n,p,2\nb,p,3\n A ,s,1":                                "a: p=2; a: s=1; b: p=3",
 	} {
 		path := sheetFile(t, "scenario,variable,value\n"+text+"\n")
@@ -211,4 +212,36 @@ func TestAnExplorerIsKeptAsItStands(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, explorer.Keep("Moved"))
 	assert.Equal(t, "Start: s[Plan2]=0.3; Start: p[Plan1]=2; Moved: s[Plan2]=0.3; Moved: p[Plan1]=0.9; Moved: p[Plan2]=0; Moved: t[555-465]=0", assumptions(t, pe))
+}
+
+func TestAPercentageThatShowsItsPlusIsAChange(t *testing.T) {
+	pe := provision(t, read(open(t)).priced().revenue())
+	book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "book.xlsx")
+	require.NoError(t, book.SetSheetRow("Sheet1", "A1", &[]any{"Scenario", "Variable", "Value"}))
+	for i, code := range []string{`+0%;-0%`, `[Blue]\+0.0%;[Red]\-0.0%;0.0%`, `"+"0%`, `0%;+0%`} {
+		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
+		require.NoError(t, err)
+		require.NoError(t, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+2), &[]any{i, "p", 0.6}))
+		require.NoError(t, book.SetCellStyle("Sheet1", fmt.Sprint("C", i+2), fmt.Sprint("C", i+2), style))
+	}
+	require.NoError(t, book.SaveAs(path))
+	require.NoError(t, pe.ReadScenarios(t.Context(), path))
+	assert.Equal(t, "0: p=1.6; 1: p=1.6; 2: p=1.6; 3: p=0.6", assumptions(t, pe))
+}
+
+func TestLongDecimalsAreNumbersInAWorkbook(t *testing.T) {
+	rows := open(t).SQL("FROM (VALUES (1, 1, 4233593056.62999204), (1, 2, -9000000000.00000001), (2, 1, 12345678901234567.89)) v(g, k, x)", nil)
+	pe, path := provision(t, whatif.Optional(rows, "t[k]").GroupBy("g").Agg("sum(x) AS x")), filepath.Join(t.TempDir(), "book.xlsx")
+	require.NoError(t, pe.Define(t.Context(), "a", whatif.Set("t[2]", 0)))
+	require.NoError(t, compare(t, pe).Write(t.Context(), path))
+	book, err := excelize.OpenFile(path, excelize.Options{RawCellValue: true})
+	require.NoError(t, err)
+	for cell, want := range map[string]string{"B2": "-4766406943.37001", "C2": "4233593056.62999", "D2": "9000000000", "B3": "12345678901234567.89000000"} {
+		got, err := book.GetCellValue("Comparison", cell)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+		kind, err := book.GetCellType("Comparison", cell)
+		require.NoError(t, err)
+		assert.Equal(t, cell != "B3", kind == excelize.CellTypeUnset, "%s is a number", cell)
+	}
 }

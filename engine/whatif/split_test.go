@@ -130,9 +130,12 @@ func TestSplittingAWideSum(t *testing.T) {
 func TestSplittingACellThatVanishes(t *testing.T) {
 	rows := whatif.Optional(whatif.Parameterize(open(t).From([]engine.Row{{"k": "a", "v": 10}}), "v", "v * p", whatif.Defaults{"p": 1}), "t[k]").GroupBy("k")
 	cell, scenario := whatif.CellOf("v", "a"), whatif.Scenario{whatif.Set("p", 2), whatif.Set("t[a]", 0)}
-	assert.Equal(t, &whatif.Waterfall{
-		Cell: "v[a]", Baseline: 10, Change: -10, Parts: []whatif.Part{{"p = 2", 5}, {"t[a] = 0", -15}}, Notes: []string{"v[a] counts as 0 where it has no rows"},
-	}, split(t, provision(t, rows.Agg("sum(v) AS v")), cell, scenario...))
+	pe := provision(t, rows.Agg("sum(v) AS v"))
+	for _, pe := range []*whatif.Provenance{pe, reloaded(t, open(t), pe)} {
+		assert.Equal(t, &whatif.Waterfall{
+			Cell: "v[a]", Baseline: 10, Change: -10, Parts: []whatif.Part{{"p = 2", 5}, {"t[a] = 0", -15}}, Notes: []string{"v[a] counts as 0 where it has no rows"},
+		}, split(t, pe, cell, scenario...))
+	}
 	for _, q := range []*engine.Frame{rows.Agg("avg(v) AS v"), rows.Agg("sum(v) AS v").Where("v < 15")} {
 		_, err := provision(t, q).Split(t.Context(), cell, scenario...)
 		assert.ErrorIs(t, err, whatif.ErrUnanswerable)

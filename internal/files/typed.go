@@ -18,6 +18,9 @@ func asTyped(number string, format xlsx.Format, mark string) string {
 	if x, ok := new(big.Rat).SetString(number); ok && format.Percent {
 		places, _ := x.Mul(x, big.NewRat(100, 1)).FloatPrec()
 		number, sign = x.FloatString(places), "%"
+		if format.Plus && x.Sign() >= 0 {
+			number = "+" + number
+		}
 	}
 	if whole, fraction, _ := strings.Cut(number, "."); len(fraction) == 3 && whole != "0" {
 		number += "0"

@@ -11,6 +11,9 @@ import (
 // OpGrouping is GROUPING(keys), which is bound like an aggregate. No plan holds one.
 const OpGrouping Op = "grouping"
 
+// OpFineSum is a sum of floats whose rounding errors do not grow with the count of rows. It takes no DISTINCT, clause or window.
+const OpFineSum Op = "fine sum"
+
 // An aggregate's Spark is the name of its function there, if it has one that takes the same arguments and gives the same value.
 var aggregates = []Function{
 	{Name: OpCountRows, Shown: "count(*)", takes: fixed(types.Int), Is: Aggregates | AnyOrder | Safe | Counts, Merge: OpSum},
@@ -51,6 +54,7 @@ var aggregates = []Function{
 	{Name: "entropy", takes: unary(func(*types.Type) *types.Type { return types.Float }), Is: reducing | Safe | Counts},
 
 	{Name: OpGrouping, takes: grouping, Is: Aggregates | AnyOrder | Safe | Internal},
+	{Name: OpFineSum, takes: ofFloat, Is: reducing | Safe | Internal, Merge: OpFineSum},
 	{Name: opFilter, takes: fixed(types.Bool, types.Bool), Is: Safe | Internal},
 	{Name: opAscending, takes: unary(same), Is: Safe | Internal},
 	{Name: opDescending, takes: unary(same), Is: Safe | Internal},

@@ -18,6 +18,7 @@ type Format struct {
 	Text     bool // what is typed into it is text
 	Padded   bool // it shows zeros before a number
 	Percent  bool
+	Plus     bool   // it shows the sign of a positive number, as for a change
 	Currency string // the sign that it shows
 	Places   int    // the digits after the point in a format such as 0 or 0.00, or else -1
 }
@@ -29,6 +30,7 @@ var (
 	decoration = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general|standard`)
 	elapsed    = regexp.MustCompile(`\[(h+|m+|s+)\]`)
 	digit      = regexp.MustCompile(`(^|[^.,0])[#?0]|^[.,]`) // but not the fraction in ss.00
+	plus       = regexp.MustCompile(`^(\[[^\]]*\]|_.|["\\ ])*\+`)
 	fixed      = regexp.MustCompile(`^0(\.(0+))?$`)
 	currency   = regexp.MustCompile(`\[\$([^\]-]*)[^\]]*\]|_.|(\p{Sc})`)
 )
@@ -105,6 +107,7 @@ func parseFormat(code string) Format {
 		f.Text = true
 	case digit.MatchString(bare):
 		f.Padded, f.Percent = strings.HasPrefix(bare, "00"), strings.Contains(bare, "%")
+		f.Plus = plus.MatchString(code)
 	case clock && (strings.ContainsAny(bare, "yd") || strings.Contains(bare, "mmm")):
 		f.Kind = Timestamp
 	case clock:

@@ -12,6 +12,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/rewrite"
 )
 
@@ -107,7 +108,7 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 		keys.Add(key)
 	}
 	for _, total := range cut.Totals {
-		calls.Add(total)
+		calls.Add(figure.Fine(total))
 	}
 	var summands []*summand
 	for i, slot := range cut.Slots {
@@ -120,7 +121,12 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 		}
 		whole := slot.Column != 0 && cut.Part.Columns[cut.Part.Plain()+i].Type.Kind != types.KindFloat
 		exact := whole && !slices.ContainsFunc(slot.Terms, func(t rewrite.Term) bool { return t.Exact() == nil })
-		sum := func(e *plan.Expr) *plan.Expr { return calls.List[calls.Add(plan.Must(plan.OpSum, e))] }
+		sum := func(e *plan.Expr) *plan.Expr {
+			if e = plan.Must(plan.OpSum, e); slot.Column != 0 && !whole {
+				e = figure.Fine(e)
+			}
+			return calls.List[calls.Add(e)]
+		}
 		for _, term := range slot.Terms {
 			s := &summand{slot: i}
 			if exact {
@@ -184,7 +190,9 @@ func (c *capturer) grouped(ctx context.Context, cut *rewrite.Cut, shapes *shapes
 			return nil, err
 		}
 	}
-	rollups := lists.Map(cut.Totals, func(total *plan.Expr) *plan.Expr { return plan.Must(total.Function().Merge, call(total)) })
+	rollups := lists.Map(cut.Totals, func(total *plan.Expr) *plan.Expr {
+		return figure.Fine(plan.Must(total.Function().Merge, call(figure.Fine(total))))
+	})
 	groups, plain, totals := compose.Group(scan, refs[:len(cut.Keys)], rollups...)
 	for i, total := range totals {
 		if cut.Totals[i].Function().Is.Any(plan.Counts) {

@@ -16,6 +16,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/plan/source"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/flat"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/fold"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
@@ -104,6 +105,7 @@ func (c *capturer) folding(cut *rewrite.Cut, p *pass) *folding {
 type pass struct {
 	keys, calls compose.Exprs
 	columns     []*plan.Expr
+	long        bool // few variables part the rows, so that each sum may have many
 }
 
 func (p *pass) key(e *plan.Expr) *plan.Expr {
@@ -114,6 +116,9 @@ func (p *pass) key(e *plan.Expr) *plan.Expr {
 }
 
 func (p *pass) call(e *plan.Expr) *plan.Expr {
+	if p.long {
+		e = figure.Fine(e)
+	}
 	if i := p.calls.Add(e); p.columns != nil {
 		return p.columns[len(p.keys.List)+i]
 	}
@@ -122,7 +127,7 @@ func (p *pass) call(e *plan.Expr) *plan.Expr {
 
 // foldingPass is folding for an engine that first sums the rows which agree on all keys.
 func (c *capturer) foldingPass(cut *rewrite.Cut) *folding {
-	p := &pass{}
+	p := &pass{long: c.model.Variables() < FoldFrom}
 	if c.folding(cut, p) == nil {
 		return nil
 	}

@@ -47,28 +47,67 @@ func (c *capturer) spreads(ctx context.Context, cut *rewrite.Cut, table *source.
 
 var errScattered = errors.New("the polynomials are as large as the data")
 
-// checkScatter fails if an aggregation of many groups would have about as many monomials as it has rows, and too many for Go. The
-// engine groups those rows faster than it evaluates the monomials. The scan has the cut's keys first, and at most so many rows.
+// checkScatter fails if an aggregation would have about as many monomials as it has rows, and the engine groups those rows faster than
+// the monomials are made and evaluated. The scan has the cut's keys first, and at most so many rows.
 func (c *capturer) checkScatter(ctx context.Context, cut *rewrite.Cut, scan plan.Node, rows int64, summands []*summand) error {
-	fits := func(groups, rows int64) bool {
-		return groups < c.SpreadFrom || provenance.Size(groups*int64(len(cut.Slots)), rows*int64(len(summands)), 1) <= c.Budget
-	}
-	if cut.Aggregation == 0 || c.Budget == 0 || c.Layout != provenance.Auto || fits(rows, rows) {
+	if cut.Aggregation == 0 || c.Budget == 0 || c.Layout != provenance.Auto || rows < c.SpreadFrom {
 		return nil // whoever asks for the engine or for a layout wants monomials
+	}
+	excess, err := c.manyGuards(ctx, scan, summands)
+	if err == nil && excess == 0 {
+		excess, err = c.manyGroups(ctx, cut, scan, rows, len(summands))
+	}
+	if err != nil || excess == 0 {
+		return err
+	}
+	input, err := c.session.Count(ctx, cut.Input)
+	if err == nil && input <= mostRepeated*excess {
+		return errScattered
+	}
+	return err
+}
+
+// fewVariables is as many as Sensitivity can try in the engine. With more, a scenario that sets some of them meets few guards.
+const fewVariables = 1000
+
+// manyGuards counts the different constants of guards, as in price·p > cost, if they are many and the variables few. It gives 0 otherwise.
+func (c *capturer) manyGuards(ctx context.Context, scan plan.Node, summands []*summand) (int64, error) {
+	var constants compose.Exprs
+	for _, s := range summands {
+		for _, f := range s.factors {
+			for _, e := range f.constants {
+				constants.Add(e)
+			}
+		}
+	}
+	if len(constants.List) == 0 || c.model.Variables() > fewVariables {
+		return 0, nil
+	}
+	different, _, _ := compose.Group(scan, constants.List)
+	n, err := c.session.Count(ctx, different)
+	if n < c.SpreadFrom {
+		n = 0
+	}
+	return n, err
+}
+
+// manyGroups counts the scan's rows, if they have many groups and too many monomials for Go. It gives 0 otherwise.
+func (c *capturer) manyGroups(ctx context.Context, cut *rewrite.Cut, scan plan.Node, rows int64, terms int) (int64, error) {
+	fits := func(groups, rows int64) bool {
+		return groups < c.SpreadFrom || provenance.Size(groups*int64(len(cut.Slots)), rows*int64(terms), 1) <= c.Budget
+	}
+	if len(cut.Keys) == 0 || fits(rows, rows) {
+		return 0, nil
 	}
 	groups, _, counts := compose.Group(scan, plan.Refs(scan.Columns()[:len(cut.Keys)]), plan.Must(plan.OpCountRows))
 	sizes, err := c.totals(ctx, groups, plan.Must(plan.OpCountRows), plan.Must(plan.OpSum, counts[0]))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if rows, _ = sizes[1].(int64); fits(sizes[0].(int64), rows) {
-		return nil
+		return 0, nil
 	}
-	input, err := c.session.Count(ctx, cut.Input)
-	if err == nil && input <= mostRepeated*rows {
-		return errScattered
-	}
-	return err
+	return rows, nil
 }
 
 // spreading is a part that is being spread.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wherefore-kernel/wherefore/internal/plan"
+	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
 	"github.com/wherefore-kernel/wherefore/internal/whatif/provenance"
 )
@@ -22,7 +23,11 @@ func (c *Cell) isTotal() bool {
 		return false
 	}
 	for node := range plan.Nodes(c.p.Model().Finish) {
-		if filter, ok := node.(*plan.Filter); ok && !testsCount(part, filter.Condition) || plan.Is[*plan.Limit](node) {
+		if filter, ok := node.(*plan.Filter); ok {
+			if _, condition := inline(compose.Select(filter.Input, filter.Condition)); condition[0] == nil || !testsCount(part, condition[0]) {
+				return false
+			}
+		} else if plan.Is[*plan.Limit](node) {
 			return false
 		}
 	}

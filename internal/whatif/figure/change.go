@@ -22,6 +22,19 @@ func Exact(value any) *big.Rat {
 	}
 }
 
+// Shortened rounds a decimal to some significant digits, and keeps its scale.
+func Shortened(d types.Decimal, digits int) types.Decimal {
+	whole, fraction, _ := strings.Cut(d.String(), ".")
+	units, _ := new(big.Int).SetString(whole+fraction, 10)
+	excess := len(new(big.Int).Abs(units).String()) - digits
+	if excess <= 0 {
+		return d
+	}
+	unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(excess)), nil)
+	units.SetString(new(big.Rat).SetFrac(units, unit).FloatString(0), 10)
+	return types.NewDecimal(units.Mul(units, unit), len(fraction))
+}
+
 // spelling counts the significant digits of a finite float, and gives the power of ten of the first.
 func spelling(x float64) (digits, power int) {
 	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(math.Abs(x), 'e', -1, 64), "e")

@@ -117,6 +117,9 @@ func NewFinish(finish plan.Node, noise []Noise) Finish {
 	apart := func(t *types.Type) bool {
 		return t.Kind == types.KindMap || t.Native == types.Single || t.Nested() && t.Native != ""
 	}
+	if slices.ContainsFunc(noise, func(n Noise) bool { return n != None }) {
+		finish = finelySummed(finish)
+	}
 	f, own, wanted := Finish{Node: finish}, finish.Columns(), plan.Set{}
 	inRows := true
 	for i, c := range own {

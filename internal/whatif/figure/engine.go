@@ -73,7 +73,7 @@ func cleaned(x *plan.Expr, step stepper) *plan.Expr {
 	power := step(call(plan.OpSub, float(15), call("floor", call("log10", safe))))
 	scale := call("pow", float(10), power)
 	digits := step(compose.Cast(call("round", call(plan.OpMul, safe, scale)), types.Int))
-	slack := step(compose.If(call(plan.OpGe, size, float(whole)), float(most), call(plan.OpMul, float(mostMoved), scale)))
+	slack := step(compose.If(call(plan.OpGe, size, float(whole)), float(most), call(plan.OpMul, float(mostShortened), scale)))
 	var branches []*plan.Expr
 	for _, r := range roundings {
 		near := call(plan.OpMul, call("//", call(plan.OpAdd, digits, plan.Int(r.unit/2)), plan.Int(r.unit)), plan.Int(r.unit))

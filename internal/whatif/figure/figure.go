@@ -1,7 +1,8 @@
 // Package figure takes the noise of summation out of the floats of a result, so that 449.46000000000043 is 449.46.
 //
 // Read figure.go first. It has the rule in Go, and engine.go has the same rule as a plan. sizes.go finds how large the terms of a
-// difference were, columns.go which columns the rule applies to, and change.go subtracts one figure from another.
+// difference were, columns.go which columns the rule applies to, and change.go subtracts one figure from another. sums.go keeps the
+// noise within the rule's reach.
 package figure
 
 import (
@@ -19,6 +20,8 @@ var roundings = [...]rounding{{1e3, 2}, {1e8, 50_000}, {1e6, 5000}, {1e5, 1000},
 const (
 	// mostMoved is less than half a cent, so that no amount loses one.
 	mostMoved = 0.004
+	// mostShortened is less than half a thousandth, which is the last digit of cents times 1.1.
+	mostShortened = 0.0004
 	// From coarse to whole, a float has no digit to spare beyond its cents. Above that it has no cents.
 	coarse, whole = 1e13, 1 << 53
 	// A float outside this range cannot be scaled, and stays as it is.
@@ -43,7 +46,7 @@ func Clean(x float64) float64 {
 	digits := int64(math.Round(size * scale))
 	for _, r := range roundings {
 		near := (digits + r.unit/2) / r.unit * r.unit
-		if moved := max(near-digits, digits-near); moved <= r.reach && (r.unit == 10 || size >= whole || float64(moved) <= mostMoved*scale) {
+		if moved := max(near-digits, digits-near); moved <= r.reach && (r.unit == 10 || size >= whole || float64(moved) <= mostShortened*scale) {
 			digits = near
 			break
 		}

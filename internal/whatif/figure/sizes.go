@@ -82,13 +82,17 @@ func withSizes(node plan.Node, wanted plan.Set, inRows bool) (plan.Node, sizes) 
 
 func (s sizes) ofCalls(inRows bool) func(*plan.Expr) *plan.Expr {
 	return func(e *plan.Expr) *plan.Expr {
+		op := e.Op
+		if op == plan.OpFineSum { // a size needs few digits
+			op = plan.OpSum
+		}
 		switch {
-		case e.Op != plan.OpSum && e.Op != plan.OpAvg || e.Distinct || e.HasClauses() || !isDouble(e.Args[0].Type):
+		case op != plan.OpSum && op != plan.OpAvg || e.Distinct || e.HasClauses() || !isDouble(e.Args[0].Type):
 			return nil
 		case inRows:
-			return call(e.Op, s.orOwn(e.Args[0]))
+			return call(op, s.orOwn(e.Args[0]))
 		default:
-			return call(e.Op, magnitude(e.Args[0]))
+			return call(op, magnitude(e.Args[0]))
 		}
 	}
 }

@@ -127,7 +127,7 @@ func (e *Evaluator) sumShared(polynomials []int32, values window, sums []float64
 		row := func(p int32) []float64 { return e.Coefficients[int(e.Starts[p])+done:] }
 		left := polynomials
 		for ; len(left) >= 4; left = left[4:] {
-			for i, sum := range dot4(&[4][]float64{row(left[0]), row(left[1]), row(left[2]), row(left[3])}, xs) {
+			for i, sum := range halvedDot4([4][]float64{row(left[0]), row(left[1]), row(left[2]), row(left[3])}, xs) {
 				sums[left[i]] += sum
 			}
 		}

@@ -227,7 +227,18 @@ func (w window) of(factor int32) float64 { return w.values[factor-w.first] }
 
 // sum adds up a polynomial's terms, with their signs and without.
 func (e *Evaluator) sum(polynomial int32, values window) (sum, size float64) {
-	start, end := e.Starts[polynomial], e.Starts[polynomial+1]
+	return e.sumRun(e.Starts[polynomial], e.Starts[polynomial+1], values)
+}
+
+// mostInTurn is the most terms that are added one after another. A longer run is halved, so that its noise does not grow with it.
+const mostInTurn = 256
+
+func (e *Evaluator) sumRun(start, end int32, values window) (sum, size float64) {
+	if middle := start + (end-start)/2; end-start > mostInTurn {
+		sum, size = e.sumRun(start, middle, values)
+		more, moreSize := e.sumRun(middle, end, values)
+		return sum + more, size + moreSize
+	}
 	if len(e.Factors) == 1 {
 		coefficients := e.Coefficients[start:end]
 		for i, factor := range e.Factors[0][start:end] {

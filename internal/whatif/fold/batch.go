@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/wherefore-kernel/wherefore/internal/frame/backend"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 )
 
 const (
@@ -47,10 +48,16 @@ type worker struct {
 	owners     [batchRows]int32   // by cell: its group
 	factors    [][batchRows]int32 // by lookup and cell: its variable
 
-	totals    []Total // by group and total
+	totals    []tally // by group and total
 	monomials [batchRows]monomial
 	pending   [][blockSize]monomial // by bucket
 	filled    []uint16              // by bucket
+}
+
+// tally is a worker's share of a Total.
+type tally struct {
+	figure.Tally
+	count int64
 }
 
 func newWorker(f *folder) *worker {
@@ -79,16 +86,14 @@ func (w *worker) add(batch backend.Batch) error {
 	}
 	w.addTotals(measures, leaders, firsts)
 	for t, most := range w.Most {
-		if w.totals[int(w.owners[0])*len(w.folder.totals)+t].Sum > most { // one group a batch costs nothing
+		if w.totals[int(w.owners[0])*len(w.folder.totals)+t].Sum() > most { // one group a batch costs nothing
 			return ErrUnfit
 		}
 	}
 	for i, l := range w.lookups {
-		switch factors := w.factors[i][:len(firsts)]; {
-		case l.family == nil:
-		case l.variables.span > 0:
+		if factors := w.factors[i][:len(firsts)]; l.variables.span > 0 {
 			l.variables.near(&w.words, l.keys[0], firsts, factors)
-		default:
+		} else {
 			w.space = w.words.tuples(w.space, l.keys, firsts)
 			l.variables.hashed(w.space, factors)
 		}
@@ -119,7 +124,7 @@ func (w *worker) findGroups(firsts []uint16) error {
 	groups, err := w.numberGroups(w.space, owners)
 	if err == nil {
 		w.grid.learn(owners)
-		w.totals = append(w.totals, make([]Total, groups*len(w.folder.totals)-len(w.totals))...)
+		w.totals = append(w.totals, make([]tally, groups*len(w.folder.totals)-len(w.totals))...)
 	}
 	return err
 }
@@ -233,9 +238,13 @@ func (w *worker) addTotals(measures []backend.Vector, leaders, firsts []uint16) 
 		}
 		sums, totals, owners := &w.sums[m], w.totals, w.owners[:len(firsts)]
 		for cell, first := range firsts {
-			total := &totals[int(owners[cell])*width+t]
-			total.Sum += sums[first%batchRows]
-			total.Count += int64(counts[first%batchRows])
+			totals[int(owners[cell])*width+t].count += int64(counts[first%batchRows])
+		}
+		if measures[m].Floats == nil {
+			continue
+		}
+		for cell, first := range firsts {
+			totals[int(owners[cell])*width+t].Add(sums[first%batchRows])
 		}
 	}
 }

@@ -104,7 +104,8 @@ type folder struct {
 	keys, measures compose.Exprs
 	groupKeys      []int // positions among the keys
 	groupColumns   int   // how many different ones those are
-	totals         []int // positions among the measures
+	totals         []int // positions among the measures, of the job's totals and then of its constant terms
+	constants      []int // the slots of those terms
 	terms          []term
 	lookups        []lookup
 
@@ -119,7 +120,7 @@ type folder struct {
 
 type term struct{ slot, measure, lookup int }
 
-// lookup finds a family's variables by some of the keys. Without a family it finds provenance.One.
+// lookup finds a family's variables by some of the keys.
 type lookup struct {
 	family    *provenance.Family
 	keys      []int
@@ -134,9 +135,6 @@ func Run(ctx context.Context, engine backend.Vectors, job Job) (*Result, error) 
 	}
 	factors, listed := int64(provenance.One+1), map[*provenance.Family]*variables{}
 	for i, l := range f.lookups {
-		if l.family == nil {
-			continue
-		}
 		if listed[l.family] == nil {
 			if listed[l.family], err = f.list(ctx, engine, l.family); err != nil {
 				return nil, err
@@ -172,6 +170,13 @@ func newFolder(job Job) (*folder, error) {
 	f.groupKeys, f.totals = lists.Map(job.Keys, f.keys.Add), lists.Map(job.Totals, f.measures.Add)
 	f.groupColumns = len(f.keys.List)
 	for _, t := range job.Terms {
+		if t.Coefficient.Type.Kind != types.KindFloat {
+			return nil, ErrUnfit
+		}
+		if t.Family == nil { // it is summed over all the rows of a group, as a total is
+			f.totals, f.constants = append(f.totals, f.measures.Add(t.Coefficient)), append(f.constants, t.Slot)
+			continue
+		}
 		l := lookup{family: t.Family, keys: lists.Map(t.Key, f.keys.Add)}
 		for i, part := range t.Key {
 			if !part.Type.Equal(t.Family.Key[i].Type) {
@@ -181,9 +186,6 @@ func newFolder(job Job) (*folder, error) {
 		i := slices.IndexFunc(f.lookups, func(other lookup) bool { return other.family == l.family && slices.Equal(other.keys, l.keys) })
 		if i < 0 {
 			i, f.lookups = len(f.lookups), append(f.lookups, l)
-		}
-		if t.Coefficient.Type.Kind != types.KindFloat {
-			return nil, ErrUnfit
 		}
 		f.terms = append(f.terms, term{slot: t.Slot, measure: f.measures.Add(t.Coefficient), lookup: i})
 	}
@@ -227,6 +229,13 @@ func (f *folder) result(ctx context.Context) (*Result, error) {
 			b.blocks, b.loose = append(b.blocks, block), b.loose+len(block)
 		}
 	}
+	found, err := f.listGroups()
+	if err == nil {
+		err = f.takeConstants(found)
+	}
+	if err != nil {
+		return nil, err
+	}
 	shares := shareOut(f.buckets)
 	failures := make([]error, len(shares))
 	together(len(shares), func(s int) {
@@ -237,8 +246,7 @@ func (f *folder) result(ctx context.Context) (*Result, error) {
 			m.spare = nil // no more blocks are filled
 		}
 	})
-	found, err := f.listGroups()
-	if err = errors.Join(append(failures, err, ctx.Err())...); err != nil {
+	if err = errors.Join(append(failures, ctx.Err())...); err != nil {
 		return nil, err
 	}
 	order := make([]int, len(found))
@@ -258,6 +266,24 @@ func (f *folder) result(ctx context.Context) (*Result, error) {
 	return r, nil
 }
 
+// takeConstants makes monomials of the totals that stand for constant terms.
+func (f *folder) takeConstants(groups []Group) error {
+	var constants []monomial
+	for i, g := range groups {
+		for k, slot := range f.constants {
+			sum := g.Totals[len(f.Totals)+k].Sum
+			if small := math.Abs(sum) < largest; !small {
+				return ErrUnfit
+			}
+			constants = append(constants, monomial{polynomial: int32(i*f.Slots + slot), factor: provenance.One, coefficient: sum})
+		}
+		groups[i].Totals = g.Totals[:len(f.Totals)]
+	}
+	b := &f.buckets[provenance.One>>bucketBits]
+	b.blocks, b.loose = slices.AppendSeq(b.blocks, slices.Chunk(constants, blockSize)), b.loose+len(constants)
+	return nil
+}
+
 // listGroups gives the groups in the order in which they were met.
 func (f *folder) listGroups() ([]Group, error) {
 	found := make([]Group, f.groups.count)
@@ -275,8 +301,8 @@ func (f *folder) listGroups() ([]Group, error) {
 		g.Totals = make([]Total, len(f.totals))
 		for _, w := range f.workers {
 			for t := 0; t < len(f.totals) && i*len(f.totals) < len(w.totals); t++ {
-				g.Totals[t].Sum += w.totals[i*len(f.totals)+t].Sum
-				g.Totals[t].Count += w.totals[i*len(f.totals)+t].Count
+				g.Totals[t].Sum += w.totals[i*len(f.totals)+t].Sum()
+				g.Totals[t].Count += w.totals[i*len(f.totals)+t].count
 			}
 		}
 	}

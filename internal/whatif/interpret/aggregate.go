@@ -11,6 +11,7 @@ import (
 	"github.com/wherefore-kernel/wherefore/internal/plan"
 	"github.com/wherefore-kernel/wherefore/internal/plan/compose"
 	"github.com/wherefore-kernel/wherefore/internal/types"
+	"github.com/wherefore-kernel/wherefore/internal/whatif/figure"
 )
 
 // grouping says to which of some groups each row belongs.
@@ -89,6 +90,8 @@ func (p *Program) reduction(op plan.Op, t *types.Type) reduction {
 		if double(t) {
 			return merging(floatOperators[plan.OpAdd])
 		}
+	case plan.OpFineSum:
+		return fineSum
 	case plan.OpAvg:
 		if sum := p.reduction(plan.OpSum, t); sum != nil && t.Scale <= mostDigits {
 			return mean(sum, t)
@@ -119,6 +122,22 @@ func merging(merge func(r *run, a, b int64) int64) reduction {
 		}
 		return totals
 	}
+}
+
+func fineSum(r *run, v Vector, g grouping) Vector {
+	tallies := make([]figure.Tally, g.count)
+	for row, word := range v {
+		if word != null {
+			tallies[g.of[row]].Add(floatOf(word))
+		}
+	}
+	sums := count(r, v, g)
+	for i, n := range sums {
+		if sums[i] = null; n > 0 {
+			sums[i] = wordOf(tallies[i].Sum())
+		}
+	}
+	return sums
 }
 
 func mean(sum reduction, t *types.Type) reduction {

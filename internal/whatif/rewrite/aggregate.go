@@ -32,13 +32,11 @@ func (w *rewriter) aggregate(n plan.Node, in relation, keys, calls []plan.Item) 
 	// A call that is written again, as in a share or a rank, has the polynomials and the label of the first like it.
 	firsts, repeats := map[string]plan.ID{}, map[plan.ID]plan.ID{}
 	var why string // there are no polynomials at all
-	if len(keys) > 0 {
-		a.Aggregation = keys[0].ID
-	}
+	a.Aggregation = slices.Concat(keys, calls, []plan.Item{{}})[0].ID
 	if slices.ContainsFunc(keys, varies) {
 		why = "its keys vary"
 	} else if w.Scattered[a.Aggregation] {
-		why = "its polynomials would be as large, and not fit MemoryBudget"
+		why = "its polynomials would be as large as its rows"
 	}
 	polynomial := why == ""
 	if polynomial {

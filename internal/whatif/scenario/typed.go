@@ -24,12 +24,19 @@ var (
 		",": regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([.'’\pZ]\d{3})+)(,\d+)?$`),
 	}
 	notDigit = regexp.MustCompile(`\D`)
-	presence = map[string]float64{"true": 1, "yes": 1, "present": 1, "false": 0, "no": 0, "deleted": 0}
+	// accounting matches a currency before a bracket, or before the dash that stands for 0.
+	accounting = regexp.MustCompile(`^\p{Sc}\pZ*(\(.*|-)$`)
+	presence   = map[string]float64{"true": 1, "yes": 1, "present": 1, "false": 0, "no": 0, "deleted": 0}
 )
 
 // partsOf matches numeral, also after an apostrophe, with full-width digits, or with a minus at the end as ledgers have it.
 func partsOf(text string) []string {
 	text = strings.TrimPrefix(text, "'")
+	if m := accounting.FindStringSubmatch(text); m != nil {
+		if text = m[1]; text == "-" {
+			text = "0"
+		}
+	}
 	if digits, negative := strings.CutSuffix(text, "-"); negative {
 		text = "-" + digits
 	}

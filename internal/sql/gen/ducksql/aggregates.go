@@ -44,6 +44,8 @@ func (d Dialect) aggregate(e *plan.Expr, name gen.Namer, over *gen.Window) strin
 	c, operands := e.Clauses(), e.Operands()
 	args := lists.Map(operands, func(arg *plan.Expr) string { return d.Expr(arg, name) })
 	switch e.Op {
+	case plan.OpFineSum: // fsum makes NaN of an infinity
+		return gen.Case("isfinite(fsum("+args[0]+"))", "fsum("+args[0]+")", "sum("+args[0]+")")
 	case "string_agg":
 		args[0] = Shown(args[0], operands[0].Type)
 	case "median", "quantile_cont":

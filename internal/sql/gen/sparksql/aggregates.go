@@ -46,6 +46,9 @@ func (w sparkWriter) aggregate(e *plan.Expr) string {
 	switch e.Op {
 	case plan.OpSum:
 		return sparkAs(call("sum", value), e.Type)
+	case plan.OpFineSum: // the whole numbers add up exactly, and what is left of them is small
+		whole := "rint(" + value + ")"
+		return "(" + call("sum", whole) + " + nanvl(" + call("sum", value+" - "+whole) + ", 0D))"
 	case "count_if":
 		return call("sum", "bigint("+value+")")
 	case plan.OpAvg: // Spark would round the mean of decimals, and add integers as floats
