@@ -29,11 +29,11 @@
 //
 //   - A query that groups runs after the trace, in one pass with its repairs. They share its scans, joins and groups where they
 //     differ only in conditions and values.
-//   - If the pattern gives a total to about four digits, and several conditions on many rows lie below it, a first trace
-//     changes one of those at a time and tunes no constant. If a suggested swap or another plain change gives the total, the
-//     search ends with a note. `Effort(2)` goes on.
-//   - The audit seeks no fan-out if no count of rows bears on the answer, or a plain repair gives such a total. No edit of the
-//     shape is tried if a plain repair adds the missing row and does nothing else.
+//   - If the pattern gives a sum or a count to about four digits, or another total to about eight, and several conditions on
+//     many rows lie below it, a first trace changes one of those at a time and tunes no constant. If a suggested swap or
+//     another plain change gives the total, the search ends with a note. `Effort(2)` goes on.
+//   - The audit seeks no fan-out if no count of rows bears on the answer, or a plain repair gives a total too exact to be met
+//     by chance. No edit of the shape is tried if a plain repair adds the missing row and does nothing else.
 //
 // Past 100 attributes as well, Discover first seeks the pattern's values in attributes with the expected names. If those hold
 // the missing ones it reads no others, makes at most three guesses in a place, and says so in a note. A deep trace is run in
