@@ -157,7 +157,7 @@ func typesetOnlyWhatIsTeX(t *testing.T, l *lab) {
 			image.NewGray(image.Rect(0, 0, 9, 9)), p)
 		display.LaTeX(shown["text/latex"])`))
 	require.Empty(t, p.runAll())
-	p.await(`all("mjx-container", cell("// media")).length == 2`)
+	p.await(`all("mjx-container", cell("// media")).length == 3`)
 	assert.Zero(t, ask[int](p, `all("mjx-merror, [mathcolor=red]").length`))
 	p.await(`cell("// views").querySelector(".widget-label")?.textContent == ` + strconv.Quote("p["+key+"]"))
 	assert.Zero(t, ask[int](p, `all("mjx-container", cell("// views")).length`))
@@ -186,7 +186,7 @@ func watchALongQuery(t *testing.T, l *lab) {
 		_, _ = whynot.Explain(brief, endless, whynot.Pattern("{n: 1}"))
 		explorer`))
 	ask[bool](p, `(jupyterapp.commands.execute("notebook:run-all-cells"), true)`)
-	p.await(`/^Looking for the answer in the result, \d+%/.test(document.querySelector(".wherefore-progress").textContent)`)
+	p.await(`/^Tracing the compatible rows, \d+%/.test(document.querySelector(".wherefore-progress").textContent)`)
 	require.NoError(t, os.WriteFile(filepath.Join(l.folder, "enough"), nil, 0o600))
 	const outputs = `notebook().cells[0].outputs.map(o => o.output_type) == "stream,display_data,display_data"`
 	p.await(outputs + ` && !document.querySelector(".wherefore-progress")`)

@@ -83,6 +83,7 @@ func (c *Comparison) Frame() *engine.Frame {
 
 // Write stores an .xlsx workbook. Its sheet Comparison is [Comparison.Frame] without the "row" columns that are all NULL, and its sheet
 // Assumptions is [Provenance.Scenarios] for the scenarios compared. An old file is replaced only on success.
+// Decimals are rounded to Excel's 15 digits, so that they are numbers; from 10¹³ on, longer ones are text.
 func (c *Comparison) Write(ctx context.Context, path string) error {
 	inner, err := c.inner()
 	if err != nil {

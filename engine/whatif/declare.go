@@ -29,7 +29,8 @@ type Defaults map[string]float64
 
 // Parameterize replaces a column by an expression with variables, such as "Price * p[Plan] + s[Plan]". There p[Plan] is
 // a family with one variable for each value of its key, p[(Zip, Plan)] has a compound key, and a bare g is one variable.
-// The column becomes a float. Outside [Provision] every variable reads as its default.
+// The column becomes a float, so round can take a half cent the other way than in decimals.
+// Outside [Provision] every variable reads as its default.
 //
 // The column may be a path through structs and lists, such as "items.price". In expr, the name of a list on that path
 // stands for the member at hand, as in "items.price * p[items.sku]".

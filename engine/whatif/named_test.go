@@ -153,6 +153,7 @@ func TestAMistakeNamesItsRow(t *testing.T) {
 	pe := provision(t, read(open(t)).priced().moving().leaving().revenue())
 	const head = "Budget 2025\n\nScenario,Variable,Value,Note\na,s,1,\"two\nlines\"\n\n,,,\n"
 	for rows, messages := range map[string][]string{
+		"a,p,1,05\nb,p,2,\nc,p,1.5,7": {"row 7: 1,05 could be one number or two cells"},
 		"a,p[Plan3],1,\na,p,10%,\na,p,\"1,100\",\na,p,,\na,s,2,": {
 			"row 7: no variable p[Plan3]", "row 8: p is 1 by default, so 10% could mean 0.1 or a rise to 1.1", "row 9: 1,100 could have a fraction or thousands",
 			"row 10: p has no value", `row 11: s is set for "a" in row 4 too`,

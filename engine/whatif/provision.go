@@ -91,7 +91,8 @@ func MaxMonomials(n int64) Option { return Option{func(s *settings) { s.maxMonom
 // Rows that the other side of a join can never match are not kept. From 100,000 rows on, neither are groups that a `HAVING` on
 // a sum or a count drops whichever rows are deleted, and kept rows get no polynomials: each scenario joins them to its values.
 // An aggregation of that many groups keeps its rows too, if its monomials would be about as many as its rows and not fit
-// MemoryBudget. A layout or a budget of 0 keeps those.
+// MemoryBudget, or if it would have about a guard for each row on at most 1,000 variables, as `Price * p[Plan] > Cost` can. A
+// layout or a budget of 0 keeps those.
 //
 // A cast or a function such as `ln` may fail for a row that a guard removes, or in a branch of `CASE` that is not taken. So
 // `ln`, `log2`, `log10`, `sqrt` and casts from floats to exact numbers are applied after evaluation if they read a variable,

@@ -26,8 +26,8 @@ import (
 // ReadScenarios defines the scenarios in a CSV file or an Excel sheet with the columns scenario, variable and value. A row with no
 // scenario belongs to the one above it. They replace all that were read from that sheet before.
 //
-// A value may be typed as 1.1, 1,1 or 110%, and for a variable whose default is 1 as a change, such as +10%. If any row has a mistake,
-// the error names it and nothing is defined.
+// A value may be typed as 1.1, 1,1 or 110%, and for a variable whose default is 1 as a change, such as +10%, also by a cell's format.
+// If any row has a mistake, the error names it and nothing is defined.
 //
 // Other columns are passed over. A whole family comes before its variables.
 func (p *Provenance) ReadScenarios(ctx context.Context, path string, opts ...engine.ReadOption) error {
@@ -113,6 +113,7 @@ func (r *sheetReader) sheet(ctx context.Context) (s scenario.Sheet, err error) {
 		return s, errors.New("scenarios are read from one CSV file or one sheet of a workbook")
 	}
 	s = scenario.Sheet{Path: r.name, DecimalMark: r.options.DecimalMark, Semicolons: r.file.Parts[0].CSV.Separator == ";"}
+	s.Commas = r.file.Parts[0].CSV.Separator == "," && !strings.Contains(strings.ToLower(r.name), ".xls")
 	if (r.options.Header == nil || *r.options.Header) && r.file.Parts[0].CSV.Skip > 0 {
 		s.Header = lists.Map(r.file.Columns, func(c types.Field) string { return c.Name })
 	}

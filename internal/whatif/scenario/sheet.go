@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,7 @@ type Sheet struct {
 	// DecimalMark is that which the user gave, if any. Semicolons says that they part the cells, as where the mark is a comma.
 	DecimalMark string
 	Semicolons  bool
+	Commas      bool // they part the cells of a text file, and so also a number that was typed as 1,05
 }
 
 // MostRows is the most rows in a sheet.
@@ -74,6 +76,29 @@ func (s Sheet) entries(places [3]int) (scenarios []provenance.Named, starts []in
 	return scenarios, starts, entries
 }
 
+var (
+	digits   = regexp.MustCompile(`^[-+]?\d+$`)
+	fraction = regexp.MustCompile(`^\d+ ?[%x]?$`)
+	remarks  = regexp.MustCompile(`(?i)^(column\d+$|note|comment|remark)`)
+)
+
+// splitNumbers refuses a value whose fraction or thousands may have fallen into the next column, unless that is one of whole numbers.
+func (s Sheet) splitNumbers(value int, fail func(row int, err error)) {
+	next := value + 1
+	if !s.Commas || next == len(s.Rows[0]) {
+		return
+	}
+	whole := func(row []string) bool { return digits.MatchString(row[next]) && row[next][0] != '0' }
+	if s.Header != nil && !remarks.MatchString(s.Header[next]) && !slices.ContainsFunc(s.Rows, func(row []string) bool { return !whole(row) }) {
+		return
+	}
+	for i, row := range s.Rows {
+		if digits.MatchString(row[value]) && fraction.MatchString(row[next]) {
+			fail(i, fmt.Errorf("%.40s,%.40s could be one number or two cells; put a number with a comma in quotes, or write %.40[1]s.0", row[value], row[next]))
+		}
+	}
+}
+
 // FromSheet gives the scenarios in the order of their first rows.
 func FromSheet(ctx context.Context, p *provenance.Provenance, s Sheet) ([]provenance.Named, error) {
 	if len(s.Rows) == 0 {
@@ -91,6 +116,7 @@ func FromSheet(ctx context.Context, p *provenance.Provenance, s Sheet) ([]proven
 			faults = append(faults, fmt.Errorf("%s: %w", s.Place(row), err))
 		}
 	}
+	s.splitNumbers(places[2], fail)
 	var numerals []string
 	for i := range entries {
 		if f, err := Family(p, strings.TrimSpace(strings.Split(entries[i].variable, "[")[0])); err == nil && f.Kind == provenance.Value {
